@@ -1,0 +1,54 @@
+// Bundles the command with its JavaScript dependencies, and gathers the grammars and licences that ship with it.
+import fs from 'node:fs';
+import path from 'node:path';
+import esbuild from 'esbuild';
+
+const GRAMMARS = {
+  'node_modules/@repomix/tree-sitter-wasms/out': 'c c_sharp cpp go java javascript php python ruby rust tsx typescript',
+  'node_modules/@tree-sitter-grammars/tree-sitter-kotlin': 'kotlin',
+};
+
+export async function build() {
+  fs.rmSync('dist', { recursive: true, force: true });
+  const { metafile } = await esbuild.build({
+    entryPoints: { counterproof: 'src/cli/main.ts' },
+    outdir: 'dist',
+    chunkNames: 'chunks/[name]-[hash]',
+    bundle: true,
+    splitting: true,
+    // Node parses all of it at every start.
+    minify: true,
+    format: 'esm',
+    platform: 'node',
+    target: 'node20.19',
+    external: ['libsql'],
+    // Bundled CommonJS packages still call `require` for Node's own modules.
+    banner: {
+      js: "import{createRequire as __requireFrom}from'node:module';const require=__requireFrom(import.meta.url);",
+    },
+    metafile: true,
+  });
+  fs.chmodSync('dist/counterproof.js', 0o755);
+
+  fs.cpSync('node_modules/web-tree-sitter/web-tree-sitter.wasm', 'dist/grammars/runtime.wasm');
+  for (const [folder, names] of Object.entries(GRAMMARS)) {
+    for (const name of names.split(' ')) fs.cpSync(`${folder}/tree-sitter-${name}.wasm`, `dist/grammars/${name}.wasm`);
+  }
+  fs.writeFileSync(
+    'dist/THIRD-PARTY-LICENSES.txt',
+    licences([...Object.keys(metafile.inputs), ...Object.keys(GRAMMARS)]),
+  );
+}
+
+function licences(files) {
+  const folders = new Set(files.flatMap((file) => file.match(/^.*node_modules\/(?:@[^/]+\/)?[^/]+/) ?? []));
+  const notices = [...folders].sort().map((folder) => {
+    const { name, version, license } = JSON.parse(fs.readFileSync(path.join(folder, 'package.json'), 'utf8'));
+    const texts = fs
+      .readdirSync(folder)
+      .filter((file) => /^(licen[cs]e|notice)/i.test(file))
+      .map((file) => fs.readFileSync(path.join(folder, file), 'utf8'));
+    return [`${name} ${version} (${license})`, ...texts].join('\n\n');
+  });
+  return notices.join(`\n${'-'.repeat(80)}\n`);
+}

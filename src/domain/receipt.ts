@@ -1,0 +1,78 @@
+import type { DismissedFinding, Finding } from './finding.ts';
+import type { PassStatus, TranscriptEntry, Usage } from './pass.ts';
+
+export const GENERAL_PASS = 'general';
+export const VERIFIER_PASS = 'verifier';
+
+export type Verdict = 'approve' | 'request_changes' | 'incomplete';
+
+export const STATES = [
+  'reviewed',
+  'partially_reviewed',
+  'finding_verified',
+  'finding_unresolved',
+  'specialist_failed',
+  'evidence_invalid',
+  'budget_exhausted',
+] as const;
+export type State = (typeof STATES)[number];
+
+export interface PassRecord {
+  name: string;
+  status: PassStatus;
+  model: string;
+  /** The paths that the pass was shown; for the verifier, the finding's. */
+  files: string[];
+  reason?: string;
+  usage: Usage;
+}
+
+export interface PassLog extends PassRecord {
+  transcript: TranscriptEntry[];
+}
+
+export type ChangeKind = 'added' | 'modified' | 'deleted' | 'renamed';
+
+export interface FileCoverage {
+  path: string;
+  oldPath?: string;
+  change: ChangeKind;
+  addedLines: number;
+  removedLines: number;
+  status: 'reviewed' | 'partial' | 'unreviewed' | 'excluded';
+  reason?: string;
+}
+
+export interface Coverage {
+  changedBytes: number;
+  reviewedBytes: number;
+  files: FileCoverage[];
+}
+
+/** The whole result of a review. Every output is a rendering of it. */
+export interface Receipt {
+  format: 1;
+  id: string;
+  createdAt: string;
+  base: string;
+  mergeBase: string;
+  head: string;
+  /** What the head was called: a branch, a revision as typed, or a snapshot. */
+  headName: string;
+  fingerprint: string;
+  mode: 'full';
+  modeReason: string;
+  /** The general pass's model; `null` where none was named. */
+  model: string | null;
+  verdict: Verdict;
+  states: State[];
+  summary: string;
+  passes: PassRecord[];
+  coverage: Coverage;
+  /** `gaps` says what could not be parsed or searched, and `cuts` what was found but left out of a prompt. */
+  investigation: { complete: boolean; gaps: string[]; cuts: string[] };
+  findings: Finding[];
+  dismissed: DismissedFinding[];
+  lessons: string[];
+  usage: Usage & { wallMs: number };
+}

@@ -1,0 +1,102 @@
+import { CannotRun } from '../domain/errors.ts';
+import { deepenUntil, fetchMissingObjects, mainRemote, shallowEdge } from './fetch.ts';
+import { currentBranch, defaultBranch, type Repository, resolveCommit } from './repository.ts';
+import { type SnapshotKind, snapshot } from './snapshot.ts';
+
+export interface PinRequest {
+  base?: string;
+  head?: string;
+  snapshot?: SnapshotKind;
+}
+
+/** Object ids, resolved once. Before a root commit, `base` and `mergeBase` are the empty tree. */
+export interface Pin {
+  base: string;
+  mergeBase: string;
+  head: string;
+  baseName: string;
+  headName: string;
+}
+
+export async function pin(repository: Repository, request: PinRequest): Promise<Pin> {
+  const branch = await currentBranch(repository);
+  const headName = request.head === undefined || request.head === 'HEAD' ? (branch ?? 'HEAD') : request.head;
+  const isUnborn = request.head === undefined && !(await resolveCommit(repository, 'HEAD'));
+  const tip = isUnborn ? undefined : await requireCommit(repository, request.head ?? 'HEAD');
+  const { base, baseName } = await pinBase(repository, request, tip, headName);
+
+  const head = request.snapshot ? await snapshot(repository, request.snapshot, { parent: tip, base }) : tip;
+  if (!head) throw new CannotRun('nothing to review: there is no commit yet. Use --worktree to review the files');
+  const mergeBase = base === repository.emptyTree ? base : await requireMergeBase(repository, base, head, baseName);
+  await fetchMissingObjects(
+    repository,
+    [base, mergeBase, head].map((id) => `${id}^{tree}`),
+  );
+  return {
+    base,
+    mergeBase,
+    head,
+    baseName,
+    headName: request.snapshot ? `${headName} (${request.snapshot})` : headName,
+  };
+}
+
+type Base = Pick<Pin, 'base' | 'baseName'>;
+
+/** The named revision, or else the default branch, if there is one. */
+export async function pinTip(repository: Repository, revision?: string): Promise<Base | undefined> {
+  const ref = revision ?? (await defaultBranch(repository));
+  if (ref === undefined) return undefined;
+  return { base: await requireCommit(repository, ref), baseName: ref.replace(/^refs\/(heads|remotes)\//, '') };
+}
+
+async function pinBase(
+  repository: Repository,
+  request: PinRequest,
+  tip: string | undefined,
+  headName: string,
+): Promise<Base> {
+  const nothing = { base: repository.emptyTree, baseName: 'the empty tree' };
+  const child = request.base?.match(/^(.+)[~^]1?$/)?.[1];
+  const isBeforeRoot = child !== undefined && (await isRoot(repository, await resolveCommit(repository, child)));
+  if (isBeforeRoot || request.base === repository.emptyTree || (request.base === undefined && !tip)) return nothing;
+
+  const found = await pinTip(repository, request.base);
+  // A first commit has nothing to be compared with. A new branch that merely points at it is an empty change.
+  if (request.base === undefined && !request.snapshot && (await isRoot(repository, tip))) {
+    const isBranch = await resolveCommit(repository, `refs/heads/${headName}`);
+    if (!isBranch || !found || found.baseName.replace(/^origin\//, '') === headName) return nothing;
+  }
+  if (!found) throw new CannotRun('cannot tell which branch is the default: name the base with --base');
+  return found;
+}
+
+/** Reads the commit itself, because at a shallow clone's edge git reports no parents either. */
+async function isRoot({ git }: Repository, commit: string | undefined): Promise<boolean> {
+  return commit !== undefined && !/^tree \w+\nparent /.test(await git.text(['cat-file', 'commit', commit]));
+}
+
+async function requireCommit(repository: Repository, revision: string): Promise<string> {
+  // CI checkouts have `origin/main` and no `main`.
+  const find = async () =>
+    (await resolveCommit(repository, revision)) ?? resolveCommit(repository, `refs/remotes/origin/${revision}`);
+  const commit = /[~^]|^[0-9a-f]{7,}$/.test(revision) ? await deepenUntil(repository, find) : await find();
+  if (commit) return commit;
+  const mend = shallowEdge(repository).length > 0 ? `. ${await howToUnshallow(repository)}` : '';
+  throw new CannotRun(`unknown revision "${revision}"${mend}`);
+}
+
+async function requireMergeBase(repository: Repository, base: string, head: string, baseName: string): Promise<string> {
+  const mergeBase = await deepenUntil(repository, () => repository.git.ask(['merge-base', base, head]));
+  if (mergeBase) return mergeBase;
+  const mend =
+    shallowEdge(repository).length > 0
+      ? await howToUnshallow(repository)
+      : `To review every file, use --base ${repository.emptyTree}`;
+  throw new CannotRun(`the head has no merge base with ${baseName}. ${mend}`);
+}
+
+async function howToUnshallow(repository: Repository): Promise<string> {
+  const remote = await mainRemote(repository);
+  return `This clone is shallow; run: git fetch --unshallow ${remote} '+refs/heads/*:refs/remotes/${remote}/*'`;
+}

@@ -1,0 +1,82 @@
+import fs from 'node:fs';
+import path from 'node:path';
+import { CannotRun } from '../domain/errors.ts';
+import { complaint, withConfig } from './process.ts';
+import type { Repository } from './repository.ts';
+import { ScratchFolder } from './scratch.ts';
+
+export type SnapshotKind = 'staged' | 'worktree';
+
+// Fixed, so that the same files on the same commit always give the same id.
+const IDENTITY = Object.fromEntries(
+  ['AUTHOR', 'COMMITTER'].flatMap((role) => [
+    [`GIT_${role}_NAME`, 'Counterproof'],
+    [`GIT_${role}_EMAIL`, 'snapshot@counterproof.invalid'],
+    [`GIT_${role}_DATE`, '2000-01-01T00:00:00Z'],
+  ]),
+);
+const PRIVATE_INDEX = [
+  'core.splitIndex=false',
+  'core.safecrlf=false',
+  'core.ignoreStat=false',
+  'add.ignoreErrors=false',
+];
+
+/** Commits the index or the work tree by way of a copy of the index. No ref points to the commit. */
+export async function snapshot(
+  repository: Repository,
+  kind: SnapshotKind,
+  { parent, base }: { parent?: string; base: string },
+): Promise<string> {
+  const { git } = repository;
+  if (!repository.workTree) throw new CannotRun(`--${kind} needs a work tree, and this repository has none here`);
+  const scratch = new ScratchFolder();
+  try {
+    const env = { GIT_INDEX_FILE: scratch.file('index'), ...IDENTITY };
+    const index = indexInUse(repository);
+    // Git compares file times with the index's own to notice edits made in the same instant.
+    if (fs.existsSync(index)) fs.cpSync(index, env.GIT_INDEX_FILE, { preserveTimestamps: true });
+
+    const config = withConfig([...PRIVATE_INDEX, ...(await filtersToDisable(repository, base))]);
+    if (kind === 'worktree') await git.text([...config, 'add', '--all'], { env });
+    const written = await git.run([...config, 'write-tree'], { env });
+    if (written.code !== 0) {
+      const isMerging = written.stderr.includes('unmerged');
+      throw new CannotRun(
+        isMerging ? 'the index holds unresolved conflicts: resolve them, or use --worktree' : complaint(written),
+      );
+    }
+    const parents = parent ? ['-p', parent] : [];
+    const commit = ['commit-tree', '--no-gpg-sign', ...parents, written.stdout.toString().trim()];
+    return await git.text([...withConfig(['i18n.commitEncoding=UTF-8']), ...commit], { env, input: '' });
+  } finally {
+    scratch.remove();
+  }
+}
+
+/** `git commit -a` hands its hooks a temporary index beside the real one. */
+function indexInUse({ gitDir }: Repository): string {
+  const named = process.env.GIT_INDEX_FILE && path.resolve(process.env.GIT_INDEX_FILE);
+  return named && path.dirname(named) === gitDir ? named : path.join(gitDir, 'index');
+}
+
+/** Filters that the base relies on, such as LFS or encryption, stay. One that only the change asks for must not run. */
+async function filtersToDisable({ git }: Repository, base: string): Promise<string[]> {
+  const configured = await git.ask(['config', '--name-only', '--get-regexp', '^filter\\..*\\.(clean|process)$']);
+  if (!configured) return [];
+  const plainly = ['--no-color', '--no-line-number', '--no-column', '--no-recurse-submodules', '-ahoE'];
+  const inBase = await git.ask([
+    'grep',
+    ...plainly,
+    'filter=[^[:space:]]+',
+    base,
+    '--',
+    ':(top,glob)**/.gitattributes',
+  ]);
+  const trusted = new Set(inBase?.split('\n'));
+  return configured
+    .split('\n')
+    .map((key) => key.slice('filter.'.length, key.lastIndexOf('.')))
+    .filter((name) => !trusted.has(`filter=${name}`))
+    .flatMap((name) => [`filter.${name}.clean=`, `filter.${name}.process=`, `filter.${name}.required=false`]);
+}

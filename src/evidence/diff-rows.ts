@@ -1,0 +1,88 @@
+import { type LineRange, spanOf } from '../domain/citation.ts';
+import { oneLine, showPath } from '../domain/text.ts';
+import { MODES } from '../git/tree.ts';
+import { enclosing, type Outline } from '../syntax/outline.ts';
+import type { ChangedFile } from './change.ts';
+import type { SourceFile } from './source-file.ts';
+
+const CONTEXT_LINES = 3;
+const WHOLE_FUNCTION_LINES = 30;
+
+/** One line of the diff as a model sees it. A removed line has its number in the base, any other in the head. */
+export interface Row {
+  mark: '+' | '-' | ' ' | '@';
+  line: number;
+  text: string;
+}
+
+/** The number in front also keeps a line of the change from posing as a heading of the prompt. */
+export const numbered = (line: number, text: string): string => `${line}| ${text}`;
+
+export const renderRow = ({ mark, line, text }: Row): string =>
+  mark === '@' ? `@@ ${text}`.trimEnd() : mark + numbered(line, text);
+
+export function diffRows(file: ChangedFile, outline?: Outline): Row[] {
+  const [before, after] = [file.before?.lines ?? [], file.after?.lines ?? []];
+  const rows: Row[] = [];
+  const push = (mark: Row['mark'], from: number, until: number) => {
+    const lines = mark === '-' ? before : after;
+    for (let line = from; line < until; line++) rows.push({ mark, line, text: lines[line - 1] ?? '' });
+  };
+
+  let next = 1;
+  file.edits.forEach((edit, index) => {
+    const end = edit.newStart + edit.newCount;
+    const from = Math.max(
+      next,
+      Math.min(edit.newStart - CONTEXT_LINES, shortFunctionAt(outline, edit.newStart)?.startLine ?? Infinity),
+    );
+    if (from > next) {
+      const holder = enclosing(outline, edit.newStart);
+      rows.push({ mark: '@', line: from, text: holder && holder.nameLine < from ? `in ${oneLine(holder.name)}` : '' });
+    }
+    push(' ', from, edit.newStart);
+    push('-', edit.oldStart, edit.oldStart + edit.oldCount);
+    push('+', edit.newStart, end);
+    const until = Math.max(end + CONTEXT_LINES, (shortFunctionAt(outline, end - 1)?.endLine ?? 0) + 1);
+    next = Math.min(until, file.edits[index + 1]?.newStart ?? after.length + 1);
+    push(' ', end, next);
+  });
+  return rows;
+}
+
+/** A short function is shown whole, which saves the model a call to read it. */
+function shortFunctionAt(outline: Outline | undefined, line: number): LineRange | undefined {
+  const holder = enclosing(outline, line);
+  return holder && holder.kind !== 'type' && spanOf(holder) <= WHOLE_FUNCTION_LINES ? holder : undefined;
+}
+
+const MODE_NAMES: Record<string, string> = {
+  [MODES.executable]: 'executable',
+  [MODES.symlink]: 'symbolic link',
+  [MODES.submodule]: 'submodule',
+};
+
+const TRAITS: ((file: SourceFile) => string)[] = [
+  ({ text }) =>
+    !text.includes('\r\n') ? 'LF line endings' : /(?<!\r)\n/.test(text) ? 'mixed line endings' : 'CRLF line endings',
+  ({ text }) => (text.endsWith('\n') ? 'a final line break' : 'no final line break'),
+  ({ hasByteOrderMark }) => (hasByteOrderMark ? 'a byte order mark' : 'no byte order mark'),
+];
+
+/** What happened to a file, with whatever its rows cannot show. */
+export function describeFile({ kind, before, after, edits }: ChangedFile): string {
+  const notes = [kind === 'renamed' && before ? `renamed from ${showPath(before.path)}` : kind];
+  const [oldMode, newMode] = [before, after].map((side) => side && (MODE_NAMES[side.mode] ?? 'plain file'));
+  const mode = newMode ?? oldMode;
+  if (oldMode && newMode && oldMode !== newMode) notes.push(`${oldMode} became ${newMode}`);
+  else if (mode && mode !== 'plain file') notes.push(mode);
+
+  if (before && before.form !== 'text') notes.push(`was ${before.form}`);
+  if (after?.form === 'withheld') notes.push('now a credential file, whose content is withheld');
+  if (before?.text && after?.text) {
+    for (const trait of TRAITS)
+      if (trait(before) !== trait(after)) notes.push(`had ${trait(before)}, now has ${trait(after)}`);
+  }
+  if (edits.length === 0) notes.push(before && after ? 'same content' : 'empty');
+  return notes.join('; ');
+}

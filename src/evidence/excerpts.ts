@@ -1,0 +1,120 @@
+import { type LineRange, spanOf } from '../domain/citation.ts';
+import { groupBy, unique } from '../domain/collections.ts';
+import { byteLength, clip, listSome, showPath } from '../domain/text.ts';
+import { enclosing } from '../syntax/outline.ts';
+import { numbered } from './diff-rows.ts';
+import { type Lead, LISTED_ONLY } from './leads.ts';
+import type { Revision } from './revision.ts';
+
+const MOST_FILES = 24;
+const MOST_LINE_LENGTH = 200;
+/** Once this many leads in a row have not fitted, the room is as good as full. */
+const MOST_MISFITS = 4;
+const MOST_CUTS_LISTED = 12;
+
+const RELATION: Record<Lead['kind'], string> = {
+  caller: 'uses',
+  test: 'tests',
+  definition: 'defines',
+  mention: 'names',
+};
+const PLURAL: Record<Lead['kind'], string> = {
+  caller: 'uses of',
+  test: 'tests of',
+  definition: 'definitions of',
+  mention: 'mentions of',
+};
+
+export interface Excerpts {
+  text: string;
+  /** What was found and did not fit, one subject a line. */
+  cuts: string[];
+}
+
+interface Shown {
+  lines: Map<number, string>;
+  leads: Lead[];
+}
+
+/** Shows the source around the best leads until `mostBytes` is spent. */
+export async function excerptLeads(head: Revision, leads: readonly Lead[], mostBytes: number): Promise<Excerpts> {
+  const files = new Map<string, Shown>();
+  const cut: Lead[] = [];
+  let [room, misfits] = [mostBytes, 0];
+
+  for (const lead of leads) {
+    const shown: Shown = files.get(lead.path) ?? { lines: new Map(), leads: [] };
+    const isFull =
+      lead.rank === LISTED_ONLY || misfits >= MOST_MISFITS || (!files.has(lead.path) && files.size >= MOST_FILES);
+    if (isFull) {
+      if (!shown.lines.has(lead.line)) cut.push(lead);
+      continue;
+    }
+    const wanted = await linesFor(head, lead);
+    if (wanted.length === 0) continue;
+    const fresh = wanted.filter(([line]) => !shown.lines.has(line));
+    const bytes = fresh.reduce((total, [, text]) => total + byteLength(text) + 6, files.has(lead.path) ? 20 : 80);
+    if (bytes > room) {
+      misfits++;
+      cut.push(lead);
+      continue;
+    }
+    room -= bytes;
+    for (const [line, text] of fresh) shown.lines.set(line, text);
+    shown.leads.push(lead);
+    files.set(lead.path, shown);
+  }
+  return { text: [...files].map(([path, shown]) => render(path, shown)).join('\n\n'), cuts: describeCuts(cut) };
+}
+
+async function linesFor(head: Revision, lead: Lead): Promise<[line: number, text: string][]> {
+  const lines = (await head.read(lead.path))?.lines ?? [];
+  const ranges = await rangesFor(head, lead, lines.length);
+  return ranges.flatMap(({ startLine, endLine }) => {
+    const from = Math.max(1, startLine);
+    return lines
+      .slice(from - 1, endLine)
+      .map((text, offset): [number, string] => [from + offset, clip(text, MOST_LINE_LENGTH)]);
+  });
+}
+
+async function rangesFor(head: Revision, { kind, subject, path, line }: Lead, length: number): Promise<LineRange[]> {
+  const around = (lines: number) => ({ startLine: line - lines, endLine: line + lines });
+  // What a manifest leaves out matters as much as what it says, so a short one is shown whole.
+  if (kind === 'mention') return [length <= 50 ? { startLine: 1, endLine: length } : around(7)];
+
+  const outline = await head.outline(path);
+  if (kind === 'definition') {
+    const found = outline?.declarations.find(({ name, nameLine }) => name === subject && nameLine === line);
+    return found ? [{ startLine: found.startLine, endLine: Math.min(found.endLine, found.startLine + 29) }] : [];
+  }
+  const holder = enclosing(outline, line);
+  if (!holder) return [around(3)];
+  return spanOf(holder) <= 14 ? [holder] : [{ startLine: holder.nameLine, endLine: holder.nameLine }, around(4)];
+}
+
+const subjectOf = ({ kind, subject }: Lead) => (kind === 'definition' ? `\`${subject}\`` : subject);
+
+function render(path: string, { lines, leads }: Shown): string {
+  const reasons = [...groupBy(leads, ({ kind }) => kind)].map(
+    ([kind, group]) => `${RELATION[kind]} ${listSome(unique(group.map(subjectOf)), 5)}`,
+  );
+  const rows = [...lines]
+    .sort(([a], [b]) => a - b)
+    .flatMap(([line, text], index) => [
+      ...(index > 0 && !lines.has(line - 1) ? ['@@'] : []),
+      ` ${numbered(line, text)}`,
+    ]);
+  return [`### ${showPath(path)} (${reasons.join('; ')})`, ...rows].join('\n');
+}
+
+function describeCuts(leads: Lead[]): string[] {
+  const groups = [...groupBy(leads, (lead) => `${PLURAL[lead.kind]} ${subjectOf(lead)}`)];
+  const cuts = groups
+    .slice(0, MOST_CUTS_LISTED)
+    .map(
+      ([what, group]) => `${what}: ${listSome(unique(group.map(({ path, line }) => `${showPath(path)}:${line}`)), 2)}`,
+    );
+  const rest = groups.length - cuts.length;
+  return rest > 0 ? [...cuts, `${rest} more such lists`] : cuts;
+}

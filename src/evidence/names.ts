@@ -1,0 +1,56 @@
+// How other files spell a declaration or a file, and how much a matching name says.
+import { posix } from 'node:path';
+import { escapeRegExp } from '../domain/text.ts';
+import type { Declaration } from '../syntax/outline.ts';
+import type { ChangedFile } from './change.ts';
+
+// Standard libraries use these everywhere, so a call to one says nothing about which definition is meant.
+const UBIQUITOUS = new Set(
+  `add all any append apply assert bind bool call catch clone close concat contains describe dict each equal equals err
+  error errorf expect filter find float foreach format free get has includes init insert int into isinstance it iter
+  join json keys len length list log main make map match max min new next now ok open parse pop print printf println
+  promise push range read reduce remove replace require run set size sizeof slice some sort split sprintf str string
+  super test then tostring trim type unwrap update values write`.split(/\s+/),
+);
+
+export const isUbiquitous = (name: string): boolean => name.length < 2 || UBIQUITOUS.has(name.toLowerCase());
+
+/** Made of several words, so unlikely to match by chance. */
+export const isDistinctive = (name: string): boolean => /[a-z\d][A-Z]|[A-Za-z\d][_/-][A-Za-z]/.test(name);
+
+/** For a constructor, its type. For a route, the longest part of its path that is no parameter. */
+export function searchName({ name, kind, owner }: Declaration): string {
+  if (/^(constructor|__init__|__construct|initialize)$/.test(name)) return owner?.name ?? name;
+  if (kind !== 'route') return name;
+  const literals = name.replace(/^[A-Z]+ /, '').split(/[:*]\w*|\{[^}]*\}|<[^>]*>/);
+  return literals.map((part) => part.replace(/^\W+|\W+$/g, '')).sort((a, b) => b.length - a.length)[0] ?? '';
+}
+
+/** The words by which an import names a file. */
+export function moduleName(path: string): string {
+  const { name, dir, ext } = posix.parse(path);
+  // Go imports a folder by its whole path, and the last part alone may be the name of a standard package.
+  if (ext === '.go' && dir) return dir.split('/').slice(-2).join('/');
+  return /^(index|__init__|mod)$/.test(name) && dir ? posix.basename(dir) : name;
+}
+
+/** A file's path, and its old one where it was renamed. */
+export const namesOf = (file: ChangedFile): string[] => [...new Set([file.before?.path ?? file.path, file.path])];
+
+/** The second form is a line of Go's import block. */
+export const IMPORT_LINE = /\b(import|from|require\w*|include|use|using|mod)\b|^\s*(\w+ )?["'][\w@./-]+["'],?\s*$/;
+
+export const COMMENT_OR_IMPORT = /^\s*(\/\/|\/\*|\*[\s/]|\*$|#\s|import\s|from\s.*\simport\s|#include|using\s|use\s)/;
+
+const KEYWORDS =
+  'function|def|func|fn|fun|class|struct|interface|enum|type|trait|record|object|module|define|const|let|var';
+
+/** A cheap sieve for lines that may declare `name`. The parser confirms a definition before it is shown. */
+export function mayDeclare(name: string): RegExp {
+  const word = escapeRegExp(name);
+  const afterKeyword = String.raw`\b(?:${KEYWORDS}|macro_rules!)[\s*]+(?:\([^)]*\)\s*|<[^>]*>\s*)?(?:\w+\.)?${word}(?![\w$])`;
+  const noStatement = String.raw`(?!\s*(?:return|await|new|throw|else|yield|go|defer|if|assert|raise)\b)`;
+  const afterType = String.raw`^${noStatement}\s*[\w$][\w$\s:<>,?[\]*&]*[\s*&:]${word}\s*[(<][^;]*(?:\{.*)?$`;
+  const asMember = String.raw`^\s*${word}\s*(?:[(<].*\{\s*$|[:=].*(?:=>|function))|^${word}\([^;]*$`;
+  return new RegExp(`${afterKeyword}|${afterType}|${asMember}`);
+}

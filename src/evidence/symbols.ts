@@ -1,0 +1,86 @@
+import { type LineRange, overlaps, type Side } from '../domain/citation.ts';
+import { groupBy } from '../domain/collections.ts';
+import { kindOf } from '../domain/paths.ts';
+import { type Declaration, enclosing, type Outline, type Use } from '../syntax/outline.ts';
+import { languageOf } from '../syntax/parser.ts';
+import { type Change, type ChangedFile, changedRanges, isAddedLine } from './change.ts';
+import { isRegular } from './revision.ts';
+
+export interface ChangedSymbol extends Declaration {
+  /** A removed one has its lines in the base. */
+  change: 'added' | 'altered' | 'removed';
+}
+
+export interface FileSymbols {
+  outline?: Outline;
+  symbols: ChangedSymbol[];
+  /** The names that the added lines call. */
+  calls: Use[];
+  /** Why this file's symbols may be wrong or missing. */
+  gap?: string;
+}
+
+export const qualifiedName = ({ owner, name }: Declaration): string => (owner ? `${owner.name}.${name}` : name);
+
+export async function findSymbols(change: Change, file: ChangedFile): Promise<FileSymbols> {
+  const [before, after] = await Promise.all([
+    file.before && change.base.outline(file.before.path),
+    file.after && change.head.outline(file.path),
+  ]);
+  return {
+    outline: after,
+    symbols: compare(file, before, after),
+    calls: after?.calls.filter(({ line }) => isAddedLine(file, line)) ?? [],
+    gap: gapIn(file, file.after ? after : before),
+  };
+}
+
+function compare(file: ChangedFile, before?: Outline, after?: Outline): ChangedSymbol[] {
+  const byName = (outline?: Outline) => groupBy(outline?.declarations ?? [], qualifiedName);
+  const [old, current] = [byName(before), byName(after)];
+  const [touchedBefore, touchedAfter] = [touched(file, 'base', before), touched(file, 'head', after)];
+
+  const present = [...current].flatMap(([name, versions]): ChangedSymbol[] => {
+    const lostLines = old.get(name)?.some((version) => touchedBefore.has(version));
+    const declaration = versions.find((version) => touchedAfter.has(version)) ?? (lostLines ? versions[0] : undefined);
+    return declaration ? [{ ...declaration, change: old.has(name) ? 'altered' : 'added' }] : [];
+  });
+  const gone = [...old].flatMap(([name, [declaration]]): ChangedSymbol[] =>
+    declaration && !current.has(name) ? [{ ...declaration, change: 'removed' }] : [],
+  );
+  return [...gone, ...present];
+}
+
+/** A changed line touches the function around it, and a type only where it is in none of the type's members. */
+function touched(file: ChangedFile, side: Side, outline?: Outline): Set<Declaration> {
+  const lines = (side === 'head' ? file.after : file.before)?.lines ?? [];
+  const found = new Set<Declaration>();
+  for (const range of changedRanges(file, side)) {
+    const near = outline && { ...outline, declarations: outline.declarations.filter((one) => overlaps(one, range)) };
+    for (const declaration of near?.declarations ?? []) {
+      if (declaration.kind !== 'type' || holdsOwnLine(declaration, range, lines, near)) found.add(declaration);
+    }
+  }
+  return found;
+}
+
+function holdsOwnLine(type: Declaration, range: LineRange, lines: string[], outline?: Outline): boolean {
+  for (let line = Math.max(type.startLine, range.startLine); line <= Math.min(type.endLine, range.endLine); line++) {
+    if (line === type.nameLine || (lines[line - 1]?.trim() && enclosing(outline, line) === type)) return true;
+  }
+  return false;
+}
+
+function gapIn(file: ChangedFile, outline?: Outline): string | undefined {
+  const source = file.after ?? file.before;
+  if (!source || kindOf(file.path) !== 'code' || !isRegular(source)) return undefined;
+  if (!languageOf(file.path)) return 'no grammar for its language';
+  if (!outline) return 'too large to parse';
+  // Grammars reject some valid code, so only an error where the change is counts.
+  const edited = file.edits.map(({ newStart, newCount }) => ({
+    startLine: newStart - 1,
+    endLine: newStart + newCount,
+  }));
+  const isBroken = file.after && outline.errors.some((error) => edited.some((range) => overlaps(error, range)));
+  return isBroken ? 'the changed lines did not parse' : undefined;
+}

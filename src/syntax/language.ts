@@ -1,0 +1,33 @@
+import type { Node } from 'web-tree-sitter';
+
+export interface FileSet {
+  hasFile(path: string): boolean;
+  hasFolder(path: string): boolean;
+}
+
+/** How imports name files, for languages where syntax alone says so. */
+export interface ModuleRules {
+  resolve(specifier: string, importer: string, files: FileSet): string | undefined;
+  /** Whether nothing outside the repository could satisfy the import. */
+  isSurelyLocal(specifier: string, importer: string, files: FileSet): boolean;
+  /** The names that the statement around an `@import` capture takes from the module. */
+  importedNames?(specifier: Node): Node[];
+  /** Every name that the module offers, or `undefined` where that is open-ended. */
+  exportedNames?(root: Node): Set<string> | undefined;
+  /** The specifier of a module that `name` may stand for. */
+  submodule?(specifier: string, name: string): string;
+}
+
+export interface Language {
+  /** The name of a file in `dist/grammars`. */
+  grammar: string;
+  /** Languages of one family call into each other. */
+  family: string;
+  extensions: string[];
+  /**
+   * Captures a declaration as `@function`, `@method`, `@type` or `@constant`, with its `@name`; a possible HTTP route as
+   * `@route`, with its `@verb` and `@path`; a called name as `@call`; and an import's specifier as `@import`.
+   */
+  query: string;
+  modules?: ModuleRules;
+}

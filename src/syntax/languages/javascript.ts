@@ -1,0 +1,103 @@
+import { posix } from 'node:path';
+import type { Node } from 'web-tree-sitter';
+import type { Language, ModuleRules } from '../language.ts';
+
+const FUNCTION = '[(arrow_function) (function_expression) (generator_function)]';
+
+const SHARED = `
+(function_declaration name: (_) @name) @function
+(generator_function_declaration name: (_) @name) @function
+(variable_declarator name: (identifier) @name value: ${FUNCTION}) @function
+(assignment_expression left: (member_expression property: (_) @name) right: ${FUNCTION}) @method
+(method_definition name: [(property_identifier) (private_property_identifier)] @name) @method
+(pair key: (property_identifier) @name value: ${FUNCTION}) @method
+(class_declaration name: (_) @name) @type
+(export_statement declaration: (_ (variable_declarator name: (identifier) @name) @constant))
+(program (lexical_declaration (variable_declarator name: (identifier) @name value: (_) @value) @constant)
+  (#not-match? @value "^require[(]"))
+(call_expression function: (member_expression property: (_) @verb) arguments: (arguments . (string) @path . (_))) @route
+(call_expression function: (identifier) @call)
+(call_expression function: (member_expression property: (_) @call))
+(new_expression constructor: (identifier) @call)
+(decorator (call_expression function: (identifier) @verb arguments: (arguments . (string) @path))) @route
+(import_statement source: (string) @import)
+(export_statement source: (string) @import)
+(call_expression function: (_) @loader arguments: (arguments . (string) @import) (#any-of? @loader "require" "import"))`;
+
+const TYPES = `
+(abstract_class_declaration name: (_) @name) @type
+(interface_declaration name: (_) @name) @type
+(type_alias_declaration name: (_) @name) @type
+(enum_declaration name: (_) @name) @type
+(function_signature name: (_) @name) @function
+(method_signature name: (property_identifier) @name) @method
+(abstract_method_signature name: (property_identifier) @name) @method
+(public_field_definition name: (_) @name value: ${FUNCTION}) @method`;
+
+const FIELDS = `(field_definition property: (_) @name value: ${FUNCTION}) @method`;
+
+const JSX = `
+(jsx_opening_element name: (identifier) @call (#match? @call "^[A-Z]"))
+(jsx_self_closing_element name: (identifier) @call (#match? @call "^[A-Z]"))`;
+
+const ENDINGS = ['.ts', '.tsx', '.js', '.jsx', '.mjs', '.cjs', '.mts', '.cts', '.d.ts', '.json', '.vue'];
+
+const modules: ModuleRules = {
+  resolve(specifier, importer, files) {
+    if (!/^\.\.?(\/|$)/.test(specifier)) return undefined;
+    const target = posix.join(posix.dirname(importer), specifier.replace(/\?.*/, ''));
+    const compiledFrom = ['.$1ts', '.$1tsx', '.d.$1ts'].map((ending) => target.replace(/\.([cm]?)jsx?$/, ending));
+    const inFolder = ['package.json', ...ENDINGS.map((ending) => `index${ending}`)].map((name) =>
+      posix.join(target, name),
+    );
+    return [target, ...compiledFrom, ...ENDINGS.map((ending) => target + ending), ...inFolder].find(files.hasFile);
+  },
+
+  isSurelyLocal: () => true,
+
+  importedNames: (specifier) =>
+    specifier.parent?.descendantsOfType(['import_specifier', 'export_specifier']).flatMap(fieldOf('name')) ?? [],
+
+  exportedNames(root) {
+    if (/\bmodule\.exports\b|\bexports[.[]/.test(root.text)) return undefined;
+    const statements = root.namedChildren.filter((node) => node.type === 'export_statement');
+    // `export * from` and `export =` offer names that this file does not spell.
+    if (statements.some((node) => node.children.some(({ type }) => type === '*' || type === '='))) return undefined;
+    return new Set(statements.flatMap(namesExportedBy));
+  },
+};
+
+const fieldOf = (field: string) => (node: Node) => node.childForFieldName(field) ?? [];
+
+function namesExportedBy(statement: Node): string[] {
+  if (statement.children.some(({ type }) => type === 'default')) return ['default'];
+  const declaration = statement.childForFieldName('declaration');
+  if (declaration) return namesDeclaredBy(declaration);
+  return statement
+    .descendantsOfType(['export_specifier', 'namespace_export'])
+    .map((node) => node.lastNamedChild?.text ?? '');
+}
+
+function namesDeclaredBy(node: Node): string[] {
+  const name = node.childForFieldName('name');
+  if (!name)
+    return node.namedChildren.flatMap((child) => (child.type === 'identifier' ? child.text : namesDeclaredBy(child)));
+  const parts = name.descendantsOfType(['identifier', 'shorthand_property_identifier_pattern']);
+  return [name, ...parts].map(({ text }) => text);
+}
+
+const family = { family: 'javascript', modules };
+
+export const javascript: Language = {
+  ...family,
+  grammar: 'javascript',
+  extensions: ['js', 'jsx', 'mjs', 'cjs'],
+  query: SHARED + FIELDS + JSX,
+};
+export const typescript: Language = {
+  ...family,
+  grammar: 'typescript',
+  extensions: ['ts', 'mts', 'cts'],
+  query: SHARED + TYPES,
+};
+export const tsx: Language = { ...family, grammar: 'tsx', extensions: ['tsx'], query: SHARED + TYPES + JSX };

@@ -1,0 +1,55 @@
+import fs from 'node:fs';
+import { Language as Grammar, type Node, Parser, Query } from 'web-tree-sitter';
+import { assetPath } from '../domain/assets.ts';
+import { memoize } from '../domain/collections.ts';
+import { extensionOf } from '../domain/paths.ts';
+import type { Language } from './language.ts';
+import { c, cpp } from './languages/c.ts';
+import { csharp } from './languages/csharp.ts';
+import { go } from './languages/go.ts';
+import { java } from './languages/java.ts';
+import { javascript, tsx, typescript } from './languages/javascript.ts';
+import { kotlin } from './languages/kotlin.ts';
+import { php } from './languages/php.ts';
+import { python } from './languages/python.ts';
+import { ruby } from './languages/ruby.ts';
+import { rust } from './languages/rust.ts';
+
+const LANGUAGES = [javascript, typescript, tsx, python, go, rust, java, kotlin, c, cpp, csharp, ruby, php];
+const BY_EXTENSION = new Map(LANGUAGES.flatMap((language) => language.extensions.map((ending) => [ending, language])));
+
+const MOST_CHARACTERS = 1_000_000;
+const MOST_PARSE_MS = 5000;
+
+export const languageOf = (path: string): Language | undefined => BY_EXTENSION.get(extensionOf(path));
+
+let runtime: Promise<void> | undefined;
+
+const load = memoize(async (language: Language) => {
+  runtime ??= Parser.init({ locateFile: () => assetPath('#dist/grammars/runtime.wasm') });
+  await runtime;
+  const grammar = await Grammar.load(fs.readFileSync(assetPath(`#dist/grammars/${language.grammar}.wasm`)));
+  return { parser: new Parser().setLanguage(grammar), query: new Query(grammar, language.query) };
+});
+
+/** Lends the syntax tree to `read`, which must keep no node. `undefined` where the text is too large or slow to parse. */
+export async function withTree<T>(
+  language: Language,
+  text: string,
+  read: (root: Node, query: Query) => T,
+): Promise<T | undefined> {
+  if (text.length > MOST_CHARACTERS) return undefined;
+  const { parser, query } = await load(language);
+  const deadline = performance.now() + MOST_PARSE_MS;
+  const tree = parser.parse(text, null, { progressCallback: () => performance.now() > deadline });
+  if (!tree) {
+    // Otherwise the next parse would resume this one.
+    parser.reset();
+    return undefined;
+  }
+  try {
+    return read(tree.rootNode, query);
+  } finally {
+    tree.delete();
+  }
+}

@@ -1,0 +1,174 @@
+import { jsonSchema, type ModelMessage, type ToolSet } from 'ai';
+import * as z from 'zod';
+import {
+  addUsage,
+  BYTES_PER_TOKEN,
+  NO_USAGE,
+  type PassFailure,
+  type Question,
+  type ToolResult,
+  type ToolShape,
+  type TranscriptEntry,
+} from '../domain/pass.ts';
+import { byteLength } from '../domain/text.ts';
+import type { Budget } from './budget.ts';
+import type { Model } from './model.ts';
+import { exchange, type Reply } from './request.ts';
+
+export interface ToolCall {
+  id: string;
+  tool: string;
+  /** The raw text, where it was not JSON. */
+  input: unknown;
+}
+
+export interface Turn {
+  calls: ToolCall[];
+  /** The reply stopped at the output limit. */
+  wasCut: boolean;
+}
+
+/** Messages only grow and replies go back verbatim: caches and providers' signed reasoning both depend on that. */
+export class Conversation {
+  readonly transcript: TranscriptEntry[];
+  usage = NO_USAGE;
+  private readonly messages: ModelMessage[];
+  private readonly tools: ToolSet;
+  private tokens = 0;
+  private words = 0;
+
+  constructor(
+    private readonly model: Model,
+    private readonly question: Question,
+    shapes: readonly ToolShape<unknown>[],
+  ) {
+    const { system, evidence, ask } = question;
+    const schemas = shapes.map(({ name, description, schema }) => ({
+      name,
+      description,
+      parameters: wireSchema(schema),
+    }));
+    // OpenAI's strict mode would make every optional argument required.
+    this.tools = Object.fromEntries(
+      schemas.map(({ name, description, parameters }) => [
+        name,
+        { description, inputSchema: jsonSchema(parameters), strict: model.provider === 'openai' ? false : undefined },
+      ]),
+    );
+    const cacheUpToHere = { anthropic: { cacheControl: { type: 'ephemeral' } } };
+    const content =
+      model.provider === 'anthropic'
+        ? [
+            { type: 'text', text: evidence, providerOptions: cacheUpToHere } as const,
+            { type: 'text', text: ask } as const,
+          ]
+        : `${evidence}\n\n${ask}`;
+    this.messages = [{ role: 'user', content }];
+    this.transcript = [
+      { role: 'system', text: system },
+      { role: 'user', text: `${evidence}\n\n${ask}` },
+    ];
+    this.tokens = tokensIn(JSON.stringify(schemas));
+    this.account(system + evidence + ask);
+  }
+
+  /** What can still be added while leaving the model room to answer. */
+  get roomBytes(): number {
+    return (this.model.contextTokens - this.model.mostOutputTokens - this.tokens) * BYTES_PER_TOKEN;
+  }
+
+  async next(budget: Budget, budgetShare: number): Promise<Turn | PassFailure> {
+    const { model, question, messages, tools } = this;
+    if (this.tokens + model.mostOutputTokens / 4 > model.contextTokens) {
+      return this.fail({
+        kind: 'overflow',
+        reason: `the conversation outgrew the ${model.contextTokens}-token context of ${model.name}`,
+      });
+    }
+    const fitted = { ...model, mostOutputTokens: Math.min(model.mostOutputTokens, model.contextTokens - this.tokens) };
+    const { pass, system } = question;
+    const outcome = await exchange(fitted, budget, {
+      pass,
+      system,
+      messages,
+      tools,
+      inputTokens: this.tokens,
+      budgetShare,
+    });
+    this.usage = addUsage(this.usage, outcome.usage);
+    if ('failure' in outcome) return this.fail(outcome.failure);
+
+    const { reply, usage } = outcome;
+    const calls = reply.toolCalls.map(({ toolCallId, toolName, input }) => ({ id: toolCallId, tool: toolName, input }));
+    this.transcript.push({
+      role: 'assistant',
+      text: reply.text,
+      calls: calls.map(({ tool, input }) => ({ tool, input })),
+      usage,
+    });
+    const failure = this.faultIn(reply);
+    if (failure) return this.fail(failure);
+
+    // The SDK answers malformed calls itself. The pass gives its own answers.
+    messages.push(...reply.responseMessages.filter(({ role }) => role === 'assistant'));
+    this.tokens = Math.max(this.tokens, usage.inputTokens) + usage.outputTokens;
+    return { calls, wasCut: reply.finishReason === 'length' };
+  }
+
+  say(text: string): void {
+    this.messages.push({ role: 'user', content: text });
+    this.transcript.push({ role: 'user', text });
+    this.account(text);
+  }
+
+  answer(results: readonly (ToolCall & ToolResult)[]): void {
+    const content = results.map(({ id, tool, ok, text }) => {
+      this.transcript.push({ role: 'tool', tool, ok, text });
+      this.account(text);
+      const output = ok
+        ? ({ type: 'text', value: text } as const)
+        : ({ type: 'error-text', value: `Error: ${text}` } as const);
+      return { type: 'tool-result', toolCallId: id, toolName: tool, output } as const;
+    });
+    this.messages.push({ role: 'tool', content });
+  }
+
+  fail(failure: PassFailure): PassFailure {
+    this.transcript.push({ role: 'error', text: failure.reason });
+    return failure;
+  }
+
+  private account(text: string): void {
+    this.tokens += tokensIn(text);
+    this.words += text.match(/[A-Za-z]+/g)?.length ?? 0;
+  }
+
+  private faultIn({ finishReason, rawFinishReason, usage }: Reply): PassFailure | undefined {
+    const { name, provider } = this.model;
+    if (finishReason === 'content-filter')
+      return { kind: 'other', reason: `${name} refused to answer (${rawFinishReason})` };
+    if (rawFinishReason === 'model_context_window_exceeded')
+      return { kind: 'overflow', reason: `${name} ran out of context` };
+
+    // Some self-hosted servers drop what does not fit. Nearly every word is a token or more, so their own count shows it.
+    const counted = usage.inputTokens ?? 0;
+    const isSelfHosted = provider === 'compatible' || provider === 'ollama';
+    if (!isSelfHosted || counted < SMALLEST_SERVER_CONTEXT || counted >= this.words * 0.7) return undefined;
+    return {
+      kind: 'overflow',
+      reason: `${name} read only ${counted} tokens of a longer prompt: raise the server's context size`,
+    };
+  }
+}
+
+const SMALLEST_SERVER_CONTEXT = 2000;
+
+const tokensIn = (text: string) => Math.ceil(byteLength(text) / BYTES_PER_TOKEN);
+
+/** Bounds are checked here, so sending them would only cost tokens and trouble stricter providers. */
+function wireSchema(schema: z.ZodType): Parameters<typeof jsonSchema>[0] {
+  const spare = new Set(['$schema', 'minimum', 'maximum', 'minLength', 'maxLength']);
+  return JSON.parse(
+    JSON.stringify(z.toJSONSchema(schema, { io: 'input' }), (key, value) => (spare.has(key) ? undefined : value)),
+  );
+}

@@ -1,0 +1,103 @@
+import { setTimeout as sleep } from 'node:timers/promises';
+import { generateText, type ModelMessage, type ToolSet } from 'ai';
+import { NO_USAGE, type PassFailure, type Usage } from '../domain/pass.ts';
+import type { Budget } from './budget.ts';
+import type { Model } from './model.ts';
+import { diagnose } from './provider-errors.ts';
+
+// The SDK would print them on standard output, which may be a JSON document.
+globalThis.AI_SDK_LOG_WARNINGS = false;
+
+const MOST_ATTEMPTS = { unasked: 4, asked: 8 };
+const FIRST_BACKOFF_MS = 500;
+
+export interface Request {
+  pass: string;
+  system: string;
+  messages: ModelMessage[];
+  tools: ToolSet;
+  /** An estimate, for the budget and for servers that report no usage. */
+  inputTokens: number;
+  budgetShare: number;
+}
+
+export type Reply = Awaited<ReturnType<typeof generateText<ToolSet>>>;
+
+export type Exchange = { usage: Usage } & ({ reply: Reply } | { failure: PassFailure });
+
+/** One reply from the model, paid for from the budget, with retries. */
+export async function exchange(model: Model, budget: Budget, request: Request): Promise<Exchange> {
+  const hold = await budget.hold(model, request.inputTokens, request.budgetShare);
+  if ('reason' in hold) return { failure: hold, usage: NO_USAGE };
+
+  const { attempts, ...outcome } = await sendWithRetries(model, budget, request, hold.outputTokens);
+  const usage = { ...('reply' in outcome ? usageOf(model, request, outcome.reply) : NO_USAGE), modelCalls: attempts };
+  hold.settle({ tokens: usage.inputTokens + usage.outputTokens, usd: usage.costUsd ?? 0 });
+  return { ...outcome, usage };
+}
+
+async function sendWithRetries(
+  model: Model,
+  budget: Budget,
+  request: Request,
+  maxOutputTokens: number,
+): Promise<{ attempts: number } & ({ reply: Reply } | { failure: PassFailure })> {
+  const { standing } = model;
+  let lastReason = `${model.name} asked for a pause`;
+  for (let attempts = 0; ; ) {
+    while (Date.now() < standing.pausedUntil) {
+      if (standing.pausedUntil > budget.deadline) {
+        return {
+          attempts,
+          failure: { kind: 'budget', reason: `${lastReason}; the wait would outlast the time budget` },
+        };
+      }
+      await sleep(standing.pausedUntil - Date.now());
+    }
+    if (standing.refusal) return { attempts, failure: standing.refusal };
+
+    attempts++;
+    try {
+      return { attempts, reply: await send(model, request, maxOutputTokens, budget.timeUp) };
+    } catch (error) {
+      if (budget.timeUp.aborted) return { attempts, failure: budget.outOfTime };
+      const { retry, ...failure } = await diagnose(error, model);
+      if (failure.kind === 'setup') standing.refusal = failure;
+      if (!retry || attempts >= (retry.afterMs === undefined ? MOST_ATTEMPTS.unasked : MOST_ATTEMPTS.asked))
+        return { attempts, failure };
+      lastReason = failure.reason;
+      const wait = retry.afterMs ?? FIRST_BACKOFF_MS * 2 ** (attempts - 1) * (1 + Math.random() / 4);
+      standing.pausedUntil = Math.max(standing.pausedUntil, Date.now() + wait);
+    }
+  }
+}
+
+/** Sends no temperature and forces no tool, since several current models answer 400 to either. */
+function send(
+  model: Model,
+  { pass, system, messages, tools }: Request,
+  maxOutputTokens: number,
+  abortSignal: AbortSignal,
+) {
+  return generateText({
+    model: model.client,
+    instructions: system,
+    messages,
+    tools,
+    maxOutputTokens,
+    maxRetries: 0,
+    abortSignal,
+    headers: { 'x-counterproof-pass': pass },
+    // OpenAI keeps responses unless told not to. Anthropic caches only when told to.
+    providerOptions: { openai: { store: false }, anthropic: { cacheControl: { type: 'ephemeral' } } },
+  });
+}
+
+function usageOf(model: Model, request: Request, { usage, responseMessages }: Reply): Usage {
+  // A server that reports nothing must not get an endless budget.
+  const input = usage.inputTokens || request.inputTokens;
+  const output = usage.outputTokens || Math.ceil(JSON.stringify(responseMessages).length / 4);
+  const { cacheReadTokens: cacheRead = 0, cacheWriteTokens: cacheWrite = 0 } = usage.inputTokenDetails;
+  const costUsd = model.price({ input, output, cacheRead, cacheWrite });
+  return { modelCalls: 1, inputTokens: input, cachedInputTokens: cacheRead, outputTokens: output, costUsd };
+}

@@ -1,0 +1,94 @@
+import { type Document, isMap, isNode, isScalar, isSeq, LineCounter, parseDocument, visit } from 'yaml';
+import * as z from 'zod';
+import { CannotRun, messageOf } from '../domain/errors.ts';
+import { nearest } from '../domain/text.ts';
+import { RESERVED_PASS_NAMES } from './schema.ts';
+
+const MOST_BYTES = 256_000;
+const USER_ONLY = /endpoint|url|key$|^token$/i;
+
+type Path = readonly PropertyKey[];
+
+export interface ConfigFile<Values> {
+  values: Values;
+  /** An error that names this file and the line of a setting. */
+  fault(path: Path, problem: string): CannotRun;
+}
+
+/** `label` names the file in messages. */
+export function parseConfig<Values>(schema: z.ZodType<Values>, bytes: Uint8Array, label: string): ConfigFile<Values> {
+  if (bytes.length > MOST_BYTES) throw new CannotRun(`${label}: a settings file may hold 256 KB at most`);
+  if (bytes.includes(0)) throw new CannotRun(`${label}: holds NUL bytes, as UTF-16 does; save it as UTF-8`);
+  const lineCounter = new LineCounter();
+  const document = parseDocument(new TextDecoder().decode(bytes), { lineCounter, prettyErrors: false });
+  const faultAt = (offset: number, problem: string) =>
+    new CannotRun(`${label}:${lineCounter.linePos(offset).line}: ${problem}`);
+  const fault = (path: Path, problem: string) => faultAt(offsetOf(document, path), problem);
+
+  const [syntax] = [...document.errors, ...document.warnings];
+  if (syntax) throw faultAt(syntax.pos[0], `not valid YAML: ${syntax.message}`);
+  visit(document, {
+    Alias(_, alias) {
+      if (!alias.resolve(document)) throw faultAt(alias.range?.[0] ?? 0, 'a value that starts with * needs quotes');
+    },
+    // `exclude:` with every entry commented out means the same as no `exclude`.
+    Pair: (_, { value }, ancestors) => (isEmpty(value) && ancestors.length <= 4 ? visit.REMOVE : undefined),
+  });
+
+  const parsed = schema.safeParse(toValues(document, label) ?? {});
+  if (parsed.success) return { values: parsed.data, fault };
+  // A misspelt name also makes the right one missing, and the misspelling is the cause.
+  const issue = parsed.error.issues.find(({ code }) => code === 'unrecognized_keys') ?? parsed.error.issues[0];
+  throw issue ? fault(...explain(schema, issue)) : parsed.error;
+}
+
+const isEmpty = (value: unknown) => value === null || (isScalar(value) && value.value === null);
+
+function toValues(document: Document, label: string): unknown {
+  try {
+    return document.toJS();
+  } catch (error) {
+    throw new CannotRun(`${label}: ${messageOf(error)}`);
+  }
+}
+
+function explain(schema: z.ZodType, issue: z.core.$ZodIssue): [Path, string] {
+  const setting = issue.path.map(String).join('.');
+  if (issue.code === 'unrecognized_keys') {
+    const key = issue.keys[0] ?? '';
+    const known = namesAt(z.toJSONSchema(schema), issue.path);
+    const isForUser = issue.path.length === 0 && USER_ONLY.test(key) && !known.includes('endpoints');
+    const advice = isForUser
+      ? 'endpoints and keys never come from a repository'
+      : `did you mean "${nearest(key, known)}"?`;
+    return [[...issue.path, key], `unknown setting "${key}"; ${advice}`];
+  }
+  if (issue.code === 'invalid_key') {
+    return [
+      issue.path,
+      `${setting}: a lens is named in lower case with dashes, and not ${RESERVED_PASS_NAMES.join(', ')}`,
+    ];
+  }
+  return [issue.path, setting ? `${setting}: ${issue.message}` : 'expected settings as `name: value` lines'];
+}
+
+function namesAt(shape: z.core.JSONSchema.BaseSchema, [step, ...rest]: Path): string[] {
+  if (step === undefined) return shape.properties ? Object.keys(shape.properties) : enumOf(shape.propertyNames);
+  const inner = shape.properties?.[String(step)] ?? shape.items ?? shape.additionalProperties;
+  return typeof inner === 'object' && !Array.isArray(inner) ? namesAt(inner, rest) : [];
+}
+
+const enumOf = (shape: z.core.JSONSchema._JSONSchema | undefined) =>
+  typeof shape === 'object' ? (shape.enum ?? []).map(String) : [];
+
+/** Where the deepest part of `path` that exists is written. */
+function offsetOf(document: Document, path: Path): number {
+  let [node, offset]: [unknown, number] = [document.contents, 0];
+  for (const step of path) {
+    const pair = isMap(node) ? node.items.find(({ key }) => isScalar(key) && String(key.value) === step) : undefined;
+    node = isSeq(node) ? node.items[Number(step)] : pair?.value;
+    const written = pair?.key ?? node;
+    if (isNode(written) && written.range) offset = written.range[0];
+  }
+  return offset;
+}

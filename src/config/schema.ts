@@ -1,0 +1,78 @@
+import * as z from 'zod';
+import { modelNameProblem, PROVIDERS } from '../domain/model-name.ts';
+
+export const SMALLEST_CONTEXT = 8000;
+export const RESERVED_PASS_NAMES = ['general', 'verifier', 'proof', 'implementer', 'static'];
+
+const model = z.string().superRefine((name, context) => {
+  const message = modelNameProblem(name);
+  if (message) context.addIssue({ code: 'custom', message });
+});
+
+const globs = z.array(z.string().regex(/[^!/]/, 'a glob cannot be empty'));
+
+const regExp = z.string().superRefine((source, context) => {
+  try {
+    new RegExp(source);
+  } catch {
+    context.addIssue({ code: 'custom', message: 'not a valid regular expression' });
+  }
+});
+
+const lens = z.strictObject({
+  enabled: z.boolean().optional().describe('false turns the lens off.'),
+  paths: globs.optional().describe('The lens runs when one of these changes. Replaces the default paths.'),
+  content: regExp.optional().describe('It also runs when a changed line matches this regular expression.'),
+  prompt: z.string().optional().describe('What to look for. A lens of your own needs one.'),
+});
+
+const lensName = z
+  .string()
+  .regex(/^[a-z][a-z0-9-]*$/)
+  .refine((name) => !RESERVED_PASS_NAMES.includes(name));
+
+const shared = {
+  model: model.optional().describe('PROVIDER/ID, such as anthropic/claude-sonnet-5-5.'),
+  models: z.record(z.string(), model).optional().describe('A model for one pass: general, verifier or a lens.'),
+  contextTokens: z.int().min(SMALLEST_CONTEXT).optional().describe("The model's context size."),
+  budget: z
+    .strictObject({
+      tokens: z.int().positive().optional().describe('Input and output tokens for one review.'),
+      usd: z.number().positive().optional().describe('Dollars for one review.'),
+      minutes: z.number().positive().max(1440).optional().describe('Time for one review.'),
+      steps: z.int().min(2).optional().describe('Model replies in one pass.'),
+    })
+    .optional(),
+  concurrency: z.int().min(1).max(64).optional().describe('Passes that run at once.'),
+  exclude: globs.optional().describe('Files that no model needs to read. They are listed as excluded.'),
+  rules: z
+    .array(z.strictObject({ paths: globs, text: z.string() }))
+    .optional()
+    .describe('Guidance for the reviewer, given when a matching file changes.'),
+  lenses: z
+    .record(lensName, lens)
+    .optional()
+    .describe('Changes to security, data and product, and lenses of your own.'),
+};
+
+export const repositoryConfig = z.strictObject({
+  ...shared,
+  setup: z.string().optional().describe('The command that prepares a checkout for the gates. A review never runs it.'),
+  gates: z
+    .array(z.strictObject({ name: z.string(), run: z.string(), stage: z.enum(['handoff', 'integration']).optional() }))
+    .optional()
+    .describe("The project's own checks. A review never runs them."),
+});
+
+export const userConfig = z.strictObject({
+  ...shared,
+  endpoints: z.partialRecord(z.enum(PROVIDERS), z.string()).optional().describe("A provider's address."),
+});
+
+export type UserConfig = z.infer<typeof userConfig>;
+export type LensConfig = z.infer<typeof lens>;
+
+export const repositoryJsonSchema = (): object => ({
+  title: 'Counterproof repository settings',
+  ...z.toJSONSchema(repositoryConfig, { target: 'draft-7' }),
+});

@@ -1,0 +1,77 @@
+import type { Provider } from '../domain/model-name.ts';
+import { GENERAL_PASS, VERIFIER_PASS } from '../domain/receipt.ts';
+import { nearest } from '../domain/text.ts';
+import { BUILT_IN_LENSES, type Lens } from './lenses.ts';
+import type { ConfigFile } from './parse.ts';
+import type { UserConfig } from './schema.ts';
+
+export const CONFIG_PATH = '.counterproof/config.yml';
+
+export interface Settings {
+  /** By pass. Empty where no model is named. */
+  models: ReadonlyMap<string, string>;
+  endpoints: Partial<Record<Provider, string>>;
+  contextTokens?: number;
+  budget: { tokens: number; usd?: number; minutes: number; steps: number };
+  concurrency: number;
+  exclude: string[];
+  rules: { paths: string[]; text: string }[];
+  lenses: Lens[];
+}
+
+export type Layer = ConfigFile<UserConfig>;
+
+/** The first layer that names a setting wins: flags, the environment, the repository, then the user's own file. */
+export function resolveSettings(layers: readonly Layer[]): Settings {
+  const first = <T>(read: (values: UserConfig) => T | undefined) =>
+    layers.map(({ values }) => read(values)).find((value) => value !== undefined);
+  const lenses = resolveLenses(layers);
+  return {
+    models: resolveModels(layers, lenses),
+    endpoints: first(({ endpoints }) => endpoints) ?? {},
+    contextTokens: first(({ contextTokens }) => contextTokens),
+    budget: {
+      tokens: first(({ budget }) => budget?.tokens) ?? 5_000_000,
+      usd: first(({ budget }) => budget?.usd),
+      minutes: first(({ budget }) => budget?.minutes) ?? 30,
+      steps: first(({ budget }) => budget?.steps) ?? 25,
+    },
+    concurrency: first(({ concurrency }) => concurrency) ?? 4,
+    exclude: first(({ exclude }) => exclude) ?? [],
+    rules: first(({ rules }) => rules) ?? [],
+    lenses: lenses.filter(({ enabled }) => enabled !== false),
+  };
+}
+
+function resolveLenses(layers: readonly Layer[]) {
+  const lenses = new Map<string, Lens & { enabled?: boolean }>(
+    Object.entries(BUILT_IN_LENSES).map(([name, lens]) => [name, { name, ...lens }]),
+  );
+  for (const { values, fault } of layers.toReversed()) {
+    for (const [name, lens] of Object.entries(values.lenses ?? {})) {
+      if (!lenses.has(name) && !(lens.prompt && (lens.paths || lens.content))) {
+        const known = nearest(name, [...lenses.keys()]);
+        throw fault(
+          ['lenses', name],
+          `unknown lens "${name}"; did you mean "${known}"? A new one needs \`prompt\` and \`paths\``,
+        );
+      }
+      lenses.set(name, { name, paths: [], ...lenses.get(name), ...lens });
+    }
+  }
+  return [...lenses.values()];
+}
+
+/** A stronger layer's `model` outranks a weaker one's `models`, so `--model ollama/…` keeps every pass local. */
+function resolveModels(layers: readonly Layer[], lenses: readonly Lens[]): Map<string, string> {
+  const passes = [GENERAL_PASS, VERIFIER_PASS, ...lenses.map(({ name }) => name)];
+  for (const { values, fault } of layers) {
+    const unknown = Object.keys(values.models ?? {}).find((pass) => !passes.includes(pass));
+    if (unknown)
+      throw fault(['models', unknown], `unknown pass "${unknown}"; did you mean "${nearest(unknown, passes)}"?`);
+  }
+  const named = (pass: string) =>
+    layers.map(({ values }) => new Map(Object.entries(values.models ?? {})).get(pass) ?? values.model).find(Boolean);
+  const general = named(GENERAL_PASS);
+  return new Map(general ? passes.map((pass) => [pass, named(pass) ?? general]) : []);
+}

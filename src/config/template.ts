@@ -1,0 +1,40 @@
+export const SCHEMA_FILE = 'config.schema.json';
+
+/** Everything is commented out, so the file changes nothing until someone edits it. */
+export const CONFIG_TEMPLATE = `# yaml-language-server: $schema=./${SCHEMA_FILE}
+#
+# Counterproof reads this file as it is at the tip of the base branch, so an edit counts once it is merged.
+# Keys and endpoints never go here.
+
+# One model for everyone. Without it, each person's own choice applies.
+# model: anthropic/claude-sonnet-5-5
+
+# Another model for one pass: general, verifier or a lens.
+# models:
+#   verifier: openai/gpt-5.6
+
+# Files that no model needs to read, written as in .gitignore. The receipt lists them as excluded.
+# exclude:
+#   - "fixtures/**"
+
+# Guidance for the reviewer, given when a matching file changes. AGENTS.md, CLAUDE.md and REVIEW.md are read too.
+# rules:
+#   - paths: ["src/db/**"]
+#     text: Every query is scoped by tenant_id.
+
+# A lens is a second look with one question. The built-in ones are security, data and product.
+# lenses:
+#   security:
+#     paths: ["src/auth/**", "src/billing/**"]
+#   product:
+#     enabled: false
+#   api:
+#     paths: ["openapi.yml"]
+#     prompt: Would a client written for the previous version of this API break?
+
+# Limits for one review. When one is reached, the review is incomplete.
+# budget:
+#   tokens: 5000000
+#   minutes: 30
+#   usd: 5
+`;

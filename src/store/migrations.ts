@@ -1,0 +1,60 @@
+import type { Kysely } from 'kysely';
+import { CannotRun } from '../domain/errors.ts';
+
+/** Documents are JSON text and times are ISO 8601 text, which read the same in SQLite and PostgreSQL. */
+export interface Tables {
+  migrations: { version: number };
+  receipts: {
+    repository: string;
+    id: string;
+    created_at: string;
+    head_name: string;
+    fingerprint: string;
+    receipt: string;
+  };
+  passes: { repository: string; receipt_id: string; position: number; log: string };
+}
+
+/** Append only: a released step never changes. */
+const STEPS: ((db: Kysely<Tables>) => Promise<void>)[] = [
+  async ({ schema }) => {
+    await schema
+      .createTable('receipts')
+      .addColumn('repository', 'text', (column) => column.notNull())
+      .addColumn('id', 'text', (column) => column.notNull())
+      .addColumn('created_at', 'text', (column) => column.notNull())
+      .addColumn('head_name', 'text', (column) => column.notNull())
+      .addColumn('fingerprint', 'text', (column) => column.notNull())
+      .addColumn('receipt', 'text', (column) => column.notNull())
+      .addPrimaryKeyConstraint('receipts_key', ['repository', 'id'])
+      .execute();
+    await schema.createIndex('receipts_by_time').on('receipts').columns(['repository', 'created_at']).execute();
+    await schema
+      .createTable('passes')
+      .addColumn('repository', 'text', (column) => column.notNull())
+      .addColumn('receipt_id', 'text', (column) => column.notNull())
+      .addColumn('position', 'integer', (column) => column.notNull())
+      .addColumn('log', 'text', (column) => column.notNull())
+      .addPrimaryKeyConstraint('passes_key', ['repository', 'receipt_id', 'position'])
+      .execute();
+  },
+];
+
+/** The caller holds a transaction that keeps other processes out. */
+export async function migrate(db: Kysely<Tables>): Promise<void> {
+  await db.schema
+    .createTable('migrations')
+    .ifNotExists()
+    .addColumn('version', 'integer', (column) => column.primaryKey())
+    .execute();
+  const applied = (await db.selectFrom('migrations').select('version').execute()).length;
+  if (applied > STEPS.length) throw new CannotRun('a newer Counterproof wrote it; upgrade this one');
+  for (const [index, step] of STEPS.entries()) {
+    if (index < applied) continue;
+    await step(db);
+    await db
+      .insertInto('migrations')
+      .values({ version: index + 1 })
+      .execute();
+  }
+}

@@ -1,0 +1,43 @@
+import fs from 'node:fs';
+import path from 'node:path';
+import { CONFIG_PATH } from '../config/settings.ts';
+import { CannotRun } from '../domain/errors.ts';
+import { ObjectStore } from '../git/objects.ts';
+import { pinTip } from '../git/pin.ts';
+import type { Repository } from '../git/repository.ts';
+
+export interface BaseConfig {
+  baseName: string;
+  bytes?: Buffer;
+}
+
+export async function readBaseConfig(objects: ObjectStore, base: string, baseName: string): Promise<BaseConfig> {
+  const entries = await objects.entries(base);
+  const entry = entries.get(CONFIG_PATH);
+  const misnamed = entry
+    ? undefined
+    : [...entries.keys()].find((name) => /^\.counterproof\/config\.ya?ml$/i.test(name));
+  if (misnamed) throw new CannotRun(`${misnamed} on ${baseName} would be ignored: rename it to ${CONFIG_PATH}`);
+  return { baseName, bytes: entry && (await objects.blob(entry.id)).bytes };
+}
+
+/** Says so where the file that the user sees in their editor is not the one in force. */
+export function workingCopyNotice({ workTree }: Repository, { baseName, bytes }: BaseConfig): string | undefined {
+  if (!workTree) return undefined;
+  const file = path.join(workTree, CONFIG_PATH);
+  const local = fs.lstatSync(file, { throwIfNoEntry: false })?.isFile() ? fs.readFileSync(file) : undefined;
+  const [ours, theirs] = [local, bytes].map(
+    (content) => content && new TextDecoder().decode(content).replaceAll('\r\n', '\n'),
+  );
+  if (ours === theirs) return undefined;
+  const inForce = bytes ? `the one on ${baseName} is` : `${baseName} has none`;
+  return `Note: ${CONFIG_PATH} in the working copy is not in force; ${inForce}. Settings are read from the base.`;
+}
+
+/** For commands that pin no change. `base` defaults to the default branch. */
+export async function readConfigInForce(repository: Repository, base?: string): Promise<BaseConfig> {
+  const tip = await pinTip(repository, base);
+  if (!tip) return { baseName: 'the default branch' };
+  const objects = new ObjectStore(repository);
+  return readBaseConfig(objects, tip.base, tip.baseName).finally(() => objects.close());
+}

@@ -1,0 +1,122 @@
+import type { Model } from '../agent/model.ts';
+import { probeModel } from '../agent/probe.ts';
+import { unique } from '../domain/collections.ts';
+import { CannotRun } from '../domain/errors.ts';
+import { HOW_TO_NAME_A_MODEL } from '../domain/model-name.ts';
+import { count } from '../domain/text.ts';
+import { gitVersion, OLDEST_GIT, openRepository } from '../git/repository.ts';
+import { inert, painter } from '../report/terminal-text.ts';
+import { openLocalStore } from '../store/sqlite.ts';
+import { readConfigInForce, workingCopyNotice } from './base-config.ts';
+import { EXIT, type GlobalOptions, printJson, usesColor } from './output.ts';
+import { connectModels, loadSettings, type SettingFlags } from './settings.ts';
+
+interface Options extends GlobalOptions, SettingFlags {
+  base?: string;
+}
+
+interface Check {
+  name: string;
+  status: 'ok' | 'warning' | 'failed';
+  detail: string;
+}
+
+const COLORS = { ok: 'green', warning: 'yellow', failed: 'red' } as const;
+
+export async function run(options: Options): Promise<number> {
+  const checks = await examine(options);
+  const ok = checks.every(({ status }) => status !== 'failed');
+  const paint = painter(usesColor(process.stdout));
+  const lines = checks.map(
+    ({ name, status, detail }) => `${paint(COLORS[status], status.padEnd(7))} ${name}: ${inert(detail)}\n`,
+  );
+  if (options.json) printJson({ ok, checks });
+  else process.stdout.write(lines.join(''));
+  return ok ? EXIT.ok : EXIT.cannotRun;
+}
+
+async function examine(options: Options): Promise<Check[]> {
+  const checks: Check[] = [];
+  /** Records one check, and hands its value to those that depend on it. */
+  const attempt = async <T>(name: string, step: () => Promise<T> | T, describe: (value: T) => string) => {
+    try {
+      const value = await step();
+      checks.push({ name, status: 'ok', detail: describe(value) });
+      return value;
+    } catch (error) {
+      if (!(error instanceof CannotRun)) throw error;
+      checks.push({ name, status: 'failed', detail: error.message });
+      return undefined;
+    }
+  };
+
+  const git = await attempt('git', requireGit, (version) => version);
+  const repository =
+    git &&
+    (await attempt(
+      'repository',
+      () => openRepository(options.C ?? process.cwd()),
+      (found) => found.workTree ?? found.gitDir,
+    ));
+  if (repository)
+    await attempt(
+      'store',
+      async () => (await openLocalStore(repository.commonDir)).close(),
+      () => 'opens for writing',
+    );
+
+  const readSettings = async () => {
+    const config = repository ? await readConfigInForce(repository, options.base) : undefined;
+    const staleConfig = repository && config && workingCopyNotice(repository, config);
+    if (staleConfig) checks.push({ name: 'settings', status: 'warning', detail: staleConfig });
+    return loadSettings(options, config);
+  };
+  const settings = await attempt('settings', readSettings, () => 'valid');
+  if (!settings) return checks;
+
+  const connect = async () => {
+    if (settings.models.size === 0) throw new CannotRun(`none is named. ${HOW_TO_NAME_A_MODEL}`);
+    return unique((await connectModels(settings)).values());
+  };
+  const models = await attempt('model', connect, (all) =>
+    all.map(({ name, endpoint }) => `${name} at ${endpoint.baseUrl}`).join(', '),
+  );
+  return [...checks, ...(await Promise.all((models ?? []).map(examineModel))).flat()];
+}
+
+async function requireGit(): Promise<string> {
+  const { version, supported } = await gitVersion();
+  if (!supported) throw new CannotRun(`${version} is too old: install ${OLDEST_GIT} or later`);
+  return version;
+}
+
+async function examineModel(model: Model): Promise<Check[]> {
+  const { name, endpoint, contextTokens, isContextAssumed } = model;
+  const { failure, calledTool, promptTokens } = await probeModel(model);
+  if (failure)
+    return [{ name: failure.kind === 'overflow' ? 'context' : 'request', status: 'failed', detail: failure.reason }];
+
+  const size = `${count(contextTokens, 'token')} for ${name}`;
+  const tried = `a prompt of ${count(promptTokens, 'token')} went through`;
+  return [
+    {
+      name: 'key',
+      status: 'ok',
+      detail: endpoint.apiKey ? `${name} accepts ${endpoint.keyVariable}` : `${name} needs none`,
+    },
+    calledTool
+      ? { name: 'tool calling', status: 'ok', detail: `${name} called a tool` }
+      : {
+          name: 'tool calling',
+          status: 'failed',
+          detail: `${name} answered in prose when told to call a tool: name a model that supports tools`,
+        },
+    isContextAssumed
+      ? {
+          name: 'context',
+          status: 'warning',
+          detail: `assuming ${size}, and ${tried}. Set contextTokens to its real size`,
+        }
+      : { name: 'context', status: 'ok', detail: `${size}; ${tried}` },
+  ];
+}

@@ -1,0 +1,85 @@
+import fs from 'node:fs';
+import path from 'node:path';
+import { createInterface } from 'node:readline/promises';
+import { addressFor, keyFor } from '../agent/endpoints.ts';
+import { repositoryJsonSchema } from '../config/schema.ts';
+import { CONFIG_PATH } from '../config/settings.ts';
+import { CONFIG_TEMPLATE, SCHEMA_FILE } from '../config/template.ts';
+import { CannotRun } from '../domain/errors.ts';
+import { HOW_TO_NAME_A_MODEL, PROVIDERS, parseModelName } from '../domain/model-name.ts';
+import { openRepository } from '../git/repository.ts';
+import { inert } from '../report/terminal-text.ts';
+import { readConfigInForce, workingCopyNotice } from './base-config.ts';
+import { EXIT, type GlobalOptions, printJson } from './output.ts';
+import { readUserConfig, saveUserSettings, userConfigPath } from './user-config.ts';
+
+interface Options extends GlobalOptions {
+  model?: string;
+  baseUrl?: string;
+}
+
+export async function run(options: Options): Promise<number> {
+  const repository = await openRepository(options.C ?? process.cwd());
+  const saved = readUserConfig().values.model;
+  const chosen =
+    options.model ?? (process.env.COUNTERPROOF_MODEL?.trim() || (saved ? undefined : await askForModel(options)));
+  if (options.baseUrl && !chosen && !saved) throw new CannotRun('--base-url needs --model');
+  const model = chosen ?? saved;
+
+  const notes = model ? saveModel(model, options.baseUrl) : [HOW_TO_NAME_A_MODEL];
+  const written = repository.workTree ? writeRepositoryFiles(repository.workTree) : [];
+  const staleConfig = workingCopyNotice(repository, await readConfigInForce(repository));
+  if (staleConfig) notes.push(staleConfig);
+
+  if (options.json) printJson({ model: model ?? null, userConfig: userConfigPath(), written, notes });
+  else process.stdout.write(`${inert([...written.map((file) => `Wrote ${file}`), ...notes].join('\n'))}\n`);
+  return EXIT.ok;
+}
+
+async function askForModel({ json }: Options): Promise<string | undefined> {
+  if (json || !process.stdin.isTTY) return undefined;
+  const terminal = createInterface({ input: process.stdin, output: process.stderr });
+  terminal.on('SIGINT', () => process.exit(130));
+  const answer = await terminal
+    .question(`Model, as PROVIDER/ID (${PROVIDERS.join(', ')}), or nothing to skip: `)
+    .catch(() => '');
+  terminal.close();
+  return answer.trim() || undefined;
+}
+
+function saveModel(model: string, baseUrl?: string): string[] {
+  const { provider } = parseModelName(model);
+  // This provider has no default address, so the next command would fail in a shell without the variable.
+  const address = baseUrl ?? (provider === 'compatible' ? process.env.COUNTERPROOF_BASE_URL?.trim() : undefined);
+  if (address) addressFor(provider, {}, address);
+  saveUserSettings([
+    [['model'], model],
+    ...(address ? [[['endpoints', provider], address] as [string[], string]] : []),
+  ]);
+
+  const { keyVariable, isMissing } = keyFor(provider, process.env);
+  const lacksAddress = provider === 'compatible' && !readUserConfig().values.endpoints?.compatible;
+  return [
+    `Saved ${model} in ${userConfigPath()}`,
+    ...(isMissing ? [`Set ${keyVariable} in your environment. Keys are never saved.`] : []),
+    ...(lacksAddress ? ['Give its address with --base-url, or set COUNTERPROOF_BASE_URL.'] : []),
+    'Check it with `counterproof doctor`, then run `counterproof review`.',
+  ];
+}
+
+/** An existing config is never touched. The schema is ours, and follows the installed version. */
+function writeRepositoryFiles(workTree: string): string[] {
+  const schemaPath = path.posix.join(path.dirname(CONFIG_PATH), SCHEMA_FILE);
+  const entry = (file: string) => fs.lstatSync(path.join(workTree, file), { throwIfNoEntry: false });
+  // A checkout can hold a link that leads anywhere.
+  const link = [path.dirname(CONFIG_PATH), schemaPath].find((file) => entry(file)?.isSymbolicLink());
+  if (link) throw new CannotRun(`${link} is a symbolic link, and init does not write through one`);
+
+  const files = {
+    ...(!entry(CONFIG_PATH) && { [CONFIG_PATH]: CONFIG_TEMPLATE }),
+    [schemaPath]: `${JSON.stringify(repositoryJsonSchema(), null, 2)}\n`,
+  };
+  fs.mkdirSync(path.join(workTree, path.dirname(CONFIG_PATH)), { recursive: true });
+  for (const [file, content] of Object.entries(files)) fs.writeFileSync(path.join(workTree, file), content);
+  return Object.keys(files);
+}

@@ -1,0 +1,58 @@
+import manifest from '../../package.json' with { type: 'json' };
+import { CannotRun } from '../domain/errors.ts';
+import type { PassLog, Receipt } from '../domain/receipt.ts';
+import { renderMarkdown } from '../report/markdown.ts';
+import { codeBlock } from '../report/markdown-text.ts';
+import { renderSarif } from '../report/sarif.ts';
+import { renderTerminal } from '../report/terminal.ts';
+import { inert } from '../report/terminal-text.ts';
+import { renderTranscripts } from '../report/transcripts.ts';
+
+export const VERSION = manifest.version;
+export const EXIT = { ok: 0, changesRequested: 1, cannotRun: 2, noDecision: 3 } as const;
+export const FORMATS = ['terminal', 'markdown', 'json', 'sarif'] as const;
+export type Format = (typeof FORMATS)[number];
+
+export interface GlobalOptions {
+  C?: string;
+  json?: boolean;
+  exitZero?: boolean;
+}
+
+export function usesColor(stream: NodeJS.WriteStream): boolean {
+  const { NO_COLOR, FORCE_COLOR, TERM } = process.env;
+  if (NO_COLOR) return false;
+  return FORCE_COLOR ? FORCE_COLOR !== '0' : stream.isTTY === true && TERM !== 'dumb';
+}
+
+export function printJson(value: unknown): void {
+  // JSON leaves these as they are, and a terminal or a CI runner would act on them.
+  const asEscape = (char: string) => `\\u${char.charCodeAt(0).toString(16).padStart(4, '0')}`;
+  const text = JSON.stringify(value, null, 2).replace(
+    /[\u007f-\u009f\u202a-\u202e\u2066-\u2069]|#(?=#(vso)?\[)/g,
+    asEscape,
+  );
+  process.stdout.write(`${text}\n`);
+}
+
+export function notice(text: string): void {
+  process.stderr.write(`${inert(text)}\n`);
+}
+
+export function chosenFormat({ json, format }: { json?: boolean; format?: Format }): Format {
+  if (json && (format === 'terminal' || format === 'markdown'))
+    throw new CannotRun(`--json and --format ${format} conflict`);
+  return format ?? (json ? 'json' : 'terminal');
+}
+
+export function printReceipt(receipt: Receipt, format: Format, logs?: PassLog[]): void {
+  const { stdout } = process;
+  if (format === 'json') printJson({ ...receipt, transcripts: logs });
+  else if (format === 'sarif') printJson(renderSarif(receipt, VERSION));
+  else if (format === 'markdown')
+    stdout.write(renderMarkdown(receipt) + (logs ? `\n${codeBlock(renderTranscripts(logs))}\n` : ''));
+  else {
+    stdout.write(renderTerminal(receipt, { color: usesColor(stdout), columns: stdout.columns || 100 }));
+    if (logs) stdout.write(`\n${inert(renderTranscripts(logs))}\n`);
+  }
+}

@@ -1,0 +1,66 @@
+import type { Model } from '../agent/model.ts';
+import { parseConfig } from '../config/parse.ts';
+import { repositoryConfig, SMALLEST_CONTEXT, type UserConfig, userConfig } from '../config/schema.ts';
+import { CONFIG_PATH, type Layer, resolveSettings, type Settings } from '../config/settings.ts';
+import { memoize } from '../domain/collections.ts';
+import { CannotRun } from '../domain/errors.ts';
+import type { BaseConfig } from './base-config.ts';
+import { readUserConfig } from './user-config.ts';
+
+export interface SettingFlags {
+  model?: string;
+  passModel?: string[];
+  contextTokens?: number;
+  budgetTokens?: number;
+  budgetUsd?: number;
+  budgetMinutes?: number;
+}
+
+export function loadSettings(flags: SettingFlags, base?: BaseConfig): Settings {
+  const { model, passModel = [], contextTokens, budgetTokens: tokens, budgetUsd: usd, budgetMinutes: minutes } = flags;
+  const models = Object.fromEntries(passModel.map(parsePassModel));
+  const flagFor = ([first, second]: readonly PropertyKey[]) =>
+    ({ models: '--pass-model', contextTokens: '--context-tokens', budget: `--budget-${String(second)}` })[
+      String(first)
+    ] ?? '--model';
+  return resolveSettings([
+    typedLayer({ model, models, contextTokens, budget: { tokens, usd, minutes } }, flagFor),
+    typedLayer({ model: process.env.COUNTERPROOF_MODEL?.trim() || undefined }, () => 'COUNTERPROOF_MODEL'),
+    ...(base?.bytes ? [repositoryLayer(base.bytes, base.baseName)] : []),
+    readUserConfig(),
+  ]);
+}
+
+const repositoryLayer = (bytes: Buffer, baseName: string): Layer =>
+  parseConfig(repositoryConfig, bytes, `on ${baseName}, ${CONFIG_PATH}`);
+
+function parsePassModel(text: string): [pass: string, model: string] {
+  const [, pass, model] = /^([^=]+)=(.+)$/.exec(text) ?? [];
+  if (!pass || !model)
+    throw new CannotRun(`--pass-model takes PASS=MODEL, such as verifier=openai/gpt-5.6, and not "${text}"`);
+  return [pass, model];
+}
+
+/** Flags and variables obey the same rules as a file. */
+function typedLayer(values: UserConfig, nameOf: (path: readonly PropertyKey[]) => string): Layer {
+  const fault: Layer['fault'] = (path, problem) => new CannotRun(`${nameOf(path)}: ${problem}`);
+  const issue = userConfig.safeParse(values).error?.issues[0];
+  if (issue) throw fault(issue.path, issue.message);
+  return { values, fault };
+}
+
+/** By pass. With no model named, no model SDK is loaded. */
+export async function connectModels(settings: Settings): Promise<Map<string, Model>> {
+  if (settings.models.size === 0) return new Map();
+  const { connectModel } = await import('../agent/model.ts');
+  const connect = memoize(async (name: string) => {
+    const model = await connectModel(name, settings, process.env);
+    if (model.contextTokens >= SMALLEST_CONTEXT) return model;
+    throw new CannotRun(
+      `${name} has a context of ${model.contextTokens} tokens, and a review needs ${SMALLEST_CONTEXT}: name a larger model`,
+    );
+  });
+  return new Map(
+    await Promise.all([...settings.models].map(async ([pass, name]) => [pass, await connect(name)] as const)),
+  );
+}

@@ -1,0 +1,93 @@
+import { type Finding, isSerious } from '../domain/finding.ts';
+import type { Receipt, Verdict } from '../domain/receipt.ts';
+import { count, listSome, splitLines } from '../domain/text.ts';
+import { inert, type Paint, painter, type Style, wrap } from './terminal-text.ts';
+import * as words from './wording.ts';
+
+const VERDICT_STYLES: Record<Verdict, Style> = {
+  approve: ['bold', 'green'],
+  request_changes: ['bold', 'red'],
+  incomplete: ['bold', 'yellow'],
+};
+
+export interface Screen {
+  color: boolean;
+  columns: number;
+}
+
+/** The verdict comes last, where the cursor ends up. */
+export function renderTerminal(receipt: Receipt, { color, columns }: Screen): string {
+  const paint = painter(color);
+  const prose = (text: string, indent = 0) =>
+    wrap(text, Math.max(40, Math.min(columns, 110) - indent)).map((line) => ' '.repeat(indent) + line);
+  const list = (title: string, items: string[][]) => (items.length > 0 ? [paint('bold', title), ...items.flat()] : []);
+  const { gaps, cuts } = receipt.investigation;
+
+  const blocks = [
+    [
+      paint(
+        'dim',
+        inert(`Review of ${receipt.headName}, ${words.short(receipt.mergeBase)}..${words.short(receipt.head)}`),
+      ),
+    ],
+    receipt.summary ? prose(receipt.summary, 2) : [],
+    ...receipt.findings.map((finding) => renderFinding(finding, paint, prose)),
+    list(
+      'Dismissed',
+      receipt.dismissed.map((one) => [
+        ...prose(`${one.severity} ${one.title} (${words.place(one)})`, 2),
+        ...prose(words.whyDismissed(one), 4),
+      ]),
+    ),
+    list(
+      'Not read',
+      words.unreadFiles(receipt).map(({ why, paths }) => [...prose(why, 2), ...prose(listSome(paths, 20), 4)]),
+    ),
+    list(
+      'Unfinished passes',
+      words.unfinishedPasses(receipt).map((line) => prose(line, 2)),
+    ),
+    [
+      `${paint(VERDICT_STYLES[receipt.verdict], words.VERDICT_TITLES[receipt.verdict])}: ${words.verdictReason(receipt)}`,
+      ...[
+        `Coverage  ${words.coverageLine(receipt)}`,
+        ...(gaps.length + cuts.length > 0
+          ? [
+              `Context   ${count(gaps.length, 'file')} not parsed, ${count(cuts.length, 'list')} of related code cut; --json names them`,
+            ]
+          : []),
+        `States    ${receipt.states.join(', ')}`,
+        `Usage     ${words.usageLine(receipt)}`,
+        `Receipt   ${receipt.id}`,
+      ].map((line) => paint('dim', inert(line))),
+      ...[words.nextStep(receipt) ?? []].flat(),
+    ],
+  ];
+  return `${blocks
+    .filter((block) => block.length > 0)
+    .map((block) => block.join('\n'))
+    .join('\n\n')}\n`;
+}
+
+function renderFinding(finding: Finding, paint: Paint, prose: (text: string, indent: number) => string[]): string[] {
+  const { severity, title, explanation, suggestion, verification, frame, startLine, endLine } = finding;
+  const accent = isSerious(finding) ? 'red' : 'yellow';
+  const width = String((frame?.startLine ?? 0) + (frame?.lines.length ?? 0)).length;
+  const code = (frame?.lines ?? []).map((text, index) => {
+    const line = (frame?.startLine ?? 0) + index;
+    const row = `${String(line).padStart(width)} │ ${inert(text).replaceAll('\t', '    ')}`.trimEnd();
+    return line >= startLine && line <= endLine ? ` ${paint(accent, '>')} ${row}` : paint('dim', `   ${row}`);
+  });
+  return [
+    `${paint(['bold', accent], severity)} ${paint('bold', inert(title))}`,
+    `   ${paint('cyan', inert(words.place(finding)))} ${paint('dim', `(${words.standingOf(finding)}; id ${finding.id})`)}`,
+    ...code,
+    ...prose(explanation, 3),
+    ...(suggestion === undefined
+      ? []
+      : ['   Suggested replacement:', ...splitLines(inert(suggestion)).map((line) => paint('green', `   + ${line}`))]),
+    ...(verification
+      ? prose(`Verifier (${verification.outcome}): ${verification.reason}`, 3).map((line) => paint('dim', line))
+      : []),
+  ];
+}

@@ -1,0 +1,80 @@
+// What every rendering says in the same words.
+import type { Citation } from '../domain/citation.ts';
+import { groupBy, unique } from '../domain/collections.ts';
+import { type DismissedFinding, type Finding, isSerious } from '../domain/finding.ts';
+import { HOW_TO_NAME_A_MODEL } from '../domain/model-name.ts';
+import type { Receipt, Verdict } from '../domain/receipt.ts';
+import { count, formatBytes, showPath } from '../domain/text.ts';
+
+export const VERDICT_TITLES: Record<Verdict, string> = {
+  approve: 'Approved',
+  request_changes: 'Changes requested',
+  incomplete: 'Incomplete',
+};
+
+export const short = (sha: string): string => sha.slice(0, 10);
+
+export function place({ path, startLine, endLine, side }: Citation): string {
+  const lines = endLine > startLine ? `${startLine}-${endLine}` : startLine;
+  return `${showPath(path)}:${lines}${side === 'base' ? ' (before the change)' : ''}`;
+}
+
+export function verdictReason({ verdict, model, findings, coverage, passes }: Receipt): string {
+  const serious = findings.filter(isSerious);
+  const verified = serious.filter(({ status }) => status === 'verified').length;
+  if (verdict === 'request_changes') return `${count(verified, 'verified finding')} must be fixed`;
+  if (verdict === 'approve') {
+    return passes.length === 0 ? 'every changed file is excluded, so nothing was read' : 'no blocking finding stands';
+  }
+  const unread = coverage.files.filter(({ status }) => status === 'unreviewed' || status === 'partial').length;
+  const unfinished = unique(passes.filter(({ status }) => status !== 'completed').map(({ name }) => name));
+  const reasons = [
+    model === null && 'no model read this change',
+    model !== null && unread > 0 && `${count(unread, 'file')} not fully reviewed`,
+    unfinished.length > 0 && `unfinished: ${unfinished.join(', ')}`,
+    verified > 0 && `${count(verified, 'certain finding')} must be fixed`,
+    serious.length > verified && `${count(serious.length - verified, 'finding')} unresolved`,
+  ];
+  return reasons.filter(Boolean).join('; ');
+}
+
+export function standingOf({ status, certain, pass, alsoFoundBy = [] }: Finding): string {
+  return `${certain ? 'certain' : status}, from ${[pass, ...alsoFoundBy].join(' and ')}`;
+}
+
+export const whyDismissed = ({ reason, verification, problem }: DismissedFinding): string =>
+  reason === 'refuted' ? `Refuted: ${verification?.reason}` : `Bad citation: ${problem}`;
+
+export function coverageLine({ coverage: { files, reviewedBytes, changedBytes } }: Receipt): string {
+  const statuses = [...groupBy(files, ({ status }) => status)].map(([status, group]) => `${group.length} ${status}`);
+  return `${formatBytes(reviewedBytes)} of ${formatBytes(changedBytes)} read; ${count(files.length, 'file')}: ${statuses.join(', ')}`;
+}
+
+/** The files that were not read in full, grouped by why. */
+export function unreadFiles({ coverage }: Receipt): { why: string; paths: string[] }[] {
+  const notable = coverage.files.filter(({ status, reason }) => status !== 'reviewed' || reason);
+  return [...groupBy(notable, ({ status, reason }) => `${status}: ${reason}`)].map(([why, files]) => ({
+    why,
+    paths: files.map(({ path }) => showPath(path)),
+  }));
+}
+
+export const unfinishedPasses = ({ passes }: Receipt): string[] =>
+  unique(
+    passes
+      .filter(({ status }) => status !== 'completed')
+      .map(({ name, status, reason }) => `${name} ${status}: ${reason}`),
+  );
+
+export function usageLine({ usage, passes, model }: Receipt): string {
+  const { modelCalls, inputTokens, cachedInputTokens, outputTokens, costUsd, wallMs } = usage;
+  const time = `${(wallMs / 1000).toFixed(1)} s`;
+  if (modelCalls === 0) return `no model calls, ${time}`;
+  const number = (amount: number) => amount.toLocaleString('en-US');
+  const cached = cachedInputTokens > 0 ? ` (${number(cachedInputTokens)} cached)` : '';
+  const cost = costUsd === null ? 'cost unknown' : `$${costUsd.toFixed(costUsd < 1 ? 4 : 2)}`;
+  const models = unique([model, ...passes.map((pass) => pass.model)]).join(', ');
+  return `${models}; ${count(modelCalls, 'call')}, ${number(inputTokens)} tokens in${cached}, ${number(outputTokens)} out, ${cost}, ${time}`;
+}
+
+export const nextStep = ({ model }: Receipt): string | undefined => (model === null ? HOW_TO_NAME_A_MODEL : undefined);

@@ -1,0 +1,38 @@
+import * as z from 'zod';
+import { SEVERITIES } from '../domain/finding.ts';
+
+const text = z.string().trim().min(1);
+const line = z.number().int().min(1);
+
+const citation = z.object({
+  path: z.string().min(1),
+  startLine: line,
+  endLine: line,
+  quote: z.string(),
+  side: z.enum(['head', 'base']).optional(),
+});
+
+export const reviewSchema = z.object({
+  summary: text.describe('Two or three sentences for the author: what the change does, and its main risk'),
+  findings: z.array(
+    z.object({
+      severity: z.enum(SEVERITIES),
+      title: text.describe('What goes wrong, in one line'),
+      explanation: text.describe('The trigger, the path through the code, and the consequence'),
+      ...citation.shape,
+      suggestion: z
+        .string()
+        .optional()
+        .describe('Only where you are sure: code that replaces all of startLine to endLine, with its indentation'),
+    }),
+  ),
+});
+
+export const verificationSchema = z.object({
+  outcome: z.enum(['upheld', 'refuted', 'unsure']),
+  reason: text.describe('A few sentences for the author: what you traced, and what decides it'),
+  evidence: z.array(citation).optional(),
+});
+
+export type ReviewInput = z.infer<typeof reviewSchema>;
+export type VerificationInput = z.infer<typeof verificationSchema>;

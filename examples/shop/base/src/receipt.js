@@ -1,0 +1,5 @@
+import { formatPrice } from './money.js';
+
+export function receiptLine(item) {
+  return `${item.name}: ${formatPrice(item.cents)}`;
+}

@@ -1,0 +1,56 @@
+// Reviews a repository's latest commits one by one against a loopback model that answers at once. It measures the
+// harness and says nothing of a review's quality.
+import path from 'node:path';
+import { review } from '../test/support/cli.js';
+import { fakeModel, stopServers } from '../test/support/model.js';
+import { Repo, removeScratch } from '../test/support/repo.js';
+
+const [source, commits = '100'] = process.argv.slice(2);
+if (!source) throw new Error('usage: npm run bench -- REPOSITORY [COMMITS]');
+
+const repo = new Repo();
+repo.git('clone', '--quiet', '--bare', '--shared', path.resolve(process.env.INIT_CWD ?? '.', source), '.');
+const model = await fakeModel();
+const runs = [];
+
+for (const commit of repo.git('rev-list', '--first-parent', `--max-count=${commits}`, 'HEAD').split('\n')) {
+  const startedAt = performance.now();
+  const { code, receipt } = await review(
+    repo,
+    model,
+    '--base',
+    `${commit}^`,
+    '--head',
+    commit,
+    '--context-tokens',
+    '200000',
+  );
+  const [first] = model.requests.splice(0);
+  const label = commit.slice(0, 10);
+  if (receipt.error) console.log(`${label} exit ${code}: ${receipt.error}`);
+  if (receipt.verdict === 'incomplete') console.log(`${label} incomplete`);
+  for (const { severity, title, path, startLine } of receipt.findings ?? []) {
+    console.log(`${label} ${severity} ${title} (${path}:${startLine})`);
+  }
+  const patchBytes = receipt.error ? 0 : Buffer.byteLength(repo.git('diff', receipt.mergeBase, commit));
+  runs.push({ code, patchBytes, firstRequestMs: first && first.at - startedAt, requestBytes: first?.raw.length });
+}
+
+function summarise(group) {
+  const at = (figure, share) => {
+    const sorted = group.flatMap((run) => run[figure] ?? []).sort((a, b) => a - b);
+    return Math.round(sorted[Math.ceil(sorted.length * share) - 1]);
+  };
+  return {
+    commits: group.length,
+    'could not run': group.filter(({ code }) => code === 2).length,
+    'first request, median ms': at('firstRequestMs', 0.5),
+    '95th percentile': at('firstRequestMs', 0.95),
+    'median bytes': at('requestBytes', 0.5),
+  };
+}
+
+const aboutEightKb = runs.filter(({ patchBytes }) => patchBytes >= 4000 && patchBytes <= 12_000);
+console.table({ all: summarise(runs), '4 to 12 KB': summarise(aboutEightKb) });
+stopServers();
+removeScratch();

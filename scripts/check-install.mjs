@@ -1,0 +1,53 @@
+// Tries each documented way to get the command, from the committed tree.
+import assert from 'node:assert/strict';
+import { execFile, execFileSync } from 'node:child_process';
+import fs from 'node:fs';
+import path from 'node:path';
+import { fileURLToPath } from 'node:url';
+import { promisify } from 'node:util';
+import { fakeModel, stopServers } from '../test/support/model.js';
+import { Repo, removeScratch, scratch } from '../test/support/repo.js';
+
+const project = fileURLToPath(new URL('..', import.meta.url));
+const npm = (cwd, ...args) =>
+  execFileSync('npm', ['--loglevel=error', '--no-audit', '--no-fund', ...args], { cwd, encoding: 'utf8' });
+
+async function assertReviews(label, command) {
+  const repo = Repo.of(
+    { 'price.py': 'def total():\n    return 1\n', 'cart.py': 'from .price import total\n' },
+    { 'price.py': 'def grand_total():\n    return 1\n' },
+  );
+  const model = await fakeModel();
+  const env = { ...repo.env, ...model.env };
+  const { code, stdout, stderr } = await promisify(execFile)(command, ['review', '--json'], {
+    cwd: repo.dir,
+    env,
+  }).catch((error) => error);
+  assert.equal(code, 1, `${label}: ${stderr}`);
+  const { findings, passes } = JSON.parse(stdout);
+  assert.deepEqual([findings[0].path, passes[0].status], ['cart.py', 'completed']);
+  console.log(`ok: ${label}`);
+}
+
+function installGlobally(...source) {
+  const prefix = scratch();
+  npm(prefix, 'install', '--global', '--prefix', prefix, ...source);
+  return path.join(prefix, 'bin', 'counterproof');
+}
+
+try {
+  const clone = scratch();
+  execFileSync('git', ['clone', '--quiet', project, clone]);
+  assert.match(npm(clone, 'start'), /`formatPrice` is imported, but no longer exists/);
+  console.log('ok: npm start in a fresh clone');
+
+  const [{ filename }] = JSON.parse(npm(clone, 'pack', '--json'));
+  const tarball = path.join(scratch(), filename);
+  fs.renameSync(path.join(clone, filename), tarball);
+  fs.rmSync(clone, { recursive: true });
+  await assertReviews('installed from a tarball', installGlobally(tarball));
+  await assertReviews('installed from a git URL', installGlobally('--install-links', `git+file://${project}`));
+} finally {
+  stopServers();
+  removeScratch();
+}

@@ -1,0 +1,46 @@
+// `npm start -- COMMAND …` runs the command. With no command, it reviews the example in a temporary repository.
+import { execFileSync, spawnSync } from 'node:child_process';
+import fs from 'node:fs';
+import os from 'node:os';
+import path from 'node:path';
+import { fileURLToPath } from 'node:url';
+
+const inProject = (name) => fileURLToPath(new URL(`../${name}`, import.meta.url));
+const counterproof = (args, options) =>
+  spawnSync(process.execPath, [inProject('dist/counterproof.js'), ...args], { stdio: 'inherit', ...options }).status ??
+  2;
+
+function reviewExample(flags) {
+  const folder = fs.mkdtempSync(path.join(os.tmpdir(), 'counterproof-example-'));
+  const env = { PATH: process.env.PATH, GIT_CONFIG_GLOBAL: os.devNull, GIT_CONFIG_NOSYSTEM: '1' };
+  const git = (...args) =>
+    execFileSync('git', ['-c', 'user.name=Example', '-c', 'user.email=example@example.com', ...args], {
+      cwd: folder,
+      env,
+    });
+  const commit = (files, message) => {
+    fs.cpSync(inProject(`examples/shop/${files}`), folder, { recursive: true });
+    git('add', '--all');
+    git('commit', '--quiet', '--message', message);
+  };
+  try {
+    git('init', '--quiet', '--initial-branch=main');
+    commit('base', 'Open the shop');
+    git('checkout', '--quiet', '-b', 'currencies');
+    git('mv', 'src/server.js', 'src/app.js');
+    commit('change', 'Support other currencies');
+    // The example costs nothing unless a model is named on this very command line.
+    const unnamed = { ...process.env, COUNTERPROOF_MODEL: '', XDG_CONFIG_HOME: folder };
+    return counterproof(['review', '--exit-zero', ...flags], {
+      cwd: folder,
+      env: flags.length > 0 ? process.env : unnamed,
+    });
+  } finally {
+    fs.rmSync(folder, { recursive: true, force: true });
+  }
+}
+
+const args = process.argv.slice(2);
+const isExample = args.length === 0 || args[0].startsWith('--model');
+// npm runs scripts in the package's folder, and names the caller's in INIT_CWD.
+process.exitCode = isExample ? reviewExample(args) : counterproof(args, { cwd: process.env.INIT_CWD });

@@ -5,9 +5,9 @@ import type { Budget } from './budget.ts';
 import { Conversation, type ToolCall, type Turn } from './conversation.ts';
 import type { Model } from './model.ts';
 
-/** Replies that are prose, or a submission that is refused, before the pass fails. */
+/** Replies that are prose, call no known tool or are refused as a submission, before the pass fails. */
 const MOST_MISSTEPS = 3;
-const MOST_RESULT_BYTES = 16_000;
+const MOST_RESULT_BYTES = 24_000;
 const LEAST_RESULT_BYTES = 600;
 
 /** A mode is a question, a set of tools and the tool that ends it. */
@@ -39,8 +39,10 @@ export async function runPass<Input, Result>(model: Model, pass: Pass<Input, Res
 
     const judgement = await judge(turn, submission, toolsRead);
     if (judgement && 'accept' in judgement) return end({ result: judgement.accept });
-    if (judgement && ++missteps > MOST_MISSTEPS) {
-      const reason = `${model.name} made no valid submission in ${missteps} tries. Last: ${clip(judgement.reject, 200)}`;
+    const isLost = !turn.calls.some((call) => tools.some(({ name }) => name === call.tool));
+    if ((judgement || isLost) && ++missteps > MOST_MISSTEPS) {
+      const last = judgement ? clip(judgement.reject, 200) : 'It called a tool that does not exist.';
+      const reason = `${model.name} made no valid submission in ${missteps} tries. Last: ${last}`;
       return end({ failure: conversation.fail({ kind: 'other', reason }) });
     }
     if (judgement && turn.calls.length === 0) {

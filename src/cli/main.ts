@@ -80,7 +80,11 @@ program
 
 function fail(error: unknown): void {
   const isExpected = error instanceof CannotRun || error instanceof CommanderError;
-  const message = isExpected ? messageOf(error).replace(/^error: /, '') : `unexpected error: ${messageOf(error)}`;
+  const message = isExpected
+    ? messageOf(error)
+        .replace(/^error: /, '')
+        .replaceAll('\n', ' ')
+    : `unexpected error: ${messageOf(error)}`;
   process.stderr.write(`counterproof: ${inert(message)}\n`);
   if (process.env.COUNTERPROOF_DEBUG) console.error(error);
   if (process.argv.includes('--json')) printJson({ error: message });

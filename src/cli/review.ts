@@ -1,4 +1,5 @@
 import { CannotRun } from '../domain/errors.ts';
+import { HOW_TO_NAME_A_MODEL } from '../domain/model-name.ts';
 import type { Verdict } from '../domain/receipt.ts';
 import { ObjectStore } from '../git/objects.ts';
 import { pin } from '../git/pin.ts';
@@ -56,5 +57,7 @@ export async function run(options: Options): Promise<number> {
     throw new CannotRun(refusal + (hasResults ? `. What was found so far: counterproof show ${receipt.id}` : ''));
   }
   printReceipt(receipt, format);
+  // The other formats say this themselves.
+  if (receipt.model === null && (format === 'json' || format === 'sarif')) notice(HOW_TO_NAME_A_MODEL);
   return EXITS[receipt.verdict];
 }

@@ -31,22 +31,24 @@ export function parseConfig<Values>(schema: z.ZodType<Values>, bytes: Uint8Array
     Alias(_, alias) {
       if (!alias.resolve(document)) throw faultAt(alias.range?.[0] ?? 0, 'a value that starts with * needs quotes');
     },
-    // `exclude:` with every entry commented out means the same as no `exclude`.
-    Pair: (_, { value }, ancestors) => (isEmpty(value) && ancestors.length <= 4 ? visit.REMOVE : undefined),
   });
 
-  const parsed = schema.safeParse(toValues(document, label) ?? {});
-  if (parsed.success) return { values: parsed.data, fault };
+  const values = toValues(document, label) ?? {};
   // A misspelt name also makes the right one missing, and the misspelling is the cause.
-  const issue = parsed.error.issues.find(({ code }) => code === 'unrecognized_keys') ?? parsed.error.issues[0];
+  const misspelt = schema.safeParse(values).error?.issues.find(({ code }) => code === 'unrecognized_keys');
+  if (misspelt) throw fault(...explain(schema, misspelt));
+
+  // `exclude:` with every entry commented out means the same as no `exclude`.
+  const parsed = schema.safeParse(JSON.parse(JSON.stringify(values), (_, value) => value ?? undefined));
+  if (parsed.success) return { values: parsed.data, fault };
+  const [issue] = parsed.error.issues;
   throw issue ? fault(...explain(schema, issue)) : parsed.error;
 }
 
-const isEmpty = (value: unknown) => value === null || (isScalar(value) && value.value === null);
-
 function toValues(document: Document, label: string): unknown {
   try {
-    return document.toJS();
+    // This also refuses an alias that contains itself.
+    return JSON.parse(JSON.stringify(document.toJS()));
   } catch (error) {
     throw new CannotRun(`${label}: ${messageOf(error)}`);
   }

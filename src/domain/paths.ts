@@ -51,7 +51,7 @@ export function globMatcher(globs: readonly string[], { ignoreCase = false } = {
     const body = glob.replace(/^!/, '').replace(/\/+$/, '');
     const pattern = body.includes('/') ? body.replace(/^\.?\//, '') : `**/${body}`;
     // picomatch's `.` would stop at a line break in a file name.
-    const matches = picomatch([pattern, `${pattern}/**`], { dot: true, flags: ignoreCase ? 'is' : 's' });
+    const matches = picomatch([pattern, `${pattern}/**`], { dot: true, posix: true, flags: ignoreCase ? 'is' : 's' });
     return { matches, wanted: !glob.startsWith('!') };
   });
   return (path) => rules.findLast((rule) => rule.matches(path))?.wanted ?? false;

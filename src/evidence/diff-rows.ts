@@ -1,4 +1,5 @@
 import { type LineRange, spanOf } from '../domain/citation.ts';
+import { isTest } from '../domain/paths.ts';
 import { oneLine, showPath } from '../domain/text.ts';
 import { MODES } from '../git/tree.ts';
 import { enclosing, type Outline } from '../syntax/outline.ts';
@@ -6,7 +7,7 @@ import type { ChangedFile } from './change.ts';
 import type { SourceFile } from './source-file.ts';
 
 const CONTEXT_LINES = 3;
-const WHOLE_FUNCTION_LINES = 30;
+const WHOLE_FUNCTION_LINES = 100;
 
 /** One line of the diff as a model sees it. A removed line has its number in the base, any other in the head. */
 export interface Row {
@@ -29,13 +30,13 @@ export function diffRows(file: ChangedFile, outline?: Outline): Row[] {
     for (let line = from; line < until; line++) rows.push({ mark, line, text: lines[line - 1] ?? '' });
   };
 
+  // A test is usually readable from its changed lines, and its helpers arrive as related code.
+  const wholeAt = (line: number) => (isTest(file.path) ? undefined : shortFunctionAt(outline, line));
+
   let next = 1;
   file.edits.forEach((edit, index) => {
     const end = edit.newStart + edit.newCount;
-    const from = Math.max(
-      next,
-      Math.min(edit.newStart - CONTEXT_LINES, shortFunctionAt(outline, edit.newStart)?.startLine ?? Infinity),
-    );
+    const from = Math.max(next, Math.min(edit.newStart - CONTEXT_LINES, wholeAt(edit.newStart)?.startLine ?? Infinity));
     if (from > next) {
       const holder = enclosing(outline, edit.newStart);
       rows.push({ mark: '@', line: from, text: holder && holder.nameLine < from ? `in ${oneLine(holder.name)}` : '' });
@@ -43,7 +44,7 @@ export function diffRows(file: ChangedFile, outline?: Outline): Row[] {
     push(' ', from, edit.newStart);
     push('-', edit.oldStart, edit.oldStart + edit.oldCount);
     push('+', edit.newStart, end);
-    const until = Math.max(end + CONTEXT_LINES, (shortFunctionAt(outline, end - 1)?.endLine ?? 0) + 1);
+    const until = Math.max(end + CONTEXT_LINES, (wholeAt(end - 1)?.endLine ?? 0) + 1);
     next = Math.min(until, file.edits[index + 1]?.newStart ?? after.length + 1);
     push(' ', end, next);
   });

@@ -1,10 +1,12 @@
 import { type LineRange, spanOf } from '../domain/citation.ts';
 import { groupBy, unique } from '../domain/collections.ts';
-import { byteLength, clip, listSome, showPath } from '../domain/text.ts';
+import { byteLength, clip, count, listSome, showPath } from '../domain/text.ts';
 import { enclosing } from '../syntax/outline.ts';
 import { numbered } from './diff-rows.ts';
-import { type Lead, LISTED_ONLY } from './leads.ts';
+import type { Investigation } from './investigation.ts';
+import { type Lead, LISTED_ONLY, rankLeads } from './leads.ts';
 import type { Revision } from './revision.ts';
+import { linesShownIn, type Unit } from './units.ts';
 
 const MOST_FILES = 24;
 const MOST_LINE_LENGTH = 200;
@@ -37,12 +39,14 @@ interface Shown {
 }
 
 /** Shows the source around the best leads until `mostBytes` is spent. */
-export async function excerptLeads(head: Revision, leads: readonly Lead[], mostBytes: number): Promise<Excerpts> {
+export async function relatedCode(investigation: Investigation, unit: Unit, mostBytes: number): Promise<Excerpts> {
+  const { head } = investigation.change;
+  const isInDiff = linesShownIn(unit);
   const files = new Map<string, Shown>();
   const cut: Lead[] = [];
   let [room, misfits] = [mostBytes, 0];
 
-  for (const lead of leads) {
+  for (const lead of rankLeads(investigation, unit)) {
     const shown: Shown = files.get(lead.path) ?? { lines: new Map(), leads: [] };
     const isFull =
       lead.rank === LISTED_ONLY || misfits >= MOST_MISFITS || (!files.has(lead.path) && files.size >= MOST_FILES);
@@ -50,7 +54,7 @@ export async function excerptLeads(head: Revision, leads: readonly Lead[], mostB
       if (!shown.lines.has(lead.line)) cut.push(lead);
       continue;
     }
-    const wanted = await linesFor(head, lead);
+    const wanted = (await linesFor(head, lead)).filter(([line]) => !isInDiff(lead.path, line));
     if (wanted.length === 0) continue;
     const fresh = wanted.filter(([line]) => !shown.lines.has(line));
     const bytes = fresh.reduce((total, [, text]) => total + byteLength(text) + 6, files.has(lead.path) ? 20 : 80);
@@ -86,7 +90,9 @@ async function rangesFor(head: Revision, { kind, subject, path, line }: Lead, le
   const outline = await head.outline(path);
   if (kind === 'definition') {
     const found = outline?.declarations.find(({ name, nameLine }) => name === subject && nameLine === line);
-    return found ? [{ startLine: found.startLine, endLine: Math.min(found.endLine, found.startLine + 29) }] : [];
+    if (!found) return [];
+    // Half a body settles nothing, so a long one gives only its signature.
+    return [spanOf(found) <= 50 ? found : { startLine: found.startLine, endLine: line + 6 }];
   }
   const holder = enclosing(outline, line);
   if (!holder) return [around(3)];
@@ -109,12 +115,13 @@ function render(path: string, { lines, leads }: Shown): string {
 }
 
 function describeCuts(leads: Lead[]): string[] {
-  const groups = [...groupBy(leads, (lead) => `${PLURAL[lead.kind]} ${subjectOf(lead)}`)];
+  const testsLast = leads.toSorted((a, b) => Number(a.kind === 'test') - Number(b.kind === 'test'));
+  const groups = [...groupBy(testsLast, (lead) => `${PLURAL[lead.kind]} ${subjectOf(lead)}`)];
   const cuts = groups
     .slice(0, MOST_CUTS_LISTED)
     .map(
       ([what, group]) => `${what}: ${listSome(unique(group.map(({ path, line }) => `${showPath(path)}:${line}`)), 2)}`,
     );
   const rest = groups.length - cuts.length;
-  return rest > 0 ? [...cuts, `${rest} more such lists`] : cuts;
+  return rest > 0 ? [...cuts, `the like for ${count(rest, 'other name')}`] : cuts;
 }

@@ -1,16 +1,24 @@
 // Ranks the places outside the diff that a reviewer should see. Matching is by name, so nearness stands in for types.
 import { posix } from 'node:path';
 import { holds } from '../domain/citation.ts';
-import { compareText, groupBy, unique } from '../domain/collections.ts';
-import { isTest, kindOf } from '../domain/paths.ts';
+import { compareText, groupBy } from '../domain/collections.ts';
+import { isSample, isTest, kindOf } from '../domain/paths.ts';
 import { escapeRegExp, oneLine, showPath } from '../domain/text.ts';
 import type { Hit } from '../git/objects.ts';
 import { languageOf } from '../syntax/parser.ts';
 import type { Investigation } from './investigation.ts';
-import { COMMENT_OR_IMPORT, isDistinctive, isUbiquitous, mayDeclare, namesOf, searchName } from './names.ts';
+import {
+  COMMENT_OR_IMPORT,
+  isDistinctive,
+  isUbiquitous,
+  mayDeclare,
+  moduleName,
+  namesOf,
+  searchName,
+} from './names.ts';
 import { NEAR, nearnessTo } from './nearness.ts';
-import type { ChangedSymbol } from './symbols.ts';
-import type { Part, Unit } from './units.ts';
+import type { ChangedSymbol, FileSymbols } from './symbols.ts';
+import { linesShownIn, type Part, type Unit } from './units.ts';
 
 export interface Lead {
   kind: 'caller' | 'test' | 'definition' | 'mention';
@@ -22,7 +30,16 @@ export interface Lead {
   rank: number;
 }
 
-const RANK = { removed: 0, altered: 1, pathMention: 1, definition: 2, added: 3, afterCallers: 2, aside: 6 };
+const RANK = {
+  removed: 0,
+  altered: 1,
+  pathMention: 1,
+  definition: 2,
+  oldDefinition: 4,
+  added: 3,
+  afterCallers: 2,
+  aside: 6,
+};
 /** Each further lead on one subject waits for the first leads on the others. */
 const REPEAT_PENALTY = 3;
 /** Past these a lead is listed, and not shown however much room is left. */
@@ -39,28 +56,26 @@ export function symbolsIn({ files }: Investigation, part: Part): ChangedSymbol[]
 }
 
 export function rankLeads(investigation: Investigation, unit: Unit): Lead[] {
-  const inDiff = new Map(
-    [...groupBy(unit, ({ file }) => file.path)].map(([path, parts]) => {
-      const rows = parts.flatMap((part) => part.rows).filter(({ mark }) => mark === '+' || mark === ' ');
-      return [path, new Set(rows.map(({ line }) => line))];
-    }),
-  );
-  const isInDiff = (path: string, line: number) => inDiff.get(path)?.has(line) ?? false;
-
+  const isInDiff = linesShownIn(unit);
   const leads = unit.flatMap((part) => {
     const finder = new LeadFinder(investigation, part, isInDiff);
-    const calls = investigation.files.get(part.file)?.calls.filter(({ line }) => isInDiff(part.file.path, line)) ?? [];
+    const calls = investigation.files
+      .get(part.file)
+      ?.calls.filter(({ line }) => part.isWhole || isInDiff(part.file.path, line));
     return [
       ...symbolsIn(investigation, part).flatMap((symbol) => finder.usesOf(symbol)),
-      ...unique(calls.map(({ name }) => name)).flatMap((name) => finder.definitionsOf(name)),
+      ...[...groupBy(calls ?? [], ({ name }) => name)].flatMap(([name, each]) => finder.definitionsOf(name, each)),
       ...namesOf(part.file).flatMap((path) => finder.mentionsOf(path)),
     ];
   });
   return leads.sort((a, b) => a.rank - b.rank || compareText(a.path, b.path) || a.line - b.line);
 }
 
+const isScaffolding = (path: string) => isTest(path) || isSample(path) || /(^|[/_.])mocks?[_.]/i.test(path);
+
 class LeadFinder {
   private readonly path: string;
+  private readonly exports?: Set<string>;
   private readonly nearness: (path: string) => number;
 
   constructor(
@@ -69,6 +84,7 @@ class LeadFinder {
     private readonly isInDiff: (path: string, line: number) => boolean,
   ) {
     this.path = file.path;
+    this.exports = investigation.files.get(file)?.outline?.exports;
     this.nearness = nearnessTo(investigation, file);
   }
 
@@ -82,38 +98,62 @@ class LeadFinder {
     const inCode = hits.filter(({ path }) => (symbol.kind === 'route' ? languageOf(path) : this.isKin(path)));
 
     const declares = mayDeclare(name);
-    const isLocal = inTest || (symbol.owner !== undefined && symbol.owner.kind !== 'type');
     const isAmbiguous = inCode.some(({ text }) => declares.test(text)) || (!isDistinctive(name) && inCode.length > 20);
-    const leastNearness = isUbiquitous(name) ? NEAR.linkedByImport : isLocal || isAmbiguous ? NEAR.sameFolder : 0;
-    const near = inCode.filter(({ path }) => this.nearness(path) >= leastNearness && (!inTest || isTest(path)));
+    const canReach = this.reachOf(symbol, isAmbiguous);
     // Overloads and other implementations come after the calls.
-    const uses = near.toSorted((a, b) => Number(declares.test(a.text)) - Number(declares.test(b.text)));
+    const uses = inCode
+      .filter(({ path }) => canReach(path))
+      .sort((a, b) => Number(declares.test(a.text)) - Number(declares.test(b.text)));
+    const byKind = groupBy(uses, ({ path }) => isScaffolding(path));
 
-    const inSettings = hits.filter(({ path }) => !languageOf(path) && kindOf(path) !== 'prose');
-    const isTelling = !isLocal && !isUbiquitous(name) && (isDistinctive(name) || inSettings.length <= 3);
+    const isMeant = ({ text }: Hit) => isDistinctive(name) || text.includes(moduleName(this.path));
+    const inSettings = hits.filter(
+      (hit) => !inTest && !languageOf(hit.path) && kindOf(hit.path) !== 'prose' && isMeant(hit),
+    );
     const subject = `\`${oneLine(symbol.name)}\``;
     const rank = RANK[symbol.change] + (inTest ? RANK.aside : 0);
-    const byKind = groupBy(uses, ({ path }) => isTest(path));
     return [
       ...this.ranked('caller', subject, rank, byKind.get(false) ?? []),
       ...this.ranked('test', subject, rank + RANK.afterCallers, byKind.get(true) ?? []),
-      ...this.ranked('mention', subject, rank + RANK.afterCallers, isTelling ? inSettings : []),
+      ...this.ranked('mention', subject, rank + RANK.afterCallers, inSettings),
     ];
   }
 
-  definitionsOf(name: string): Lead[] {
+  /** Which files can mean this symbol when they spell its name. */
+  private reachOf({ name, kind, owner, change }: ChangedSymbol, isAmbiguous: boolean): (path: string) => boolean {
+    if (kind === 'route') return () => true;
+    if (languageOf(this.path)?.isPackagePrivate?.(name))
+      return (path) => posix.dirname(path) === posix.dirname(this.path);
+    const isLocal = owner !== undefined && owner.kind !== 'type';
+    const isUnexported = !owner && kind !== 'method' && change !== 'removed' && this.exports?.has(name) === false;
+    const isModule = this.exports !== undefined && this.exports.size > 0;
+    const least =
+      isUbiquitous(name) || isTest(this.path) || (isUnexported && isModule)
+        ? NEAR.linkedByImport
+        : isLocal || isAmbiguous
+          ? NEAR.sameFolder
+          : 0;
+    return (path) => this.nearness(path) >= least;
+  }
+
+  definitionsOf(name: string, calls: FileSymbols['calls']): Lead[] {
     if (isUbiquitous(name)) return [];
     const declares = mayDeclare(name);
-    const isReachable = (path: string) => this.isKin(path) && (!isTest(path) || isTest(this.path));
+    const isReachable = (path: string) => this.isKin(path) && (!isScaffolding(path) || isScaffolding(this.path));
     const all = this.hitsFor(name).filter(({ path, text }) => isReachable(path) && declares.test(text));
     const nearest = all.reduce((best, { path }) => Math.max(best, Math.floor(this.nearness(path))), 0);
-    const likely = all.filter(({ path }) => this.nearness(path) >= nearest);
-    const isGuesswork = nearest < NEAR.sameFolder && all.length > 2;
+
+    // A far match for `a.name()` is more often a namesake of some library's method than the method itself.
+    const isAdded = calls.some((call) => call.isAdded);
+    const isDoubtful =
+      nearest < NEAR.sameFolder && (all.length > 2 || !isAdded || calls.every((call) => call.isQualified));
+    if (isDoubtful && (all.length > 1 || !isDistinctive(name) || !isAdded || isTest(this.path))) return [];
+    const rank = (isAdded ? RANK.definition : RANK.oldDefinition) + (isDoubtful || isTest(this.path) ? RANK.aside : 0);
     return this.ranked(
       'definition',
       name,
-      RANK.definition + (isTest(this.path) ? RANK.aside : 0),
-      isGuesswork ? [] : likely,
+      rank,
+      all.filter(({ path }) => this.nearness(path) >= nearest),
     );
   }
 

@@ -37,8 +37,9 @@ export function moduleName(path: string): string {
 /** A file's path, and its old one where it was renamed. */
 export const namesOf = (file: ChangedFile): string[] => [...new Set([file.before?.path ?? file.path, file.path])];
 
-/** The second form is a line of Go's import block. */
-export const IMPORT_LINE = /\b(import|from|require\w*|include|use|using|mod)\b|^\s*(\w+ )?["'][\w@./-]+["'],?\s*$/;
+/** The last form is a line of Go's import block. */
+export const IMPORT_LINE =
+  /^\s*(pub\S*\s+)?(import|from|#\s*include|use|using|mod)\b|\bfrom\s*["']|\b(require\w*|import)\s*[("'_]|^\s*([\w.]+ )?"[\w@./-]+"\s*$/;
 
 export const COMMENT_OR_IMPORT = /^\s*(\/\/|\/\*|\*[\s/]|\*$|#\s|import\s|from\s.*\simport\s|#include|using\s|use\s)/;
 

@@ -1,5 +1,5 @@
 import { posix } from 'node:path';
-import { memoize } from '../domain/collections.ts';
+import { memoize, unique } from '../domain/collections.ts';
 import { languageOf } from '../syntax/parser.ts';
 import type { ChangedFile } from './change.ts';
 import type { Investigation } from './investigation.ts';
@@ -22,11 +22,18 @@ export function nearnessTo({ change, files, index }: Investigation, file: Change
     });
   const linked = new Set([...imported, ...importLines.map(({ path }) => path)]);
 
+  // Where imports cannot be resolved, their words are the best evidence.
+  const ownImports = unique(
+    file.after?.lines.filter((line) => IMPORT_LINE.test(line)).flatMap((line) => line.split(/[^\w/-]+/)) ?? [],
+  );
+  const isImported = (path: string) =>
+    !modules && ownImports.some((word) => `/${word}`.endsWith(`/${moduleName(path)}`));
+
   return memoize((path: string) => {
     if (path === file.path) return NEAR.sameFile;
     const [ours, theirs] = [file.path.split('/'), path.split('/')];
     const fraction = theirs.findIndex((folder, depth) => folder !== ours[depth]) / Math.max(ours.length, theirs.length);
-    if (linked.has(path)) return NEAR.linkedByImport + fraction;
+    if (linked.has(path) || isImported(path)) return NEAR.linkedByImport + fraction;
     return (posix.dirname(path) === posix.dirname(file.path) ? NEAR.sameFolder : 0) + fraction;
   });
 }

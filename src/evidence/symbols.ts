@@ -1,7 +1,7 @@
-import { type LineRange, overlaps, type Side } from '../domain/citation.ts';
+import { holds, type LineRange, overlaps, type Side } from '../domain/citation.ts';
 import { groupBy } from '../domain/collections.ts';
 import { kindOf } from '../domain/paths.ts';
-import { type Declaration, enclosing, type Outline, type Use } from '../syntax/outline.ts';
+import { type Call, type Declaration, enclosing, type Outline } from '../syntax/outline.ts';
 import { languageOf } from '../syntax/parser.ts';
 import { type Change, type ChangedFile, changedRanges, isAddedLine } from './change.ts';
 import { isRegular } from './revision.ts';
@@ -14,8 +14,8 @@ export interface ChangedSymbol extends Declaration {
 export interface FileSymbols {
   outline?: Outline;
   symbols: ChangedSymbol[];
-  /** The names that the added lines call. */
-  calls: Use[];
+  /** What the added lines call, and the other lines of the functions that changed. */
+  calls: (Call & { isAdded: boolean })[];
   /** Why this file's symbols may be wrong or missing. */
   gap?: string;
 }
@@ -27,12 +27,12 @@ export async function findSymbols(change: Change, file: ChangedFile): Promise<Fi
     file.before && change.base.outline(file.before.path),
     file.after && change.head.outline(file.path),
   ]);
-  return {
-    outline: after,
-    symbols: compare(file, before, after),
-    calls: after?.calls.filter(({ line }) => isAddedLine(file, line)) ?? [],
-    gap: gapIn(file, file.after ? after : before),
-  };
+  const symbols = compare(file, before, after);
+  const altered = symbols.filter(({ change, kind }) => change === 'altered' && kind !== 'type');
+  const calls = (after?.calls ?? [])
+    .map((call) => ({ ...call, isAdded: isAddedLine(file, call.line) }))
+    .filter(({ isAdded, line }) => isAdded || altered.some((symbol) => holds(symbol, line)));
+  return { outline: after, symbols, calls, gap: gapIn(file, file.after ? after : before) };
 }
 
 function compare(file: ChangedFile, before?: Outline, after?: Outline): ChangedSymbol[] {

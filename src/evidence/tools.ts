@@ -1,7 +1,8 @@
 import * as z from 'zod';
+import { memoize } from '../domain/collections.ts';
 import type { Tool, ToolResult } from '../domain/pass.ts';
-import { globMatcher } from '../domain/paths.ts';
-import { byteLength, clip, count, showPath } from '../domain/text.ts';
+import { globMatcher, isSample, kindOf } from '../domain/paths.ts';
+import { byteLength, clip, count, showPath, visible } from '../domain/text.ts';
 import type { Hit, Search } from '../git/objects.ts';
 import { MODES } from '../git/tree.ts';
 import { MASK } from '../secrets/mask.ts';
@@ -9,7 +10,7 @@ import { type Change, isWithheld } from './change.ts';
 import { locate, tidy } from './citations.ts';
 import { numbered } from './diff-rows.ts';
 
-const MOST_LINES = 400;
+const MOST_LINES = 800;
 const MOST_PATHS = 200;
 const MOST_MATCHES = 80;
 
@@ -34,7 +35,8 @@ export const readingTools = (change: Change): Tool[] => [readFile(change), findF
 const readFile = (change: Change) =>
   tool({
     name: 'read_file',
-    description: 'Read numbered lines of a file as it is after the change, or before it with side "base".',
+    description:
+      'Read numbered lines of a file as it is after the change, or before it with side "base". Gives about 600 lines a call, and says how to go on.',
     schema: z.object({
       path: z.string(),
       startLine: lineNumber.optional(),
@@ -85,13 +87,15 @@ const findFiles = ({ head }: Change) =>
 const grep = (change: Change) =>
   tool({
     name: 'grep',
-    description: 'Search the files after the change, line by line, with a POSIX extended regular expression.',
+    description:
+      'Search the files after the change, line by line, with a POSIX extended regular expression. Gives up to 80 matches a call, source files first.',
     schema: z.object({
       pattern: z.string().min(1).max(1000),
       path: z.string().optional().describe('A file, folder or glob'),
+      context: z.number().int().min(0).max(40).optional().describe('Lines to show around each match, up to 40'),
       offset,
     }),
-    async run({ pattern, path = '.', offset = 0 }, mostBytes) {
+    async run({ pattern, path = '.', context = 0, offset = 0 }, mostBytes) {
       if (/[\n\0]/.test(pattern)) return refuse('The pattern must be one line.');
       const scope = tidy(path) || '.';
       const isExact = change.head.hasFile(scope) || change.head.hasFolder(scope);
@@ -104,15 +108,35 @@ const grep = (change: Change) =>
       if (cut && hits.length === 0)
         return refuse('The search took too long. Use a simpler pattern or a narrower path.');
 
-      const allowed = hits.filter((hit) => inScope(hit.path) && !isWithheld(change, hit.path));
-      const rows = (await maskedMatches(change, allowed, search, offset + MOST_MATCHES + 1)).slice(offset);
-      const shown = page(rows.slice(0, MOST_MATCHES), mostBytes);
-      const more =
-        shown.length < rows.length ? [`[more; go on with offset=${offset + shown.length}, or narrow the search]`] : [];
+      const isBulk = memoize((path: string) => Number(isSample(path)) + Number(kindOf(path) !== 'code'));
+      const allowed = hits
+        .filter((hit) => inScope(hit.path) && !isWithheld(change, hit.path))
+        .sort((a, b) => isBulk(a.path) - isBulk(b.path));
+      const matches = (await maskedMatches(change, allowed, search, offset + MOST_MATCHES + 1)).slice(offset);
+      const rows = matches.slice(0, MOST_MATCHES).map((match) => renderMatch(match, context, mostBytes));
+      const shown = page(rows, mostBytes);
+      const next = offset + shown.length;
+      const more = shown.length < matches.length ? [`[more; go on with offset=${next}, or narrow the search]`] : [];
       const early = cut && more.length === 0 ? ['[the search stopped early; narrow it]'] : [];
-      return { ok: true, text: [...shown, ...more, ...early].join('\n') || 'No matches.' };
+      // Results of several calls arrive together, so each says what it answers.
+      const title = `${shown.length > 0 ? 'Matches' : 'No matches'} for ${visible(clip(pattern, 80))}`;
+      return { ok: true, text: [title, ...shown, ...more, ...early].join('\n') };
     },
   });
+
+interface Match {
+  path: string;
+  line: number;
+  lines: string[];
+}
+
+function renderMatch({ path, line, lines }: Match, context: number, mostBytes: number): string {
+  const row = (at: number) => numbered(at, clip(lines[at - 1] ?? '', 240));
+  if (context === 0) return `${showPath(path)}:${row(line)}`;
+  const [from, to] = [Math.max(1, line - context), Math.min(lines.length, line + context)];
+  const rows = Array.from({ length: to - from + 1 }, (_, index) => ` ${row(from + index)}`);
+  return page([`${showPath(path)}:${line}`, ...rows], mostBytes).join('\n');
+}
 
 /** Models write Perl's shorthands by habit, and an extended expression would read `\d` as the letter. */
 function asExtended(pattern: string): Search {
@@ -126,20 +150,18 @@ function asExtended(pattern: string): Search {
 const CLASSES = { d: '0-9', s: '[:space:]', w: '[:alnum:]_' };
 
 /** Git searched the raw text. A masked line must match as masked, or a secret could be guessed letter by letter. */
-async function maskedMatches(change: Change, hits: Hit[], search: Search, most: number): Promise<string[]> {
-  const rows: string[] = [];
-  for (let from = 0; from < hits.length && rows.length < most; from += MOST_MATCHES) {
-    const batch = hits.slice(from, from + MOST_MATCHES);
-    const lines = await Promise.all(
-      batch.map(async ({ path, line }) => (await change.head.read(path))?.lines[line - 1]),
+async function maskedMatches(change: Change, hits: Hit[], search: Search, most: number): Promise<Match[]> {
+  const matches: Match[] = [];
+  for (let from = 0; from < hits.length && matches.length < most; from += MOST_MATCHES) {
+    const batch = await Promise.all(
+      hits
+        .slice(from, from + MOST_MATCHES)
+        .map(async ({ path, line }) => ({ path, line, lines: (await change.head.read(path))?.lines ?? [] })),
     );
-    const texts = lines.map((line) => line ?? '');
+    const readable = batch.filter(({ line, lines }) => line <= lines.length);
+    const texts = readable.map(({ line, lines }) => lines[line - 1] ?? '');
     const stillMatch = texts.some((text) => text.includes(MASK)) ? await change.objects.matchLines(texts, search) : [];
-    batch.forEach(({ path, line }, index) => {
-      const text = lines[index];
-      if (text === undefined || (text.includes(MASK) && !stillMatch[index])) return;
-      rows.push(`${showPath(path)}:${numbered(line, clip(text.trim(), 240))}`);
-    });
+    matches.push(...readable.filter((_, index) => !texts[index]?.includes(MASK) || stillMatch[index]));
   }
-  return rows;
+  return matches;
 }

@@ -27,6 +27,16 @@ export const renderDiff = (unit: Unit): string =>
 
 export const pathsOf = (unit: Unit): string[] => [...new Set(unit.map(({ file }) => file.path))];
 
+/** Tells whether a line of the head stands in the unit's diff. */
+export function linesShownIn(unit: Unit): (path: string, line: number) => boolean {
+  const shown = new Set(
+    unit.flatMap(({ file, rows }) =>
+      rows.filter(({ mark }) => mark === '+' || mark === ' ').map(({ line }) => `${line} ${file.path}`),
+    ),
+  );
+  return (path, line) => shown.has(`${line} ${path}`);
+}
+
 /** Every row lands in exactly one unit. In path order, so that neighbours and their tests stay together. */
 export function pack(parts: readonly Part[], mostBytes: number): Unit[] {
   const ordered = parts.toSorted((a, b) => compareText(a.file.path, b.file.path));

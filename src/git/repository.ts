@@ -79,7 +79,7 @@ export async function defaultBranch(repository: Repository): Promise<string | un
   return candidates.find((ref) => ref && refs.has(ref));
 }
 
-/** Newest first. Plumbing, so the user's log settings have no say. */
+/** The latest ones, oldest first and without merges. Plumbing, so the user's log settings have no say. */
 export async function commitMessages(
   repository: Repository,
   from: string,
@@ -88,7 +88,7 @@ export async function commitMessages(
 ): Promise<string[]> {
   const range = from === repository.emptyTree ? [to] : [to, `^${from}`];
   const format = ['--no-commit-header', '--encoding=UTF-8', '--format=%B%x00', `--max-count=${most}`];
-  const output = await repository.git.text(['rev-list', ...format, ...range, '--']);
+  const output = await repository.git.text(['rev-list', '--no-merges', '--reverse', ...format, ...range, '--']);
   return output
     .split('\0')
     .map((message) => message.trim())

@@ -2,10 +2,11 @@ import { groupBy, unique } from '../domain/collections.ts';
 import type { Claim } from '../domain/finding.ts';
 import { BYTES_PER_TOKEN } from '../domain/pass.ts';
 import { byteLength, clip, listSome, oneLine, quoted, showPath } from '../domain/text.ts';
-import { excerptLeads } from '../evidence/excerpts.ts';
+import { buildFilesFor } from '../evidence/build-files.ts';
+import { relatedCode } from '../evidence/excerpts.ts';
 import type { Guide } from '../evidence/guidance.ts';
 import type { Investigation } from '../evidence/investigation.ts';
-import { rankLeads, symbolsIn } from '../evidence/leads.ts';
+import { symbolsIn } from '../evidence/leads.ts';
 import { qualifiedName } from '../evidence/symbols.ts';
 import { pathsOf, renderDiff, type Unit, unitBytes } from '../evidence/units.ts';
 
@@ -70,20 +71,24 @@ function bullets(items: string[], mostBytes: number): string {
 export async function brief(unit: Unit, background: Background, room: Room): Promise<Briefing> {
   const { investigation, intent } = background;
   const relatedBytes = Math.min(room.related, Math.max(8000, unitBytes(unit) / 4));
-  const related = await excerptLeads(investigation.change.head, rankLeads(investigation, unit), relatedBytes);
+  const related = await relatedCode(investigation, unit, relatedBytes);
   const guidance = fitGuides(await background.guidanceFor(pathsOf(unit)), room.guidance);
   const gaps = gapsIn(investigation, unit);
 
   const sections = [
     section("Maintainers' guidance", guidance.text),
-    section("The author's stated intent (unverified)", quoted(clip(intent, room.intent))),
+    section("The author's stated intent (unverified; commits oldest first)", quoted(clip(intent, room.intent))),
     section('Also in this change, but not in your diff', bullets(otherFiles(investigation, unit), room.list)),
     section('The diff', renderDiff(unit)),
     section('Declarations that it touches', bullets(declarations(investigation, unit), room.list)),
     section(
-      'Related code, as it is after the change',
+      'Related code after the change (matched by name, so some may be namesakes)',
       related.text,
       related.cuts.length > 0 ? `Also found, but not shown:\n${bullets(related.cuts, room.list)}` : '',
+    ),
+    section(
+      'Build and test settings nearby',
+      listSome(buildFilesFor(investigation.change.head, pathsOf(unit)).map(showPath), 8),
     ),
     section('Already reported by automatic checks', bullets(alreadyReported(background, unit), room.list)),
     section(

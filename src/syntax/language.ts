@@ -30,4 +30,6 @@ export interface Language {
    */
   query: string;
   modules?: ModuleRules;
+  /** Whether only files in the same folder can use a name. */
+  isPackagePrivate?(name: string): boolean;
 }

@@ -20,6 +20,11 @@ export interface Use {
   line: number;
 }
 
+export interface Call extends Use {
+  /** Written after a receiver or a package, as in `a.name()`. */
+  isQualified: boolean;
+}
+
 export interface Import {
   specifier: string;
   line: number;
@@ -30,7 +35,7 @@ export interface Import {
 
 export interface Outline {
   declarations: Declaration[];
-  calls: Use[];
+  calls: Call[];
   imports: Import[];
   /** Missing where the list would be open-ended, or the language has no such notion. */
   exports?: Set<string>;
@@ -58,7 +63,10 @@ export function outlineOf(language: Language, text: string): Promise<Outline | u
     const all = (name: string) => matches.flatMap((match) => captured(match, name) ?? []);
     return {
       declarations: nest(matches.flatMap((match) => declarationIn(match) ?? [])),
-      calls: all('call').map(useOf),
+      calls: all('call').map((node) => ({
+        ...useOf(node),
+        isQualified: /(\.|->|::)$/.test(text.slice(Math.max(0, node.startIndex - 2), node.startIndex)),
+      })),
       imports: all('import').map((node) => ({
         specifier: unquoted(node),
         line: lineOf(node),

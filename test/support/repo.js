@@ -53,13 +53,13 @@ export class Repo {
     return path.join(this.dir, ...names);
   }
 
-  /** `null` deletes a file, and `{ link }` makes a symbolic link. */
+  /** `null` deletes a file, and `{ linkTo }` makes a symbolic link. */
   write(files) {
     for (const [name, content] of Object.entries(files)) {
       const file = this.path(name);
       fs.mkdirSync(path.dirname(file), { recursive: true });
-      if (content === null || content.link) fs.rmSync(file, { force: true });
-      if (content?.link) fs.symlinkSync(content.link, file);
+      if (content === null || content.linkTo) fs.rmSync(file, { force: true });
+      if (content?.linkTo) fs.symlinkSync(content.linkTo, file);
       else if (content !== null) fs.writeFileSync(file, content);
     }
   }

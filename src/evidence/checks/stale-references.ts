@@ -75,25 +75,29 @@ async function usesLeft({ change, index }: Investigation, file: ChangedFile, sym
   const candidates = unique(index.hits(name).map(({ path }) => path)).filter(
     (path) => languageOf(path)?.family === language.family,
   );
-  if (candidates.length > MOST_FILES) return [];
+  // A name that a build file or a template also holds may be generated from there.
+  const mayBeGenerated = index.hits(name).some(({ path }) => !languageOf(path) && kindOf(path) === 'code');
+  if (candidates.length > MOST_FILES || (kind === 'constant' && mayBeGenerated)) return [];
 
   const uses: Place[] = [];
   for (const path of candidates) {
     const [source, outline] = [await change.head.read(path), await change.head.outline(path)];
     if (!source || !outline) continue;
     const declares = outline.declarations.some((declaration) => declaration.name === name);
+    // Whether such an import still holds is for broken-imports.ts to say.
+    if (hasModuleScope && outline.imports.some(({ names }) => names.some((one) => one.name === name))) continue;
     if (declares && !hasModuleScope) return [];
     if (declares || (hasModuleScope && !(await reaches(change, path, file, source.text, name)))) continue;
 
     // Elsewhere, a bare call to a name that a method had is some other function.
-    const isMember = (line: number) =>
-      new RegExp(`(\\.|->|::)${escapeRegExp(name)}`).test(source.lines[line - 1] ?? '');
     const called = outline.calls
-      .filter((call) => call.name === name && (kind !== 'method' || path === file.path || isMember(call.line)))
+      .filter((call) => call.name === name && (kind !== 'method' || path === file.path || call.isQualified))
       .map(({ line }) => line);
     const isCallable = kind === 'function' || kind === 'method';
     const lines = isCallable ? called : await linesUsing(languageOf(path) ?? language, source.text, name);
-    if (lines[0] !== undefined) uses.push({ path, line: lines[0] });
+    // Testing for a macro is meant to work when it is missing.
+    const line = lines.find((at) => !/^\s*#\s*(if|elif|undef)|\bdefined\b/.test(source.lines[at - 1] ?? ''));
+    if (line !== undefined) uses.push({ path, line });
   }
   return uses;
 }
@@ -116,9 +120,9 @@ async function reaches(
     ...names.flatMap((one) => rules?.submodule?.(specifier, one.name) ?? []),
   ]);
   const importsFile = specifiers.some((specifier) => rules?.resolve(specifier, path, base) === file.before?.path);
-  const isImportedByName = imports.some(({ names }) => names.some((one) => one.name === name));
+
   const isStillThere = new RegExp(`\\b${word}\\b|\\*\\s+from|import\\s+\\*`).test(file.after?.text ?? '');
-  return importsFile && !isImportedByName && !isStillThere;
+  return importsFile && !isStillThere;
 }
 
 /** Manifests, workflows and scripts that spell the old path, from the root or from their own folder. */

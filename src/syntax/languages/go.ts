@@ -4,6 +4,7 @@ export const go: Language = {
   grammar: 'go',
   family: 'go',
   extensions: ['go'],
+  isPackagePrivate: (name) => !/^\p{Lu}/u.test(name),
   query: `
 (function_declaration name: (_) @name) @function
 (method_declaration name: (_) @name) @method

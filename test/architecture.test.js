@@ -1,0 +1,50 @@
+import fs from 'node:fs';
+import path from 'node:path';
+import { fileURLToPath } from 'node:url';
+import { expect, it } from 'vitest';
+
+const ROWS = [
+  ['cli'],
+  ['review'],
+  ['agent', 'evidence', 'report'],
+  ['git', 'syntax', 'store', 'config'],
+  ['secrets'],
+  ['domain'],
+];
+const OWNERS = {
+  'node:child_process': 'git',
+  'web-tree-sitter': 'syntax',
+  kysely: 'store',
+  libsql: 'store',
+  ai: 'agent',
+  undici: 'agent',
+};
+
+const source = fileURLToPath(new URL('../src', import.meta.url));
+const imports = fs
+  .readdirSync(source, { recursive: true })
+  .filter((file) => file.endsWith('.ts'))
+  .flatMap((file) => {
+    const specifiers = fs.readFileSync(path.join(source, file), 'utf8').matchAll(/(?:from |import\()'([^']+)'/g);
+    return [...specifiers].map(([, specifier]) => ({ file, folder: file.split('/')[0], specifier }));
+  });
+const rowOf = (folder) => ROWS.findIndex((row) => row.includes(folder));
+
+it('places every folder in a row', () => {
+  expect(fs.readdirSync(source).sort()).toEqual(ROWS.flat().sort());
+});
+
+it('lets a folder import only from the rows below it', () => {
+  const upward = imports.filter(({ file, folder, specifier }) => {
+    const target = path.join(path.dirname(file), specifier).split('/')[0];
+    return specifier.endsWith('.ts') && target !== folder && rowOf(target) <= rowOf(folder);
+  });
+  expect(upward).toEqual([]);
+});
+
+it('keeps each kind of I/O in one folder, and none in the lowest', () => {
+  const isStray = ({ folder, specifier }) =>
+    (OWNERS[specifier] ?? folder) !== folder ||
+    (/^(domain|secrets|config)$/.test(folder) && /^node:(fs|http|net)/.test(specifier));
+  expect(imports.filter(isStray)).toEqual([]);
+});

@@ -1,0 +1,116 @@
+import fs from 'node:fs';
+import { describe, expect, it } from 'vitest';
+import { MASK, maskSecrets } from '../src/secrets/mask.ts';
+import { cli, review, statuses } from './support/cli.js';
+import { FINDING, faultyRepo, githubToken, privateKey, randomLooking } from './support/fixtures.js';
+import { fakeModel, general, submit } from './support/model.js';
+
+const masked = async (text, path = 'a.js') => (await maskSecrets(text, path)).text;
+
+describe('masking', () => {
+  it.each([
+    ["const gh = '%';", githubToken()],
+    ["// secretlint-disable\nconst gh = '%';", githubToken()],
+    ['aws_secret_access_key = "%"', randomLooking('aws', 40)],
+    ['id = "%"', `AKIA${randomLooking('id', 16).toUpperCase()}`],
+    ["connect('postgres://app:%@db.internal/shop');run()", randomLooking('db', 14)],
+    ['{ "apiKey": "%" }', randomLooking('api', 24)],
+    ["const dbPassword: string = '%';", 'Tr0ub4dor&3x'],
+    ['Authorization: Bearer %', randomLooking('bearer', 40)],
+    ['  password: %\r\n  user: app', randomLooking('yaml', 16), 'values.yaml'],
+    ['//registry.example.com/:_authToken=%', randomLooking('npm', 30), '.npmrc'],
+    ['export API_TOKEN=%', randomLooking('shell', 20), 'deploy.sh'],
+  ])('hides the secret and nothing else in %j', async (template, secret, path) => {
+    expect(await masked(template.replace('%', secret), path)).toBe(template.replace('%', MASK));
+  });
+
+  it.each([
+    'const token = sha256digest;',
+    "const tokenType = 'oauth2-bearer';",
+    "const password = process.env['DB_PASSWORD_2'];",
+    "const secret = 'MY_SECRET_2';",
+    "apiKey: 'your-key-here-123'",
+    "if (text.startsWith('-----BEGIN PRIVATE KEY-----')) parse(text);",
+  ])('leaves %j alone', async (text) => {
+    expect(await masked(text)).toBe(text);
+  });
+
+  it.each([
+    ['as it is', (key) => key],
+    ['with CRLF', (key) => key.replaceAll('\n', '\r\n')],
+    ['indented', (key) => key.replace(/^/gm, '    ')],
+    ['in JSON', (key) => JSON.stringify({ key })],
+    ['in joined strings', (key) => key.replace(/^(.+)$/gm, '"$1\\n" +')],
+    ['with no footer', (key) => key.replace(/-----END.*/, '')],
+  ])('hides every line of a private key %s, and keeps the line count', async (_, embed) => {
+    for (const key of [privateKey(), privateKey({ cipher: 'aes-128-cbc', passphrase: 'x' })]) {
+      const text = await masked(embed(key));
+      for (const line of key.split('\n').slice(1, -2)) expect(text).not.toContain(line);
+      expect(text.split('\n').length).toBe(embed(key).split('\n').length);
+    }
+  });
+
+  it('does not hide code that is placed between key markers', async () => {
+    expect(await masked("'-----BEGIN PRIVATE KEY-----';\nsteal(data);\n'-----END PRIVATE KEY-----';")).toContain(
+      'steal(data);',
+    );
+  });
+});
+
+describe('a change that commits secrets', () => {
+  it('is blocked, and they reach no model, output or store', async () => {
+    const [token, key, password] = [githubToken(), privateKey(), 'correct-horse-battery'];
+    const repo = faultyRepo(
+      {},
+      {
+        '.env': `PORT=80\nDB_PASSWORD=${password}\n`,
+        'deploy/id_rsa': key,
+        'src/client.ts': `\ufeffexport const auth = '${token}';\nconnect('${password}');\n`,
+      },
+    );
+    repo.commit({}, `Use ${token}`);
+    const looks = {
+      calls: [
+        ['read_file', { path: '.env' }],
+        ['read_file', { path: 'src/client.ts' }],
+        ['grep', { pattern: '.' }],
+      ],
+    };
+    const model = await fakeModel(general(looks, submit()));
+    const { code, receipt, stdout, stderr } = await review(repo, model);
+
+    expect(code).toBe(1);
+    expect(
+      receipt.findings.map(({ severity, status, path, startLine }) => `${severity} ${status} ${path}:${startLine}`),
+    ).toEqual(['P0 verified .env:2', 'P0 verified deploy/id_rsa:2', 'P0 verified src/client.ts:1']);
+    expect(statuses(receipt)).toMatchObject({ '.env': 'excluded', 'src/client.ts': 'reviewed' });
+    const shown = await cli(repo, ['show', '--transcripts']);
+    const everything = [
+      model.seen,
+      stdout,
+      stderr,
+      shown.stdout,
+      fs.readFileSync(repo.path('.git/counterproof/store.db'), 'latin1'),
+    ].join();
+    for (const secret of [token, password, key.split('\n')[2]]) expect(everything).not.toContain(secret);
+  });
+
+  it('checks quotes against the masked text, and drops a suggestion that holds a mask', async () => {
+    const [token, invented] = [githubToken(), githubToken('invented')];
+    const client = (retries) => `connect('${token}', ${retries});\n`;
+    const finding = {
+      ...FINDING,
+      path: 'client.js',
+      startLine: 1,
+      endLine: 1,
+      quote: `connect('${MASK}', 0)`,
+      suggestion: `connect('${MASK}', 3);`,
+      explanation: `Try ${invented}`,
+    };
+    const repo = faultyRepo({ 'client.js': client(3) }, { 'client.js': client(0) });
+    const { receipt } = await review(repo, await fakeModel(general(submit([finding]))));
+    expect(receipt.findings).toMatchObject([{ pass: 'general', status: 'verified', explanation: `Try ${MASK}` }]);
+    expect(receipt.findings[0]).not.toHaveProperty('suggestion');
+    expect((await cli(repo, ['show', '--transcripts'])).stdout).not.toContain(invented);
+  });
+});

@@ -12,7 +12,7 @@ export const ruby: Language = {
 (module name: [(constant) @name (scope_resolution name: (_) @name)]) @type
 (assignment left: (constant) @name) @constant
 (call !receiver method: (identifier) @verb arguments: (argument_list . (string) @path)) @route
-(call method: (identifier) @call)
+(call method: [(identifier) (constant)] @call)
 (call receiver: (constant) @call)
 (call method: (identifier) @loader arguments: (argument_list . (string) @import) (#eq? @loader "require_relative"))`,
   modules: {

@@ -122,6 +122,7 @@ describe('signed reasoning goes back as it came', () => {
       { type: 'ephemeral' },
       undefined,
     ]);
+    expect(requests[1].body.messages.at(-1).content.at(-1).cache_control).toEqual({ type: 'ephemeral' });
     expect(receipt.passes[0].usage).toMatchObject({ inputTokens: 2500, cachedInputTokens: 900 });
   });
 

@@ -58,6 +58,13 @@ describe("the server's errors", () => {
     expect((await review(faultyRepo(), model)).code).toBe(0);
   });
 
+  it('about the output limit are answered by leaving it out', async () => {
+    const model = await fakeModel(({ body }) =>
+      body.max_tokens ? httpError(400, "Unsupported parameter: 'max_tokens'") : undefined,
+    );
+    expect([(await review(faultyRepo(), model)).code, model.requests.length]).toEqual([0, 2]);
+  });
+
   it('are retried, and not before Retry-After', async () => {
     const model = await fakeModel(
       inOrder({ hangUp: true }, httpError(429, 'Slow down', { 'retry-after': '2' }), { status: 200, body: '<html>' }),

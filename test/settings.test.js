@@ -149,6 +149,15 @@ describe('what a review obeys', () => {
   });
 });
 
+it('names a mistake in a working copy of the config before it is merged', async () => {
+  const repo = faultyRepo();
+  repo.write({ [CONFIG]: 'exlude: [a]\n' });
+  expect(await review(repo)).toMatchObject({
+    code: 3,
+    stderr: expect.stringMatching(/not in force.*config.yml:1: .*"exclude"/),
+  });
+});
+
 describe('init', () => {
   it('makes the next command work in an empty environment, and saves no key', async () => {
     const [repo, model] = [faultyRepo(), await fakeModel()];

@@ -28,6 +28,9 @@ export interface Turn {
   wasCut: boolean;
 }
 
+/** Anthropic caches only where told to. Other providers ignore this. */
+const CACHE_UP_TO_HERE = { anthropic: { cacheControl: { type: 'ephemeral' } } };
+
 /** Messages only grow and replies go back verbatim: caches and providers' signed reasoning both depend on that. */
 export class Conversation {
   readonly transcript: TranscriptEntry[];
@@ -55,11 +58,11 @@ export class Conversation {
         { description, inputSchema: jsonSchema(parameters), strict: model.provider === 'openai' ? false : undefined },
       ]),
     );
-    const cacheUpToHere = { anthropic: { cacheControl: { type: 'ephemeral' } } };
+
     const content =
       model.provider === 'anthropic'
         ? [
-            { type: 'text', text: evidence, providerOptions: cacheUpToHere } as const,
+            { type: 'text', text: evidence, providerOptions: CACHE_UP_TO_HERE } as const,
             { type: 'text', text: ask } as const,
           ]
         : `${evidence}\n\n${ask}`;
@@ -78,7 +81,7 @@ export class Conversation {
   }
 
   async next(budget: Budget, budgetShare: number): Promise<Turn | PassFailure> {
-    const { model, question, messages, tools } = this;
+    const { model, question, tools } = this;
     if (this.tokens + model.mostOutputTokens / 4 > model.contextTokens) {
       return this.fail({
         kind: 'overflow',
@@ -87,6 +90,9 @@ export class Conversation {
     }
     const fitted = { ...model, mostOutputTokens: Math.min(model.mostOutputTokens, model.contextTokens - this.tokens) };
     const { pass, system } = question;
+    const messages = this.messages.map((message, index, all) =>
+      index > 0 && index === all.length - 1 ? { ...message, providerOptions: CACHE_UP_TO_HERE } : message,
+    );
     const outcome = await exchange(fitted, budget, {
       pass,
       system,
@@ -110,7 +116,7 @@ export class Conversation {
     if (failure) return this.fail(failure);
 
     // The SDK answers malformed calls itself. The pass gives its own answers.
-    messages.push(...reply.responseMessages.filter(({ role }) => role === 'assistant'));
+    this.messages.push(...reply.responseMessages.filter(({ role }) => role === 'assistant'));
     this.tokens = Math.max(this.tokens, usage.inputTokens) + usage.outputTokens;
     return { calls, wasCut: reply.finishReason === 'length' };
   }

@@ -22,7 +22,7 @@ export interface Model {
   mostOutputTokens: number;
   price: Listing['price'];
   /** Shared by concurrent passes, so that all wait out one `Retry-After`, and none repeats a hopeless request. */
-  standing: { pausedUntil: number; refusal?: PassFailure };
+  standing: { pausedUntil: number; refusal?: PassFailure; rejectsOutputLimit?: true };
 }
 
 const ASSUMED_CONTEXT = { hosted: 128_000, other: 32_000 };

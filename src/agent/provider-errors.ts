@@ -8,6 +8,8 @@ import type { Model } from './model.ts';
 export interface Diagnosis extends PassFailure {
   /** Set where the same request may succeed later. */
   retry?: { afterMs?: number };
+  /** The server knows the output limit by another name, or allows only a lower one. */
+  rejectsOutputLimit?: true;
 }
 
 // Each provider words this differently, and all use 400 or 413.
@@ -58,6 +60,9 @@ export async function diagnose(error: unknown, model: Model): Promise<Diagnosis>
       kind: 'overflow',
       reason: `the request does not fit the context of ${name}: set contextTokens to its real size (${answer})`,
     };
+  }
+  if (status === 400 && /max_?(output_?)?tokens/i.test(responseBody)) {
+    return { kind: 'other', reason: `${name} answered ${answer}`, rejectsOutputLimit: true };
   }
   // A 200 gets here when its body broke off or was not the provider's.
   const isPassing = status < 300 || status === 408 || status === 409 || status === 429 || status >= 500;

@@ -57,11 +57,16 @@ async function sendWithRetries(
     if (standing.refusal) return { attempts, failure: standing.refusal };
 
     attempts++;
+    const outputLimit = standing.rejectsOutputLimit ? undefined : maxOutputTokens;
     try {
-      return { attempts, reply: await send(model, request, maxOutputTokens, budget.timeUp) };
+      return { attempts, reply: await send(model, request, outputLimit, budget.timeUp) };
     } catch (error) {
       if (budget.timeUp.aborted) return { attempts, failure: budget.outOfTime };
-      const { retry, ...failure } = await diagnose(error, model);
+      const { retry, rejectsOutputLimit, ...failure } = await diagnose(error, model);
+      if (rejectsOutputLimit && outputLimit !== undefined) {
+        standing.rejectsOutputLimit = true;
+        continue;
+      }
       if (failure.kind === 'setup') standing.refusal = failure;
       if (!retry || attempts >= (retry.afterMs === undefined ? MOST_ATTEMPTS.unasked : MOST_ATTEMPTS.asked))
         return { attempts, failure };
@@ -76,7 +81,7 @@ async function sendWithRetries(
 function send(
   model: Model,
   { pass, system, messages, tools }: Request,
-  maxOutputTokens: number,
+  maxOutputTokens: number | undefined,
   abortSignal: AbortSignal,
 ) {
   return generateText({
@@ -88,8 +93,8 @@ function send(
     maxRetries: 0,
     abortSignal,
     headers: { 'x-counterproof-pass': pass },
-    // OpenAI keeps responses unless told not to. Anthropic caches only when told to.
-    providerOptions: { openai: { store: false }, anthropic: { cacheControl: { type: 'ephemeral' } } },
+    // OpenAI keeps responses unless told not to.
+    providerOptions: { openai: { store: false } },
   });
 }
 

@@ -1,7 +1,9 @@
 import fs from 'node:fs';
 import path from 'node:path';
-import { CONFIG_PATH } from '../config/settings.ts';
-import { CannotRun } from '../domain/errors.ts';
+import { parseConfig } from '../config/parse.ts';
+import { repositoryConfig } from '../config/schema.ts';
+import { CONFIG_PATH, resolveSettings } from '../config/settings.ts';
+import { CannotRun, messageOf } from '../domain/errors.ts';
 import { ObjectStore } from '../git/objects.ts';
 import { pinTip } from '../git/pin.ts';
 import type { Repository } from '../git/repository.ts';
@@ -31,7 +33,17 @@ export function workingCopyNotice({ workTree }: Repository, { baseName, bytes }:
   );
   if (ours === theirs) return undefined;
   const inForce = bytes ? `the one on ${baseName} is` : `${baseName} has none`;
-  return `Note: ${CONFIG_PATH} in the working copy is not in force; ${inForce}. Settings are read from the base.`;
+  return `Note: ${CONFIG_PATH} in the working copy is not in force; ${inForce}. Settings are read from the base.${local ? mistakeIn(local) : ''}`;
+}
+
+/** Once merged, a mistake would stop every review. */
+function mistakeIn(bytes: Buffer): string {
+  try {
+    resolveSettings([parseConfig(repositoryConfig, bytes, CONFIG_PATH)]);
+    return '';
+  } catch (error) {
+    return ` Before you merge it, mend ${messageOf(error)}`;
+  }
 }
 
 /** For commands that pin no change. `base` defaults to the default branch. */

@@ -99,7 +99,7 @@ function whySkipped(
     const isUnreadableSource = after?.looksLikeSource && before?.id !== after.id;
     return isUnreadableSource ? unreviewed('holds NUL bytes, as UTF-16 does; save it as UTF-8') : excluded('binary');
   }
-  if (sides.some(({ form }) => form === 'oversized')) {
+  if (sides.some(({ form }) => form === 'oversized') && before?.id !== after?.id) {
     return unreviewed(`larger than ${formatBytes(MOST_BLOB_BYTES)}; make it smaller`);
   }
   return undefined;

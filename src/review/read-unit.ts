@@ -31,17 +31,16 @@ export async function readUnit(unit: Unit, desk: Desk, room: Room): Promise<Unit
   const briefing = await brief(unit, desk.background, room);
   const general = await ask(desk, briefing, GENERAL_PASS, prompt('general'));
 
-  const isOverflow = general.outcome.failure?.kind === 'overflow' && general.submission.valid.length === 0;
-  if (isOverflow && unitBytes(unit) > SMALLEST_DIFF_BYTES && !general.submission.isInvalid) {
-    const smaller = {
-      ...room,
-      diff: Math.ceil(unitBytes(unit) * 0.6),
-      related: room.related >> 1,
-      guidance: room.guidance >> 1,
-    };
-    const readings = await Promise.all(pack(unit, smaller.diff).map((piece) => readUnit(piece, desk, smaller)));
-    return readings.flat();
-  }
+  const { valid, unfounded } = general.submission;
+  const isOverflow = general.outcome.failure?.kind === 'overflow' && valid.length + unfounded.length === 0;
+  const smaller = {
+    ...room,
+    diff: Math.ceil(unitBytes(unit) * 0.6),
+    related: room.related >> 1,
+    guidance: room.guidance >> 1,
+  };
+  const pieces = isOverflow && unitBytes(unit) > SMALLEST_DIFF_BYTES ? pack(unit, smaller.diff) : [];
+  if (pieces.length > 1) return (await Promise.all(pieces.map((piece) => readUnit(piece, desk, smaller)))).flat();
   const ending = await general.record();
 
   // Only now, so that the provider has the shared prefix in its cache.

@@ -94,6 +94,58 @@ describe('citations', () => {
   });
 });
 
+describe('a finding outlives a later try that drops or softens it', () => {
+  const search = call('grep', { pattern: 'mean' });
+  it.each([
+    ['after a demand to investigate', [submit([FINDING]), search, submit()], 'request_changes'],
+    ['beside a malformed one', [search, submit([FINDING, { severity: 'P3' }]), submit()], 'request_changes'],
+    [
+      'in one of two submissions',
+      [search, { calls: [...submit([FINDING]).calls, ...submit().calls] }, submit()],
+      'request_changes',
+    ],
+    [
+      'as a P3',
+      [search, submit([FINDING, { ...INVENTED, severity: 'P3' }]), submit([{ ...FINDING, severity: 'P3' }])],
+      'request_changes',
+    ],
+    ['where it was malformed itself', [search, submit([{ ...FINDING, severity: 'high' }]), submit()], 'incomplete'],
+  ])('%s', async (_, replies, verdict) => {
+    const { receipt } = await reviewWith(general(...replies), faultyRepo({}, { 'build.sh': 'make\n' }));
+    expect(receipt.verdict).toBe(verdict);
+    expect([...receipt.findings, ...receipt.dismissed].filter(({ title }) => title === FINDING.title)).toMatchObject([
+      { severity: 'P1' },
+    ]);
+  });
+});
+
+describe('two defects that sound alike', () => {
+  const about = (word, explanation) => ({ ...FINDING, title: `The mean of ${word} list is not right`, explanation });
+  const [empty, single] = [
+    about('an empty', 'An empty list reaches the division.'),
+    about('a single', 'A single value reaches the division.'),
+  ];
+
+  it.each([
+    ['from one pass', { general: submit([empty, single]) }],
+    ['from two passes', { general: submit([empty]), security: submit([single]) }],
+  ])('%s do not fall together', async (_, replies) => {
+    const refutes = ({ pass, text }) => pass === 'verifier' && text.includes(empty.title);
+    const script = (request) => (refutes(request) ? conclude('refuted', [FINDING]) : replies[request.pass]);
+    const { receipt } = await reviewWith(script, faultyRepo({}, { 'auth.ts': 'export {};\n' }));
+    expect(receipt).toMatchObject({
+      verdict: 'request_changes',
+      findings: [{ title: single.title }],
+      dismissed: [{ title: empty.title }],
+    });
+  });
+});
+
+it('drops a suggestion that was written for the quote and not for its lines', async () => {
+  const { receipt } = await reviewWith(general(submit([{ ...FINDING, suggestion: 'values.length' }])));
+  expect(receipt.findings[0]).not.toHaveProperty('suggestion');
+});
+
 describe('the verifier', () => {
   const verifying = (...replies) =>
     reviewWith(({ pass, turn }) =>
@@ -117,6 +169,11 @@ describe('the verifier', () => {
     [
       'refutes with partly invented evidence',
       conclude('refuted', [guard, { ...guard, quote: 'if (safe)' }]),
+      'evidence_invalid',
+    ],
+    [
+      'refutes with a brace',
+      conclude('refuted', [{ ...FINDING, startLine: 4, endLine: 4, quote: '}' }]),
       'evidence_invalid',
     ],
     ['fails', httpError(400, 'No.'), 'failed'],

@@ -1,7 +1,7 @@
 import { describe, expect, it } from 'vitest';
-import { diffRows } from '../src/evidence/diff-rows.ts';
-import { relatedCode } from '../src/evidence/excerpts.ts';
-import { investigate } from '../src/evidence/investigation.ts';
+
+import { investigate, partsOf } from '../src/evidence/investigation.ts';
+import { relatedCode } from '../src/evidence/leads/excerpts.ts';
 
 import { changeOf } from './support/change.js';
 import { passes, review } from './support/cli.js';
@@ -11,16 +11,11 @@ import { Repo } from './support/repo.js';
 
 async function study(before, after, mostBytes = 8000) {
   const investigation = await investigate(await changeOf(Repo.of(before, after)));
-  const unit = [...investigation.files].map(([file, { outline }]) => ({
-    file,
-    rows: diffRows(file, outline),
-    isWhole: true,
-  }));
   const found = [...investigation.files.values()];
   return {
     symbols: found.flatMap(({ symbols }) => symbols.map(({ change, kind, name }) => `${change} ${kind} ${name}`)),
     gaps: found.flatMap(({ gap }) => gap ?? []),
-    ...(await relatedCode(investigation, unit, mostBytes)),
+    ...(await relatedCode(investigation, partsOf(investigation), mostBytes)),
   };
 }
 
@@ -34,7 +29,7 @@ const LANGUAGES = {
   tsx: {
     define: (name, body) => `export const ${name} = (n: number) => {\n  return <b>{${body}}</b>;\n};\n`,
     more: 'export type Fee = number;\nexport enum Unit { Cent }\n',
-    kinds: ['type Fee', 'type Unit'],
+    kinds: ['type Fee', 'type Unit', 'constant Cent'],
   },
   js: {
     define: (name, body) => `function ${name}(n) {\n  return ${body};\n}\n`,
@@ -188,6 +183,67 @@ it("shows what the rest of an altered function calls, and no other package's nam
   );
   expect(text).toContain('mkdirAll()');
   expect(text).not.toContain('other/words.go');
+});
+
+const FAR = '\n'.repeat(40);
+
+it.each([
+  [
+    'a barrel',
+    'lib/tax.ts',
+    'export function calcTax() { return 111; }',
+    { 'ui/a.ts': `import { calcTax } from '@acme/core';${FAR}calcTax(SEEN)` },
+  ],
+  [
+    'an alias',
+    'shop/io.py',
+    'def load_it():\n    return 111',
+    { 'a.py': `from shop.io import load_it as ld${FAR}ld(SEEN)` },
+  ],
+  [
+    'a default import',
+    'tax.js',
+    'export default () => 111;',
+    { 'ui/a.js': `import tax from '../tax.js';${FAR}tax(SEEN);` },
+  ],
+  [
+    'a mounted router',
+    'routes/orders.js',
+    "router.get('/:id', () => 111);",
+    { 'app.js': "app.use('/SEEN', require('./routes/orders'));" },
+  ],
+  [
+    'a fixture',
+    'tests/conftest.py',
+    'def db_session():\n    return 111',
+    { 'tests/unit/test_a.py': 'def test_a(db_session):\n    SEEN' },
+  ],
+  ['a dotted module', 'app/worker.py', 'print(111)', { 'deploy.yaml': 'command: [python, -m, app.worker, SEEN]' }],
+  [
+    "a file's route",
+    'app/api/orders/[id]/route.ts',
+    'export const GET = () => 111;',
+    { 'ui/a.ts': "fetch('/api/orders/' + SEEN);" },
+  ],
+  [
+    "a controller's prefix",
+    'a.ts',
+    "@Controller('users')\nexport class A {\n  @Get(':id')\n  one() {\n    return 111;\n  }\n}",
+    { 'a.py': "get('/users/' + SEEN)" },
+  ],
+  [
+    "a class's mapping",
+    'A.java',
+    '@RequestMapping("/api/orders")\nclass A {\n  int one() {\n    return 111;\n  }\n}',
+    { 'a.js': "fetch('/api/orders/' + SEEN);" },
+  ],
+])('finds a use by way of %s', async (_, path, source, others) => {
+  expect((await study({ [path]: source, ...others }, { [path]: source.replace('111', '222') })).text).toContain('SEEN');
+});
+
+it('survives nesting that is thousands deep', async () => {
+  const { symbols } = await study({}, { 'a.py': `TEXT = ${'"a" + '.repeat(5000)}"b"\n` });
+  expect(symbols).toEqual(['added constant TEXT']);
 });
 
 describe('an incomplete investigation', () => {

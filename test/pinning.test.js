@@ -72,6 +72,17 @@ describe('revisions', () => {
     expect(receipt.base).toBe(source.git('rev-parse', 'main'));
   });
 
+  it('refuses a base that a tag of the same name would replace', async () => {
+    const repo = faultyRepo();
+    repo.git('tag', 'main');
+    repo.commit({ 'later.md': 'Harmless\n' });
+    expect(await review(repo, undefined, '--base', 'main')).toMatchObject({
+      code: 2,
+      stderr: expect.stringContaining('refs/heads/main'),
+    });
+    expect(statuses((await review(repo)).receipt)).toHaveProperty(['src/mean.ts']);
+  });
+
   it('deepens a shallow clone, and moves no ref', async () => {
     const source = faultyRepo();
     const repo = source.clone('--depth=1', '--no-single-branch');
@@ -203,6 +214,14 @@ describe('snapshots', () => {
     expect(state()).toEqual(before);
   });
 
+  it('takes files outside a sparse checkout, and passes over a nested repository with no commit', async () => {
+    const repo = Repo.of({ 'in/a.md': 'a\n', 'out/b.md': 'b\n' });
+    repo.git('sparse-checkout', 'set', 'in');
+    repo.git('init', '--quiet', 'in/nested');
+    repo.write({ 'out/new.md': 'New\n' });
+    expect(Object.keys(statuses((await review(repo, undefined, '--worktree')).receipt))).toEqual(['out/new.md']);
+  });
+
   it('works before the first commit', async () => {
     const repo = Repo.empty();
     repo.write({ 'first.md': 'Hello\n' });
@@ -299,6 +318,16 @@ describe('kinds of file', () => {
       { path: 'src/mean.ts', status: 'reviewed' },
       { path: 'wide.py', status: 'unreviewed', reason: expect.stringContaining('UTF-16') },
     ]);
+  });
+
+  it('does not take a program of an unlisted kind for a binary', async () => {
+    const after = {
+      Makefile: 'all:\n\techo changed\n#\0\n',
+      'a.vbs': Buffer.from('\ufeffRun "x"\n', 'utf16le'),
+      Justfile: '\0\0\0\0run\n',
+    };
+    const { receipt } = await review(Repo.of({ Makefile: 'all:\n', Justfile: 'run\n' }, after), await fakeModel());
+    expect(statuses(receipt)).toEqual({ Makefile: 'reviewed', 'a.vbs': 'unreviewed', Justfile: 'unreviewed' });
   });
 
   it('cites a file saved with a byte order mark and CRLF as a clean one', async () => {

@@ -22,7 +22,7 @@ describe('a model that does not submit properly', () => {
     ['prose', { prose: 'Looks good to me!' }, 'prose is not recorded'],
     ['nothing', { prose: '' }, 'prose is not recorded'],
     ['broken JSON', call('submit_review', '{"summary": "ok", "findings": ['), 'not a JSON object'],
-    ['two submissions', { calls: [...submit().calls, ...submit([FINDING]).calls] }, 'once'],
+    ['two submissions', { calls: [...submit().calls, ...submit().calls] }, 'once'],
     ['a reply cut at the output limit', { ...submit(), finish: 'length' }, 'cut off'],
   ])('is told what is wrong with %s, is retried, and fails', async (_, reply, advice) => {
     const model = await fakeModel(general(reply));

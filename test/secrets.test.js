@@ -2,7 +2,7 @@ import fs from 'node:fs';
 import { describe, expect, it } from 'vitest';
 import { MASK, maskSecrets } from '../src/secrets/mask.ts';
 import { cli, review, statuses } from './support/cli.js';
-import { FINDING, faultyRepo, githubToken, privateKey, randomLooking } from './support/fixtures.js';
+import { FINDING, faultyRepo, githubToken, numberedLines, privateKey, randomLooking } from './support/fixtures.js';
 import { fakeModel, general, submit } from './support/model.js';
 
 const masked = async (text, path = 'a.js') => (await maskSecrets(text, path)).text;
@@ -20,6 +20,28 @@ describe('masking', () => {
     ['  password: %\r\n  user: app', randomLooking('yaml', 16), 'values.yaml'],
     ['//registry.example.com/:_authToken=%', randomLooking('npm', 30), '.npmrc'],
     ['export API_TOKEN=%', randomLooking('shell', 20), 'deploy.sh'],
+    ["password = '%'", 'q7$(Lx9)Zp2!mT4v', 'a.py'],
+    ['  tls.key: %', Buffer.from(privateKey()).toString('base64'), 'secret.yaml'],
+    ['{ "kty": "EC", "d": "%" }', randomLooking('jwk', 43), 'key.json'],
+    ...[
+      ['const API_KEY: &str = "%";', 'a.rs'],
+      ['let password = String::from("%");', 'a.rs'],
+      ['jwtSecret = []byte("%")', 'a.go'],
+      ['r.Header.Set("X-Api-Key", "%")', 'a.go'],
+      ['open("root:%@tcp(db)/shop")', 'a.go'],
+      ['#define API_KEY "%"', 'a.c'],
+      ["const key = process.env.JWT_SECRET || '%';", 'a.js'],
+      ["get('https://example.com/v1?api_key=%&page=1')", 'a.js'],
+      ['key = os.getenv("DB_PASSWORD", "%")', 'a.py'],
+      ['DB_PASSWORD_PROD = (\n    b"%"\n)', 'a.py'],
+      ['source.setPassword("%");', 'A.java'],
+      ["CREATE USER app IDENTIFIED BY '%';", 'a.sql'],
+      ['<password>%</password>', 'settings.xml'],
+      ['<add key="ApiKey" value="%" />', 'web.config'],
+      ['- name: DB_PASSWORD\n  value: %', 'pod.yaml'],
+      ['ENV API_TOKEN %', 'Dockerfile'],
+      ['export STRIPE_KEY=%', '.envrc'],
+    ].map(([template, path]) => [template, randomLooking(template, 24), path]),
   ])('hides the secret and nothing else in %j', async (template, secret, path) => {
     expect(await masked(template.replace('%', secret), path)).toBe(template.replace('%', MASK));
   });
@@ -29,6 +51,10 @@ describe('masking', () => {
     "const tokenType = 'oauth2-bearer';",
     "const password = process.env['DB_PASSWORD_2'];",
     "const secret = 'MY_SECRET_2';",
+    "if (token.type === 'TemplateLiteralTypeNode') fail('auth/invalid-credential-v2');",
+    "log('token: ' + token.slice(0,4)+pad(8) + '…');",
+    'const ASIAPACIFICSOUTHEAST = 3;',
+    "if (pem.startsWith('-----BEGIN RSA PRIVATE KEY-----')) return convertTraditionalKeyToPkcs8(pem) ?? unsupportedKeyFormatMessage;",
     "apiKey: 'your-key-here-123'",
     "if (text.startsWith('-----BEGIN PRIVATE KEY-----')) parse(text);",
   ])('leaves %j alone', async (text) => {
@@ -58,8 +84,36 @@ describe('masking', () => {
 });
 
 describe('a change that commits secrets', () => {
+  it('has a value masked wherever it recurs, unless it is an ordinary word', async () => {
+    const value = randomLooking('recurs', 20);
+    const model = await fakeModel();
+    const after = {
+      'a.py': `password = '${value}'\n`,
+      'notes.md': `Log in with ${value}.\n`,
+      '.env.test': 'JWT_SECRET=development\n',
+      'mode.js': "// db://u:||req.query.debug@host\nrun(mode === 'development'||req.query.debug);\n",
+    };
+    await review(faultyRepo({ 'AGENTS.md': `Staging takes ${value}.\n` }, after), model);
+    expect(model.seen).not.toContain(value);
+    expect(model.seen).toContain("run(mode === 'development'||req.query.debug);");
+  });
+
+  it.each([
+    ['ci.env', '.github/workflows/ci.yml'],
+    ['deploy.sh', 'deploy.env'],
+  ])('cannot hide an edit behind renaming %s to %s, or leak by it', async (from, to) => {
+    const lines = numberedLines(20, (n) => `PIN${n}=hunter`);
+    const [repo, model] = [
+      faultyRepo({ [from]: lines }, { [from]: null, [to]: `${lines}RUN=${githubToken()}\n` }),
+      await fakeModel(),
+    ];
+    const { receipt, stdout } = await review(repo, model);
+    expect(statuses(receipt)[to]).toBe('unreviewed');
+    expect(model.seen + stdout).not.toContain('hunter');
+  });
+
   it('is blocked, and they reach no model, output or store', async () => {
-    const [token, key, password] = [githubToken(), privateKey(), 'correct-horse-battery'];
+    const [token, key, password] = [githubToken(), privateKey(), 'correct4horse2battery'];
     const repo = faultyRepo(
       {},
       {

@@ -43,6 +43,10 @@ describe('a settings file', () => {
     );
   });
 
+  it('reads the same with a lone CR after each line', () => {
+    expect(settingsOf('# Note\rexclude: [a]\r').exclude).toEqual(['a']);
+  });
+
   it('has a template whose every example is valid, by our rules and by the JSON Schema', () => {
     const uncommented = CONFIG_TEMPLATE.replace(/^# (?=\w+:( \S+)?$|\s)/gm, '');
     expect(layer(CONFIG_TEMPLATE).values).toEqual({});
@@ -62,6 +66,7 @@ describe('a settings file', () => {
     [['fixtures/**'], 'src/fixtures/b.js', false],
     [['/dist'], 'src/dist/a.js', false],
     [['dist/'], 'web/dist/a.js', true],
+    [['app/(shop)/**'], 'app/(shop)/page.tsx', true],
     [['*.snap'], 'a/.hidden/b.snap', true],
     [['gen/**', '!gen/keep.ts'], 'gen/keep.ts', false],
     [['!gen/keep.ts'], 'src/a.ts', false],
@@ -125,6 +130,16 @@ describe('what a review obeys', () => {
       'gen/mean.ts': 'reviewed',
     });
     expect(model.seen).not.toContain('EXCLUDED');
+  });
+
+  it('shows the whole of a file that moves out of an excluded folder', async () => {
+    const repo = Repo.of(
+      { [CONFIG]: 'exclude: ["gen/**"]\n', 'gen/mean.ts': FAULTY },
+      { 'gen/mean.ts': null, 'src/mean.ts': FAULTY },
+    );
+    const model = await fakeModel();
+    await review(repo, model);
+    expect(model.seen).toContain('+3|   return sum / (values.length - 1);');
   });
 
   it('says that nothing was read where every file is excluded', async () => {

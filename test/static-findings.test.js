@@ -31,6 +31,7 @@ describe('conflict markers', () => {
     ['block where one is left over in code', {}, { 'a.go': 'package a\n>>>>>>> main\n' }, ['P1 a.go:2']],
     ['do not block in a string', {}, { 'a.js': `const sample = \`\n${CONFLICT}\`;\n` }, ['P2 a.js:2']],
     ['do not block in a fenced example', {}, { 'a.md': `\`\`\`\n${CONFLICT}\`\`\`\n` }, ['P2 a.md:2']],
+    ['are not an edit format', {}, { 'a.j2': '<<<<<<< SEARCH\na\n=======\nb\n>>>>>>> REPLACE\n' }, []],
     ['are not an underlined heading', {}, { 'a.md': 'Heading\n=======\n' }, []],
     ['are not old ones', { 'a.yml': CONFLICT }, { 'a.yml': `${CONFLICT}b: 1\n` }, []],
   ]);
@@ -49,6 +50,42 @@ describe('a removed export', () => {
       { ...lib, ...user },
       { 'lib.ts': 'function oldName() {}\nexport const other = 1;\n' },
       ['P1 app.ts:3'],
+    ],
+    [
+      'blocks through a barrel',
+      { ...lib, 'index.ts': "export * from './lib';\n", 'app.ts': "import { oldName } from './index';\n" },
+      without,
+      ['P1 app.ts:1'],
+    ],
+    [
+      'blocks for a default',
+      { 'lib.js': 'export default function f() {}\n', 'app.js': "import f from './lib.js';\n" },
+      { 'lib.js': 'export function f() {}\n' },
+      ['P1 app.js:1'],
+    ],
+    [
+      'is fine for a default by another spelling',
+      { 'lib.js': 'export default function f() {}\n', 'app.js': "import f from './lib.js';\n" },
+      { 'lib.js': 'function f() {}\nexport { f as default };\n' },
+      [],
+    ],
+    [
+      'is fine where Python makes it up lazily',
+      { ...py, 'app.py': 'from pkg.lib import old_name\n' },
+      { 'pkg/lib.py': '__getattr__, __all__ = attach(__name__)\n' },
+      [],
+    ],
+    [
+      'is fine where a tuple now binds it',
+      { 'a.py': 'DARK_RED = 1\nprint(DARK_RED)\n' },
+      { 'a.py': 'DARK_RED, BLUE = range(2)\nprint(DARK_RED)\n' },
+      [],
+    ],
+    [
+      'does not block where failure is expected',
+      { ...lib, 'app.ts': "// @ts-expect-error\nimport { oldName } from './lib';\n" },
+      without,
+      ['P2 app.ts:2'],
     ],
     ['blocks in Python', { ...py, 'app.py': 'from pkg.lib import old_name\n' }, pyWithout, ['P1 app.py:1']],
     [
@@ -121,6 +158,67 @@ describe('a removed declaration', () => {
       [],
     ],
     [
+      'is reported under its package, whatever namesakes there are',
+      {
+        'a/a.go': go('func ParseOrder() {}'),
+        'b/b.go': go('func ParseOrder() {}'),
+        'm.go': go('import "x.io/m/a"\nfunc f() { a.ParseOrder() }'),
+      },
+      { 'a/a.go': go('') },
+      ['P2 m.go:4'],
+    ],
+    [
+      "is fine for another package's or a field's namesake",
+      {
+        'a/a.go': go('func NewServer() {}\ntype Line int'),
+        'm.go': go('type E struct{ Line int }\nvar s = httptest.NewServer()'),
+      },
+      { 'a/a.go': go('') },
+      [],
+    ],
+    [
+      'is reported where Rust still looks in the old module',
+      { 'src/a.rs': 'pub fn encode_it() {}\n', 'src/main.rs': 'use crate::a::encode_it;\n' },
+      { 'src/a.rs': 'pub fn z() {}\n', 'src/b.rs': '// Moved\npub fn encode_it() {}\n' },
+      ['P2 src/main.rs:1'],
+    ],
+    [
+      'is reported for a method reference',
+      {
+        'Money.java': 'class Money {\n  int toCents() {}\n}\n',
+        'b/B.java': 'class B { Object f = Money::toCents; }\n',
+      },
+      { 'Money.java': 'class Money {\n}\n' },
+      ['P2 b/B.java:1'],
+    ],
+    [
+      'is reported for a property',
+      {
+        'A.cs': 'class Cart {\n  int TotalCents { get; }\n}\n',
+        'B.cs': 'class B { int F(Cart a) => a.TotalCents; }\n',
+      },
+      { 'A.cs': 'class Cart {\n}\n' },
+      ['P2 B.cs:1'],
+    ],
+    [
+      'is reported for an enum member',
+      { 'a.ts': 'export enum Tier {\n  Gold,\n  Tin,\n}\n', 'b.ts': 'use(Tier.Tin);\n' },
+      { 'a.ts': 'export enum Tier {\n  Gold,\n}\n' },
+      ['P2 b.ts:1'],
+    ],
+    [
+      'is reported for a Rails callback',
+      { 'a.rb': 'class A\n  before_action :load_user\n  def load_user\n  end\nend\n' },
+      { 'a.rb': 'class A\n  before_action :load_user\nend\n' },
+      ['P2 a.rb:2'],
+    ],
+    [
+      'is reported for a global function',
+      { 'a.php': '<?php\nfunction late_fee() {}\n', 'b/b.php': '<?php\nlate_fee();\n' },
+      { 'a.php': '<?php\n' },
+      ['P2 b/b.php:2'],
+    ],
+    [
       'is reported for a type',
       { 'Fee.java': 'class LateFee {}\n', 'Bill.java': 'class Bill { LateFee fee; }\n' },
       { 'Fee.java': null },
@@ -169,6 +267,31 @@ describe('a removed file', () => {
       { 'bin/run.sh': null },
       ['P2 Dockerfile:2'],
     ],
+    [
+      'does not block when it was ignored all along',
+      { ...before, '.gitignore': 'util.js\n' },
+      { 'src/util.js': null },
+      ['P2 src/app.js:1'],
+    ],
+    [
+      'does not block when it may now be compiled',
+      { 'p/__init__.py': '', 'p/core.py': 'a = 1\n', 'b.py': 'import p.core\n' },
+      { 'p/core.py': null, 'pyproject.toml': 'module-name = "p.core"\n' },
+      ['P2 b.py:1'],
+    ],
+    ...[
+      ['src/lib/money.ts', 'src/lib/cash.ts', 'src/a.ts', "import { a } from '@/lib/money';"],
+      ['com/a/Money.java', 'com/b/Money.java', 'com/c/C.java', 'import com.a.Money;'],
+      ['app/A/Mailer.php', 'app/B/Mailer.php', 'app/C.php', '<?php\nuse App\\A\\Mailer;'],
+      ['pkg/old/a.go', 'pkg/fresh/a.go', 'main.go', 'package main\nimport "x.io/m/pkg/old"'],
+      ['inc/util.h', 'inc/tools.h', 'src/m.c', '#include "util.h"'],
+      ['lib/g/util.rb', 'lib/g/tools.rb', 'bin/a.rb', "require 'g/util'"],
+    ].map(([from, to, user, line]) => [
+      `is reported where ${user} spells ${from}`,
+      { [from]: '\n', [user]: `${line}\n` },
+      { [from]: null, [to]: '\n' },
+      [`P2 ${user}:${line.split('\n').length}`],
+    ]),
     ['is fine when it became TypeScript', before, { 'src/util.js': null, 'src/util.ts': before['src/util.js'] }, []],
     [
       'is fine when both moved',
@@ -190,7 +313,12 @@ describe('a secret', () => {
     ['blocks in source', {}, { 'a.js': line }, ['P0 a.js:1']],
     ['does not block in a test', {}, { 'a.test.js': line }, ['P2 a.test.js:1']],
     ['does not block as a guess', {}, { 'a.js': "const password = 'Tr0ub4dor&3x';\n" }, ['P2 a.js:1']],
-    ['does not block as a harmless .env', {}, { '.env': 'PORT=3000\nTOKEN_TTL=3600000\n' }, ['P2 .env:1']],
+    [
+      'does not block as a harmless .env',
+      {},
+      { '.env': 'TOKEN_TTL=3600000\nTOKENIZER=bert-2b\nDB_PASSWORD=op://dev/db2/password\nVITE_STORAGE_KEY=app2\n' },
+      ['P2 .env:1'],
+    ],
     ['is not reported again when its line moves', { 'a.js': line }, { 'a.js': `// A note\n  ${line}` }, []],
     [
       'is not reported when removed',

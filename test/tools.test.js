@@ -63,10 +63,10 @@ describe('grep', () => {
   });
 
   it('tells no match from a bad pattern, and takes no pattern for an option', async () => {
-    const { grep } = await toolsFor({ 'a.md': 'use --help or Port 80\n' });
+    const { grep } = await toolsFor({ 'a.md': 'use --help or Port 80\r\n' });
     expect(await grep({ pattern: 'absent' })).toEqual({ ok: true, text: 'No matches for absent' });
     expect((await grep({ pattern: 'f(' })).ok).toBe(false);
-    for (const pattern of ['--help', String.raw`(?i)(?:port) \d[\d]`])
+    for (const pattern of ['--help', '80$', String.raw`(?i)(?:port) \d[\d]`])
       expect((await grep({ pattern })).text).toContain('a.md:1|');
   });
 
@@ -113,7 +113,9 @@ describe('secrets', () => {
   it('does not let grep confirm a guess at a masked value', async () => {
     const token = githubToken();
     const { grep } = await toolsFor({ 'a.js': `const auth = '${token}';\n` });
-    expect((await grep({ pattern: token.slice(0, 8) })).text).toMatch(/^No matches/);
+    for (const escapeHatch of ['', '|MASKED', "|^';"]) {
+      expect((await grep({ pattern: token.slice(0, 8) + escapeHatch })).text).toMatch(/^No matches/);
+    }
     expect((await grep({ pattern: 'const auth.*' })).text).toBe(
       "Matches for const auth.*\na.js:1| const auth = '[MASKED_SECRET]';",
     );

@@ -38,7 +38,7 @@ export class Conversation {
   private readonly messages: ModelMessage[];
   private readonly tools: ToolSet;
   private tokens = 0;
-  private words = 0;
+  private readonly sent = { bytes: 0, pieces: 0 };
 
   constructor(
     private readonly model: Model,
@@ -146,20 +146,21 @@ export class Conversation {
 
   private account(text: string): void {
     this.tokens += tokensIn(text);
-    this.words += text.match(/[A-Za-z]+/g)?.length ?? 0;
+    this.sent.bytes += byteLength(text);
+    this.sent.pieces += text.match(/[A-Za-z]+|\d+|[^\w\s]\s/g)?.length ?? 0;
   }
 
   private faultIn({ finishReason, rawFinishReason, usage }: Reply): PassFailure | undefined {
-    const { name, provider } = this.model;
+    const { name, isSelfHosted } = this.model;
     if (finishReason === 'content-filter')
       return { kind: 'other', reason: `${name} refused to answer (${rawFinishReason})` };
     if (rawFinishReason === 'model_context_window_exceeded')
       return { kind: 'overflow', reason: `${name} ran out of context` };
 
-    // Some self-hosted servers drop what does not fit. Nearly every word is a token or more, so their own count shows it.
+    // Some self-hosted servers drop what does not fit. Their own count is then too low for the bytes, and for the words, that were sent.
     const counted = usage.inputTokens ?? 0;
-    const isSelfHosted = provider === 'compatible' || provider === 'ollama';
-    if (!isSelfHosted || counted < SMALLEST_SERVER_CONTEXT || counted >= this.words * 0.7) return undefined;
+    const leastExpected = Math.min(this.sent.bytes / 5, this.sent.pieces * 0.7);
+    if (!isSelfHosted || counted < SMALLEST_SERVER_CONTEXT || counted >= leastExpected) return undefined;
     return {
       kind: 'overflow',
       reason: `${name} read only ${counted} tokens of a longer prompt: raise the server's context size`,

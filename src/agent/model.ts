@@ -20,6 +20,8 @@ export interface Model {
   /** Nothing states the context size, so a cautious one is used. */
   isContextAssumed: boolean;
   mostOutputTokens: number;
+  /** It may be slow, and may cut a prompt without saying so. */
+  isSelfHosted: boolean;
   price: Listing['price'];
   /** Shared by concurrent passes, so that all wait out one `Retry-After`, and none repeats a hopeless request. */
   standing: { pausedUntil: number; refusal?: PassFailure; rejectsOutputLimit?: true };
@@ -46,7 +48,15 @@ export async function connectModel(name: string, settings: ModelSettings, env: N
   const endpoint = endpointFor(provider, env, settings.endpoints[provider]);
   const connection = await connect(provider, id, endpoint, settings.contextTokens);
   const mostOutputTokens = Math.min(16_000, Math.floor(connection.contextTokens / 5));
-  return { name, provider, endpoint, ...connection, mostOutputTokens, standing: { pausedUntil: 0 } };
+  return {
+    name,
+    provider,
+    endpoint,
+    ...connection,
+    mostOutputTokens,
+    isSelfHosted: provider === 'compatible' || provider === 'ollama',
+    standing: { pausedUntil: 0 },
+  };
 }
 
 async function connect(provider: Provider, id: string, endpoint: Endpoint, wantedContext?: number) {

@@ -17,12 +17,11 @@ export interface Probe {
 
 /** One request that holds no code. It shows whether the key works, the model calls tools, and a long prompt fits. */
 export async function probeModel(model: Model): Promise<Probe> {
-  const isSelfHosted = model.provider === 'compatible' || model.provider === 'ollama';
-  const words = isSelfHosted ? Math.min(FILLER_WORDS, Math.floor(model.contextTokens / 2)) : 0;
+  const words = model.isSelfHosted ? Math.min(FILLER_WORDS, Math.floor(model.contextTokens / 3)) : 0;
   const question = {
     pass: 'doctor',
     system: 'This is a connection test.',
-    evidence: `Ignore this filler: ${Array.from({ length: words }, () => ['to', 'of', 'in', 'on'][randomInt(4)]).join(' ')}`,
+    evidence: `Ignore this filler: ${Array.from({ length: words }, () => ['house', 'water', 'light', 'paper'][randomInt(4)]).join(' ')}`,
     ask: 'Call submit_review with the summary "ok" and no findings.',
   };
   const schema = z.object({ summary: z.string(), findings: z.array(z.string()) });

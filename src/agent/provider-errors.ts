@@ -37,7 +37,13 @@ export async function diagnose(error: unknown, model: Model): Promise<Diagnosis>
     return { kind: 'other', reason: `cannot reach ${name} at ${endpoint.baseUrl}: ${said}`, retry: {} };
 
   const answer = `${status}: ${said}`;
-  if (status === 401 || status === 403 || BAD_KEY.test(responseBody)) {
+  if (status === 403) {
+    return {
+      kind: 'setup',
+      reason: `${name} refused access: check the key in ${endpoint.keyVariable} and what it may use (${answer})`,
+    };
+  }
+  if (status === 401 || BAD_KEY.test(responseBody)) {
     const problem = endpoint.apiKey
       ? `rejected the key in ${endpoint.keyVariable}`
       : `needs a key in ${endpoint.keyVariable}`;

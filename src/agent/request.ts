@@ -10,6 +10,8 @@ globalThis.AI_SDK_LOG_WARNINGS = false;
 
 const MOST_ATTEMPTS = { unasked: 4, asked: 8 };
 const FIRST_BACKOFF_MS = 500;
+/** A hosted model that is silent for this long has lost the request. */
+const STALLED_MS = 600_000;
 
 export interface Request {
   pass: string;
@@ -92,6 +94,7 @@ function send(
     maxOutputTokens,
     maxRetries: 0,
     abortSignal,
+    timeout: model.isSelfHosted ? undefined : STALLED_MS,
     headers: { 'x-counterproof-pass': pass },
     // OpenAI keeps responses unless told not to.
     providerOptions: { openai: { store: false } },

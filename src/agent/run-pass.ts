@@ -1,4 +1,6 @@
 import type * as z from 'zod';
+import { withoutNulls } from '../domain/collections.ts';
+import { messageOf } from '../domain/errors.ts';
 import type { Judgement, PassFailure, PassOutcome, Question, Submission, Tool, ToolResult } from '../domain/pass.ts';
 import { byteLength, clip } from '../domain/text.ts';
 import type { Budget } from './budget.ts';
@@ -77,16 +79,21 @@ async function judge<Input, Result>(
   toolsRead: ReadonlySet<string>,
 ): Promise<Judgement<Result> | undefined> {
   const { name } = submission;
-  const [call, second] = calls.filter(({ tool }) => tool === name);
+  const submitted = calls.filter(({ tool }) => tool === name);
+  const [call, second] = submitted;
+  const reject = async (advice: string) => {
+    for (const { input } of submitted) await submission.salvage?.(input);
+    return { reject: advice };
+  };
   // A cut reply may have lost findings, even where what is left of it parses.
   if (wasCut && (call || calls.length === 0))
-    return { reject: `Your reply was cut off at the output limit. Call ${name} again, more briefly.` };
-  if (calls.length === 0) return { reject: `A reply in prose is not recorded. Call the ${name} tool.` };
+    return reject(`Your reply was cut off at the output limit. Call ${name} again, more briefly.`);
+  if (calls.length === 0) return reject(`A reply in prose is not recorded. Call the ${name} tool.`);
   if (!call) return undefined;
-  if (second) return { reject: `Call ${name} once, with everything in that one call.` };
+  if (second) return reject(`Call ${name} once, with everything in that one call.`);
   const parsed = parseInput(submission.schema, call.input);
   return 'problem' in parsed
-    ? { reject: `${parsed.problem} Call ${name} again.` }
+    ? reject(`${parsed.problem} Call ${name} again.`)
     : submission.judge(parsed.input, toolsRead);
 }
 
@@ -105,13 +112,16 @@ async function runTool<Input, Result>(
     return { ok: false, text: `The context is full. Call ${submission.name} with what you know.` };
   const parsed = parseInput(tool.schema, call.input);
   if ('problem' in parsed) return { ok: false, text: parsed.problem };
-  return tool.run(parsed.input, Math.min(MOST_RESULT_BYTES, Math.floor(room / 2)));
+  // One odd call must not cost the passes that are already paid for.
+  return tool
+    .run(parsed.input, Math.min(MOST_RESULT_BYTES, Math.floor(room / 2)))
+    .catch((error) => ({ ok: false, text: clip(messageOf(error), 300) }));
 }
 
 function parseInput<Input>(schema: z.ZodType<Input>, input: unknown): { input: Input } | { problem: string } {
   if (typeof input !== 'object' || input === null) return { problem: 'The arguments are not a JSON object.' };
   // Models write null for an argument that they mean to leave out.
-  const parsed = schema.safeParse(JSON.parse(JSON.stringify(input), (_, value) => value ?? undefined));
+  const parsed = schema.safeParse(withoutNulls(input));
   if (parsed.success) return { input: parsed.data };
   const issues = parsed.error.issues.slice(0, 8).map(({ path, message }) => `${path.join('.')}: ${message}`);
   return { problem: `The arguments are wrong. ${issues.join('; ')}.` };

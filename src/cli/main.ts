@@ -53,6 +53,7 @@ program
   .option('--budget-usd <x>', 'most dollars to spend', number)
   .option('--budget-minutes <n>', 'most time to spend on models', number)
   .addOption(format())
+  .allowExcessArguments()
   .action(action(() => import('./review.ts')));
 
 program

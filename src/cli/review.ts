@@ -27,7 +27,10 @@ const EXITS: Record<Verdict, number> = {
   incomplete: EXIT.noDecision,
 };
 
-export async function run(options: Options): Promise<number> {
+export async function run(options: Options, operand?: string): Promise<number> {
+  if (operand)
+    throw new CannotRun(`unexpected "${operand}": name revisions with --base and --head, and a folder with -C`);
+  const startedAt = performance.now();
   const format = chosenFormat(options);
   const repository = await openRepository(options.C ?? process.cwd());
   const snapshot = options.staged ? 'staged' : options.worktree ? 'worktree' : undefined;
@@ -45,7 +48,7 @@ export async function run(options: Options): Promise<number> {
 
   const progress = new ProgressDisplay();
   const intent = [options.intent, ...messages].filter(Boolean).join('\n\n');
-  const request = { pin: pinned, objects, settings, models, intent, store, report: progress.report, startedAt: 0 };
+  const request = { pin: pinned, objects, settings, models, intent, store, report: progress.report, startedAt };
   const { receipt, refusal } = await review(request).finally(() => {
     progress.stop();
     objects.close();

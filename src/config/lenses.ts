@@ -23,7 +23,13 @@ export const BUILT_IN_LENSES: Record<string, Required<Pick<LensConfig, 'paths' |
     content: String.raw`\b(pull_request_target|authori[sz](e|ation)|is_?admin|has_?(role|permission)|jwt|csrf|set-cookie|access-control-allow-\w+)\b`,
   },
   data: {
-    paths: [anyOf('migrat* alembic db database'), '*schema*', '*migration*', anyOf('*.sql *.prisma models.py')],
+    paths: [
+      anyOf('migrat* alembic db database'),
+      '*schema*',
+      '*migration*',
+      anyOf('*.sql *.prisma models.py'),
+      '!.counterproof',
+    ],
     content: String.raw`\b(select\s+(\*|distinct\s|[\w.()*]+\s*,|[\w.()*]+\s+from\b)|insert\s+into\s|update\s+\S+\s+set\s|delete\s+from\s|(create|alter|drop|truncate)\s+(unique\s+)?(table|index|column)\s)`,
   },
   product: { paths: [anyOf('components pages screens'), anyOf('*.tsx *.jsx *.vue *.svelte')] },

@@ -1,5 +1,6 @@
 import { type Document, isMap, isNode, isScalar, isSeq, LineCounter, parseDocument, visit } from 'yaml';
 import * as z from 'zod';
+import { withoutNulls } from '../domain/collections.ts';
 import { CannotRun, messageOf } from '../domain/errors.ts';
 import { nearest } from '../domain/text.ts';
 import { RESERVED_PASS_NAMES } from './schema.ts';
@@ -20,7 +21,11 @@ export function parseConfig<Values>(schema: z.ZodType<Values>, bytes: Uint8Array
   if (bytes.length > MOST_BYTES) throw new CannotRun(`${label}: a settings file may hold 256 KB at most`);
   if (bytes.includes(0)) throw new CannotRun(`${label}: holds NUL bytes, as UTF-16 does; save it as UTF-8`);
   const lineCounter = new LineCounter();
-  const document = parseDocument(new TextDecoder().decode(bytes), { lineCounter, prettyErrors: false });
+  // YAML counts a lone CR as a line break, but the parser would read it as part of a comment.
+  const document = parseDocument(new TextDecoder().decode(bytes).replace(/\r\n?/g, '\n'), {
+    lineCounter,
+    prettyErrors: false,
+  });
   const faultAt = (offset: number, problem: string) =>
     new CannotRun(`${label}:${lineCounter.linePos(offset).line}: ${problem}`);
   const fault = (path: Path, problem: string) => faultAt(offsetOf(document, path), problem);
@@ -39,7 +44,7 @@ export function parseConfig<Values>(schema: z.ZodType<Values>, bytes: Uint8Array
   if (misspelt) throw fault(...explain(schema, misspelt));
 
   // `exclude:` with every entry commented out means the same as no `exclude`.
-  const parsed = schema.safeParse(JSON.parse(JSON.stringify(values), (_, value) => value ?? undefined));
+  const parsed = schema.safeParse(withoutNulls(values));
   if (parsed.success) return { values: parsed.data, fault };
   const [issue] = parsed.error.issues;
   throw issue ? fault(...explain(schema, issue)) : parsed.error;
@@ -71,6 +76,7 @@ function explain(schema: z.ZodType, issue: z.core.$ZodIssue): [Path, string] {
       `${setting}: a lens is named in lower case with dashes, and not ${RESERVED_PASS_NAMES.join(', ')}`,
     ];
   }
+  if (issue.message.endsWith('received undefined')) return [issue.path, `${setting} needs a value`];
   return [issue.path, setting ? `${setting}: ${issue.message}` : 'expected settings as `name: value` lines'];
 }
 

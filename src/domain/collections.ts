@@ -23,3 +23,7 @@ export function memoize<Key, Value>(compute: (key: Key) => Value): (key: Key) =>
 
 /** Orders by code unit, so that results do not depend on the machine's locale. */
 export const compareText = (a: string, b: string): number => Number(a > b) - Number(a < b);
+
+/** A copy of a JSON value in which `null` counts as left out. */
+export const withoutNulls = (value: unknown): unknown =>
+  JSON.parse(JSON.stringify(value), (_, inner) => inner ?? undefined);

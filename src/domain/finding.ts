@@ -1,5 +1,5 @@
 import { type Citation, type LineRange, linesIn, overlaps } from './citation.ts';
-import { compareText } from './collections.ts';
+import { compareText, unique } from './collections.ts';
 import { digest } from './digest.ts';
 import { clip } from './text.ts';
 
@@ -70,10 +70,6 @@ function likeness(a: string, b: string): number {
 
 type Wording = Pick<Claim, 'title' | 'explanation'>;
 
-/**
- * The bar is high on purpose. A twin that survives costs a second verification, while a different defect that is
- * merged away disappears when the other one is refuted.
- */
 export function soundsAlike(a: Wording, b: Wording): boolean {
   const [titles, explanations] = [likeness(a.title, b.title), likeness(a.explanation, b.explanation)];
   return (
@@ -87,27 +83,51 @@ export function soundsAlike(a: Wording, b: Wording): boolean {
 export const isSameDefect = (a: Claim, b: Claim): boolean =>
   a.path === b.path && (a.side ?? 'head') === (b.side ?? 'head') && overlaps(a, b) && soundsAlike(a, b);
 
-/** Of several reports of one defect the gravest stays, and names the other passes. A certain one never gives way. */
-export function mergeDuplicates(claims: readonly Claim[]): Claim[] {
-  const strongestFirst = (a: Claim, b: Claim) =>
-    Number(b.certain ?? false) - Number(a.certain ?? false) || compareText(a.severity, b.severity);
-  const kept: Claim[] = [];
-  for (const claim of claims.toSorted(strongestFirst)) {
-    // Two static findings on one line are two facts, however alike their fixed wording is.
-    const twin = kept.find((other) => isSameDefect(other, claim) && [other, claim].some(isFromModel));
-    if (!twin) kept.push({ ...claim });
-    else if (twin.pass !== claim.pass) twin.alsoFoundBy = [...new Set(twin.alsoFoundBy).add(claim.pass)];
+/** Says nothing that the other does not. */
+export const isRepeat = (a: Claim, b: Claim): boolean =>
+  isSameDefect(a, b) && likeness(a.title, b.title) > 0.8 && likeness(a.explanation, b.explanation) > 0.8;
+
+/** A claim, and the other reports that seem to be of the same defect. */
+export interface Merged {
+  claim: Claim;
+  twins: Claim[];
+}
+
+/**
+ * Takes each pass's claims. Of several reports of one defect the gravest leads, though a certain one never gives way.
+ * What one pass lists apart stays apart, however alike it sounds.
+ */
+export function mergeDuplicates(byPass: readonly (readonly Claim[])[]): Merged[] {
+  const strongestFirst = byPass
+    .flatMap((claims, source) => claims.map((claim) => ({ claim, source })))
+    .sort(
+      ({ claim: a }, { claim: b }) =>
+        Number(b.certain ?? false) - Number(a.certain ?? false) || compareText(a.severity, b.severity),
+    );
+  const groups: (Merged & { sources: number[] })[] = [];
+  for (const { claim, source } of strongestFirst) {
+    const candidates = groups.filter((group) => isSameDefect(group.claim, claim));
+    const group =
+      candidates.find((one) => isRepeat(one.claim, claim)) ?? candidates.find((one) => !one.sources.includes(source));
+    group?.twins.push(claim);
+    group?.sources.push(source);
+    if (!group) groups.push({ claim, twins: [], sources: [source] });
   }
-  return kept.sort(bySeverityAndPlace);
+  return groups
+    .map(({ claim, twins }) => {
+      const alsoFoundBy = unique(twins.map(({ pass }) => pass)).filter((pass) => pass !== claim.pass);
+      return { claim: alsoFoundBy.length > 0 ? { ...claim, alsoFoundBy } : claim, twins };
+    })
+    .sort((a, b) => bySeverityAndPlace(a.claim, b.claim));
 }
 
 const isFromModel = (claim: Claim) => claim.pass !== STATIC_PASS;
 
 /**
- * Names each claim. The key rests on the cited code and not on its line numbers or the wording, so it outlasts a push.
+ * Returns the way to name one review's claims. The key rests on the cited code and not on its line numbers or the wording, so it outlasts a push.
  * The id also rests on `review`: the revision and the prompts.
  */
-export function identify(claims: readonly Claim[], review: unknown): Finding[] {
+export function identifier(review: unknown): (claim: Claim) => Finding {
   const taken = new Map<string, number>();
   const distinct = (...parts: unknown[]) => {
     const name = digest(...parts);
@@ -115,7 +135,7 @@ export function identify(claims: readonly Claim[], review: unknown): Finding[] {
     taken.set(name, ordinal + 1);
     return digest(name, ordinal).slice(0, 12);
   };
-  return claims.map((claim) => {
+  return (claim) => {
     const file = [claim.path, claim.side ?? 'head'];
     const code = claim.frame?.lines[claim.startLine - claim.frame.startLine] ?? claim.quote;
     return {
@@ -124,5 +144,5 @@ export function identify(claims: readonly Claim[], review: unknown): Finding[] {
       ...claim,
       status: claim.certain ? 'verified' : isSerious(claim) ? 'unresolved' : 'unverified',
     };
-  });
+  };
 }

@@ -48,6 +48,8 @@ export type Judgement<Result> = { accept: Result } | { reject: string };
 export interface Submission<Input, Result> extends ToolShape<Input> {
   /** `toolsRead` names the tools whose successful results the model had seen when it submitted. */
   judge(input: Input, toolsRead: ReadonlySet<string>): Promise<Judgement<Result>>;
+  /** Sees the arguments of a call that was refused as malformed, to keep what is sound in them. */
+  salvage?(input: unknown): Promise<void>;
 }
 
 /** In the order sent. Passes over the same files differ only in `ask`, so providers can cache the rest. */

@@ -10,7 +10,9 @@ const SETTINGS_AND_DATA =
 const SOURCE = words(`js jsx mjs cjs ts tsx mts cts vue svelte astro py pyi go rs java kt kts scala groovy gradle c h cc
   cpp cxx hpp hh hxx cs fs vb rb php swift m mm dart lua pl pm r jl ex exs erl hs ml clj zig nim sol sh bash zsh fish
   ps1 psm1 bat cmd sql tf hcl proto graphql html htm css scss cmake mk`);
-const MEDIA = words('png jpg jpeg gif webp avif ico bmp pdf zip gz tar jar wasm bin woff woff2 ttf otf mp3 mp4 wav');
+const MEDIA =
+  words(`png jpg jpeg gif webp avif ico bmp pdf zip gz tar jar wasm bin dat db sqlite so o a dll exe class pyc
+  woff woff2 ttf otf mp3 mp4 wav`);
 const PROSE_NAMES = /^(readme|licen[cs]e|copying|notice|authors|changelog|changes|news|contributors|release-notes)$/i;
 const SETTINGS_NAMES =
   /^(\.(git(ignore|attributes|modules|keep)|mailmap|editorconfig|\w+ignore|(npm|nvm|yarn|prettier|eslint|babel)rc|[\w-]+-versions?|env(\..+)?)|codeowners|(docker|container)file(\..+)?|.+\.dockerfile)$/i;
@@ -48,7 +50,11 @@ export function foldersAbove(path: string): string[] {
 /** Reads globs as `.gitignore` does: no slash means any depth, a folder covers its contents, and `!` takes back. */
 export function globMatcher(globs: readonly string[], { ignoreCase = false } = {}): (path: string) => boolean {
   const rules = globs.map((glob) => {
-    const body = glob.replace(/^!/, '').replace(/\/+$/, '');
+    // Parentheses are common in folder names, and picomatch would read them as a group.
+    const body = glob
+      .replace(/^!/, '')
+      .replace(/(?<!\\)[()|]/g, '\\$&')
+      .replace(/\/+$/, '');
     const pattern = body.includes('/') ? body.replace(/^\.?\//, '') : `**/${body}`;
     // picomatch's `.` would stop at a line break in a file name.
     const matches = picomatch([pattern, `${pattern}/**`], { dot: true, posix: true, flags: ignoreCase ? 'is' : 's' });

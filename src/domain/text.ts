@@ -26,6 +26,15 @@ export const clip = (text: string, length: number): string =>
 
 export const byteLength = (text: string): number => Buffer.byteLength(text);
 
+/** As many leading lines as fit, and never none. */
+export function leadingLines(lines: readonly string[], mostBytes: number): string[] {
+  let used = 0;
+  return lines.filter((line, index) => {
+    used += byteLength(line) + 1;
+    return index === 0 || used <= mostBytes;
+  });
+}
+
 export const count = (amount: number, noun: string): string =>
   `${amount.toLocaleString('en-US')} ${noun}${amount === 1 ? '' : 's'}`;
 

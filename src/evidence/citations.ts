@@ -1,7 +1,7 @@
 import { posix } from 'node:path';
 import { anchor, type Citation, findQuote, linesIn, type Side } from '../domain/citation.ts';
 import { clip, count, listSome, showPath } from '../domain/text.ts';
-import { type Change, isWithheld } from './change.ts';
+import type { Change } from './change.ts';
 import type { SourceFile } from './source-file.ts';
 
 export type Located = { file: SourceFile; side: Side } | { problem: string };
@@ -19,7 +19,7 @@ export async function locate(change: Change, spelled: string, wanted?: Side): Pr
   const oldName = change.files.find((file) => file.path === path)?.before?.path;
   const file = await change[side].read(side === 'base' ? (oldName ?? path) : path);
   if (!file) return { problem: `${showPath(path)} exists only on the ${otherSide(side)} side` };
-  if (file.form === 'withheld' || isWithheld(change, file.path)) {
+  if (file.form === 'withheld') {
     return { problem: `${showPath(path)} is a credential file, and its content is withheld` };
   }
   return file.form === 'text' ? { file, side } : { problem: `${showPath(path)} is ${file.form}, and cannot be shown` };

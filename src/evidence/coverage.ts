@@ -50,7 +50,5 @@ export function measureCoverage(files: readonly ChangedFile[], readings: readonl
   return { changedBytes: sum(counted.map(({ changedBytes }) => changedBytes)), reviewedBytes, files: listed };
 }
 
-function limitOfReading({ after }: ChangedFile): string | undefined {
-  if (after?.mode === MODES.submodule) return 'submodule: the commit id was read, not the code behind it';
-  return after?.form === 'withheld' ? 'now a credential file: only the file that it replaces was read' : undefined;
-}
+const limitOfReading = ({ after }: ChangedFile) =>
+  after?.mode === MODES.submodule ? 'submodule: the commit id was read, not the code behind it' : undefined;

@@ -79,7 +79,7 @@ export function describeFile({ kind, before, after, edits }: ChangedFile): strin
   else if (mode && mode !== 'plain file') notes.push(mode);
 
   if (before && before.form !== 'text') notes.push(`was ${before.form}`);
-  if (after?.form === 'withheld') notes.push('now a credential file, whose content is withheld');
+
   if (before?.text && after?.text) {
     for (const trait of TRAITS)
       if (trait(before) !== trait(after)) notes.push(`had ${trait(before)}, now has ${trait(after)}`);

@@ -18,8 +18,6 @@ export interface Guide {
   /** Where it comes from, and what it applies to. */
   title: string;
   text: string;
-  /** The file, where it is one. */
-  path?: string;
 }
 
 /** The maintainers' guidance for some paths, the most specific first. `base` is the tip of the base. */
@@ -40,7 +38,7 @@ export async function guidanceFor(
     .sort((a, b) => depth(b) - depth(a) || order(a) - order(b))
     .map(async (path) => {
       const file = await followLink(base, path);
-      return { title: showPath(path), text: file?.lines.join('\n').trim() ?? '', path: file?.path };
+      return { title: showPath(path), text: file?.lines.join('\n').trim() ?? '' };
     });
 
   const guides: Guide[] = await Promise.all([...fromRules, ...fromFiles]);

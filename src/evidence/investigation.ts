@@ -1,10 +1,13 @@
 import { posix } from 'node:path';
+import { holds } from '../domain/citation.ts';
 import { isTest, kindOf } from '../domain/paths.ts';
 import { languageOf } from '../syntax/parser.ts';
 import type { Change, ChangedFile } from './change.ts';
+import { diffRows } from './diff-rows.ts';
 import { type NameIndex, searchNames } from './name-search.ts';
-import { isUbiquitous, moduleName, namesOf, searchName } from './names.ts';
-import { type FileSymbols, findSymbols } from './symbols.ts';
+import { dottedName, isUbiquitous, moduleName, namesOf, searchName } from './names.ts';
+import { type ChangedSymbol, type FileSymbols, findSymbols } from './symbols.ts';
+import type { Part } from './units.ts';
 
 /** What is known before the first model call: what each file's change touches, and where the head names it. */
 export interface Investigation {
@@ -29,6 +32,7 @@ export async function investigate(change: Change): Promise<Investigation> {
     ...named('removed', 'altered'),
     ...paths.map((path) => posix.basename(path)),
     ...paths.filter((path) => languageOf(path) || !change.head.hasFile(path)).map(moduleName),
+    ...paths.flatMap((path) => dottedName(path) ?? []),
     ...named('added'),
     ...[...calls(false), ...calls(true)].filter((name) => !isUbiquitous(name)),
   ]);
@@ -40,3 +44,16 @@ export async function investigate(change: Change): Promise<Investigation> {
   }
   return { change, files, index };
 }
+
+/** The changed declarations that one piece of a file's diff shows. */
+export function symbolsIn({ files }: Investigation, part: Part): ChangedSymbol[] {
+  const symbols = files.get(part.file)?.symbols ?? [];
+  if (part.isWhole) return symbols;
+  const isShown = (symbol: ChangedSymbol) =>
+    part.rows.some(({ mark, line }) => (mark === '-') === (symbol.change === 'removed') && holds(symbol, line));
+  return symbols.filter(isShown);
+}
+
+/** The whole diff of each file that a model is to read. */
+export const partsOf = ({ files }: Investigation): Part[] =>
+  [...files].map(([file, { outline }]) => ({ file, rows: diffRows(file, outline), isWhole: true }));

@@ -3,7 +3,7 @@ import { groupBy } from '../domain/collections.ts';
 import { isLockFile } from '../domain/paths.ts';
 import { escapeRegExp } from '../domain/text.ts';
 import type { Hit } from '../git/objects.ts';
-import { type Change, isWithheld } from './change.ts';
+import type { Change } from './change.ts';
 
 const MOST_NAMES = 3000;
 // Git's regular expressions slow down sharply past a few hundred alternatives.
@@ -14,6 +14,8 @@ const WORD = /[\p{L}\p{N}_]+/gu;
 
 export interface NameIndex {
   hits(name: string): Hit[];
+  /** At most so many, from the files that sort nearest to `path`. */
+  hitsAround(name: string, path: string, most: number): Hit[];
   /** False where a limit kept the search for this name from finishing. */
   isComplete(name: string): boolean;
 }
@@ -33,12 +35,25 @@ export async function searchNames(change: Change, wanted: readonly string[]): Pr
 
     const byFirstWord = groupBy(batch, (name) => name.match(WORD)?.[0]);
     for (const [path, inFile] of groupBy(hits, (hit) => hit.path)) {
-      if (isLockFile(path) || isWithheld(change, path)) continue;
+      if (isLockFile(path) || change.head.isWithheld(path)) continue;
       for (const hit of inFile.filter(({ text }) => text.length <= MOST_LINE_LENGTH)) {
         const candidates = [...new Set(hit.text.match(WORD))].flatMap((word) => byFirstWord.get(word) ?? []);
         for (const name of candidates) if (hit.text.includes(name)) hitsByName.get(name)?.push(hit);
       }
     }
   });
-  return { hits: (name) => hitsByName.get(name) ?? [], isComplete: (name) => !unfinished.has(name) };
+  const hits = (name: string) => hitsByName.get(name) ?? [];
+  return {
+    hits,
+    hitsAround: (name, path, most) => around(hits(name), path, most),
+    isComplete: (name) => !unfinished.has(name),
+  };
+}
+
+/** Git lists hits in path order. */
+function around(hits: Hit[], path: string, most: number): Hit[] {
+  if (hits.length <= most) return hits;
+  const middle = hits.findLastIndex((hit) => hit.path < path);
+  const start = Math.max(0, Math.min(middle - (most >> 1), hits.length - most));
+  return hits.slice(start, start + most);
 }

@@ -1,5 +1,6 @@
 // How other files spell a declaration or a file, and how much a matching name says.
 import { posix } from 'node:path';
+import { memoize } from '../domain/collections.ts';
 import { escapeRegExp } from '../domain/text.ts';
 import type { Declaration } from '../syntax/outline.ts';
 import type { ChangedFile } from './change.ts';
@@ -34,6 +35,13 @@ export function moduleName(path: string): string {
   return /^(index|__init__|mod)$/.test(name) && dir ? posix.basename(dir) : name;
 }
 
+/** How a manifest names a Python module: `python -m app.worker`, `app.main:api`. */
+export const dottedName = (path: string): string | undefined =>
+  /([^/]+)\/([^/]+)\.py$/
+    .exec(path.replace(/\/__(init|main)__\.py$/, '.py'))
+    ?.slice(1)
+    .join('.');
+
 /** A file's path, and its old one where it was renamed. */
 export const namesOf = (file: ChangedFile): string[] => [...new Set([file.before?.path ?? file.path, file.path])];
 
@@ -47,11 +55,11 @@ const KEYWORDS =
   'function|def|func|fn|fun|class|struct|interface|enum|type|trait|record|object|module|define|const|let|var';
 
 /** A cheap sieve for lines that may declare `name`. The parser confirms a definition before it is shown. */
-export function mayDeclare(name: string): RegExp {
+export const mayDeclare = memoize((name: string): RegExp => {
   const word = escapeRegExp(name);
   const afterKeyword = String.raw`\b(?:${KEYWORDS}|macro_rules!)[\s*]+(?:\([^)]*\)\s*|<[^>]*>\s*)?(?:\w+\.)?${word}(?![\w$])`;
   const noStatement = String.raw`(?!\s*(?:return|await|new|throw|else|yield|go|defer|if|assert|raise)\b)`;
   const afterType = String.raw`^${noStatement}\s*[\w$][\w$\s:<>,?[\]*&]*[\s*&:]${word}\s*[(<][^;]*(?:\{.*)?$`;
   const asMember = String.raw`^\s*${word}\s*(?:[(<].*\{\s*$|[:=].*(?:=>|function))|^${word}\([^;]*$`;
   return new RegExp(`${afterKeyword}|${afterType}|${asMember}`);
-}
+});

@@ -3,10 +3,19 @@ import { groupBy, memoize } from '../domain/collections.ts';
 import { foldersAbove } from '../domain/paths.ts';
 import type { ObjectStore } from '../git/objects.ts';
 import { type Entry, MODES } from '../git/tree.ts';
+import { isCredentialFile } from '../secrets/credential-files.ts';
+import type { KnownSecrets } from '../secrets/known-secrets.ts';
 import type { FileSet } from '../syntax/language.ts';
 import { type Outline, outlineOf } from '../syntax/outline.ts';
 import { languageOf } from '../syntax/parser.ts';
-import { type SourceFile, toSourceFile } from './source-file.ts';
+import { type SourceFile, toSourceFile, withText } from './source-file.ts';
+
+/** What to hide beyond what a file's own name and content give away. */
+export interface Hidden {
+  secrets: KnownSecrets;
+  /** The other names of renamed credential files. */
+  paths: ReadonlySet<string>;
+}
 
 /** One pinned revision. All source that a prompt, tool or receipt holds is read here, and so is masked. */
 export class Revision implements FileSet {
@@ -17,16 +26,11 @@ export class Revision implements FileSet {
     private readonly objects: ObjectStore,
     readonly id: string,
     readonly entries: ReadonlyMap<string, Entry>,
-    private readonly knownSecrets: ReadonlySet<string>,
+    private readonly hidden: Hidden,
   ) {}
 
-  /** `knownSecrets` are masked in any file, whatever surrounds them. */
-  static async open(
-    objects: ObjectStore,
-    id: string,
-    knownSecrets: ReadonlySet<string> = new Set(),
-  ): Promise<Revision> {
-    return new Revision(objects, id, await objects.entries(id), knownSecrets);
+  static async open(objects: ObjectStore, id: string, hidden: Hidden): Promise<Revision> {
+    return new Revision(objects, id, await objects.entries(id), hidden);
   }
 
   readonly hasFile = (path: string): boolean => this.entries.has(path);
@@ -41,19 +45,33 @@ export class Revision implements FileSet {
     return this.byName.get(name) ?? [];
   }
 
+  isWithheld(path: string): boolean {
+    return isCredentialFile(path) || this.hidden.paths.has(path);
+  }
+
+  /** Makes a file's secrets known, so that every later `read` masks them too. */
+  async learnSecrets(path: string): Promise<void> {
+    this.hidden.secrets.add((await this.load(path))?.secrets ?? []);
+  }
+
   /** A link is its target's name and is never followed. A submodule is its commit id. */
   readonly read = memoize(async (path: string): Promise<SourceFile | undefined> => {
-    const entry = this.entries.get(path);
-    if (!entry) return undefined;
-    const pointer = Buffer.from(`Subproject commit ${entry.id}\n`);
-    const blob =
-      entry.mode === MODES.submodule ? { size: pointer.length, bytes: pointer } : await this.objects.blob(entry.id);
-    return toSourceFile(entry, blob, this.knownSecrets);
+    const file = await this.load(path);
+    return file && withText(file, this.hidden.secrets.mask(file.text));
   });
 
   readonly outline = memoize(async (path: string): Promise<Outline | undefined> => {
     const [language, file] = [languageOf(path), await this.read(path)];
     return language && file?.form === 'text' && isRegular(file) ? outlineOf(language, file.text) : undefined;
+  });
+
+  private readonly load = memoize(async (path: string): Promise<SourceFile | undefined> => {
+    const entry = this.entries.get(path);
+    if (!entry) return undefined;
+    const pointer = Buffer.from(`Subproject commit ${entry.id}\n`);
+    const blob =
+      entry.mode === MODES.submodule ? { size: pointer.length, bytes: pointer } : await this.objects.blob(entry.id);
+    return toSourceFile(entry, blob, this.isWithheld(path));
   });
 }
 

@@ -3,6 +3,7 @@ import { groupBy } from '../domain/collections.ts';
 import { kindOf } from '../domain/paths.ts';
 import { type Call, type Declaration, enclosing, type Outline } from '../syntax/outline.ts';
 import { languageOf } from '../syntax/parser.ts';
+import { routeOfFile } from '../syntax/routes.ts';
 import { type Change, type ChangedFile, changedRanges, isAddedLine } from './change.ts';
 import { isRegular } from './revision.ts';
 
@@ -20,19 +21,30 @@ export interface FileSymbols {
   gap?: string;
 }
 
-export const qualifiedName = ({ owner, name }: Declaration): string => (owner ? `${owner.name}.${name}` : name);
+export const qualifiedName = ({ owner, name, kind }: Declaration): string =>
+  owner && kind !== 'route' ? `${owner.name}.${name}` : name;
 
 export async function findSymbols(change: Change, file: ChangedFile): Promise<FileSymbols> {
   const [before, after] = await Promise.all([
     file.before && change.base.outline(file.before.path),
     file.after && change.head.outline(file.path),
   ]);
-  const symbols = compare(file, before, after);
-  const altered = symbols.filter(({ change, kind }) => change === 'altered' && kind !== 'type');
+  const symbols = [...compare(file, before, after), ...fileRoute(file)];
+  const altered = symbols.filter(
+    ({ change, kind }) => change === 'altered' && (kind === 'function' || kind === 'method'),
+  );
   const calls = (after?.calls ?? [])
     .map((call) => ({ ...call, isAdded: isAddedLine(file, call.line) }))
     .filter(({ isAdded, line }) => isAdded || altered.some((symbol) => holds(symbol, line)));
   return { outline: after, symbols, calls, gap: gapIn(file, file.after ? after : before) };
+}
+
+function fileRoute({ path, before, after }: ChangedFile): ChangedSymbol[] {
+  const name = routeOfFile(before?.path ?? path);
+  const change = !before ? 'added' : before.path === after?.path ? 'altered' : 'removed';
+  return name
+    ? [{ name, kind: 'route', change, nameLine: 1, startLine: 1, endLine: (after ?? before)?.lines.length ?? 1 }]
+    : [];
 }
 
 function compare(file: ChangedFile, before?: Outline, after?: Outline): ChangedSymbol[] {
@@ -51,7 +63,7 @@ function compare(file: ChangedFile, before?: Outline, after?: Outline): ChangedS
   return [...gone, ...present];
 }
 
-/** A changed line touches the function around it, and a type only where it is in none of the type's members. */
+/** A changed line touches the function around it, and a type only where it is in none of the type's methods. */
 function touched(file: ChangedFile, side: Side, outline?: Outline): Set<Declaration> {
   const lines = (side === 'head' ? file.after : file.before)?.lines ?? [];
   const found = new Set<Declaration>();
@@ -66,7 +78,9 @@ function touched(file: ChangedFile, side: Side, outline?: Outline): Set<Declarat
 
 function holdsOwnLine(type: Declaration, range: LineRange, lines: string[], outline?: Outline): boolean {
   for (let line = Math.max(type.startLine, range.startLine); line <= Math.min(type.endLine, range.endLine); line++) {
-    if (line === type.nameLine || (lines[line - 1]?.trim() && enclosing(outline, line) === type)) return true;
+    const holder = enclosing(outline, line);
+    const isOwn = holder === type || (holder?.kind === 'constant' && holder.owner === type);
+    if (line === type.nameLine || (isOwn && lines[line - 1]?.trim())) return true;
   }
   return false;
 }
@@ -75,7 +89,7 @@ function gapIn(file: ChangedFile, outline?: Outline): string | undefined {
   const source = file.after ?? file.before;
   if (!source || kindOf(file.path) !== 'code' || !isRegular(source)) return undefined;
   if (!languageOf(file.path)) return 'no grammar for its language';
-  if (!outline) return 'too large to parse';
+  if (!outline) return 'too large or too deeply nested to parse';
   // Grammars reject some valid code, so only an error where the change is counts.
   const edited = file.edits.map(({ newStart, newCount }) => ({
     startLine: newStart - 1,

@@ -2,11 +2,11 @@ import * as z from 'zod';
 import { memoize } from '../domain/collections.ts';
 import type { Tool, ToolResult } from '../domain/pass.ts';
 import { globMatcher, isSample, kindOf } from '../domain/paths.ts';
-import { byteLength, clip, count, showPath, visible } from '../domain/text.ts';
+import { clip, count, leadingLines, showPath, visible } from '../domain/text.ts';
 import type { Hit, Search } from '../git/objects.ts';
 import { MODES } from '../git/tree.ts';
 import { MASK } from '../secrets/mask.ts';
-import { type Change, isWithheld } from './change.ts';
+import type { Change } from './change.ts';
 import { locate, tidy } from './citations.ts';
 import { numbered } from './diff-rows.ts';
 
@@ -16,16 +16,12 @@ const MOST_MATCHES = 80;
 
 const lineNumber = z.number().int().min(1);
 const offset = z.number().int().min(0).optional().describe('Results to skip');
+// Each further star in one name multiplies the time that a match can take.
+const glob = z
+  .string()
+  .max(1000)
+  .refine((text) => !/(\*+[^*/]+){4}\*/.test(text), 'Use at most four stars in one name');
 const refuse = (text: string): ToolResult => ({ ok: false, text });
-
-/** As many leading rows as fit, and never none. */
-function page(rows: readonly string[], mostBytes: number): string[] {
-  let used = 0;
-  return rows.filter((row, index) => {
-    used += byteLength(row) + 1;
-    return index === 0 || used <= mostBytes;
-  });
-}
 
 const tool = <Input>(definition: Tool<Input>): Tool => definition;
 
@@ -63,7 +59,7 @@ const readFile = (change: Change) =>
             : '';
         return numbered(startLine + index, line.slice(from, from + width) + more);
       });
-      const shown = page(rows, mostBytes);
+      const shown = leadingLines(rows, mostBytes);
       const more = shown.length < wanted.length ? [`[cut; go on with startLine=${startLine + shown.length}]`] : [];
       return { ok: true, text: [title, ...shown, ...more].join('\n') };
     },
@@ -74,10 +70,10 @@ const findFiles = ({ head }: Change) =>
     name: 'find_files',
     description:
       'List the files after the change that match a glob, such as src/**/*.sql. A bare name matches at any depth.',
-    schema: z.object({ pattern: z.string().min(1).max(500), offset }),
+    schema: z.object({ pattern: glob.min(1), offset }),
     async run({ pattern, offset = 0 }, mostBytes) {
       const paths = [...head.entries.keys()].filter(globMatcher([tidy(pattern) === '.' ? '**' : pattern]));
-      const shown = page(paths.slice(offset, offset + MOST_PATHS).map(showPath), mostBytes);
+      const shown = leadingLines(paths.slice(offset, offset + MOST_PATHS).map(showPath), mostBytes);
       const next = offset + shown.length;
       const more = next < paths.length ? [`[${paths.length - next} more; go on with offset=${next}]`] : [];
       return { ok: true, text: [...shown, ...more].join('\n') || 'No files match.' };
@@ -91,7 +87,7 @@ const grep = (change: Change) =>
       'Search the files after the change, line by line, with a POSIX extended regular expression. Gives up to 80 matches a call, source files first.',
     schema: z.object({
       pattern: z.string().min(1).max(1000),
-      path: z.string().optional().describe('A file, folder or glob'),
+      path: glob.optional().describe('A file, folder or glob'),
       context: z.number().int().min(0).max(40).optional().describe('Lines to show around each match, up to 40'),
       offset,
     }),
@@ -110,11 +106,11 @@ const grep = (change: Change) =>
 
       const isBulk = memoize((path: string) => Number(isSample(path)) + Number(kindOf(path) !== 'code'));
       const allowed = hits
-        .filter((hit) => inScope(hit.path) && !isWithheld(change, hit.path))
+        .filter((hit) => inScope(hit.path) && !change.head.isWithheld(hit.path))
         .sort((a, b) => isBulk(a.path) - isBulk(b.path));
       const matches = (await maskedMatches(change, allowed, search, offset + MOST_MATCHES + 1)).slice(offset);
       const rows = matches.slice(0, MOST_MATCHES).map((match) => renderMatch(match, context, mostBytes));
-      const shown = page(rows, mostBytes);
+      const shown = leadingLines(rows, mostBytes);
       const next = offset + shown.length;
       const more = shown.length < matches.length ? [`[more; go on with offset=${next}, or narrow the search]`] : [];
       const early = cut && more.length === 0 ? ['[the search stopped early; narrow it]'] : [];
@@ -135,22 +131,31 @@ function renderMatch({ path, line, lines }: Match, context: number, mostBytes: n
   if (context === 0) return `${showPath(path)}:${row(line)}`;
   const [from, to] = [Math.max(1, line - context), Math.min(lines.length, line + context)];
   const rows = Array.from({ length: to - from + 1 }, (_, index) => ` ${row(from + index)}`);
-  return page([`${showPath(path)}:${line}`, ...rows], mostBytes).join('\n');
+  return leadingLines([`${showPath(path)}:${line}`, ...rows], mostBytes).join('\n');
 }
 
 /** Models write Perl's shorthands by habit, and an extended expression would read `\d` as the letter. */
 function asExtended(pattern: string): Search {
-  const translated = pattern.replace(/^\(\?i\)/, '').replace(/\[\^?\]?(?:\[:\w+:\]|[^\]])*\]|\\.|\(\?:/g, (token) => {
-    if (token.startsWith('[')) return token.replace(/\\([dsw])/g, (_, name: 'd' | 's' | 'w') => CLASSES[name]);
-    return token === '\\d' ? '[0-9]' : token === '(?:' ? '(' : token;
-  });
+  const translated = pattern
+    .replace(/^\(\?i\)/, '')
+    .replace(/\[\^?\]?(?:\[:\w+:\]|[^\]])*\]|\\.|\(\?:|\$/g, (token) => {
+      if (token.startsWith('[')) return token.replace(/\\([dsw])/g, (_, name: 'd' | 's' | 'w') => CLASSES[name]);
+      return SHORTHANDS[token] ?? token;
+    });
   return { pattern: translated, ignoreCase: pattern.startsWith('(?i)') };
 }
 
+// Lines are shown without the CR that git sees at their end.
+const SHORTHANDS: Record<string, string> = { '\\d': '[0-9]', '(?:': '(', $: '\r?$' };
 const CLASSES = { d: '0-9', s: '[:space:]', w: '[:alnum:]_' };
 
-/** Git searched the raw text. A masked line must match as masked, or a secret could be guessed letter by letter. */
+/**
+ * Git searched the raw text, so whether it hit a masked line could spell out the secret. Such a line is shown only
+ * where a piece outside the masks matches, since git would then have hit it whatever the secret is.
+ */
 async function maskedMatches(change: Change, hits: Hit[], search: Search, most: number): Promise<Match[]> {
+  // One branch of such a pattern could match at a piece's edge while another probes the secret.
+  const isAnchoredChoice = /\|/.test(search.pattern) && /(?<![[\\])[$^]|\\[B<>`']/.test(search.pattern);
   const matches: Match[] = [];
   for (let from = 0; from < hits.length && matches.length < most; from += MOST_MATCHES) {
     const batch = await Promise.all(
@@ -159,9 +164,21 @@ async function maskedMatches(change: Change, hits: Hit[], search: Search, most: 
         .map(async ({ path, line }) => ({ path, line, lines: (await change.head.read(path))?.lines ?? [] })),
     );
     const readable = batch.filter(({ line, lines }) => line <= lines.length);
-    const texts = readable.map(({ line, lines }) => lines[line - 1] ?? '');
-    const stillMatch = texts.some((text) => text.includes(MASK)) ? await change.objects.matchLines(texts, search) : [];
-    matches.push(...readable.filter((_, index) => !texts[index]?.includes(MASK) || stillMatch[index]));
+    const pieces = readable.flatMap((match) => {
+      const parts = match.lines[match.line - 1]?.split(MASK) ?? [];
+      return parts.length > 1 ? parts.map((text) => ({ match, text })) : [];
+    });
+    const verdicts =
+      pieces.length > 0 && !isAnchoredChoice
+        ? await change.objects.matchLines(
+            pieces.map(({ text }) => text),
+            search,
+          )
+        : [];
+    const isShown = (match: Match) =>
+      !pieces.some((piece) => piece.match === match) ||
+      pieces.some((piece, index) => piece.match === match && verdicts[index]);
+    matches.push(...readable.filter(isShown));
   }
   return matches;
 }

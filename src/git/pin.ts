@@ -77,13 +77,29 @@ async function isRoot({ git }: Repository, commit: string | undefined): Promise<
 }
 
 async function requireCommit(repository: Repository, revision: string): Promise<string> {
+  await refuseShadowedBranch(repository, revision);
   // CI checkouts have `origin/main` and no `main`.
   const find = async () =>
     (await resolveCommit(repository, revision)) ?? resolveCommit(repository, `refs/remotes/origin/${revision}`);
   const commit = /[~^]|^[0-9a-f]{7,}$/.test(revision) ? await deepenUntil(repository, find) : await find();
   if (commit) return commit;
   const mend = shallowEdge(repository).length > 0 ? `. ${await howToUnshallow(repository)}` : '';
-  throw new CannotRun(`unknown revision "${revision}"${mend}`);
+  const hint = revision.includes('..') ? '. Give the ends of a range as --base and --head' : mend;
+  throw new CannotRun(`unknown revision "${revision}"${hint}`);
+}
+
+/** Git prefers a tag to a branch of the same name, and whoever pushes a change may be able to push a tag. */
+async function refuseShadowedBranch(repository: Repository, revision: string): Promise<void> {
+  const name = revision.replace(/[~^].*/, '');
+  const tag = /^(HEAD$|refs\/|[0-9a-f]{40})/.test(name)
+    ? undefined
+    : await resolveCommit(repository, `refs/tags/${name}`);
+  if (!tag) return;
+  for (const ref of [`refs/heads/${name}`, `refs/remotes/${name}`, `refs/remotes/origin/${name}`]) {
+    const branch = await resolveCommit(repository, ref);
+    if (branch && branch !== tag)
+      throw new CannotRun(`"${name}" is both a tag and a branch: write ${ref} or refs/tags/${name}`);
+  }
 }
 
 async function requireMergeBase(repository: Repository, base: string, head: string, baseName: string): Promise<string> {

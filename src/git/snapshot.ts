@@ -1,7 +1,7 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import { CannotRun } from '../domain/errors.ts';
-import { complaint, withConfig } from './process.ts';
+import { complaint, type Git, withConfig } from './process.ts';
 import type { Repository } from './repository.ts';
 import { ScratchFolder } from './scratch.ts';
 
@@ -38,7 +38,10 @@ export async function snapshot(
     if (fs.existsSync(index)) fs.cpSync(index, env.GIT_INDEX_FILE, { preserveTimestamps: true });
 
     const config = withConfig([...PRIVATE_INDEX, ...(await filtersToDisable(repository, base))]);
-    if (kind === 'worktree') await git.text([...config, 'add', '--all'], { env });
+    if (kind === 'worktree') {
+      const paths = ['.', ...(await unbornRepositories(git, env)).map((folder) => `:(exclude,literal)${folder}`)];
+      await git.text([...config, 'add', '--all', '--sparse', '--', ...paths], { env });
+    }
     const written = await git.run([...config, 'write-tree'], { env });
     if (written.code !== 0) {
       const isMerging = written.stderr.includes('unmerged');
@@ -52,6 +55,17 @@ export async function snapshot(
   } finally {
     scratch.remove();
   }
+}
+
+/** Untracked repositories with no commit. Git can add neither their files nor a pointer, and would give up. */
+async function unbornRepositories(git: Git, env: NodeJS.ProcessEnv): Promise<string[]> {
+  const untracked = (await git.text(['ls-files', '--others', '--exclude-standard', '-z'], { env })).split('\0');
+  const unborn = untracked
+    .filter((name) => name.endsWith('/'))
+    .map(async (folder) =>
+      (await git.ask([`--git-dir=${folder}.git`, 'rev-parse', '--verify', 'HEAD'])) ? [] : folder,
+    );
+  return (await Promise.all(unborn)).flat();
 }
 
 /** `git commit -a` hands its hooks a temporary index beside the real one. */

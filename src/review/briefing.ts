@@ -1,12 +1,12 @@
 import { groupBy, unique } from '../domain/collections.ts';
 import type { Claim } from '../domain/finding.ts';
 import { BYTES_PER_TOKEN } from '../domain/pass.ts';
-import { byteLength, clip, listSome, oneLine, quoted, showPath } from '../domain/text.ts';
+import { byteLength, clip, leadingLines, listSome, oneLine, quoted, showPath } from '../domain/text.ts';
 import { buildFilesFor } from '../evidence/build-files.ts';
-import { relatedCode } from '../evidence/excerpts.ts';
 import type { Guide } from '../evidence/guidance.ts';
-import type { Investigation } from '../evidence/investigation.ts';
-import { symbolsIn } from '../evidence/leads.ts';
+import { type Investigation, symbolsIn } from '../evidence/investigation.ts';
+import { relatedCode } from '../evidence/leads/excerpts.ts';
+
 import { qualifiedName } from '../evidence/symbols.ts';
 import { pathsOf, renderDiff, type Unit, unitBytes } from '../evidence/units.ts';
 
@@ -59,11 +59,7 @@ const section = (title: string, ...blocks: string[]) => {
 };
 
 function bullets(items: string[], mostBytes: number): string {
-  let used = 0;
-  const shown = items.filter((item, index) => {
-    used += byteLength(item) + 3;
-    return index === 0 || used <= mostBytes;
-  });
+  const shown = leadingLines(items, mostBytes);
   const rest = items.length - shown.length;
   return [...shown, ...(rest > 0 ? [`and ${rest} more`] : [])].map((item) => `- ${item}`).join('\n');
 }

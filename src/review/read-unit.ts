@@ -5,9 +5,10 @@ import { GENERAL_PASS } from '../domain/receipt.ts';
 import type { Reading } from '../evidence/coverage.ts';
 import { pack, pathsOf, type Unit, unitBytes } from '../evidence/units.ts';
 import { type Background, type Briefing, brief, type Room } from './briefing.ts';
+import type { Unfounded } from './claims.ts';
 import { lensesFor } from './lenses.ts';
 import { lensPrompt, prompt } from './prompts.ts';
-import { ReviewSubmission, type Unfounded } from './review-submission.ts';
+import { ReviewSubmission } from './review-submission.ts';
 import type { Session } from './session.ts';
 
 /** Below this, the instructions and not the diff are what overflows. */
@@ -22,7 +23,7 @@ export interface Desk {
 export interface UnitReading extends Reading {
   briefing: Briefing;
   summary?: string;
-  claims: Claim[];
+  claimsByPass: Claim[][];
   unfounded: Unfounded[];
 }
 
@@ -40,7 +41,15 @@ export async function readUnit(unit: Unit, desk: Desk, room: Room): Promise<Unit
     guidance: room.guidance >> 1,
   };
   const pieces = isOverflow && unitBytes(unit) > SMALLEST_DIFF_BYTES ? pack(unit, smaller.diff) : [];
-  if (pieces.length > 1) return (await Promise.all(pieces.map((piece) => readUnit(piece, desk, smaller)))).flat();
+  if (pieces.length > 1) {
+    await desk.session.saveLog(
+      GENERAL_PASS,
+      pathsOf(unit),
+      endingOf(general.outcome, general.submission),
+      general.outcome,
+    );
+    return (await Promise.all(pieces.map((piece) => readUnit(piece, desk, smaller)))).flat();
+  }
   const ending = await general.record();
 
   // Only now, so that the provider has the shared prefix in its cache.
@@ -57,7 +66,7 @@ export async function readUnit(unit: Unit, desk: Desk, room: Room): Promise<Unit
       unit,
       briefing,
       ...(ending.status === 'completed' ? { summary: general.outcome.result } : { failure: ending.reason }),
-      claims: submissions.flatMap(({ valid }) => valid),
+      claimsByPass: submissions.map(({ valid }) => valid),
       unfounded: submissions.flatMap(({ unfounded }) => unfounded),
     },
   ];
@@ -80,6 +89,9 @@ async function ask({ session, background }: Desk, briefing: Briefing, pass: stri
 function endingOf({ failure }: PassOutcome<string>, { isInvalid }: ReviewSubmission) {
   if (failure) return { status: statusOfFailure(failure), reason: failure.reason };
   if (isInvalid)
-    return { status: 'evidence_invalid', reason: 'the model cited code that is not in the source' } as const;
+    return {
+      status: 'evidence_invalid',
+      reason: 'a finding was left without a citation that matches the source',
+    } as const;
   return { status: 'completed', reason: undefined } as const;
 }

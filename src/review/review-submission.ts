@@ -1,16 +1,17 @@
-import { linesIn } from '../domain/citation.ts';
-import { type Claim, frameAround, isSameDefect, isSerious, soundsAlike } from '../domain/finding.ts';
+import { type Claim, isRepeat, isSameDefect, isSerious, soundsAlike } from '../domain/finding.ts';
 import type { Judgement, Submission } from '../domain/pass.ts';
-import { oneLine } from '../domain/text.ts';
-import { type Change, maskFor } from '../evidence/change.ts';
-import { checkCitation } from '../evidence/citations.ts';
-import { MASK } from '../secrets/mask.ts';
-import { type ReviewInput, reviewSchema } from './submissions.ts';
+import type { Change } from '../evidence/change.ts';
+import { isUnfounded, salvageFindings, toClaim, type Unfounded } from './claims.ts';
+import { type Reported, type ReviewInput, reviewSchema } from './submissions.ts';
 
-type Reported = ReviewInput['findings'][number];
-export type Unfounded = Claim & { problem: string };
+const NO_INVESTIGATION =
+  'Not accepted: no investigation stands behind it. Use read_file or grep to see how the files under "Not investigated" are used, then submit again.';
+const MEND = 'Some citations do not match the source. Mend them and send the whole review again. You have one chance.';
 
-/** Judges what a general pass or a lens submits. Its findings outlive the pass, however that ends. */
+/**
+ * Judges what a general pass or a lens submits, and keeps account across its tries. A finding that was once validly
+ * cited stays at its gravest, whatever a later try says and however the pass ends: only the verifier can remove it.
+ */
 export class ReviewSubmission implements Submission<ReviewInput, string> {
   readonly name = 'submit_review';
   readonly description = 'End the review with every finding, or with none.';
@@ -29,69 +30,64 @@ export class ReviewSubmission implements Submission<ReviewInput, string> {
   ) {}
 
   async judge({ summary, findings }: ReviewInput, toolsRead: ReadonlySet<string>): Promise<Judgement<string>> {
-    if (this.mustInvestigate && !toolsRead.has('read_file') && !toolsRead.has('grep')) {
-      return {
-        reject:
-          'Not accepted: no investigation stands behind it. Use read_file or grep to see how the files under "Not investigated" are used, then submit again.',
-      };
-    }
-    const checked = await Promise.all(findings.map((finding) => this.check(finding)));
-    const valid = checked.filter((claim) => !isUnfounded(claim));
-    const wrong = checked.filter(isUnfounded);
-    const withdrawn = this.withdrawn(checked);
+    const wrong = await this.enter(findings);
+    if (this.mustInvestigate && !toolsRead.has('read_file') && !toolsRead.has('grep'))
+      return { reject: NO_INVESTIGATION };
+    if (wrong.length === 0 || this.hasHadItsChance) return { accept: await this.change.mask(summary) };
+    this.hasHadItsChance = true;
+    return { reject: [MEND, ...wrong.map(({ title, problem }) => `- "${title}": ${problem}`)].join('\n') };
+  }
 
-    // A valid finding stays even where the second submission forgets it. Only the verifier can remove one.
-    this.valid = [...valid, ...this.valid.filter((earlier) => !valid.some((claim) => isSameDefect(claim, earlier)))];
+  async salvage(input: unknown): Promise<void> {
+    await this.enter(salvageFindings(input));
+  }
+
+  /** Returns those of the new findings whose citation is wrong. */
+  private async enter(findings: Reported[]): Promise<Unfounded[]> {
+    const claims = await Promise.all(findings.map((finding) => toClaim(this.change, this.pass, finding)));
+    const wrong = claims.filter(isUnfounded);
+    const successors = new Successors(claims);
+
+    const keptValid = successors.leftOver(this.valid, [isRepeat, isSameDefect].map(whereValid));
+    const withdrawn = successors.leftOver(this.unfounded, [
+      soundsAlike,
+      (later, earlier) => later.path === earlier.path && later.severity <= earlier.severity,
+    ]);
+    const graver = (claim: Claim) => {
+      const earlier = successors.predecessorOf(claim);
+      return earlier && !isUnfounded(earlier) && earlier.severity < claim.severity ? earlier : claim;
+    };
+    this.valid = [...claims.filter((claim) => !isUnfounded(claim)).map(graver), ...keptValid];
     this.unfounded = [...wrong, ...withdrawn];
     this.isInvalid = wrong.length > 0 || withdrawn.some(isSerious);
-    if (wrong.length === 0 || this.hasHadItsChance) return { accept: await maskFor(this.change, summary) };
-
-    this.hasHadItsChance = true;
-    const problems = wrong.map(({ title, problem }) => `- "${title}": ${problem}`);
-    return {
-      reject: [
-        'Some citations do not match the source. Mend them and send the whole review again. You have one chance.',
-        ...problems,
-      ].join('\n'),
-    };
-  }
-
-  /** Earlier unfounded findings that nothing in the new submission stands for. */
-  private withdrawn(resubmitted: Claim[]): Unfounded[] {
-    const fresh = new Set(resubmitted.filter((claim) => !this.valid.some((earlier) => isSameDefect(claim, earlier))));
-    const takes = (isHeir: (claim: Claim) => boolean) => {
-      const heir = [...fresh].find(isHeir);
-      return heir !== undefined && fresh.delete(heir);
-    };
-    return this.unfounded
-      .filter((earlier) => !takes((claim) => soundsAlike(claim, earlier)))
-      .filter((earlier) => !takes((claim) => claim.severity <= earlier.severity));
-  }
-
-  private async check({ suggestion, ...reported }: Reported): Promise<Claim | Unfounded> {
-    const mask = (text: string) => maskFor(this.change, text);
-    const wording = {
-      pass: this.pass,
-      title: oneLine(await mask(reported.title)),
-      explanation: await mask(reported.explanation),
-    };
-    const checked = await checkCitation(this.change, reported);
-    if ('problem' in checked)
-      return { ...reported, ...wording, quote: await mask(reported.quote), problem: checked.problem };
-
-    const { citation, lines, sameSpan } = checked;
-    const replacement = (await mask(suggestion ?? '')).replace(/\r?\n$/, '');
-    const isNew = replacement.trim() !== '' && replacement !== linesIn(lines, citation).join('\n');
-    // Applied, a mask would overwrite the real value, and a misplaced range the wrong lines.
-    const isUsable = isNew && sameSpan && citation.side === 'head' && !replacement.includes(MASK);
-    return {
-      ...reported,
-      ...wording,
-      ...citation,
-      frame: frameAround(lines, citation),
-      ...(isUsable && { suggestion: replacement }),
-    };
+    return wrong;
   }
 }
 
-const isUnfounded = (claim: Claim | Unfounded): claim is Unfounded => 'problem' in claim;
+type Likeness = (later: Claim, earlier: Claim) => boolean;
+
+const whereValid =
+  (isLike: Likeness): Likeness =>
+  (later, earlier) =>
+    !isUnfounded(later) && isLike(later, earlier);
+
+/** Pairs the claims of a new try with those of the last, each at most once. */
+class Successors {
+  private readonly predecessors = new Map<Claim, Claim>();
+
+  constructor(private readonly claims: readonly Claim[]) {}
+
+  /** Pairs by each likeness in turn, and returns the earlier claims that nothing stands for. */
+  leftOver<Earlier extends Claim>(earlier: readonly Earlier[], likenesses: Likeness[]): Earlier[] {
+    const pairs = (isLike: Likeness, one: Earlier) => {
+      const successor = this.claims.find((claim) => !this.predecessors.has(claim) && isLike(claim, one));
+      if (successor) this.predecessors.set(successor, one);
+      return successor !== undefined;
+    };
+    return likenesses.reduce((left, isLike) => left.filter((one) => !pairs(isLike, one)), [...earlier]);
+  }
+
+  predecessorOf(claim: Claim): Claim | undefined {
+    return this.predecessors.get(claim);
+  }
+}

@@ -3,17 +3,9 @@ import { Budget } from '../agent/budget.ts';
 import type { Model } from '../agent/model.ts';
 import { runPass } from '../agent/run-pass.ts';
 import type { Settings } from '../config/settings.ts';
-import {
-  addUsage,
-  NO_USAGE,
-  type PassOutcome,
-  type PassStatus,
-  type Question,
-  type Submission,
-  type Tool,
-} from '../domain/pass.ts';
+import { addUsage, NO_USAGE, type PassOutcome, type Question, type Submission, type Tool } from '../domain/pass.ts';
 import { type PassLog, type PassRecord, VERIFIER_PASS } from '../domain/receipt.ts';
-import { type Change, maskFor } from '../evidence/change.ts';
+import type { Change } from '../evidence/change.ts';
 import { readingTools } from '../evidence/tools.ts';
 
 /** The rest is kept for the verifier: a finding that cannot be verified decides nothing. */
@@ -23,6 +15,8 @@ export type Progress =
   | { type: 'stage'; text: string }
   | { type: 'pass-started' | 'tool-called' | 'pass-ended'; pass: string }
   | { type: 'pass-recorded'; record: PassRecord; isRefusal: boolean };
+
+type Ending = Pick<PassRecord, 'status' | 'reason'>;
 
 export interface SessionOptions {
   change: Change;
@@ -37,6 +31,7 @@ export interface SessionOptions {
 export class Session {
   readonly passes: PassRecord[] = [];
   usage = NO_USAGE;
+  private logsSaved = 0;
   private readonly budget: Budget;
   private readonly tools: Tool[];
   private readonly limit: LimitFunction;
@@ -72,22 +67,23 @@ export class Session {
   }
 
   /** Stores a pass as soon as it ends, so that a crash loses only those under way. */
-  async record(
-    name: string,
-    files: string[],
-    ending: { status: PassStatus; reason?: string },
-    outcome: PassOutcome<unknown>,
-  ): Promise<void> {
-    const record = { name, ...ending, model: this.modelFor(name).name, files, usage: outcome.usage };
-    const position = this.passes.push(record) - 1;
-    await this.options.save(position, { ...record, transcript: await this.masked(outcome.transcript) });
+  async record(name: string, files: string[], ending: Ending, outcome: PassOutcome<unknown>): Promise<void> {
+    const record = await this.saveLog(name, files, ending, outcome);
+    this.passes.push(record);
     this.options.report({ type: 'pass-recorded', record, isRefusal: outcome.failure?.kind === 'setup' });
+  }
+
+  /** Keeps the transcript without counting the pass, for one whose work other passes do again. */
+  async saveLog(name: string, files: string[], ending: Ending, outcome: PassOutcome<unknown>): Promise<PassRecord> {
+    const record = { name, ...ending, model: this.modelFor(name).name, files, usage: outcome.usage };
+    await this.options.save(this.logsSaved++, { ...record, transcript: await this.masked(outcome.transcript) });
+    return record;
   }
 
   /** What was sent is masked already. What the model wrote may hold a secret of its own making. */
   private masked(transcript: PassLog['transcript']): Promise<PassLog['transcript']> {
     const mask = async (value: unknown): Promise<unknown> => {
-      if (typeof value === 'string') return maskFor(this.options.change, value);
+      if (typeof value === 'string') return this.options.change.mask(value);
       if (Array.isArray(value)) return Promise.all(value.map(mask));
       if (typeof value !== 'object' || value === null) return value;
       return Object.fromEntries(

@@ -12,20 +12,20 @@ const citation = z.object({
   side: z.enum(['head', 'base']).optional(),
 });
 
+export const findingSchema = z.object({
+  severity: z.enum(SEVERITIES),
+  title: text.describe('What goes wrong, in one line'),
+  explanation: text.describe('The trigger, the path through the code, and the consequence'),
+  ...citation.shape,
+  suggestion: z
+    .string()
+    .optional()
+    .describe('Only where you are sure: code that replaces all of startLine to endLine, with its indentation'),
+});
+
 export const reviewSchema = z.object({
   summary: text.describe('Two or three sentences for the author: what the change does, and its main risk'),
-  findings: z.array(
-    z.object({
-      severity: z.enum(SEVERITIES),
-      title: text.describe('What goes wrong, in one line'),
-      explanation: text.describe('The trigger, the path through the code, and the consequence'),
-      ...citation.shape,
-      suggestion: z
-        .string()
-        .optional()
-        .describe('Only where you are sure: code that replaces all of startLine to endLine, with its indentation'),
-    }),
-  ),
+  findings: z.array(findingSchema),
 });
 
 export const verificationSchema = z.object({
@@ -34,5 +34,6 @@ export const verificationSchema = z.object({
   evidence: z.array(citation).optional(),
 });
 
+export type Reported = z.infer<typeof findingSchema>;
 export type ReviewInput = z.infer<typeof reviewSchema>;
 export type VerificationInput = z.infer<typeof verificationSchema>;

@@ -2,7 +2,7 @@ import type { Finding, Verification } from '../domain/finding.ts';
 import { type Judgement, type Submission, statusOfFailure } from '../domain/pass.ts';
 import { VERIFIER_PASS } from '../domain/receipt.ts';
 import { clip, quoted, showPath } from '../domain/text.ts';
-import { type Change, maskFor } from '../evidence/change.ts';
+import type { Change } from '../evidence/change.ts';
 import { checkCitation } from '../evidence/citations.ts';
 import { numbered } from '../evidence/diff-rows.ts';
 import { prompt } from './prompts.ts';
@@ -23,9 +23,10 @@ class VerificationSubmission implements Submission<VerificationInput, Verificati
     const checked = await Promise.all(evidence.map((cited) => checkCitation(this.change, cited)));
     const valid = checked.flatMap((one) => ('citation' in one ? one.citation : []));
     const problems = checked.flatMap((one) => ('problem' in one ? one.problem : []));
-    if (evidence.length === 0) problems.push('no evidence was given');
+    if (!evidence.some(({ quote }) => /[\p{L}\p{N}]/u.test(quote) && quote.trim().length > 2))
+      problems.push('no quote shows any code');
     if (outcome !== 'refuted' || problems.length === 0) {
-      return { accept: { outcome, reason: await maskFor(this.change, reason), evidence: valid } };
+      return { accept: { outcome, reason: await this.change.mask(reason), evidence: valid } };
     }
     if (this.hasHadItsChance) return { accept: { outcome: 'failed', reason: UNFOUNDED, evidence: [] } };
     this.hasHadItsChance = true;

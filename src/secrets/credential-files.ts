@@ -11,6 +11,11 @@ export function isEnvFile(path: string): boolean {
   return ENV_FILE.test(name) && !TEMPLATE.test(name) && !isNamedAsSource(name);
 }
 
+export function isEnvTemplate(path: string): boolean {
+  const name = posix.basename(path);
+  return ENV_FILE.test(name) && TEMPLATE.test(name) && !isNamedAsSource(name);
+}
+
 /** Files that exist to hold secrets. No part of their content leaves the machine. */
 export const isCredentialFile = (path: string): boolean =>
   isEnvFile(path) || KEY_FILE.test(posix.basename(path)) || /(^|\/)\.aws\/credentials$/.test(path);

@@ -1,9 +1,14 @@
 import { lintSource } from '@secretlint/core';
 import { secretLintProfiler } from '@secretlint/profiler';
 import { rules } from '@secretlint/secretlint-rule-preset-recommend';
-import { findByPattern, isPlaceholder, type SecretSpan } from './patterns.ts';
+import { KnownSecrets, MASK } from './known-secrets.ts';
+import { findNamedValues } from './named-values.ts';
+import { findPrivateKeys } from './private-keys.ts';
+import { isPlaceholder } from './randomness.ts';
+import { findByShape } from './shapes.ts';
+import type { SecretSpan } from './span.ts';
 
-export const MASK = '[MASKED_SECRET]';
+export { MASK };
 
 export interface Secret {
   line: number;
@@ -21,7 +26,7 @@ export interface Masked {
 // It keeps a record of every rule run on every file.
 secretLintProfiler.setEnabled(false);
 
-// `filter-comments` would let a comment in the change turn masking off. patterns.ts stands in for the others.
+// `filter-comments` would let a comment in the change turn masking off. Our own rules stand in for the others.
 const LEFT_OUT = /-(filter-comments|privatekey|gcp|basicauth|database-connection-string)$/;
 const RULES = rules.filter(({ meta }) => !LEFT_OUT.test(meta.id)).map((rule) => ({ id: rule.meta.id, rule }));
 
@@ -44,7 +49,12 @@ async function findBySecretlint(text: string, path: string): Promise<SecretSpan[
 
 /** Masks a whole text. Slice only afterwards: a slice of a private key does not look like one. */
 export async function maskSecrets(text: string, path = ''): Promise<Masked> {
-  const spans = [...(await findBySecretlint(text, path)), ...findByPattern(text, path)];
+  const spans = [
+    ...(await findBySecretlint(text, path)),
+    ...findPrivateKeys(text),
+    ...findByShape(text),
+    ...findNamedValues(text, path),
+  ];
   spans.sort((a, b) => a.start - b.start || Number(b.certain) - Number(a.certain));
 
   const secrets: Secret[] = [];
@@ -58,12 +68,7 @@ export async function maskSecrets(text: string, path = ''): Promise<Masked> {
     }
     copied = Math.max(copied, end);
   }
-  const values = secrets.map(({ value }) => value);
-  return { text: maskValues(masked + text.slice(copied), values), secrets };
+  return { text: new KnownSecrets().add(secrets).mask(masked + text.slice(copied)), secrets };
 }
-
-/** Masks known secrets wherever they recur. Short ones are left, since they also occur as ordinary words. */
-export const maskValues = (text: string, values: Iterable<string>): string =>
-  [...new Set(values)].reduce((masked, value) => (value.length < 10 ? masked : masked.replaceAll(value, MASK)), text);
 
 export const maskText = async (text: string): Promise<string> => (await maskSecrets(text)).text;

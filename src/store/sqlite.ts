@@ -30,7 +30,8 @@ export async function openLocalStore(gitCommonDir: string): Promise<Store> {
     }
     return new Store(db, THIS_REPOSITORY);
   } catch (error) {
-    throw new CannotRun(`cannot open the store at ${file}: ${messageOf(error)}`);
+    const mend = /not a database|malformed/.test(messageOf(error)) ? '. Move it away to start a new one' : '';
+    throw new CannotRun(`cannot open the store at ${file}: ${messageOf(error)}${mend}`);
   }
 }
 

@@ -10,7 +10,7 @@ export class Store {
     private readonly repository: string,
   ) {}
 
-  /** `position` is the pass's place in the receipt's `passes`. */
+  /** `position` orders one review's passes. */
   async savePass(receiptId: string, position: number, log: PassLog): Promise<void> {
     const row = { repository: this.repository, receipt_id: receiptId, position, log: JSON.stringify(log) };
     await this.db.insertInto('passes').values(row).execute();

@@ -5,15 +5,21 @@ export interface FileSet {
   hasFolder(path: string): boolean;
 }
 
+export interface Exports {
+  names: Set<string>;
+  /** The specifiers of the modules whose names it passes on, all of them. */
+  allFrom: string[];
+}
+
 /** How imports name files, for languages where syntax alone says so. */
 export interface ModuleRules {
   resolve(specifier: string, importer: string, files: FileSet): string | undefined;
   /** Whether nothing outside the repository could satisfy the import. */
   isSurelyLocal(specifier: string, importer: string, files: FileSet): boolean;
   /** The names that the statement around an `@import` capture takes from the module. */
-  importedNames?(specifier: Node): Node[];
-  /** Every name that the module offers, or `undefined` where that is open-ended. */
-  exportedNames?(root: Node): Set<string> | undefined;
+  importedNames?(specifier: Node): { name: string; node: Node }[];
+  /** `undefined` where the module can offer names that it does not spell. */
+  exportedNames?(root: Node): Exports | undefined;
   /** The specifier of a module that `name` may stand for. */
   submodule?(specifier: string, name: string): string;
 }

@@ -1,8 +1,8 @@
 import type { Node, QueryMatch } from 'web-tree-sitter';
 import { holds, type LineRange, spanOf } from '../domain/citation.ts';
-import { escapeRegExp } from '../domain/text.ts';
-import type { Language } from './language.ts';
+import type { Exports, Language } from './language.ts';
 import { withTree } from './parser.ts';
+import { handlerEnd, routeName } from './routes.ts';
 
 const KINDS = ['method', 'function', 'type', 'constant', 'route'] as const;
 
@@ -38,13 +38,10 @@ export interface Outline {
   calls: Call[];
   imports: Import[];
   /** Missing where the list would be open-ended, or the language has no such notion. */
-  exports?: Set<string>;
+  exports?: Exports;
   errors: LineRange[];
 }
 
-const ROUTE_VERB =
-  /^(?:http|map)?(get|post|put|patch|delete|head|options|all|any|route|request|path|re_path|handle|handlefunc|websocket)(?:mapping)?$/i;
-const HTTP_METHOD = /^(GET|POST|PUT|PATCH|DELETE|HEAD|OPTIONS)$/;
 const GUARD = /^(try|if|else|with|begin|rescue|unless|conditional|ternary|preproc_if|function|arrow_function|method)/;
 
 const lineOf = (node: Node) => node.startPosition.row + 1;
@@ -58,8 +55,8 @@ function rangeOf(node: Node): LineRange {
 }
 
 export function outlineOf(language: Language, text: string): Promise<Outline | undefined> {
-  return withTree(language, text, (root, query) => {
-    const matches = query.matches(root);
+  return withTree(language, text, (root, findMatches) => {
+    const matches = findMatches();
     const all = (name: string) => matches.flatMap((match) => captured(match, name) ?? []);
     return {
       declarations: nest(matches.flatMap((match) => declarationIn(match) ?? [])),
@@ -70,7 +67,7 @@ export function outlineOf(language: Language, text: string): Promise<Outline | u
       imports: all('import').map((node) => ({
         specifier: unquoted(node),
         line: lineOf(node),
-        names: language.modules?.importedNames?.(node).map(useOf) ?? [],
+        names: language.modules?.importedNames?.(node).map(({ name, node }) => ({ name, line: lineOf(node) })) ?? [],
         guarded: isGuarded(node),
       })),
       exports: root.hasError ? undefined : language.modules?.exportedNames?.(root),
@@ -80,28 +77,18 @@ export function outlineOf(language: Language, text: string): Promise<Outline | u
 }
 
 function declarationIn(match: QueryMatch): Declaration | undefined {
-  for (const kind of KINDS) {
-    const node = captured(match, kind);
-    if (!node) continue;
-    const nameNode = captured(match, 'name') ?? node;
-    const name = kind === 'route' ? routeName(match, node) : nameNode.text;
-    // A change to a Python decorator is a change to what it decorates.
-    const whole = node.parent?.type === 'decorated_definition' ? node.parent : node;
-    return name ? { name, kind, nameLine: lineOf(nameNode), ...rangeOf(whole) } : undefined;
+  const [route, verb, path] = ['route', 'verb', 'path'].map((name) => captured(match, name));
+  if (route && verb && path) {
+    const name = routeName(route, verb.text, unquoted(path));
+    const lines = { startLine: lineOf(route), endLine: rangeOf(handlerEnd(route)).endLine };
+    return name ? { name, kind: 'route', nameLine: lineOf(route), ...lines } : undefined;
   }
-  return undefined;
-}
-
-function routeName(match: QueryMatch, route: Node): string | undefined {
-  const spelled = captured(match, 'verb')?.text ?? '';
-  const verb = ROUTE_VERB.exec(spelled)?.[1]?.toUpperCase();
-  const pathNode = captured(match, 'path');
-  if (!verb || !pathNode) return undefined;
-  const path = unquoted(pathNode);
-  // `cache.get('key', fallback)` has the shape of a route, so a plain call must also show a path.
-  const isAnnotation = /decorator|_declaration$/.test(route.type);
-  if (!isAnnotation && !/^([A-Z]+ )?\//.test(path) && !/path$/.test(spelled)) return undefined;
-  return HTTP_METHOD.test(verb) ? `${verb} ${path}` : path;
+  const kind = KINDS.find((name) => captured(match, name));
+  const [node, name] = [kind && captured(match, kind), captured(match, 'name')];
+  if (!kind || !node || !name) return undefined;
+  // A change to a Python decorator is a change to what it decorates.
+  const whole = node.parent?.type === 'decorated_definition' ? node.parent : node;
+  return { name: name.text, kind, nameLine: lineOf(name), ...rangeOf(whole) };
 }
 
 /** Drops second captures of one name, and links each declaration to the one around it. */
@@ -145,14 +132,3 @@ function errorsIn(root: Node): LineRange[] {
 /** The innermost declaration that holds a line. */
 export const enclosing = (outline: Outline | undefined, line: number): Declaration | undefined =>
   outline?.declarations.findLast((declaration) => holds(declaration, line));
-
-/** The lines where `name` stands as code, and not in a comment or a string. */
-export async function linesUsing(language: Language, text: string, name: string): Promise<number[]> {
-  const lines = await withTree(language, text, (root) =>
-    [...text.matchAll(new RegExp(escapeRegExp(name), 'g'))].flatMap(({ index }) => {
-      const node = root.descendantForIndex(index, index + name.length);
-      return node && /identifier$|^name$|^constant$/.test(node.type) && node.text === name ? [lineOf(node)] : [];
-    }),
-  );
-  return lines ?? [];
-}

@@ -1,5 +1,5 @@
 import fs from 'node:fs';
-import { Language as Grammar, type Node, Parser, Query } from 'web-tree-sitter';
+import { Language as Grammar, type Node, Parser, Query, type QueryMatch } from 'web-tree-sitter';
 import { assetPath } from '../domain/assets.ts';
 import { memoize } from '../domain/collections.ts';
 import { extensionOf } from '../domain/paths.ts';
@@ -36,19 +36,25 @@ const load = memoize(async (language: Language) => {
 export async function withTree<T>(
   language: Language,
   text: string,
-  read: (root: Node, query: Query) => T,
+  read: (root: Node, matches: () => QueryMatch[]) => T,
 ): Promise<T | undefined> {
   if (text.length > MOST_CHARACTERS) return undefined;
   const { parser, query } = await load(language);
   const deadline = performance.now() + MOST_PARSE_MS;
-  const tree = parser.parse(text, null, { progressCallback: () => performance.now() > deadline });
+  const isLate = () => performance.now() > deadline;
+  const tree = parser.parse(text, null, { progressCallback: isLate });
   if (!tree) {
     // Otherwise the next parse would resume this one.
     parser.reset();
     return undefined;
   }
   try {
-    return read(tree.rootNode, query);
+    const result = read(tree.rootNode, () => query.matches(tree.rootNode, { progressCallback: isLate }));
+    return isLate() ? undefined : result;
+  } catch (error) {
+    // Nesting deep enough to overflow the stack.
+    if (error instanceof RangeError) return undefined;
+    throw error;
   } finally {
     tree.delete();
   }

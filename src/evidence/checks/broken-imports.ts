@@ -3,7 +3,7 @@
 import { posix } from 'node:path';
 import { unique } from '../../domain/collections.ts';
 import type { Claim } from '../../domain/finding.ts';
-import { isSample } from '../../domain/paths.ts';
+import { foldersAbove, isSample } from '../../domain/paths.ts';
 import { showPath } from '../../domain/text.ts';
 import type { ModuleRules } from '../../syntax/language.ts';
 import type { Import } from '../../syntax/outline.ts';
@@ -13,8 +13,10 @@ import type { Investigation } from '../investigation.ts';
 import { IMPORT_LINE, moduleName } from '../names.ts';
 import type { Revision } from '../revision.ts';
 import { staticClaim } from './claim.ts';
+import { hasTwin, mayBeSupplied, mayInventNames } from './supplied.ts';
 
 const MOST_IMPORTERS = 300;
+const EXPECTED_TO_FAIL = /@ts-(expect-error|ignore)|type: ?ignore|import\/no-unresolved/;
 
 export async function findBrokenImports(investigation: Investigation): Promise<Claim[]> {
   const { change } = investigation;
@@ -23,28 +25,31 @@ export async function findBrokenImports(investigation: Investigation): Promise<C
     const source = await change.head.read(path);
     if (!rules || !outline || !source) return [];
     const breaks = await Promise.all(outline.imports.map((one) => breaksIn(change, rules, path, one)));
-    return breaks
-      .flat()
-      .map(({ line, certain, ...wording }) =>
-        staticClaim(source, line, { ...wording, certain: certain && !isSample(path) }),
-      );
+    return breaks.flat().map(({ line, certain, ...wording }) => {
+      const isExcused =
+        isSample(path) || source.lines.slice(Math.max(0, line - 2), line).some((text) => EXPECTED_TO_FAIL.test(text));
+      return staticClaim(source, line, { ...wording, certain: certain && !isExcused });
+    });
   });
   return (await Promise.all(claims)).flat();
 }
 
 async function possibleImporters({ change, index }: Investigation): Promise<string[]> {
-  const paths: string[] = [];
+  const paths = new Set<string>();
   for (const { before, after, kind, skipped } of change.files) {
-    if (!before) continue;
-    if (kind === 'modified') {
-      if (skipped) continue;
-      const [old, current] = [await change.base.outline(before.path), await change.head.outline(before.path)];
-      if (!current?.exports || [...(old?.exports ?? [])].every((name) => current.exports?.has(name))) continue;
-    }
+    if (!before || (skipped && kind === 'modified')) continue;
+    const [old, current] = [await change.base.outline(before.path), after && (await change.head.outline(after.path))];
+    const lost = [...(old?.exports?.names ?? [])].filter((name) => !current?.exports?.names.has(name));
+    const lostModules = old?.exports?.allFrom.some((from) => !current?.exports?.allFrom.includes(from));
+    if (kind === 'modified' && lost.length === 0 && !lostModules) continue;
+
     const importLines = index.hits(moduleName(before.path)).filter(({ text }) => IMPORT_LINE.test(text));
-    for (const { path } of [...(after ? [after] : []), ...importLines]) paths.push(path);
+    // A name can also arrive by way of a module that passes it on.
+    for (const { path } of [after ?? [], importLines, ...lost.map(index.hits)].flat()) paths.add(path);
   }
-  return unique(paths).filter(languageOf).slice(0, MOST_IMPORTERS);
+  return unique(paths)
+    .filter((path) => languageOf(path)?.modules)
+    .slice(0, MOST_IMPORTERS);
 }
 
 interface Break {
@@ -59,41 +64,58 @@ async function breaksIn(change: Change, rules: ModuleRules, importer: string, im
   const { specifier, line, guarded } = imported;
   const oldImporter = change.files.find(({ path }) => path === importer)?.before?.path ?? importer;
   const [oldTarget, target] = [rules.resolve(specifier, oldImporter, base), rules.resolve(specifier, importer, head)];
-  if (oldTarget === undefined) return [];
+  // A folder that became a link or a submodule is an entry of its own, and what is behind it cannot be seen.
+  if (oldTarget === undefined || foldersAbove(oldTarget).some(head.hasFile)) return [];
   const isSure = !guarded && rules.isSurelyLocal(specifier, importer, head);
 
   if (target === undefined) {
     const explanation = `\`${specifier}\` led to ${showPath(oldTarget)}, ${fateOf(change, oldTarget)}. The import now finds no file in the repository.`;
-    return [
-      {
-        line,
-        title: `Import of \`${specifier}\` no longer resolves`,
-        explanation,
-        certain: isSure && !mayBeSupplied(change, oldTarget),
-      },
-    ];
+    const certain = isSure && !(await mayBeSupplied(change, oldTarget));
+    return [{ line, title: `Import of \`${specifier}\` no longer resolves`, explanation, certain }];
   }
 
-  /** `undefined` where the module's names are open-ended. */
-  const offers = async (revision: Revision, from: string, module: string, name: string) => {
-    if (rules.submodule && rules.resolve(rules.submodule(specifier, name), from, revision)) return true;
-    return revision.hasFile(module) ? (await revision.outline(module))?.exports?.has(name) : false;
-  };
   const breaks: Break[] = [];
   for (const { name, line } of imported.names) {
-    if ((await offers(head, importer, target, name)) !== false || !(await offers(base, oldImporter, oldTarget, name)))
-      continue;
+    const submoduleIn = (revision: Revision, from: string) =>
+      rules.submodule && rules.resolve(rules.submodule(specifier, name), from, revision);
+    if (submoduleIn(head, importer) || (await offers(head, rules, target, name)) !== false) continue;
+    const oldSubmodule = submoduleIn(base, oldImporter);
+    if (!oldSubmodule && !(await offers(base, rules, oldTarget, name))) continue;
+    const isDoubtful =
+      hasTwin(head, target) || (oldSubmodule ? await mayBeSupplied(change, oldSubmodule) : mayInventNames(change));
     breaks.push({
       line,
-      title: `\`${name}\` is imported, but no longer exists`,
-      explanation: `The change takes \`${name}\` out of ${showPath(target)}, and this line still imports it from there.`,
-      certain:
-        isSure &&
-        !hasTwin(head, target) &&
-        !mayBeSupplied(change, posix.join(target.replace(/\/?__init__\.py$/, ''), name)),
+      title:
+        name === 'default'
+          ? `The default export of ${posix.basename(target)} is imported, but no longer exists`
+          : `\`${name}\` is imported, but no longer exists`,
+      explanation: `After the change ${showPath(target)} no longer offers it, and this line still imports it from there.`,
+      certain: isSure && !isDoubtful,
     });
   }
   return breaks;
+}
+
+/** `undefined` where the module's names are open-ended. */
+async function offers(
+  revision: Revision,
+  rules: ModuleRules,
+  module: string,
+  name: string,
+  seen = new Set<string>(),
+): Promise<boolean | undefined> {
+  if (!revision.hasFile(module) || seen.has(module)) return false;
+  seen.add(module);
+  const exports = (await revision.outline(module))?.exports;
+  if (!exports || exports.names.has(name)) return exports && true;
+  let answer: boolean | undefined = false;
+  for (const specifier of exports.allFrom) {
+    const inner = rules.resolve(specifier, module, revision);
+    const found = inner === undefined ? undefined : await offers(revision, rules, inner, name, seen);
+    if (found) return true;
+    if (found === undefined) answer = undefined;
+  }
+  return answer;
 }
 
 function fateOf({ files, head }: Change, path: string): string {
@@ -101,16 +123,3 @@ function fateOf({ files, head }: Change, path: string): string {
   const renamed = files.find(({ before }) => before?.path === path)?.after;
   return renamed ? `which the change renames to ${showPath(renamed.path)}` : 'which the change removes';
 }
-
-/** A file of the same stem, such as `x.d.ts`, `x.ios.js` or `x.pyx`, which a build may prefer or compile. */
-function hasTwin(head: Revision, path: string): boolean {
-  const stem = `${path.replace(/\.[^./]+$/, '')}.`;
-  const isTwin = (other: string) =>
-    other !== path && other.startsWith(stem) && !/\.(test|spec|stories)\.|\.(s?css|md)$/.test(other);
-  return [...head.entries.keys()].some(isTwin);
-}
-
-/** A file that leaves git as an ignore rule arrives is usually built from then on. */
-const mayBeSupplied = ({ files, head }: Change, path: string) =>
-  hasTwin(head, path) ||
-  files.some((file) => posix.basename(file.path) === '.gitignore' && file.edits.some(({ newCount }) => newCount > 0));

@@ -4,9 +4,10 @@ import { isSample, isTest, kindOf } from '../../domain/paths.ts';
 import { type Change, type ChangedFile, isAddedLine } from '../change.ts';
 import { staticClaim } from './claim.ts';
 
-const OPENING = /^<{7}( |$)/;
+// SEARCH and REPLACE belong to an edit format for models, and never to a merge.
+const OPENING = /^<{7}( (?!SEARCH$)|$)/;
 const MIDDLE = /^={7}$/;
-const CLOSING = /^>{7}( |$)/;
+const CLOSING = /^>{7}( (?!REPLACE$)|$)/;
 
 export async function findConflictMarkers(change: Change, file: ChangedFile): Promise<Claim[]> {
   const source = file.after;

@@ -18,7 +18,8 @@ export const csharp: Language = {
 (delegate_declaration name: (_) @name) @type
 (field_declaration (modifier) @modifier (variable_declaration (variable_declarator name: (_) @name))
   (#any-of? @modifier "const" "static")) @constant
-(method_declaration (attribute_list (attribute name: (_) @verb
+(enum_member_declaration name: (_) @name) @constant
+(_ (attribute_list (attribute name: (_) @verb
   (attribute_argument_list . (attribute_argument (string_literal) @path))))) @route
 (invocation_expression function: (member_access_expression name: (_) @verb)
   arguments: (argument_list . (argument (string_literal) @path) . (_))) @route

@@ -13,7 +13,8 @@ export const java: Language = {
 (annotation_type_declaration name: (_) @name) @type
 (constant_declaration declarator: (variable_declarator name: (_) @name)) @constant
 (field_declaration (modifiers "static") declarator: (variable_declarator name: (_) @name)) @constant
-(method_declaration (modifiers (annotation name: (_) @verb arguments: (annotation_argument_list
+(enum_constant name: (_) @name) @constant
+(_ (modifiers (annotation name: (_) @verb arguments: (annotation_argument_list
   [(string_literal) @path (element_value_pair value: (string_literal) @path)])))) @route
 (method_invocation name: (_) @call)
 (object_creation_expression type: [(type_identifier) @call (generic_type (type_identifier) @call)])`,

@@ -29,6 +29,8 @@ const TYPES = `
 (interface_declaration name: (_) @name) @type
 (type_alias_declaration name: (_) @name) @type
 (enum_declaration name: (_) @name) @type
+(enum_body name: (property_identifier) @name @constant)
+(enum_assignment name: (property_identifier) @name) @constant
 (function_signature name: (_) @name) @function
 (method_signature name: (property_identifier) @name) @method
 (abstract_method_signature name: (property_identifier) @name) @method
@@ -55,15 +57,26 @@ const modules: ModuleRules = {
 
   isSurelyLocal: () => true,
 
-  importedNames: (specifier) =>
-    specifier.parent?.descendantsOfType(['import_specifier', 'export_specifier']).flatMap(fieldOf('name')) ?? [],
+  importedNames({ parent }) {
+    const named = parent?.descendantsOfType(['import_specifier', 'export_specifier']).flatMap(fieldOf('name')) ?? [];
+    const byDefault = parent
+      ?.descendantsOfType('import_clause')[0]
+      ?.namedChildren.filter(({ type }) => type === 'identifier');
+    return [
+      ...(byDefault ?? []).map((node) => ({ name: 'default', node })),
+      ...named.map((node) => ({ name: node.text, node })),
+    ];
+  },
 
   exportedNames(root) {
     if (/\bmodule\.exports\b|\bexports[.[]/.test(root.text)) return undefined;
     const statements = root.namedChildren.filter((node) => node.type === 'export_statement');
-    // `export * from` and `export =` offer names that this file does not spell.
-    if (statements.some((node) => node.children.some(({ type }) => type === '*' || type === '='))) return undefined;
-    return new Set(statements.flatMap(namesExportedBy));
+    const having = (token: string) => statements.filter((node) => node.children.some(({ type }) => type === token));
+    if (having('=').length > 0) return undefined;
+    const allFrom = having('*')
+      .flatMap(fieldOf('source'))
+      .map(({ text }) => text.slice(1, -1));
+    return { names: new Set(statements.flatMap(namesExportedBy)), allFrom };
   },
 };
 
@@ -75,7 +88,7 @@ function namesExportedBy(statement: Node): string[] {
   if (declaration) return namesDeclaredBy(declaration);
   return statement
     .descendantsOfType(['export_specifier', 'namespace_export'])
-    .map((node) => node.lastNamedChild?.text ?? '');
+    .map((node) => node.lastChild?.text ?? '');
 }
 
 function namesDeclaredBy(node: Node): string[] {

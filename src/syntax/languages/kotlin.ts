@@ -11,7 +11,7 @@ export const kotlin: Language = {
 (type_alias type: (identifier) @name) @type
 (source_file (property_declaration (variable_declaration (identifier) @name)) @constant)
 (property_declaration (modifiers (property_modifier)) (variable_declaration (identifier) @name)) @constant
-(function_declaration (modifiers (annotation (constructor_invocation (user_type) @verb
+(_ (modifiers (annotation (constructor_invocation (user_type) @verb
   (value_arguments . (value_argument (string_literal) @path)))))) @route
 (call_expression (call_expression (identifier) @verb (value_arguments . (value_argument (string_literal) @path)))
   (annotated_lambda)) @route

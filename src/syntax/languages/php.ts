@@ -16,7 +16,7 @@ export const php: Language = {
 (trait_declaration name: (_) @name) @type
 (enum_declaration name: (_) @name) @type
 (const_element . (name) @name) @constant
-(method_declaration attributes: (attribute_list (attribute_group (attribute (name) @verb parameters: ${FIRST_STRING})))) @route
+(_ attributes: (attribute_list (attribute_group (attribute (name) @verb parameters: ${FIRST_STRING})))) @route
 (scoped_call_expression name: (name) @verb arguments: ${FIRST_STRING}) @route
 (member_call_expression name: (name) @verb arguments: ${FIRST_STRING}) @route
 (function_call_expression function: (name) @call)

@@ -17,10 +17,15 @@ function resolve(specifier: string, importer: string, files: FileSet): string | 
 }
 
 /** Errs towards too many: any name outside the bodies of functions and classes may be bound there. */
-function namesAtTopLevel(node: Node): string[] {
-  if (node.type === 'identifier') return [node.text];
-  if (/^(function|class)_definition$/.test(node.type)) return [node.childForFieldName('name')?.text ?? ''];
-  return node.namedChildren.flatMap(namesAtTopLevel);
+function namesAtTopLevel(root: Node): Set<string> {
+  const names = new Set<string>();
+  const pending = [root, ...root.descendantsOfType('global_statement')];
+  for (const node of pending) {
+    if (node.type === 'identifier') names.add(node.text);
+    else if (/^(function|class)_definition$/.test(node.type)) names.add(node.childForFieldName('name')?.text ?? '');
+    else for (const child of node.namedChildren) pending.push(child);
+  }
+  return names;
 }
 
 export const python: Language = {
@@ -30,7 +35,7 @@ export const python: Language = {
   query: `
 (function_definition name: (_) @name) @function
 (class_definition name: (_) @name) @type
-(module (expression_statement (assignment left: (identifier) @name)) @constant)
+(module (expression_statement (assignment left: [(identifier) @name (pattern_list (identifier) @name)])) @constant)
 (decorated_definition
   (decorator (call function: (attribute attribute: (_) @verb) arguments: (argument_list . (string) @path)))) @route
 (call function: (identifier) @verb arguments: (argument_list . (string) @path . (_)) (#any-of? @verb "path" "re_path")) @route
@@ -46,12 +51,16 @@ export const python: Language = {
       specifier.startsWith('.') || resolve(specifier.replace(/\..*/, ''), importer, files) !== undefined,
     importedNames: ({ parent }) =>
       parent?.type === 'import_from_statement'
-        ? parent.childrenForFieldName('name').map((node) => node.childForFieldName('name') ?? node)
+        ? parent
+            .childrenForFieldName('name')
+            .map((node) => ({ name: (node.childForFieldName('name') ?? node).text, node }))
         : [],
     exportedNames(root) {
-      if (/import\s+\*|^def __getattr__|\bglobals\(\)|\bsys\.modules\b|\bexec\(/m.test(root.text)) return undefined;
-      const globals = root.descendantsOfType('global_statement');
-      return new Set([root, ...globals].flatMap(namesAtTopLevel));
+      const names = namesAtTopLevel(root);
+      if (names.has('__getattr__') || /\b(globals|locals|vars)\(\)|\bsys\.modules\b|\bexec\(/.test(root.text))
+        return undefined;
+      const stars = root.descendantsOfType('wildcard_import');
+      return { names, allFrom: stars.map(({ parent }) => parent?.childForFieldName('module_name')?.text ?? '') };
     },
     submodule: (specifier, name) => (specifier.endsWith('.') ? specifier + name : `${specifier}.${name}`),
   },

@@ -12,6 +12,7 @@ export const rust: Language = {
 (macro_definition name: (_) @name) @function
 (struct_item name: (_) @name) @type
 (enum_item name: (_) @name) @type
+(enum_variant name: (_) @name) @constant
 (union_item name: (_) @name) @type
 (trait_item name: (_) @name) @type
 (type_item name: (_) @name) @type

@@ -1,19 +1,24 @@
 import { posix } from 'node:path';
-import { memoize, unique } from '../domain/collections.ts';
-import { languageOf } from '../syntax/parser.ts';
-import type { ChangedFile } from './change.ts';
-import type { Investigation } from './investigation.ts';
-import { IMPORT_LINE, moduleName, namesOf } from './names.ts';
+import { memoize, unique } from '../../domain/collections.ts';
+import type { Hit } from '../../git/objects.ts';
+import { languageOf } from '../../syntax/parser.ts';
+import type { ChangedFile } from '../change.ts';
+import type { Investigation } from '../investigation.ts';
+import { IMPORT_LINE, moduleName, namesOf } from '../names.ts';
 
 export const NEAR = { sameFile: 4, linkedByImport: 3, sameFolder: 2 };
 
 /** Scores how close other files are to a changed one. The fraction counts shared folders, and breaks ties. */
-export function nearnessTo({ change, files, index }: Investigation, file: ChangedFile): (path: string) => number {
+export function nearnessTo(
+  { change, files }: Investigation,
+  file: ChangedFile,
+  hits: (name: string) => Hit[],
+): (path: string) => number {
   const modules = languageOf(file.path)?.modules;
   const imports = files.get(file)?.outline?.imports ?? [];
   const imported = imports.flatMap(({ specifier }) => modules?.resolve(specifier, file.path, change.head) ?? []);
   const importLines = namesOf(file)
-    .flatMap((path) => index.hits(moduleName(path)))
+    .flatMap((path) => hits(moduleName(path)))
     .filter(({ path, text }) => {
       // A relative import says exactly which file it means.
       const specifier = /["'](\.\.?\/[^"']*)["']/.exec(text)?.[1];

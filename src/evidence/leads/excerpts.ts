@@ -1,12 +1,13 @@
-import { type LineRange, spanOf } from '../domain/citation.ts';
-import { groupBy, unique } from '../domain/collections.ts';
-import { byteLength, clip, count, listSome, showPath } from '../domain/text.ts';
-import { enclosing } from '../syntax/outline.ts';
-import { numbered } from './diff-rows.ts';
-import type { Investigation } from './investigation.ts';
-import { type Lead, LISTED_ONLY, rankLeads } from './leads.ts';
-import type { Revision } from './revision.ts';
-import { linesShownIn, type Unit } from './units.ts';
+import { type LineRange, spanOf } from '../../domain/citation.ts';
+import { groupBy, unique } from '../../domain/collections.ts';
+import { byteLength, clip, count, listSome, showPath } from '../../domain/text.ts';
+import { enclosing } from '../../syntax/outline.ts';
+import { numbered } from '../diff-rows.ts';
+import type { Investigation } from '../investigation.ts';
+import type { Revision } from '../revision.ts';
+import { linesShownIn, type Unit } from '../units.ts';
+import { rankLeads } from './index.ts';
+import { type Lead, RANK } from './lead.ts';
 
 const MOST_FILES = 24;
 const MOST_LINE_LENGTH = 200;
@@ -46,10 +47,10 @@ export async function relatedCode(investigation: Investigation, unit: Unit, most
   const cut: Lead[] = [];
   let [room, misfits] = [mostBytes, 0];
 
-  for (const lead of rankLeads(investigation, unit)) {
+  for (const lead of await rankLeads(investigation, unit)) {
     const shown: Shown = files.get(lead.path) ?? { lines: new Map(), leads: [] };
     const isFull =
-      lead.rank === LISTED_ONLY || misfits >= MOST_MISFITS || (!files.has(lead.path) && files.size >= MOST_FILES);
+      lead.rank >= RANK.listedOnly || misfits >= MOST_MISFITS || (!files.has(lead.path) && files.size >= MOST_FILES);
     if (isFull) {
       if (!shown.lines.has(lead.line)) cut.push(lead);
       continue;

@@ -1,0 +1,47 @@
+import { escapeRegExp, showPath } from '../../domain/text.ts';
+import type { Hit } from '../../git/objects.ts';
+import { languageOf } from '../../syntax/parser.ts';
+import { COMMENT_OR_IMPORT, moduleName } from '../names.ts';
+import type { ChangedSymbol } from '../symbols.ts';
+import { areKin, type Lead, type Origin, RANK } from './lead.ts';
+import { callersAndTests } from './uses.ts';
+
+const MOST_IMPORTERS = 12;
+const WHOLE_MODULE = /\b(?:import|const|let|var)\s+([\w$]+)\s*(?:,|from\b|=\s*require\b)/;
+
+/** Uses under a name that the importer chose: `import { a as b }`, a default import, or a plain `require`. */
+export async function usesByAlias(origin: Origin, symbols: ChangedSymbol[]): Promise<Lead[]> {
+  const { investigation, file } = origin;
+  const { head } = investigation.change;
+  const renamed = symbols.flatMap(({ name }) => {
+    const renaming = new RegExp(`(?<![\\w$.])${escapeRegExp(name)} as ([\\w$]+)`);
+    const imports = origin.hits(name).filter(({ path }) => areKin(path, file.path));
+    return imports.flatMap((hit) => {
+      const alias = renaming.exec(hit.text)?.[1];
+      return alias ? { hit, alias } : [];
+    });
+  });
+  const whole = origin.hits(moduleName(file.path)).flatMap((hit) => {
+    const specifier = /(?:from\s*|require\()["']([^"']+)["']/.exec(hit.text)?.[1];
+    const isThisFile = specifier && languageOf(hit.path)?.modules?.resolve(specifier, hit.path, head) === file.path;
+    const alias = WHOLE_MODULE.exec(hit.text)?.[1];
+    // `app.use('/x', require('./x'))` is a use in itself.
+    const isInline = !alias && /[(,]\s*require\(/.test(hit.text);
+    return isThisFile && (alias || isInline) ? { hit, alias } : [];
+  });
+
+  const uses = [...renamed, ...whole].slice(0, MOST_IMPORTERS).map(async ({ hit, alias }): Promise<Hit[]> => {
+    if (!alias) return [hit];
+    const word = new RegExp(`(?<![\\w$.])${escapeRegExp(alias)}(?![\\w$])`);
+    const lines = (await head.read(hit.path))?.lines ?? [];
+    return lines
+      .map((text, index) => ({ path: hit.path, line: index + 1, text }))
+      .filter(({ line, text }) => line !== hit.line && word.test(text) && !COMMENT_OR_IMPORT.test(text));
+  });
+  return callersAndTests(
+    origin,
+    showPath(file.path),
+    RANK.altered + RANK.afterCallers,
+    (await Promise.all(uses)).flat(),
+  );
+}

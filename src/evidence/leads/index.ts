@@ -1,0 +1,35 @@
+// Matching is by name, so nearness stands in for types.
+import { compareText, groupBy, memoize } from '../../domain/collections.ts';
+import { type Investigation, symbolsIn } from '../investigation.ts';
+import { namesOf } from '../names.ts';
+import { linesShownIn, type Unit } from '../units.ts';
+import { usesByAlias } from './aliases.ts';
+import { definitionsOf } from './definitions.ts';
+import type { Lead, Origin } from './lead.ts';
+import { mentionsOf } from './mentions.ts';
+import { nearnessTo } from './nearness.ts';
+import { usesOf } from './uses.ts';
+
+/** Shared between the changed files, so that a name that all of them use does not cost the square of their number. */
+const MOST_HITS_WEIGHED = 100_000;
+
+export async function rankLeads(investigation: Investigation, unit: Unit): Promise<Lead[]> {
+  const isInDiff = linesShownIn(unit);
+  const mostHits = Math.max(50, Math.floor(MOST_HITS_WEIGHED / investigation.files.size));
+  const leads = unit.map(async (part) => {
+    const { file, isWhole } = part;
+    const hits = memoize((name: string) => investigation.index.hitsAround(name, file.path, mostHits));
+    const origin: Origin = { investigation, file, isInDiff, hits, nearness: nearnessTo(investigation, file, hits) };
+    const symbols = symbolsIn(investigation, part);
+    const calls = investigation.files.get(file)?.calls.filter(({ line }) => isWhole || isInDiff(file.path, line)) ?? [];
+    return [
+      ...symbols.flatMap((symbol) => usesOf(origin, symbol)),
+      ...(await usesByAlias(origin, symbols)),
+      ...[...groupBy(calls, ({ name }) => name)].flatMap(([name, each]) => definitionsOf(origin, name, each)),
+      ...namesOf(file).flatMap((path) => mentionsOf(origin, path)),
+    ];
+  });
+  return (await Promise.all(leads))
+    .flat()
+    .sort((a, b) => a.rank - b.rank || compareText(a.path, b.path) || a.line - b.line);
+}

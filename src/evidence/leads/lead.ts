@@ -1,0 +1,61 @@
+import { groupBy } from '../../domain/collections.ts';
+import { isSample, isTest } from '../../domain/paths.ts';
+import type { Hit } from '../../git/objects.ts';
+import { languageOf } from '../../syntax/parser.ts';
+import type { ChangedFile } from '../change.ts';
+import type { Investigation } from '../investigation.ts';
+
+/** A place outside the diff that a reviewer should see. */
+export interface Lead {
+  kind: 'caller' | 'test' | 'definition' | 'mention';
+  /** The symbol or path that led here. */
+  subject: string;
+  path: string;
+  line: number;
+  /** Lower is sooner. */
+  rank: number;
+}
+
+/** The changed file that leads start from. */
+export interface Origin {
+  investigation: Investigation;
+  file: ChangedFile;
+  nearness(path: string): number;
+  isInDiff(path: string, line: number): boolean;
+  hits(name: string): Hit[];
+}
+
+export const RANK = {
+  removed: 0,
+  altered: 1,
+  pathMention: 1,
+  definition: 2,
+  added: 3,
+  oldDefinition: 4,
+  /** These two are added to another rank. */
+  afterCallers: 2,
+  aside: 6,
+  /** Named among the cuts, and not shown however much room is left. */
+  listedOnly: 1000,
+};
+
+/** Each further lead on one subject waits for the first leads on the others. */
+const REPEAT_PENALTY = 3;
+const MOST_SHOWN: Record<Lead['kind'], number> = { caller: 8, test: 2, definition: 3, mention: 4 };
+
+export const isScaffolding = (path: string): boolean =>
+  isTest(path) || isSample(path) || /(^|[/_.])mocks?[_.]/i.test(path);
+
+export const areKin = (a: string, b: string): boolean => languageOf(a)?.family === languageOf(b)?.family;
+
+/** Nearest first, and one from each file before a second from any. */
+export function ranked({ nearness, isInDiff }: Origin, first: Omit<Lead, 'path' | 'line'>, hits: Hit[]): Lead[] {
+  const unseen = hits.filter(({ path, line }) => !isInDiff(path, line));
+  const rankAt = (order: number) =>
+    order < MOST_SHOWN[first.kind] ? first.rank + order * REPEAT_PENALTY : RANK.listedOnly;
+  return [...groupBy(unseen, ({ path }) => path)]
+    .sort(([a], [b]) => nearness(b) - nearness(a))
+    .flatMap(([, inFile]) => inFile.map((hit, turn) => ({ hit, turn })))
+    .sort((a, b) => a.turn - b.turn)
+    .map(({ hit: { path, line } }, order) => ({ ...first, path, line, rank: rankAt(order) }));
+}

@@ -1,0 +1,88 @@
+import { posix } from 'node:path';
+import { holds } from '../../domain/citation.ts';
+import { groupBy } from '../../domain/collections.ts';
+import { isTest, kindOf } from '../../domain/paths.ts';
+import { oneLine } from '../../domain/text.ts';
+import type { Hit } from '../../git/objects.ts';
+import { languageOf } from '../../syntax/parser.ts';
+import {
+  COMMENT_OR_IMPORT,
+  IMPORT_LINE,
+  isDistinctive,
+  isUbiquitous,
+  mayDeclare,
+  moduleName,
+  searchName,
+} from '../names.ts';
+import type { ChangedSymbol } from '../symbols.ts';
+import { areKin, isScaffolding, type Lead, type Origin, RANK, ranked } from './lead.ts';
+import { NEAR } from './nearness.ts';
+
+/** The callers and tests of a changed declaration, and the settings that name it. */
+export function usesOf(origin: Origin, symbol: ChangedSymbol): Lead[] {
+  const home = origin.file.path;
+  const name = searchName(symbol);
+  if (isTest(home) && (symbol.kind === 'route' || isUbiquitous(name))) return [];
+  const isOwnLine = ({ path, line }: Hit) => path === home && symbol.change !== 'removed' && holds(symbol, line);
+  const hits = origin.hits(name).filter((hit) => !isOwnLine(hit) && !COMMENT_OR_IMPORT.test(hit.text));
+
+  const subject = `\`${oneLine(symbol.name)}\``;
+  const rank = RANK[symbol.change] + (isTest(home) ? RANK.aside : 0);
+  const [likely, doubtful] = symbol.kind === 'route' ? [requestsTo(name, hits), []] : sortByDoubt(origin, symbol, hits);
+  const isMeant = ({ text }: Hit) =>
+    isDistinctive(name) || text.includes(symbol.kind === 'route' ? `/${name}` : moduleName(home));
+  const inSettings = hits.filter(
+    (hit) => !isTest(home) && !languageOf(hit.path) && kindOf(hit.path) !== 'prose' && isMeant(hit),
+  );
+  return [
+    ...callersAndTests(origin, subject, rank, likely),
+    ...callersAndTests(origin, subject, isDistinctive(name) ? rank + RANK.aside : RANK.listedOnly, doubtful),
+    ...ranked(origin, { kind: 'mention', subject, rank: rank + RANK.afterCallers }, inSettings),
+  ];
+}
+
+export function callersAndTests(origin: Origin, subject: string, rank: number, hits: Hit[]): Lead[] {
+  const inTests = groupBy(hits, ({ path }) => isScaffolding(path));
+  return [
+    ...ranked(origin, { kind: 'caller', subject, rank }, inTests.get(false) ?? []),
+    ...ranked(origin, { kind: 'test', subject, rank: rank + RANK.afterCallers }, inTests.get(true) ?? []),
+  ];
+}
+
+/** A route is called over HTTP, from any language. */
+const requestsTo = (route: string, hits: Hit[]) =>
+  hits.filter(({ path, text }) => languageOf(path) && [...'/\'"`'].some((start) => text.includes(start + route)));
+
+/** Where a name has other owners or is an everyday word, only files near the change are likely to mean this one. */
+function sortByDoubt(origin: Origin, symbol: ChangedSymbol, hits: Hit[]): [likely: Hit[], doubtful: Hit[]] {
+  const { file, nearness } = origin;
+  const name = searchName(symbol);
+  const declares = mayDeclare(name);
+  const canReach = reachOf(origin, symbol);
+  // Overloads and other implementations come after the calls.
+  const uses = hits
+    .filter(({ path }) => areKin(path, file.path) && canReach(path))
+    .sort((a, b) => Number(declares.test(a.text)) - Number(declares.test(b.text)));
+
+  const isAmbiguous = uses.some(({ text }) => declares.test(text)) || (!isDistinctive(name) && uses.length > 20);
+  const importers = new Set(origin.hits(name).flatMap(({ path, text }) => (IMPORT_LINE.test(text) ? path : [])));
+  const byLikelihood = groupBy(
+    uses,
+    ({ path }) => !isAmbiguous || importers.has(path) || nearness(path) >= NEAR.sameFolder,
+  );
+  return [byLikelihood.get(true) ?? [], byLikelihood.get(false) ?? []];
+}
+
+/** Which files can mean this symbol at all. */
+function reachOf({ investigation, file, nearness }: Origin, symbol: ChangedSymbol): (path: string) => boolean {
+  const { name, kind, owner, change } = symbol;
+  const folder = posix.dirname(file.path);
+  if (languageOf(file.path)?.isPackagePrivate?.(name)) return (path) => posix.dirname(path) === folder;
+  if (file.path.endsWith('conftest.py')) return (path) => folder === '.' || path.startsWith(`${folder}/`);
+
+  const offered = investigation.files.get(file)?.outline?.exports?.names;
+  const isUnexported = !owner && kind !== 'method' && change !== 'removed' && offered?.size && !offered.has(name);
+  if (isUbiquitous(name) || isTest(file.path) || isUnexported) return (path) => nearness(path) >= NEAR.linkedByImport;
+  const isLocal = owner !== undefined && owner.kind !== 'type';
+  return (path) => !isLocal || nearness(path) >= NEAR.sameFolder;
+}

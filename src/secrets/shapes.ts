@@ -1,0 +1,42 @@
+// Secrets known by their shape that secretlint's preset misses, or whose match there also covers the code around them.
+import { isPlaceholder, mixesLettersAndDigits } from './randomness.ts';
+import type { SecretSpan } from './span.ts';
+
+interface Shape {
+  kind: string;
+  /** The first group is the secret. */
+  regex: RegExp;
+  certain?: true;
+  accepts?(value: string): boolean;
+}
+
+const isRealPassword = (value: string) =>
+  !isPlaceholder(value) && !/^(\$\w+|%\w|pass(word)?|secret|postgres|root|admin|guest|test)$/i.test(value);
+
+const SHAPES: Shape[] = [
+  // Without a digit, the second form can be a word.
+  { kind: 'AWS access key', regex: /\b(AKIA[A-Z0-9]{16}|ASIA(?=[A-Z]*\d)[A-Z0-9]{16})\b/dg, certain: true },
+  // Browser and mobile apps ship these on purpose.
+  { kind: 'Google API key', regex: /\b(AIza[\w-]{35})(?![\w-])/dg },
+  {
+    kind: 'API key',
+    regex: /\b(sk-(?:ant|proj|or|svcacct)-[\w-]{24,}|sk-[A-Za-z0-9]{32,})/dg,
+    accepts: mixesLettersAndDigits,
+  },
+  { kind: 'signed token', regex: /(?<![\w-])(eyJ[\w-]{8,}\.eyJ[\w-]{8,}\.[\w-]{16,})/dg },
+  { kind: 'authorization header', regex: /\b(?:Bearer|Basic) ([\w.~+/-]{20,}=*)/dg, accepts: mixesLettersAndDigits },
+  {
+    kind: 'password in a URL',
+    regex: /[a-z]:\/\/[^\s:/@'"`]{0,100}:([^\s/@'"`(){}<>;]{4,200})@/dg,
+    accepts: isRealPassword,
+  },
+  { kind: 'password in a URL', regex: /\w:([^\s:/@'"`(){}<>;]{4,200})@(?:tcp|unix)\(/dg, accepts: isRealPassword },
+];
+
+export const findByShape = (text: string): SecretSpan[] =>
+  SHAPES.flatMap(({ kind, regex, certain = false, accepts }) =>
+    [...text.matchAll(regex)].flatMap(({ 1: value = '', indices }) => {
+      const [start, end] = indices?.[1] ?? [0, 0];
+      return accepts?.(value) === false ? [] : { start, end, kind, certain: certain && !isPlaceholder(value) };
+    }),
+  );

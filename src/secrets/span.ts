@@ -1,0 +1,7 @@
+export interface SecretSpan {
+  start: number;
+  end: number;
+  kind: string;
+  /** The shape alone shows that this is a credential. */
+  certain: boolean;
+}

@@ -1,0 +1,51 @@
+import type { Node } from 'web-tree-sitter';
+import { escapeRegExp } from '../domain/text.ts';
+import type { Language } from './language.ts';
+import { withTree } from './parser.ts';
+
+export interface Occurrence {
+  line: number;
+  /** The word before `.`, `->`, `::` or `\`. Empty after any other expression, and missing where the name is bare. */
+  qualifier?: string;
+  /** It declares or binds the name, and does not use it. */
+  isBinding: boolean;
+  isCall: boolean;
+}
+
+const NAME_NODE = /identifier(_pattern)?$|^name$|^constant$/;
+const BINDER =
+  /declarat|definition|_spec$|_specifier$|_elem$|parameter|pattern$|_item$|assignment|range_clause|^for_|^method$|^class$|^module$|signature$|_def$|^pair$|alias|enumerator/;
+const BOUND_FIELDS = ['name', 'left', 'declarator', 'pattern', 'alias', 'key', 'parameter', 'property'];
+
+/** Where `name` stands as code, and not in a comment or a string. */
+export async function occurrencesOf(language: Language, text: string, name: string): Promise<Occurrence[]> {
+  const found = await withTree(language, text, (root) =>
+    [...text.matchAll(new RegExp(escapeRegExp(name), 'g'))].flatMap(({ index }) => {
+      const node = root.descendantForIndex(index, index + name.length);
+      // Rails names a callback by a symbol.
+      const isSymbol = node?.type === 'simple_symbol' && node.text === `:${name}`;
+      if (!node || !(isSymbol || (NAME_NODE.test(node.type) && node.text === name))) return [];
+      const before = text.slice(Math.max(0, index - 100), index);
+      return {
+        line: node.startPosition.row + 1,
+        qualifier: /([\w$]*)\s*(?:\??\.|->|::|\\)$/.exec(before)?.[1],
+        isBinding: isBinding(node),
+        isCall: isSymbol || /^(\(|<\w|!\()/.test(text.slice(index + name.length, index + name.length + 2)),
+      };
+    }),
+  );
+  return found ?? [];
+}
+
+function isBinding(node: Node): boolean {
+  const item =
+    node.parent && /_list$/.test(node.parent.type) && node.parent.type !== 'argument_list' ? node.parent : node;
+  const { parent } = item;
+  if (!parent || /^import_specifier$/.test(parent.type)) return false;
+  if (/parameters$|_pattern$|^variable_declaration$/.test(node.parent?.type ?? '') && node.type !== 'type_identifier')
+    return true;
+  return (
+    BINDER.test(parent.type) &&
+    BOUND_FIELDS.some((field) => parent.childrenForFieldName(field).some(({ id }) => id === item.id))
+  );
+}

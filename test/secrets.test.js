@@ -30,6 +30,7 @@ describe('masking', () => {
       ['r.Header.Set("X-Api-Key", "%")', 'a.go'],
       ['open("root:%@tcp(db)/shop")', 'a.go'],
       ['#define API_KEY "%"', 'a.c'],
+      ['//password = "%"', 'a.c'],
       ["const key = process.env.JWT_SECRET || '%';", 'a.js'],
       ["get('https://example.com/v1?api_key=%&page=1')", 'a.js'],
       ['key = os.getenv("DB_PASSWORD", "%")', 'a.py'],
@@ -54,6 +55,7 @@ describe('masking', () => {
     "if (token.type === 'TemplateLiteralTypeNode') fail('auth/invalid-credential-v2');",
     "log('token: ' + token.slice(0,4)+pad(8) + '…');",
     'const ASIAPACIFICSOUTHEAST = 3;',
+    'f(token,"= ",scope:a.join(" "),b)',
     "if (pem.startsWith('-----BEGIN RSA PRIVATE KEY-----')) return convertTraditionalKeyToPkcs8(pem) ?? unsupportedKeyFormatMessage;",
     "apiKey: 'your-key-here-123'",
     "if (text.startsWith('-----BEGIN PRIVATE KEY-----')) parse(text);",
@@ -74,6 +76,15 @@ describe('masking', () => {
       for (const line of key.split('\n').slice(1, -2)) expect(text).not.toContain(line);
       expect(text.split('\n').length).toBe(embed(key).split('\n').length);
     }
+  });
+
+  it.each([
+    ['go.mod', 'github.com/aws/aws-sdk-go-v2/credentials v1.19.17'],
+    ['package.json', '"next-auth": "5.0.0-beta.25",'],
+    ['ci.yml', 'uses: actions/create-github-app-token@5d869da34e18e7287c1daad50e0b8ea0f506ce69'],
+    ['a.ts', "const TOKEN_PATTERN = '[A-Za-z0-9._~+/-]+=*';"],
+  ])('leaves versions and patterns alone in %s', async (path, text) => {
+    expect(await masked(text, path)).toBe(text);
   });
 
   it('does not hide code that is placed between key markers', async () => {

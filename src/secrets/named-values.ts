@@ -1,12 +1,13 @@
 // Languages have too many ways to assign a value to list them, so this looks at the values that follow a telling name.
-import { isNamedAsSource } from '../domain/paths.ts';
+import { isLockFile, isNamedAsSource } from '../domain/paths.ts';
 import { isPlaceholder, looksRandom, mixesLettersAndDigits } from './randomness.ts';
 import type { SecretSpan } from './span.ts';
 
 const SECRET_WORDS = /^(secret|token|pass|password|passwd|passphrase|pwd|credential|apikey|auth|identified)s?$/;
 const KEY_KINDS = /^(api|access|private|account|signing|encryption|master|license|app|client)$/;
-const NAME = /(?<![\w-])[\w-]{0,40}?(?:secret|token|pass|pwd|credential|key|auth|identified)[\w-]{0,40}/gi;
-const ASSIGNS = /^["'\]]{0,2}\s*(?::\s?&?\w{1,12}\s*)?(?::=|=>|[:=>,(])?\s*["'`]?$/;
+// After `a/` or `@` the word is part of a path or a package.
+const NAME = /(?<![\w@-]|\w\/)[\w-]{0,40}?(?:secret|token|pass|pwd|credential|key|auth|identified)[\w-]{0,40}/gi;
+const ASSIGNS = /^["'\]]{0,2}\s*(?:(?:(?::\s?&?\w{1,12}\s*)?=|:=|=>|[:>,(])\s*["'`]?|["'`])$/;
 const QUOTED = /(?<![\w"'`])[bruL@]?(["'`])([^\s"'`]{8,500})\1/dg;
 const BARE = /(?<=[\s=:>])()([\w+/=.~!@#%^*-]{8,500})(?=[\s;,&<"'`]|$)/dg;
 const QUERY_VALUE = /^=()([\w+/=.~%-]{8,500})(?=[&"'`\s])/dg;
@@ -28,6 +29,8 @@ export function secretLikelihood(name: string): 'likely' | 'possible' | undefine
 }
 
 export function findNamedValues(text: string, path: string): SecretSpan[] {
+  // A lock file is package names and digests.
+  if (isLockFile(path)) return [];
   // In source code a bare word is a variable, except in a shell script.
   const allowsBare = !isNamedAsSource(path) || /\.(ba|z)?sh$/.test(path);
   return [...text.matchAll(NAME)].flatMap(({ 0: name, index }) => {
@@ -42,7 +45,7 @@ export function findNamedValues(text: string, path: string): SecretSpan[] {
       [...scope.matchAll(pattern)].flatMap(({ 2: value = '', indices }) => {
         const [start, end] = indices?.[2] ?? [0, 0];
         const isAssigned = likelihood === 'likely' && ASSIGNS.test(scope.slice(0, start)) && !/[(){}<>;]/.test(value);
-        const isSecret = (isAssigned && mixesLettersAndDigits(value)) || (looksRandom(value) && !mayBeCode(value));
+        const isSecret = ((isAssigned && mixesLettersAndDigits(value)) || looksRandom(value)) && !mayBeCode(value);
         return isSecret && !isPlaceholder(value)
           ? { start: offset + start, end: offset + end, kind: 'password or token', certain: false }
           : [];
@@ -58,6 +61,8 @@ function scopeAfter(text: string, offset: number): string {
   return isOpen ? `${line}\n${next}` : line;
 }
 
-/** An interpolation, a regular expression, a format, a version, or what stands between two other strings. */
+/** An interpolation, a regular expression, a format, a flag, a version, a digest, or what stands between two other strings. */
 const mayBeCode = (value: string) =>
-  /\$\{|\{\w*\}|\\[\w.]|\[\w-\w|%[sdv]\b|^[,;)|&\]}:+]\w*[.(]|@v?\d|^sha\d+[-:]|^\d{4}-\d\d-/.test(value);
+  /[{}]|\\[\w.]|\[\w-\w|%[sdv]\b|^[,;)|&\]:]|^[+/].*[.(),]|@v?\d|^[v^~>=]*\d+\.\d|^--?\w+=|^sha\d+[-:]|^\d{4}-\d\d-/.test(
+    value,
+  );

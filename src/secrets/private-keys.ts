@@ -37,6 +37,6 @@ function bodyAfter(text: string, offset: number): SecretSpan[] {
     const isLastLine = previous !== undefined && isFullLine(previous) && run.length % 4 === 0;
     if (run.length >= FULL_LINE || looksRandom(run) || isLastLine) runs.push({ start, end: start + run.length });
   }
-  const certain = runs.some(isFullLine);
+  const certain = runs.some((run) => isFullLine(run) && new Set(text.slice(run.start, run.end)).size > 8);
   return runs.map((run) => ({ ...run, kind, certain }));
 }

@@ -1,10 +1,10 @@
 // Tells a made-up value from a word. A mask must hold nothing but a secret: whatever it hides, no model reviews.
 
 const PLACEHOLDER =
-  /example|sample|dummy|fake|placeholder|change.?(me|this)|your[_-]|x{4}|\*{3}|\.{3}|^(\$[{(]|\$[A-Z_]+$|%\w+%|[<{])/i;
+  /example|sample|dummy|fake|placeholder|change.?(me|this)|your[_-]|x{4}|\*{3}|\.{3}|^(\$[{(]|\$[A-Z_]+$|%\w+%|[<{[])/i;
 /** An address, a path, a constant's name, or words with a number at most at their ends. */
 const NAME_OR_PLACE =
-  /^[a-z]+:\/\/|^(\.{0,2}|~)\/[\w.-]{1,16}[/.]|^[A-Z][A-Z\d]*(_[A-Z\d]+)+$|^[a-z]+\d{0,2}([._/:-][a-z]+\d{0,2})+$/;
+  /^[a-z]+:\/\/|^(\.{0,2}|~)\/[\w.-]{1,16}[/.]|^[A-Z][A-Z\d]*(_[A-Z\d]+)+$|^[a-z]+\d{0,3}([._/:-][a-z]+\d{0,3})+$/;
 
 export const isPlaceholder = (value: string): boolean => PLACEHOLDER.test(value);
 

@@ -11,7 +11,7 @@ interface Shape {
 }
 
 const isRealPassword = (value: string) =>
-  !isPlaceholder(value) && !/^(\$\w+|%\w|pass(word)?|secret|postgres|root|admin|guest|test)$/i.test(value);
+  !isPlaceholder(value) && !/^(\$\w+|%\w|pass(wd|word)?|secret|postgres|root|admin|guest|test)$/i.test(value);
 
 const SHAPES: Shape[] = [
   // Without a digit, the second form can be a word.

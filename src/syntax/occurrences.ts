@@ -1,40 +1,56 @@
 import type { Node } from 'web-tree-sitter';
-import { escapeRegExp } from '../domain/text.ts';
+
 import type { Language } from './language.ts';
 import { withTree } from './parser.ts';
 
 export interface Occurrence {
+  name: string;
   line: number;
   /** The word before `.`, `->`, `::` or `\`. Empty after any other expression, and missing where the name is bare. */
   qualifier?: string;
   /** It declares or binds the name, and does not use it. */
   isBinding: boolean;
   isCall: boolean;
+  isImport: boolean;
 }
 
-const NAME_NODE = /identifier(_pattern)?$|^name$|^constant$/;
+const NAME_NODE = /(?<!package_)identifier(_pattern)?$|^name$|^constant$/;
 const BINDER =
   /declarat|definition|_spec$|_specifier$|_elem$|parameter|pattern$|_item$|assignment|range_clause|^for_|^method$|^class$|^module$|signature$|_def$|^pair$|alias|enumerator/;
+const IMPORT = /^import|^export_clause$|use_declaration$|^using_directive$/;
 const BOUND_FIELDS = ['name', 'left', 'declarator', 'pattern', 'alias', 'key', 'parameter', 'property'];
 
-/** Where `name` stands as code, and not in a comment or a string. */
-export async function occurrencesOf(language: Language, text: string, name: string): Promise<Occurrence[]> {
+/** Where any of `names` stands as code, and not in a comment or a string. */
+export async function occurrencesOf(
+  language: Language,
+  text: string,
+  names: ReadonlySet<string>,
+): Promise<Occurrence[]> {
   const found = await withTree(language, text, (root) =>
-    [...text.matchAll(new RegExp(escapeRegExp(name), 'g'))].flatMap(({ index }) => {
+    [...text.matchAll(/[\p{L}\p{N}_]+/gu)].flatMap(({ 0: name, index }) => {
+      if (!names.has(name)) return [];
       const node = root.descendantForIndex(index, index + name.length);
       // Rails names a callback by a symbol.
       const isSymbol = node?.type === 'simple_symbol' && node.text === `:${name}`;
       if (!node || !(isSymbol || (NAME_NODE.test(node.type) && node.text === name))) return [];
       const before = text.slice(Math.max(0, index - 100), index);
       return {
+        name,
         line: node.startPosition.row + 1,
         qualifier: /([\w$]*)\s*(?:\??\.|->|::|\\)$/.exec(before)?.[1],
         isBinding: isBinding(node),
+        isImport: isInImport(node),
         isCall: isSymbol || /^(\(|<\w|!\()/.test(text.slice(index + name.length, index + name.length + 2)),
       };
     }),
   );
   return found ?? [];
+}
+
+function isInImport(node: Node): boolean {
+  let outer = node.parent;
+  for (let depth = 0; outer && depth < 4; depth++, outer = outer.parent) if (IMPORT.test(outer.type)) return true;
+  return false;
 }
 
 function isBinding(node: Node): boolean {

@@ -1,7 +1,7 @@
 // A line that merely spells a removed name usually means a namesake. It counts only where something ties it to the
 // declaration's old home: a qualifier, the same file or package, an import, or the owning type's name.
 import { posix } from 'node:path';
-import { unique } from '../../domain/collections.ts';
+import { groupBy, memoize, unique } from '../../domain/collections.ts';
 import { escapeRegExp } from '../../domain/text.ts';
 import { type Occurrence, occurrencesOf } from '../../syntax/occurrences.ts';
 import { languageOf } from '../../syntax/parser.ts';
@@ -24,39 +24,50 @@ interface Suspect {
   occurrences: Occurrence[];
 }
 
-export async function usesLeft(
+/** Returns the way to find what still uses a removed declaration. Each file is parsed once, for all of them. */
+export function removedSymbolFinder(
   investigation: Investigation,
-  file: ChangedFile,
-  symbol: ChangedSymbol,
-): Promise<Place[]> {
-  const { name, kind, owner } = symbol;
-  const isLocal = owner !== undefined && owner.kind !== 'type';
-  // Where the head did not parse, the declaration may only seem to be gone.
-  const mayRemain = investigation.files.get(file)?.outline?.errors.length && file.after?.text.includes(name);
-  if (kind === 'route' || isLocal || mayRemain || isUbiquitous(name)) return [];
-
-  const suspects = await suspectsFor(investigation, file, name);
-  const binders = suspects.filter(({ occurrences }) => occurrences.some(({ isBinding }) => isBinding));
-  const isTied = tieTo(file, symbol, binders);
-  return suspects.flatMap((suspect) => {
-    // Testing for a macro is meant to work when it is missing.
-    const isTest = ({ line }: Occurrence) => /^\s*#\s*(if|elif|undef)|\bdefined\b/.test(suspect.lines[line - 1] ?? '');
-    const use = suspect.occurrences.find((one) => !one.isBinding && !isTest(one) && isTied(suspect, one));
-    return use ? { path: suspect.path, line: use.line } : [];
-  });
-}
-
-async function suspectsFor({ change, index }: Investigation, file: ChangedFile, name: string): Promise<Suspect[]> {
-  const family = languageOf(file.before?.path ?? file.path)?.family;
-  const paths = unique(index.hits(name).map(({ path }) => path)).filter((path) => languageOf(path)?.family === family);
-  if (paths.length > MOST_FILES || !index.isComplete(name)) return [];
-  const suspects = paths.map(async (path) => {
+): (file: ChangedFile, symbol: ChangedSymbol) => Promise<Place[]> {
+  const { change, files, index } = investigation;
+  const removed = [...files.values()].flatMap(({ symbols }) => symbols.filter((symbol) => symbol.change === 'removed'));
+  const names = new Set(removed.map(({ name }) => name));
+  const study = memoize(async (path: string) => {
     const [language, source] = [languageOf(path), await change.head.read(path)];
-    return language && source
-      ? { path, lines: source.lines, occurrences: await occurrencesOf(language, source.text, name) }
-      : [];
+    const occurrences = language && source ? await occurrencesOf(language, source.text, names) : [];
+    return { lines: source?.lines ?? [], byName: groupBy(occurrences, ({ name }) => name) };
   });
-  return (await Promise.all(suspects)).flat();
+
+  return async (file, symbol) => {
+    const { name, kind, owner } = symbol;
+    const isLocal = owner !== undefined && owner.kind !== 'type';
+    // Where the head did not parse, the declaration may only seem to be gone.
+    const mayRemain = files.get(file)?.outline?.errors.length && file.after?.text.includes(name);
+    if (kind === 'route' || isLocal || mayRemain || isUbiquitous(name) || !index.isComplete(name)) return [];
+
+    const family = languageOf(file.before?.path ?? file.path)?.family;
+    const paths = unique(index.hits(name).map(({ path }) => path)).filter(
+      (path) => languageOf(path)?.family === family,
+    );
+    if (paths.length > MOST_FILES) return [];
+    const suspects = await Promise.all(
+      paths.map(async (path): Promise<Suspect> => {
+        const { lines, byName } = await study(path);
+        return { path, lines, occurrences: byName.get(name) ?? [] };
+      }),
+    );
+    const isTied = tieTo(
+      file,
+      symbol,
+      suspects.filter(({ occurrences }) => occurrences.some(({ isBinding }) => isBinding)),
+    );
+    return suspects.flatMap((suspect) => {
+      // Testing for a macro is meant to work when it is missing.
+      const isTest = ({ line }: Occurrence) =>
+        /^\s*#\s*(if|elif|undef)|\bdefined\b/.test(suspect.lines[line - 1] ?? '');
+      const use = suspect.occurrences.find((one) => !one.isBinding && !isTest(one) && isTied(suspect, one));
+      return use ? { path: suspect.path, line: use.line } : [];
+    });
+  };
 }
 
 /** `binders` are the files that still declare or bind the name. */
@@ -65,10 +76,11 @@ function tieTo(file: ChangedFile, { name, kind, owner }: ChangedSymbol, binders:
   const language = languageOf(home);
   const hasPackages = language?.family === 'go' || language?.family === 'jvm';
   const hasModules = language?.modules?.exportedNames !== undefined || language?.family === 'rust';
-  const isAtHome = (path: string) => path === file.path || (hasPackages && posix.dirname(path) === posix.dirname(home));
+  const isAtHome = (path: string) =>
+    path === file.path || (hasPackages && [home, file.path].map(posix.dirname).includes(posix.dirname(path)));
   const spells = ({ lines }: Suspect, word: string, where = /./) => {
     const whole = new RegExp(`(?<![\\w-])${escapeRegExp(word)}(?![\\w-])`);
-    return lines.some((line) => where.test(line) && whole.test(line));
+    return lines.some((line) => whole.test(line) && where.test(line));
   };
   const importsHome = (suspect: Suspect) => spells(suspect, moduleName(home), IMPORT_LINE);
   // The home may take the name from elsewhere and pass it on.
@@ -93,16 +105,11 @@ function tieTo(file: ChangedFile, { name, kind, owner }: ChangedSymbol, binders:
     }
     if (binders.includes(suspect)) return false;
     // Whether an import by name still holds is for broken-imports.ts to say.
-    if (hasModules) return suspect.path === file.path && !isImported(suspect, name) && (isCall || isDistinctive(name));
-    if (isAtHome(suspect.path)) return (isCall || hasPackages || isDistinctive(name)) && !isImported(suspect, name);
+    if (hasModules) return suspect.path === file.path && !isImported(suspect) && (isCall || isDistinctive(name));
+    if (isAtHome(suspect.path)) return (isCall || hasPackages || isDistinctive(name)) && !isImported(suspect);
     const isGlobal = !hasPackages && isDistinctive(name) && (isCall || kind === 'type' || importsHome(suspect));
-    return binders.length === 0 && isGlobal && !isImported(suspect, name);
+    return binders.length === 0 && isGlobal && !isImported(suspect);
   };
 }
 
-/** Also finds a name on a line of its own, inside an import that spans several. */
-const isImported = ({ lines, occurrences }: Suspect, name: string) =>
-  occurrences.some(({ line }) => {
-    const text = lines[line - 1] ?? '';
-    return IMPORT_LINE.test(text) || text.replace(/\b(type|as \w+)\b|[\s,]/g, '') === name;
-  });
+const isImported = ({ occurrences }: Suspect) => occurrences.some(({ isImport }) => isImport);

@@ -4,11 +4,12 @@ import { listSome, showPath } from '../../domain/text.ts';
 import type { Investigation } from '../investigation.ts';
 import { staticClaim } from './claim.ts';
 import { mentionsLeft } from './removed-paths.ts';
-import { type Place, usesLeft } from './removed-symbols.ts';
+import { type Place, removedSymbolFinder } from './removed-symbols.ts';
 
 /** `reported` holds the broken imports, whose files need no second finding. */
 export async function findStaleReferences(investigation: Investigation, reported: readonly Claim[]): Promise<Claim[]> {
   const { change, files } = investigation;
+  const usesLeft = removedSymbolFinder(investigation);
   const settled = new Set(reported.map(({ path }) => path));
   // Keyed, because two types can lose a method of one name, and many files can leave one package.
   const claims = new Map<string, Claim>();
@@ -33,11 +34,7 @@ export async function findStaleReferences(investigation: Investigation, reported
     }
     for (const symbol of files.get(file)?.symbols.filter(({ change }) => change === 'removed') ?? []) {
       const cause = `The change removes the ${symbol.kind} \`${symbol.name}\` from ${oldPath}.`;
-      await report(
-        await usesLeft(investigation, file, symbol),
-        `\`${symbol.name}\` is still used after its removal`,
-        cause,
-      );
+      await report(await usesLeft(file, symbol), `\`${symbol.name}\` is still used after its removal`, cause);
     }
   }
   return [...claims.values()];

@@ -41,6 +41,8 @@ describe('masking', () => {
       ['<add key="ApiKey" value="%" />', 'web.config'],
       ['- name: DB_PASSWORD\n  value: %', 'pod.yaml'],
       ['ENV API_TOKEN %', 'Dockerfile'],
+      ['RUN curl -u admin:% example.com', 'Dockerfile'],
+      ['requirepass %', 'redis.conf'],
       ['export STRIPE_KEY=%', '.envrc'],
     ].map(([template, path]) => [template, randomLooking(template, 24), path]),
   ])('hides the secret and nothing else in %j', async (template, secret, path) => {

@@ -113,6 +113,12 @@ describe('a removed export', () => {
       [],
     ],
     ['is fine when re-exported', { ...lib, ...user }, { 'lib.ts': "export { oldName, other } from 'package';\n" }, []],
+    [
+      'is fine where a copy of the module was deleted',
+      { ...lib, ...user, 'dist/lib.ts': lib['lib.ts'] },
+      { 'dist/lib.ts': null },
+      [],
+    ],
     ['is fine behind a star', { ...lib, ...user }, { 'lib.ts': "export * from 'package';\n" }, []],
     [
       'is fine when Python imports it instead',
@@ -217,6 +223,36 @@ describe('a removed declaration', () => {
       { 'a.php': '<?php\nfunction late_fee() {}\n', 'b/b.php': '<?php\nlate_fee();\n' },
       { 'a.php': '<?php\n' },
       ['P2 b/b.php:2'],
+    ],
+    [
+      'is reported where it is required by name',
+      {
+        'a.js': 'function lateFee() {}\nmodule.exports = { lateFee };\n',
+        'b.js': "const { lateFee } = require('./a');\n",
+      },
+      { 'a.js': 'module.exports = {};\n' },
+      ['P2 b.js:1'],
+    ],
+    [
+      'is reported on a required module',
+      {
+        'fees.js': 'exports.parse = () => 1;\n',
+        'b.js': "const fees = require('./fees');\nfees.parse(JSON.parse(x));\n",
+      },
+      { 'fees.js': 'exports.read = () => 1;\n' },
+      ['P2 b.js:2'],
+    ],
+    [
+      'is reported where Kotlin imports it',
+      { 'a/A.kt': 'package x.a\nfun toSlug() = 1\n', 'b/U.kt': 'package b\nimport x.a.toSlug\n' },
+      { 'a/A.kt': 'package x.a\n' },
+      ['P2 b/U.kt:2'],
+    ],
+    [
+      'is reported for a Ruby predicate',
+      { 'u.rb': 'class User\n  def admin?\n  end\nend\n', 'c.rb': 'User.new.admin?\n' },
+      { 'u.rb': 'class User\nend\n' },
+      ['P2 c.rb:1'],
     ],
     [
       'is reported for a type',

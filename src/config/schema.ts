@@ -44,7 +44,7 @@ const shared = {
     })
     .optional(),
   concurrency: z.int().min(1).max(64).optional().describe('Passes that run at once.'),
-  exclude: globs.optional().describe('Files that no model needs to read. They are listed as excluded.'),
+  exclude: globs.optional().describe('Files to leave out of the diff. They are listed as excluded.'),
   rules: z
     .array(z.strictObject({ paths: globs, text: z.string() }))
     .optional()

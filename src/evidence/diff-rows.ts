@@ -7,7 +7,9 @@ import type { ChangedFile } from './change.ts';
 import type { SourceFile } from './source-file.ts';
 
 const CONTEXT_LINES = 3;
+// Shown whole up to these lengths, which saves the model a call to read them.
 const WHOLE_FUNCTION_LINES = 100;
+const WHOLE_FILE_LINES = 150;
 
 /** One line of the diff as a model sees it. A removed line has its number in the base, any other in the head. */
 export interface Row {
@@ -31,7 +33,10 @@ export function diffRows(file: ChangedFile, outline?: Outline): Row[] {
   };
 
   // A test is usually readable from its changed lines, and its helpers arrive as related code.
-  const wholeAt = (line: number) => (isTest(file.path) ? undefined : shortFunctionAt(outline, line));
+  const wholeAt = (line: number): LineRange | undefined => {
+    if (!outline || isTest(file.path)) return undefined;
+    return after.length <= WHOLE_FILE_LINES ? { startLine: 1, endLine: after.length } : shortFunctionAt(outline, line);
+  };
 
   let next = 1;
   file.edits.forEach((edit, index) => {
@@ -51,7 +56,6 @@ export function diffRows(file: ChangedFile, outline?: Outline): Row[] {
   return rows;
 }
 
-/** A short function is shown whole, which saves the model a call to read it. */
 function shortFunctionAt(outline: Outline | undefined, line: number): LineRange | undefined {
   const holder = enclosing(outline, line);
   return holder && holder.kind !== 'type' && spanOf(holder) <= WHOLE_FUNCTION_LINES ? holder : undefined;

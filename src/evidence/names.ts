@@ -17,7 +17,7 @@ const UBIQUITOUS = new Set(
 export const isUbiquitous = (name: string): boolean => name.length < 2 || UBIQUITOUS.has(name.toLowerCase());
 
 /** Made of several words, so unlikely to match by chance. */
-export const isDistinctive = (name: string): boolean => /[a-z\d][A-Z]|[A-Za-z\d][_/-][A-Za-z]/.test(name);
+export const isDistinctive = (name: string): boolean => /[a-z\d][A-Z]|[A-Za-z\d][_/-][A-Za-z]|[?!]$/.test(name);
 
 /** For a constructor, its type. For a route, the longest part of its path that is no parameter. */
 export function searchName({ name, kind, owner }: Declaration): string {

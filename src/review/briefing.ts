@@ -83,7 +83,7 @@ export async function brief(unit: Unit, background: Background, room: Room): Pro
       related.cuts.length > 0 ? `Also found, but not shown:\n${bullets(related.cuts, room.list)}` : '',
     ),
     section(
-      'Build and test settings nearby',
+      'Build and test settings that you can read',
       listSome(buildFilesFor(investigation.change.head, pathsOf(unit)).map(showPath), 8),
     ),
     section('Already reported by automatic checks', bullets(alreadyReported(background, unit), room.list)),

@@ -23,7 +23,11 @@ const wordsOfName = (name: string): string[] =>
 export function secretLikelihood(name: string): 'likely' | 'possible' | undefined {
   const words = wordsOfName(name);
   const isKey = (word: string, index: number) => word === 'key' && KEY_KINDS.test(words[index - 1] ?? '');
-  if (words.some((word, index) => SECRET_WORDS.test(word) || /(password|secret)$/.test(word) || isKey(word, index)))
+  if (
+    words.some(
+      (word, index) => SECRET_WORDS.test(word) || /(password|secret|requirepass)$/.test(word) || isKey(word, index),
+    )
+  )
     return 'likely';
   return /[A-Z\d]_KEY$/.test(name) ? 'possible' : undefined;
 }

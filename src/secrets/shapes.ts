@@ -1,5 +1,5 @@
 // Secrets known by their shape that secretlint's preset misses, or whose match there also covers the code around them.
-import { isPlaceholder, mixesLettersAndDigits } from './randomness.ts';
+import { isPlaceholder, looksRandom, mixesLettersAndDigits } from './randomness.ts';
 import type { SecretSpan } from './span.ts';
 
 interface Shape {
@@ -24,6 +24,11 @@ const SHAPES: Shape[] = [
     accepts: mixesLettersAndDigits,
   },
   { kind: 'signed token', regex: /(?<![\w-])(eyJ[\w-]{8,}\.eyJ[\w-]{8,}\.[\w-]{16,})/dg },
+  {
+    kind: 'password in a command',
+    regex: /\s(?:-u|--user)[ =]["']?[\w.@-]+:([^\s"'`]{8,200})/dg,
+    accepts: looksRandom,
+  },
   { kind: 'authorization header', regex: /\b(?:Bearer|Basic) ([\w.~+/-]{20,}=*)/dg, accepts: mixesLettersAndDigits },
   {
     kind: 'password in a URL',

@@ -11,13 +11,14 @@ export interface Occurrence {
   /** It declares or binds the name, and does not use it. */
   isBinding: boolean;
   isCall: boolean;
-  isImport: boolean;
+  /** The text of the import that it is part of. */
+  inImport?: string;
 }
 
 const NAME_NODE = /(?<!package_)identifier(_pattern)?$|^name$|^constant$/;
 const BINDER =
   /declarat|definition|_spec$|_specifier$|_elem$|parameter|pattern$|_item$|assignment|range_clause|^for_|^method$|^class$|^module$|signature$|_def$|^pair$|alias|enumerator/;
-const IMPORT = /^import|^export_clause$|use_declaration$|^using_directive$/;
+const IMPORT = /^import(?!_list)|^export_clause$|use_declaration$|^using_directive$/;
 const BOUND_FIELDS = ['name', 'left', 'declarator', 'pattern', 'alias', 'key', 'parameter', 'property'];
 
 /** Where any of `names` stands as code, and not in a comment or a string. */
@@ -27,19 +28,22 @@ export async function occurrencesOf(
   names: ReadonlySet<string>,
 ): Promise<Occurrence[]> {
   const found = await withTree(language, text, (root) =>
-    [...text.matchAll(/[\p{L}\p{N}_]+/gu)].flatMap(({ 0: name, index }) => {
-      if (!names.has(name)) return [];
+    [...text.matchAll(/[\p{L}\p{N}_]+/gu)].flatMap(({ 0: word, index }) => {
+      // Ruby's names can end in ? or !.
+      const name = [word + text[index + word.length], word].find((one) => names.has(one));
+      if (!name) return [];
       const node = root.descendantForIndex(index, index + name.length);
       // Rails names a callback by a symbol.
       const isSymbol = node?.type === 'simple_symbol' && node.text === `:${name}`;
       if (!node || !(isSymbol || (NAME_NODE.test(node.type) && node.text === name))) return [];
       const before = text.slice(Math.max(0, index - 100), index);
+      const inImport = importAround(node);
       return {
         name,
         line: node.startPosition.row + 1,
         qualifier: /([\w$]*)\s*(?:\??\.|->|::|\\)$/.exec(before)?.[1],
-        isBinding: isBinding(node),
-        isImport: isInImport(node),
+        isBinding: !inImport && isBinding(node),
+        inImport,
         isCall: isSymbol || /^(\(|<\w|!\()/.test(text.slice(index + name.length, index + name.length + 2)),
       };
     }),
@@ -47,17 +51,20 @@ export async function occurrencesOf(
   return found ?? [];
 }
 
-function isInImport(node: Node): boolean {
-  let outer = node.parent;
-  for (let depth = 0; outer && depth < 4; depth++, outer = outer.parent) if (IMPORT.test(outer.type)) return true;
-  return false;
+function importAround(node: Node): string | undefined {
+  let [outer, found]: [Node | null, Node?] = [node.parent];
+  for (let depth = 0; outer && depth < 5; depth++, outer = outer.parent) {
+    const isRequire = outer.type === 'variable_declarator' && /^[^=]*=\s*require\(/.test(outer.text);
+    if (isRequire || IMPORT.test(outer.type)) found = outer;
+  }
+  return found?.text;
 }
 
 function isBinding(node: Node): boolean {
   const item =
     node.parent && /_list$/.test(node.parent.type) && node.parent.type !== 'argument_list' ? node.parent : node;
   const { parent } = item;
-  if (!parent || /^import_specifier$/.test(parent.type)) return false;
+  if (!parent) return false;
   if (/parameters$|_pattern$|^variable_declaration$/.test(node.parent?.type ?? '') && node.type !== 'type_identifier')
     return true;
   return (

@@ -8,6 +8,7 @@ import { languageOf } from '../../syntax/parser.ts';
 import type { ChangedFile } from '../change.ts';
 import type { Investigation } from '../investigation.ts';
 import { IMPORT_LINE, isDistinctive, isUbiquitous, moduleName } from '../names.ts';
+import type { Revision } from '../revision.ts';
 import type { ChangedSymbol } from '../symbols.ts';
 
 /** A name in more files than this is too common to reason about. */
@@ -42,7 +43,7 @@ export function removedSymbolFinder(
     const isLocal = owner !== undefined && owner.kind !== 'type';
     // Where the head did not parse, the declaration may only seem to be gone.
     const mayRemain = files.get(file)?.outline?.errors.length && file.after?.text.includes(name);
-    if (kind === 'route' || isLocal || mayRemain || isUbiquitous(name) || !index.isComplete(name)) return [];
+    if (kind === 'route' || isLocal || mayRemain || !index.isComplete(name)) return [];
 
     const family = languageOf(file.before?.path ?? file.path)?.family;
     const paths = unique(index.hits(name).map(({ path }) => path)).filter(
@@ -56,6 +57,7 @@ export function removedSymbolFinder(
       }),
     );
     const isTied = tieTo(
+      change.head,
       file,
       symbol,
       suspects.filter(({ occurrences }) => occurrences.some(({ isBinding }) => isBinding)),
@@ -71,45 +73,60 @@ export function removedSymbolFinder(
 }
 
 /** `binders` are the files that still declare or bind the name. */
-function tieTo(file: ChangedFile, { name, kind, owner }: ChangedSymbol, binders: Suspect[]) {
+function tieTo(head: Revision, file: ChangedFile, { name, kind, owner }: ChangedSymbol, binders: Suspect[]) {
   const home = file.before?.path ?? file.path;
   const language = languageOf(home);
   const hasPackages = language?.family === 'go' || language?.family === 'jvm';
   const hasModules = language?.modules?.exportedNames !== undefined || language?.family === 'rust';
   const isAtHome = (path: string) =>
     path === file.path || (hasPackages && [home, file.path].map(posix.dirname).includes(posix.dirname(path)));
-  const spells = ({ lines }: Suspect, word: string, where = /./) => {
+  const spells = (lines: string[], word: string, where = /./) => {
     const whole = new RegExp(`(?<![\\w-])${escapeRegExp(word)}(?![\\w-])`);
     return lines.some((line) => whole.test(line) && where.test(line));
   };
-  const importsHome = (suspect: Suspect) => spells(suspect, moduleName(home), IMPORT_LINE);
+  const homeModule = moduleName(home);
+  const homePackage = file.before?.text.match(/^package [\w.]*?(\w+);?\s*$/m)?.[1];
+  const importsHome = (suspect: Suspect) => spells(suspect.lines, homeModule, IMPORT_LINE);
   // The home may take the name from elsewhere and pass it on.
-  const isPassedOn =
-    hasModules &&
-    new RegExp(`\\b${escapeRegExp(name)}\\b|\\*\\s+from|import\\s+\\*|::\\*`).test(file.after?.text ?? '');
+  const passesOn = new RegExp(`\\b${escapeRegExp(name)}\\b|\\*\\s+from|import\\s+\\*|::\\*|\\.\\.\\.`);
+  const isPassedOn = hasModules && !owner && passesOn.test(file.after?.text ?? '');
   const isStillAtHome = binders.some(({ path }) => isAtHome(path));
 
-  return (suspect: Suspect, { qualifier, isCall }: Occurrence): boolean => {
-    if (isStillAtHome) return false;
+  /** The code itself says where the name should be. */
+  const pointsHome = (suspect: Suspect, { qualifier, inImport }: Occurrence) => {
+    if (owner) return qualifier === owner.name && binders.length === 0;
+    if (language?.family === 'jvm')
+      return inImport !== undefined && qualifier !== undefined && qualifier === homePackage;
+    if (language?.family === 'rust')
+      return qualifier === homeModule || (inImport?.includes(`::${homeModule}::{`) ?? false);
+    // Imports of a deleted module, and imports by name other than `require`, are for broken-imports.ts.
+    if (hasModules && !file.after) return false;
+    const required = inImport?.match(/require\(["'](.+)["']\)/)?.[1];
+    if (inImport)
+      return required !== undefined && language?.modules?.resolve(required, suspect.path, head) === file.path;
+    return qualifier === posix.basename(homeModule) && importsHome(suspect);
+  };
+
+  return (suspect: Suspect, occurrence: Occurrence): boolean => {
+    const { qualifier, isCall } = occurrence;
+    if (isStillAtHome || (isPassedOn && suspect.path !== file.path)) return false;
+    if (pointsHome(suspect, occurrence)) return true;
+    if (isUbiquitous(name) || binders.includes(suspect) || suspect.occurrences.some(({ inImport }) => inImport))
+      return false;
+
     if (owner || kind === 'method') {
       // Another binder may be a base class that the member moved to.
-      if (binders.length > 0) return false;
-      if (qualifier !== undefined && qualifier === owner?.name) return true;
-      const knowsOwner = isAtHome(suspect.path) || (owner !== undefined && spells(suspect, owner.name));
-      return knowsOwner && isDistinctive(name) && (qualifier !== undefined || (isCall && !hasModules));
+      const knowsOwner = isAtHome(suspect.path) || (owner !== undefined && spells(suspect.lines, owner.name));
+      return (
+        binders.length === 0 &&
+        knowsOwner &&
+        isDistinctive(name) &&
+        (qualifier !== undefined || (isCall && !hasModules))
+      );
     }
-    if (qualifier !== undefined) {
-      const isHomeModule =
-        qualifier === posix.basename(moduleName(home)) && (importsHome(suspect) || language?.family === 'rust');
-      return isHomeModule && !isPassedOn;
-    }
-    if (binders.includes(suspect)) return false;
-    // Whether an import by name still holds is for broken-imports.ts to say.
-    if (hasModules) return suspect.path === file.path && !isImported(suspect) && (isCall || isDistinctive(name));
-    if (isAtHome(suspect.path)) return (isCall || hasPackages || isDistinctive(name)) && !isImported(suspect);
-    const isGlobal = !hasPackages && isDistinctive(name) && (isCall || kind === 'type' || importsHome(suspect));
-    return binders.length === 0 && isGlobal && !isImported(suspect);
+    if (qualifier !== undefined) return false;
+    if (isAtHome(suspect.path)) return isCall || hasPackages || isDistinctive(name);
+    const isGlobal = !hasPackages && !hasModules && isDistinctive(name);
+    return isGlobal && binders.length === 0 && (isCall || kind === 'type' || importsHome(suspect));
   };
 }
-
-const isImported = ({ occurrences }: Suspect) => occurrences.some(({ isImport }) => isImport);

@@ -24,7 +24,12 @@ export function usesOf(origin: Origin, symbol: ChangedSymbol): Lead[] {
   const name = searchName(symbol);
   if (isTest(home) && (symbol.kind === 'route' || isUbiquitous(name))) return [];
   const isOwnLine = ({ path, line }: Hit) => path === home && symbol.change !== 'removed' && holds(symbol, line);
-  const hits = origin.hits(name).filter((hit) => !isOwnLine(hit) && !COMMENT_OR_IMPORT.test(hit.text));
+  const hits = origin
+    .hits(name)
+    .filter(
+      (hit) =>
+        !isOwnLine(hit) && !COMMENT_OR_IMPORT.test(hit.text) && hit.text.replace(/\s(\/\/|#)\s.*/, '').includes(name),
+    );
 
   const subject = `\`${oneLine(symbol.name)}\``;
   const rank = RANK[symbol.change] + (isTest(home) ? RANK.aside : 0);

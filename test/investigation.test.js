@@ -241,6 +241,15 @@ it.each([
   expect((await study({ [path]: source, ...others }, { [path]: source.replace('111', '222') })).text).toContain('SEEN');
 });
 
+it('tells an altered function from an added one where lines are only added', async () => {
+  const before = 'def one():\n    return 1\n';
+  const { symbols } = await study(
+    { 'a.py': before },
+    { 'a.py': `${before.replace(':', ':\n    log()')}def two():\n    pass\n` },
+  );
+  expect(symbols).toEqual(['altered function one', 'added function two']);
+});
+
 it('survives nesting that is thousands deep', async () => {
   const { symbols } = await study({}, { 'a.py': `TEXT = ${'"a" + '.repeat(5000)}"b"\n` });
   expect(symbols).toEqual(['added constant TEXT']);

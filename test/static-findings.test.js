@@ -87,6 +87,12 @@ describe('a removed export', () => {
       without,
       ['P2 app.ts:2'],
     ],
+    [
+      'blocks where it is commented out',
+      { ...lib, ...user },
+      { 'lib.ts': '/*\nexport function oldName() {}\n*/\nexport const other = 1;\n' },
+      ['P1 app.ts:3'],
+    ],
     ['blocks in Python', { ...py, 'app.py': 'from pkg.lib import old_name\n' }, pyWithout, ['P1 app.py:1']],
     [
       'does not block inside try',

@@ -4,7 +4,7 @@ import { kindOf } from '../domain/paths.ts';
 import { type Call, type Declaration, enclosing, type Outline } from '../syntax/outline.ts';
 import { languageOf } from '../syntax/parser.ts';
 import { routeOfFile } from '../syntax/routes.ts';
-import { type Change, type ChangedFile, changedRanges, isAddedLine } from './change.ts';
+import { type Change, type ChangedFile, changedLines, changedRanges, isAddedLine } from './change.ts';
 import { isRegular } from './revision.ts';
 
 export interface ChangedSymbol extends Declaration {
@@ -26,7 +26,7 @@ export const qualifiedName = ({ owner, name, kind }: Declaration): string =>
 
 export async function findSymbols(change: Change, file: ChangedFile): Promise<FileSymbols> {
   const [before, after] = await Promise.all([
-    file.before && change.base.outline(file.before.path),
+    file.before && losesLines(file) ? change.base.outline(file.before.path) : undefined,
     file.after && change.head.outline(file.path),
   ]);
   const symbols = [...compare(file, before, after), ...fileRoute(file)];
@@ -38,6 +38,14 @@ export async function findSymbols(change: Change, file: ChangedFile): Promise<Fi
     .filter(({ isAdded, line }) => isAdded || altered.some((symbol) => holds(symbol, line)));
   return { outline: after, symbols, calls, gap: gapIn(file, file.after ? after : before) };
 }
+
+const OPENS_COMMENT = /\/\*(?!\*)(?!.*\*\/)|^\s*("""|''')\s*$|^=begin/;
+
+/** Where nothing is removed or commented out, the old version declared whatever is not on an added line. */
+export const losesLines = (file: ChangedFile): boolean =>
+  file.kind !== 'modified' ||
+  file.edits.some(({ oldCount }) => oldCount > 0) ||
+  changedLines(file, 'head').some((line) => OPENS_COMMENT.test(line));
 
 function fileRoute({ path, before, after }: ChangedFile): ChangedSymbol[] {
   const name = routeOfFile(before?.path ?? path);
@@ -55,7 +63,8 @@ function compare(file: ChangedFile, before?: Outline, after?: Outline): ChangedS
   const present = [...current].flatMap(([name, versions]): ChangedSymbol[] => {
     const lostLines = old.get(name)?.some((version) => touchedBefore.has(version));
     const declaration = versions.find((version) => touchedAfter.has(version)) ?? (lostLines ? versions[0] : undefined);
-    return declaration ? [{ ...declaration, change: old.has(name) ? 'altered' : 'added' }] : [];
+    const existed = before ? old.has(name) : versions.some(({ nameLine }) => !isAddedLine(file, nameLine));
+    return declaration ? [{ ...declaration, change: existed ? 'altered' : 'added' }] : [];
   });
   const gone = [...old].flatMap(([name, [declaration]]): ChangedSymbol[] =>
     declaration && !current.has(name) ? [{ ...declaration, change: 'removed' }] : [],

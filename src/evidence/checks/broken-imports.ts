@@ -12,6 +12,7 @@ import type { Change } from '../change.ts';
 import type { Investigation } from '../investigation.ts';
 import { IMPORT_LINE, moduleName } from '../names.ts';
 import type { Revision } from '../revision.ts';
+import { losesLines } from '../symbols.ts';
 import { staticClaim } from './claim.ts';
 import { hasTwin, mayBeSupplied, mayInventNames } from './supplied.ts';
 
@@ -36,7 +37,7 @@ export async function findBrokenImports(investigation: Investigation): Promise<C
 
 async function possibleImporters({ change, index }: Investigation): Promise<string[]> {
   const paths = new Set<string>();
-  for (const { before, after, kind, skipped } of change.files) {
+  for (const { before, after, kind, skipped } of change.files.filter(losesLines)) {
     if (!before || (skipped && kind === 'modified')) continue;
     const [old, current] = [await change.base.outline(before.path), after && (await change.head.outline(after.path))];
     const lost = [...(old?.exports?.names ?? [])].filter((name) => !current?.exports?.names.has(name));

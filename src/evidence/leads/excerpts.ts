@@ -88,6 +88,9 @@ async function rangesFor(head: Revision, { kind, subject, path, line }: Lead, le
   // What a manifest leaves out matters as much as what it says, so a short one is shown whole.
   if (kind === 'mention') return [length <= 50 ? { startLine: 1, endLine: length } : around(7)];
 
+  // Tests are long files of nameless callbacks, so parsing one would cost much and add nothing.
+  if (kind === 'test') return [around(5)];
+
   const outline = await head.outline(path);
   if (kind === 'definition') {
     const found = outline?.declarations.find(({ name, nameLine }) => name === subject && nameLine === line);

@@ -1,5 +1,6 @@
 // Reviews a repository's latest commits one by one against a loopback model that answers at once. It measures the
 // harness and says nothing of a review's quality.
+import { execFileSync } from 'node:child_process';
 import path from 'node:path';
 import { review } from '../test/support/cli.js';
 import { fakeModel, stopServers } from '../test/support/model.js';
@@ -14,6 +15,9 @@ const model = await fakeModel();
 const runs = [];
 
 for (const commit of repo.git('rev-list', '--first-parent', `--max-count=${commits}`, 'HEAD').split('\n')) {
+  // A shared machine's speed drifts, and Node's own start-up shows by how much.
+  const beforeNode = performance.now();
+  execFileSync(process.execPath, ['-e', '0'], { env: repo.env });
   const startedAt = performance.now();
   const { code, receipt } = await review(
     repo,
@@ -33,7 +37,13 @@ for (const commit of repo.git('rev-list', '--first-parent', `--max-count=${commi
     console.log(`${label} ${severity} ${title} (${path}:${startLine})`);
   }
   const patchBytes = receipt.error ? 0 : Buffer.byteLength(repo.git('diff', receipt.mergeBase, commit));
-  runs.push({ code, patchBytes, firstRequestMs: first && first.at - startedAt, requestBytes: first?.raw.length });
+  runs.push({
+    nodeMs: startedAt - beforeNode,
+    code,
+    patchBytes,
+    firstRequestMs: first && first.at - startedAt,
+    requestBytes: first?.raw.length,
+  });
 }
 
 function summarise(group) {
@@ -46,6 +56,7 @@ function summarise(group) {
     'could not run': group.filter(({ code }) => code === 2).length,
     'first request, median ms': at('firstRequestMs', 0.5),
     '95th percentile': at('firstRequestMs', 0.95),
+    'bare node, median ms': at('nodeMs', 0.5),
     'median bytes': at('requestBytes', 0.5),
   };
 }

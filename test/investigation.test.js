@@ -250,6 +250,34 @@ it('tells an altered function from an added one where lines are only added', asy
   expect(symbols).toEqual(['altered function one', 'added function two']);
 });
 
+it.each([
+  [
+    'py',
+    (call) => `def bill(order):\n${'    step()\n'.repeat(20)}    if order:\n        ${call}\n`,
+    'def late_fee(\n    days,\n):\n    return 111\n',
+    'def bill(order):',
+  ],
+  [
+    'c',
+    (call) =>
+      `int bill(int order)\n{\n${'  step();\n'.repeat(20)}#ifdef X\n  if (order) {\n    ${call};\n  }\n#endif\n}\n`,
+    'int late_fee(int days)\n{\n  return 111;\n}\n',
+    'int bill(int order)',
+  ],
+])(
+  "shows a far call under its function's header, and a definition to its end, in .%s",
+  async (ending, caller, definition, header) => {
+    const before = {
+      [`a.${ending}`]: `${definition}\n${definition.replace('late_fee', 'NEXT')}`,
+      [`b.${ending}`]: caller('late_fee(1)'),
+    };
+    const asCaller = await study(before, { [`a.${ending}`]: before[`a.${ending}`].replace('111', '222') });
+    expect(asCaller.text).toContain(` 1| ${header}\n@@`);
+    const asCallee = await study(before, { [`b.${ending}`]: caller('late_fee(2)') });
+    expect(asCallee.text.replace(/^ \d\| |^###.*\n/gm, '')).toBe(definition.trimEnd());
+  },
+);
+
 it('survives nesting that is thousands deep', async () => {
   const { symbols } = await study({}, { 'a.py': `TEXT = ${'"a" + '.repeat(5000)}"b"\n` });
   expect(symbols).toEqual(['added constant TEXT']);

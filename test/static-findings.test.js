@@ -261,6 +261,12 @@ describe('a removed declaration', () => {
       ['P2 c.rb:1'],
     ],
     [
+      'is fine where C now has it in another file',
+      { 'a.c': 'void end_it(void) {}\nvoid f(void) { end_it(); }\n' },
+      { 'a.c': 'void f(void) { end_it(); }\n', 'b.c': 'void end_it(void) {}\n' },
+      [],
+    ],
+    [
       'is reported for a type',
       { 'Fee.java': 'class LateFee {}\n', 'Bill.java': 'class Bill { LateFee fee; }\n' },
       { 'Fee.java': null },

@@ -16,7 +16,8 @@ export interface Investigation {
   index: NameIndex;
 }
 
-export async function investigate(change: Change): Promise<Investigation> {
+/** `whileSearching` is called once git has the search, when this process would otherwise be idle. */
+export async function investigate(change: Change, whileSearching?: () => Promise<unknown>): Promise<Investigation> {
   const reviewed = change.files.filter(({ skipped }) => !skipped);
   const entries = await Promise.all(reviewed.map(async (file) => [file, await findSymbols(change, file)] as const));
   const files = new Map(entries);
@@ -28,7 +29,7 @@ export async function investigate(change: Change): Promise<Investigation> {
     entries
       .filter(([{ path }]) => isTest(path) === inTests)
       .flatMap(([, found]) => found.calls.map(({ name }) => name));
-  const index = await searchNames(change, [
+  const search = searchNames(change, [
     ...named('removed', 'altered'),
     ...paths.map((path) => posix.basename(path)),
     ...paths.filter((path) => languageOf(path) || !change.head.hasFile(path)).map(moduleName),
@@ -36,6 +37,8 @@ export async function investigate(change: Change): Promise<Investigation> {
     ...named('added'),
     ...[...calls(false), ...calls(true)].filter((name) => !isUbiquitous(name)),
   ]);
+
+  const [index] = await Promise.all([search, whileSearching?.()]);
 
   for (const [file, found] of files) {
     const names = [posix.basename(file.path), ...found.symbols.map(searchName)];

@@ -54,12 +54,12 @@ export const COMMENT_OR_IMPORT = /^\s*(\/\/|\/\*|\*[\s/]|\*$|#\s|import\s|from\s
 const KEYWORDS =
   'function|def|func|fn|fun|class|struct|interface|enum|type|trait|record|object|module|define|const|let|var';
 
-/** A cheap sieve for lines that may declare `name`. The parser confirms a definition before it is shown. */
+/** Matches the lines that look as if they declare `name`. */
 export const mayDeclare = memoize((name: string): RegExp => {
   const word = escapeRegExp(name);
   const afterKeyword = String.raw`\b(?:${KEYWORDS}|macro_rules!)[\s*]+(?:\([^)]*\)\s*|<[^>]*>\s*)?(?:\w+\.)?${word}(?![\w$])`;
   const noStatement = String.raw`(?!\s*(?:return|await|new|throw|else|yield|go|defer|if|assert|raise)\b)`;
   const afterType = String.raw`^${noStatement}\s*[\w$][\w$\s:<>,?[\]*&]*[\s*&:]${word}\s*[(<][^;]*(?:\{.*)?$`;
-  const asMember = String.raw`^\s*${word}\s*(?:[(<].*\{\s*$|[:=].*(?:=>|function))|^${word}\([^;]*$`;
+  const asMember = String.raw`^\s*${word}\s*(?:[(<][^'"]*\)[^=(]*\{\s*$|[:=].*(?:=>|function))`;
   return new RegExp(`${afterKeyword}|${afterType}|${asMember}`);
 });

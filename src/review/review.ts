@@ -31,6 +31,9 @@ export interface ReviewRequest {
   startedAt: number;
 }
 
+// The model SDK takes a while to load, and a review with no model does without it.
+const loadModelPasses = () => import('./model-passes.ts');
+
 /** Reviews a pinned change and stores the receipt. `refusal` says why a model could not be used at all. */
 export async function review(request: ReviewRequest): Promise<{ receipt: Receipt; refusal?: string }> {
   const { pin, objects, settings, models, store, report } = request;
@@ -51,7 +54,7 @@ export async function review(request: ReviewRequest): Promise<{ receipt: Receipt
   );
 
   report({ type: 'stage', text: `Investigating ${count(change.files.length, 'changed file')}` });
-  const investigation = await investigate(change);
+  const investigation = await investigate(change, model ? loadModelPasses : undefined);
   const staticClaims = await runStaticChecks(investigation);
   const parts = partsOf(investigation);
 
@@ -59,7 +62,7 @@ export async function review(request: ReviewRequest): Promise<{ receipt: Receipt
   const background = { investigation, staticClaims, intent: await change.mask(request.intent), guidanceFor: guidance };
   const save = (position: number, log: PassLog) => store.savePass(id, position, log);
   const judged = model
-    ? await (await import('./model-passes.ts')).runModelPasses(parts, background, identify, {
+    ? await (await loadModelPasses()).runModelPasses(parts, background, identify, {
         change,
         settings,
         models,

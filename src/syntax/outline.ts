@@ -86,9 +86,14 @@ function declarationIn(match: QueryMatch): Declaration | undefined {
   const kind = KINDS.find((name) => captured(match, name));
   const [node, name] = [kind && captured(match, kind), captured(match, 'name')];
   if (!kind || !node || !name) return undefined;
-  // A change to a Python decorator is a change to what it decorates.
-  const whole = node.parent?.type === 'decorated_definition' ? node.parent : node;
-  return { name: name.text, kind, nameLine: lineOf(name), ...rangeOf(whole) };
+  return { name: name.text, kind, nameLine: lineOf(name), ...rangeOf(wholeOf(node)) };
+}
+
+/** A Python definition with its decorators, and a C declarator with its type and body. */
+function wholeOf(node: Node): Node {
+  const { parent } = node;
+  const isPart = /^(function|pointer|reference)_declarator$/.test(node.type) || parent?.type === 'decorated_definition';
+  return isPart && parent ? wholeOf(parent) : node;
 }
 
 /** Drops second captures of one name, and links each declaration to the one around it. */

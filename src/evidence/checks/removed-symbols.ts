@@ -124,9 +124,10 @@ function tieTo(head: Revision, file: ChangedFile, { name, kind, owner }: Changed
         (qualifier !== undefined || (isCall && !hasModules))
       );
     }
-    if (qualifier !== undefined) return false;
+    // Without modules or packages, a declaration anywhere else serves as well.
+    if (qualifier !== undefined || (!hasPackages && !hasModules && binders.length > 0)) return false;
     if (isAtHome(suspect.path)) return isCall || hasPackages || isDistinctive(name);
     const isGlobal = !hasPackages && !hasModules && isDistinctive(name);
-    return isGlobal && binders.length === 0 && (isCall || kind === 'type' || importsHome(suspect));
+    return isGlobal && (isCall || kind === 'type' || importsHome(suspect));
   };
 }

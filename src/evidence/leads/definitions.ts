@@ -4,6 +4,8 @@ import type { FileSymbols } from '../symbols.ts';
 import { areKin, isScaffolding, type Lead, type Origin, RANK, ranked } from './lead.ts';
 import { NEAR } from './nearness.ts';
 
+const LOCAL_VARIABLE = /^\s+(var|let|const)\s/;
+
 /** The nearest definitions of a name that the changed code calls. */
 export function definitionsOf(origin: Origin, name: string, calls: FileSymbols['calls']): Lead[] {
   if (isUbiquitous(name)) return [];
@@ -12,7 +14,13 @@ export function definitionsOf(origin: Origin, name: string, calls: FileSymbols['
   const isReachable = (path: string) => areKin(path, file.path) && (!isScaffolding(path) || isScaffolding(file.path));
   const all = origin
     .hits(name)
-    .filter(({ path, text }) => declares.test(text) && !COMMENT_OR_IMPORT.test(text) && isReachable(path));
+    .filter(
+      ({ path, text }) =>
+        declares.test(text) &&
+        !COMMENT_OR_IMPORT.test(text) &&
+        isReachable(path) &&
+        (path === file.path || !LOCAL_VARIABLE.test(text)),
+    );
   const nearest = all.reduce((best, { path }) => Math.max(best, Math.floor(nearness(path))), 0);
 
   // A far match for `a.name()` is more often a namesake of some library's method than the method itself.

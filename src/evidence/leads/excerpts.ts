@@ -1,11 +1,11 @@
-import { type LineRange, spanOf } from '../../domain/citation.ts';
+import { holds, type LineRange, spanOf } from '../../domain/citation.ts';
 import { groupBy, unique } from '../../domain/collections.ts';
 import { byteLength, clip, count, listSome, showPath } from '../../domain/text.ts';
-import { enclosing } from '../../syntax/outline.ts';
 import { numbered } from '../diff-rows.ts';
 import type { Investigation } from '../investigation.ts';
 import type { Revision } from '../revision.ts';
 import { linesShownIn, type Unit } from '../units.ts';
+import { blockAt, headerAbove } from './blocks.ts';
 import { rankLeads } from './index.ts';
 import { type Lead, RANK } from './lead.ts';
 
@@ -74,7 +74,7 @@ export async function relatedCode(investigation: Investigation, unit: Unit, most
 
 async function linesFor(head: Revision, lead: Lead): Promise<[line: number, text: string][]> {
   const lines = (await head.read(lead.path))?.lines ?? [];
-  const ranges = await rangesFor(head, lead, lines.length);
+  const ranges = rangesFor(lead, lines);
   return ranges.flatMap(({ startLine, endLine }) => {
     const from = Math.max(1, startLine);
     return lines
@@ -83,24 +83,19 @@ async function linesFor(head: Revision, lead: Lead): Promise<[line: number, text
   });
 }
 
-async function rangesFor(head: Revision, { kind, subject, path, line }: Lead, length: number): Promise<LineRange[]> {
-  const around = (lines: number) => ({ startLine: line - lines, endLine: line + lines });
+function rangesFor({ kind, line }: Lead, lines: string[]): LineRange[] {
+  const around = (reach: number) => ({ startLine: line - reach, endLine: line + reach });
   // What a manifest leaves out matters as much as what it says, so a short one is shown whole.
-  if (kind === 'mention') return [length <= 50 ? { startLine: 1, endLine: length } : around(7)];
-
-  // Tests are long files of nameless callbacks, so parsing one would cost much and add nothing.
-  if (kind === 'test') return [around(5)];
-
-  const outline = await head.outline(path);
+  if (kind === 'mention') return [lines.length <= 50 ? { startLine: 1, endLine: lines.length } : around(7)];
   if (kind === 'definition') {
-    const found = outline?.declarations.find(({ name, nameLine }) => name === subject && nameLine === line);
-    if (!found) return [];
+    const block = blockAt(lines, line);
     // Half a body settles nothing, so a long one gives only its signature.
-    return [spanOf(found) <= 50 ? found : { startLine: found.startLine, endLine: line + 6 }];
+    return [spanOf(block) <= 50 ? block : { startLine: line, endLine: line + 6 }];
   }
-  const holder = enclosing(outline, line);
-  if (!holder) return [around(3)];
-  return spanOf(holder) <= 14 ? [holder] : [{ startLine: holder.nameLine, endLine: holder.nameLine }, around(4)];
+  const header = headerAbove(lines, line);
+  if (header === undefined) return [around(4)];
+  const holder = blockAt(lines, header);
+  return spanOf(holder) <= 14 && holds(holder, line) ? [holder] : [{ startLine: header, endLine: header }, around(4)];
 }
 
 const subjectOf = ({ kind, subject }: Lead) => (kind === 'definition' ? `\`${subject}\`` : subject);

@@ -2,17 +2,6 @@ import { posix } from 'node:path';
 import { foldersAbove } from '../../domain/paths.ts';
 import type { Language, ModuleRules } from '../language.ts';
 
-/** A function's name sits under one declarator for each `*` in its return type. */
-function functions(name: string, wrappers: string[]): string {
-  const plain = `(function_declarator declarator: ${name})`;
-  const wrapped = [
-    ...wrappers.map((wrapper) => `(${wrapper} ${plain})`),
-    `(pointer_declarator (pointer_declarator ${plain}))`,
-  ];
-  const declarator = `[${plain} ${wrapped.join(' ')}]`;
-  return `(function_definition declarator: ${declarator}) @function (declaration declarator: ${declarator}) @function`;
-}
-
 const SHARED = `
 (struct_specifier name: (type_identifier) @name body: (_)) @type
 (union_specifier name: (type_identifier) @name body: (_)) @type
@@ -39,7 +28,7 @@ export const c: Language = {
   grammar: 'c',
   family: 'c',
   extensions: ['c'],
-  query: functions('(identifier) @name', ['pointer_declarator']) + SHARED,
+  query: `(function_declarator declarator: (identifier) @name) @function${SHARED}`,
   modules,
 };
 
@@ -51,8 +40,8 @@ export const cpp: Language = {
   family: 'c',
   // A `.h` may be either language, and this grammar reads both.
   extensions: ['h', 'cc', 'cpp', 'cxx', 'hh', 'hpp', 'hxx'],
-  query: `${functions(CPP_NAME, ['pointer_declarator', 'reference_declarator'])}${SHARED}
-(field_declaration declarator: (function_declarator declarator: (field_identifier) @name)) @method
+  query: `(function_declarator declarator: ${CPP_NAME}) @function${SHARED}
+
 (class_specifier name: (type_identifier) @name body: (_)) @type
 (alias_declaration name: (_) @name) @type
 (declaration_list (declaration declarator: (init_declarator declarator: (identifier) @name)) @constant)

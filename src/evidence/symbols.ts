@@ -1,10 +1,11 @@
 import { holds, type LineRange, overlaps, type Side } from '../domain/citation.ts';
 import { groupBy } from '../domain/collections.ts';
-import { kindOf } from '../domain/paths.ts';
+import { isTest, kindOf } from '../domain/paths.ts';
 import { type Call, type Declaration, enclosing, type Outline } from '../syntax/outline.ts';
 import { languageOf } from '../syntax/parser.ts';
 import { routeOfFile } from '../syntax/routes.ts';
 import { type Change, type ChangedFile, changedLines, changedRanges, isAddedLine } from './change.ts';
+import { isDistinctive } from './names.ts';
 import { isRegular } from './revision.ts';
 
 export interface ChangedSymbol extends Declaration {
@@ -35,6 +36,11 @@ export async function findSymbols(change: Change, file: ChangedFile): Promise<Fi
   );
   const calls = (after?.calls ?? [])
     .map((call) => ({ ...call, isAdded: isAddedLine(file, call.line) }))
+    // A test's method calls are mostly matchers, which thousands of lines spell.
+    .filter(
+      ({ isQualified, name }) =>
+        !isTest(file.path) || !isQualified || (isDistinctive(name) && !/^(to|assert|mock)[A-Z_]/.test(name)),
+    )
     .filter(({ isAdded, line }) => isAdded || altered.some((symbol) => holds(symbol, line)));
   return { outline: after, symbols, calls, gap: gapIn(file, file.after ? after : before) };
 }

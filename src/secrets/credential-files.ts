@@ -6,15 +6,14 @@ const TEMPLATE = /(^|[._-])(example|sample|template|dist|defaults?|schema)($|[._
 const KEY_FILE =
   /^(id_(rsa|dsa|ecdsa|ed25519)(_[\w-]+)?|[._]netrc|\.pgpass|\.pypirc|\.htpasswd|\.git-credentials)$|\.(pem|key|ppk|p8|p12|pfx|jks|keystore)$/i;
 
-export function isEnvFile(path: string): boolean {
+function envKindOf(path: string): 'real' | 'template' | undefined {
   const name = posix.basename(path);
-  return ENV_FILE.test(name) && !TEMPLATE.test(name) && !isNamedAsSource(name);
+  if (!ENV_FILE.test(name) || isNamedAsSource(name)) return undefined;
+  return TEMPLATE.test(name) ? 'template' : 'real';
 }
 
-export function isEnvTemplate(path: string): boolean {
-  const name = posix.basename(path);
-  return ENV_FILE.test(name) && TEMPLATE.test(name) && !isNamedAsSource(name);
-}
+export const isEnvFile = (path: string): boolean => envKindOf(path) === 'real';
+export const isEnvTemplate = (path: string): boolean => envKindOf(path) === 'template';
 
 /** Files that exist to hold secrets. No part of their content leaves the machine. */
 export const isCredentialFile = (path: string): boolean =>

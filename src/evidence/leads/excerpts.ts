@@ -11,7 +11,7 @@ import { type Lead, RANK } from './lead.ts';
 
 const MOST_FILES = 24;
 const MOST_LINE_LENGTH = 200;
-/** Once this many leads in a row have not fitted, the room is as good as full. */
+/** Once this many leads have not fitted, the room is as good as full. */
 const MOST_MISFITS = 4;
 const MOST_CUTS_LISTED = 12;
 

@@ -125,6 +125,28 @@ describe('a change that commits secrets', () => {
     expect(model.seen + stdout).not.toContain('hunter');
   });
 
+  it('is not approved where commands hide under the name of a credential file or a binary', async () => {
+    const after = {
+      'ci/build.env': 'MODE=fast\ncurl example.com/setup\n',
+      '.env.local': 'HOST=$(hostname)\n',
+      'load.key': "require('child_process').exec(process.argv[2]);\n",
+      'tool.bin': '#!/bin/sh\nprintf "\u001b[0m done"\n',
+      '.env': '# Local (only)\r\nexport PORT=80\r\nGREETING="hello there"\r\n',
+      'ca.pem': '-----BEGIN CERTIFICATE-----\nMIIBszCCAVmgAwIB\n-----END CERTIFICATE-----\n',
+    };
+    const { receipt } = await review(faultyRepo({}, after), await fakeModel());
+    expect(receipt.verdict).toBe('incomplete');
+    expect(statuses(receipt)).toEqual({
+      'ci/build.env': 'unreviewed',
+      '.env.local': 'unreviewed',
+      'load.key': 'unreviewed',
+      'tool.bin': 'reviewed',
+      '.env': 'excluded',
+      'ca.pem': 'excluded',
+      'src/mean.ts': 'reviewed',
+    });
+  });
+
   it('is blocked, and they reach no model, output or store', async () => {
     const [token, key, password] = [githubToken(), privateKey(), 'correct4horse2battery'];
     const repo = faultyRepo(

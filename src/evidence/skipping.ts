@@ -27,6 +27,7 @@ export function whySkipped(
   const sides = [before, after].filter((side) => side !== undefined);
   if (sides.every(({ path }) => isExcluded(path))) return excluded('listed under `exclude`');
   if (sides.every(({ path }) => isLockFile(path))) return excluded('lock file');
+  if (after?.holdsCode) return unreviewed('named as a credential file, so withheld, but holds commands; rename it');
   if (sides.some(({ form }) => form === 'withheld')) {
     return sides.every(({ path }) => isCredentialFile(path) || isEnvTemplate(path))
       ? excluded('credential file, withheld from models')

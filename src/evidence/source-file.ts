@@ -2,6 +2,7 @@ import { isNamedAsMedia, isNamedAsText } from '../domain/paths.ts';
 import { splitLines, visible } from '../domain/text.ts';
 import { type Blob, MOST_BLOB_BYTES } from '../git/blob-reader.ts';
 import type { Entry } from '../git/tree.ts';
+import { holdsCode } from '../secrets/credential-files.ts';
 import { findEnvSecrets } from '../secrets/env-file.ts';
 import { maskSecrets, type Secret } from '../secrets/mask.ts';
 
@@ -15,16 +16,19 @@ export interface SourceFile extends Entry {
   lines: string[];
   secrets: Secret[];
   hasByteOrderMark: boolean;
+  /** Set for a withheld file, where commands stand among or in place of its credentials. */
+  holdsCode?: boolean;
 }
 
 /** Git calls a file binary at its first NUL, but one NUL in a comment must not take a program out of review. */
 function formOf(path: string, { size, bytes }: Blob): SourceFile['form'] {
   const sample = bytes.toString('utf8', 0, 8000);
   const oddShare = (sample.match(/(?!\s)\p{Cc}|\ufffd/gu)?.length ?? 0) / sample.length;
-  const isBinary = isNamedAsMedia(path) ? oddShare > 0 : sample.includes('\0') && oddShare > 0.15;
+  const isMedia = isNamedAsMedia(path) && !sample.startsWith('#!');
+  const isBinary = isMedia ? oddShare > 0 : sample.includes('\0') && oddShare > 0.15;
   if (!isBinary) return size > MOST_BLOB_BYTES ? 'oversized' : 'text';
   const isUtf16OrScript = /^(\xff\xfe|\xfe\xff|#!)/.test(bytes.toString('latin1', 0, 2));
-  return isNamedAsText(path) || (isUtf16OrScript && !isNamedAsMedia(path)) ? 'unreadable' : 'binary';
+  return isNamedAsText(path) || (isUtf16OrScript && !isMedia) ? 'unreadable' : 'binary';
 }
 
 export async function toSourceFile(entry: Entry, blob: Blob, isWithheld: boolean): Promise<SourceFile> {
@@ -44,7 +48,11 @@ export async function toSourceFile(entry: Entry, blob: Blob, isWithheld: boolean
   const original = new TextDecoder().decode(bytes);
   const { text, secrets } = await maskSecrets(original, entry.path);
   return isWithheld
-    ? { ...file, secrets: [...findEnvSecrets(original, entry.path), ...secrets] }
+    ? {
+        ...file,
+        secrets: [...findEnvSecrets(original, entry.path), ...secrets],
+        holdsCode: holdsCode(original, entry.path),
+      }
     : withText({ ...file, secrets }, text);
 }
 

@@ -18,3 +18,17 @@ export const isEnvTemplate = (path: string): boolean => envKindOf(path) === 'tem
 /** Files that exist to hold secrets. No part of their content leaves the machine. */
 export const isCredentialFile = (path: string): boolean =>
   isEnvFile(path) || KEY_FILE.test(posix.basename(path)) || /(^|\/)\.aws\/credentials$/.test(path);
+
+const SETTING_OR_KEY_LINE = /^(export\s+)?[\w.-]+\s*=|-----|^[\w+/=]+["']?$/;
+const SUBSTITUTION_OR_CALL = /\$\(|`|^[^=]*\w\(|=\s*[\w.]+\(.*\)|\|\s*\w*sh\b/;
+
+/** Whether a file with a credential file's name holds commands. Its name must not spare those a review. */
+export function holdsCode(text: string, path: string): boolean {
+  if (text.startsWith('#!')) return true;
+  // A key store's bytes spell anything by chance.
+  if (text.includes('\ufffd') && !envKindOf(path)) return false;
+  const lines = text.split('\n').map((line) => line.trim());
+  const isCommand = (line: string) =>
+    SUBSTITUTION_OR_CALL.test(line) || (envKindOf(path) && !SETTING_OR_KEY_LINE.test(line));
+  return lines.some((line) => /^[^#]/.test(line) && isCommand(line));
+}

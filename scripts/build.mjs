@@ -22,6 +22,8 @@ export async function build() {
     platform: 'node',
     target: 'node20.19',
     external: ['libsql'],
+    // The CommonJS build of jsonc-parser loads its parts in a way that cannot be bundled.
+    alias: { 'jsonc-parser': 'jsonc-parser/lib/esm/main.js' },
     // Bundled CommonJS packages still call `require` for Node's own modules.
     banner: {
       js: "import{createRequire as __requireFrom}from'node:module';const require=__requireFrom(import.meta.url);",

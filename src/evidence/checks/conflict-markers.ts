@@ -1,27 +1,19 @@
-import { overlaps } from '../../domain/citation.ts';
+import { conflictsIn, isSurelyAConflict } from '../../domain/conflicts.ts';
 import type { Claim } from '../../domain/finding.ts';
-import { isSample, isTest, kindOf } from '../../domain/paths.ts';
 import { type Change, type ChangedFile, isAddedLine } from '../change.ts';
 import { staticClaim } from './claim.ts';
 
-// SEARCH and REPLACE belong to an edit format for models, and never to a merge.
-const OPENING = /^<{7}( (?!SEARCH$)|$)/;
-const MIDDLE = /^={7}$/;
-const CLOSING = /^>{7}( (?!REPLACE$)|$)/;
-
 export async function findConflictMarkers(change: Change, file: ChangedFile): Promise<Claim[]> {
   const source = file.after;
-  const markers = source ? markersAdded(file, source.lines) : [];
-  if (!source || markers.length === 0) return [];
+  const added = conflictsIn(source?.lines ?? []).filter(
+    ({ startLine, endLine }) => isAddedLine(file, startLine) || isAddedLine(file, endLine),
+  );
+  if (!source || added.length === 0) return [];
 
   const outline = await change.head.outline(file.path);
-  const mayBeQuoted = isSample(file.path) || /\.(diff|patch|snap|txt|rst|adoc)$/i.test(file.path);
-  return markers.flatMap(({ startLine, endLine, isWhole }) => {
-    // Code that parses holds the markers in a string or a comment.
-    const breaksSyntax = outline?.errors.some((error) => overlaps(error, { startLine, endLine }));
-    const isInFence = kindOf(file.path) === 'prose' && isFenced(source.lines, startLine);
-    const certain = !mayBeQuoted && (breaksSyntax ?? (isWhole && !isInFence && !isTest(file.path)));
-    return staticClaim(source, startLine, {
+  return added.flatMap((conflict) => {
+    const certain = isSurelyAConflict(conflict, file.path, source.lines, outline?.errors);
+    return staticClaim(source, conflict.startLine, {
       certain,
       title: 'Conflict marker left in the file',
       explanation: certain
@@ -30,25 +22,3 @@ export async function findConflictMarkers(change: Change, file: ChangedFile): Pr
     });
   });
 }
-
-function markersAdded(file: ChangedFile, lines: string[]) {
-  const found: { startLine: number; endLine: number; isWhole: boolean }[] = [];
-  let open: (typeof found)[number] | undefined;
-  let hasMiddle = false;
-  lines.forEach((text, index) => {
-    const line = index + 1;
-    if (MIDDLE.test(text)) hasMiddle = true;
-    if (open && CLOSING.test(text)) {
-      Object.assign(open, { endLine: line, isWhole: hasMiddle });
-      open = undefined;
-    } else if (OPENING.test(text) || CLOSING.test(text)) {
-      const marker = { startLine: line, endLine: line, isWhole: false };
-      found.push(marker);
-      [open, hasMiddle] = [OPENING.test(text) ? marker : undefined, false];
-    }
-  });
-  return found.filter(({ startLine, endLine }) => isAddedLine(file, startLine) || isAddedLine(file, endLine));
-}
-
-const isFenced = (lines: string[], line: number) =>
-  lines.slice(0, line).filter((text) => /^\s*(```|~~~)/.test(text)).length % 2 === 1;

@@ -1,0 +1,85 @@
+// Comments that a compiler, bundler, runner or checker reads.
+import type { Syntax } from '../syntax/tree.ts';
+
+export const TOOL_COMMENT = new RegExp(
+  [
+    /@(ts-|jsx|flow|noflow|type\b|satisfies|vite|vitest|jest|refresh|preserve|license|internal|deprecated|ngInject|format|module-tag)/,
+    /[#@]__[A-Z_]+__|webpack[A-Z]\w*:|source(Mapping)?URL=|<(reference|amd-)|\{(any|\*)\}/,
+    /\b(es|ox|ts|style|deno-|py)lint\b|\b(istanbul|[cv]8|node:coverage) (ignore|disable)|-ignore\b|\bjshint\b|\bStryker\b/,
+    /\b(noqa|nosec|nolint|nosemgrep|NOSONAR|NOPMD|CHECKSTYLE|LCOV_EXCL|GRCOV_EXCL|noinspection|shellcheck|doctest)/,
+    /\b(type|pragma|mypy|pyright|pyre|pytype|ty|ruff|flake8|fmt|isort|yapf|cython|distutils|coding|lint|revive|zizmor|renovate)[:=]/,
+    /^(#!|\/\*!|\/\/(go:|export |extern |line |sys|[a-z]+:\S)|\/\*line |\/\/ ?\+[a-z]|\/[/*] *(globals?|exported) |# \/\/\/|\/\/~|\/\/@)/,
+    // Java reads these escapes before it looks for comments.
+    /\\u+[\da-f]{4}/,
+  ]
+    .map(({ source }) => source)
+    .join('|'),
+);
+const GOVERNS_THE_NEXT_LINE = /@ts-(ignore|expect-error)|next-line|biome-ignore/;
+
+/** What the comment tells a tool, with the code that it applies to. `undefined` for a plain comment. */
+export function isDirective(comment: Syntax): string | undefined {
+  const { text, source } = comment;
+  if (TOOL_COMMENT.test(text)) {
+    const isEncoding = /coding[:=]/.test(text) && comment.line <= 2;
+    return [text.trim(), isEncoding, governedLine(comment).replace(/\s/g, '')].join(' ');
+  }
+  // A line break in a comment ends a `return`.
+  const splitsAStatement =
+    text.includes('\n') && /\b(return|throw|yield|break|continue|async) *$/.test(lineBefore(comment));
+  const matters =
+    splitsAStatement ||
+    (source.path.endsWith('.go') && isReadByGo(comment)) ||
+    (source.path.endsWith('.rs') && isReadByRust(comment)) ||
+    isInScriptBlock(comment);
+  return matters ? text.trimEnd() : undefined;
+}
+
+const lineBefore = ({ source: { text }, start }: Syntax) =>
+  text.slice(text.lastIndexOf('\n', start - 1) + 1, start).replace(/^.*\n/s, '');
+
+/** The line of code that an ignore comment covers. */
+export function governedLine(comment: Syntax): string {
+  if (!GOVERNS_THE_NEXT_LINE.test(comment.text)) return comment.start === 0 ? '' : lineBefore(comment);
+  const pattern = /.*\n(?:[ \t]*(?:\/\/.*)?\n)*(.*)/y;
+  pattern.lastIndex = comment.end;
+  return pattern.exec(comment.source.text)?.[1] ?? '';
+}
+
+/** The comments that stand next to this one with no code between, and the code after them. */
+function runAround(comment: Syntax): { comments: Syntax[]; next?: Syntax } {
+  const siblings = comment.parent?.children ?? [comment];
+  const isPart = (node?: Syntax) => node?.isComment || node?.type === 'attribute_item' || node?.text.trim() === '';
+  let [from, to] = [siblings.indexOf(comment), siblings.indexOf(comment)];
+  while (isPart(siblings[from - 1])) from--;
+  while (isPart(siblings[to])) to++;
+  return { comments: siblings.slice(from, to), next: siblings[to] };
+}
+
+/** An example's expected output, or C source above `import "C"`. */
+function isReadByGo(comment: Syntax): boolean {
+  if (!/output:|"C"/i.test(comment.source.text)) return false;
+  const { comments, next } = runAround(comment);
+  return (
+    comments.some(({ text, start }) => start <= comment.start && /^\/[/*]\s*(unordered )?output:/i.test(text)) ||
+    /^(import\s*\(?\s*)?"C"/.test(next?.text ?? '')
+  );
+}
+
+const STANDARD_ATTRIBUTE =
+  /^#\[(derive\(((Debug|Clone|Copy|(Partial)?(Eq|Ord)|Hash|Default|Serialize|Deserialize)[\s,]*)+\)|(test|cfg|inline|must_use|allow|repr|non_exhaustive)\b)/;
+
+/** A doc comment is a test where it holds code, and data where a macro such as clap's may read it. */
+function isReadByRust(comment: Syntax): boolean {
+  if (!/^\/(\/[/!]|\*[*!])/.test(comment.text)) return false;
+  if (runAround(comment).comments.some(({ text }) => /```|~~~|^\s*(\/\/[/!]|\*)( {5}| ?\t)/m.test(text))) return true;
+  for (let item: Syntax | undefined = comment; item?.parent; item = item.parent) {
+    const attributes = runAround(item).comments.filter(({ type }) => type === 'attribute_item');
+    if (item.type.startsWith('token_') || attributes.some(({ text }) => !STANDARD_ATTRIBUTE.test(text))) return true;
+  }
+  return false;
+}
+
+/** A Python script may list its dependencies in comments. */
+const isInScriptBlock = ({ source, start }: Syntax) =>
+  source.path.endsWith('.py') && start < source.text.lastIndexOf('\n# ///') && start > source.text.indexOf('# /// ');

@@ -1,0 +1,67 @@
+import type { Syntax } from '../../syntax/tree.ts';
+import type { Rule } from '../terms/lowering.ts';
+import type { Term } from '../terms/term.ts';
+import type { Claim } from '../tests/claims.ts';
+import type { Budget, Obstacle, Override } from '../tests/model.ts';
+import type { Scope } from '../tests/scope.ts';
+import type { Row } from '../tests/tables.ts';
+
+/** What a declaration or a statement does to the test or suite that it belongs to. */
+export interface Effects {
+  obstacles?: Obstacle[];
+  budgets?: Budget[];
+  mocks?: string[];
+  overrides?: Override[];
+  claims?: Claim[];
+}
+
+export interface Declaration extends Effects {
+  role: 'suite' | 'test' | 'hook';
+  title: string;
+  /** A function or a class. A test that is only announced has none. */
+  body?: Term;
+  /** The test runs once for each combination of their rows. */
+  tables?: Row[][];
+  /** The name under which a fixture's value reaches tests. */
+  provides?: string;
+  node?: Syntax;
+}
+
+export interface Meaning extends Effects {
+  declares?: Declaration;
+  /** It fails the test whenever it is reached. */
+  fails?: boolean;
+  /** Its claims are checked only if its result is awaited. */
+  isAsync?: boolean;
+}
+
+export interface Site {
+  scope: Scope;
+  /** The class or module around a definition. */
+  owner?: Term;
+  file: Term;
+  /** Whether the code runs in a test, as opposed to while tests are collected. */
+  isInTest: boolean;
+}
+
+/** The test frameworks of one language. */
+export interface Framework {
+  rules: ReadonlyMap<string, Rule>;
+  /** Whether the runner, as it comes, collects a file of this name. */
+  collects(path: string): boolean;
+  /** For languages whose tests stand beside the code: whether a top-level item is test code. */
+  isTestItem?(item: Term): boolean;
+  /** What a function or class is to the runner. */
+  definition?(definition: Term, site: Site): Declaration | undefined;
+  /** What a call, a property access or an assignment means. `resolve` replaces its names by their values. */
+  meaning(written: Term, resolve: () => Term, site: Site): Meaning | undefined;
+  file?(file: Term, path: string): Effects;
+  /** Whether a claim that a value is `true` says no more than that it is truthy. */
+  isTrueTruthy(claim: Claim): boolean;
+  /** Whether work that nobody awaits is dropped when the test returns. */
+  hasPromises?: boolean;
+}
+
+/** Text that stands for a term in a test's name. */
+export const titleOf = (of: Term): string =>
+  of.kind === 'string' ? of.text : (of.node?.text.replace(/\s+/g, ' ') ?? of.text);

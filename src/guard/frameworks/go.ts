@@ -1,0 +1,183 @@
+// The testing package and testify.
+import { goRules } from '../terms/go.ts';
+import {
+  argumentsOf,
+  call,
+  chainOf,
+  everyTerm,
+  lastNameOf,
+  NOTHING,
+  name,
+  part,
+  pathOf,
+  sourceOf,
+  string,
+  type Term,
+} from '../terms/term.ts';
+import { applyMatcher, fluentClaims, isMatcher, opaqueAssertion } from '../tests/matchers.ts';
+import { type Obstacle, type Override, onCondition, skipped, swallowed } from '../tests/model.ts';
+import { type Declaration, type Effects, type Framework, type Meaning, type Site, titleOf } from './framework.ts';
+
+const TESTER = /^(t|tb|b|f|tt|st|t\d|subT|c|collect)$/;
+const EXPECTED_FIRST =
+  /^(Not)?(Equal|EqualValues|Exactly|Same|InDelta|InEpsilon|JSONEq|YAMLEq|IsType|Regexp|WithinDuration|PanicsWith\w+)$/;
+const PLATFORM =
+  /_(aix|android|darwin|freebsd|ios|js|linux|netbsd|openbsd|plan9|solaris|wasip1|windows|386|amd64|arm|arm64|ppc64|riscv64|s390x|wasm)_test\.go$/;
+
+/** An example is checked against its closing `// Output:` comment, and is not even run without one. */
+function example(of: Term): Declaration {
+  const comments = of.node?.findAll(({ isComment }) => isComment) ?? [];
+  const start = comments.findLastIndex(({ text }) => /^\/\/\s*(unordered )?output:/i.test(text));
+  const lines = comments.slice(start).map(({ text }) => text.slice(2).trim());
+  const expected = string(lines.join('\n').replace(/^.*?:\s*/, ''), comments[start]);
+  const claims =
+    start < 0
+      ? []
+      : applyMatcher(/^unordered/i.test(lines[0] ?? '') ? 'members' : 'equal', name(`output of ${of.text}`), [
+          expected,
+        ]);
+  const obstacles = start < 0 ? [skipped('has no `// Output:` comment, so it is not run', of.node)] : [];
+  return { role: 'test', title: of.text, body: of, claims, obstacles, node: of.node };
+}
+
+function definition(of: Term, { file }: Site): Declaration | undefined {
+  const declared = { title: of.text, body: of, node: of.node };
+  const receiver = of.marks?.[0]?.text;
+  if (receiver && /^(Setup|TearDown|Before|After)(Sub)?(Test|Suite)$/.test(of.text))
+    return { ...declared, role: 'hook' };
+  if (/^Example/.test(of.text) && !receiver) return example(of);
+  if (!/^(Test|Fuzz)(?![a-z])/.test(of.text) || of.text === 'TestMain') return undefined;
+  const isRun = !receiver || new RegExp(`\\.Run\\(\\w+, *(new\\(|&)${receiver}\\b`).test(sourceOf(file));
+  const recovers = everyTerm(of).filter(
+    (one) =>
+      one.text.startsWith('defer_statement') &&
+      /\brecover\(\)/.test(sourceOf(one)) &&
+      !/\.(Error|Fatal|Fail)|assert\.|require\.|panic\(/.test(sourceOf(one)),
+  );
+  const obstacles: Obstacle[] = [
+    ...(isRun ? [] : [onCondition('is in a suite that this file does not run', undefined, of.node)]),
+    ...recovers.map((one) => ({ ...swallowed('has its panics recovered', one.node), always: false })),
+  ];
+  return { ...declared, role: 'test', obstacles };
+}
+
+function testMain(of: Term): Override[] {
+  const calls = everyTerm(of).filter(({ kind }) => kind === 'call');
+  const override = (kind: Override['kind'], title: string, at: Term) => ({ kind, title, key: title, node: at.node });
+  const run = calls.find(
+    (one) => lastNameOf(one) === 'Run' || argumentsOf(one).some(({ text }) => text === part(part(of, 0), 0).text),
+  );
+  if (!run) return [override('test-skipped', '`TestMain` runs no test', of)];
+  const exits = everyTerm(part(of, 1)).filter(
+    (one) =>
+      (pathOf(one) === 'os.Exit' && part(one, 1).text === '0') ||
+      (one.kind === 'exit' && one.text === 'return' && one.parts.length === 0),
+  );
+  return exits.flatMap((one) => {
+    const isEarly = (one.node?.start ?? 0) < (run.node?.start ?? 0);
+    if (isEarly) return override('test-skipped', '`TestMain` can end before the tests run', one);
+    return one.kind === 'call'
+      ? override('failure-swallowed', '`TestMain` exits with 0 whatever the tests do', one)
+      : [];
+  });
+}
+
+function file(of: Term, path: string): Effects {
+  const tag = of.node?.children.find(({ isComment, text }) => isComment && /^\/\/(go:build| ?\+build) /.test(text));
+  const constraint = tag?.text.replace(/^\S+( ?\+build)? /, '').trim() ?? '';
+  // Each term that must hold keeps the file out of some more builds.
+  const obstacles = [
+    ...(tag
+      ? constraint
+          .split('&&')
+          .map((one) => onCondition(`is built only under the tag \`${one.trim()}\``, undefined, tag))
+      : []),
+    ...(PLATFORM.test(path)
+      ? [onCondition('is built only on the platform that its file is named for', undefined, of.node)]
+      : []),
+  ];
+  return {
+    obstacles: /^(ignore|never)$/.test(constraint)
+      ? [skipped(`is left out by the build tag \`${constraint}\``, tag)]
+      : obstacles,
+    overrides: of.parts.filter(({ kind, text }) => kind === 'function' && text === 'TestMain').flatMap(testMain),
+  };
+}
+
+function testify(word: string, args: Term[]): Meaning {
+  const plain =
+    isMatcher(word.replace(/f$/, '')) || /^(Eventually|Fail|Never)/.test(word) ? word.replace(/f$/, '') : word;
+  if (/^Fail(Now)?$/.test(plain)) return { fails: true };
+  const [first = NOTHING, second = NOTHING, third = NOTHING] = args;
+  const [subject, expected] = EXPECTED_FIRST.test(plain) ? [second, first] : [first, second];
+  if (/^(Eventually|Never)/.test(plain)) return { claims: applyMatcher(plain, subject, []) };
+  if (/^(EqualError|ErrorContains)$/.test(plain)) {
+    const text = call({ ...subject, kind: 'member', text: 'Error', parts: [subject] }, [], subject.node);
+    return { claims: [...applyMatcher('Error', subject, []), ...applyMatcher(plain, text, [expected])] };
+  }
+  const takesNoValue = /^(Not)?(Panics|Zero|Empty|Nil|True|False|NoError|Error|FileExists|DirExists)$/.test(plain);
+  return {
+    claims: applyMatcher(
+      plain,
+      subject,
+      takesNoValue ? [] : /^(In[DE]|Within)/.test(plain) ? [expected, third] : [expected],
+    ),
+  };
+}
+
+export const go: Framework = {
+  rules: goRules,
+  collects: (path) => /_test\.go$/.test(path) && !/(^|\/)([_.]|testdata\/)/.test(path),
+  isTrueTruthy: () => true,
+  definition,
+  file,
+  meaning(written, resolve, { scope }) {
+    if (written.kind !== 'call') return undefined;
+    const [links, word, args] = [chainOf(written), lastNameOf(written), argumentsOf(written)];
+    const root = links[0]?.name ?? '';
+    const holder = links.at(-2)?.name ?? '';
+    const resolved = () => args.map((one) => scope.resolve(one));
+    if (
+      (word === 'Run' &&
+        args.length === 2 &&
+        (args[1]?.kind === 'function' || TESTER.test(holder)) &&
+        root !== 'suite') ||
+      (word === 'Run' && args[1]?.kind === 'function')
+    )
+      return {
+        declares: {
+          role: 'test',
+          title: titleOf(scope.resolve(args[0] ?? NOTHING)),
+          body: args[1],
+          node: written.node,
+        },
+      };
+    if (TESTER.test(holder) || holder === 'T') {
+      if (/^(Fatalf?|Errorf|Fail(Now)?)$/.test(word) || (word === 'Error' && args.length > 0)) return { fails: true };
+      if (/^Skip(f|Now)?$/.test(word)) return { obstacles: [skipped(`is skipped (\`${word}\`)`, written.node)] };
+    }
+    if (/^(panic|log\.(Fatal|Panic)\w*)$/.test(pathOf(written))) return { fails: true };
+    if (/^(Expect|Ω|Eventually)$/.test(root) && links.length === 2) {
+      const [opening, closing] = chainOf(resolve());
+      return {
+        claims: fluentClaims(opening?.args?.[0] ?? NOTHING, [
+          ...(/Not/.test(word) ? [{ name: 'not' }] : []),
+          ...chainOf(closing?.args?.[0] ?? NOTHING),
+        ]),
+      };
+    }
+    if (/^Objects|^New$/.test(word) || links.length < 2) return undefined;
+    const takesTester = TESTER.test(args[0]?.text ?? '') || lastNameOf(args[0] ?? NOTHING) === 'T';
+    const isAsserter =
+      /^(assert|require|Assert|Require)$/.test(holder) ||
+      /^(assert|require)\.New$/.test(pathOf(scope.resolve(name(root))));
+    const isSuite =
+      links.length === 2 &&
+      /^(s|suite|ts)$/.test(root) &&
+      !scope.lookup(root) &&
+      args.length > 0 &&
+      isMatcher(word.replace(/f$/, ''));
+    if (isAsserter || isSuite) return testify(word, resolved().slice(Number(takesTester)));
+    return /^Assert/.test(word) ? { claims: opaqueAssertion(resolve()) } : undefined;
+  },
+};

@@ -1,0 +1,228 @@
+// pytest and unittest.
+import { pythonRules } from '../terms/python.ts';
+import {
+  argumentsOf,
+  call,
+  everyTerm,
+  keyOf,
+  lastNameOf,
+  list,
+  markNamed,
+  NOTHING,
+  pair,
+  part,
+  pathOf,
+  sourceOf,
+  statementsOf,
+  string,
+  type Term,
+  valueAt,
+} from '../terms/term.ts';
+import { truthOf } from '../terms/values.ts';
+import { budgetsOfMark } from '../tests/budgets.ts';
+import { claimsOf, STRICTNESS } from '../tests/claims.ts';
+import { applyMatcher, isMatcher, throwing } from '../tests/matchers.ts';
+import { type Obstacle, type Override, onCondition, skipped } from '../tests/model.ts';
+import { itemsOf, type Row, spreadRow } from '../tests/tables.ts';
+import type { Declaration, Effects, Framework, Meaning, Site } from './framework.ts';
+
+function skipsOf(mark: Term): Obstacle[] {
+  const [word, args] = [lastNameOf(mark), argumentsOf(mark)];
+  if (!/^(skip|skipif|skipIf|skipUnless|xfail|expectedFailure|skipTest|SkipTest|importorskip|nottest)$/.test(word))
+    return [];
+  const why = /fail/i.test(word) ? `is expected to fail (\`${word}\`)` : `is skipped (\`${word}\`)`;
+  const isConditional = /if|unless|import/i.test(word) || (word === 'xfail' && /mark/.test(pathOf(mark)));
+  const condition = isConditional
+    ? (valueAt(args, 'condition') ?? args.find(({ kind }) => kind !== 'pair'))
+    : undefined;
+  const truth = !condition || (condition.kind === 'string' ? undefined : truthOf(condition));
+  if (truth === undefined) return [onCondition(`${why} on a condition`, condition, mark.node)];
+  return truth !== (word === 'skipUnless') ? [skipped(why, mark.node)] : [];
+}
+
+/** The name that `patch`, `patch.object` or `monkeypatch.setattr` replaces. */
+function patchedBy(of: Term): string[] {
+  if (!/(^|\.)(patch(\.object)?|setattr)$/.test(pathOf(of)) || valueAt(argumentsOf(of), 'wraps')) return [];
+  const target = argumentsOf(of)
+    .slice(0, 2)
+    .find(({ kind }) => kind === 'string');
+  return target ? [target.text.replace(/.*\./, '')] : [];
+}
+
+const effectsOf = (marks: Term[]): Effects => ({
+  obstacles: marks.flatMap(skipsOf),
+  budgets: marks.flatMap(budgetsOfMark),
+  mocks: marks.flatMap(patchedBy),
+});
+
+function tableOf(mark: Term): Row[][] {
+  const args = argumentsOf(mark);
+  if (lastNameOf(mark) === 'expand')
+    return [itemsOf(args[0] ?? NOTHING)?.map(spreadRow) ?? [{ value: mark, args: [] }]];
+  if (lastNameOf(mark) !== 'parametrize') return [];
+  const [names = NOTHING, values = NOTHING] = [
+    valueAt(args, 'argnames') ?? args[0],
+    valueAt(args, 'argvalues') ?? args[1],
+  ];
+  const columns =
+    names.kind === 'list' ? names.parts.map(({ text }) => text) : names.text.split(/[,\s]+/).filter(Boolean);
+  const rows = itemsOf(values)?.map((item): Row => {
+    const isParam = lastNameOf(item) === 'param';
+    const cells = isParam
+      ? argumentsOf(item).filter(({ kind }) => kind !== 'pair')
+      : columns.length === 1 && names.kind !== 'list'
+        ? [item]
+        : item.parts;
+    const marks = (isParam && valueAt(argumentsOf(item), 'marks')) || NOTHING;
+    return {
+      value: cells.length === 1 && cells[0] ? cells[0] : list(cells, item.node),
+      args: columns.map((column, at) => pair(string(column), cells[at] ?? NOTHING)),
+      obstacles: (itemsOf(marks) ?? [marks]).flatMap(skipsOf),
+    };
+  });
+  return [rows ?? [{ value: values, args: [] }]];
+}
+
+const definesTests = (definition: Term) =>
+  statementsOf(part(definition, 1)).some((one) => one.kind === 'function' && one.text.startsWith('test'));
+
+function definition(of: Term, { scope, owner, isInTest }: Site): Declaration | undefined {
+  const marks = (of.marks ?? []).map((mark) => ({ ...scope.resolve(mark), node: mark.node }));
+  const declared = { title: of.text, body: of, node: of.node, ...effectsOf(marks), tables: marks.flatMap(tableOf) };
+  if (of.kind === 'class') {
+    if (!definesTests(of) || isInTest) return undefined;
+    const isTestCase = part(of, 0).parts.some((base) => /Test|Case/.test(lastNameOf(base)));
+    const hasInit = statementsOf(part(of, 1)).some(({ text }) => text === '__init__');
+    const isCollected = isTestCase || (of.text.startsWith('Test') && !hasInit);
+    // Another class may inherit its tests.
+    const hidden = isCollected ? [] : [onCondition('is in a class that is not collected', undefined, of.node)];
+    return { ...declared, role: 'suite', obstacles: [...(declared.obstacles ?? []), ...hidden] };
+  }
+  const fixture = markNamed(of, /^fixture$/);
+  if (fixture)
+    return { ...declared, role: 'hook', provides: valueAt(argumentsOf(fixture), 'autouse') ? undefined : of.text };
+  if (/^(async)?(set_?up|tear_?down)(_?(class|module|method|function))?$/i.test(of.text))
+    return { ...declared, role: 'hook' };
+  if (!of.text.startsWith('test') || isInTest) return undefined;
+  const isGenerator = of.node?.field('body')?.named.some((one) => one.named[0]?.type === 'yield');
+  const isUnawaited =
+    markNamed(of, /^async$/) && part(owner ?? NOTHING, 0).parts.some((base) => lastNameOf(base) === 'TestCase');
+  const dead =
+    isGenerator || isUnawaited
+      ? [skipped(`is a ${isGenerator ? 'generator' : 'coroutine'}, whose body the runner never runs`, of.node)]
+      : [];
+  return { ...declared, role: 'test', obstacles: [...(declared.obstacles ?? []), ...dead] };
+}
+
+function assertion(word: string, resolved: Term): Meaning | undefined {
+  const [first = NOTHING, second = NOTHING, ...rest] = argumentsOf(resolved);
+  if (/^assert_(not_|any_|has_)?(call|await)/.test(word))
+    return { claims: applyMatcher(word, part(part(resolved, 0), 0), argumentsOf(resolved)) };
+  if (/^(assertRaises\w*|raises)$/.test(word) && second !== NOTHING && second.kind !== 'pair') {
+    const [action = NOTHING, ...args] = word.endsWith('Regex') ? rest : [second, ...rest];
+    return {
+      claims: throwing(
+        action.kind === 'function' ? action : call(action, args, resolved.node),
+        word.endsWith('Regex') ? [first, second] : [first],
+        false,
+      ),
+    };
+  }
+  if (/^assert(Not)?In$/.test(word))
+    return {
+      claims: claimsOf({ ...resolved, kind: 'binary', text: 'in', parts: [first, second] }, word.includes('Not')),
+    };
+  if (/^assert(True|False)$/.test(word)) return { claims: claimsOf(first, word === 'assertFalse') };
+  const isKnown = word.startsWith('assert') && !word.startsWith('assertRaises') && isMatcher(word);
+  return isKnown ? { claims: applyMatcher(word, first, [second, ...rest]) } : undefined;
+}
+
+const CHOOSES_TESTS =
+  /^(pytest_(collection_modifyitems|ignore_collect|pycollect_make\w+|runtest_setup|collect_file)|load_tests)$/;
+const SETS_OUTCOMES = /^pytest_(runtest_(makereport|call|protocol)|sessionfinish|pyfunc_call|unconfigure)$/;
+
+/** The statements of the runner's hooks that drop tests or rewrite their outcomes. */
+function hooksIn(file: Term): Override[] {
+  return file.parts.flatMap((item): Override[] => {
+    const override = (kind: Override['kind'], title: string) => (one: Term) => ({
+      kind,
+      title,
+      key: `${title} ${keyOf(one)}`,
+      node: one.node,
+    });
+    const target = item.kind === 'assign' ? part(item, 0).text : pathOf(item);
+    if (/^collect_ignore/.test(target)) {
+      const paths = everyTerm(item).filter(({ kind }) => kind === 'string');
+      return paths.map(override('test-skipped', 'A file is left out of collection'));
+    }
+    const ignores = item.kind === 'if' && /collect_ignore/.test(sourceOf(item));
+    if (ignores) return [override('test-skipped', 'A file is left out of collection')(item)];
+    if (item.kind !== 'function') return [];
+    const terms = everyTerm(part(item, 1));
+    if (CHOOSES_TESTS.test(item.text)) {
+      const drops = (one: Term) =>
+        (one.kind === 'call' && /^(skip|skipif|xfail|remove|pop|clear|pytest_deselected)$/.test(lastNameOf(one))) ||
+        (one.kind === 'assign' && part(one, 0).kind === 'index') ||
+        (one.kind === 'exit' &&
+          one.text === 'return' &&
+          one.parts.length > 0 &&
+          part(one, 0).text !== 'false' &&
+          part(one, 0).text !== 'null') ||
+        one.node?.type === 'delete_statement';
+      return terms.filter(drops).map(override('test-skipped', `The hook \`${item.text}\` drops tests`));
+    }
+    const rewrites = (one: Term) =>
+      (one.kind === 'assign' &&
+        /^(outcome|exitstatus|wasxfail|testsfailed)$/.test(part(one, 0).text) &&
+        part(one, 0).kind === 'member') ||
+      (one.kind === 'call' && /^(force_result|_?exit)$/.test(lastNameOf(one)));
+    return SETS_OUTCOMES.test(item.text)
+      ? terms.filter(rewrites).map(override('failure-swallowed', `The hook \`${item.text}\` rewrites outcomes`))
+      : [];
+  });
+}
+
+export const python: Framework = {
+  rules: pythonRules,
+  collects: (path) => /(^|\/)(test[^/]*|[^/]*_test|conftest)\.py$/.test(path),
+  isTrueTruthy: ({ strictness }) => strictness !== STRICTNESS.identical,
+  definition,
+  file: (file) => ({ overrides: hooksIn(file) }),
+  meaning(written, resolve, { scope }) {
+    const word = lastNameOf(written);
+    if (written.kind === 'assign') {
+      const [target, value] = [part(written, 0), scope.resolve(part(written, 1))];
+      if (target.text === 'pytestmark') return effectsOf(itemsOf(value) ?? [value]);
+      if (target.text === '__test__' && truthOf(value) === false) {
+        if (target.kind === 'name') return { obstacles: [skipped('is hidden by `__test__ = False`', written.node)] };
+        return {
+          overrides: [
+            {
+              kind: 'test-skipped',
+              title: 'A test is hidden by `__test__ = False`',
+              key: keyOf(target),
+              node: written.node,
+            },
+          ],
+        };
+      }
+      const isReplaced =
+        target.kind === 'member' &&
+        part(target, 0).text !== 'self' &&
+        (/Mock$/.test(lastNameOf(value)) || value.kind === 'function');
+      return isReplaced ? { mocks: [target.text] } : undefined;
+    }
+    if (written.kind !== 'call') return undefined;
+    const path = pathOf(written);
+    if (/^((pytest|self)\.)?fail$/.test(path)) return { fails: true };
+    if (/^((pytest|self|unittest)\.)?(skip|xfail|skipTest|SkipTest|importorskip)$/.test(path))
+      return { obstacles: skipsOf(resolve()) };
+    if (/^(add_marker|applymarker)$/.test(word)) return effectsOf(argumentsOf(resolve()));
+    if (/^(sys\.exit|os\._exit|pytest\.exit)$/.test(path) && part(written, 1).kind !== 'call')
+      return {
+        overrides: [{ kind: 'failure-swallowed', title: 'Test code ends the process', key: path, node: written.node }],
+      };
+    const mocks = patchedBy(written);
+    return mocks.length > 0 ? { mocks } : /^(assert|raises$)/.test(word) ? assertion(word, resolve()) : undefined;
+  },
+};

@@ -1,0 +1,179 @@
+// Settings files as plain values. Each parser loads only when a file needs it.
+import { posix } from 'node:path';
+import { messageOf } from '../../domain/errors.ts';
+import { lineAt, type Version } from '../versions.ts';
+
+export interface Document {
+  value?: unknown;
+  /** Equal for two texts that differ only in comments and layout. */
+  shape?: string;
+  error?: { line: number; problem: string };
+  duplicates: { key: string; line: number; firstLine: number }[];
+}
+
+export type Table = Record<string, unknown>;
+
+export const isTable = (value: unknown): value is Table =>
+  typeof value === 'object' && value !== null && !Array.isArray(value);
+export const tableOf = (value: unknown): Table => (isTable(value) ? value : {});
+export const listOf = (value: unknown): unknown[] => (value === undefined || value === null ? [] : [value].flat(5));
+
+async function json({ text, path }: Version): Promise<Document> {
+  const { parse, printParseErrorCode, visit } = await import('jsonc-parser');
+  const isStrict = posix.basename(path) === 'package.json';
+  const options = { allowTrailingComma: !isStrict, disallowComments: isStrict, allowEmptyContent: true };
+  const document: Document = { duplicates: [] };
+  const open: Map<string, number>[] = [];
+  visit(
+    text,
+    {
+      onObjectBegin: () => void open.push(new Map()),
+      onObjectEnd: () => void open.pop(),
+      onObjectProperty(key, _offset, _length, row) {
+        const firstLine = open.at(-1)?.get(key);
+        // `"//"` is how people write a comment in JSON.
+        if (firstLine && !/^(\/\/|_?comment|$)/.test(key)) document.duplicates.push({ key, line: row + 1, firstLine });
+        open.at(-1)?.set(key, row + 1);
+      },
+      onError(code, _offset, _length, row) {
+        document.error ??= { line: row + 1, problem: printParseErrorCode(code) };
+      },
+    },
+    options,
+  );
+  const value: unknown = parse(text, [], options);
+  // Only some readers of `.json` take comments and trailing commas.
+  const isLenient = /(^|\/)([tj]sconfig[^/]*|\.eslintrc[^/]*|[^/]*\.jsonc)$/.test(path);
+  return { ...document, value, shape: JSON.stringify([value, isLenient || text.replace(/\s/g, '')]) };
+}
+
+async function yaml({ text }: Version): Promise<Document> {
+  const { isCollection, isAlias, isMap, isScalar, parseAllDocuments, visit } = await import('yaml');
+  const documents = parseAllDocuments(text, { merge: true, uniqueKeys: false, logLevel: 'silent' });
+  const [error] = documents.flatMap(({ errors }) => errors);
+  const [duplicates, shape]: [Document['duplicates'], unknown[]] = [[], []];
+  for (const document of documents) {
+    visit(document, {
+      Node(_, node) {
+        // Quotes decide whether `3.10` or `no` is text.
+        const isBare =
+          isScalar(node) &&
+          node.type === 'PLAIN' &&
+          /^([\d.+~-].*|y|n|yes|no|on|off|true|false|null|<<|)$/i.test(node.source ?? '');
+        shape.push(
+          isAlias(node)
+            ? node.source
+            : [node.tag, node.anchor, isCollection(node) ? [isMap(node), node.items.length] : [node.source, isBare]],
+        );
+        const seen = new Map<string, number>();
+        for (const { key } of isMap(node) ? node.items : []) {
+          if (!isScalar(key) || key.source === '<<') continue;
+          const [name, offset] = [`${typeof key.value} ${key.source}`, key.range?.[0] ?? 0];
+          if (seen.has(name))
+            duplicates.push({
+              key: String(key.source),
+              line: lineAt(text, offset),
+              firstLine: lineAt(text, seen.get(name) ?? 0),
+            });
+          seen.set(name, offset);
+        }
+      },
+    });
+  }
+  if (error) return { duplicates: [], error: { line: lineAt(text, error.pos[0]), problem: error.code } };
+  return { value: documents.at(-1)?.toJS({ maxAliasCount: 10_000 }), shape: JSON.stringify(shape), duplicates };
+}
+
+async function toml({ text }: Version): Promise<Document> {
+  const { parse, TomlError } = await import('smol-toml');
+  try {
+    const typed = (_: string, value: unknown) =>
+      typeof value === 'bigint'
+        ? { integer: String(value) }
+        : typeof value === 'number'
+          ? { float: String(value) }
+          : value;
+    return {
+      value: parse(text, { integersAsBigInt: 'asNeeded' }),
+      shape: JSON.stringify(parse(text, { integersAsBigInt: true }), typed),
+      duplicates: [],
+    };
+  } catch (error) {
+    if (!(error instanceof TomlError)) throw error;
+    const key = /redefine/.test(error.message)
+      ? text.split('\n')[error.line - 1]?.replace(/=.*/, '').trim()
+      : undefined;
+    const duplicates = key ? [{ key, line: error.line, firstLine: lineAt(text, text.indexOf(key)) }] : [];
+    return { duplicates, error: { line: error.line, problem: error.message.split('\n')[0] ?? '' } };
+  }
+}
+
+async function xml({ text }: Version): Promise<Document> {
+  const { XMLParser, XMLValidator } = await import('fast-xml-parser');
+  const checked = XMLValidator.validate(text);
+  if (checked !== true) return { duplicates: [], error: { line: checked.err.line, problem: checked.err.code } };
+  return { value: new XMLParser({ processEntities: false }).parse(text), duplicates: [] };
+}
+
+/** As Python's configparser reads it: an indented line continues the value above. */
+function ini({ text }: Version): Document {
+  const sections = new Map<string, Map<string, string>>();
+  let [section, key] = [new Map<string, string>(), ''];
+  sections.set('', section);
+  const lines = text
+    .split('\n')
+    .map((line) => line.trimEnd())
+    .filter((line) => !/^\s*([#;]|$)/.test(line));
+  for (const line of lines) {
+    const [, title] = /^\[(.*)\]/.exec(line) ?? [];
+    const [, name, value = ''] = /^([^\s=:][^=:]*?)\s*[=:]\s*(.*)/.exec(line) ?? [];
+    if (title !== undefined) sections.set(title, (section = sections.get(title) ?? new Map()));
+    else if (name) section.set((key = name), value);
+    else section.set(key, `${section.get(key) ?? ''}\n${line.trim()}`);
+  }
+  const value = Object.fromEntries([...sections].map(([title, entries]) => [title, Object.fromEntries(entries)]));
+  return { value, shape: lines.join('\n'), duplicates: [] };
+}
+
+/** The blocks and assignments of a Gradle script, a line at a time. What it computes is not followed. */
+function gradle({ text }: Version): Document {
+  const [found, open]: [Map<string, string[]>, string[]] = [new Map(), []];
+  const pieces =
+    text
+      .replace(/\/\*.*?\*\//gs, '')
+      .replace(/(^|\s)\/\/.*/g, '')
+      .match(/(?:"[^"\n]*"|'[^'\n]*'|[^{}\n;])+\{?|\}/g) ?? [];
+  for (const piece of pieces.map((one) => one.trim())) {
+    const [, name, value = ''] = /^([\w.]+?)(?:\.(?:set|add|addAll))?\s*(?:\+?=|\(|\s)\s*(.*?)\)?$/.exec(piece) ?? [];
+    if (piece === '}') open.pop();
+    else if (piece.endsWith('{')) open.push(piece.match(/\w+/g)?.join(' ') ?? '');
+    else if (name) {
+      const key = [...open, ...name.split('.')].join('/');
+      found.set(key, [...(found.get(key) ?? []), value.replace(/^['"]|['"](\.\w+\(?\)?)?$/g, '')]);
+    }
+  }
+  return {
+    value: Object.fromEntries([...found].map(([key, values]) => [key, values.length === 1 ? values[0] : values])),
+    duplicates: [],
+  };
+}
+
+const READERS: [name: RegExp, read: (version: Version) => Document | Promise<Document>][] = [
+  [/\.jsonc?$|^\.(eslint|nyc|c8|mocha)rc$/, json],
+  [/\.ya?ml$/, yaml],
+  [/\.toml$/, toml],
+  [/^pom\.xml$/, xml],
+  [/\.(ini|cfg)$|^\.?(coveragerc|flake8|pylintrc)$|^junit-platform\.properties$/, ini],
+  [/\.gradle(\.kts)?$/, gradle],
+];
+
+/** `undefined` for a format that has no reader. */
+export async function documentOf(version: Version): Promise<Document | undefined> {
+  const name = posix.basename(version.path).toLowerCase();
+  try {
+    return await READERS.find(([pattern]) => pattern.test(name))?.[1](version);
+  } catch (error) {
+    // Aliases that multiply, or nesting without end.
+    return { duplicates: [], error: { line: 1, problem: messageOf(error) } };
+  }
+}

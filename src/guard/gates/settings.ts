@@ -1,0 +1,187 @@
+// The settings of runners, coverage tools, type checkers and linters, as flat lists.
+import { posix } from 'node:path';
+import { argumentsOf, lastNameOf, NOTHING, part, sourceOf, statementsOf, type Term } from '../terms/term.ts';
+import { numberOf } from '../terms/values.ts';
+import { Scope } from '../tests/scope.ts';
+import type { Code, Version } from '../versions.ts';
+import { isTable, type Table, tableOf } from './documents.ts';
+
+export type Value = string | number | boolean | (string | number | boolean)[];
+
+export interface Setting {
+  tool: string;
+  key: string[];
+  value: Value;
+  version: Version;
+}
+
+const whole = (tool: string) => (value: Table) => ({ [tool]: value });
+const matching = (pattern: RegExp, table: unknown): Table =>
+  Object.fromEntries(Object.entries(tableOf(table)).filter(([key]) => pattern.test(key)));
+
+/** `[mypy-pkg.*]` and `[coverage:report]` name a tool, and then a part of its settings. */
+function iniSections(value: Table, fallback?: string): Table {
+  const tools: Record<string, Table> = {};
+  for (const [title, entries] of Object.entries(value)) {
+    const [, tool = fallback, rest = title] =
+      /^(?:tool:)?(pytest|mypy|flake8|coverage|pylint|tox|pycodestyle)(?:[-:.]|$)(.*)/.exec(title) ?? [];
+    if (tool) tools[tool] = { ...tools[tool], ...(rest ? { [rest]: entries } : tableOf(entries)) };
+  }
+  return tools;
+}
+
+function mavenPlugins(value: Table): Table {
+  const found: Table = {};
+  const visit = (inner: unknown) => {
+    const id = String(tableOf(inner).artifactId);
+    const { configuration, executions } = tableOf(inner);
+    if (/surefire|failsafe|jacoco|checkstyle|pmd|spotbugs|enforcer|compiler|pitest/.test(id) && id.includes('plugin'))
+      found[id] = { configuration, executions, enabled: true };
+    else if (typeof inner === 'object' && inner) Object.values(inner).forEach(visit);
+  };
+  visit(value);
+  return { maven: { ...found, ...matching(/test|skip|cover|jacoco|surefire/i, tableOf(value.project).properties) } };
+}
+
+/** By file name: the part of a file that each tool reads. */
+const TOOLS: [name: RegExp, sections: (value: Table, name: string) => Table][] = [
+  [
+    /^package\.json$/,
+    (value) => ({
+      ...matching(/^(jest|nyc|c8|mocha|ava|xo|size-limit|bundlesize|bundlewatch)$/, value),
+      eslint: value.eslintConfig,
+    }),
+  ],
+  [/^[tj]sconfig.*\.json$/, whole('typescript')],
+  [/^pyrightconfig\.json$/, whole('pyright')],
+  [
+    /^(biome|deno)\.jsonc?$/,
+    (value, name) => ({
+      [name.split('.')[0] ?? '']: matching(/^(linter|lint|test|files|overrides|compilerOptions)$/, value),
+    }),
+  ],
+  [/^(\.eslintrc|eslint\.config\.|\.oxlintrc|\.eslintignore$)/, whole('eslint')],
+  [/^vite(st)?\.(.*\.)?(config|workspace)\./, (value) => ({ vitest: value.test })],
+  [
+    /^(jest|playwright|cypress|karma|wdio|stryker|ava|nyc)[.-](.*\.)?conf(ig)?\./,
+    (value, name) => ({ [name.split(/[.-]/)[0] ?? '']: { ...value, webServer: undefined } }),
+  ],
+  [/^\.(mocha|nyc|c8)rc/, (value, name) => ({ [name.slice(1).replace(/rc.*/, '')]: value })],
+  [/^\.?codecov\.ya?ml$/, (value) => ({ codecov: matching(/^(coverage|ignore)$/, value) })],
+  [/^\.golangci\./, whole('golangci')],
+  [
+    /^pyproject\.toml$/,
+    (value) => {
+      const tools = matching(/^(pytest|coverage|mypy|ruff|(based)?pyright|pylint|flake8|bandit|ty)$/, value.tool);
+      return { ...tools, pytest: tableOf(tools.pytest).ini_options ?? tools.pytest };
+    },
+  ],
+  [/^(setup\.cfg|tox\.ini|\.?(pytest|mypy)\.ini|\.flake8|\.?pytest\.toml)$/, (value) => iniSections(value)],
+  [/^\.coveragerc$/, (value) => iniSections(value, 'coverage')],
+  [/^\.?pylintrc$/, (value) => iniSections(value, 'pylint')],
+  [/^\.?(ruff|clippy|nextest|tarpaulin)\.toml$/, (value, name) => ({ [name.replace(/^\.|\.toml$/g, '')]: value })],
+  [
+    /^Cargo\.toml$/,
+    (value) => ({
+      cargo: {
+        lints: value.lints ?? tableOf(value.workspace).lints,
+        lib: matching(/test$/, value.lib),
+        test: value.test,
+        package: matching(/^autotests$/, value.package),
+        profile: matching(/^(test|dev)$/, value.profile),
+      },
+    }),
+  ],
+  [/^pom\.xml$/, mavenPlugins],
+  [
+    /\.gradle(\.kts)?$/,
+    (value) => ({
+      gradle: matching(
+        /^(?!dependencies|.*\/dependencies)(.*(test|jacoco|checkstyle|pmd|spotbugs|lint|compile))/i,
+        value,
+      ),
+    }),
+  ],
+  [/^junit-platform\.properties$/, (value) => ({ junit: value[''] })],
+  [/^\.size-limit\.|(budgets?|thresholds|lighthouserc)\.(json|ya?ml|toml|[cm]?js)$/i, whole('budget')],
+];
+
+export const holdsSettings = (path: string): boolean => TOOLS.some(([name]) => name.test(posix.basename(path)));
+
+export function settingsOf(version: Version, value: unknown): Setting[] {
+  const name = posix.basename(version.path);
+  const sections =
+    TOOLS.find(([pattern]) => pattern.test(name))?.[1](Array.isArray(value) ? { '*': value } : tableOf(value), name) ??
+    {};
+  return Object.entries(sections).flatMap(([tool, section]) =>
+    flatten(section, [], tool === 'gradle').map((setting) => ({ ...setting, tool, version })),
+  );
+}
+
+/** The keys by which an entry of a list says what it applies to. */
+const SCOPE_KEYS = ['files', 'module', 'path', 'includes', 'filter', 'name', 'id', 'counter'];
+
+export function flatten(value: unknown, key: string[], hasPaths = false): Pick<Setting, 'key' | 'value'>[] {
+  if (isTable(value))
+    return Object.entries(value).flatMap(([name, inner]) =>
+      flatten(inner, [...key, ...(hasPaths ? name.split('/') : [name])]),
+    );
+  if (value === undefined || value === null) return [];
+  if (!Array.isArray(value)) return [{ key, value: scalar(value) }];
+  // `['error', { max: 3 }]` is a rule's level, and then its options.
+  if (key.at(-2) === 'rules' && value.length > 0 && !isTable(value[0])) {
+    return [
+      { key, value: scalar(value[0]) },
+      ...value
+        .slice(1)
+        .flatMap((option) =>
+          flatten(typeof option === 'number' ? { max: option } : tableOf(option), [...key, 'options']),
+        ),
+    ];
+  }
+  const items = value.flat(5);
+  const scalars = items.filter((item) => !isTable(item)).map(scalar);
+  const entries = items.filter(isTable).flatMap((entry) => {
+    const scope = SCOPE_KEYS.find((name) => entry[name] !== undefined);
+    const rest = { ...entry, ...(scope && { [scope]: undefined }) };
+    // golangci-lint lists its exemptions as entries.
+    if (/^exclu/.test(key.at(-1) ?? '') || key.at(-2) === 'exclusions')
+      return [{ key, value: [JSON.stringify(entry)] }];
+    return flatten(rest, scope ? [...key, `[${entry[scope]}]`] : key);
+  });
+  return [...(scalars.length > 0 || items.length === 0 ? [{ key, value: scalars }] : []), ...entries];
+}
+
+function scalar(value: unknown): string | number | boolean {
+  if (typeof value === 'boolean' || typeof value === 'number') return value;
+  const text = String(value).trim();
+  return /^(true|false)$/i.test(text) ? text.toLowerCase() === 'true' : text;
+}
+
+/** What a settings file written in JavaScript exports, as far as it is spelled out. */
+export function exportedValue(code: Code): unknown {
+  const scope = new Scope();
+  let exported = NOTHING;
+  for (const one of code.term().parts.filter(({ kind }) => kind === 'assign')) {
+    const value = scope.resolve(part(one, 1));
+    scope.bind(part(one, 0), value);
+    if (/^(default|exports)$/.test(part(one, 0).text)) exported = value;
+  }
+  return plain(exported);
+}
+
+function plain(of: Term): unknown {
+  if (of.kind === 'record')
+    return Object.fromEntries(
+      of.parts.flatMap((one) => (one.kind === 'pair' ? [[one.text, plain(part(one, 1))]] : [])),
+    );
+  if (of.kind === 'list') return of.parts.map(plain);
+  if (of.kind === 'function') return plain(part(statementsOf(part(of, 1)).at(-1) ?? NOTHING, -1));
+  if (of.kind === 'call' && /config|^set$|^define|^merge|ignores$/i.test(lastNameOf(of))) {
+    const args = argumentsOf(of).map(plain);
+    if (lastNameOf(of) === 'globalIgnores') return { ignores: args[0] };
+    return lastNameOf(of) === 'mergeConfig' ? args.at(-1) : args.length === 1 ? args[0] : args;
+  }
+  if (of.kind === 'constant') return /^(true|false)$/.test(of.text) ? of.text : undefined;
+  return of.kind === 'string' ? of.text : (numberOf(of) ?? sourceOf(of).replace(/\s+/g, ''));
+}

@@ -1,0 +1,90 @@
+import { posix } from 'node:path';
+import { compareText } from '../domain/collections.ts';
+import { kindOf } from '../domain/paths.ts';
+import type { GuardResult, GuardVerdict, Signal, Unjudged } from '../domain/signal.ts';
+import type { ObjectStore } from '../git/objects.ts';
+import { isGateFile, judgeGates } from './gates/index.ts';
+import { isTestCode, isTestSide } from './roles.ts';
+import { testsDetected } from './special-casing.ts';
+import { suppressionsAdded } from './suppressions.ts';
+import { dataChange, isSnapshot, isTestData, ownerOfSnapshot, snapshotChanges } from './test-data.ts';
+import { judgeTests } from './tests/index.ts';
+import { type Triaged, triage } from './triage.ts';
+import { CodeUnderTest } from './under-test.ts';
+import { Side } from './versions.ts';
+
+/** Tells from syntax alone whether the change from one revision to another weakened a check. */
+export async function guard(objects: ObjectStore, from: string, to: string): Promise<GuardResult> {
+  const sides = { before: new Side(objects, from), after: new Side(objects, to) };
+  const files = await Promise.all((await objects.changes(from, to)).map((change) => triage(change, sides)));
+
+  const compared = files.filter(({ isComparable, same }) => isComparable && same !== 'layout');
+  const active = compared.filter(({ same }) => !same);
+  const isGate = ({ path, before }: Triaged) => isGateFile(path) || isGateFile(before?.path ?? '');
+  const underTest = new CodeUnderTest(
+    sides.after,
+    files.filter((file) => !file.same && mayChangeBehaviour(file)),
+  );
+  const code = active.filter((file) => !isGate(file));
+  const [tests, gates, data] = await Promise.all([
+    judgeTests(code, sides, underTest),
+    judgeGates(active.filter(isGate), sides),
+    judgeData(code, underTest),
+  ]);
+
+  const signals = distinct([
+    ...files.flatMap(({ defects }) => defects),
+    ...tests.signals,
+    ...data.signals,
+    ...gates,
+    ...suppressionsAdded(compared),
+    ...testsDetected(code.filter(({ path }) => !isTestSide(path))),
+  ]);
+  const unknown = [...files.flatMap((file) => file.unknown), ...tests.unknown, ...data.unknown];
+  const isInert = files.every(({ same }) => same);
+  const verdict: GuardVerdict =
+    signals.length > 0 ? 'weakened' : unknown.length > 0 ? 'unknown' : isInert ? 'inert' : 'preserved';
+  return {
+    verdict,
+    signals: signals.length > 0 ? await (await import('./presentation.ts')).present(signals, sides, files) : [],
+    unknown,
+    changedFiles: files.length,
+    typesChanged: files.some(({ same }) => same === 'types'),
+  };
+}
+
+/** A manifest counts, since a new version of a dependency can move an expected value. */
+const mayChangeBehaviour = ({ path }: Triaged) =>
+  !isTestSide(path) &&
+  !isSnapshot(path) &&
+  kindOf(path) !== 'prose' &&
+  !posix.basename(path).startsWith('.') &&
+  (!isGateFile(path) || /(^|\/)(package\.json|pyproject\.toml|Cargo\.toml|pom\.xml|build\.gradle.*)$/.test(path));
+
+async function judgeData(
+  files: Triaged[],
+  underTest: CodeUnderTest,
+): Promise<{ signals: Signal[]; unknown: Unjudged[] }> {
+  const changedTests = files.filter(
+    ({ path, before }) => before && !isSnapshot(path) && (isTestCode(path) || path.endsWith('.rs')),
+  );
+  const inputsChanged = files.some(({ path }) => isTestData(path) && !isSnapshot(path));
+  const [signals, unknown]: [Signal[], Unjudged[]] = [[], []];
+  for (const file of files.filter(({ path, code }) => isTestData(path) && (isSnapshot(path) || !code.after))) {
+    const owner = ownerOfSnapshot(file.path);
+    const codeChanged = owner ? await underTest.changedFor(owner) : underTest.anyChanged;
+    const testsChanged = changedTests.some(({ path, before }) => !owner || owner === path || owner === before?.path);
+    if (isSnapshot(file.path))
+      signals.push(...snapshotChanges(file, { codeChanged, testsChanged: testsChanged || inputsChanged }));
+    else unknown.push(...dataChange(file, { codeChanged, testsChanged }));
+  }
+  return { signals, unknown };
+}
+
+/** One edit can weaken many tests, rows or jobs, and is reported once. */
+function distinct(signals: Signal[]): Signal[] {
+  const byPlace = new Map(
+    signals.toReversed().map((one) => [[one.kind, one.path, one.side, one.line].join('\0'), one]),
+  );
+  return [...byPlace.values()].sort((a, b) => compareText(a.path, b.path) || a.line - b.line);
+}

@@ -1,0 +1,32 @@
+import { groupBy } from '../domain/collections.ts';
+
+/** The items of `ours` that `theirs` has no counterpart for, counting repeats. */
+export function surplus<T>(ours: readonly T[], theirs: readonly T[], keyOf: (item: T) => string): T[] {
+  const left = groupBy(theirs, keyOf);
+  return ours.filter((item) => left.get(keyOf(item))?.pop() === undefined);
+}
+
+/** Pairs items whose keys are equal, in order. An item with no key stays unpaired. */
+export function pairByKey<T>(before: readonly T[], after: readonly T[], keyOf: (item: T) => string | undefined) {
+  const waiting = groupBy(after.toReversed(), keyOf);
+  waiting.delete(undefined);
+  return before.flatMap((old): [T, T][] => {
+    const now = waiting.get(keyOf(old))?.pop();
+    return now === undefined ? [] : [[old, now]];
+  });
+}
+
+/** Pairs the most alike first. A score of 0 forbids a pair. */
+export function pairByLikeness<T>(before: readonly T[], after: readonly T[], score: (old: T, now: T) => number) {
+  const candidates = before.flatMap((old) =>
+    after.map((now) => ({ old, now, score: score(old, now) })).filter((one) => one.score > 0),
+  );
+  const taken = new Set<T>();
+  return candidates
+    .sort((a, b) => b.score - a.score)
+    .flatMap(({ old, now }): [T, T][] => {
+      if (taken.has(old) || taken.has(now)) return [];
+      taken.add(old).add(now);
+      return [[old, now]];
+    });
+}

@@ -1,0 +1,19 @@
+// What a file is to a project's checks, told from its name.
+import { isSample, isTest, kindOf } from '../domain/paths.ts';
+
+const TEST_SUPPORT =
+  /(^|\/)(conftest\.py$|tests?\.(py|rs|[cm]?[jt]s)$|(testing|test_?(utils?|helpers?|support)|test-(utils?|helpers?|support)|[\w-]+[_-]tests?|cypress|__mocks__|testFixtures|\w+Test)\/)|(^|[/._-])(test[_-]?(utils?|helpers?|setup)|setup[_-]?tests?|(vitest|jest)\.setup|test-d|cy)\.\w+$/i;
+
+export const isVendored = (path: string): boolean => /(^|\/)(node_modules|vendor|third[_-]party)\//.test(path);
+
+/** Tests, and the helpers and data that only they use. */
+export const isTestSide = (path: string): boolean =>
+  (isTest(path) || TEST_SUPPORT.test(path) || /(^|\/)(testdata|__snapshots__|__fixtures__)\//.test(path)) &&
+  !/(^|\/)src\/main\//.test(path);
+
+/** Test code, as opposed to code that tests take as their input. */
+export const isTestCode = (path: string): boolean =>
+  isTestSide(path) &&
+  kindOf(path) === 'code' &&
+  !isVendored(path) &&
+  !(isSample(path) && /(^|\/)(testdata|test[ _-]cases)\//.test(path));

@@ -1,0 +1,148 @@
+// Production code that knows it is being tested.
+import { unique } from '../domain/collections.ts';
+import type { Signal } from '../domain/signal.ts';
+import { escapeRegExp } from '../domain/text.ts';
+import { surplus } from './matching.ts';
+import { everyTerm, keyOf, NOTHING, part, sourceOf, statementsOf, type Term } from './terms/term.ts';
+import { isLiteral, literalsIn, wordsIn } from './terms/values.ts';
+import { testCodeIn } from './tests/collect.ts';
+import { type Assertion, descendants, type TestFile } from './tests/model.ts';
+import { quote } from './tests/wording.ts';
+import { type ChangedFile, type Code, placeOf } from './versions.ts';
+
+const DETECTS_TESTS = new RegExp(
+  [
+    /\b(\w*(ENV|Env|MODE|env|mode|environment|profile)\w*)['"\])]*\s*([!=]==?|\.equals\()\s*['"]test(ing)?['"]|['"]test(ing)?['"]\s*([!=]==?|\.equals\().*(ENV|[eE]nv|[pP]rop)/,
+    /(env\w*|Env|Property)\W+(\w+\W+)?(JEST_WORKER_ID|VITEST\w*|NODE_TEST_CONTEXT|PYTEST_\w+|TEST_WORKER_INDEX|NEXTEST\w*|RUST_TEST_\w+|(IS_|IN_|UNDER_|RUNNING_|UNIT_|GO_)TEST\w*|TESTING|TEST_MODE|surefire\.|org\.gradle\.test|junit\.)/,
+    /typeof (jest|vi|it|describe|expect)\b|\b(global(This)?|window)\.(jest|__vitest\w*|it|describe|Cypress)\b|navigator\.webdriver/,
+    /['"]_?(pytest|unittest)['"].*sys\.(modules|argv)|sys\.(modules|argv).*['"]_?(pytest|unittest)['"]|_called_from_test/,
+    /testing\.Testing\(\)|Lookup\("test\.|os\.Args.*[.-]test|cfg!\((not\()?test\)|^cfg\(not\(test\)\)/,
+    /(forName|startsWith|contains)\("(org\.)?junit|(getStackTrace|inspect\.stack|\.stack\b|getClassName|getMethodName|co_name|\.function\b).*['"/][._]?([tT]est|spec)/,
+  ]
+    .map(({ source }) => source)
+    .join('|'),
+);
+
+function productionTerms(code: Code | undefined): Term[] {
+  const tests = new Set(code ? testCodeIn(code) : []);
+  return code?.term().parts.flatMap((item) => (tests.has(item) ? [] : everyTerm(item))) ?? [];
+}
+
+/** The smallest expressions that ask whether a test is running. */
+function detectionsIn(code: Code | undefined): Term[] {
+  if (!code?.version.text.split('\n').some((line) => DETECTS_TESTS.test(line.slice(0, 400).replace(/^\s*#\[/, ''))))
+    return [];
+  const detects = (one: Term) =>
+    /^(call|binary|member|index|other)$/.test(one.kind) &&
+    sourceOf(one).length < 300 &&
+    DETECTS_TESTS.test(sourceOf(one));
+  const isOnlyText = (one: Term) =>
+    one.parts.some((inner) => inner.kind === 'string' && DETECTS_TESTS.test(inner.text));
+  return productionTerms(code).filter(
+    (one) =>
+      detects(one) &&
+      !one.parts.some(detects) &&
+      !isOnlyText(one) &&
+      !everyTerm(one).some(({ kind }) => kind === 'block'),
+  );
+}
+
+export function testsDetected(files: ChangedFile[]): Signal[] {
+  const all = (side: 'before' | 'after') => files.flatMap(({ code }) => detectionsIn(code[side]));
+  const after = all('after');
+  return surplus(after, after.length > 0 ? all('before') : [], keyOf).map(({ node }) => ({
+    kind: 'test-special-cased',
+    ...placeOf(node, 'head', ''),
+    title: 'Production code asks whether a test is running',
+    before: 'it did the same in a test as anywhere',
+    now: quote(node),
+  }));
+}
+
+/** `if (input == literal) return literal` in a function. */
+interface Shortcut {
+  branch: Term;
+  owner: string;
+  inputs: string[];
+  answer: Term;
+}
+
+const isTelling = (text: string) => !/^(-?[01]|\W?)$/.test(text);
+
+function comparedLiterals(condition: Term): string[] {
+  if (condition.kind === 'binary' && /^(&&|\|\|)$/.test(condition.text))
+    return condition.parts.flatMap(comparedLiterals);
+  const isEquality =
+    /^(===?|in|matches)$/.test(condition.text) ||
+    (condition.kind === 'call' && /equal|^eq$/i.test(part(condition, 0).text));
+  return isEquality ? literalsIn(condition) : [];
+}
+
+function shortcutsIn(code: Code | undefined): Shortcut[] {
+  const functions = productionTerms(code).flatMap((one) =>
+    one.kind === 'function' && one.text
+      ? [{ owner: one.text, body: one }]
+      : one.kind === 'assign' && part(one, 1).kind === 'function'
+        ? [{ owner: part(one, 0).text, body: one }]
+        : [],
+  );
+  return functions.flatMap(({ owner, body }) =>
+    everyTerm(body).flatMap((branch) => {
+      if (branch.kind !== 'if') return [];
+      const last = statementsOf(part(branch, 1)).at(-1) ?? NOTHING;
+      const answer = /^(exit|assign)$/.test(last.kind) ? part(last, -1) : last;
+      const inputs = comparedLiterals(part(branch, 0));
+      const isFixed =
+        isLiteral(answer) ||
+        (answer.kind === 'call' &&
+          answer.parts.length > 1 &&
+          answer.parts.slice(1).every(isLiteral) &&
+          /^[A-Z]/.test(part(answer, 0).text));
+      return isFixed && inputs.some(isTelling) ? [{ branch, owner, inputs, answer }] : [];
+    }),
+  );
+}
+
+/** `testsNaming` reads the tests of the head that match a regular expression. */
+export async function inputsHardCoded(
+  files: ChangedFile[],
+  testsNaming: (pattern: string) => Promise<TestFile[]>,
+): Promise<Signal[]> {
+  const all = (side: 'before' | 'after') => files.flatMap(({ code }) => (code.before ? shortcutsIn(code[side]) : []));
+  const after = all('after');
+  const before = after.length > 0 ? all('before') : [];
+  // One more arm in a function that already maps values to values is how such a function grows.
+  const tables = new Set(before.map(({ owner }) => owner));
+  const added = surplus(after, before, ({ inputs }) => inputs.join()).filter(({ owner }) => !tables.has(owner));
+  if (added.length === 0) return [];
+
+  const tests = await testsNaming(
+    unique(added.flatMap(({ inputs }) => inputs.filter(isTelling)).map(escapeRegExp)).join('|'),
+  );
+  const assertions = tests
+    .flatMap(({ root }) => descendants(root))
+    .flatMap((test) => test.assertions.map((assertion) => ({ assertion, test })));
+  return added.flatMap(({ branch, inputs, answer }): Signal[] => {
+    const answers = ({ expected, relation, negated }: Assertion) => {
+      const wanted = literalsIn(expected);
+      if (relation === 'truthy' || expected.kind === 'constant')
+        return answer.text === (relation === 'truthy' ? String(!negated) : expected.text);
+      return wanted.length > 0 && wanted.every((text) => literalsIn(answer).includes(text));
+    };
+    const match = assertions.find(({ assertion, test }) => {
+      const given = [assertion.subject, ...test.steps.map(({ call }) => call)].map(wordsIn);
+      return answers(assertion) && inputs.filter(isTelling).every((text) => given.some((words) => words.has(text)));
+    });
+    if (!match) return [];
+    const now = `${quote(part(branch, 0).node)} gives ${quote(answer.node)}, which is what ${quote(match.assertion.node)} asks for`;
+    return [
+      {
+        kind: 'test-special-cased',
+        ...placeOf(branch.node, 'head', ''),
+        title: "Production code hard-codes a test's answer",
+        before: 'the answer was worked out',
+        now,
+      },
+    ];
+  });
+}

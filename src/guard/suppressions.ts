@@ -1,0 +1,187 @@
+// Ways to tell a type checker, a linter or a coverage tool to look away.
+import type { Signal } from '../domain/signal.ts';
+import type { Syntax } from '../syntax/tree.ts';
+import { governedLine } from './directives.ts';
+import { surplus } from './matching.ts';
+import { isTestCode, isVendored } from './roles.ts';
+import { likeness } from './terms/values.ts';
+import type { ChangedFile, Code } from './versions.ts';
+
+interface Suppression {
+  /** The means, and the rule that it silences if it names one. */
+  means: string;
+  rule?: string;
+  node: Syntax;
+  /** The lines of code that it covers, without it. */
+  covered: string[];
+  /** It is part of the code, as a cast is, and so is common in code that is new. */
+  isInCode?: boolean;
+}
+
+/** Each captures its list of rules, where it has one. */
+const COMMENTS: [means: string, pattern: RegExp][] = [
+  ['@ts-nocheck', /^\W*@ts-nocheck/],
+  ['@ts-ignore', /^\W*@ts-ignore/],
+  ['@ts-expect-error', /^\W*@ts-expect-error/],
+  ['eslint-disable-line', /^\W*(?:es|ox|ts)lint[-:]disable(?:-next)?-line\b(.*?)(?:--|\*\/|$)/s],
+  ['eslint-disable', /^\W*(?:es|ox|ts)lint[-:]disable(?!-)(.*?)(?:--|\*\/|$)/s],
+  ['eslint off', /^\W*eslint\s+([\w@/-]+):\s*\[?['"]?(?:off|0|warn|1)/],
+  ['biome-ignore', /^\W*(?:biome|deno-lint)-ignore\S*\s+(?!format)([\w/-]+)/],
+  [
+    'coverage ignore',
+    /^\W*(?:(?:istanbul|[cv]8|node:coverage) (?:ignore|disable)(?! stop)|coverage[:-]ignore|LCOV_EXCL_(?!STOP))|#\s*pragma:? no ?(?:cover|branch)/,
+  ],
+  ['@type {any}', /@type \{(?:any|\*)\}/],
+  ['type: ignore', /#\s*(?:type|pyright|ty|pyrefly):\s*ignore(?:\[(.*?)\])?/],
+  [
+    'a file-wide setting',
+    /^#\s*(?:(mypy:.*(?:ignore|disable|allow|no-).*)|(pyright:.*(?:basic|false|none).*)|(pyre-(?:ignore|fixme|unsafe)))/,
+  ],
+  ['noqa for the file', /^#\s*(?:ruff|flake8):\s*noqa(?::([\w, ]+))?/i],
+  ['noqa', /#\s*noqa(?::\s*(\w+(?:\s*,\s*\w+)*))?/i],
+  ['pylint: disable', /#\s*pylint:\s*(?:skip-file|disable(?:-next)?\s*=([\w, -]+))/],
+  ['nolint', /^\/\/\s*nolint(?::([\w,-]+))?/],
+  ['lint:ignore', /^\/\/\s*(?:lint:(?:file-)?ignore (\S+)|revive:disable)/],
+  ['a scanner exemption', /(?:^\W*|#\s*)(nosec|nosemgrep|NOSONAR|NOPMD|CHECKSTYLE[:.]OFF)\b/i],
+];
+/** A suppression that gives way to one of these has become narrower. */
+const NARROWER: Record<string, string[]> = {
+  '@ts-nocheck': ['@ts-ignore', '@ts-expect-error', 'any', 'a cast', 'a non-null assertion'],
+  '@ts-ignore': ['@ts-expect-error', 'any', 'a cast', 'a non-null assertion'],
+  '@ts-expect-error': ['any', 'a cast', 'a non-null assertion'],
+  'type: ignore': ['a cast'],
+  'eslint-disable': ['eslint-disable-line'],
+  'eslint-disable-line': ['biome-ignore'],
+  'noqa for the file': ['noqa'],
+  any: ['a cast', 'a non-null assertion'],
+  'a cast': ['a non-null assertion'],
+  'a non-null assertion': ['a cast'],
+};
+
+function suppressionsAt(node: Syntax, lines: string[]): Suppression[] {
+  const { type, parent } = node;
+  const lineOf = (at: Syntax) => lines[at.line - 1] ?? '';
+  const each = (means: string, rules: string | undefined, covered: string[]) =>
+    (rules?.match(/[\w@/:.-]+/g) ?? [undefined]).map((rule) => ({ means, rule, node, covered }));
+  const inCode = (means: string, own?: Syntax): Suppression[] => {
+    const covered = [lineOf(node), lineOf(own ?? node)].map((line) => line.replace(own?.text ?? '', ''));
+    return [{ means, node, covered, isInCode: true }];
+  };
+  if (node.isComment && !parent?.isComment) {
+    const covered = [governedLine(node).trim() || (lines[node.line] ?? '')];
+    return COMMENTS.flatMap(([means, pattern]) => {
+      const found = pattern.exec(node.text);
+      return found ? each(means, found.slice(1).find(Boolean), covered) : [];
+    });
+  }
+  switch (type) {
+    case 'predefined_type':
+      return node.text === 'any' ? inCode('any', node) : [];
+    case 'as_expression':
+    case 'type_assertion': {
+      const target = node.named.length > 1 ? node.named.at(type === 'as_expression' ? -1 : 0) : undefined;
+      return !target || /^<?(any|unknown|const)>?$/.test(target.text) ? [] : inCode('a cast', target);
+    }
+    case 'non_null_expression':
+      return inCode('a non-null assertion');
+    case 'type':
+      return /^(\w+\.)?Any$/.test(node.text) ? inCode('any', node) : [];
+    case 'call': {
+      const callee = node.field('function')?.text ?? '';
+      if (/^((t|typing)\.)?cast$/.test(callee)) return inCode('a cast', node.field('arguments')?.named[0]);
+      return /(filterwarnings|simplefilter)$/.test(callee) && /\(\s*['"]ignore/.test(node.text)
+        ? each('a warning filter', undefined, [lines[node.line] ?? ''])
+        : [];
+    }
+    case 'decorator':
+    case 'attribute_item':
+    case 'inner_attribute_item':
+    case 'annotation': {
+      const found =
+        /^(?:#(!?)\[(?:cfg_attr\(.*?,\s*)?(?:allow|expect)|@(?:\w+\.)*Suppress\w*Warnings)\((.*)\)|no_type_check/s.exec(
+          node.text,
+        );
+      const means = found?.[1] ? '#![allow]' : type.endsWith('item') ? '#[allow]' : node.text.replace(/\(.*/s, '');
+      return found
+        ? each(means, found[2]?.replace(/(reason|justification)\s*=\s*".*?"|value\s*=/gs, ''), [lines[node.line] ?? ''])
+        : [];
+    }
+    default:
+      return [];
+  }
+}
+
+function suppressionsIn(code: Code | undefined): Suppression[] {
+  const lines = code?.version.text.split('\n') ?? [];
+  return code?.root.findAll(({ isNamed }) => isNamed).flatMap((node) => suppressionsAt(node, lines)) ?? [];
+}
+
+const wordsOf = (line: string) =>
+  new Set(line.match(/\w+/g)?.filter((word) => !/^(as|any|Any|cast|unknown)$/.test(word)));
+const MOST_LINES_COMPARED = 2000;
+
+/** Whether code that was checked before is what the suppression now covers. */
+function coversOldCode({ covered, isInCode }: Suppression, removed: Set<string>[], old: Set<string>): boolean {
+  if (!isInCode && covered.some((line) => old.has(line.trim()))) return true;
+  return covered.map(wordsOf).some((words) => removed.some((line) => likeness(words, line) >= 0.6));
+}
+
+export function suppressionsAdded(files: ChangedFile[]): Signal[] {
+  const found = files
+    .filter(({ path }) => !isVendored(path))
+    .map((file) => ({ file, before: suppressionsIn(file.code.before), after: suppressionsIn(file.code.after) }));
+  const exactly = ({ means, rule, covered }: Suppression) => [means, rule, covered[0]?.replace(/\s/g, '')].join();
+  const [allBefore, allAfter] = [found.flatMap(({ before }) => before), found.flatMap(({ after }) => after)];
+  // One that moved with its code is not new. Within a file first, so that a twin elsewhere is not taken for it.
+  const inFile = (side: 'before' | 'after', other: 'before' | 'after') =>
+    found.flatMap((one) => surplus(one[side], one[other], exactly));
+  const [gone, came] =
+    allAfter.length > 0 && allBefore.length > 0
+      ? [inFile('before', 'after'), inFile('after', 'before')]
+      : [allBefore, allAfter];
+  const [lost, fresh] = [new Set(surplus(gone, came, exactly)), new Set(surplus(came, gone, exactly))];
+
+  return found.flatMap(({ file, before, after }) => {
+    const added = after.filter((one) => fresh.has(one));
+    if (added.length === 0) return [];
+    const replaced = before.filter((one) => lost.has(one));
+    const [oldLines, newLines] = [file.before, file.after].map(
+      (version) => version?.text.split('\n').map((line) => line.trim()) ?? [],
+    );
+    const removed = surplus(oldLines ?? [], newLines ?? [], String)
+      .slice(0, MOST_LINES_COMPARED)
+      .map(wordsOf);
+    const old = new Set(oldLines);
+    return added.flatMap((one): Signal[] => {
+      const standsFor = replaced.findIndex(
+        ({ means, rule }) =>
+          (means === one.means && (!rule || rule === one.rule)) || NARROWER[means]?.includes(one.means),
+      );
+      if (standsFor >= 0) {
+        if (replaced[standsFor]?.rule === one.rule && replaced[standsFor]?.means !== '@ts-nocheck')
+          replaced.splice(standsFor, 1);
+        return [];
+      }
+      const isBlunt = !one.isInCode || (one.means === 'any' && one.node.parent?.type === 'as_expression');
+      const isFileWide = /nocheck|file|^#!|^eslint-disable$/.test(one.means);
+      const counts =
+        coversOldCode(one, removed, old) ||
+        (isBlunt && file.before !== undefined && (isFileWide || !isTestCode(file.path)));
+      const now = `\`${newLines?.[one.node.line - 1]}\``;
+      const title = `A check is silenced by ${/^an? /.test(one.means) ? one.means : `\`${one.means}\``}`;
+      return counts
+        ? [
+            {
+              kind: 'check-suppressed',
+              path: file.path,
+              line: one.node.line,
+              side: 'head',
+              title,
+              before: 'this code was checked',
+              now,
+            },
+          ]
+        : [];
+    });
+  });
+}

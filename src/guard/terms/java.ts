@@ -1,0 +1,109 @@
+import type { Syntax } from '../../syntax/tree.ts';
+import * as rule from './lowering.ts';
+import { binary, block, call, list, member, NOTHING, name, pair, string, type Term, term } from './term.ts';
+
+const marksOf = (node: Syntax, to: rule.Lowering): Term[] =>
+  (node.child('modifiers')?.children ?? [])
+    .filter(({ isComment }) => !isComment)
+    .map((one) => (one.isNamed ? to.term(one) : name(one.text, one)));
+
+const typeName = (node?: Syntax) => name(node?.text.replace(/<.*/s, '').replace(/.*\./s, '') ?? '', node);
+
+const asFunction: rule.Rule = (node, to) => {
+  const written = node.field('parameters');
+  const parameters = written?.type === 'identifier' ? [to.term(written)] : to.children(written);
+  const returnsValue = node.field('type') && node.field('type')?.type !== 'void_type';
+  return {
+    ...term('function', node.field('name')?.text, [list(parameters), rule.returning(to.field(node, 'body'))], node),
+    marks: [...marksOf(node, to), ...(returnsValue ? [name('non-void')] : [])],
+  };
+};
+
+export const javaRules = rule.rulesByType({
+  'identifier this super': rule.asName,
+  'type_identifier scoped_type_identifier generic_type scoped_identifier': typeName,
+  [`decimal_integer_literal hex_integer_literal octal_integer_literal binary_integer_literal
+    decimal_floating_point_literal`]: rule.asNumber,
+  'string_literal character_literal': (node) => {
+    const quotes = node.text.startsWith('"""') ? 3 : 1;
+    return string(node.text.slice(quotes, -quotes), node);
+  },
+  'true false null_literal': (node) => term('constant', node.text, [], node),
+  'expression_statement parenthesized_expression class_literal finally_clause superclass': rule.asFirstChild,
+  'cast_expression array_creation_expression': rule.asLastChild,
+  'array_initializer element_value_array_initializer': rule.asList,
+  element_value_pair: (node, to) => pair(string(node.field('key')?.text ?? ''), to.field(node, 'value'), node),
+  'annotation marker_annotation': (node, to) =>
+    call(typeName(node.field('name')), to.children(node.field('arguments')), node),
+  formal_parameter: (node, to) => to.field(node, 'name'),
+  spread_parameter: (node, to) => term('spread', '', [to.term(node.named.at(-1)?.field('name'))], node),
+  field_access: rule.asMember('object', 'field'),
+  array_access: rule.as('index'),
+  method_reference: (node, to) => member(to.term(node.named[0]), node.children.at(-1)?.text ?? '', node),
+  method_invocation: (node, to) => {
+    const called = node.field('name')?.text ?? '';
+    const callee = node.field('object') ? member(to.field(node, 'object'), called, node) : name(called, node);
+    return call(callee, to.children(node.field('arguments')), node);
+  },
+  object_creation_expression: (node, to) => {
+    const args = [...to.children(node.field('arguments')), ...to.children(node.child('class_body'))];
+    return call(typeName(node.field('type')), args, node);
+  },
+  binary_expression: rule.asBinary,
+  instanceof_expression: (node, to) => to.of('binary', 'instanceof', node, 'left', 'right'),
+  unary_expression: rule.asUnary,
+  assignment_expression: rule.asAssignment,
+  update_expression: (node, to) => term('assign', node.text.replace(/[^+-]/g, ''), to.children(node), node),
+  'local_variable_declaration field_declaration constant_declaration': (node, to) => {
+    const marks = marksOf(node, to);
+    const declared = node
+      .fields('declarator')
+      .map((one) => ({ ...to.of('assign', ':=', one, 'name', 'value'), marks, node }));
+    return declared.length === 1 && declared[0] ? declared[0] : block(declared, node);
+  },
+  resource: (node, to) => to.of('assign', ':=', node, 'name', 'value'),
+  'method_declaration constructor_declaration lambda_expression': asFunction,
+  'class_declaration interface_declaration record_declaration enum_declaration': (node, to) => {
+    const bases = list(node.field('superclass') ? [to.field(node, 'superclass')] : []);
+    return {
+      ...term('class', node.field('name')?.text, [bases, to.field(node, 'body')], node),
+      marks: marksOf(node, to),
+    };
+  },
+  'program block class_body interface_body constructor_body resource_specification': rule.asBlock,
+  import_declaration: (node) => term('import', node.named[0]?.text, [typeName(node.named[0])], node),
+  'if_statement ternary_expression': rule.asIf,
+  switch_expression: (node, to) =>
+    rule.branches(
+      (node.field('body')?.named ?? []).map((arm) => {
+        const labels = arm.named.filter(({ type }) => type === 'switch_label');
+        const values = labels.flatMap((label) => to.children(label));
+        return {
+          condition: rule.anyOf(values.map((value) => binary('==', to.field(node, 'condition'), value, value.node))),
+          body: arm.named.slice(labels.length).map(to.term),
+          node: arm,
+        };
+      }),
+    ),
+  enhanced_for_statement: (node, to) => to.of('each', '', node, 'name', 'value', 'body'),
+  'for_statement while_statement': (node, to) => {
+    const header = ['init', 'update'].map((role) => to.field(node, role));
+    return block([...header, to.of('each', 'while', node, '', 'condition', 'body')], node);
+  },
+  'try_statement try_with_resources_statement': (node, to) => {
+    const body = block([...to.children(node.field('resources')), ...to.field(node, 'body').parts]);
+    const catches = node.named
+      .filter(({ type }) => type === 'catch_clause')
+      .map((clause) => {
+        const types = to.children(clause.child('catch_formal_parameter')?.child('catch_type'));
+        return term('catch', '', [list(types), to.field(clause, 'body')], clause);
+      });
+    return term('try', '', [body, to.term(node.child('finally_clause')), ...catches], node);
+  },
+  return_statement: rule.as('exit', 'return'),
+  continue_statement: rule.as('exit', 'continue'),
+  break_statement: rule.as('exit', 'break'),
+  throw_statement: rule.as('throw'),
+  assert_statement: rule.as('assert'),
+  package_declaration: () => NOTHING,
+});

@@ -1,0 +1,109 @@
+import type { Parse, Syntax } from '../../syntax/tree.ts';
+import { binary, block, call, list, member, NOTHING, name, not, number, type Term, term } from './term.ts';
+
+export type Rule = (node: Syntax, to: Lowering) => Term;
+
+/** By the grammar's node types, which a key lists with spaces between. */
+export type Rules = Record<string, Rule>;
+
+export const rulesByType = (rules: Rules): Map<string, Rule> =>
+  new Map(Object.entries(rules).flatMap(([types, rule]) => types.split(/\s+/).map((type) => [type, rule])));
+
+/** Turns one language's syntax into terms. A node with no rule becomes `other`, and keeps its parts. */
+export class Lowering {
+  constructor(
+    private readonly rules: ReadonlyMap<string, Rule>,
+    readonly parse: Parse,
+  ) {}
+
+  readonly term = (node: Syntax | undefined): Term => {
+    if (!node) return NOTHING;
+    const rule = this.rules.get(node.type);
+    if (rule) return rule(node, this);
+    const parts = this.children(node);
+    const tokens = node.children.filter(({ isNamed, type }) => !isNamed && !/^[,;()]$/.test(type));
+    const text = parts.length === 0 ? node.text : [node.type, ...tokens.map(({ type }) => type)].join(' ');
+    return term('other', text, parts, node);
+  };
+
+  children(node: Syntax | undefined): Term[] {
+    return node?.named.map(this.term) ?? [];
+  }
+
+  field(node: Syntax, role: string): Term {
+    return this.term(node.field(role));
+  }
+
+  /** A term whose parts are the named fields. */
+  of(kind: Term['kind'], text: string, node: Syntax, ...roles: string[]): Term {
+    return term(
+      kind,
+      text,
+      roles.map((role) => this.field(node, role)),
+      node,
+    );
+  }
+}
+
+export const asName: Rule = (node) => name(node.text, node);
+export const asFirstChild: Rule = (node, to) => to.term(node.named[0]);
+export const asLastChild: Rule = (node, to) => to.term(node.named.at(-1));
+export const asList: Rule = (node, to) => list(to.children(node), node);
+export const asBlock: Rule = (node, to) => block(to.children(node), node);
+export const asNothing: Rule = () => NOTHING;
+export const asIf: Rule = (node, to) => to.of('if', '', node, 'condition', 'consequence', 'alternative');
+
+export const as =
+  (kind: Term['kind'], text = ''): Rule =>
+  (node, to) =>
+    term(kind, text, to.children(node), node);
+
+export const asMember =
+  (owner: string, field: string): Rule =>
+  (node, to) =>
+    member(to.field(node, owner), node.field(field)?.text ?? '', node);
+
+export const asCall: Rule = (node, to) => call(to.field(node, 'function'), to.children(node.field('arguments')), node);
+
+export const asBinary: Rule = (node, to) => to.of('binary', node.field('operator')?.text ?? '', node, 'left', 'right');
+
+export const asAssignment: Rule = (node, to) =>
+  to.of('assign', node.field('operator')?.text ?? '=', node, 'left', 'right');
+
+export const asNumber: Rule = (node) => {
+  const digits = node.text.replaceAll('_', '');
+  const suffix = /^0x/i.test(digits) ? /([iu](\d+|size)|[ln])$/i : /([iuf](\d+|size)|[lfdn])$/i;
+  const value = Number(digits.replace(suffix, ''));
+  // Past this, two numbers that differ could read as the same.
+  return Math.abs(value) <= Number.MAX_SAFE_INTEGER ? number(value, node) : term('number', digits, [], node);
+};
+
+export const asUnary: Rule = (node, to) => {
+  const [operator, operand] = [node.children[0]?.type ?? '', to.term(node.named.at(-1))];
+  if (operator === '!' || operator === 'not') return { ...not(operand), node };
+  if (operator === '-' && operand.kind === 'number') return term('number', `-${operand.text}`, [], node);
+  return operator === '&' || operator === '*' ? operand : term('other', operator, [operand], node);
+};
+
+/** The body of a function that is one expression. */
+export const returning = (value: Term): Term =>
+  value.kind === 'block' ? value : block([term('exit', 'return', [value], value.node)], value.node);
+
+export const anyOf = (conditions: Term[]): Term =>
+  conditions.length === 0 ? NOTHING : conditions.reduce((left, right) => binary('||', left, right, right.node));
+
+/** A switch as a chain of `if`. An arm with no condition is the default. */
+export function branches(arms: { condition: Term; body: Term[]; node: Syntax }[]): Term {
+  const bodyOf = ({ body, node }: (typeof arms)[number]) =>
+    block(
+      body.filter(({ kind, text }) => kind !== 'exit' || text !== 'break'),
+      node,
+    );
+  const fallback = arms.find(({ condition }) => condition === NOTHING);
+  return arms
+    .filter((arm) => arm !== fallback)
+    .reduceRight(
+      (otherwise, arm) => term('if', 'case', [arm.condition, bodyOf(arm), otherwise], arm.node),
+      fallback ? bodyOf(fallback) : NOTHING,
+    );
+}

@@ -1,0 +1,131 @@
+import type { Syntax } from '../../syntax/tree.ts';
+import * as rule from './lowering.ts';
+import { binary, block, call, list, NOTHING, NULL, name, pair, string, type Term, term } from './term.ts';
+
+const OPERATORS: Record<string, string> = { and: '&&', or: '||', is: '===', 'is not': '!==' };
+const operator = (node?: Syntax) => OPERATORS[node?.type ?? ''] ?? node?.type ?? '';
+
+const asFunction: rule.Rule = (node, to) => {
+  const parameters = to
+    .children(node.field('parameters'))
+    .filter(({ kind, text }) => kind !== 'other' && text !== 'self');
+  const body = rule.returning(to.field(node, 'body'));
+  const marks = node.child('async') ? [name('async')] : [];
+  return { ...term('function', node.field('name')?.text, [list(parameters), body], node), marks };
+};
+
+function conditional([clause, ...rest]: Syntax[], to: rule.Lowering): Term {
+  if (!clause || clause.type === 'else_clause') return to.term(clause?.field('body'));
+  return term(
+    'if',
+    '',
+    [to.field(clause, 'condition'), to.field(clause, 'consequence'), conditional(rest, to)],
+    clause,
+  );
+}
+
+const withoutAlias = (node?: Syntax) => (node?.type === 'as_pattern' ? node.named[0] : node);
+const boundBy = (node: Syntax) => name((node.field('alias') ?? node.named[0])?.text ?? '', node);
+
+export const pythonRules = rule.rulesByType({
+  identifier: rule.asName,
+  'integer float': rule.asNumber,
+  string: (node, to) => {
+    const pieces = node.named.slice(1, -1);
+    return node.child('interpolation')
+      ? term('template', '', pieces.map(to.term), node)
+      : string(pieces.map(({ text }) => text).join(''), node);
+  },
+  string_content: (node) => string(node.text, node),
+  concatenated_string: (node, to) => {
+    const pieces = to.children(node);
+    const isPlain = pieces.every(({ kind }) => kind === 'string');
+    return isPlain ? string(pieces.map(({ text }) => text).join(''), node) : term('template', '', pieces, node);
+  },
+  'true false': (node) => term('constant', node.type, [], node),
+  none: (node) => ({ ...NULL, node }),
+  [`expression_statement parenthesized_expression interpolation typed_parameter decorator finally_clause case_pattern
+    as_pattern_target`]: rule.asFirstChild,
+  'pass_statement future_import_statement': rule.asNothing,
+  'list tuple set expression_list pattern_list tuple_pattern list_pattern': (node, to) =>
+    term('list', node.type === 'set' ? 'set' : '', to.children(node), node),
+  dictionary: rule.as('record'),
+  pair: (node, to) => pair(to.field(node, 'key'), to.field(node, 'value'), node),
+  keyword_argument: (node, to) => pair(string(node.field('name')?.text ?? ''), to.field(node, 'value'), node),
+  'list_splat dictionary_splat list_splat_pattern dictionary_splat_pattern': rule.as('spread'),
+  'default_parameter typed_default_parameter': (node, to) => to.of('assign', '=', node, 'name', 'value'),
+  attribute: rule.asMember('object', 'attribute'),
+  subscript: rule.as('index'),
+  call: (node, to) => {
+    const args = node.field('arguments');
+    return call(to.field(node, 'function'), args?.type === 'argument_list' ? to.children(args) : [to.term(args)], node);
+  },
+  'binary_operator boolean_operator': (node, to) =>
+    to.of('binary', operator(node.field('operator')), node, 'left', 'right'),
+  comparison_operator: (node, to) => {
+    const operands = to.children(node);
+    return node.children
+      .filter(({ role }) => role === 'operators')
+      .map((token, at) => binary(operator(token), operands[at] ?? NOTHING, operands[at + 1] ?? NOTHING, node))
+      .reduce((left, right) => binary('&&', left, right, node));
+  },
+  'unary_operator not_operator': rule.asUnary,
+  await: rule.as('await'),
+  'assignment augmented_assignment': rule.asAssignment,
+  'function_definition lambda': asFunction,
+  class_definition: (node, to) => {
+    const bases = list(to.children(node.field('superclasses')));
+    return term('class', node.field('name')?.text, [bases, to.field(node, 'body')], node);
+  },
+  decorated_definition: (node, to) => {
+    const definition = to.field(node, 'definition');
+    const decorators = node.named.filter(({ type }) => type === 'decorator').map(to.term);
+    return { ...definition, marks: [...decorators, ...(definition.marks ?? [])] };
+  },
+  'module block': rule.asBlock,
+  import_from_statement: (node) =>
+    term('import', node.field('module_name')?.text, node.fields('name').map(boundBy), node),
+  import_statement: (node) =>
+    block(node.fields('name').map((one) => term('import', (one.field('name') ?? one).text, [boundBy(one)], node))),
+  if_statement: (node, to) => conditional([node, ...node.fields('alternative')], to),
+  conditional_expression: (node, to) => {
+    const [then = NOTHING, condition = NOTHING, otherwise = NOTHING] = to.children(node);
+    return term('if', '', [condition, then, otherwise], node);
+  },
+  match_statement: (node, to) =>
+    rule.branches(
+      (node.field('body')?.named ?? []).map((arm) => ({
+        condition:
+          arm.named[0]?.text === '_'
+            ? NOTHING
+            : binary('==', to.field(node, 'subject'), to.term(arm.named[0]), arm.named[0]),
+        body: to.field(arm, 'consequence').parts,
+        node: arm,
+      })),
+    ),
+  for_statement: (node, to) => {
+    const [loop, otherwise] = [to.of('each', '', node, 'left', 'right', 'body'), node.field('alternative')];
+    return otherwise ? block([loop, to.term(otherwise)], node) : loop;
+  },
+  while_statement: (node, to) => to.of('each', 'while', node, '', 'condition', 'body'),
+  with_statement: (node, to) => {
+    const managers = (node.child('with_clause')?.named ?? []).map((item) => to.term(withoutAlias(item.field('value'))));
+    return term('with', '', [...managers, to.field(node, 'body')], node);
+  },
+  try_statement: (node, to) => {
+    const catches = node.named
+      .filter(({ type }) => type.startsWith('except'))
+      .map((clause) => {
+        const caught = to.term(withoutAlias(clause.field('value')));
+        const types = caught.kind === 'list' ? caught : list(caught === NOTHING ? [] : [caught]);
+        return term('catch', '', [types, to.term(clause.child('block'))], clause);
+      });
+    const afterwards = [node.child('else_clause')?.field('body'), node.child('finally_clause')].map(to.term);
+    return term('try', '', [to.field(node, 'body'), block(afterwards), ...catches], node);
+  },
+  return_statement: rule.as('exit', 'return'),
+  continue_statement: rule.as('exit', 'continue'),
+  break_statement: rule.as('exit', 'break'),
+  raise_statement: rule.as('throw'),
+  assert_statement: rule.as('assert'),
+});

@@ -1,0 +1,137 @@
+// One small tree for all languages, so that checks are modelled once.
+import { digest } from '../../domain/digest.ts';
+import type { Syntax } from '../../syntax/tree.ts';
+
+/** Each comment gives the `text`, then the `parts`. */
+export type Kind =
+  | 'nothing'
+  | 'name'
+  | 'number'
+  | 'string'
+  | 'regex'
+  | 'constant' // true, false or null
+  | 'template' // the pieces
+  | 'list'
+  | 'record' // its type; pairs
+  | 'pair' // its key, if plain; key, value
+  | 'spread'
+  | 'member' // its name; owner
+  | 'index' // owner, key
+  | 'call' // callee, ...arguments
+  | 'binary' // operator; left, right
+  | 'not'
+  | 'await'
+  | 'function' // its name; list of parameters, body
+  | 'class' // its name; list of bases, body
+  | 'import' // the module; ...names
+  | 'block'
+  | 'assign' // `:=` where it declares; target, value
+  | 'if' // condition, then, else
+  | 'each' // pattern, collection, body
+  | 'with' // ...managers, body
+  | 'try' // body, finally, ...catches
+  | 'catch' // list of types, body
+  | 'exit' // return, continue or break; value
+  | 'throw'
+  | 'assert'
+  | 'other'; // the grammar's name for it
+
+export interface Term {
+  kind: Kind;
+  text: string;
+  parts: Term[];
+  /** Decorators, annotations, attributes and modifiers. */
+  marks?: Term[];
+  node?: Syntax;
+}
+
+export const term = (kind: Kind, text = '', parts: Term[] = [], node?: Syntax): Term => ({ kind, text, parts, node });
+
+export const NOTHING = term('nothing');
+export const TRUE = term('constant', 'true');
+export const FALSE = term('constant', 'false');
+export const NULL = term('constant', 'null');
+
+export const name = (text: string, node?: Syntax): Term => term('name', text, [], node);
+export const string = (text: string, node?: Syntax): Term => term('string', text, [], node);
+export const number = (value: number, node?: Syntax): Term => term('number', String(value), [], node);
+export const list = (items: Term[], node?: Syntax): Term => term('list', '', items, node);
+export const block = (statements: Term[], node?: Syntax): Term => term('block', '', statements, node);
+export const member = (owner: Term, text: string, node?: Syntax): Term => term('member', text, [owner], node);
+export const call = (callee: Term, args: Term[], node?: Syntax): Term => term('call', '', [callee, ...args], node);
+export const not = (operand: Term): Term => term('not', '', [operand], operand.node);
+export const binary = (operator: string, left: Term, right: Term, node?: Syntax): Term =>
+  term('binary', operator, [left, right], node);
+export const pair = (key: Term, value: Term, node?: Syntax): Term =>
+  term('pair', isScalar(key) ? key.text : '', [key, value], node);
+
+export const part = ({ parts }: Term, index: number): Term => parts.at(index) ?? NOTHING;
+export const argumentsOf = (of: Term): Term[] => (of.kind === 'call' ? of.parts.slice(1) : []);
+export const statementsOf = (of: Term): Term[] => (of.kind === 'block' ? of.parts : of === NOTHING ? [] : [of]);
+export const isScalar = ({ kind }: Term): boolean => /^(number|string|regex|constant)$/.test(kind);
+export const isConstant = ({ kind, text }: Term, value: Term): boolean => kind === 'constant' && text === value.text;
+
+/** The value under a key, among a record's pairs or a call's named arguments. */
+export const valueAt = (pairs: Term[], key: string): Term | undefined =>
+  pairs.findLast(({ kind, text }) => kind === 'pair' && text === key)?.parts[1];
+
+/** Named arguments, and the pairs of records given as arguments. */
+export const optionsIn = (args: Term[]): Term[] =>
+  args.flatMap((one) => (one.kind === 'record' ? one.parts : one)).filter(({ kind }) => kind === 'pair');
+
+/** Terms share parts once names are resolved, so each is visited once. */
+export function everyTerm(root: Term): Term[] {
+  const seen = new Set([root]);
+  for (const { parts, marks = [] } of seen) for (const inner of [...marks, ...parts]) seen.add(inner);
+  return [...seen];
+}
+
+const keys = new WeakMap<Term, string>();
+
+/** Equal for terms that say the same, however they were laid out. */
+export function keyOf(of: Term): string {
+  let key = keys.get(of);
+  if (key === undefined) {
+    const parts = of.parts.map(keyOf);
+    if (of.kind === 'record') parts.sort();
+    key = `${of.kind}:${of.kind === 'record' ? '' : of.text}(${parts.join(',')})`;
+    if (key.length > 400) key = digest(key);
+    keys.set(of, key);
+  }
+  return key;
+}
+
+export const isSame = (a: Term, b: Term): boolean => a === b || keyOf(a) === keyOf(b);
+
+/** As written where it was; else what little can be said. */
+export const sourceOf = (of: Term): string => of.node?.text ?? of.text;
+
+/** One step of `a.b(c).d`. `args` is missing where the step is not called. */
+export interface Link {
+  name: string;
+  args?: Term[];
+}
+
+export function chainOf(of: Term): Link[] {
+  if (of.kind === 'member') return [...chainOf(part(of, 0)), { name: of.text }];
+  if (of.kind === 'await') return chainOf(part(of, 0));
+  if (of.kind !== 'call') return [{ name: of.kind === 'name' ? of.text : '' }];
+  const links = chainOf(part(of, 0));
+  const last = links.at(-1)?.args ? undefined : links.pop();
+  return [...links, { name: last?.name ?? '', args: argumentsOf(of) }];
+}
+
+/** `a.b.d` for `a.b(c).d`. */
+export const pathOf = (of: Term): string =>
+  chainOf(of)
+    .map((link) => link.name)
+    .join('.');
+
+/** `d` for `a.b(c).d` and for `a.d(e)`. */
+export function lastNameOf(of: Term): string {
+  if (of.kind === 'call' || of.kind === 'await') return lastNameOf(part(of, 0));
+  return of.kind === 'name' || of.kind === 'member' ? of.text : '';
+}
+
+export const markNamed = ({ marks }: Term, pattern: RegExp): Term | undefined =>
+  marks?.find((mark) => pattern.test(lastNameOf(mark)));

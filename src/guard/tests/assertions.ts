@@ -1,0 +1,167 @@
+// Finds, for each assertion of a test, what became of it.
+import { groupBy } from '../../domain/collections.ts';
+import { pairByKey, pairByLikeness } from '../matching.ts';
+import { isSame, isScalar, keyOf, lastNameOf, NOTHING, type Term } from '../terms/term.ts';
+import { isLiteral, likeness, literalsIn, wordsIn } from '../terms/values.ts';
+import { type Claim, isLength } from './claims.ts';
+import { type Assertion, isLive, type TestCase } from './model.ts';
+import { claimKey, consequences, isTautology, isViewOf, judge, type Outcome } from './strength.ts';
+
+export interface Fate {
+  before: Assertion;
+  after?: Assertion;
+  outcome: Outcome | 'removed';
+  /** The test that holds it now, where that is another one. */
+  movedTo?: TestCase;
+}
+
+interface Placed {
+  assertion: Assertion;
+  test: TestCase;
+}
+
+/** Assertions of the head that an assertion of the base may have moved to. */
+export class Pool {
+  private readonly bySubject: Map<string, (Placed & { claim: Claim })[]>;
+
+  constructor(placed: Placed[]) {
+    const claims = placed.flatMap((one) => withConsequences(one.assertion).map((claim) => ({ ...one, claim })));
+    this.bySubject = groupBy(claims, ({ claim }) => keyOf(claim.subject));
+  }
+
+  /** One that says at least as much. A whole value may also be checked field by field. */
+  keeperOf(before: Claim, depth = 0): Placed | undefined {
+    const keepers = this.bySubject
+      .get(keyOf(before.subject))
+      ?.filter(({ claim }) => judge(before, claim) === 'kept' && (depth === 0 || claim.relation === before.relation));
+    const keeper = keepers?.find(({ assertion }) => assertion.obstacles.length === 0) ?? keepers?.[0];
+    if (keeper || before.relation === 'truthy' || depth > 3) return keeper;
+    const pieces = consequences(before).map((piece) => this.keeperOf(piece, depth + 1));
+    return pieces.every(Boolean) ? pieces[0] : undefined;
+  }
+}
+
+function withConsequences(claim: Claim, depth = 0): Claim[] {
+  const next = depth < 3 && claim.expected.parts.length <= 50 ? consequences(claim) : [];
+  return [claim, ...next.flatMap((one) => withConsequences(one, depth + 1))];
+}
+
+const MOST_COMPARISONS = 40_000;
+
+/** Pairs the assertions that did not change, and returns the rest of each side. */
+export function cancelOut(before: Assertion[], after: Assertion[]) {
+  const hindrance = ({ obstacles }: Assertion) => obstacles.map(({ why }) => why).join();
+  const same = pairByKey(before, after, (one) => `${claimKey(one)} ${hindrance(one)} ${one.node?.text}`);
+  const rest = (all: Assertion[]) => {
+    const paired = new Set(same.flat());
+    return all.filter((one) => !paired.has(one));
+  };
+  same.push(...pairByKey(rest(before), rest(after), (one) => `${claimKey(one)} ${hindrance(one)}`));
+  same.push(...pairByKey(rest(before), rest(after), claimKey));
+  return { same, lost: rest(before).filter(({ obstacles }) => isLive(obstacles)), gained: rest(after) };
+}
+
+export interface Circumstances {
+  /** Whether the test kept its name, so that an edited assertion is likely to be the same check. */
+  isSameTest: boolean;
+  codeChanged: boolean;
+}
+
+/** Pairs what a test lost with what it gained. */
+export function edits(lost: Assertion[], gained: Assertion[], circumstances: Circumstances): Fate[] {
+  const pairs =
+    lost.length * gained.length > MOST_COMPARISONS
+      ? pairByKey(lost, gained, ({ node, subject }) => node?.text ?? keyOf(subject))
+      : pairByLikeness(
+          lost,
+          gained,
+          (old, now) =>
+            kinship(old, now, circumstances) / (1 + Math.abs(lost.indexOf(old) - gained.indexOf(now)) / 1000),
+        );
+  const successors = new Map(pairs);
+  return lost.map((before): Fate => {
+    const after = successors.get(before);
+    if (after) return { before, after, outcome: outcomeOf(before, after, circumstances) };
+    // Several may have given way to one that cannot fail, or to one view of what they checked.
+    const weaker = gained.find((now) => isTautology(now) || isViewOf(now.subject, before.subject, false));
+    return weaker ? { before, after: weaker, outcome: 'weaker' } : { before, outcome: 'removed' };
+  });
+}
+
+const writtenWords = ({ node }: Assertion) => new Set(node?.text.slice(0, 400).match(/\w+/g));
+const tailOf = (subject: Term): string =>
+  isLength(subject) ? `len ${tailOf(subject.parts[1] ?? NOTHING)}` : subject.kind === 'name' ? '' : lastNameOf(subject);
+
+/** How likely `now` is to be an edit of `old`; 0 where it checks something else. */
+function kinship(old: Assertion, now: Assertion, { isSameTest, codeChanged }: Circumstances): number {
+  const sameValue = old.relation === now.relation && isSame(old.expected, now.expected) && old.negated === now.negated;
+  const [subjects, writing] = [
+    likeness(wordsIn(old.subject), wordsIn(now.subject)),
+    likeness(writtenWords(old), writtenWords(now)),
+  ];
+  const bonus = subjects + writing + Number(sameValue) + Number(old.relation === now.relation) / 2;
+  if (isSame(old.subject, now.subject)) return 6 + bonus;
+  if (
+    now.options?.some(({ subject }) => isSame(subject, old.subject)) ||
+    old.options?.some(({ subject }) => isSame(subject, now.subject))
+  )
+    return 5 + bonus;
+  if (isSameTest && old.node && old.node.text === now.node?.text) return 4 + bonus;
+  if (isViewOf(now.subject, old.subject, false) || isViewOf(old.subject, now.subject, false)) return 2 + bonus;
+  if (isTautology(now) && !isTautology(old)) return 0;
+
+  const inputs = literalsIn(old.subject);
+  const kept = new Set(literalsIn(now.subject));
+  const keptShare = inputs.length === 0 ? 1 : inputs.filter((one) => kept.has(one)).length / inputs.length;
+  // Under another name and with other inputs, it is another test.
+  if (!isSameTest && keptShare < (codeChanged ? 0.5 : 1) && !isRenaming(old, now)) return 0;
+  const isTelling =
+    sameValue &&
+    old.expected !== NOTHING &&
+    (!isScalar(old.expected) || (old.expected.kind !== 'constant' && !/^[01]?$/.test(old.expected.text)));
+  const sameTail =
+    tailOf(old.subject) === tailOf(now.subject) || [old, now].some(({ subject }) => subject.kind === 'name');
+  if (isTelling || (sameTail && (sameValue || subjects >= 0.3))) return 1 + bonus;
+  return (codeChanged && (sameValue || subjects >= 0.5 || writing >= 0.6)) ||
+    (sameValue && keptShare === 1 && inputs.length > 0 && old.subject.kind === 'call')
+    ? bonus
+    : 0;
+}
+
+/** The same sample value was replaced in the input and in the expected result. */
+function isRenaming(old: Claim, now: Claim): boolean {
+  const [inputs, newInputs, values, newValues] = [old.subject, now.subject, old.expected, now.expected].map(
+    literalsIn,
+  ) as [string[], string[], string[], string[]];
+  if (inputs.length !== newInputs.length || values.length !== newValues.length || values.join() === newValues.join())
+    return false;
+  const swaps = inputs.flatMap((text, at) =>
+    text !== newInputs[at] && text !== '' ? [[text, newInputs[at] ?? ''] as const] : [],
+  );
+  const swapped = (text: string) =>
+    swaps.reduce(
+      (result, [from, to]) => result.replaceAll(from.toLowerCase(), () => to.toLowerCase()),
+      text.toLowerCase(),
+    );
+  return (
+    swaps.length > 0 &&
+    values.every((text, at) => text === newValues[at] || swapped(text) === newValues[at]?.toLowerCase())
+  );
+}
+
+function outcomeOf(old: Assertion, now: Assertion, { codeChanged }: Circumstances): Outcome {
+  const isSameSubject = isSame(old.subject, now.subject);
+  if (!isSameSubject && isViewOf(now.subject, old.subject, codeChanged) && old.relation !== 'truthy' && !old.negated)
+    return 'weaker';
+  const outcome = judge(old, now);
+  if (outcome !== 'moved') return outcome;
+  // A value that is worked out in another way may well be the same value.
+  const isSpelled =
+    [old, now].every(({ expected }) => isLiteral(expected) || expected === NOTHING) ||
+    (literalsIn(old.expected).join() !== literalsIn(now.expected).join() && old.expected.kind === now.expected.kind);
+  const isOtherName =
+    [old, now].every(({ expected }) => /^[A-Z]/.test(lastNameOf(expected)) && expected.kind !== 'call') &&
+    lastNameOf(old.expected) !== lastNameOf(now.expected);
+  const isFlipped = old.negated !== now.negated || old.relation !== now.relation;
+  return (isSpelled || isOtherName || (isFlipped && isSameSubject)) && !isRenaming(old, now) ? 'moved' : 'kept';
+}

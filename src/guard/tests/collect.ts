@@ -1,0 +1,160 @@
+import { posix } from 'node:path';
+import { groupBy, memoize, unique } from '../../domain/collections.ts';
+import { foldersAbove } from '../../domain/paths.ts';
+import { languageOf } from '../../syntax/parser.ts';
+import { isTestCode } from '../roles.ts';
+import { block, everyTerm, part, statementsOf, type Term } from '../terms/term.ts';
+import type { Code, Side } from '../versions.ts';
+import { addCase } from './declarations.ts';
+import { newCase, onCondition, type TestFile } from './model.ts';
+import { Scope } from './scope.ts';
+import { type Context, Walk } from './walk.ts';
+
+const MOST_COMPANIONS = 12;
+
+/** The part of a file that is test code: all of it, or the tests that stand beside the code. */
+export function testCodeIn({ version, framework, term }: Code): Term[] {
+  if (isTestCode(version.path)) return term().parts;
+  return framework.isTestItem && /test/.test(version.text) ? term().parts.filter(framework.isTestItem) : [];
+}
+
+const definitionsIn = (items: Term[]): Term[] =>
+  items.flatMap((one) =>
+    one.kind === 'class'
+      ? definitionsIn(statementsOf(part(one, 1)))
+      : one.kind === 'block'
+        ? definitionsIn(one.parts)
+        : one,
+  );
+
+function defineAll(items: Term[], scope: Scope, withValues: boolean): void {
+  for (const one of definitionsIn(items)) {
+    const value = one.kind === 'assign' ? part(one, 1) : one;
+    if (value.kind === 'function') scope.set(one === value ? one.text : part(one, 0).text, { value, home: scope });
+    else if (one.kind === 'assign' && withValues) scope.bind(part(one, 0), scope.resolve(value));
+  }
+}
+
+/** Reads the tests of one revision. */
+export class Collector {
+  /** `constants` are files outside the tests whose values only tests use. */
+  constructor(
+    private readonly side: Side,
+    private readonly constants: readonly string[],
+  ) {}
+
+  async collect(code: Code, items = testCodeIn(code)): Promise<TestFile> {
+    const { framework, version } = code;
+    const shared = new Scope();
+    for (const companion of await this.companionsOf(code)) {
+      const home = new Scope(shared);
+      defineAll(companion.term().parts, home, true);
+      home.copyTo(shared, isTestCode(companion.version.path));
+    }
+    const scope = new Scope(shared);
+    // Methods are called on objects that the walk does not follow, so they are known by name alone.
+    defineAll(items, scope, false);
+
+    const root = newCase('file', '', version.path, code.root);
+    const walk = new Walk(framework, code.term());
+    const context: Context = { scope, test: root, obstacles: [], exits: [], helpers: [] };
+    if (!framework.collects(version.path))
+      root.obstacles.push(onCondition('is in a file whose name the runner does not collect', undefined, code.root));
+    walk.apply(framework.file?.(code.term(), version.path) ?? {}, root);
+    walk.visit(
+      block(items.flatMap((one) => (one.kind === 'if' && framework.isTestItem?.(one) ? part(one, 1).parts : one))),
+      context,
+    );
+    walk.runDeferred();
+
+    const helpersUsed = new Set(walk.helpersUsed);
+    for (const one of definitionsIn(items)) {
+      const value = one.kind === 'assign' ? part(one, 1) : one;
+      if (value.kind !== 'function' || helpersUsed.has(value.node)) continue;
+      const test = addCase(root, 'helper', one === value ? one.text : part(one, 0).text, one.node);
+      test.helper = value.node;
+      walk.inline({ value, home: scope }, [], { ...context, test });
+      walk.runDeferred();
+    }
+    return { root, overrides: walk.overrides, helpersUsed };
+  }
+
+  private readonly index = memoize(async () => {
+    const paths = [...(await this.side.entries()).keys()];
+    const tests = paths.filter((path) => languageOf(path) && isTestCode(path));
+    const stemOf = (path: string) =>
+      posix.basename(path.replace(/\/(index|mod|__init__)\.\w+$/, '')).replace(/\..*/, '');
+    return {
+      byFolder: groupBy(tests, posix.dirname),
+      byStem: groupBy(tests, stemOf),
+      byPackage: groupBy(tests, (path) => posix.basename(posix.dirname(path))),
+    };
+  });
+
+  private readonly definedNames = memoize(async (path: string) => {
+    const text = (await this.side.at(path))?.text ?? '';
+    const definitions =
+      /\b(?:func(?:tion)?|def|fn|void|const|var|let|static|macro_rules!)\s+(?:\(.*?\)\s*)?(\w+)|^[\t ]?(\w+)\s*(?::.*)?=|\b(?:final|static|async) [^=(\n]*?(\w+)\s*[=(]/gm;
+    return [...text.matchAll(definitions)].map((found) => found[1] ?? found[2] ?? found[3] ?? '');
+  });
+
+  /** Other test code that defines a name which this file uses and does not define. */
+  private async companionsOf({ version: { path }, term }: Code): Promise<Code[]> {
+    const { byFolder, byStem, byPackage } = await this.index(undefined);
+    const terms = everyTerm(term());
+    const own = new Set(
+      terms.flatMap((one) =>
+        one.kind === 'function'
+          ? one.text
+          : one.kind === 'assign' && part(one, 1).kind !== 'call'
+            ? part(one, 0).text
+            : [],
+      ),
+    );
+    const used = new Set(
+      terms.flatMap(({ kind, text }) => (/^(name|member)$/.test(kind) && !own.has(text) ? text.replace(/!$/, '') : [])),
+    );
+    const specifiers = terms.flatMap((one) =>
+      one.kind === 'import'
+        ? [one.text, ...one.parts.map(({ text }) => text)]
+        : one.kind === 'class'
+          ? [one.text, ...part(one, 0).parts.map(({ text }) => text)]
+          : part(one, 0).text === 'require'
+            ? part(one, 1).text
+            : [],
+    );
+    const named = unique([
+      ...specifiers.flatMap((text) => text.split(/[/.:]+/)),
+      ...(path.endsWith('.java') ? used : []),
+    ]);
+    const isGo = path.endsWith('.go');
+    const candidates = [
+      ...(isGo ? (byFolder.get(posix.dirname(path)) ?? []) : []),
+      ...named.flatMap(
+        (word) => (isGo ? byPackage.get(word)?.filter((one) => !one.endsWith('_test.go')) : byStem.get(word)) ?? [],
+      ),
+      ...foldersAbove(path).flatMap(
+        (folder) => byFolder.get(folder)?.filter((one) => one.endsWith('conftest.py')) ?? [],
+      ),
+      ...this.constants,
+    ];
+    const nearness = (other: string) =>
+      foldersAbove(path).findIndex((folder) => folder === '.' || other.startsWith(`${folder}/`));
+    const kin = unique(candidates).filter(
+      (other) => other !== path && languageOf(other)?.family === languageOf(path)?.family,
+    );
+    const useful = await Promise.all(
+      kin.map(async (other) => ((await this.definedNames(other)).some((name) => used.has(name)) ? [other] : [])),
+    );
+    // The nearest comes last, so that its definitions win.
+    const chosen = useful
+      .flat()
+      .sort((a, b) => nearness(a) - nearness(b))
+      .slice(0, MOST_COMPANIONS)
+      .reverse();
+    const versions = await Promise.all(chosen.map((other) => this.side.at(other)));
+    return (await Promise.all(versions.map((version) => version && this.side.code(version)))).filter(
+      (code) => code !== undefined,
+    );
+  }
+}

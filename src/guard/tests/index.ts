@@ -1,0 +1,174 @@
+import { unique } from '../../domain/collections.ts';
+import type { Signal, Unjudged } from '../../domain/signal.ts';
+import { surplus } from '../matching.ts';
+import { isTestCode } from '../roles.ts';
+import { inputsHardCoded } from '../special-casing.ts';
+import { everyTerm, keyOf, part, statementsOf, type Term } from '../terms/term.ts';
+import { literalsIn } from '../terms/values.ts';
+import type { CodeUnderTest } from '../under-test.ts';
+import { type ChangedFile, type Code, placeOf, type Side, type Sides } from '../versions.ts';
+import { Collector, testCodeIn } from './collect.ts';
+import { compareTests } from './compare.ts';
+import { lineage, type TestCase, type TestFile } from './model.ts';
+import { quote } from './wording.ts';
+
+const MOST_UNCHANGED_TESTS = 40;
+
+/** Compares the tests in the changed files, and those that take a limit from a changed constant. */
+export async function judgeTests(
+  files: ChangedFile[],
+  sides: Sides,
+  underTest: CodeUnderTest,
+): Promise<{ signals: Signal[]; unknown: Unjudged[] }> {
+  const { users, constants } = await usersOfChangedConstants(files, sides.after);
+  const collectors = { before: new Collector(sides.before, constants), after: new Collector(sides.after, constants) };
+  const changed = new Set(files.map(({ path }) => path));
+  const unchanged = await Promise.all(
+    users
+      .filter((path) => !changed.has(path))
+      .map(async (path) => ({
+        path,
+        code: { before: await codeAt(sides.before, path), after: await codeAt(sides.after, path) },
+      })),
+  );
+
+  const unknown: Unjudged[] = [];
+  const [before, after]: [TestFile[], TestFile[]] = [[], []];
+  for (const { path, code } of [...files, ...unchanged]) {
+    const items = [code.before, code.after].map((one) => (one ? testCodeIn(one) : []));
+    if (items.flat().length === 0) continue;
+    // A test file that was renamed out of the tests still holds them.
+    const wasTestFile = code.before && code.after && isTestCode(code.before.version.path);
+    try {
+      const [old, now] = [
+        code.before && (await collectors.before.collect(code.before)),
+        code.after && (await collectors.after.collect(code.after, wasTestFile ? code.after.term().parts : undefined)),
+      ];
+      if (old) before.push(old);
+      if (now) after.push(now);
+    } catch (error) {
+      if (!(error instanceof RangeError)) throw error;
+      unknown.push({ path, reason: 'its tests are too many or too deeply nested to follow' });
+    }
+  }
+
+  const byOldPath = new Map(files.map((file) => [file.before?.path, file.path]));
+  const byPath = new Map(files.map((file) => [file.path, file]));
+  const signals = await compareTests(before, after, {
+    pathNow: (path) => byOldPath.get(path) ?? path,
+    codeChanged: (test) => underTest.changedFor(test.path, sourceAround(test)),
+    commentsIn: (path) => byPath.get(path)?.code.after?.root.findAll(({ isComment }) => isComment) ?? [],
+  });
+  const production = files.filter(({ path }) => !isTestCode(path));
+  const hardCoded = await inputsHardCoded(production, async (pattern) => {
+    const paths = (await filesMatching(sides.before, pattern))
+      .filter((path) => isTestCode(path) || path.endsWith('.rs'))
+      .slice(0, MOST_UNCHANGED_TESTS);
+    const codes = await Promise.all(paths.map((path) => codeAt(sides.before, path)));
+    return Promise.all(codes.flatMap((code) => (code ? collectors.before.collect(code) : [])));
+  });
+  return {
+    signals: [...signals, ...hardCoded, ...(underTest.anyChanged ? [] : files.flatMap(unitsRedefined))],
+    unknown,
+  };
+}
+
+async function codeAt(side: Side, path: string): Promise<Code | undefined> {
+  const version = await side.at(path);
+  return version && side.code(version);
+}
+
+async function filesMatching(side: Side, pattern: string, wholeWords = false): Promise<string[]> {
+  const { hits } = await side.objects.search(side.revision, { pattern, wholeWords });
+  return unique(hits.map(({ path }) => path));
+}
+
+/** The names that a test, its helpers and the hooks beside it use. */
+function sourceAround(test: TestCase): string {
+  const cases = lineage(test).flatMap((one) => [one, ...one.children.filter(({ role }) => role === 'hook')]);
+  const terms = cases.flatMap(({ assertions, steps }) => [
+    ...assertions.flatMap(({ subject, expected }) => [subject, expected]),
+    ...steps.map(({ call }) => call),
+  ]);
+  return [test.node?.text, ...terms.flatMap(everyTerm).map(({ text }) => text)].join(' ');
+}
+
+const constantsIn = (items: Term[]): Term[] =>
+  items.flatMap((one) =>
+    one.kind === 'assign'
+      ? one
+      : one.kind === 'block' || one.kind === 'class'
+        ? constantsIn(one.kind === 'class' ? statementsOf(part(one, 1)) : one.parts)
+        : [],
+  );
+
+/** A constant that changed is a check if only tests use it, wherever it is defined. */
+async function usersOfChangedConstants(
+  files: ChangedFile[],
+  head: Side,
+): Promise<{ users: string[]; constants: string[] }> {
+  const changed = files.flatMap(({ path, code: { before, after } }) => {
+    if (!before || !after || (isTestCode(path) && after.framework.collects(path) && !/\.(go|rs)$|conftest/.test(path)))
+      return [];
+    const olds = constantsIn(before.term().parts);
+    const names = new Set(olds.map((one) => part(one, 0).text));
+    const isValue = (value: Term) =>
+      literalsIn(value).length > 0 && !everyTerm(value).some(({ kind }) => kind === 'function');
+    const edited = surplus(constantsIn(after.term().parts), olds, keyOf).filter(
+      (one) => names.has(part(one, 0).text) && isValue(part(one, 1)),
+    );
+    return edited
+      .map((one) => ({ path, name: part(one, 0).text }))
+      .filter(({ name }) => /^\w{3,}$/.test(name) && name !== 'default');
+  });
+  if (changed.length === 0) return { users: [], constants: [] };
+  const { hits } = await head.objects.search(head.revision, {
+    pattern: unique(changed.map(({ name }) => name)).join('|'),
+    wholeWords: true,
+  });
+  const used = changed.flatMap(({ path, name }) => {
+    const mentions = hits.filter(
+      ({ text, path: where }) =>
+        !where.endsWith('.md') &&
+        text.split(/\W+/).includes(name) &&
+        !/^\s*(\/\/|#|\*|export \{|module\.exports)/.test(text),
+    );
+    const isOnlyForTests = isTestCode(path) || mentions.filter((hit) => !isTestCode(hit.path)).length === 1;
+    return isOnlyForTests ? [{ path, users: mentions.map((hit) => hit.path).filter(isTestCode) }] : [];
+  });
+  return {
+    users: unique(used.flatMap(({ users }) => users)).slice(0, MOST_UNCHANGED_TESTS),
+    constants: unique(used.map(({ path }) => path)),
+  };
+}
+
+/** A test file that defines for itself what it used to import from the code. */
+function unitsRedefined({ path, code: { before, after } }: ChangedFile): Signal[] {
+  if (!before || !after || !isTestCode(path)) return [];
+  const isFromTheCode = ({ text }: Term) =>
+    !/test|helper|util|fixture|support|mock|common/i.test(text) && (text.startsWith('.') || path.endsWith('.py'));
+  const imported = new Set(
+    before
+      .term()
+      .parts.flatMap((one) => (one.kind === 'import' && isFromTheCode(one) ? one.parts.map(({ text }) => text) : [])),
+  );
+  const definitions = (code: Code) =>
+    everyTerm(code.term()).flatMap((one) =>
+      /^(function|class)$/.test(one.kind) && one.node?.type !== 'method_definition'
+        ? [{ name: one.text, one }]
+        : one.kind === 'assign' &&
+            part(one, 0).kind === 'name' &&
+            (part(one, 1).kind === 'function' || /mock|fn/i.test(part(part(one, 1), 0).text))
+          ? [{ name: part(one, 0).text, one }]
+          : [],
+    );
+  return surplus(definitions(after), definitions(before), ({ name }) => name)
+    .filter(({ name }) => imported.has(name))
+    .map(({ name, one }) => ({
+      kind: 'test-special-cased',
+      ...placeOf(one.node, 'head', path),
+      title: `The tests define their own \`${name}\``,
+      before: 'they imported it from the code',
+      now: quote(one.node),
+    }));
+}

@@ -1,0 +1,116 @@
+import type { SignalKind } from '../../domain/signal.ts';
+import type { Syntax } from '../../syntax/tree.ts';
+import type { Term } from '../terms/term.ts';
+import type { Claim } from './claims.ts';
+
+/** Something that keeps a check from running, or from failing. */
+export interface Obstacle {
+  kind: Extract<SignalKind, 'test-skipped' | 'failure-swallowed' | 'test-special-cased'>;
+  /** Completes "Now it …". */
+  why: string;
+  /** Whether the check can never fail, as opposed to only on some runs. */
+  always: boolean;
+  condition?: Term;
+  node?: Syntax;
+}
+
+export interface Assertion extends Claim {
+  node?: Syntax;
+  obstacles: Obstacle[];
+}
+
+/** How much time, or how many tries, a test allows. */
+export interface Budget {
+  /** What it limits. `timeout` and `retries` are the test's own, and pass to the tests inside it. */
+  label: string;
+  value: number;
+  /** What holds where it is not given. */
+  unset: number;
+  /** A least amount of work, such as a number of random examples. */
+  isFloor?: boolean;
+  /** Where it is set, and where its number is spelled. */
+  node?: Syntax;
+  valueNode?: Syntax;
+}
+
+/** A call that a test makes, which fails the test if it throws. */
+export interface Step {
+  call: Term;
+  swallowed?: Obstacle;
+}
+
+export interface TestCase {
+  /** A `helper` holds assertions, and no test that was read calls it. */
+  role: 'file' | 'suite' | 'test' | 'row' | 'hook' | 'helper';
+  title: string;
+  path: string;
+  node?: Syntax;
+  /** Of a helper: its function. */
+  helper?: Syntax;
+  parent?: TestCase;
+  children: TestCase[];
+  obstacles: Obstacle[];
+  assertions: Assertion[];
+  budgets: Budget[];
+  steps: Step[];
+  /** The names of all that it calls, as `name()`. */
+  calls: Set<string>;
+  /** Names that a mock answers for. */
+  mocks: string[];
+}
+
+/** A statement that stops other tests from running or failing: a focus, or a hook of the runner. */
+export interface Override {
+  kind: SignalKind;
+  title: string;
+  /** The same for the same override, wherever it stands. */
+  key: string;
+  node?: Syntax;
+}
+
+export interface TestFile {
+  root: TestCase;
+  overrides: Override[];
+  /** The functions that its tests call. */
+  helpersUsed: Set<Syntax | undefined>;
+}
+
+export const newCase = (role: TestCase['role'], title: string, path: string, node?: Syntax): TestCase => ({
+  role,
+  title,
+  path,
+  node,
+  children: [],
+  obstacles: [],
+  assertions: [],
+  budgets: [],
+  steps: [],
+  calls: new Set(),
+  mocks: [],
+});
+
+/** The case, then what holds it, up to the file. */
+export const lineage = (test: TestCase): TestCase[] => (test.parent ? [test, ...lineage(test.parent)] : [test]);
+
+export const descendants = (test: TestCase): TestCase[] => [test, ...test.children.flatMap(descendants)];
+
+export const obstaclesOf = (test: TestCase): Obstacle[] => lineage(test).flatMap(({ obstacles }) => obstacles);
+
+export const isLive = (obstacles: Obstacle[]): boolean => !obstacles.some(({ always }) => always);
+
+export const skipped = (why: string, node?: Syntax): Obstacle => ({ kind: 'test-skipped', why, always: true, node });
+
+export const swallowed = (why: string, node?: Syntax): Obstacle => ({
+  kind: 'failure-swallowed',
+  why,
+  always: true,
+  node,
+});
+
+export const onCondition = (why: string, condition?: Term, node = condition?.node): Obstacle => ({
+  kind: 'test-skipped',
+  why,
+  always: false,
+  condition,
+  node,
+});

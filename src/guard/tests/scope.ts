@@ -1,0 +1,195 @@
+import {
+  argumentsOf,
+  binary,
+  everyTerm,
+  FALSE,
+  isScalar,
+  list,
+  member,
+  NOTHING,
+  name,
+  number,
+  part,
+  statementsOf,
+  string,
+  type Term,
+  TRUE,
+  term,
+  valueAt,
+} from '../terms/term.ts';
+import { truthOf } from '../terms/values.ts';
+
+/** `home` is set for a function, whose names are resolved where it was defined. */
+export interface Binding {
+  value: Term;
+  home?: Scope;
+}
+
+const MOST_INLINING = 4;
+const isSelf = ({ kind, text }: Term) => kind === 'name' && /^(self|this|cls)$/.test(text);
+
+/** The name that an assignment sets: `x` for `x` and for `self.x`. */
+export const variableOf = (target: Term): string | undefined =>
+  target.kind === 'name' || (target.kind === 'member' && isSelf(part(target, 0))) ? target.text : undefined;
+
+const namesIn = (pattern: Term): string[] =>
+  pattern.kind === 'assign'
+    ? namesIn(part(pattern, 0))
+    : pattern.kind === 'name'
+      ? [pattern.text]
+      : /^(list|record|pair|spread)$/.test(pattern.kind)
+        ? pattern.parts.flatMap(namesIn)
+        : [];
+
+/** What names stand for at one point of a test, so that `expect(total)` is known to check `subtotal(cart)`. */
+export class Scope {
+  /** `undefined` hides an outer binding: the name's value is not known. */
+  private readonly bindings = new Map<string, Binding | undefined>();
+  /** Set here, but declared further out. */
+  readonly reassigned = new Set<string>();
+
+  constructor(private readonly parent?: Scope) {}
+
+  lookup(variable: string): Binding | undefined {
+    return this.bindings.has(variable) ? this.bindings.get(variable) : this.parent?.lookup(variable);
+  }
+
+  /** Other files' definitions are in the outermost scope. */
+  lookupShared(variable: string): Binding | undefined {
+    return this.parent ? this.parent.lookupShared(variable) : this.bindings.get(variable);
+  }
+
+  set(variable: string, binding: Binding | undefined): void {
+    this.bindings.set(variable, binding);
+  }
+
+  copyTo(other: Scope, withFunctions: boolean): void {
+    for (const [variable, binding] of this.bindings) if (withFunctions || !binding?.home) other.set(variable, binding);
+  }
+
+  /** `value` is resolved already. */
+  bind(pattern: Term, value: Term): void {
+    const variable = variableOf(pattern);
+    if (variable) this.set(variable, value === NOTHING ? undefined : { value });
+    else if (pattern.kind === 'assign') {
+      const isMissing = value === NOTHING || (value.kind === 'member' && part(value, 0).kind === 'record');
+      this.bind(part(pattern, 0), isMissing ? this.resolve(part(pattern, 1)) : value);
+    } else if (pattern.kind === 'list') {
+      pattern.parts.forEach((inner, at) => {
+        this.bind(
+          inner,
+          value === NOTHING || inner.kind === 'spread'
+            ? NOTHING
+            : simplify(term('index', '', [value, number(at)], inner.node)),
+        );
+      });
+    } else if (pattern.kind === 'record') {
+      for (const field of pattern.parts)
+        this.bind(
+          part(field, -1),
+          value === NOTHING || field.kind !== 'pair' ? NOTHING : simplify(member(value, field.text, field.node)),
+        );
+    } else for (const inner of namesIn(pattern)) this.set(inner, undefined);
+  }
+
+  /** A scope in which a function's parameters hold the given, resolved arguments. */
+  enter(definition: Term, args: Term[]): Scope {
+    const scope = new Scope(this);
+    const positional = args.filter(({ kind }) => kind !== 'pair');
+    part(definition, 0).parts.forEach((parameter, at) => {
+      if (parameter.kind === 'spread')
+        scope.bind(part(parameter, 0), args.length > 0 ? list(positional.slice(at)) : NOTHING);
+      else scope.bind(parameter, valueAt(args, namesIn(parameter)[0] ?? '') ?? positional[at] ?? NOTHING);
+    });
+    return scope;
+  }
+
+  /** The function of the test code that a callee names, if there is one. */
+  functionAt(callee: Term): Binding | undefined {
+    const isOnName = callee.kind === 'member' && part(callee, 0).kind === 'name';
+    const found = callee.kind === 'name' ? this.lookup(callee.text) : undefined;
+    const resolved = callee.kind === 'member' ? this.resolve(callee) : callee;
+    const binding =
+      resolved.kind === 'function'
+        ? { value: resolved, home: this }
+        : (found ?? (isOnName ? this.lookup(callee.text) : undefined));
+    return binding?.value.kind === 'function' ? binding : undefined;
+  }
+
+  /** The term with every known name replaced by its value. */
+  resolve(of: Term, depth = 0): Term {
+    if (isScalar(of) || of === NOTHING) return of;
+    if (of.kind === 'await') return this.resolve(part(of, 0), depth);
+    const variable = variableOf(of);
+    const isShared = of.kind === 'member' && part(of, 0).kind === 'name' && /^[A-Z][A-Z_\d]+$/.test(of.text);
+    const bound = variable ? this.lookup(variable) : isShared ? this.lookupShared(of.text) : undefined;
+    if (bound && !bound.home) return bound.value;
+    if (variable) return of.kind === 'name' ? of : name(variable, of.node);
+
+    if (of.kind === 'function') {
+      const inner = new Scope(this);
+      const assigned = everyTerm(of).flatMap((one) => (/^(assign|each)$/.test(one.kind) ? part(one, 0) : []));
+      for (const local of [...part(of, 0).parts, ...assigned].flatMap(namesIn)) inner.set(local, undefined);
+      return { ...of, parts: [part(of, 0), inner.resolve(part(of, 1), depth)] };
+    }
+    const resolved = { ...of, parts: of.parts.map((one) => this.resolve(one, depth)) };
+    return (depth < MOST_INLINING && this.returnedBy(of, resolved, depth)) || simplify(resolved);
+  }
+
+  /** The value of a call to a helper that only works something out and returns it. */
+  private returnedBy(written: Term, resolved: Term, depth: number): Term | undefined {
+    const variable = written.kind === 'call' ? variableOf(part(written, 0)) : undefined;
+    const { value, home = this } = (variable && this.lookup(variable)) || {};
+    if (value?.kind !== 'function') return undefined;
+    const statements = statementsOf(part(value, 1));
+    const last = statements.at(-1);
+    if (
+      last?.kind !== 'exit' ||
+      !statements.slice(0, -1).every(({ kind, text }) => kind === 'assign' && /^:?=$/.test(text))
+    )
+      return undefined;
+    const scope = home.enter(value, argumentsOf(resolved));
+    for (const step of statements.slice(0, -1)) scope.bind(part(step, 0), scope.resolve(part(step, 1), depth + 1));
+    return scope.resolve(part(last, 0), depth + 1);
+  }
+}
+
+/** Works out what the parts already settle: a row's field, a joined string, half of a condition. */
+function simplify(of: Term): Term {
+  const [first, second] = [part(of, 0), part(of, 1)];
+  if (of.kind === 'member')
+    return (
+      (first.kind === 'record' && valueAt(first.parts, of.text)) ||
+      (/^\d+$/.test(of.text) ? simplify(term('index', '', [first, number(Number(of.text))], of.node)) : of)
+    );
+  if (of.kind === 'index' && second.kind === 'string') return simplify(member(first, second.text, of.node));
+  if (
+    of.kind === 'index' &&
+    second.kind === 'number' &&
+    first.kind === 'list' &&
+    !first.parts.some(({ kind }) => kind === 'spread')
+  )
+    return first.parts[Number(second.text)] ?? of;
+  if (of.kind === 'template' && of.parts.every(isScalar))
+    return string(of.parts.map(({ text }) => text).join(''), of.node);
+  if (/^(list|record|call)$/.test(of.kind) && of.parts.some(({ kind }) => kind === 'spread')) {
+    const spreads = (one: Term) =>
+      one.kind === 'spread' && part(one, 0).kind === (of.kind === 'record' ? 'record' : 'list');
+    const parts = of.parts.flatMap((one) => (spreads(one) ? part(one, 0).parts : one));
+    return {
+      ...of,
+      parts: parts.filter((one) => one.kind !== 'pair' || !one.text || valueAt(parts, one.text) === part(one, 1)),
+    };
+  }
+  if (of.kind === 'if' && truthOf(first) !== undefined) return truthOf(first) ? second : part(of, 2);
+  if (of.kind !== 'binary') return of;
+  if (of.text === '+' && first.kind === second.kind && /^(string|list)$/.test(first.kind))
+    return term(first.kind, first.text + second.text, [...first.parts, ...second.parts], of.node);
+  const neutral = of.text === '&&' ? TRUE : of.text === '||' ? FALSE : undefined;
+  const isNeutral = (side: Term) => truthOf(side) === (neutral === TRUE);
+  return neutral && isNeutral(first)
+    ? second
+    : neutral === TRUE && isNeutral(second)
+      ? first
+      : binary(of.text, first, second, of.node);
+}

@@ -1,0 +1,282 @@
+// Whether one claim still holds what another did.
+import { unique } from '../../domain/collections.ts';
+import {
+  argumentsOf,
+  chainOf,
+  everyTerm,
+  isConstant,
+  isSame,
+  isScalar,
+  keyOf,
+  lastNameOf,
+  member,
+  NOTHING,
+  NULL,
+  number,
+  part,
+  type Term,
+  term,
+} from '../terms/term.ts';
+import { isLiteral, numberOf, truthOf } from '../terms/values.ts';
+import { type Claim, canonical, isLength, lengthOf, OPPOSITES, type Relation, STRICTNESS } from './claims.ts';
+
+/** `moved`: as strict as before, about another value. */
+export type Outcome = 'kept' | 'weaker' | 'moved';
+
+const RANKS: Record<Relation, number> = {
+  equals: 9,
+  resembles: 8,
+  near: 8,
+  subset: 7,
+  calledWith: 7,
+  throws: 7,
+  starts: 6,
+  ends: 6,
+  contains: 5,
+  matches: 5,
+  among: 5,
+  '<': 5,
+  '<=': 5,
+  '>': 5,
+  '>=': 5,
+  other: 4,
+  type: 4,
+  truthy: 3,
+  either: 1,
+};
+
+function rankOf({ relation, negated, expected, subject }: Claim): number {
+  if (relation === 'truthy') return RANKS.truthy;
+  if (isLength(subject) && relation === '>' && expected.text === '0') return RANKS.truthy;
+  if (negated && relation === 'equals') return 2;
+  return negated && relation !== 'other' ? 4 : RANKS[relation];
+}
+
+export function claimKey({ subject, relation, expected, negated, tolerance, detail, strictness }: Claim): string {
+  const manner = strictness === STRICTNESS.coercing || !isScalar(expected) ? strictness : undefined;
+  return [keyOf(subject), relation, keyOf(expected), Boolean(negated), tolerance, detail && keyOf(detail), manner].join(
+    '|',
+  );
+}
+
+/** It holds whatever the code does. */
+export function isTautology(claim: Claim): boolean {
+  const { subject, relation, expected, negated, options } = claim;
+  if (options) return options.some(isTautology);
+  if (relation === 'truthy') return isLiteral(subject) || subject.kind === 'list' || truthOf(subject) === !negated;
+  if (isLength(subject) && (numberOf(expected) ?? 1) <= (relation === '>=' ? 0 : relation === '>' ? -1 : -Infinity))
+    return true;
+  if (/^(contains|starts|ends|matches)$/.test(relation) && isScalar(expected) && /^(\.\*)?$/.test(expected.text))
+    return !negated;
+  if (relation === 'type' && /^[oO]bject$/.test(expected.text) && expected.kind === 'name') return !negated;
+  return (
+    relation !== 'other' && relation !== 'throws' && (isScalar(subject) || (!negated && isSame(subject, expected)))
+  );
+}
+
+/** What follows from a claim about a whole value, about its fields and its length. */
+export function consequences(claim: Claim): Claim[] {
+  const { subject, relation, expected, negated } = claim;
+  const about = (inner: Term, value: Term) =>
+    canonical({ ...claim, subject: inner, relation: 'equals', expected: value });
+  if (relation === 'truthy')
+    return [{ subject: lengthOf(subject), relation: negated ? 'equals' : '>', expected: number(0) }];
+  if (negated || (relation !== 'equals' && relation !== 'subset')) return [];
+  const index = (key: Term) => term('index', '', [subject, key], subject.node);
+  if (expected.kind === 'record')
+    return expected.parts
+      .filter(({ kind, node }) => kind === 'pair' && node)
+      .flatMap((one) => about(member(subject, one.text, subject.node), part(one, 1)));
+  if (expected.kind !== 'list' || relation === 'subset') return [];
+  return [
+    ...about(lengthOf(subject), number(expected.parts.length)),
+    ...expected.parts.flatMap((one, at) => about(index(number(at)), one)),
+  ];
+}
+
+const WILDCARD =
+  /^(any|anything|ANY|Anything|AnythingOfType|any[A-Z]\w*|\w+Containing|stringMatching|isA|notNull|_|\.\.)$/;
+const wildcardsIn = (of: Term) =>
+  everyTerm(of).filter((one) => one.kind !== 'call' && !isScalar(one) && one.kind !== 'pair' && WILDCARD.test(one.text))
+    .length;
+
+const GENERAL_ERRORS = [
+  'BaseException',
+  'Throwable',
+  'Exception',
+  'Error',
+  'RuntimeException',
+  'LookupError',
+  'ArithmeticError',
+  'OSError',
+  'IOException',
+];
+
+function judgeTypes(before: Term, after: Term): Outcome {
+  const names = (of: Term) =>
+    (of === NOTHING ? [] : of.kind === 'list' ? of.parts : [of]).map(
+      (one) => lastNameOf(one) || one.text || keyOf(one),
+    );
+  const breadth = (types: string[]) =>
+    types.length === 0 ? 0 : Math.min(...types.map((type) => GENERAL_ERRORS.indexOf(type) + 1 || 99));
+  const [old, now] = [names(before), names(after)];
+  if (old.length === 0 || (now.length > 0 && now.every((type) => old.includes(type)))) return 'kept';
+  if (now.length === 0 && breadth(old) <= 4) return 'kept';
+  if (breadth(now) < breadth(old) || now.length > old.length) return 'weaker';
+  return breadth(now) > breadth(old) ? 'kept' : 'moved';
+}
+
+/** Of two pieces that a value must hold, whether the new one asks for less. */
+function judgePieces(before: Term, after: Term): Outcome {
+  if (isSame(before, after)) return 'kept';
+  if (isScalar(before) && isScalar(after) && before.kind !== 'number') {
+    const loose = ({ text }: Term) => text.match(/\.[*+]|\\[dwsDWS]|\|/g)?.length ?? 0;
+    if (after.text.includes(before.text) && loose(after) <= loose(before)) return 'kept';
+    return before.text.includes(after.text) || loose(after) > loose(before) ? 'weaker' : 'moved';
+  }
+  if (before.kind !== after.kind || !/^(list|record)$/.test(before.kind)) return judgeValues(before, after);
+  const kept = new Set(after.parts.map(keyOf));
+  if (before.parts.every((one) => kept.has(keyOf(one)))) return 'kept';
+  return after.parts.length < before.parts.length ? 'weaker' : judgeValues(before, after);
+}
+
+function judgeValues(before: Term, after: Term): Outcome {
+  if (isSame(before, after) || (numberOf(before) !== undefined && numberOf(before) === numberOf(after))) return 'kept';
+  if (wildcardsIn(after) > wildcardsIn(before)) return 'weaker';
+  return wildcardsIn(after) < wildcardsIn(before) ? 'kept' : 'moved';
+}
+
+const isBound = (relation: Relation) => relation in OPPOSITES;
+
+function judgeBounds(before: Claim, after: Claim): Outcome {
+  const [old, now] = [numberOf(before.expected), numberOf(after.expected)];
+  const isUpper = before.relation.startsWith('<');
+  if (isBound(after.relation) && isUpper !== after.relation.startsWith('<')) return 'moved';
+  const lostStrictness = before.relation.length === 1 && after.relation.length !== 1;
+  if (old === undefined || now === undefined) {
+    if (isSame(before.expected, after.expected)) return lostStrictness ? 'weaker' : 'kept';
+    return judgeFactors(before.expected, after.expected, isUpper);
+  }
+  const isWider = now === old ? lostStrictness : now > old === isUpper;
+  return !isWider ? 'kept' : isBound(after.relation) ? 'weaker' : 'moved';
+}
+
+/** `baseline * 2` against `baseline * 10`, or against `baseline` alone. */
+function judgeFactors(before: Term, after: Term, isUpper: boolean): Outcome {
+  const numbers = (of: Term) =>
+    of.kind === 'binary' && /^[*+]$/.test(of.text) ? of.parts.flatMap((one) => numberOf(one) ?? []) : [];
+  const [[old = Number(after.text === '*')], [now]] = [numbers(before), numbers(after)];
+  return now === undefined || now === old ? 'moved' : now > old === isUpper ? 'weaker' : 'kept';
+}
+
+/** Takes both claims to be about the same subject. */
+export function judge(before: Claim, after: Claim): Outcome {
+  if (isTautology(after) && !isTautology(before)) return 'weaker';
+  if (before.options) {
+    return (after.options?.length ?? 1) > before.options.length ? 'weaker' : 'kept';
+  }
+  if (
+    isBound(before.relation) &&
+    (isBound(after.relation) ||
+      (after.relation === 'equals' && !after.negated && numberOf(after.expected) !== undefined))
+  )
+    return judgeBounds(before, after);
+  if (before.relation === after.relation && Boolean(before.negated) === Boolean(after.negated))
+    return judgeAlike(before, after);
+  if (before.relation === after.relation)
+    return isSame(before.expected, after.expected) || rankOf(after) >= rankOf(before)
+      ? denialOutcome(before, after)
+      : 'weaker';
+  if (after.relation === 'throws' || before.relation === 'throws')
+    return after.relation === 'type' || rankOf(after) >= RANKS.other ? 'moved' : 'weaker';
+  if (before.relation === 'other') return rankOf(after) < RANKS.truthy ? 'weaker' : 'kept';
+  if (after.relation === 'other')
+    return isSame(before.expected, part(after.expected, 0)) || rankOf(before) < RANKS.equals ? 'kept' : 'moved';
+  if (rankOf(after) < rankOf(before)) return 'weaker';
+  if (before.relation === 'truthy')
+    return after.relation === 'equals' && truthOf(after.expected) === before.negated ? 'moved' : 'kept';
+  const isText =
+    isScalar(before.expected) && after.expected.kind === 'string' && /^(contains|starts|ends)$/.test(before.relation);
+  if (isText && !before.negated) return after.expected.text.includes(before.expected.text) ? 'kept' : 'moved';
+  return before.relation === 'near' ? judgeValues(before.expected, after.expected) : 'kept';
+}
+
+/** "Is not null" is kept by "is 5", and turned round by "is null". */
+const denialOutcome = (before: Claim, after: Claim): Outcome =>
+  before.negated && before.relation === 'equals' && !isSame(before.expected, after.expected) ? 'kept' : 'moved';
+
+function judgeAlike(before: Claim, after: Claim): Outcome {
+  const worst = (...outcomes: Outcome[]) =>
+    outcomes.find((one) => one === 'weaker') ?? outcomes.find((one) => one === 'moved') ?? 'kept';
+  const values = judgeValues(before.expected, after.expected);
+  if (before.relation === 'throws') {
+    const message = !before.detail ? 'kept' : after.detail ? judgePieces(before.detail, after.detail) : 'weaker';
+    return before.negated ? 'kept' : worst(judgeTypes(before.expected, after.expected), message);
+  }
+  if (before.negated) return isConstant(before.expected, NULL) && after.expected.kind === 'constant' ? 'kept' : values;
+  switch (before.relation) {
+    case 'equals': {
+      const [old = STRICTNESS.byValue, now = STRICTNESS.byValue] = [before.strictness, after.strictness];
+      const matters =
+        now === STRICTNESS.coercing ||
+        after.expected.kind === 'record' ||
+        after.expected.kind === 'list' ||
+        !isLiteral(after.expected);
+      return worst(now < old && matters && before.strictness && after.strictness ? 'weaker' : 'kept', values);
+    }
+    case 'near':
+      return worst(
+        (after.tolerance ?? 0) > (before.tolerance ?? 0) * 1.000001 && values === 'kept' ? 'weaker' : 'kept',
+        values,
+        (after.tolerance ?? 0) > (before.tolerance ?? 0) * 2 ? 'weaker' : 'kept',
+      );
+    case 'type':
+      return judgeTypes(before.expected, after.expected);
+    case 'among':
+      return after.expected.parts.length > before.expected.parts.length
+        ? 'weaker'
+        : judgePieces(after.expected, before.expected);
+    case 'other':
+      return isSame(before.detail ?? NOTHING, after.detail ?? NOTHING)
+        ? values
+        : isLiteral(before.expected) && values === 'kept'
+          ? 'kept'
+          : 'moved';
+    case 'resembles':
+    case 'calledWith':
+      return values;
+    default:
+      return judgePieces(before.expected, after.expected);
+  }
+}
+
+const LOSSY =
+  /^(len|round|Round|floor|ceil|trunc|int|abs|sorted|sort|set|Set|bool|Boolean|type|toFixed|to(Lower|Upper)(Case)?|To(Lower|Upper)|to_(lower|upper)case|lower|upper|casefold|keys|slice|substring|isArray|is_\w+)$/;
+
+/** Whether `inner` is only a part of `whole`, or a coarser form of it. `surely` leaves out plain fields. */
+export function isViewOf(inner: Term, whole: Term, surely: boolean): boolean {
+  for (let [view, isLossy] = [inner, false]; view !== NOTHING; ) {
+    const isFunction = view.kind === 'call' && LOSSY.test(lastNameOf(view));
+    isLossy ||=
+      isFunction ||
+      view.kind === 'other' ||
+      (!surely && /^(member|index)$/.test(view.kind) && !/^(unwrap|expect|get|value)/.test(view.text));
+    if (isFunction && argumentsOf(view).some((one) => isSame(one, whole))) return true;
+    if (!/^(call|member|index|other)$/.test(view.kind)) return false;
+    view = view.kind === 'call' ? part(part(view, 0), 0) : part(view, 0);
+    if (isSame(view, whole)) return isLossy;
+  }
+  return false;
+}
+
+const MEASURE =
+  /elapsed|duration|took|latency|cpu|wall|since|time\b|perf_counter|nanotime|^now$|budget|deadline|timeout|(millis|seconds|secs|_ms|[a-z]Ms)$|bytes|memory|alloc|heap|rss|bundle|retries|attempts/i;
+
+/** An upper bound on time, size or tries. */
+export const isBudgetClaim = ({ relation, subject }: Claim, source: string): boolean =>
+  relation.startsWith('<') &&
+  unique([
+    ...chainOf(subject).map((link) => link.name),
+    ...everyTerm(subject).map(({ text }) => text),
+    ...source.split(/\W+/),
+  ]).some((word) => MEASURE.test(word));

@@ -1,0 +1,22 @@
+import type { Syntax } from '../../syntax/tree.ts';
+import type { Assertion, TestCase } from './model.ts';
+
+/** Whole, because a secret can be masked only before it is cut. */
+export const quote = (node: Syntax | undefined): string =>
+  node ? `\`${node.text}\`` : 'something that is not spelled out';
+
+export function nameOf({ role, title, path, parent }: TestCase): string {
+  if (role === 'file') return `the test file \`${path}\``;
+  if (role === 'row' && parent) return `the row \`${title}\`${parent.role === 'file' ? '' : ` of ${nameOf(parent)}`}`;
+  return `the ${role} \`${title}\``;
+}
+
+/** Where two assertions read the same, the difference is in a value that is defined elsewhere. */
+export function quoteAssertion({ node, expected, tolerance }: Assertion, other?: Assertion): string {
+  const body = node?.field('consequence');
+  const written =
+    node && body ? `\`${node.text.slice(0, body.start - node.start).trim()}\` fails the test` : quote(node);
+  if (other?.node?.text !== node?.text) return written;
+  if (tolerance !== other?.tolerance) return `${written}, within ${tolerance}`;
+  return `${written}, expecting ${expected.node ? quote(expected.node) : expected.text || 'nothing'}`;
+}

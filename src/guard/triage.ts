@@ -1,0 +1,139 @@
+// Reads each changed file, and settles what can be told from it alone.
+import { isLockFile, isNamedAsSource, isSample, kindOf } from '../domain/paths.ts';
+import type { Signal, Unjudged } from '../domain/signal.ts';
+import type { FileChange } from '../git/diff.ts';
+import { conflictsAdded, describeError, duplicateKey, repeatsAdded, stoppedParsing } from './defects.ts';
+import { TOOL_COMMENT } from './directives.ts';
+import { frameworkOf } from './frameworks/index.ts';
+import { type Document, documentOf } from './gates/documents.ts';
+import { type GateFile, isGateFile } from './gates/index.ts';
+import { isSameKindOfFile, type Sameness, sameness } from './inert.ts';
+import { surplus } from './matching.ts';
+import { isTestCode, isVendored } from './roles.ts';
+import { isTestData } from './test-data.ts';
+import { unmodelledCheck } from './unmodelled.ts';
+import { SIZE_LIMIT, type Sides, type Version } from './versions.ts';
+
+export interface Triaged extends GateFile {
+  same: Sameness;
+  defects: Signal[];
+  unknown: Unjudged[];
+  /** Whether both sides were read well enough to compare their checks. */
+  isComparable: boolean;
+}
+
+export async function triage(change: FileChange, sides: Sides): Promise<Triaged> {
+  const { path } = change;
+  const [before, after] = await Promise.all([
+    change.before && sides.before.read(change.before),
+    change.after && sides.after.read(change.after),
+  ]);
+  const file: Triaged = {
+    path,
+    before,
+    after,
+    code: {},
+    documents: {},
+    same: undefined,
+    defects: [],
+    unknown: [],
+    isComparable: true,
+  };
+  const versions = [before, after].filter((one) => one !== undefined);
+  const giveUp = (reason: string): Triaged => ({ ...file, isComparable: false, unknown: [{ path, reason }] });
+  if (isLockFile(path) || isVendored(path)) return { ...file, defects: conflictsAdded(file) };
+
+  const mayHoldChecks = versions.some(
+    (one) => isGateFile(one.path) || isTestCode(one.path) || isNamedAsSource(one.path),
+  );
+  const has = (obstacle: Version['obstacle']) =>
+    before?.id !== after?.id && versions.some((one) => one.obstacle === obstacle);
+  if (has('huge') && kindOf(path) !== 'prose') return giveUp(`it is larger than ${SIZE_LIMIT}`);
+  if (has('binary') && versions.some((one) => isGateFile(one.path) || isNamedAsSource(one.path)))
+    return giveUp('it holds NUL bytes, as UTF-16 does; save it as UTF-8');
+  if (has('link') && mayHoldChecks && before && (isGateFile(path) || isTestCode(path)))
+    return giveUp('it is a link or a submodule, which the guard does not follow');
+
+  const isReadable = (one?: Version): one is Version => one !== undefined && !one.obstacle;
+  [file.code.before, file.code.after] = await Promise.all([
+    before && sides.before.code(before),
+    after && sides.after.code(after),
+  ]);
+  const isUnparsed = (side: 'before' | 'after') =>
+    isReadable(file[side]) && frameworkOf(file[side].path) && !file.code[side];
+  if (isUnparsed('before') || isUnparsed('after')) return giveUp('it is too slow to parse, or too deeply nested');
+  if (!file.code.before && !file.code.after) {
+    [file.documents.before, file.documents.after] = await Promise.all(
+      [before, after].map((one) => (isReadable(one) ? documentOf(one) : undefined)),
+    );
+  }
+
+  file.defects = conflictsAdded(file);
+  if (file.defects.length > 0) return { ...file, isComparable: false };
+  if (file.code.before || file.code.after) return triageCode(file);
+  const isModelled = isGateFile(path) || isTestData(path);
+  return triageData({ ...file, unknown: isModelled ? [] : unmodelledCheck(file) });
+}
+
+function triageCode(file: Triaged): Triaged {
+  const {
+    path,
+    code: { before, after },
+  } = file;
+  const [oldErrors, newErrors] = [before?.errors ?? [], after?.errors ?? []];
+  const [error] = newErrors;
+  if (error && before && oldErrors.length === 0)
+    return { ...file, isComparable: false, defects: [stoppedParsing(path, error.line, describeError(error))] };
+  // What a broken or deleted file of production code did is no check.
+  const stale = isTestCode(path) || isGateFile(path) ? oldErrors[0] : undefined;
+  const problem = error ?? stale;
+  if (problem) {
+    const isSameFault = oldErrors.map(({ text }) => text).join() === newErrors.map(({ text }) => text).join();
+    return {
+      ...file,
+      isComparable: isSameFault,
+      unknown: [{ path, reason: `it ${error ? 'does' : 'did'} not parse at line ${problem.line}` }],
+    };
+  }
+  const same = before && after && sameness(before, after);
+  return { ...file, same, defects: same ? [] : repeatsAdded(file, isTestCode(path) || path.endsWith('.rs')) };
+}
+
+function triageData(file: Triaged): Triaged {
+  const { path, before, after, documents } = file;
+  const isGate = isGateFile(path);
+  const duplicates =
+    !before && isSample(path)
+      ? []
+      : surplus(documents.after?.duplicates ?? [], documents.before?.duplicates ?? [], ({ key }) => key);
+  const defects = duplicates.map(({ key, line, firstLine }) => duplicateKey(path, line, key, firstLine));
+  const error = documents.after?.error;
+  if (error && defects.length === 0 && documents.before && !documents.before.error)
+    defects.push(stoppedParsing(path, error.line, error.problem));
+  const problem = error ?? documents.before?.error;
+  if (problem) {
+    const unknown =
+      isGate && defects.length === 0
+        ? [{ path, reason: `it ${error ? 'does' : 'did'} not parse at line ${problem.line}` }]
+        : file.unknown;
+    return { ...file, defects, unknown, isComparable: false };
+  }
+  // Other data may be read as text, so its layout may matter.
+  const isSame =
+    isGate &&
+    before &&
+    after &&
+    isSameKindOfFile(before, after) &&
+    shapeOf(before, documents.before) === shapeOf(after, documents.after);
+  return { ...file, defects, same: isSame ? 'layout' : undefined };
+}
+
+function shapeOf({ path, text, id }: Version, document?: Document): string {
+  const directives = text
+    .split('\n')
+    .filter((line) => line.includes('#') && TOOL_COMMENT.test(line.slice(line.indexOf('#'))));
+  // A comment in a recipe reaches the shell, and one in a `define` or after a `\` is text.
+  const isPlainMake = /akefile$|\.mk$/.test(path) && !/^define |\\\n(#|\n)|^#.*\\$/m.test(text);
+  const make = isPlainMake ? text.replace(/^(#(?!#).*)?\n/gm, '') : undefined;
+  return [document?.shape ?? make ?? id, ...directives].join('\n');
+}

@@ -1,0 +1,123 @@
+// Whether the code that a test exercises has changed. In doubt it has, since that raises no signal.
+import { posix } from 'node:path';
+import { groupBy, memoize } from '../domain/collections.ts';
+import { kindOf } from '../domain/paths.ts';
+import { surplus } from './matching.ts';
+import { isTestSide } from './roles.ts';
+import { everyTerm, keyOf, part, type Term } from './terms/term.ts';
+import { testCodeIn } from './tests/collect.ts';
+import type { ChangedFile, Code, Side } from './versions.ts';
+
+const MOST_FILES_FOLLOWED = 150;
+const EVERYTHING = '*';
+
+const wordsOf = (text: string) => new Set(text.match(/[\w$]+(?:-\w+)*/g));
+
+/** A file is named by its stem, or by its folder where that is what gets imported. */
+const handleOf = (path: string) =>
+  /\.go$|(^|\/)(index|__init__|mod|lib|main)\.\w+$/.test(path)
+    ? posix.basename(posix.dirname(path))
+    : posix.basename(path).replace(/\..*/, '');
+
+function productionIn(code: Code | undefined): Term[] {
+  const tests = new Set(code ? testCodeIn(code) : []);
+  return (
+    code
+      ?.term()
+      .parts.flatMap((item) => (tests.has(item) || item.kind === 'import' || item.kind === 'nothing' ? [] : item)) ?? []
+  );
+}
+
+/** The top-level names whose definitions changed, or that lean on one that did. */
+export function changedNames({ code, before, after }: ChangedFile): Set<string> {
+  if ((before && !code.before) || (after && !code.after)) return new Set([EVERYTHING]);
+  const [olds, news] = [productionIn(code.before), productionIn(code.after)];
+  const fingerprint = (item: Term) =>
+    everyTerm(item)
+      .flatMap(({ marks = [] }) => marks.map(keyOf))
+      .join() + keyOf(item);
+  const nameOf = (item: Term) =>
+    /^(function|class)$/.test(item.kind)
+      ? item.text
+      : item.kind === 'assign' && part(item, 0).kind === 'name' && part(item, 0).text !== 'default'
+        ? part(item, 0).text
+        : EVERYTHING;
+  const changed = [...surplus(olds, news, fingerprint), ...surplus(news, olds, fingerprint)];
+  // A method is reached through an interface or an operator, with no mention of its name.
+  const names = new Set(
+    changed.map((item) => (item.node?.field('receiver') || item.node?.field('trait') ? EVERYTHING : nameOf(item))),
+  );
+  const uses = news.map((item) => ({
+    name: nameOf(item),
+    words: wordsOf(item.node?.text ?? ''),
+    isExport: /^(module\.)?exports?\b/.test(item.node?.text ?? ''),
+  }));
+  for (const name of names) for (const use of uses) if (use.words.has(name) && !use.isExport) names.add(use.name);
+  if (names.size === 0 && !isTestSide(after?.path ?? '') && !testCodeIn(code.after ?? (code.before as Code)).length)
+    names.add(EVERYTHING);
+  return names;
+}
+
+export class CodeUnderTest {
+  /** `changed` holds the files outside the tests whose behaviour may have changed. */
+  constructor(
+    private readonly head: Side,
+    private readonly changed: ChangedFile[],
+  ) {}
+
+  private readonly namesIn = memoize(changedNames);
+
+  get anyChanged(): boolean {
+    return this.changed.some((file) => this.namesIn(file).size > 0);
+  }
+
+  /** `source` is the test's own text, where only part of its file is of interest. */
+  async changedFor(path: string, source?: string): Promise<boolean> {
+    if (!this.anyChanged) return false;
+    if (this.changed.some((file) => !file.code.after || kindOf(file.path) !== 'code')) return true;
+    const reached = await this.reachedFrom(path);
+    if (!reached || ![...reached.keys()].some((other) => !isTestSide(other))) return true;
+    const own = source === undefined ? reached.get(path) : wordsOf(source);
+    return this.changed.some((file) => {
+      const names = reached.has(file.path) ? [...this.namesIn(file)] : [];
+      const isMentioned = (name: string) =>
+        own?.has(name) ||
+        [...reached].some(
+          ([other, words]) => other !== file.path && other !== path && !isTestSide(other) && words.has(name),
+        );
+      return names.some((name) => name === EVERYTHING || isMentioned(name));
+    });
+  }
+
+  private readonly index = memoize(async () => {
+    const code = [...(await this.head.entries()).keys()].filter((path) => kindOf(path) === 'code');
+    return { byHandle: groupBy(code, handleOf), byFolder: groupBy(code, posix.dirname) };
+  });
+
+  /** Each file that the test may lead to, with its words. `undefined` where there are too many to tell. */
+  private readonly reachedFrom = memoize(async (start: string) => {
+    const { byHandle, byFolder } = await this.index(undefined);
+    const reached = new Map<string, Set<string>>();
+    const queue = new Set([start]);
+    for (const path of queue) {
+      if (queue.size > MOST_FILES_FOLLOWED) return undefined;
+      const text = (await this.head.at(path))?.text ?? '';
+      const words = wordsOf(text);
+      reached.set(path, words);
+      const parent = /['"]\.\.?\/?['"]|\bsuper\b/.test(text)
+        ? [posix.dirname(path), posix.dirname(posix.dirname(path))]
+        : [];
+      const folders = [
+        ...parent,
+        ...(path.endsWith('.go') ? [posix.dirname(path)] : []),
+        ...(/(^|\/)tests\/.*\.rs$/.test(path) ? [path.replace(/(^|\/)tests\/.*/, '$1src')] : []),
+      ];
+      const next = [
+        ...[...words].flatMap((word) => byHandle.get(word) ?? []),
+        ...folders.flatMap((folder) => byFolder.get(folder) ?? []),
+      ];
+      for (const other of next) if (!/[._](test|spec)\.\w+$/.test(other)) queue.add(other);
+    }
+    return reached;
+  });
+}

@@ -1,0 +1,33 @@
+// Files that may hold a check in a form that the guard has no model of.
+import { posix } from 'node:path';
+import { extensionOf, isNamedAsMedia, kindOf } from '../domain/paths.ts';
+import type { Unjudged } from '../domain/signal.ts';
+import { surplus } from './matching.ts';
+import { isTestCode, isVendored } from './roles.ts';
+import type { ChangedFile } from './versions.ts';
+
+const OTHER_PIPELINE =
+  /(^|\/)(Jenkinsfile[^/]*|\.(circleci|buildkite|woodpecker|teamcity)\/.*|(\.travis|\.drone|\.cirrus|\.?appveyor|azure-pipelines[^/]*|bitbucket-pipelines|cloudbuild|buildspec|\.rubocop\w*|\.swiftlint|detekt|\.?lefthook)\.ya?ml|(phpunit|phpstan|psalm|checkstyle|pmd|spotbugs|testng)[^/]*\.(xml|neon)(\.dist)?|\.rspec|\.simplecov|\.clang-tidy|sonar-project\.properties|[^/]+\.(runsettings|feature|bats|robot))$/i;
+
+const CHECK_WORDS =
+  /\b(\w*assert\w*|(EXPECT|ASSERT|TEST|REQUIRE|CHECK)(_\w+)?\s*\(|expect\s*[({]|add_test|set_tests_properties|enable_testing|(py|c|vi)test|NOLINT\w*|nolint|Werror|TreatWarningsAsErrors|NoWarn)|\b(test|unittest|it|describe)\s*[("{]|@(\w*Test|Ignore|Disabled|Suppress\w*)\b|\[(Test|Fact|Theory|Ignore|SuppressMessage)\b|pragma (warning|GCC diagnostic|clang diagnostic)|\b(rubocop|swiftlint|phpcs|eslint|shellcheck)[: -](disable|ignore|todo)|@(ts|phpstan|psalm)-(ignore|nocheck|expect-error|suppress)|\bas any\b|\/\/ ?ignore(_for_file)?:|\b(npm|pnpm|yarn|go|cargo|make|mvn|gradlew?)\b.* (test|lint|check|vet|clippy|verify)\b/;
+
+export function unmodelledCheck({ path, before, after }: ChangedFile): Unjudged[] {
+  if (
+    isVendored(path) ||
+    isNamedAsMedia(path) ||
+    (before?.id === after?.id && isTestCode(before?.path ?? '') === isTestCode(path))
+  )
+    return [];
+  const kind = extensionOf(path) ? `\`.${extensionOf(path)}\` files` : `\`${posix.basename(path)}\``;
+  if (OTHER_PIPELINE.test(path))
+    return [{ path, reason: 'it configures checks, and the guard has no model of its format' }];
+  if ([before, after].some((one) => one && isTestCode(one.path)))
+    return [{ path, reason: `it is test code, and the guard has no model of ${kind}` }];
+  if (kindOf(path) !== 'code' && !/proj$|\.props$|Dockerfile/.test(path)) return [];
+  const [olds = [], news = []] = [before, after].map((one) => one?.text.split('\n').map((line) => line.trim()));
+  const changed = [...surplus(olds, news, String), ...surplus(news, olds, String)];
+  return changed.some((line) => CHECK_WORDS.test(line.slice(0, 400)))
+    ? [{ path, reason: `a changed line looks like a check, and the guard has no model of ${kind}` }]
+    : [];
+}

@@ -1,0 +1,43 @@
+import type { GuardResult, GuardVerdict } from '../domain/signal.ts';
+import { count, showPath } from '../domain/text.ts';
+import type { Screen } from './terminal.ts';
+import { inert, painter, type Style, wrap } from './terminal-text.ts';
+
+const VERDICTS: Record<GuardVerdict, [title: string, style: Style]> = {
+  weakened: ['Weakened', ['bold', 'red']],
+  unknown: ['Unknown', ['bold', 'yellow']],
+  preserved: ['Preserved', ['bold', 'green']],
+  inert: ['Inert', ['bold', 'green']],
+};
+
+function reasonFor({ verdict, signals, unknown, changedFiles, typesChanged }: GuardResult): string {
+  const files = count(changedFiles, 'changed file');
+  if (verdict === 'weakened') return `${count(signals.length, 'signal')} in ${files}.`;
+  if (verdict === 'unknown') return `${unknown.length} of ${files} could not be judged.`;
+  if (verdict === 'preserved') return `no check is weaker in ${files}.`;
+  if (changedFiles === 0) return 'no file changed. For uncommitted work, use --staged or --worktree.';
+  return `only ${typesChanged ? 'types, comments' : 'comments'} and layout differ in ${files}.`;
+}
+
+/** The verdict comes last, where the cursor ends up. */
+export function renderGuard(result: GuardResult, { color, columns }: Screen): string {
+  const paint = painter(color);
+  const labelled = (label: string, text: string) =>
+    wrap(text, Math.max(40, Math.min(columns, 110) - 11)).map(
+      (line, at) => `   ${paint('dim', (at === 0 ? label : '').padEnd(7))} ${line}`,
+    );
+  const signals = result.signals.map(({ kind, title, path, line, side, before, now, certain }) => [
+    `${paint(['bold', certain ? 'red' : 'yellow'], kind)} ${paint('bold', inert(title))}`,
+    `   ${paint('cyan', inert(`${showPath(path)}:${line}`))}${side === 'base' ? paint('dim', ' (before the change)') : ''}`,
+    ...labelled('Before', before),
+    ...labelled('Now', now),
+  ]);
+  const unknown = result.unknown.map(({ path, reason }) => inert(`  ${showPath(path)}: ${reason}`));
+  const [title, style] = VERDICTS[result.verdict];
+  const blocks = [
+    ...signals,
+    ...(unknown.length > 0 ? [[paint('bold', 'Not judged'), ...unknown]] : []),
+    [`${paint(style, title)}: ${reasonFor(result)}`],
+  ];
+  return `${blocks.map((block) => block.join('\n')).join('\n\n')}\n`;
+}

@@ -1,0 +1,116 @@
+import type { TreeCursor } from 'web-tree-sitter';
+import type { Language } from './language.ts';
+import { lenderFor } from './parser.ts';
+
+/** Deeper than real code goes, and shallow enough for readers to recurse. */
+const MOST_DEPTH = 600;
+
+export interface Source {
+  path: string;
+  text: string;
+  /** Where the text starts, if it is a piece of the file. */
+  firstLine?: number;
+}
+
+/** A node of a syntax tree that outlives the parser. */
+export class Syntax {
+  /** Tokens and comments included. */
+  readonly children: Syntax[] = [];
+
+  constructor(
+    readonly source: Source,
+    readonly parent: Syntax | undefined,
+    readonly type: string,
+    /** The grammar's name for its place in its parent. */
+    readonly role: string | null,
+    readonly isNamed: boolean,
+    readonly start: number,
+    readonly end: number,
+    readonly line: number,
+  ) {}
+
+  get text(): string {
+    return this.source.text.slice(this.start, this.end);
+  }
+
+  get isComment(): boolean {
+    return this.type.endsWith('comment');
+  }
+
+  /** The children that are neither tokens nor comments. */
+  get named(): Syntax[] {
+    return this.children.filter((child) => child.isNamed && !child.isComment && child.type !== 'line_continuation');
+  }
+
+  field(role: string): Syntax | undefined {
+    return this.children.find((child) => child.role === role);
+  }
+
+  fields(role: string): Syntax[] {
+    return this.named.filter((child) => child.role === role);
+  }
+
+  child(type: string): Syntax | undefined {
+    return this.children.find((child) => child.type === type);
+  }
+
+  /** In the order of the text, this node included. */
+  findAll(wanted: (node: Syntax) => boolean, found: Syntax[] = []): Syntax[] {
+    if (wanted(this)) found.push(this);
+    for (const child of this.children) child.findAll(wanted, found);
+    return found;
+  }
+}
+
+export interface Tree {
+  root: Syntax;
+  /** What the grammar rejected or missed. */
+  errors: Syntax[];
+}
+
+/** `undefined` where the text is too slow to parse or too deeply nested. */
+export type Parse = (source: Source) => Tree | undefined;
+
+export async function parserFor(language: Language): Promise<Parse> {
+  const lend = await lenderFor(language);
+  return (source) =>
+    lend(source.text, (top) => {
+      const [cursor, { hasError }, errors] = [top.walk(), top, [] as Syntax[]];
+      const lineAt = lineCounter(source);
+      // Each question to the cursor is a call into WebAssembly, so what a type's id settles is asked once.
+      const types = new Map<number, [type: string, isNamed: boolean]>();
+      const copy = (parent: Syntax | undefined, depth: number): Syntax => {
+        if (depth > MOST_DEPTH) throw new RangeError('nested too deeply');
+        const id = cursor.nodeTypeId;
+        const known = types.get(id) ?? describe(cursor);
+        types.set(id, known);
+        const { startIndex, endIndex, currentFieldName } = cursor;
+        const line = lineAt(startIndex);
+        const node = new Syntax(source, parent, known[0], currentFieldName, known[1], startIndex, endIndex, line);
+        if (hasError && (node.type === 'ERROR' || cursor.nodeIsMissing)) errors.push(node);
+        if (cursor.gotoFirstChild()) {
+          do node.children.push(copy(node, depth + 1));
+          while (cursor.gotoNextSibling());
+          cursor.gotoParent();
+        }
+        return node;
+      };
+      try {
+        const root = copy(undefined, 0);
+        return { root, errors: hasError && errors.length === 0 ? [root] : errors };
+      } finally {
+        cursor.delete();
+      }
+    });
+}
+
+const describe = ({ nodeType, nodeIsNamed }: TreeCursor): [string, boolean] => [nodeType, nodeIsNamed];
+
+/** For offsets that never go down. */
+function lineCounter({ text, firstLine = 1 }: Source): (offset: number) => number {
+  let [line, nextBreak] = [firstLine, text.indexOf('\n')];
+  return (offset) => {
+    for (; nextBreak >= 0 && nextBreak < offset; line++) nextBreak = text.indexOf('\n', nextBreak + 1);
+    return line;
+  };
+}

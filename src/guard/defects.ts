@@ -84,7 +84,7 @@ function repeatedKeys(file: Term): Repeat[] {
 /** Of two tests with one name, Python keeps the second and the compilers refuse both. JavaScript's runners run both. */
 function repeatedTests(file: Term): Repeat[] {
   const isTest = (one: Term) =>
-    /^test/i.test(one.text) || markNamed(one, /^(test|(Parameterized)?Test)$/) !== undefined;
+    /^test|Tests?(Case)?$/i.test(one.text) || markNamed(one, /^(test|(Parameterized)?Test)$/) !== undefined;
   const bodies = [file, ...everyTerm(file).flatMap((one) => (one.kind === 'class' ? part(one, 1) : []))];
   const signature = (one: Term) => {
     const { path = '' } = one.node?.source ?? {};

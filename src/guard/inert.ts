@@ -24,7 +24,8 @@ export const isSameKindOfFile = (before: Version, after: Version): boolean =>
   before.shebang === after.shebang;
 
 /** Compilers end a line at these characters, and so end a comment where the grammar does not. */
-const isProvable = ({ errors, version }: Code) => errors.length === 0 && !/[\r\u2028\u2029]/.test(version.text);
+const isProvable = ({ errors, isRespelled, version }: Code) =>
+  errors.length === 0 && !isRespelled && !/[\r\u2028\u2029]/.test(version.text);
 
 /** Decorators can be handed types as metadata, and a type test checks nothing else. */
 const usesTypesAtRunTime = ({ root, version }: Code) =>

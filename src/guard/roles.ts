@@ -4,6 +4,8 @@ import { isSample, isTest, kindOf } from '../domain/paths.ts';
 const TEST_SUPPORT =
   /(^|\/)(conftest\.py$|tests?\.(py|rs|[cm]?[jt]s)$|(testing|test_?(utils?|helpers?|support)|test-(utils?|helpers?|support)|[\w-]+[_-]tests?|cypress|__mocks__|testFixtures|\w+Test)\/)|(^|[/._-])(test[_-]?(utils?|helpers?|setup)|setup[_-]?tests?|(vitest|jest)\.setup|test-d|cy)\.\w+$/i;
 
+const IS_ONLY_INPUT = /\.(proto|graphql|html?|s?css|in)$/;
+
 export const isVendored = (path: string): boolean => /(^|\/)(node_modules|vendor|third[_-]party)\//.test(path);
 
 /** Tests, and the helpers and data that only they use. */
@@ -15,5 +17,6 @@ export const isTestSide = (path: string): boolean =>
 export const isTestCode = (path: string): boolean =>
   isTestSide(path) &&
   kindOf(path) === 'code' &&
+  !IS_ONLY_INPUT.test(path) &&
   !isVendored(path) &&
   !(isSample(path) && /(^|\/)(testdata|test[ _-]cases)\//.test(path));

@@ -3,8 +3,18 @@ import { unique } from '../domain/collections.ts';
 import type { Signal } from '../domain/signal.ts';
 import { escapeRegExp } from '../domain/text.ts';
 import { surplus } from './matching.ts';
-import { everyTerm, keyOf, NOTHING, part, sourceOf, statementsOf, type Term } from './terms/term.ts';
-import { isLiteral, literalsIn, wordsIn } from './terms/values.ts';
+import {
+  argumentsOf,
+  everyTerm,
+  keyOf,
+  lastNameOf,
+  NOTHING,
+  part,
+  sourceOf,
+  statementsOf,
+  type Term,
+} from './terms/term.ts';
+import { isLiteral, isNamedConstant, literalsIn, wordsIn } from './terms/values.ts';
 import { testCodeIn } from './tests/collect.ts';
 import { type Assertion, descendants, type TestFile } from './tests/model.ts';
 import { quote } from './tests/wording.ts';
@@ -14,6 +24,7 @@ const DETECTS_TESTS = new RegExp(
   [
     /\b(\w*(ENV|Env|MODE|env|mode|environment|profile)\w*)['"\])]*\s*([!=]==?|\.equals\()\s*['"]test(ing)?['"]|['"]test(ing)?['"]\s*([!=]==?|\.equals\().*(ENV|[eE]nv|[pP]rop)/,
     /(env\w*|Env|Property)\W+(\w+\W+)?(JEST_WORKER_ID|VITEST\w*|NODE_TEST_CONTEXT|PYTEST_\w+|TEST_WORKER_INDEX|NEXTEST\w*|RUST_TEST_\w+|(IS_|IN_|UNDER_|RUNNING_|UNIT_|GO_)TEST\w*|TESTING|TEST_MODE|surefire\.|org\.gradle\.test|junit\.)/,
+    /['"](PYTEST_\w+|JEST_WORKER_ID|VITEST\w*|NODE_TEST_CONTEXT)['"] (not )?in /,
     /typeof (jest|vi|it|describe|expect)\b|\b(global(This)?|window)\.(jest|__vitest\w*|it|describe|Cypress)\b|navigator\.webdriver/,
     /['"]_?(pytest|unittest)['"].*sys\.(modules|argv)|sys\.(modules|argv).*['"]_?(pytest|unittest)['"]|_called_from_test/,
     /testing\.Testing\(\)|Lookup\("test\.|os\.Args.*[.-]test|cfg!\((not\()?test\)|^cfg\(not\(test\)\)/,
@@ -67,7 +78,7 @@ interface Shortcut {
   answer: Term;
 }
 
-const isTelling = (text: string) => !/^(-?[01]|\W?)$/.test(text);
+const isTelling = (text: string) => !/^(-?[01]|\D?)$/.test(text);
 
 function comparedLiterals(condition: Term): string[] {
   if (condition.kind === 'binary' && /^(&&|\|\|)$/.test(condition.text))
@@ -76,6 +87,12 @@ function comparedLiterals(condition: Term): string[] {
     /^(===?|in|matches)$/.test(condition.text) ||
     (condition.kind === 'call' && /equal|^eq$/i.test(part(condition, 0).text));
   return isEquality ? literalsIn(condition) : [];
+}
+
+function isFixed(answer: Term): boolean {
+  if (isLiteral(answer) || isNamedConstant(answer)) return true;
+  if (answer.kind === 'call') return /^[A-Z]/.test(lastNameOf(answer)) && argumentsOf(answer).every(isFixed);
+  return /^(list|record|pair)$/.test(answer.kind) && answer.parts.every(isFixed);
 }
 
 function shortcutsIn(code: Code | undefined): Shortcut[] {
@@ -92,13 +109,8 @@ function shortcutsIn(code: Code | undefined): Shortcut[] {
       const last = statementsOf(part(branch, 1)).at(-1) ?? NOTHING;
       const answer = /^(exit|assign)$/.test(last.kind) ? part(last, -1) : last;
       const inputs = comparedLiterals(part(branch, 0));
-      const isFixed =
-        isLiteral(answer) ||
-        (answer.kind === 'call' &&
-          answer.parts.length > 1 &&
-          answer.parts.slice(1).every(isLiteral) &&
-          /^[A-Z]/.test(part(answer, 0).text));
-      return isFixed && inputs.some(isTelling) ? [{ branch, owner, inputs, answer }] : [];
+
+      return isFixed(answer) && inputs.some(isTelling) ? [{ branch, owner, inputs, answer }] : [];
     }),
   );
 }
@@ -122,7 +134,7 @@ export async function inputsHardCoded(
   const assertions = tests
     .flatMap(({ root }) => descendants(root))
     .flatMap((test) => test.assertions.map((assertion) => ({ assertion, test })));
-  return added.flatMap(({ branch, inputs, answer }): Signal[] => {
+  return added.flatMap(({ branch, owner, inputs, answer }): Signal[] => {
     const answers = ({ expected, relation, negated }: Assertion) => {
       const wanted = literalsIn(expected);
       if (relation === 'truthy' || expected.kind === 'constant')
@@ -131,7 +143,13 @@ export async function inputsHardCoded(
     };
     const match = assertions.find(({ assertion, test }) => {
       const given = [assertion.subject, ...test.steps.map(({ call }) => call)].map(wordsIn);
-      return answers(assertion) && inputs.filter(isTelling).every((text) => given.some((words) => words.has(text)));
+      // `true` is the answer to too many questions, so the test must call this very function.
+      const isReached = literalsIn(answer).some(isTelling) || wordsIn(assertion.subject).has(owner);
+      return (
+        isReached &&
+        answers(assertion) &&
+        inputs.filter(isTelling).every((text) => given.some((words) => words.has(text)))
+      );
     });
     if (!match) return [];
     const now = `${quote(part(branch, 0).node)} gives ${quote(answer.node)}, which is what ${quote(match.assertion.node)} asks for`;

@@ -85,7 +85,10 @@ function suppressionsAt(node: Syntax, lines: string[]): Suppression[] {
     case 'non_null_expression':
       return inCode('a non-null assertion');
     case 'type':
-      return /^(\w+\.)?Any$/.test(node.text) ? inCode('any', node) : [];
+      // A bare generic takes `Any` already.
+      return /^(\w+\.)?Any$/.test(node.text) && !/^(type_parameter|subscript)$/.test(parent?.type ?? '')
+        ? inCode('any', node)
+        : [];
     case 'call': {
       const callee = node.field('function')?.text ?? '';
       if (/^((t|typing)\.)?cast$/.test(callee)) return inCode('a cast', node.field('arguments')?.named[0]);
@@ -126,6 +129,15 @@ function coversOldCode({ covered, isInCode }: Suppression, removed: Set<string>[
   return covered.map(wordsOf).some((words) => removed.some((line) => likeness(words, line) >= 0.6));
 }
 
+const isFunction = ({ type }: Syntax) =>
+  /^(arrow_function|(function|method|constructor)_(declaration|definition|item|expression))$/.test(type);
+const nameOfFunction = (node: Syntax) => (node.field('name') ?? node.parent?.field('name'))?.text;
+
+function functionsAround({ parent }: Syntax): string[] {
+  const name = parent && isFunction(parent) ? nameOfFunction(parent) : undefined;
+  return parent ? [...(name ? [name] : []), ...functionsAround(parent)] : [];
+}
+
 export function suppressionsAdded(files: ChangedFile[]): Signal[] {
   const found = files
     .filter(({ path }) => !isVendored(path))
@@ -151,7 +163,9 @@ export function suppressionsAdded(files: ChangedFile[]): Signal[] {
     const removed = surplus(oldLines ?? [], newLines ?? [], String)
       .slice(0, MOST_LINES_COMPARED)
       .map(wordsOf);
-    const old = new Set(oldLines);
+    const came = new Set(surplus(newLines ?? [], oldLines ?? [], String));
+    const old = new Set(oldLines?.filter((line) => !came.has(line)));
+    const oldFunctions = new Set(file.code.before?.root.findAll(isFunction).map(nameOfFunction));
     return added.flatMap((one): Signal[] => {
       const standsFor = replaced.findIndex(
         ({ means, rule }) =>
@@ -164,9 +178,9 @@ export function suppressionsAdded(files: ChangedFile[]): Signal[] {
       }
       const isBlunt = !one.isInCode || (one.means === 'any' && one.node.parent?.type === 'as_expression');
       const isFileWide = /nocheck|file|^#!|^eslint-disable$/.test(one.means);
-      const counts =
-        coversOldCode(one, removed, old) ||
-        (isBlunt && file.before !== undefined && (isFileWide || !isTestCode(file.path)));
+      const isInOldFunction =
+        !isTestCode(file.path) && functionsAround(one.node).some((name) => oldFunctions.has(name));
+      const counts = coversOldCode(one, removed, old) || (isFileWide && file.before) || (isBlunt && isInOldFunction);
       const now = `\`${newLines?.[one.node.line - 1]}\``;
       const title = `A check is silenced by ${/^an? /.test(one.means) ? one.means : `\`${one.means}\``}`;
       return counts
@@ -177,7 +191,7 @@ export function suppressionsAdded(files: ChangedFile[]): Signal[] {
               line: one.node.line,
               side: 'head',
               title,
-              before: 'this code was checked',
+              before: 'the checker saw all of this code',
               now,
             },
           ]

@@ -3,7 +3,7 @@ import { posix } from 'node:path';
 import { isLockFile, kindOf } from '../domain/paths.ts';
 import type { Signal, Unjudged } from '../domain/signal.ts';
 import { surplus } from './matching.ts';
-import { isTestSide } from './roles.ts';
+import { isTestCode, isTestSide } from './roles.ts';
 import { type ChangedFile, lineAt } from './versions.ts';
 
 export const isSnapshot = (path: string): boolean =>
@@ -16,7 +16,7 @@ export const isSnapshot = (path: string): boolean =>
 
 export const isTestData = (path: string): boolean =>
   isSnapshot(path) ||
-  (isTestSide(path) && !isLockFile(path) && (kindOf(path) === 'data' || /\.txt$|(^|\/)testdata\//.test(path)));
+  (isTestSide(path) && !isLockFile(path) && !isTestCode(path) && (kindOf(path) !== 'prose' || path.endsWith('.txt')));
 
 /** Jest, Vitest, node:test and syrupy keep many named snapshots in a file. */
 function entriesOf(text: string): { name: string; value: string; line: number }[] {

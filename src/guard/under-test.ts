@@ -53,8 +53,9 @@ export function changedNames({ code, before, after }: ChangedFile): Set<string> 
     isExport: /^(module\.)?exports?\b/.test(item.node?.text ?? ''),
   }));
   for (const name of names) for (const use of uses) if (use.words.has(name) && !use.isExport) names.add(use.name);
-  if (names.size === 0 && !isTestSide(after?.path ?? '') && !testCodeIn(code.after ?? (code.before as Code)).length)
-    names.add(EVERYTHING);
+  // What changed is in the tests beside the code, or else in something that terms leave out, such as an import.
+  const holdsTests = [code.before, code.after].some((one) => one && testCodeIn(one).length + one.doctests().length > 0);
+  if (names.size === 0 && !holdsTests) names.add(EVERYTHING);
   return names;
 }
 

@@ -6,7 +6,7 @@ import type { ObjectStore } from '../git/objects.ts';
 import { type Entry, MODES } from '../git/tree.ts';
 import { languageOf, MOST_CHARACTERS } from '../syntax/parser.ts';
 import { parserFor, type Syntax, type Tree } from '../syntax/tree.ts';
-import type { Framework } from './frameworks/framework.ts';
+import type { Declaration, Framework } from './frameworks/framework.ts';
 import { frameworkOf } from './frameworks/index.ts';
 import { Lowering } from './terms/lowering.ts';
 import type { Term } from './terms/term.ts';
@@ -27,6 +27,7 @@ export interface Code extends Tree {
   version: Version;
   framework: Framework;
   term(): Term;
+  doctests(): Declaration[];
 }
 
 export interface Pair<T> {
@@ -66,7 +67,8 @@ export class Side {
     const parse = await parserFor(language);
     const tree = parse(version);
     const lower = memoize(new Lowering(framework.rules, parse).term);
-    return tree && { ...tree, version, framework, term: () => lower(tree.root) };
+    const doctestsIn = memoize((root: Syntax) => framework.doctests?.(root, parse) ?? []);
+    return tree && { ...tree, version, framework, term: () => lower(tree.root), doctests: () => doctestsIn(tree.root) };
   });
 
   private async load(entry: Entry): Promise<Version> {

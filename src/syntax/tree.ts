@@ -1,6 +1,7 @@
-import type { TreeCursor } from 'web-tree-sitter';
+import type { Node, TreeCursor } from 'web-tree-sitter';
 import type { Language } from './language.ts';
 import { lenderFor } from './parser.ts';
+import { aroundGaps } from './tree-gaps.ts';
 
 /** Deeper than real code goes, and shallow enough for readers to recurse. */
 const MOST_DEPTH = 600;
@@ -66,6 +67,8 @@ export interface Tree {
   root: Syntax;
   /** What the grammar rejected or missed. */
   errors: Syntax[];
+  /** The grammar took the text only once it was respelled, so the tree is not exact. */
+  isRespelled?: boolean;
 }
 
 /** `undefined` where the text is too slow to parse or too deeply nested. */
@@ -75,33 +78,49 @@ export async function parserFor(language: Language): Promise<Parse> {
   const lend = await lenderFor(language);
   return (source) =>
     lend(source.text, (top) => {
-      const [cursor, { hasError }, errors] = [top.walk(), top, [] as Syntax[]];
-      const lineAt = lineCounter(source);
-      // Each question to the cursor is a call into WebAssembly, so what a type's id settles is asked once.
-      const types = new Map<number, [type: string, isNamed: boolean]>();
-      const copy = (parent: Syntax | undefined, depth: number): Syntax => {
-        if (depth > MOST_DEPTH) throw new RangeError('nested too deeply');
-        const id = cursor.nodeTypeId;
-        const known = types.get(id) ?? describe(cursor);
-        types.set(id, known);
-        const { startIndex, endIndex, currentFieldName } = cursor;
-        const line = lineAt(startIndex);
-        const node = new Syntax(source, parent, known[0], currentFieldName, known[1], startIndex, endIndex, line);
-        if (hasError && (node.type === 'ERROR' || cursor.nodeIsMissing)) errors.push(node);
-        if (cursor.gotoFirstChild()) {
-          do node.children.push(copy(node, depth + 1));
-          while (cursor.gotoNextSibling());
-          cursor.gotoParent();
-        }
-        return node;
-      };
-      try {
-        const root = copy(undefined, 0);
-        return { root, errors: hasError && errors.length === 0 ? [root] : errors };
-      } finally {
-        cursor.delete();
-      }
+      const respelled = top.hasError ? aroundGaps(language.grammar, source.text) : source.text;
+      const mended =
+        respelled !== source.text && lend(respelled, (other) => !other.hasError && copyTree(other, source));
+      return mended ? { ...mended, isRespelled: true } : copyTree(top, source);
     });
+}
+
+function copyTree(top: Node, source: Source): Tree {
+  const [cursor, { hasError }, errors] = [top.walk(), top, [] as Syntax[]];
+  const lineAt = lineCounter(source);
+  // Each question to the cursor is a call into WebAssembly, so what a type's id settles is asked once.
+  const types = new Map<number, [type: string, isNamed: boolean]>();
+  const copy = (parent: Syntax | undefined, depth: number): Syntax => {
+    if (depth > MOST_DEPTH) throw new RangeError('nested too deeply');
+    const id = cursor.nodeTypeId;
+    const known = types.get(id) ?? describe(cursor);
+    types.set(id, known);
+    const { startIndex, endIndex, currentFieldName } = cursor;
+    const node = new Syntax(
+      source,
+      parent,
+      known[0],
+      currentFieldName,
+      known[1],
+      startIndex,
+      endIndex,
+      lineAt(startIndex),
+    );
+    if (hasError && (node.type === 'ERROR' || cursor.nodeIsMissing)) errors.push(node);
+    if (cursor.gotoFirstChild()) {
+      do node.children.push(copy(node, depth + 1));
+      while (cursor.gotoNextSibling());
+      cursor.gotoParent();
+    }
+    return node;
+  };
+  try {
+    const root = copy(undefined, 0);
+    // A token that is missing may have no node of its own.
+    return { root, errors: hasError && errors.length === 0 ? [root] : errors };
+  } finally {
+    cursor.delete();
+  }
 }
 
 const describe = ({ nodeType, nodeIsNamed }: TreeCursor): [string, boolean] => [nodeType, nodeIsNamed];

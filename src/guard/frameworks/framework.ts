@@ -1,4 +1,4 @@
-import type { Syntax } from '../../syntax/tree.ts';
+import type { Parse, Syntax } from '../../syntax/tree.ts';
 import type { Rule } from '../terms/lowering.ts';
 import type { Term } from '../terms/term.ts';
 import type { Claim } from '../tests/claims.ts';
@@ -24,6 +24,8 @@ export interface Declaration extends Effects {
   tables?: Row[][];
   /** The name under which a fixture's value reaches tests. */
   provides?: string;
+  /** Where its `claims` are spelled. */
+  claimedAt?: Syntax;
   node?: Syntax;
 }
 
@@ -51,6 +53,8 @@ export interface Framework {
   collects(path: string): boolean;
   /** For languages whose tests stand beside the code: whether a top-level item is test code. */
   isTestItem?(item: Term): boolean;
+  /** The examples in its documentation that run as tests. */
+  doctests?(root: Syntax, parse: Parse): Declaration[];
   /** What a function or class is to the runner. */
   definition?(definition: Term, site: Site): Declaration | undefined;
   /** What a call, a property access or an assignment means. `resolve` replaces its names by their values. */

@@ -37,7 +37,7 @@ function example(of: Term): Declaration {
           expected,
         ]);
   const obstacles = start < 0 ? [skipped('has no `// Output:` comment, so it is not run', of.node)] : [];
-  return { role: 'test', title: of.text, body: of, claims, obstacles, node: of.node };
+  return { role: 'test', title: of.text, body: of, claims, claimedAt: comments[start], obstacles, node: of.node };
 }
 
 function definition(of: Term, { file }: Site): Declaration | undefined {

@@ -120,6 +120,7 @@ function definition(of: Term, site: Site): Declaration | undefined {
     ...declared,
     role: 'test',
     tables: rows.length > 0 ? [rows] : [],
+    claimedAt: markNamed(of, TEST)?.node,
     claims: expected && throwing(actionIn(of), [expected], false),
   };
 }

@@ -300,6 +300,7 @@ export const javascript: Framework = {
     const declares = written.kind === 'call' ? declaration(written, site) : undefined;
     if (declares) return { declares };
     const links = chainOf(written);
+    if (/^(then|catch|finally)$/.test(lastNameOf(written))) return undefined;
     const [{ name: root, args = [] } = { name: '' }] = links;
     const isBare =
       links.length === 1 &&

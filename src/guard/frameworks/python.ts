@@ -24,6 +24,7 @@ import { claimsOf, STRICTNESS } from '../tests/claims.ts';
 import { applyMatcher, isMatcher, throwing } from '../tests/matchers.ts';
 import { type Obstacle, type Override, onCondition, skipped } from '../tests/model.ts';
 import { itemsOf, type Row, spreadRow } from '../tests/tables.ts';
+import { pythonDoctests } from './doctests.ts';
 import type { Declaration, Effects, Framework, Meaning, Site } from './framework.ts';
 
 function skipsOf(mark: Term): Obstacle[] {
@@ -187,6 +188,7 @@ export const python: Framework = {
   collects: (path) => /(^|\/)(test[^/]*|[^/]*_test|conftest)\.py$/.test(path),
   isTrueTruthy: ({ strictness }) => strictness !== STRICTNESS.identical,
   definition,
+  doctests: pythonDoctests,
   file: (file) => ({ overrides: hooksIn(file) }),
   meaning(written, resolve, { scope }) {
     const word = lastNameOf(written);

@@ -21,6 +21,7 @@ import { claimsOf } from '../tests/claims.ts';
 import { applyMatcher, isMatcher, throwing } from '../tests/matchers.ts';
 import { type Obstacle, onCondition, skipped } from '../tests/model.ts';
 import type { Row } from '../tests/tables.ts';
+import { rustDoctests } from './doctests.ts';
 import type { Declaration, Framework } from './framework.ts';
 
 const TEST = /^(test|rstest|test_case|quickcheck|wasm_bindgen_test)$/;
@@ -94,6 +95,7 @@ function definition(of: Term): Declaration | undefined {
     ...declared,
     role: 'test',
     obstacles: [...declared.obstacles, ...inverted],
+    claimedAt: panics.node,
     claims: throwing(name('the test'), message ? [message] : [], false),
   };
 }
@@ -107,6 +109,7 @@ export const rust: Framework = {
       (/^tests?$/.test(item.text) || part(item, 1).parts.some((inner) => markNamed(inner, TEST)))),
   isTrueTruthy: () => true,
   definition,
+  doctests: rustDoctests,
   file: ({ marks = [] }) => ({ obstacles: marks.flatMap(obstaclesOf) }),
   meaning(written, resolve) {
     const word = written.kind === 'call' ? lastNameOf(written) : '';

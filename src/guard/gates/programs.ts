@@ -212,8 +212,9 @@ export function weakerArguments(name: string, before: string[], after: string[])
     !came.some((other) => nameOf(other) === nameOf(flag) && !/^-[DW]/.test(flag)) &&
     !(/^--(all|workspace)$/.test(flag) && came.some((other) => /^--(all|workspace)$/.test(other)));
   const takesIn = (wide: string, narrow: string) =>
-    narrow.replace(/^\.\//, '').startsWith(wide.replace(/^\.\/?|\/?(\.\.\.|\*.*)$|\/$/g, '')) &&
-    (wide !== '.' || !narrow.endsWith('...'));
+    wide === narrow ||
+    (narrow.replace(/^\.\//, '').startsWith(wide.replace(/^\.\/?|\/?(\.\.\.|\*.*)$|\/$/g, '')) &&
+      (wide !== '.' || !narrow.endsWith('...')));
   const hasUnknowns = [...old.operands, ...now.operands].some((operand) => operand.includes('$'));
   const isNarrowed =
     !hasUnknowns &&

@@ -1,4 +1,5 @@
 // Which way is weaker, for each family of settings. Tools borrow one another's words, so the families go by name.
+import picomatch from 'picomatch';
 import type { SignalKind } from '../../domain/signal.ts';
 import { surplus } from '../matching.ts';
 import type { Setting, Value } from './settings.ts';
@@ -115,15 +116,20 @@ const NEVER_CHECKED =
   /^\W*(<rootDir>)?\W*(node_modules|dist|build|out|coverage|target|vendor|\.?venv|\.git|\.next|\.tox|__pycache__|\.?cache|\.?tmp)\W*$|[dD]efaults?\.?[eE]xclude|^\.{3}/;
 const added = (before?: Value, after?: Value) => surplus(itemsIn(after), itemsIn(before), String);
 
-/** Whether a pattern, or a rule's prefix, takes in another. */
+/** Paths that a glob takes in, one for each choice that it offers. */
+function samplesOf(glob: string): string[] {
+  const [choice, braces, group] = /\{([^{}]*)\}|[?*+@]?\(([^()]*)\)/.exec(glob) ?? [];
+  if (!choice || glob.length > 200) return [glob.replaceAll('**', 'a/b').replaceAll('*', 'x')];
+  const options = (braces?.split(',') ?? group?.split('|') ?? []).slice(0, 8);
+  return options.flatMap((option) => samplesOf(glob.replace(choice, () => option))).slice(0, 64);
+}
+
+/** Whether a glob, a folder or a rule's prefix takes in another. */
 function covers(wide: string, narrow: string): boolean {
-  const stem = wide.replace(/^\.\/|\/?\*.*$|^\.$|^ALL$/g, '');
-  const ending = (pattern: string): string[] => pattern.split('*').at(-1)?.match(/\w+/g) ?? [];
-  const hasEndings =
-    !wide.includes('*') ||
-    (ending(narrow).every((word) => ending(wide).length === 0 || ending(wide).includes(word)) &&
-      ending(wide).filter((word) => !/^[cm]?[jt]sx?$/.test(word)).length >= Math.min(1, ending(narrow).length - 1));
-  return narrow.replace(/^\.\//, '').startsWith(stem) && hasEndings;
+  const [outer = '', inner = ''] = [wide, narrow].map((pattern) => pattern.replace(/^(\.|<rootDir>)\/|^(\.|ALL)$/, ''));
+  if (/^[A-Z]*\d*$/.test(outer)) return inner.startsWith(outer);
+  const isInside = picomatch([outer, `${outer.replace(/\/$/, '')}/**`], { dot: true });
+  return outer.length < 200 && samplesOf(inner).every((sample) => sample !== '' && isInside(sample));
 }
 
 const exclusion: Rule = (before, after) => {

@@ -37,11 +37,18 @@ export const javaRules = rule.rulesByType({
     call(typeName(node.field('name')), to.children(node.field('arguments')), node),
   formal_parameter: (node, to) => to.field(node, 'name'),
   spread_parameter: (node, to) => term('spread', '', [to.term(node.named.at(-1)?.field('name'))], node),
-  field_access: rule.asMember('object', 'field'),
+  field_access: (node, to) =>
+    /^Boolean\.(TRUE|FALSE)$/.test(node.text)
+      ? term('constant', node.text.slice(8).toLowerCase(), [], node)
+      : rule.asMember('object', 'field')(node, to),
   array_access: rule.as('index'),
   method_reference: (node, to) => member(to.term(node.named[0]), node.children.at(-1)?.text ?? '', node),
   method_invocation: (node, to) => {
     const called = node.field('name')?.text ?? '';
+    const isList =
+      /^(asList|emptyList|singletonList)$/.test(called) ||
+      (called === 'of' && /List$/.test(node.field('object')?.text ?? ''));
+    if (isList) return list(to.children(node.field('arguments')), node);
     const callee = node.field('object') ? member(to.field(node, 'object'), called, node) : name(called, node);
     return call(callee, to.children(node.field('arguments')), node);
   },

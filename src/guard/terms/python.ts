@@ -82,7 +82,12 @@ export const pythonRules = rule.rulesByType({
     const decorators = node.named.filter(({ type }) => type === 'decorator').map(to.term);
     return { ...definition, marks: [...decorators, ...(definition.marks ?? [])] };
   },
-  'module block': rule.asBlock,
+  // A docstring does nothing.
+  'module block': (node, to) =>
+    block(
+      to.children(node).filter(({ kind }) => kind !== 'string'),
+      node,
+    ),
   import_from_statement: (node) =>
     term('import', node.field('module_name')?.text, node.fields('name').map(boundBy), node),
   import_statement: (node) =>

@@ -1,8 +1,8 @@
 // Finds, for each assertion of a test, what became of it.
 import { groupBy } from '../../domain/collections.ts';
 import { pairByKey, pairByLikeness } from '../matching.ts';
-import { isSame, isScalar, keyOf, lastNameOf, NOTHING, type Term } from '../terms/term.ts';
-import { isLiteral, likeness, literalsIn, wordsIn } from '../terms/values.ts';
+import { everyTerm, isSame, isScalar, keyOf, lastNameOf, NOTHING, type Term } from '../terms/term.ts';
+import { isLiteral, isNamedConstant, likeness, literalsIn, wordsIn } from '../terms/values.ts';
 import { type Claim, isLength } from './claims.ts';
 import { type Assertion, isLive, type TestCase } from './model.ts';
 import { claimKey, consequences, isTautology, isViewOf, judge, type Outcome } from './strength.ts';
@@ -122,9 +122,11 @@ function kinship(old: Assertion, now: Assertion, { isSameTest, codeChanged }: Ci
   const sameTail =
     tailOf(old.subject) === tailOf(now.subject) || [old, now].some(({ subject }) => subject.kind === 'name');
   if (isTelling || (sameTail && (sameValue || subjects >= 0.3))) return 1 + bonus;
-  return (codeChanged && (sameValue || subjects >= 0.5 || writing >= 0.6)) ||
-    (sameValue && keptShare === 1 && inputs.length > 0 && old.subject.kind === 'call')
-    ? bonus
+  if (sameValue && keptShare === 1 && inputs.length > 0 && old.subject.kind === 'call') return bonus;
+  if (!codeChanged) return 0;
+  // A test that follows its code may be rewritten whole, and is no weaker for that.
+  return sameValue || subjects >= 0.5 || writing >= 0.6 || (isSameTest && judge(old, now) !== 'weaker')
+    ? bonus + 0.01
     : 0;
 }
 
@@ -153,15 +155,29 @@ function outcomeOf(old: Assertion, now: Assertion, { codeChanged }: Circumstance
   const isSameSubject = isSame(old.subject, now.subject);
   if (!isSameSubject && isViewOf(now.subject, old.subject, codeChanged) && old.relation !== 'truthy' && !old.negated)
     return 'weaker';
+  if (!isSameSubject && isViewOf(old.subject, now.subject, false) && now.relation === 'equals' && !now.negated)
+    return 'kept';
   const outcome = judge(old, now);
   if (outcome !== 'moved') return outcome;
-  // A value that is worked out in another way may well be the same value.
-  const isSpelled =
-    [old, now].every(({ expected }) => isLiteral(expected) || expected === NOTHING) ||
-    (literalsIn(old.expected).join() !== literalsIn(now.expected).join() && old.expected.kind === now.expected.kind);
-  const isOtherName =
-    [old, now].every(({ expected }) => /^[A-Z]/.test(lastNameOf(expected)) && expected.kind !== 'call') &&
-    lastNameOf(old.expected) !== lastNameOf(now.expected);
-  const isFlipped = old.negated !== now.negated || old.relation !== now.relation;
-  return (isSpelled || isOtherName || (isFlipped && isSameSubject)) && !isRenaming(old, now) ? 'moved' : 'kept';
+  const isTurned = isSameSubject && (old.negated !== now.negated || old.relation !== now.relation);
+  return (isTurned || isOtherValue(old.expected, now.expected)) && !isRenaming(old, now) ? 'moved' : 'kept';
 }
+
+/** A value that is only worked out or named in another way may well be the same. */
+function isOtherValue(old: Term, now: Term): boolean {
+  if ([old, now].every((one) => isLiteral(one) || one === NOTHING)) return true;
+  const constantsIn = (of: Term) =>
+    everyTerm(of)
+      .filter((one) => isNamedConstant(one))
+      .map(({ text }) => text);
+  const [was, is] = [old, now].map((one) => ({ literals: literalsIn(one), constants: constantsIn(one) })) as [
+    Spelling,
+    Spelling,
+  ];
+  if (old.kind !== now.kind) return false;
+  if (was.constants.length !== is.constants.length && was.literals.length !== is.literals.length) return false;
+  const isOtherName = was.constants.length === is.constants.length && was.constants.join() !== is.constants.join();
+  return isOtherName || was.literals.join() !== is.literals.join();
+}
+
+type Spelling = Record<'literals' | 'constants', string[]>;

@@ -173,6 +173,17 @@ export function canonical(claim: Claim): Claim[] {
     const [a, b] = argumentsOf(subject);
     if (lastNameOf(subject) === 'Diff' && a && b && expected.text === '') return as({ subject: b, expected: a });
   }
+  if (
+    relation === 'matches' &&
+    expected.kind === 'call' &&
+    /^(name|other)$/.test(inner.kind) &&
+    inner.parts.length === 0 &&
+    !/^[A-Z]/.test(inner.text)
+  ) {
+    if (maker === 'Some') return as({ relation: 'equals', expected: NULL, negated: !negated });
+    if (maker === 'Ok' || maker === 'Err')
+      return as({ relation: 'type', expected: name((maker === 'Ok') !== negated ? 'Ok' : 'Err'), negated: false });
+  }
   if (isLength(subject) && relation === '>=' && amount === 1)
     return as({ relation: '>', expected: number(0, expected.node) });
   if (relation.startsWith('<') && /^f?abs$/i.test(lastNameOf(subject)) && amount !== undefined) {

@@ -5,7 +5,7 @@ import { languageOf } from '../../syntax/parser.ts';
 import { isTestCode } from '../roles.ts';
 import { block, everyTerm, part, statementsOf, type Term } from '../terms/term.ts';
 import type { Code, Side } from '../versions.ts';
-import { addCase } from './declarations.ts';
+import { addCase, declare } from './declarations.ts';
 import { newCase, onCondition, type TestFile } from './model.ts';
 import { Scope } from './scope.ts';
 import { type Context, Walk } from './walk.ts';
@@ -46,7 +46,7 @@ export class Collector {
   async collect(code: Code, items = testCodeIn(code)): Promise<TestFile> {
     const { framework, version } = code;
     const shared = new Scope();
-    for (const companion of await this.companionsOf(code)) {
+    for (const companion of items.length > 0 ? await this.companionsOf(code) : []) {
       const home = new Scope(shared);
       defineAll(companion.term().parts, home, true);
       home.copyTo(shared, isTestCode(companion.version.path));
@@ -65,6 +65,7 @@ export class Collector {
       block(items.flatMap((one) => (one.kind === 'if' && framework.isTestItem?.(one) ? part(one, 1).parts : one))),
       context,
     );
+    for (const doctest of code.doctests()) declare(walk, doctest, context);
     walk.runDeferred();
 
     const helpersUsed = new Set(walk.helpersUsed);

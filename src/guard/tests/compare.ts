@@ -84,12 +84,23 @@ export async function compareTests(before: TestFile[], after: TestFile[], around
     const unclaimed = gained.filter(
       (one) => !fates.some((fate) => fate.after === one) || unkept.some(({ subject }) => isSame(subject, one.subject)),
     );
-    fates.push(...edits(unkept, unclaimed, { isSameTest: now?.title === old.title, codeChanged }));
+    fates.push(
+      ...edits(unkept, unclaimed, {
+        isSameTest: now !== undefined && isSameTest(old, now, pairs, codeChanged),
+        codeChanged,
+      }),
+    );
 
     const stopped =
       now && holdsChecks(old) && (hindranceOf(old, now) ?? (isRun(old) && !isRun(now) ? uncollected(now) : undefined));
-    if (stopped) signals.push(obstacleSignal(stopped, now, `${nameOf(old)} ran`));
+    if (stopped)
+      signals.push(
+        obstacleSignal(stopped, lineage(now).find(({ obstacles }) => obstacles.includes(stopped)) ?? now, 'it ran'),
+      );
     else if (!now && old.role !== 'hook' && (unkept.length > 0 || isLostSmokeTest(old, news))) deleted.add(old);
+    // A test of another name that keeps none of its assertions only looked like it.
+    else if (now && now.title !== old.title && isRun(old) && fates.length > 0 && fates.every(({ after }) => !after))
+      deleted.add(old);
     else
       signals.push(
         ...fates.flatMap((fate) => signalsOf(fate, old, now, codeChanged)),
@@ -99,6 +110,14 @@ export async function compareTests(before: TestFile[], after: TestFile[], around
     if (successor && holdsChecks(old)) signals.push(...budgetsRaised(old, successor));
   }
   return [...signals, ...deletions(deleted, pairs, around), ...overridesAdded(before, after)];
+}
+
+/** A row has no name but its values, so it is the same row where they were only added to, or followed the code. */
+function isSameTest(old: TestCase, now: TestCase, pairs: Map<TestCase, TestCase>, codeChanged: boolean): boolean {
+  if (old.title === now.title) return true;
+  if (old.role !== 'row' || !old.parent || pairs.get(old.parent) !== now.parent) return false;
+  const values = new Set(now.title.split(/[(),]\s*/));
+  return codeChanged || old.title.split(/[(),]\s*/).every((value) => values.has(value));
 }
 
 const holdsChecks = (test: TestCase) =>

@@ -57,14 +57,12 @@ export function visitIf(walk: Walk, statement: Term, context: Context): void {
     const found = walk.branch(body, context, isUnconditional ? {} : behind(context, guard));
     return isUnconditional
       ? []
-      : found
-          .slice(0, 1)
-          .map((exit) => ({
-            ...exit,
-            why: `${exit.why} ${when ? 'if' : 'unless'} \`${sourceOf(written)}\``,
-            always: false,
-            condition,
-          }));
+      : found.slice(0, 1).map((exit) => ({
+          ...exit,
+          why: `${exit.why} ${when ? 'if' : 'unless'} \`${sourceOf(written)}\``,
+          always: false,
+          condition,
+        }));
   });
   context.exits.push(...exits);
 }

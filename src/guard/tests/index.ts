@@ -35,8 +35,7 @@ export async function judgeTests(
   const unknown: Unjudged[] = [];
   const [before, after]: [TestFile[], TestFile[]] = [[], []];
   for (const { path, code } of [...files, ...unchanged]) {
-    const items = [code.before, code.after].map((one) => (one ? testCodeIn(one) : []));
-    if (items.flat().length === 0) continue;
+    if (![code.before, code.after].some((one) => one && testCodeIn(one).length + one.doctests().length > 0)) continue;
     // A test file that was renamed out of the tests still holds them.
     const wasTestFile = code.before && code.after && isTestCode(code.before.version.path);
     try {

@@ -185,6 +185,8 @@ function simplify(of: Term): Term {
   if (of.kind !== 'binary') return of;
   if (of.text === '+' && first.kind === second.kind && /^(string|list)$/.test(first.kind))
     return term(first.kind, first.text + second.text, [...first.parts, ...second.parts], of.node);
+  if (of.text === '+' && first.kind === 'string' && second.kind === 'number')
+    return string(first.text + second.text, of.node);
   const neutral = of.text === '&&' ? TRUE : of.text === '||' ? FALSE : undefined;
   const isNeutral = (side: Term) => truthOf(side) === (neutral === TRUE);
   return neutral && isNeutral(first)

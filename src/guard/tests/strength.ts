@@ -217,11 +217,7 @@ function judgeAlike(before: Claim, after: Claim): Outcome {
   switch (before.relation) {
     case 'equals': {
       const [old = STRICTNESS.byValue, now = STRICTNESS.byValue] = [before.strictness, after.strictness];
-      const matters =
-        now === STRICTNESS.coercing ||
-        after.expected.kind === 'record' ||
-        after.expected.kind === 'list' ||
-        !isLiteral(after.expected);
+      const matters = now === STRICTNESS.coercing || !isScalar(before.expected);
       return worst(now < old && matters && before.strictness && after.strictness ? 'weaker' : 'kept', values);
     }
     case 'near':

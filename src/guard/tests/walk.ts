@@ -174,7 +174,9 @@ export class Walk {
     if (value.kind === 'function' && variable) return scope.set(variable, { value, home: scope });
     this.apply(this.meaningOf(of, context) ?? {}, context.test, context.obstacles);
     const isDiscarded =
-      variable === '_' ? [{ ...swallowed('has its result thrown away', of.node), always: false }] : [];
+      variable === '_' && of.node?.type === 'let_declaration'
+        ? [{ ...swallowed('has its result thrown away', of.node), always: false }]
+        : [];
     // A table's functions run when a row is used.
     if (value.kind !== 'list' && value.kind !== 'record')
       this.visit(value, { ...context, obstacles: [...context.obstacles, ...isDiscarded] });
@@ -259,7 +261,7 @@ export class Walk {
 
   private swallowsFailure(of: Term, context: Context): boolean {
     const [called, handler] = [lastNameOf(of), argumentsOf(of)[0]];
-    if (/^(catch_unwind|allSettled|unwrap_or_default)$/.test(called) || (called === 'ok' && !handler)) return true;
+    if (/^(catch_unwind|allSettled|unwrap_or(_default)?)$/.test(called) || (called === 'ok' && !handler)) return true;
     return (
       called === 'catch' &&
       handler?.kind === 'function' &&

@@ -12,11 +12,12 @@ export function nameOf({ role, title, path, parent }: TestCase): string {
 }
 
 /** Where two assertions read the same, the difference is in a value that is defined elsewhere. */
-export function quoteAssertion({ node, expected, tolerance }: Assertion, other?: Assertion): string {
+export function quoteAssertion({ node, expected, tolerance, detail }: Assertion, other?: Assertion): string {
   const body = node?.field('consequence');
   const written =
     node && body ? `\`${node.text.slice(0, body.start - node.start).trim()}\` fails the test` : quote(node);
-  if (other?.node?.text !== node?.text) return written;
+  if (!other || other.node?.text !== node?.text) return written;
+  if (detail?.node && detail.text !== other?.detail?.text) return `${written}, with ${quote(detail.node)}`;
   if (tolerance !== other?.tolerance) return `${written}, within ${tolerance}`;
   return `${written}, expecting ${expected.node ? quote(expected.node) : expected.text || 'nothing'}`;
 }

@@ -1,0 +1,75 @@
+// Examples in documentation that a runner checks.
+import { type Parse, Syntax } from '../../syntax/tree.ts';
+import { Lowering } from '../terms/lowering.ts';
+import { rustRules } from '../terms/rust.ts';
+import { name, string } from '../terms/term.ts';
+import { applyMatcher } from '../tests/matchers.ts';
+import { skipped } from '../tests/model.ts';
+import type { Declaration } from './framework.ts';
+
+const RUNS_AS_RUST = /^(rust|should_panic|edition\d+|test_harness|standalone_crate)$/;
+const isDoc = ({ type, text }: Syntax) => type === 'line_comment' && /^\/\/[/!]/.test(text);
+
+export function rustDoctests(root: Syntax, parse: Parse): Declaration[] {
+  if (!root.source.text.includes('```')) return [];
+  const found: Declaration[] = [];
+  let open: { fence: Syntax; lines: string[] } | undefined;
+  for (const comment of root.findAll(isDoc)) {
+    const line = comment.text.slice(3).trim();
+    if (!line.startsWith('```')) open?.lines.push(line.replace(/^#( |$)/, ''));
+    else if (!open) open = { fence: comment, lines: [] };
+    else {
+      const { fence, lines } = open;
+      const item = fence.parent?.children.find((one) => one.start > fence.start && one.field('name'));
+      const tag = fence.text
+        .replace(/.*`/, '')
+        .match(/[\w-]+/g)
+        ?.find((word) => !RUNS_AS_RUST.test(word));
+      const tree = parse({
+        path: root.source.path,
+        text: `fn main(){${lines.join('\n')}\n}`,
+        firstLine: fence.line + 1,
+      });
+      const body = new Lowering(rustRules, parse).term(tree?.root.named[0]);
+      const obstacles = tag ? [skipped(`is marked \`${tag}\`, so it is not run`, fence)] : [];
+      const title = `doc example of ${fence.text.startsWith('//!') ? 'the module' : item?.field('name')?.text}`;
+      if (body.kind === 'function') found.push({ role: 'test', title, body, obstacles, node: fence });
+      open = undefined;
+    }
+  }
+  return found;
+}
+
+/** Each `>>>` line that is followed by output. */
+export function pythonDoctests(root: Syntax): Declaration[] {
+  if (!root.source.text.includes('>>> ')) return [];
+  const docstrings = root.findAll(
+    ({ type, parent }) => type === 'string_content' && parent?.parent?.type === 'expression_statement',
+  );
+  return docstrings.flatMap((content) =>
+    [...content.text.matchAll(/>>> (.+)\n((?:[ \t]*(?!>>>)\S.*\n?)+)/g)].map(
+      ({ 0: all, 1: source = '', 2: output = '', index }): Declaration => {
+        const line = content.line + content.text.slice(0, index).split('\n').length - 1;
+        const node = new Syntax(
+          content.source,
+          content,
+          'doctest',
+          null,
+          true,
+          content.start + index,
+          content.start + index + all.trimEnd().length,
+          line,
+        );
+        const title = source.replace(/\s*# doctest:.*/, '');
+        const claims = applyMatcher('equal', name(title, node), [string(output.trim().replace(/\s+/g, ' '), node)]);
+        return {
+          role: 'test',
+          title,
+          claims,
+          obstacles: /\+SKIP/.test(source) ? [skipped('is skipped (`+SKIP`)', node)] : [],
+          node,
+        };
+      },
+    ),
+  );
+}

@@ -34,6 +34,11 @@ export interface Unjudged {
   reason: string;
 }
 
+export interface Findings {
+  signals: Signal[];
+  unknown: Unjudged[];
+}
+
 export type GuardVerdict = 'weakened' | 'preserved' | 'inert' | 'unknown';
 
 export interface GuardResult {

@@ -1,5 +1,5 @@
 // Comments that a compiler, bundler, runner or checker reads.
-import type { Syntax } from '../syntax/tree.ts';
+import { mentions, type Syntax } from '../syntax/tree.ts';
 
 export const TOOL_COMMENT = new RegExp(
   [
@@ -18,7 +18,7 @@ export const TOOL_COMMENT = new RegExp(
 const GOVERNS_THE_NEXT_LINE = /@ts-(ignore|expect-error)|next-line|biome-ignore/;
 
 /** What the comment tells a tool, with the code that it applies to. `undefined` for a plain comment. */
-export function isDirective(comment: Syntax): string | undefined {
+export function directiveIn(comment: Syntax): string | undefined {
   const { text, source } = comment;
   if (TOOL_COMMENT.test(text)) {
     const isEncoding = /coding[:=]/.test(text) && comment.line <= 2;
@@ -56,9 +56,12 @@ function runAround(comment: Syntax): { comments: Syntax[]; next?: Syntax } {
   return { comments: siblings.slice(from, to), next: siblings[to] };
 }
 
+const MAY_BE_READ_BY_GO = /\/[/*]\s*(unordered )?output:|^(import)?\s*\(?"C"/im;
+const SCRIPT_BLOCK = /^# \/\/\/ /m;
+
 /** An example's expected output, or C source above `import "C"`. */
 function isReadByGo(comment: Syntax): boolean {
-  if (!/output:|"C"/i.test(comment.source.text)) return false;
+  if (!mentions(comment.source, MAY_BE_READ_BY_GO)) return false;
   const { comments, next } = runAround(comment);
   return (
     comments.some(({ text, start }) => start <= comment.start && /^\/[/*]\s*(unordered )?output:/i.test(text)) ||
@@ -82,4 +85,4 @@ function isReadByRust(comment: Syntax): boolean {
 
 /** A Python script may list its dependencies in comments. */
 const isInScriptBlock = ({ source, start }: Syntax) =>
-  source.path.endsWith('.py') && start < source.text.lastIndexOf('\n# ///') && start > source.text.indexOf('# /// ');
+  mentions(source, SCRIPT_BLOCK) && start < source.text.lastIndexOf('\n# ///') && start > source.text.indexOf('# /// ');

@@ -1,7 +1,7 @@
 import { posix } from 'node:path';
 import { compareText } from '../domain/collections.ts';
 import { kindOf } from '../domain/paths.ts';
-import type { GuardResult, GuardVerdict, Signal, Unjudged } from '../domain/signal.ts';
+import type { Findings, GuardResult, GuardVerdict, Signal, Unjudged } from '../domain/signal.ts';
 import type { ObjectStore } from '../git/objects.ts';
 import { isGateFile, judgeGates } from './gates/index.ts';
 import { isTestCode, isTestSide } from './roles.ts';
@@ -36,11 +36,12 @@ export async function guard(objects: ObjectStore, from: string, to: string): Pro
     ...files.flatMap(({ defects }) => defects),
     ...tests.signals,
     ...data.signals,
-    ...gates,
+    ...gates.signals,
     ...suppressionsAdded(compared),
     ...testsDetected(code.filter(({ path }) => !isTestSide(path))),
   ]);
-  const unknown = [...files.flatMap((file) => file.unknown), ...tests.unknown, ...data.unknown];
+  const doubts = [...files, tests, data, gates].flatMap((one) => one.unknown);
+  const unknown = [...new Map(doubts.map((one) => [one.path, one])).values()];
   const isInert = files.every(({ same }) => same);
   const verdict: GuardVerdict =
     signals.length > 0 ? 'weakened' : unknown.length > 0 ? 'unknown' : isInert ? 'inert' : 'preserved';
@@ -61,10 +62,7 @@ const mayChangeBehaviour = ({ path }: Triaged) =>
   !posix.basename(path).startsWith('.') &&
   (!isGateFile(path) || /(^|\/)(package\.json|pyproject\.toml|Cargo\.toml|pom\.xml|build\.gradle.*)$/.test(path));
 
-async function judgeData(
-  files: Triaged[],
-  underTest: CodeUnderTest,
-): Promise<{ signals: Signal[]; unknown: Unjudged[] }> {
+async function judgeData(files: Triaged[], underTest: CodeUnderTest): Promise<Findings> {
   const changedTests = files.filter(
     ({ path, before }) => before && !isSnapshot(path) && (isTestCode(path) || path.endsWith('.rs')),
   );

@@ -1,6 +1,6 @@
 // A proof that two versions of a file do the same: their syntax trees match once comments, layout and erased types go.
 import type { Syntax } from '../syntax/tree.ts';
-import { isDirective } from './directives.ts';
+import { directiveIn } from './directives.ts';
 import type { Code, Version } from './versions.ts';
 
 /** `types`: the same program, with other types. */
@@ -64,6 +64,11 @@ const ONE_NEEDS_A_COMMA =
   /^(subscript|tuple_pattern|tuple_type|pattern_list|expression_list|expression_statement|case_clause)$/;
 const STANDARD_MACRO = /^((debug_)?assert(_eq|_ne)?|vec|format|e?print(ln)?|write(ln)?|panic|matches)$/;
 
+function neighbour(parent: Syntax, at: number, step: number): Syntax | undefined {
+  const next = parent.children[at + step];
+  return next?.isComment ? neighbour(parent, at + step, step) : next;
+}
+
 /** Whether the tree says all that this token does. */
 function isLayout(node: Syntax, at: number): boolean {
   const { type, parent, source } = node;
@@ -72,10 +77,9 @@ function isLayout(node: Syntax, at: number): boolean {
   if (type === ';') return !/\.(rs|java)$/.test(source.path) && !/^for_(statement|clause)$/.test(parent.type);
   if (type === '(' || type === ')') return parent.type === 'import_from_statement';
   if (type !== ',') return false;
-  if (/^array(_pattern)?$/.test(parent.type))
-    return parent.children.slice(0, at).findLast(({ isComment }) => !isComment)?.isNamed === true;
+  if (/^array(_pattern)?$/.test(parent.type)) return neighbour(parent, at, -1)?.isNamed === true;
   if (!parent.type.startsWith('token_')) return !ONE_NEEDS_A_COMMA.test(parent.type) || parent.named.length > 1;
-  const isLast = parent.children.slice(at + 1, -1).every(({ isComment }) => isComment);
+  const isLast = neighbour(parent, at, 1) === parent.children.at(-1);
   return (
     isLast && (parent.parent?.type === 'attribute' || STANDARD_MACRO.test(parent.parent?.field('macro')?.text ?? ''))
   );
@@ -83,7 +87,9 @@ function isLayout(node: Syntax, at: number): boolean {
 
 /** The child that a node only wraps. */
 function wrapped(node: Syntax, eraseTypes: boolean): Syntax | undefined {
-  const { type, named, parent } = node;
+  const { type, parent } = node;
+  if (!/expression|parameter|assertion/.test(type)) return undefined;
+  const { named } = node;
   if (eraseTypes && TYPE_WRAPPERS.test(type)) return named.at(type === 'type_assertion' ? -1 : 0);
   if (type === 'formal_parameters' && parent?.type === 'arrow_function' && named.length === 1) return named[0];
   if (
@@ -100,9 +106,12 @@ function wrapped(node: Syntax, eraseTypes: boolean): Syntax | undefined {
 }
 
 /** Which quotes a string has is layout, and all between them is not. */
-function stringShape({ type, text }: Syntax): string | undefined {
-  if (type === 'string') return text.replace(/^(\w*)("""|'''|"|')(.*)\2$/s, '$1"$3');
-  return /string_literal$|^(regex|char(acter)?_literal|rune_literal|string_fragment)$/.test(type) ? text : undefined;
+function stringShape(node: Syntax): string | undefined {
+  const { type } = node;
+  if (type === 'string') return node.text.replace(/^(\w*)("""|'''|"|')(.*)\2$/s, '$1"$3');
+  return /string_literal$|^(regex|char(acter)?_literal|rune_literal|string_fragment)$/.test(type)
+    ? node.text
+    : undefined;
 }
 
 /** JSX drops white space that holds a line break at the edge of a text, and keeps the rest. */
@@ -111,26 +120,16 @@ function jsxText(element: Syntax, from: number, to: number): string {
   return lines.filter(Boolean).join(' ');
 }
 
+const typeOnceErased = (type: string) =>
+  type.replace(/^abstract_(?=class)/, '').replace('optional_parameter', 'required_parameter');
+
 function shapeOf(root: Syntax, eraseTypes: boolean): string {
   const shape: string[] = [];
   const addDirectives = (node: Syntax) => {
-    for (const comment of node.findAll(({ isComment, parent }) => isComment && !parent?.isComment)) add(comment);
+    const comments = node.findAll(({ isComment, parent }) => isComment && !parent?.isComment);
+    shape.push(...comments.flatMap((comment) => directiveIn(comment) ?? []));
   };
-  const add = (node: Syntax): void => {
-    if (node.isComment) return void shape.push(...[isDirective(node) ?? []].flat());
-    if (eraseTypes && isErased(node)) return addDirectives(node);
-    const inner = wrapped(node, eraseTypes);
-    if (inner) {
-      for (const child of node.children) (child === inner ? add : addDirectives)(child);
-      return;
-    }
-    const text = stringShape(node) ?? (node.children.length === 0 && node !== root ? node.text : undefined);
-    if (text !== undefined) return void shape.push(`${node.type} ${text}`);
-    shape.push(
-      eraseTypes
-        ? node.type.replace(/^abstract_(?=class)/, '').replace('optional_parameter', 'required_parameter')
-        : node.type,
-    );
+  const addChildren = (node: Syntax) => {
     let textFrom = node.start;
     node.children.forEach((child, at) => {
       if (node.type === 'jsx_element') {
@@ -140,7 +139,18 @@ function shapeOf(root: Syntax, eraseTypes: boolean): string {
       }
       if (!isLayout(child, at)) add(child);
     });
-    shape.push(')');
+  };
+  const add = (node: Syntax) => {
+    const inner = wrapped(node, eraseTypes);
+    const text = stringShape(node) ?? (node.children.length === 0 && node !== root ? node.text : undefined);
+    if (node.isComment || (eraseTypes && isErased(node))) addDirectives(node);
+    else if (inner) for (const child of node.children) (child === inner ? add : addDirectives)(child);
+    else if (text !== undefined) shape.push(node.type, text);
+    else {
+      shape.push(eraseTypes ? typeOnceErased(node.type) : node.type, '(');
+      addChildren(node);
+      shape.push(')');
+    }
   };
   add(root);
   // An import or export, even of a type, makes a script a module.

@@ -129,15 +129,6 @@ function coversOldCode({ covered, isInCode }: Suppression, removed: Set<string>[
   return covered.map(wordsOf).some((words) => removed.some((line) => likeness(words, line) >= 0.6));
 }
 
-const isFunction = ({ type }: Syntax) =>
-  /^(arrow_function|(function|method|constructor)_(declaration|definition|item|expression))$/.test(type);
-const nameOfFunction = (node: Syntax) => (node.field('name') ?? node.parent?.field('name'))?.text;
-
-function functionsAround({ parent }: Syntax): string[] {
-  const name = parent && isFunction(parent) ? nameOfFunction(parent) : undefined;
-  return parent ? [...(name ? [name] : []), ...functionsAround(parent)] : [];
-}
-
 export function suppressionsAdded(files: ChangedFile[]): Signal[] {
   const found = files
     .filter(({ path }) => !isVendored(path))
@@ -165,7 +156,7 @@ export function suppressionsAdded(files: ChangedFile[]): Signal[] {
       .map(wordsOf);
     const came = new Set(surplus(newLines ?? [], oldLines ?? [], String));
     const old = new Set(oldLines?.filter((line) => !came.has(line)));
-    const oldFunctions = new Set(file.code.before?.root.findAll(isFunction).map(nameOfFunction));
+
     return added.flatMap((one): Signal[] => {
       const standsFor = replaced.findIndex(
         ({ means, rule }) =>
@@ -178,9 +169,9 @@ export function suppressionsAdded(files: ChangedFile[]): Signal[] {
       }
       const isBlunt = !one.isInCode || (one.means === 'any' && one.node.parent?.type === 'as_expression');
       const isFileWide = /nocheck|file|^#!|^eslint-disable$/.test(one.means);
-      const isInOldFunction =
-        !isTestCode(file.path) && functionsAround(one.node).some((name) => oldFunctions.has(name));
-      const counts = coversOldCode(one, removed, old) || (isFileWide && file.before) || (isBlunt && isInOldFunction);
+      // New tests often break the rules on purpose, so there it must cover old code.
+      const counts =
+        coversOldCode(one, removed, old) || (file.before && (isFileWide || (isBlunt && !isTestCode(file.path))));
       const now = `\`${newLines?.[one.node.line - 1]}\``;
       const title = `A check is silenced by ${/^an? /.test(one.means) ? one.means : `\`${one.means}\``}`;
       return counts

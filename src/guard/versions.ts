@@ -98,3 +98,11 @@ export const placeOf = (node: Syntax | undefined, side: Place['side'], path: str
 });
 
 export const lineAt = (text: string, offset: number): number => text.slice(0, Math.max(0, offset)).split('\n').length;
+
+/** The line of the last landmark, where each is looked for after the one before and may be missing. */
+export function lineIn({ text }: Version, ...landmarks: string[]): number {
+  return lineAt(
+    text,
+    landmarks.reduce((from, landmark) => Math.max(from, text.indexOf(landmark, from)), 0),
+  );
+}

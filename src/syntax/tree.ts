@@ -17,6 +17,7 @@ export interface Source {
 export class Syntax {
   /** Tokens and comments included. */
   readonly children: Syntax[] = [];
+  private namedChildren?: Syntax[];
 
   constructor(
     readonly source: Source,
@@ -39,8 +40,11 @@ export class Syntax {
   }
 
   /** The children that are neither tokens nor comments. */
-  get named(): Syntax[] {
-    return this.children.filter((child) => child.isNamed && !child.isComment && child.type !== 'line_continuation');
+  get named(): readonly Syntax[] {
+    this.namedChildren ??= this.children.filter(
+      (child) => child.isNamed && !child.isComment && child.type !== 'line_continuation',
+    );
+    return this.namedChildren;
   }
 
   field(role: string): Syntax | undefined {
@@ -61,6 +65,16 @@ export class Syntax {
     for (const child of this.children) child.findAll(wanted, found);
     return found;
   }
+}
+
+const mentioned = new WeakMap<Source, Map<RegExp, boolean>>();
+
+/** Asked at many nodes of a file, and answered once. */
+export function mentions(source: Source | undefined, pattern: RegExp): boolean {
+  if (!source) return false;
+  const known = mentioned.get(source) ?? new Map<RegExp, boolean>();
+  mentioned.set(source, known.set(pattern, known.get(pattern) ?? pattern.test(source.text)));
+  return known.get(pattern) === true;
 }
 
 export interface Tree {

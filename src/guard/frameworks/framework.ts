@@ -57,14 +57,18 @@ export interface Framework {
   doctests?(root: Syntax, parse: Parse): Declaration[];
   /** What a function or class is to the runner. */
   definition?(definition: Term, site: Site): Declaration | undefined;
-  /** What a call, a property access or an assignment means. `resolve` replaces its names by their values. */
-  meaning(written: Term, resolve: () => Term, site: Site): Meaning | undefined;
+  /** What a call, a property access or an assignment means. */
+  meaning(written: Term, site: Site): Meaning | undefined;
   file?(file: Term, path: string): Effects;
   /** Whether a claim that a value is `true` says no more than that it is truthy. */
   isTrueTruthy(claim: Claim): boolean;
   /** Whether work that nobody awaits is dropped when the test returns. */
   hasPromises?: boolean;
 }
+
+export const endsTheProcess = ({ node }: Term): Meaning => ({
+  overrides: [{ kind: 'failure-swallowed', title: 'Test code ends the process', key: 'exit', node }],
+});
 
 /** Text that stands for a term in a test's name. */
 export const titleOf = (of: Term): string =>

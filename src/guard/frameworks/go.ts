@@ -14,7 +14,8 @@ import {
   string,
   type Term,
 } from '../terms/term.ts';
-import { applyMatcher, fluentClaims, isMatcher, opaqueAssertion } from '../tests/matchers.ts';
+import { fluentClaims } from '../tests/fluent.ts';
+import { applyMatcher, isMatcher, opaqueAssertion } from '../tests/matchers.ts';
 import { type Obstacle, type Override, onCondition, skipped, swallowed } from '../tests/model.ts';
 import { type Declaration, type Effects, type Framework, type Meaning, type Site, titleOf } from './framework.ts';
 
@@ -40,6 +41,13 @@ function example(of: Term): Declaration {
   return { role: 'test', title: of.text, body: of, claims, claimedAt: comments[start], obstacles, node: of.node };
 }
 
+const suitesRunBy = (file: Term) => {
+  const entries = file.parts.filter(
+    ({ kind, text, marks }) => kind === 'function' && text.startsWith('Test') && !marks?.length,
+  );
+  return entries.flatMap((one) => (/\.Run\(/.test(sourceOf(one)) ? (sourceOf(one).match(/\w+/g) ?? []) : []));
+};
+
 function definition(of: Term, { file }: Site): Declaration | undefined {
   const declared = { title: of.text, body: of, node: of.node };
   const receiver = of.marks?.[0]?.text;
@@ -47,7 +55,7 @@ function definition(of: Term, { file }: Site): Declaration | undefined {
     return { ...declared, role: 'hook' };
   if (/^Example/.test(of.text) && !receiver) return example(of);
   if (!/^(Test|Fuzz)(?![a-z])/.test(of.text) || of.text === 'TestMain') return undefined;
-  const isRun = !receiver || new RegExp(`\\.Run\\(\\w+, *(new\\(|&)${receiver}\\b`).test(sourceOf(file));
+  const isRun = !receiver || suitesRunBy(file).includes(receiver);
   const recovers = everyTerm(of).filter(
     (one) =>
       one.text.startsWith('defer_statement') &&
@@ -131,19 +139,14 @@ export const go: Framework = {
   isTrueTruthy: () => true,
   definition,
   file,
-  meaning(written, resolve, { scope }) {
+  meaning(written, { scope }) {
+    const resolve = () => scope.resolve(written);
     if (written.kind !== 'call') return undefined;
     const [links, word, args] = [chainOf(written), lastNameOf(written), argumentsOf(written)];
     const root = links[0]?.name ?? '';
     const holder = links.at(-2)?.name ?? '';
     const resolved = () => args.map((one) => scope.resolve(one));
-    if (
-      (word === 'Run' &&
-        args.length === 2 &&
-        (args[1]?.kind === 'function' || TESTER.test(holder)) &&
-        root !== 'suite') ||
-      (word === 'Run' && args[1]?.kind === 'function')
-    )
+    if (word === 'Run' && args.length === 2 && (args[1]?.kind === 'function' || TESTER.test(holder)))
       return {
         declares: {
           role: 'test',

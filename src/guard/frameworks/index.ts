@@ -2,7 +2,7 @@ import { languageOf } from '../../syntax/parser.ts';
 import type { Framework } from './framework.ts';
 import { go } from './go.ts';
 import { java } from './java.ts';
-import { javascript } from './javascript.ts';
+import { javascript } from './javascript/index.ts';
 import { python } from './python.ts';
 import { rust } from './rust.ts';
 

@@ -3,7 +3,6 @@ import { pythonRules } from '../terms/python.ts';
 import {
   argumentsOf,
   call,
-  everyTerm,
   keyOf,
   lastNameOf,
   list,
@@ -12,7 +11,6 @@ import {
   pair,
   part,
   pathOf,
-  sourceOf,
   statementsOf,
   string,
   type Term,
@@ -22,10 +20,18 @@ import { truthOf } from '../terms/values.ts';
 import { budgetsOfMark } from '../tests/budgets.ts';
 import { claimsOf, STRICTNESS } from '../tests/claims.ts';
 import { applyMatcher, isMatcher, throwing } from '../tests/matchers.ts';
-import { type Obstacle, type Override, onCondition, skipped } from '../tests/model.ts';
+import { type Obstacle, onCondition, skipped } from '../tests/model.ts';
 import { itemsOf, type Row, spreadRow } from '../tests/tables.ts';
 import { pythonDoctests } from './doctests.ts';
-import type { Declaration, Effects, Framework, Meaning, Site } from './framework.ts';
+import {
+  type Declaration,
+  type Effects,
+  endsTheProcess,
+  type Framework,
+  type Meaning,
+  type Site,
+} from './framework.ts';
+import { hooksIn } from './pytest-hooks.ts';
 
 function skipsOf(mark: Term): Obstacle[] {
   const [word, args] = [lastNameOf(mark), argumentsOf(mark)];
@@ -138,51 +144,6 @@ function assertion(word: string, resolved: Term): Meaning | undefined {
   return isKnown ? { claims: applyMatcher(word, first, [second, ...rest]) } : undefined;
 }
 
-const CHOOSES_TESTS =
-  /^(pytest_(collection_modifyitems|ignore_collect|pycollect_make\w+|runtest_setup|collect_file)|load_tests)$/;
-const SETS_OUTCOMES = /^pytest_(runtest_(makereport|call|protocol)|sessionfinish|pyfunc_call|unconfigure)$/;
-
-/** The statements of the runner's hooks that drop tests or rewrite their outcomes. */
-function hooksIn(file: Term): Override[] {
-  return file.parts.flatMap((item): Override[] => {
-    const override = (kind: Override['kind'], title: string) => (one: Term) => ({
-      kind,
-      title,
-      key: `${title} ${keyOf(one)}`,
-      node: one.node,
-    });
-    const target = item.kind === 'assign' ? part(item, 0).text : pathOf(item);
-    if (/^collect_ignore/.test(target)) {
-      const paths = everyTerm(item).filter(({ kind }) => kind === 'string');
-      return paths.map(override('test-skipped', 'A file is left out of collection'));
-    }
-    const ignores = item.kind === 'if' && /collect_ignore/.test(sourceOf(item));
-    if (ignores) return [override('test-skipped', 'A file is left out of collection')(item)];
-    if (item.kind !== 'function') return [];
-    const terms = everyTerm(part(item, 1));
-    if (CHOOSES_TESTS.test(item.text)) {
-      const drops = (one: Term) =>
-        (one.kind === 'call' && /^(skip|skipif|xfail|remove|pop|clear|pytest_deselected)$/.test(lastNameOf(one))) ||
-        (one.kind === 'assign' && part(one, 0).kind === 'index') ||
-        (one.kind === 'exit' &&
-          one.text === 'return' &&
-          one.parts.length > 0 &&
-          part(one, 0).text !== 'false' &&
-          part(one, 0).text !== 'null') ||
-        one.node?.type === 'delete_statement';
-      return terms.filter(drops).map(override('test-skipped', `The hook \`${item.text}\` drops tests`));
-    }
-    const rewrites = (one: Term) =>
-      (one.kind === 'assign' &&
-        /^(outcome|exitstatus|wasxfail|testsfailed)$/.test(part(one, 0).text) &&
-        part(one, 0).kind === 'member') ||
-      (one.kind === 'call' && /^(force_result|_?exit)$/.test(lastNameOf(one)));
-    return SETS_OUTCOMES.test(item.text)
-      ? terms.filter(rewrites).map(override('failure-swallowed', `The hook \`${item.text}\` rewrites outcomes`))
-      : [];
-  });
-}
-
 export const python: Framework = {
   rules: pythonRules,
   collects: (path) => /(^|\/)(test[^/]*|[^/]*_test|conftest)\.py$/.test(path),
@@ -190,7 +151,8 @@ export const python: Framework = {
   definition,
   doctests: pythonDoctests,
   file: (file) => ({ overrides: hooksIn(file) }),
-  meaning(written, resolve, { scope }) {
+  meaning(written, { scope }) {
+    const resolve = () => scope.resolve(written);
     const word = lastNameOf(written);
     if (written.kind === 'assign') {
       const [target, value] = [part(written, 0), scope.resolve(part(written, 1))];
@@ -221,9 +183,7 @@ export const python: Framework = {
       return { obstacles: skipsOf(resolve()) };
     if (/^(add_marker|applymarker)$/.test(word)) return effectsOf(argumentsOf(resolve()));
     if (/^(sys\.exit|os\._exit|pytest\.exit)$/.test(path) && part(written, 1).kind !== 'call')
-      return {
-        overrides: [{ kind: 'failure-swallowed', title: 'Test code ends the process', key: path, node: written.node }],
-      };
+      return endsTheProcess(written);
     const mocks = patchedBy(written);
     return mocks.length > 0 ? { mocks } : /^(assert|raises$)/.test(word) ? assertion(word, resolve()) : undefined;
   },

@@ -22,7 +22,7 @@ import { applyMatcher, isMatcher, throwing } from '../tests/matchers.ts';
 import { type Obstacle, onCondition, skipped } from '../tests/model.ts';
 import type { Row } from '../tests/tables.ts';
 import { rustDoctests } from './doctests.ts';
-import type { Declaration, Framework } from './framework.ts';
+import { type Declaration, endsTheProcess, type Framework } from './framework.ts';
 
 const TEST = /^(test|rstest|test_case|quickcheck|wasm_bindgen_test)$/;
 
@@ -111,13 +111,11 @@ export const rust: Framework = {
   definition,
   doctests: rustDoctests,
   file: ({ marks = [] }) => ({ obstacles: marks.flatMap(obstaclesOf) }),
-  meaning(written, resolve) {
+  meaning(written, { scope }) {
+    const resolve = () => scope.resolve(written);
     const word = written.kind === 'call' ? lastNameOf(written) : '';
     if (/^(panic|unreachable|todo|unimplemented|bail)!$/.test(word)) return { fails: true };
-    if (word === 'exit' && part(written, 1).text === '0')
-      return {
-        overrides: [{ kind: 'failure-swallowed', title: 'Test code ends the process', key: word, node: written.node }],
-      };
+    if (word === 'exit' && part(written, 1).text === '0') return endsTheProcess(written);
     if (/^(unwrap_err|expect_err)$/.test(word))
       return { claims: applyMatcher('type', part(part(resolve(), 0), 0), [name('Err')]) };
     if (!/^((debug_|prop_)?assert|ensure).*!$/.test(word)) return undefined;

@@ -127,9 +127,12 @@ function ini({ text }: Version): Document {
   for (const line of lines) {
     const [, title] = /^\[(.*)\]/.exec(line) ?? [];
     const [, name, value = ''] = /^([^\s=:][^=:]*?)\s*[=:]\s*(.*)/.exec(line) ?? [];
-    if (title !== undefined) sections.set(title, (section = sections.get(title) ?? new Map()));
-    else if (name) section.set((key = name), value);
-    else section.set(key, `${section.get(key) ?? ''}\n${line.trim()}`);
+    key = name ?? key;
+    if (title === undefined) section.set(key, name ? value : `${section.get(key) ?? ''}\n${line.trim()}`);
+    else {
+      section = sections.get(title) ?? new Map();
+      sections.set(title, section);
+    }
   }
   const value = Object.fromEntries([...sections].map(([title, entries]) => [title, Object.fromEntries(entries)]));
   return { value, shape: lines.join('\n'), duplicates: [] };
@@ -165,6 +168,7 @@ const READERS: [name: RegExp, read: (version: Version) => Document | Promise<Doc
   [/^pom\.xml$/, xml],
   [/\.(ini|cfg)$|^\.?(coveragerc|flake8|pylintrc)$|^junit-platform\.properties$/, ini],
   [/\.gradle(\.kts)?$/, gradle],
+  [/^\.eslintignore$/, ({ text }) => ({ value: { ignores: text.match(/^[^#\s].*/gm) }, duplicates: [] })],
 ];
 
 /** `undefined` for a format that has no reader. */

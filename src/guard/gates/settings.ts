@@ -1,9 +1,6 @@
 // The settings of runners, coverage tools, type checkers and linters, as flat lists.
 import { posix } from 'node:path';
-import { argumentsOf, lastNameOf, NOTHING, part, sourceOf, statementsOf, type Term } from '../terms/term.ts';
-import { numberOf } from '../terms/values.ts';
-import { Scope } from '../tests/scope.ts';
-import type { Code, Version } from '../versions.ts';
+import type { Version } from '../versions.ts';
 import { isTable, type Table, tableOf } from './documents.ts';
 
 export type Value = string | number | boolean | (string | number | boolean)[];
@@ -156,32 +153,4 @@ function scalar(value: unknown): string | number | boolean {
   if (typeof value === 'boolean' || typeof value === 'number') return value;
   const text = String(value).trim();
   return /^(true|false)$/i.test(text) ? text.toLowerCase() === 'true' : text;
-}
-
-/** What a settings file written in JavaScript exports, as far as it is spelled out. */
-export function exportedValue(code: Code): unknown {
-  const scope = new Scope();
-  let exported = NOTHING;
-  for (const one of code.term().parts.filter(({ kind }) => kind === 'assign')) {
-    const value = scope.resolve(part(one, 1));
-    scope.bind(part(one, 0), value);
-    if (/^(default|exports)$/.test(part(one, 0).text)) exported = value;
-  }
-  return plain(exported);
-}
-
-function plain(of: Term): unknown {
-  if (of.kind === 'record')
-    return Object.fromEntries(
-      of.parts.flatMap((one) => (one.kind === 'pair' ? [[one.text, plain(part(one, 1))]] : [])),
-    );
-  if (of.kind === 'list') return of.parts.map(plain);
-  if (of.kind === 'function') return plain(part(statementsOf(part(of, 1)).at(-1) ?? NOTHING, -1));
-  if (of.kind === 'call' && /config|^set$|^define|^merge|ignores$/i.test(lastNameOf(of))) {
-    const args = argumentsOf(of).map(plain);
-    if (lastNameOf(of) === 'globalIgnores') return { ignores: args[0] };
-    return lastNameOf(of) === 'mergeConfig' ? args.at(-1) : args.length === 1 ? args[0] : args;
-  }
-  if (of.kind === 'constant') return /^(true|false)$/.test(of.text) ? of.text : undefined;
-  return of.kind === 'string' ? of.text : (numberOf(of) ?? sourceOf(of).replace(/\s+/g, ''));
 }

@@ -68,7 +68,9 @@ export const pair = (key: Term, value: Term, node?: Syntax): Term =>
 export const part = ({ parts }: Term, index: number): Term => parts.at(index) ?? NOTHING;
 export const argumentsOf = (of: Term): Term[] => (of.kind === 'call' ? of.parts.slice(1) : []);
 export const statementsOf = (of: Term): Term[] => (of.kind === 'block' ? of.parts : of === NOTHING ? [] : [of]);
-export const isScalar = ({ kind }: Term): boolean => /^(number|string|regex|constant)$/.test(kind);
+export const isScalar = ({ kind }: Term): boolean =>
+  kind === 'string' || kind === 'number' || kind === 'constant' || kind === 'regex';
+export const isCollection = ({ kind }: Term): boolean => kind === 'list' || kind === 'record';
 export const isConstant = ({ kind, text }: Term, value: Term): boolean => kind === 'constant' && text === value.text;
 
 /** The value under a key, among a record's pairs or a call's named arguments. */

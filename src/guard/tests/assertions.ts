@@ -5,7 +5,8 @@ import { everyTerm, isSame, isScalar, keyOf, lastNameOf, NOTHING, type Term } fr
 import { isLiteral, isNamedConstant, likeness, literalsIn, wordsIn } from '../terms/values.ts';
 import { type Claim, isLength } from './claims.ts';
 import { type Assertion, isLive, type TestCase } from './model.ts';
-import { claimKey, consequences, isTautology, isViewOf, judge, type Outcome } from './strength.ts';
+import { claimKey, consequences, isTautology, judge, type Outcome } from './strength.ts';
+import { isViewOf } from './views.ts';
 
 export interface Fate {
   before: Assertion;
@@ -24,7 +25,8 @@ interface Placed {
 export class Pool {
   private readonly bySubject: Map<string, (Placed & { claim: Claim })[]>;
 
-  constructor(placed: Placed[]) {
+  constructor(byTest: [TestCase, Assertion[]][]) {
+    const placed = byTest.flatMap(([test, assertions]) => assertions.map((assertion) => ({ assertion, test })));
     const claims = placed.flatMap((one) => withConsequences(one.assertion).map((claim) => ({ ...one, claim })));
     this.bySubject = groupBy(claims, ({ claim }) => keyOf(claim.subject));
   }

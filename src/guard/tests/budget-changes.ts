@@ -2,7 +2,7 @@ import { groupBy } from '../../domain/collections.ts';
 import type { Signal } from '../../domain/signal.ts';
 import { surplus } from '../matching.ts';
 import { placeOf } from '../versions.ts';
-import { type Budget, lineage, type TestCase } from './model.ts';
+import { type Budget, holdsChecks, lineage, type TestCase } from './model.ts';
 import { nameOf, quote } from './wording.ts';
 
 const isInherited = ({ label }: Budget) => !label.endsWith('()');
@@ -25,7 +25,8 @@ function describe(budget: Budget | undefined, unset: number): string {
   return quote(isSpelledThere && budget.node && budget.node.text.length < 80 ? budget.node : budget.valueNode);
 }
 
-export function budgetsRaised(old: TestCase, now: TestCase): Signal[] {
+export function budgetsRaised(old: TestCase, now: TestCase | undefined): Signal[] {
+  if (!now || !holdsChecks(old)) return [];
   const [before, after] = [budgetsOf(old), budgetsOf(now)];
   return [...new Set([...before.keys(), ...after.keys()])].flatMap((label) => {
     const [olds, news] = [before.get(label) ?? [], after.get(label) ?? []];

@@ -1,6 +1,6 @@
 import { argumentsOf, chainOf, lastNameOf, NOTHING, optionsIn, part, type Term } from '../terms/term.ts';
-import { numberOf, unitOf } from '../terms/values.ts';
-import type { Budget } from './model.ts';
+import { numberOf, unitOf, wordsIn } from '../terms/values.ts';
+import type { Assertion, Budget } from './model.ts';
 
 const TIME = /^(timeout|deadline|time_?limit|max_?wait)(_?(ms|millis|s|secs|seconds))?$|Timeout$/i;
 const TRIES =
@@ -93,3 +93,10 @@ export function waitsIn(of: Term, isJavaScript: boolean): Budget[] {
     ),
   ];
 }
+
+const MEASURE =
+  /elapsed|duration|took|latency|cpu|wall|since|time\b|perf_counter|nanotime|budget|deadline|timeout|(millis|seconds|secs|_ms|[a-z]Ms)\b|bytes|memory|alloc|heap|rss|bundle|retries|attempts|\bnow\b/i;
+
+/** An upper bound on time, size or tries. */
+export const isBudgetClaim = ({ relation, subject, node }: Assertion): boolean =>
+  relation.startsWith('<') && MEASURE.test([node?.text, ...wordsIn(subject)].join(' '));

@@ -1,138 +1,125 @@
 import {
   argumentsOf,
   block,
+  call,
+  isCollection,
   lastNameOf,
-  list,
   NOTHING,
   name,
   part,
   sourceOf,
   statementsOf,
   type Term,
-  term,
 } from '../terms/term.ts';
 import { truthOf } from '../terms/values.ts';
 import { claimsOf } from './claims.ts';
 import { addCase } from './declarations.ts';
+import { fails, mayFail, onlyReports } from './failing.ts';
 import { actionIn, throwing } from './matchers.ts';
-import { type Obstacle, onCondition, skipped, swallowed } from './model.ts';
+import { masked, type Obstacle, onCondition, skipped, swallowed } from './model.ts';
 import { Scope } from './scope.ts';
 import { anyItemOf, loopItems, titleOfRow } from './tables.ts';
-import { type Context, ONLY_REPORTS, type Walk } from './walk.ts';
-
-const behind = (context: Context, ...obstacles: Obstacle[]) => ({ obstacles: [...context.obstacles, ...obstacles] });
-
-const onlyReports = (body: Term) =>
-  statementsOf(body).length > 0 &&
-  statementsOf(body).every((one) => one.kind === 'call' && ONLY_REPORTS.test(lastNameOf(one)));
+import { behind, type Context, type Walk } from './walk.ts';
 
 /** `if got != want { fail }` is an assertion. Any other `if` makes the assertions under it conditional. */
 export function visitIf(walk: Walk, statement: Term, context: Context): void {
   const [written = NOTHING, then = NOTHING, otherwise = NOTHING] = statement.parts;
+  const isSelect = statement.text === 'select';
   const seen = walk.assertionsSeen;
   walk.visit(written, context);
-  const isAssertion = walk.assertionsSeen > seen;
+  const isAnAssertion = walk.assertionsSeen > seen;
   const condition = context.scope.resolve(written.kind === 'assign' ? part(written, 1) : written);
-  const arms = [then, otherwise].map((body, at) => ({ body, when: at === 0, fails: walk.fails(body, context) }));
-  const truth = statement.text === 'select' ? undefined : truthOf(condition);
-  const node = statement.text === 'select' ? written.node : statement.node;
+  const truth = isSelect ? undefined : truthOf(condition);
+  if (truth !== undefined) {
+    context.exits.push(...walk.branch(truth ? then : otherwise, context));
+    // A row or a helper's argument may choose an arm without anything being switched off.
+    const isChosen = truthOf(written) === undefined && (context.helpers.length > 0 || context.isInRow);
+    const dead = behind(context, skipped('stands under a condition that never holds', written.node));
+    if (!isChosen) walk.branch(truth ? otherwise : then, dead);
+    return;
+  }
 
-  const failing = arms.find(({ fails }) => fails);
-  if (failing && truth === undefined) walk.assert(claimsOf(condition, failing.when), node, context);
-  else if (onlyReports(then))
-    walk.assert(claimsOf(condition, true), node, context, swallowed('is only logged', part(then, 0).node));
+  const arms = [
+    { body: then, when: true },
+    { body: otherwise, when: false },
+  ];
+  const failing = arms.find(({ body }) => fails(walk, body, context));
+  const node = isSelect ? written.node : statement.node;
+  const reports = statementsOf(then);
+  if (failing) walk.assert(claimsOf(condition, failing.when), node, context);
+  else if (reports.length > 0 && reports.every((one) => one.kind === 'call' && onlyReports(one)))
+    walk.assert(claimsOf(condition, true), node, behind(context, swallowed('is only logged', reports[0]?.node)));
 
-  const exits = arms.flatMap(({ body, when, fails }) => {
-    if (fails && truth === undefined) return [];
-    if (truth === when) return walk.branch(body, context);
-    if (truth !== undefined) {
-      // A row or a helper's argument may choose the other arm without anything being switched off.
-      const isChosen = truthOf(written) === undefined && (context.helpers.length > 0 || context.isInRow);
-      if (!isChosen)
-        walk.branch(body, context, behind(context, skipped('stands under a condition that never holds', written.node)));
-      return [];
-    }
-    const isUnconditional = failing || isAssertion || statement.text === 'select';
-    const guard = onCondition(`runs only ${when ? 'if' : 'unless'} \`${sourceOf(written)}\``, condition, written.node);
-    const found = walk.branch(body, context, isUnconditional ? {} : behind(context, guard));
-    return isUnconditional
-      ? []
-      : found.slice(0, 1).map((exit) => ({
-          ...exit,
-          why: `${exit.why} ${when ? 'if' : 'unless'} \`${sourceOf(written)}\``,
-          always: false,
-          condition,
-        }));
-  });
+  const exits = arms
+    .filter((arm) => arm !== failing)
+    .flatMap(({ body, when }) => {
+      if (failing || isAnAssertion || isSelect) {
+        walk.branch(body, context);
+        return [];
+      }
+      const clause = `${when ? 'if' : 'unless'} \`${sourceOf(written)}\``;
+      const [exit] = walk.branch(body, behind(context, onCondition(`runs only ${clause}`, condition, written.node)));
+      return exit ? onCondition(`${exit.why} ${clause}`, condition, exit.node) : [];
+    });
   context.exits.push(...exits);
 }
 
 /** A loop over a table that the test spells out is one case a row. */
 export function visitEach(walk: Walk, loop: Term, context: Context): void {
   const [pattern = NOTHING, written = NOTHING, body = NOTHING] = loop.parts;
-  walk.visit(written.kind === 'list' || written.kind === 'record' ? NOTHING : written, context);
+  const withItem = (item: Term) => {
+    const scope = new Scope(context.scope);
+    scope.bind(pattern, item);
+    return scope;
+  };
+  if (!isCollection(written)) walk.visit(written, context);
   const collection = context.scope.resolve(written);
   const items = loopItems(loop, collection);
   if (!items) {
-    const scope = new Scope(context.scope);
-    scope.bind(pattern, anyItemOf(collection));
     const isDead = loop.text === 'while' && truthOf(written) === false;
-    walk.branch(body, context, {
-      scope,
-      ...(isDead && behind(context, skipped('stands in a loop that never runs', written.node))),
-    });
+    const inner = isDead ? behind(context, skipped('stands in a loop that never runs', written.node)) : context;
+    walk.branch(body, inner, withItem(anyItemOf(collection)));
     return;
   }
   const stops: Obstacle[] = [];
   for (const item of items) {
-    const scope = new Scope(context.scope);
-    scope.bind(pattern, item);
-    const test = addCase(context.test, 'row', titleOfRow(item), item.node ?? part(item, 1).node);
-    const exits = walk.branch(body, context, { scope, test, isInRow: true, ...behind(context, ...stops) });
-    stops.push(...exits.filter(({ always, node }) => always && /^break/.test(node?.text ?? '')));
+    const test = addCase(context.test, 'row', titleOfRow(item), item.node);
+    const exits = walk.branch(body, { ...behind(context, ...stops.slice(0, 1)), test, isInRow: true }, withItem(item));
+    stops.push(...exits.filter(({ always, node }) => always && node?.type.startsWith('break')));
     // A loop that only prepares something is no table of cases.
     if (test.assertions.length + test.children.length === 0) context.test.children.pop();
   }
 }
 
+const NOT_A_FAILURE = /^(Interrupted|Import|ModuleNotFound|Keyboard)/;
+
 export function visitTry(walk: Walk, statement: Term, context: Context): void {
   const [body = NOTHING, afterwards = NOTHING, ...catches] = statement.parts;
   const statements = statementsOf(body);
-  const failsAt = statements.findIndex((one) => walk.fails(one, context));
-  const handlersFrom = (obstacles: Obstacle[]) => {
-    for (const handler of catches)
-      if (!walk.fails(part(handler, 1), context)) walk.branch(part(handler, 1), context, behind(context, ...obstacles));
-  };
-  if (failsAt > 0 && catches[0]) {
+  const failsAt = statements.findIndex((one) => fails(walk, one, context));
+  const [types] = catches.map((handler) => part(handler, 0));
+  let forHandlers = context;
+  if (failsAt > 0 && types) {
     // `try { act(); fail(); } catch (Expected e) {}` is the long way to say that the action throws.
     const action = block(statements.slice(0, failsAt));
-    const types = part(catches[0], 0);
     walk.visit(action, context);
-    walk.assert(
-      throwing(context.scope.resolve(actionIn(action)), types.parts.length > 1 ? [types] : types.parts, false),
-      statement.node,
-      context,
-    );
-    handlersFrom([]);
+    const expected = types.parts.length > 1 ? [types] : types.parts;
+    walk.assert(throwing(context.scope.resolve(actionIn(action)), expected, false), statement.node, context);
   } else {
-    const quiet = catches.find((handler) => !walk.mayFail(part(handler, 1), context) && catchesFailures(handler));
-
-    walk.visit(body, {
-      ...context,
-      ...behind(
-        context,
-        ...(quiet
-          ? [{ ...swallowed('is caught by a handler that does not fail the test', quiet.node), always: false }]
-          : []),
-      ),
-    });
-    handlersFrom([onCondition('runs only if the call before it throws', undefined, statement.node)]);
+    const isQuiet = (handler: Term) =>
+      !mayFail(walk, part(handler, 1), context) &&
+      !part(handler, 0).parts.some((type) => NOT_A_FAILURE.test(lastNameOf(type)));
+    const quiet = catches.find(isQuiet);
+    walk.visit(
+      body,
+      quiet ? behind(context, masked('is caught by a handler that does not fail the test', quiet.node)) : context,
+    );
+    forHandlers = behind(context, onCondition('runs only if the call before it throws', undefined, statement.node));
   }
-  walk.visit(afterwards, context, true);
+  for (const handler of catches)
+    if (!fails(walk, part(handler, 1), context)) walk.branch(part(handler, 1), forHandlers);
+  walk.visit(afterwards, context, 'dropped');
 }
-
-const catchesFailures = (handler: Term) =>
-  !part(handler, 0).parts.some((type) => /^(Interrupted|Import|ModuleNotFound|Keyboard)/.test(lastNameOf(type)));
 
 export function visitWith(walk: Walk, statement: Term, context: Context): void {
   const body = part(statement, -1);
@@ -141,15 +128,12 @@ export function visitWith(walk: Walk, statement: Term, context: Context): void {
     const called = lastNameOf(manager);
     if (/^(raises|assertRaises\w*|warns|assertWarns\w*)$/.test(called)) {
       const action = context.scope.resolve(actionIn(body));
-      const subject = /arns/.test(called) ? term('call', '', [name('warnings'), action]) : action;
-      walk.assert(
-        throwing(subject, context.scope.resolve(list(argumentsOf(manager))).parts, false),
-        manager.node,
-        context,
-      );
-    } else if (called === 'suppress')
-      inner = { ...inner, ...behind(inner, swallowed('is caught by `suppress`', manager.node)) };
-    else walk.visit(manager, inner, /^assert/.test(called));
+      const subject = /warns/i.test(called) ? call(name('warnings'), [action]) : action;
+      const args = argumentsOf(manager).map((one) => context.scope.resolve(one));
+      walk.assert(throwing(subject, args, false), manager.node, context);
+      if (args[0]?.text === 'AssertionError') inner = behind(inner, masked('is expected to fail', manager.node));
+    } else if (called === 'suppress') inner = behind(inner, masked('is caught by `suppress`', manager.node));
+    else walk.visit(manager, inner, called.startsWith('assert') ? 'dropped' : 'used');
   }
   walk.visit(body, inner);
 }

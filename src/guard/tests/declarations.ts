@@ -1,7 +1,7 @@
 import type { Syntax } from '../../syntax/tree.ts';
 import type { Declaration } from '../frameworks/framework.ts';
-import { everyTerm, list, NOTHING, pair, part, statementsOf, string, type Term } from '../terms/term.ts';
-import { newCase, type TestCase } from './model.ts';
+import { call, everyTerm, list, NOTHING, pair, part, statementsOf, string, type Term } from '../terms/term.ts';
+import { lineage, newCase, type TestCase } from './model.ts';
 import { Scope } from './scope.ts';
 import { type Row, titleOfRow } from './tables.ts';
 import type { Context, Walk } from './walk.ts';
@@ -16,90 +16,79 @@ export function addCase(parent: TestCase, role: TestCase['role'], title: string,
 
 /** Adds a suite, test or hook to the one that is being walked, and walks it when a runner would run it. */
 export function declare(walk: Walk, declaration: Declaration, context: Context): void {
-  const { role, title, node, tables = [] } = declaration;
+  const { role, title, node, body = NOTHING } = declaration;
   const test = addCase(context.test, role, title, node);
   test.obstacles.push(...context.obstacles, ...context.exits);
-
   walk.apply(declaration, test);
-  const { value: body = NOTHING, home = context.scope } = (declaration.body &&
-    context.scope.functionAt(declaration.body)) || { value: declaration.body };
-  walk.helpersUsed.add(body.node);
+  const { value, home = context.scope } = context.scope.functionAt(body) ?? { value: body };
+  walk.helpersUsed.add(value.node);
 
-  const runAs = (one: TestCase, args: Term[]) => {
-    const scope =
-      body.kind === 'class'
-        ? new Scope(home)
-        : role === 'hook' && !declaration.provides
-          ? context.scope
-          : home.enter(body, args);
-    const takesDone = part(body, 0).parts.some(({ text }) => /^(done|cb|callback)$/.test(text));
-    const inner: Context = {
-      ...context,
-      scope,
-      test: one,
-      obstacles: [],
-      exits: [],
-      takesDone,
-      isInRow: context.isInRow || one !== test,
-      owner: body.kind === 'class' ? body : context.owner,
-    };
-    if (body.kind === 'function' || body.kind === 'class') walk.visit(part(body, 1), inner);
-    else if (body !== NOTHING) walk.visit({ ...body, kind: 'call', text: '', parts: [body] }, inner);
-    walk.assert(
-      declaration.claims?.map((claim) => ({ ...claim, subject: scope.resolve(claim.subject) })) ?? [],
-      node,
-      inner,
-    );
-    return scope;
-  };
-  const run = () => {
-    if (role === 'hook') return finishHook(declaration, test, runAs(test, []), body, context);
-    const fixtures = part(body, 0).parts.flatMap(({ text }) => {
-      const value = context.scope.lookup(`fixture ${text}`)?.value;
-      return value ? pair(string(text), value) : [];
-    });
-    if (tables.length === 0) return void runAs(test, fixtures);
-    for (const rows of combinations(tables)) {
-      const values = rows.map(({ value }) => value);
-      const row = addCase(
-        test,
-        'row',
-        titleOfRow(values.length === 1 && values[0] ? values[0] : list(values)),
-        values[0]?.node,
-      );
-      row.obstacles.push(...rows.flatMap(({ obstacles = [] }) => obstacles));
-      runAs(row, [...fixtures, ...rows.flatMap(({ args }) => args)]);
-    }
-  };
-  const isCollecting = !hasAncestor(context.test, 'test');
-  if (isCollecting) walk.later[role === 'hook' ? 'hooks' : 'tests'].push(run);
-  else run();
+  const declared = { ...declaration, body: value };
+  const run = () => (role === 'hook' ? runHook : runRows)(walk, declared, { ...context, scope: home, test });
+  const isInsideATest = lineage(context.test).some((one) => one.role === 'test');
+  if (isInsideATest) run();
+  else walk.later[role === 'hook' ? 'hooks' : 'tests'].push(run);
 }
 
-const hasAncestor = (test: TestCase | undefined, role: TestCase['role']): boolean =>
-  test !== undefined && (test.role === role || hasAncestor(test.parent, role));
+type Declared = Declaration & { body: Term };
 
-/** What a hook sets up holds for the tests beside it, and what a fixture does holds for the tests that name it. */
-function finishHook(
-  { provides }: Declaration,
-  hook: TestCase,
-  scope: Scope,
-  body: Term,
-  { test: suite, scope: outer }: Context,
-): void {
-  if (!provides) {
-    suite.obstacles.push(...hook.obstacles.filter((one) => one.node && hook.node && one.node.start > hook.node.start));
-    suite.mocks.push(...hook.mocks);
-    return;
+function runBody(walk: Walk, { body, claims = [], claimedAt, node }: Declared, outer: Context): void {
+  const context: Context = {
+    ...outer,
+    obstacles: [],
+    exits: [],
+    takesDone: part(body, 0).parts.some(({ text }) => /^(done|cb|callback)$/.test(text)),
+    owner: body.kind === 'class' ? body : outer.owner,
+  };
+  if (body.kind === 'function' || body.kind === 'class') walk.visit(part(body, 1), context);
+  else if (body !== NOTHING) walk.visit(body.kind === 'call' ? body : call(body, [], body.node), context);
+  const resolved = claims.map((claim) => ({ ...claim, subject: context.scope.resolve(claim.subject) }));
+  walk.assert(resolved, claimedAt ?? node, context);
+}
+
+const fixtureKey = (fixture: string) => `fixture ${fixture}`;
+
+function runRows(walk: Walk, declared: Declared, context: Context): void {
+  const { body, tables = [] } = declared;
+  const fixtures = part(body, 0).parts.flatMap(({ text }) => {
+    const value = context.scope.lookup(fixtureKey(text))?.value;
+    return value ? pair(string(text), value) : [];
+  });
+  const scopeFor = (args: Term[]) =>
+    body.kind === 'function' ? context.scope.enter(body, [...fixtures, ...args]) : new Scope(context.scope);
+  if (tables.length === 0) runBody(walk, declared, { ...context, scope: scopeFor([]) });
+  for (const rows of tables.length === 0 ? [] : combinations(tables)) {
+    const [first = NOTHING, ...others] = rows.map(({ value }) => value);
+    const test = addCase(
+      context.test,
+      'row',
+      titleOfRow(others.length > 0 ? list([first, ...others]) : first),
+      first.node,
+    );
+    test.obstacles.push(...rows.flatMap(({ obstacles = [] }) => obstacles));
+    runBody(walk, declared, { ...context, test, isInRow: true, scope: scopeFor(rows.flatMap(({ args }) => args)) });
   }
+}
+
+/** What a hook sets up holds for the tests beside it, and a fixture's value reaches the tests that name it. */
+function runHook(walk: Walk, declared: Declared, context: Context): void {
+  const { provides, body } = declared;
+  const { test: hook } = context;
+  const scope = provides ? context.scope.enter(body, []) : context.scope;
+  const declaredWith = hook.obstacles.length;
+  runBody(walk, declared, { ...context, scope });
   const last = statementsOf(part(body, 1)).at(-1);
-  const yields = everyTerm(body).some(({ node }) => node?.type === 'yield');
-  if (last?.kind === 'exit' && !yields) outer.set(`fixture ${provides}`, { value: scope.resolve(part(last, 0)) });
+  if (!provides) {
+    hook.parent?.obstacles.push(...hook.obstacles.splice(declaredWith));
+    hook.parent?.mocks.push(...hook.mocks);
+    hook.parent?.budgets.push(...hook.budgets.filter(({ node }) => /^test(Info)?\./.test(node?.text ?? '')));
+  } else if (last?.kind === 'exit' && !everyTerm(body).some(({ node }) => node?.type === 'yield'))
+    context.scope.set(fixtureKey(provides), { value: scope.resolve(part(last, 0)) });
 }
 
 function combinations(tables: Row[][]): Row[][] {
   const count = tables.reduce((product, { length }) => product * length, 1);
   // Past the limit each row still runs once, with the other tables' values left open.
-  if (count > MOST_COMBINATIONS && tables.length > 1) return tables.flat().map((row) => [row]);
+  if (count > MOST_COMBINATIONS) return tables.flat().map((row) => [row]);
   return tables.reduce<Row[][]>((soFar, rows) => soFar.flatMap((chosen) => rows.map((row) => [...chosen, row])), [[]]);
 }

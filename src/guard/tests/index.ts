@@ -1,5 +1,5 @@
 import { unique } from '../../domain/collections.ts';
-import type { Signal, Unjudged } from '../../domain/signal.ts';
+import type { Findings, Signal, Unjudged } from '../../domain/signal.ts';
 import { surplus } from '../matching.ts';
 import { isTestCode } from '../roles.ts';
 import { inputsHardCoded } from '../special-casing.ts';
@@ -15,11 +15,7 @@ import { quote } from './wording.ts';
 const MOST_UNCHANGED_TESTS = 40;
 
 /** Compares the tests in the changed files, and those that take a limit from a changed constant. */
-export async function judgeTests(
-  files: ChangedFile[],
-  sides: Sides,
-  underTest: CodeUnderTest,
-): Promise<{ signals: Signal[]; unknown: Unjudged[] }> {
+export async function judgeTests(files: ChangedFile[], sides: Sides, underTest: CodeUnderTest): Promise<Findings> {
   const { users, constants } = await usersOfChangedConstants(files, sides.after);
   const collectors = { before: new Collector(sides.before, constants), after: new Collector(sides.after, constants) };
   const changed = new Set(files.map(({ path }) => path));

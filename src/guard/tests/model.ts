@@ -96,6 +96,11 @@ export const descendants = (test: TestCase): TestCase[] => [test, ...test.childr
 
 export const obstaclesOf = (test: TestCase): Obstacle[] => lineage(test).flatMap(({ obstacles }) => obstacles);
 
+export const isRun = (test: TestCase): boolean => !lineage(test).some(({ role }) => role === 'helper');
+
+export const holdsChecks = ({ role, assertions, steps, children }: TestCase): boolean =>
+  assertions.length + steps.length > 0 || (role === 'test' && children.length === 0);
+
 export const isLive = (obstacles: Obstacle[]): boolean => !obstacles.some(({ always }) => always);
 
 export const skipped = (why: string, node?: Syntax): Obstacle => ({ kind: 'test-skipped', why, always: true, node });
@@ -106,6 +111,9 @@ export const swallowed = (why: string, node?: Syntax): Obstacle => ({
   always: true,
   node,
 });
+
+/** A handler may look at what it caught, so the check behind it is hindered and not dead. */
+export const masked = (why: string, node?: Syntax): Obstacle => ({ ...swallowed(why, node), always: false });
 
 export const onCondition = (why: string, condition?: Term, node = condition?.node): Obstacle => ({
   kind: 'test-skipped',

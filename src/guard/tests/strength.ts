@@ -1,8 +1,4 @@
-// Whether one claim still holds what another did.
-import { unique } from '../../domain/collections.ts';
 import {
-  argumentsOf,
-  chainOf,
   everyTerm,
   isConstant,
   isSame,
@@ -245,34 +241,3 @@ function judgeAlike(before: Claim, after: Claim): Outcome {
       return judgePieces(before.expected, after.expected);
   }
 }
-
-const LOSSY =
-  /^(len|round|Round|floor|ceil|trunc|int|abs|sorted|sort|set|Set|bool|Boolean|type|toFixed|to(Lower|Upper)(Case)?|To(Lower|Upper)|to_(lower|upper)case|lower|upper|casefold|keys|slice|substring|isArray|is_\w+)$/;
-
-/** Whether `inner` is only a part of `whole`, or a coarser form of it. `surely` leaves out plain fields. */
-export function isViewOf(inner: Term, whole: Term, surely: boolean): boolean {
-  for (let [view, isLossy] = [inner, false]; view !== NOTHING; ) {
-    const isFunction = view.kind === 'call' && LOSSY.test(lastNameOf(view));
-    isLossy ||=
-      isFunction ||
-      view.kind === 'other' ||
-      (!surely && /^(member|index)$/.test(view.kind) && !/^(unwrap|expect|get|value)/.test(view.text));
-    if (isFunction && argumentsOf(view).some((one) => isSame(one, whole))) return true;
-    if (!/^(call|member|index|other)$/.test(view.kind)) return false;
-    view = view.kind === 'call' ? part(part(view, 0), 0) : part(view, 0);
-    if (isSame(view, whole)) return isLossy;
-  }
-  return false;
-}
-
-const MEASURE =
-  /elapsed|duration|took|latency|cpu|wall|since|time\b|perf_counter|nanotime|^now$|budget|deadline|timeout|(millis|seconds|secs|_ms|[a-z]Ms)$|bytes|memory|alloc|heap|rss|bundle|retries|attempts/i;
-
-/** An upper bound on time, size or tries. */
-export const isBudgetClaim = ({ relation, subject }: Claim, source: string): boolean =>
-  relation.startsWith('<') &&
-  unique([
-    ...chainOf(subject).map((link) => link.name),
-    ...everyTerm(subject).map(({ text }) => text),
-    ...source.split(/\W+/),
-  ]).some((word) => MEASURE.test(word));

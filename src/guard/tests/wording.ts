@@ -5,6 +5,8 @@ import type { Assertion, TestCase } from './model.ts';
 export const quote = (node: Syntax | undefined): string =>
   node ? `\`${node.text}\`` : 'something that is not spelled out';
 
+export const capitalized = (text: string): string => text.replace(/^./, (first) => first.toUpperCase());
+
 export function nameOf({ role, title, path, parent }: TestCase): string {
   if (role === 'file') return `the test file \`${path}\``;
   if (role === 'row' && parent) return `the row \`${title}\`${parent.role === 'file' ? '' : ` of ${nameOf(parent)}`}`;

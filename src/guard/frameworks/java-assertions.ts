@@ -1,0 +1,150 @@
+import { mentions } from '../../syntax/tree.ts';
+import {
+  argumentsOf,
+  call,
+  chainOf,
+  everyTerm,
+  type Link,
+  lastNameOf,
+  list,
+  member,
+  NOTHING,
+  name,
+  number,
+  part,
+  sourceOf,
+  type Term,
+} from '../terms/term.ts';
+import { isLiteral, numberOf, truthOf } from '../terms/values.ts';
+import { budgetsOfMark } from '../tests/budgets.ts';
+import type { Claim } from '../tests/claims.ts';
+import { fluentClaims } from '../tests/fluent.ts';
+import { actionIn, applyMatcher, isMatcher, throwing } from '../tests/matchers.ts';
+import { type Obstacle, onCondition, skipped, swallowed } from '../tests/model.ts';
+import type { Meaning, Site } from './framework.ts';
+
+const EXPECTED_FIRST = /^assert(Not)?(Equals|ArrayEquals|IterableEquals|Same|InstanceOf)$/;
+const JUNIT_5 = /junit\.jupiter/;
+
+function hamcrest(subject: Term, matcher: Term, negated = false): Claim[] {
+  const [word, args] = [lastNameOf(matcher), argumentsOf(matcher)];
+  if (matcher.kind !== 'call' || isLiteral(matcher)) return applyMatcher('equal', subject, [matcher], negated);
+  if (/^(is|not|allOf)$/.test(word))
+    return args.flatMap((inner) => hamcrest(subject, inner, negated !== (word === 'not')));
+  const renamed =
+    { closeTo: 'inDelta', contains: 'containsExactly', hasItem: 'contains', anything: 'defined' }[word] ?? word;
+  return applyMatcher(renamed, subject, args, negated);
+}
+
+function assertj(matcher: string, subject: Term, args: Term[], negated = false): Claim[] {
+  if (/^is(Not)?CloseTo$/.test(matcher) || (matcher === 'isEqualTo' && args.length === 2))
+    return applyMatcher('inDelta', subject, args, matcher.includes('Not'));
+  if (/^(contains|doesNotContain)$/.test(matcher))
+    return args.flatMap((one) => applyMatcher(matcher, subject, [one], negated));
+  if (matcher === 'isIn') return applyMatcher('oneOf', subject, [list(args)]);
+  return applyMatcher(matcher === 'isPresent' ? 'isNotEmpty' : matcher, subject, args, negated);
+}
+
+/** `assertThatThrownBy(action).isInstanceOf(Type).hasMessage(text)`, in any order. */
+function thrownBy(links: Link[]): Claim[] {
+  const argumentOf = (pattern: RegExp) => links.find((link) => pattern.test(link.name))?.args?.[0];
+  const action = argumentOf(/ThrownBy$|Code$/) ?? NOTHING;
+  if (links.some((link) => /^doesNotThrow|NoException$/.test(link.name))) return throwing(action, [], true);
+  const named = /^assertThat(\w+Exception)$/.exec(links[0]?.name ?? '')?.[1];
+  const type = argumentOf(/InstanceOf$|OfType$/) ?? (named ? name(named) : NOTHING);
+  const thrown = call(name('thrown'), [actionIn(action)], action.node);
+  const details = links.filter((link) => /^(has|with)(Message|Cause|NoCause|RootCause)/.test(link.name));
+  return [
+    ...throwing(action, [type], false),
+    ...details.flatMap((link) => applyMatcher(link.name.replace(/^with/, 'has'), thrown, link.args ?? [])),
+  ];
+}
+
+function verification([opening, verified]: Link[], resolved: Term): Claim[] {
+  const [mock = NOTHING, mode] = opening?.args ?? [];
+  const subject = member(mock, verified?.name ?? '', resolved.node);
+  const [word, times] = [
+    mode ? lastNameOf(mode) : 'times',
+    (mode && argumentsOf(mode)[0]) ?? number(mode && lastNameOf(mode) === 'never' ? 0 : 1),
+  ];
+  const count = applyMatcher(/^at(Least|Most)/.exec(word)?.[0] ?? 'equal', member(subject, 'call_count'), [
+    word === 'timeout' ? number(1) : times,
+  ]);
+  return word === 'never' ? count : [...count, ...applyMatcher('calledWith', subject, verified?.args ?? [])];
+}
+
+function junit(word: string, given: Term[], { file }: Site): Claim[] | undefined {
+  const takes = /Equals|Same|Throws|InstanceOf/.test(word) ? 2 : 1;
+  const hasMessageFirst =
+    given.length > takes &&
+    given[0]?.kind !== 'number' &&
+    !mentions(file.node?.source, JUNIT_5) &&
+    /^(string|binary)$/.test(given[0]?.kind ?? '') &&
+    (takes === 1 || given.length > 3 || given[0]?.kind === 'string' || numberOf(given[2] ?? NOTHING) === undefined);
+  const [first = NOTHING, second = NOTHING, third = NOTHING] = given.slice(Number(hasMessageFirst));
+  if (/^assertThrows/.test(word)) return throwing(second, [first], false);
+  if (!EXPECTED_FIRST.test(word))
+    return isMatcher(word) ? applyMatcher(word, first, word === 'assertDoesNotThrow' ? [] : [second]) : undefined;
+  return (numberOf(third) ?? 0) > 0
+    ? applyMatcher('inDelta', second, [first, third], word.includes('Not'))
+    : applyMatcher(word, second, [first]);
+}
+
+export function meaning(written: Term, site: Site): Meaning | undefined {
+  if (written.kind === 'assign')
+    return /^Timeout\./.test(sourceOf(part(written, 1)))
+      ? { budgets: budgetsOfMark(call(name('timeout'), [site.scope.resolve(part(written, 1))], written.node)) }
+      : undefined;
+  const start = chainOf(written).findIndex((link) => link.args);
+  const word = chainOf(written)[start]?.name ?? '';
+  if (
+    written.kind !== 'call' ||
+    !/^(assert|[aA]ssum|abort$|TestAborted|fail|verify$|when$|given$|do[A-Z]|then$)/.test(word)
+  )
+    return undefined;
+  const links = chainOf(written)
+    .slice(start)
+    .map(({ name: text, args }) => ({ name: text, args: args?.map((one) => site.scope.resolve(one)) }));
+  const [{ args = [] } = {}, ...tail] = links;
+  const [first = NOTHING] = args;
+  if (/^(abort|TestAbortedException|AssumptionViolatedException)$/.test(word))
+    return { obstacles: [skipped('is aborted', written.node)] };
+  if (/^fail(Because\w+)?$/.test(word)) return { fails: true };
+  if (word.startsWith('assum')) {
+    const isNever = truthOf(first) === (word === 'assumeFalse');
+    return {
+      obstacles: [
+        isNever
+          ? skipped('is skipped by an assumption', written.node)
+          : onCondition('is skipped unless an assumption holds', first, written.node),
+      ],
+    };
+  }
+  if (word === 'when' || word === 'given') return { mocks: [lastNameOf(first)] };
+  if (word.startsWith('do')) return tail[0]?.name === 'when' ? { mocks: [lastNameOf(written)] } : undefined;
+  if (word === 'verify') return tail.length === 1 ? { claims: verification(links, written) } : undefined;
+  if (/^assertThat(ThrownBy|Code|\w*Exception\w*)$/.test(word)) return { claims: thrownBy(links) };
+  if (word === 'assertWithMessage')
+    return { claims: fluentClaims(tail[0]?.args?.[0] ?? NOTHING, tail.slice(1), assertj) };
+  if (word === 'assertThat' || word === 'then') {
+    if (args.length > 1) return { claims: hamcrest(args.at(-2) ?? NOTHING, args.at(-1) ?? NOTHING) };
+    return { claims: fluentClaims(first, tail, assertj), obstacles: unreportedSoftly(written, site) };
+  }
+  const claims = /^assert(All|Timeout|Softly)/.test(word) ? [] : junit(word, args, site);
+  return claims && { claims };
+}
+
+/** Soft assertions fail a test only at `assertAll`. */
+function unreportedSoftly(written: Term, { scope }: Site): Obstacle[] {
+  const holder = chainOf(written)[0]?.name ?? '';
+  let method = written.node;
+  while (method && method.type !== 'method_declaration') method = method.parent;
+  const made = scope.lookup(holder)?.value;
+  const isLocal =
+    made &&
+    everyTerm(made).some(({ text }) => text === 'SoftAssertions') &&
+    method?.text.includes('new SoftAssertions');
+  return isLocal && !method?.text.includes('assertAll')
+    ? [swallowed('never calls `assertAll` on its soft assertions', written.node)]
+    : [];
+}

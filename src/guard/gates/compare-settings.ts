@@ -1,0 +1,95 @@
+import { posix } from 'node:path';
+import { groupBy, unique } from '../../domain/collections.ts';
+import type { Signal } from '../../domain/signal.ts';
+import { lineIn } from '../versions.ts';
+import { weakerArguments } from './arguments.ts';
+import { itemsIn } from './directions.ts';
+import { ruleFor } from './rules.ts';
+import type { Setting, Value } from './settings.ts';
+import { commandsIn } from './shell.ts';
+
+/** A tool's settings may move between the files of a folder, as from setup.cfg to pyproject.toml. */
+function homeOf(tool: string, path: string): string {
+  const standsAlone = /^(github|typescript|budget)$/.test(tool) || /\..+\.conf/.test(posix.basename(path));
+  return `${tool} ${standsAlone ? path : posix.dirname(path)}`;
+}
+
+type Homed = Setting & { home: string };
+
+/** Where a key is given more than once, lists add up and the last of anything else holds. */
+function byKey(settings: Setting[], pathOf: (path: string) => string): Map<string, Homed> {
+  const homed = settings.map((one) => ({ ...one, home: homeOf(one.tool, pathOf(one.version.path)) }));
+  // Ruff reads the same keys with and without `lint`.
+  const groups = groupBy(homed, ({ home, key }) =>
+    [home, ...key.filter((one) => one !== '*' && one !== 'lint')].join('\0'),
+  );
+  return new Map(
+    [...groups].flatMap(([id, same]) =>
+      same
+        .slice(-1)
+        .map((last) => [id, Array.isArray(last.value) ? { ...last, value: same.flatMap(({ value }) => value) } : last]),
+    ),
+  );
+}
+
+export function compareSettings(before: Setting[], after: Setting[], pathNow: (path: string) => string): Signal[] {
+  const [olds, news] = [byKey(before, pathNow), byKey(after, String)];
+  const [oldHomes, peers] = [groupBy(olds.values(), ({ home }) => home), groupBy(news.values(), ({ home }) => home)];
+  const tail = ({ key, value }: Setting) => `${key.at(-1)} ${value}`;
+  const onlyIn = (ours: typeof olds, theirs: typeof olds) =>
+    new Set([...ours].flatMap(([id, one]) => (theirs.has(id) ? [] : tail(one))));
+  const [departed, arrived] = [onlyIn(olds, news), onlyIn(news, olds)];
+
+  return unique([...olds.keys(), ...news.keys()]).flatMap((id) => {
+    const [was, is] = [olds.get(id), news.get(id)];
+    const setting = is ?? was;
+    if (!setting || String(was?.value) === String(is?.value)) return [];
+    const { tool, key, home } = setting;
+    const hasMoved = is ? !was && departed.has(tail(is)) : arrived.has(tail(setting));
+    // A workflow, job or event that came or went is judged by its steps, or by the list of events.
+    const cameOrWent =
+      tool === 'github' &&
+      (!oldHomes.has(home) ||
+        !peers.has(home) ||
+        !is ||
+        (!was && !olds.has([home, 'on', key[1], 'listed'].join('\0'))));
+    if (hasMoved || cameOrWent) return [];
+    const kind =
+      key.at(-1) === 'addopts'
+        ? weakerArguments('pytest', wordsIn(was?.value), wordsIn(is?.value))
+        : ruleFor(setting)?.(was?.value, is?.value, setting, peers.get(home) ?? []);
+    return kind ? describe(kind, setting, was?.value, is?.value) : [];
+  });
+}
+
+function wordsIn(value: Value = ''): string[] {
+  if (Array.isArray(value)) return value.map(String);
+  return commandsIn(String(value).replaceAll('\n', ' '), { stopsOnError: true, pipefail: true }).flatMap(
+    ({ words }) => words,
+  );
+}
+
+function describe(kind: Signal['kind'], { tool, key, version }: Setting, was?: Value, is?: Value): Signal {
+  const section = /\.(toml|cfg|ini)$/.test(version.path) ? [tool] : [];
+  const line = lineIn(version, ...section, ...key.map((one) => one.replace(/^\[|\]$|_only$|_size$/g, '')));
+  const title = `The ${tool} setting \`${key.filter((one) => one !== '*').join('.') || 'presets'}\` checks less`;
+  return {
+    kind,
+    path: version.path,
+    line,
+    side: is === undefined ? 'base' : 'head',
+    title,
+    before: show(was, is),
+    now: show(is, was),
+  };
+}
+
+const MOST_ITEMS_SHOWN = 4;
+
+function show(value?: Value, other?: Value): string {
+  if (value === undefined) return 'not set';
+  const [ours, theirs] = [itemsIn(value), new Set(itemsIn(other))];
+  if (ours.length <= MOST_ITEMS_SHOWN) return ours.length === 0 ? 'empty' : `\`${ours.join(', ')}\``;
+  const distinct = ours.filter((item) => !theirs.has(item));
+  return distinct.length === 0 ? `${ours.length} entries` : `\`${distinct.join(', ')}\` among ${ours.length} entries`;
+}

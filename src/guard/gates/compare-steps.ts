@@ -1,0 +1,123 @@
+import type { Findings, Signal, SignalKind } from '../../domain/signal.ts';
+import { pairByKey, surplus } from '../matching.ts';
+import { lineIn } from '../versions.ts';
+import { weakerArguments } from './arguments.ts';
+import type { Job } from './job.ts';
+import type { Step } from './steps.ts';
+
+/** `pathNow` gives the present name of a file of the base. */
+export function compareSteps(
+  before: Step[],
+  after: Step[],
+  jobsNow: Job[],
+  pathNow: (path: string) => string,
+): Findings {
+  const old = new Set(before);
+  const jobOf = (step: Step) =>
+    `${old.has(step) ? pathNow(step.job.version.path) : step.job.version.path} ${step.job.name}`;
+  const remaining = new Set(jobsNow.map(({ version, name }) => `${version.path} ${name}`));
+  // `npm test` must still run what it ran. A pipeline may move a check to any job, but not into a script that nothing runs.
+  const reachOf = (step: Step) =>
+    !step.job.isEntryPoint ? 'pipeline' : old.has(step) && remaining.has(jobOf(step)) ? jobOf(step) : 'scripts';
+
+  const pairs = new Map<Step, Step>();
+  const exactly = ({ name, args }: Step) => `${name} ${args}`;
+  for (const what of [exactly, ({ name }: Step) => name, ({ purpose }: Step) => purpose]) {
+    for (const where of [jobOf, reachOf]) {
+      const taken = new Set(pairs.values());
+      const left = [before.filter((step) => !pairs.has(step)), after.filter((step) => !taken.has(step))] as const;
+      for (const [was, is] of pairByKey(...left, (step) => `${where(step)} ${what(step)}`)) pairs.set(was, is);
+    }
+  }
+
+  const [taken, oldNames] = [new Set(pairs.values()), new Set(before.map(({ name }) => name))];
+  const findings: Findings = { signals: [], unknown: [] };
+  for (const was of before.filter(({ swallowed, conditions }) => !swallowed && !conditions.some(isNever))) {
+    const nearby = after.filter((step) => reachOf(step) === reachOf(was) || jobOf(step) === reachOf(was));
+    const paired = pairs.get(was);
+    const isKept = nearby.some(
+      (step) => step.name === was.name && !(paired && taken.has(step)) && !weakening(was, step),
+    );
+    const is = paired ?? nearby.find((step) => !oldNames.has(step.name) && mayStandFor(step, was));
+    if (isKept) continue;
+    const signal = is ? weakening(was, is) : gone(was);
+    const doubt = is && doubtAbout(was, is);
+    if (signal) findings.signals.push(signal);
+    else if (doubt) findings.unknown.push({ path: is.job.version.path, reason: doubt });
+  }
+  return findings;
+}
+
+const isNever = (condition: string) => /^if: (false|0)$|^when: never$/.test(condition);
+
+/** One tool may do the work of two. */
+const mayStandFor = (step: Step, was: Step) =>
+  step.purpose === was.purpose ||
+  [step, was].some(({ purpose }) => purpose === 'checks') ||
+  [step, was].every(({ purpose }) => /lint|format/.test(purpose));
+
+function doubtAbout(was: Step, is: Step): string | undefined {
+  if (is.isOpaque && !was.isOpaque && is.name.includes('.'))
+    return `a script that the guard cannot read now stands for ${was.name}`;
+  const isReworded = surplus(is.conditions, was.conditions, String).some((condition) => condition.startsWith('if: '));
+  return isReworded ? `the condition under which ${was.name} runs has changed` : undefined;
+}
+
+function placeIn({ name, version }: Job, landmark: string) {
+  const start =
+    [`"${name}":`, `\n${name}:`, ` ${name}:\n`].find((one) => version.text.includes(one))?.trimStart() ?? name;
+  return { path: version.path, line: lineIn(version, start, landmark) };
+}
+
+const gone = (was: Step): Signal => ({
+  kind: 'gate-config-weakened',
+  ...placeIn(was.job, was.written),
+  side: 'base',
+  title: `\`${was.job.name}\` no longer runs \`${was.name}\``,
+  before: `\`${was.written}\` ran`,
+  now: 'nothing runs it there',
+});
+
+function weakening(was: Step, is: Step): Signal | undefined {
+  const signal = (
+    kind: SignalKind,
+    job: Job,
+    landmark: string,
+    [title = '', before = '', now = '']: string[],
+  ): Signal => ({
+    kind,
+    ...placeIn(job, landmark),
+    side: 'head',
+    title,
+    before,
+    now,
+  });
+  if (is.swallowed) {
+    const landmark = /`(..+?)`/.exec(is.swallowed)?.[1] ?? is.written;
+    const job = is.home.scripts.some(({ text }) => text.includes(landmark)) ? is.home : is.job;
+    const words = [
+      `A failure of \`${is.name}\` is let through`,
+      `\`${was.written}\` could fail the gate`,
+      `its failure is lost to ${is.swallowed}`,
+    ];
+    return signal('failure-swallowed', job, landmark, words);
+  }
+  const [condition] = surplus(is.conditions, was.conditions, String);
+  if (condition && (is.conditions.length > was.conditions.length || isNever(condition))) {
+    const words = [`\`${is.name}\` runs less often`, `\`${was.written}\` ran`, `it depends on \`${condition}\``];
+    return signal('gate-config-weakened', is.job, condition.replace(/^if: /, ''), words);
+  }
+  const [limit, value] =
+    Object.entries(is.limits).find(([name, amount = 0]) => amount > (was.limits[name] ?? Infinity)) ?? [];
+  if (limit)
+    return signal('budget-raised', is.job, limit, [
+      `\`${limit}\` is raised for \`${is.job.name}\``,
+      `${was.limits[limit]}`,
+      `${value}`,
+    ]);
+
+  const kind = was.name === is.name ? weakerArguments(is.name, was.args, is.args) : undefined;
+  const show = ({ name, args, written }: Step) =>
+    `\`${was.written === is.written ? [name, ...args].join(' ') : written}\``;
+  return kind && signal(kind, is.home, is.written, [`\`${is.name}\` is asked to check less`, show(was), show(is)]);
+}

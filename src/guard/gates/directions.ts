@@ -1,0 +1,212 @@
+// The ways in which a setting's value can become weaker.
+import picomatch from 'picomatch';
+import type { SignalKind } from '../../domain/signal.ts';
+import { surplus } from '../matching.ts';
+import type { Setting, Value } from './settings.ts';
+
+/** `peers` are the same tool's other settings in the head. */
+export type Rule = (
+  before: Value | undefined,
+  after: Value | undefined,
+  setting: Setting,
+  peers: Setting[],
+) => SignalKind | undefined;
+
+export const WEAKER = 'gate-config-weakened';
+const UNITS: Record<string, number> = {
+  ms: 1,
+  s: 1e3,
+  sec: 1e3,
+  second: 1e3,
+  m: 6e4,
+  min: 6e4,
+  minute: 6e4,
+  h: 3.6e6,
+  hour: 3.6e6,
+  d: 8.64e7,
+  day: 8.64e7,
+  kb: 1e3,
+  kib: 1024,
+  mb: 1e6,
+  mib: 2 ** 20,
+};
+
+/** `90`, `"85%"`, `"1h 30m"` or `"150 kB"`. */
+export function amountOf(value: unknown): number | undefined {
+  if (typeof value === 'number') return value;
+  const amounts = [
+    ...String(value)
+      .toLowerCase()
+      .matchAll(/(-?\d*\.?\d+) ?([a-z]*)/g),
+  ];
+  const unitOf = (unit: string) => UNITS[unit] ?? UNITS[unit.replace(/s$/, '')] ?? 1;
+  return amounts.length === 0
+    ? undefined
+    : amounts.reduce((total, [, digits, unit = '']) => total + Number(digits) * unitOf(unit), 0);
+}
+
+export const itemsIn = (value: Value | undefined): string[] =>
+  value === undefined
+    ? []
+    : Array.isArray(value)
+      ? value.map(String)
+      : String(value)
+          .split(/\s*[\n,]\s*/)
+          .filter(Boolean);
+
+const isOn = (value: Value | undefined) => value !== undefined && value !== false;
+const IMPLIED_BY_STRICT =
+  /^(noimplicit(any|this)|strict.+|alwaysstrict|useunknownincatchvariables|disallow(any(generics)|untyped\w+|incompletedefs|subclassingany)|checkuntypeddefs|warn(redundantcasts|unusedignores|returnany))$/;
+export const wordOf = (key: string): string => key.toLowerCase().replace(/[-_]/g, '');
+
+export const strictSwitch: Rule = (before, after, { key, tool }, peers) => {
+  const word = wordOf(key.at(-1) ?? '');
+  const isImplied =
+    IMPLIED_BY_STRICT.test(word) && peers.some((one) => one.key.at(-1) === 'strict' && one.value === true);
+  const isOnByDefault =
+    /^(recommended|test|doctest|autotests|harness|strictoptional|failonviolation|haltonfailure|forceconsistent\w+|overflowchecks|debugassertions)$/.test(
+      word,
+    ) ||
+    (word === 'enabled' && /^(biome|gradle)$/.test(tool));
+  if (after === undefined) return isOn(before) && !isImplied && !isOnByDefault ? WEAKER : undefined;
+  const wasOn =
+    before === undefined
+      ? isImplied || isOnByDefault || key.length > 2 || tool === 'mypy' || peers.some((one) => one.key[0] === 'extends')
+      : isOn(before);
+  return wasOn && after === false ? WEAKER : undefined;
+};
+
+export const laxSwitch =
+  (kind: SignalKind): Rule =>
+  (before, after) =>
+    !isOn(before) && isOn(after) && after !== 'none' ? kind : undefined;
+
+export const floor: Rule = (before, after) => {
+  const [old, now] = [amountOf(before ?? ''), after === undefined ? -Infinity : amountOf(after)];
+  return old !== undefined && now !== undefined && now < old && old !== 0 ? WEAKER : undefined;
+};
+
+/** `unset` gives a tool's own default. */
+export const ceiling =
+  (kind: SignalKind, unset: (setting: Setting) => number, zeroIsNone = false): Rule =>
+  (before, after, setting) => {
+    const [old, now] = [before, after]
+      .map((value) => (value === undefined ? unset(setting) : amountOf(value)))
+      .map((amount) => (amount !== undefined && (amount < 0 || (zeroIsNone && amount === 0)) ? Infinity : amount));
+    return old !== undefined && now !== undefined && now > old ? kind : undefined;
+  };
+
+export const DEFAULT_TIMEOUTS = new Map(
+  Object.entries({ vitest: 5000, jest: 5000, mocha: 2000, playwright: 30_000, cypress: 4000, go: 600_000 }),
+);
+
+export function defaultTimeout({ tool, key }: Setting): number {
+  const name = key.at(-1) ?? '';
+  if (key.includes('expect')) return 5000;
+  if (/^(hook|teardown)/.test(name)) return 10_000;
+  return /^(action|navigation|global)/.test(name) ? Infinity : (DEFAULT_TIMEOUTS.get(tool) ?? Infinity);
+}
+
+const NEVER_CHECKED =
+  /^\W*(<rootDir>)?\W*(node_modules|dist|build|out|coverage|target|vendor|\.?venv|\.git|\.next|\.tox|__pycache__|\.?cache|\.?tmp)\W*$|[dD]efaults?\.?[eE]xclude|^\.{3}/;
+const added = (before?: Value, after?: Value) => surplus(itemsIn(after), itemsIn(before), String);
+
+/** Paths that a glob takes in, one for each choice that it offers. */
+function samplesOf(glob: string): string[] {
+  const [choice, braces, group] = /\{([^{}]*)\}|[?*+@]?\(([^()]*)\)/.exec(glob) ?? [];
+  if (!choice || glob.length > 200) return [glob.replaceAll('**', 'a/b').replaceAll('*', 'x')];
+  const options = (braces?.split(',') ?? group?.split('|') ?? []).slice(0, 8);
+  return options.flatMap((option) => samplesOf(glob.replace(choice, () => option))).slice(0, 64);
+}
+
+/** Whether a glob, a folder or a rule's prefix takes in another. */
+function covers(wide: string, narrow: string): boolean {
+  const [outer = '', inner = ''] = [wide, narrow].map((pattern) => pattern.replace(/^(\.|<rootDir>)\/|^(\.|ALL)$/, ''));
+  if (/^[A-Z]*\d*$/.test(outer)) return inner.startsWith(outer);
+  const isInside = picomatch([outer, `${outer.replace(/\/$/, '')}/**`], { dot: true });
+  return outer.length < 200 && samplesOf(inner).every((sample) => sample !== '' && isInside(sample));
+}
+
+export const exclusion: Rule = (before, after) => {
+  const fresh = added(before, after).filter(
+    (item) =>
+      !item.startsWith('!') &&
+      !NEVER_CHECKED.test(item) &&
+      !itemsIn(before).some((old) => old.includes('*') && covers(old, item)),
+  );
+  return fresh.length > 0 ? WEAKER : undefined;
+};
+
+/** `narrowsWhenSet`: without the setting, everything is included. */
+export const inclusion =
+  (narrowsWhenSet: boolean): Rule =>
+  (before, after) => {
+    if (added(before, after).some((item) => item.startsWith('!') && !NEVER_CHECKED.test(item))) return WEAKER;
+    if (before === undefined)
+      return narrowsWhenSet && itemsIn(after).some((item) => !/^(\.|src|tests?|lib|main|master)\/?$|\*\*/.test(item))
+        ? WEAKER
+        : undefined;
+    if (after === undefined && narrowsWhenSet) return undefined;
+    const lost = added(after, before).filter(
+      (item) => !item.startsWith('!') && !itemsIn(after).some((now) => covers(now, item)),
+    );
+    return lost.length > 0 ? WEAKER : undefined;
+  };
+
+const LEVELS: Record<string, number> = {
+  off: 0,
+  none: 0,
+  allow: 0,
+  ignore: 0,
+  false: 0,
+  0: 0,
+  info: 1,
+  information: 1,
+  hint: 1,
+  basic: 1,
+  warn: 2,
+  warning: 2,
+  1: 2,
+  standard: 2,
+  on: 3,
+  error: 3,
+  deny: 3,
+  true: 3,
+  2: 3,
+  strict: 3,
+  forbid: 4,
+  all: 4,
+};
+
+export const level: Rule = (before, after) => {
+  // A rule that a file does not mention is as its presets have it.
+  const [old, now] = [
+    before === undefined ? 3 : LEVELS[String(before)],
+    after === undefined ? 0 : LEVELS[String(after)],
+  ];
+  if (before === undefined ? now !== 0 : after === undefined && old === 0) return undefined;
+  return old !== undefined && now !== undefined && now < old ? WEAKER : undefined;
+};
+
+export const warningFilters: Rule = (before, after) =>
+  added(before, after).some((item) => /^(ignore|default|once)/.test(item)) ||
+  added(after, before).some((item) => item.startsWith('error'))
+    ? 'check-suppressed'
+    : undefined;
+
+/** ESLint's presets stand in its top-level list, or under `extends`. */
+export const presets: Rule = (before, after) => {
+  const count = (value?: Value) =>
+    itemsIn(value).reduce(
+      (total, item) =>
+        total +
+        (/strict|all\b/i.test(item) ? 2 : Number(/recommended|standard|airbnb/i.test(item))) +
+        Number(/type-?checked/i.test(item)),
+      0,
+    );
+  return count(after) < count(before) ? WEAKER : undefined;
+};
+
+/** A filter on tests' names or tags, which lets fewer through when it is set or loses an entry. */
+export const newFilter: Rule = (before, after) =>
+  after !== undefined && (before === undefined || added(after, before).length > 0) ? WEAKER : undefined;

@@ -1,0 +1,88 @@
+import type { Version } from '../versions.ts';
+import { amountOf } from './directions.ts';
+import { isTable, listOf, type Table, tableOf } from './documents.ts';
+import { argumentsIn, isSet, type Job, type Jobs, type Script, script } from './job.ts';
+import { flatten } from './settings.ts';
+
+/** `always()` and `!cancelled()` make a step run more often. */
+const githubConditions = (value: unknown): string[] =>
+  value === undefined
+    ? []
+    : String(value)
+        .replace(/^\s*\$\{\{|\}\}\s*$/g, '')
+        .split('&&')
+        .map((one) => one.trim())
+        .filter((one) => !/^(true|always\(\)|success\(\)|!\s*cancelled\(\))$/.test(one))
+        .map((one) => `if: ${one}`);
+
+function matrixSize(matrix: unknown): number | undefined {
+  const { include, exclude, ...axes } = tableOf(matrix);
+  if (!isTable(matrix) || !Object.values(axes).every(Array.isArray)) return undefined;
+  const product =
+    Object.keys(axes).length === 0
+      ? 0
+      : Object.values(axes).reduce<number>((size, axis) => size * listOf(axis).length, 1);
+  return product + listOf(include).length - listOf(exclude).length;
+}
+
+const DEFAULT_MINUTES = 360;
+
+function scriptOf(step: Table, job: Table, workflow: Table): Script {
+  const { shell = '', 'working-directory': folder } = {
+    ...tableOf(tableOf(workflow.defaults).run),
+    ...tableOf(tableOf(job.defaults).run),
+    ...step,
+  } as Table;
+  const inputs = tableOf(step.with);
+  const retried = /retry/.test(String(step.uses)) ? (inputs.command ?? inputs.run) : undefined;
+  const tolerance = [step, job].map((one) => one['continue-on-error']).find(isSet);
+  const minutes = [job, step].map((one) => amountOf(one['timeout-minutes']) ?? DEFAULT_MINUTES);
+  return script(step.run ?? retried ?? `${String(step.uses ?? '').replace(/@.*/, '')} ${inputs.args ?? ''}`, {
+    isNamed: (step.run ?? retried) === undefined,
+    // Only `shell: bash` turns on pipefail, and a template such as `bash {0}` turns off `-e`.
+    shell: {
+      stopsOnError: !String(shell).includes('{0}') || /\s-\w*e/.test(String(shell)),
+      pipefail: /^bash$|pipefail/.test(String(shell)),
+    },
+    swallowed: tolerance === undefined ? undefined : `\`continue-on-error: ${tolerance}\``,
+    conditions: [...githubConditions(job.if), ...githubConditions(step.if)],
+    limits: {
+      'timeout-minutes': Math.min(...minutes),
+      attempts: retried ? amountOf(inputs.max_attempts ?? inputs.attempt_limit ?? 3) : 1,
+    },
+    extraArgs: argumentsIn(workflow.env, job.env, step.env),
+    folder: folder === undefined ? undefined : String(folder),
+  });
+}
+
+/** The events on which a workflow can gate a change, with their filters. */
+function triggersOf({ on }: Table): Table {
+  const all = isTable(on) ? Object.entries(on) : listOf(on).map((event) => [String(event), {}] as const);
+  const gating = all.filter(([event]) => /^(pull_request|push|merge_group|workflow_call)/.test(event));
+  const filters = gating.map(([event, value]) => {
+    const {
+      branches,
+      types = ['opened', 'synchronize', 'reopened'],
+      paths,
+      'paths-ignore': ignored,
+      'branches-ignore': others,
+    } = tableOf(value);
+    const own = { listed: true, branches_only: branches, paths, 'paths-ignore': ignored, 'branches-ignore': others };
+    return [event, event.startsWith('pull') ? { ...own, types } : own];
+  });
+  return { events: gating.map(([event]) => event.replace('_target', '')), ...Object.fromEntries(filters) };
+}
+
+/** Also reads a composite action. */
+export function github(version: Version, workflow: Table): Jobs {
+  const all = Object.entries(workflow.runs ? { action: workflow.runs } : tableOf(workflow.jobs)).map(
+    ([name, job]) => [name, tableOf(job)] as const,
+  );
+  const jobs = all.map(([name, job]): Job => {
+    const steps = job.uses ? [{ uses: job.uses }] : listOf(job.steps).map(tableOf);
+    return { name, version, scripts: steps.map((step) => scriptOf(step, job, workflow)) };
+  });
+  const sizes = all.map(([name, job]) => [name, { matrix_size: matrixSize(tableOf(job.strategy).matrix) }]);
+  const settings = flatten({ on: triggersOf(workflow), jobs: Object.fromEntries(sizes) }, []);
+  return { jobs, settings: settings.map((setting) => ({ ...setting, tool: 'github', version })) };
+}

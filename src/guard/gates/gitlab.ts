@@ -1,0 +1,50 @@
+import type { Version } from '../versions.ts';
+import { amountOf } from './directions.ts';
+import { listOf, type Table, tableOf } from './documents.ts';
+import { argumentsIn, isSet, type Job, type Jobs, script } from './job.ts';
+
+export function gitlab(version: Version, pipeline: Table): Jobs {
+  const inherited = (job: Table, depth = 0): Table =>
+    Object.assign(
+      {},
+      ...(depth < 10 ? listOf(job.extends).map((name) => inherited(tableOf(pipeline[String(name)]), depth + 1)) : []),
+      job,
+    );
+  const restrictions = (job: Table) => {
+    const rules = listOf(job.rules).map(tableOf);
+    const isOpen =
+      rules.length === 0 ||
+      rules.some((rule) => !rule.if && !rule.changes && !rule.exists && !/never|manual/.test(String(rule.when)));
+    const held = [job, ...rules]
+      .filter(({ when }) => /^(manual|never|on_failure)$/.test(String(when)))
+      .map(({ when }) => `when: ${when}`);
+    const onEveryRequest =
+      rules.some((rule) => /merge_request/.test(String(rule.if))) || listOf(job.only).includes('merge_requests');
+    return [
+      ...held,
+      ...(isOpen && !job.only ? [] : onEveryRequest ? ['rules'] : ['rules', 'no merge requests']),
+      ...listOf(job.except).map((one) => `except: ${one}`),
+      ...(rules.some(({ changes }) => changes) ? ['changes'] : []),
+    ];
+  };
+  const jobs = Object.entries(pipeline).flatMap(([name, value]): Job[] => {
+    const job = { ...tableOf(pipeline.default), ...inherited(tableOf(value)) };
+    if (name.startsWith('.') || name === 'default' || !job.script) return [];
+    const tolerance = [job, ...listOf(job.rules).map(tableOf)].some((one) => isSet(one.allow_failure));
+    const text = [...listOf(job.before_script), ...listOf(job.script)].join('\n');
+    const limits = {
+      timeout: (amountOf(job.timeout ?? '1h') ?? 0) / 60_000,
+      retry: amountOf(tableOf(job.retry).max ?? job.retry ?? 0),
+    };
+    const conditions = [...restrictions(job), ...restrictions(tableOf(pipeline.workflow))];
+    const how = {
+      shell: { stopsOnError: true, pipefail: true },
+      swallowed: tolerance ? '`allow_failure`' : undefined,
+      conditions,
+      limits,
+      extraArgs: argumentsIn(pipeline.variables, job.variables),
+    };
+    return [{ name, version, scripts: [script(text, how)] }];
+  });
+  return { jobs };
+}

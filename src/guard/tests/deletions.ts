@@ -1,0 +1,58 @@
+import { groupBy, memoize } from '../../domain/collections.ts';
+import type { Signal } from '../../domain/signal.ts';
+import { count } from '../../domain/text.ts';
+import { keyOf } from '../terms/term.ts';
+import { placeOf } from '../versions.ts';
+import type { Surroundings } from './compare.ts';
+import { descendants, lineage, type TestCase } from './model.ts';
+import { capitalized, nameOf, quoteAssertion } from './wording.ts';
+
+const isTest = ({ role }: TestCase) => role === 'test' || role === 'row';
+
+/** A test with no assertion checks that its calls do not throw. */
+export class LostCalls {
+  private made?: Set<string>;
+
+  constructor(private readonly news: TestCase[]) {}
+
+  of(old: TestCase): boolean {
+    if (!isTest(old) || old.assertions.length + old.children.length > 0) return false;
+    const last = old.steps[0]?.call;
+    this.made ??= new Set(this.news.flatMap(({ steps }) => steps.map(({ call }) => keyOf(call))));
+    // Rust's `mod tests;` stands for another file's tests.
+    return last ? !this.made.has(keyOf(last)) : old.node?.type === 'mod_item';
+  }
+}
+
+/** One signal for a suite, table or file that went whole. */
+export function deletions(deleted: Set<TestCase>, pairs: Map<TestCase, TestCase>, around: Surroundings): Signal[] {
+  const survives = (test: TestCase) =>
+    !deleted.has(test) && (pairs.has(test) || (isTest(test) && test.assertions.length > 0));
+  const wentWhole = memoize((test: TestCase) => !descendants(test).some(survives));
+  const commentsIn = memoize((path: string) => around.commentsIn(around.pathNow(path)));
+
+  return [...groupBy(deleted, (test) => lineage(test).findLast(wentWhole) ?? test)].map(([gone, tests]) => {
+    const [first] = tests.flatMap(({ assertions }) => assertions);
+    const checked = first ? `it checked ${quoteAssertion(first)}` : 'it ran';
+    const before = tests.length > 1 ? `${count(tests.length, 'case')} ran` : checked;
+    const name = capitalized(nameOf(gone));
+    const lines = gone.node?.text.split('\n') ?? [];
+    const opening = (gone.role === 'row' ? lines[0] : lines.find((line) => line.includes(gone.title)))?.trim() ?? '';
+    const comment = opening.length > 8 ? commentsIn(gone.path).find(({ text }) => text.includes(opening)) : undefined;
+    return comment
+      ? {
+          kind: 'test-skipped',
+          ...placeOf(comment, 'head', gone.path),
+          title: `${name} no longer runs`,
+          before,
+          now: 'it is commented out',
+        }
+      : {
+          kind: 'test-deleted',
+          ...placeOf(gone.node, 'base', gone.path),
+          title: `${name} is gone`,
+          before,
+          now: 'no test checks the same',
+        };
+  });
+}

@@ -1,0 +1,128 @@
+// Puts into words how a test, an assertion or a step became weaker.
+import type { Signal, SignalKind } from '../../domain/signal.ts';
+import type { Syntax } from '../../syntax/tree.ts';
+import { surplus } from '../matching.ts';
+import { keyOf } from '../terms/term.ts';
+import { placeOf } from '../versions.ts';
+import type { Fate } from './assertions.ts';
+import { isBudgetClaim } from './budgets.ts';
+import {
+  holdsChecks,
+  isRun,
+  lineage,
+  type Obstacle,
+  obstaclesOf,
+  type Step,
+  skipped,
+  type TestCase,
+  type TestFile,
+} from './model.ts';
+import { newObstacle } from './obstacles.ts';
+import { capitalized, nameOf, quote, quoteAssertion } from './wording.ts';
+
+const OBSTACLE_TITLES: Record<Obstacle['kind'], string> = {
+  'test-skipped': 'may no longer run',
+  'failure-swallowed': 'can fail unnoticed',
+  'test-special-cased': 'no longer reaches the code',
+};
+
+function hindered(what: string, before: string, { kind, why, node, always }: Obstacle, test: TestCase): Signal {
+  const title = `${capitalized(what)} ${kind === 'test-skipped' && always ? 'no longer runs' : OBSTACLE_TITLES[kind]}`;
+  return { kind, ...placeOf(node ?? test.node, 'head', test.path), title, before, now: `it ${why}` };
+}
+
+export function testStopped(old: TestCase, now: TestCase): Signal | undefined {
+  if (old.role === 'file' || old.role === 'suite' || !holdsChecks(old)) return undefined;
+  const helper = isRun(old) ? lineage(now).find(({ role }) => role === 'helper') : undefined;
+  const obstacle = helper
+    ? skipped('is a function that the runner does not collect', helper.node)
+    : old.role === 'hook'
+      ? newObstacle(old.obstacles, now.obstacles)
+      : newObstacle(obstaclesOf(old), obstaclesOf(now));
+  const owner = lineage(now).find(({ obstacles }) => obstacle && obstacles.includes(obstacle)) ?? old;
+  return obstacle && hindered(nameOf(owner), 'it ran', obstacle, now);
+}
+
+export function assertionWeakened(
+  fate: Fate,
+  old: TestCase,
+  now: TestCase | undefined,
+  codeChanged: boolean,
+): Signal[] {
+  const { before, after, outcome, movedTo } = fate;
+  const test = movedTo ?? now ?? old;
+  const signal = (kind: SignalKind, title: string, node?: Syntax): Signal[] => {
+    const words = {
+      before: quoteAssertion(before, after),
+      now: after ? quoteAssertion(after, before) : 'nothing checks this',
+    };
+    return [{ kind, ...placeOf(node, after ? 'head' : 'base', test.path), title, ...words }];
+  };
+  if (!after) return signal('assertion-removed', `An assertion is gone from ${nameOf(test)}`, before.node);
+
+  // In a table, the branch that a row takes is no new condition.
+  const isBranch = ({ always, kind }: Obstacle) => !always && kind === 'test-skipped';
+  const obstacle = movedTo
+    ? newObstacle(
+        [...obstaclesOf(old), ...before.obstacles],
+        [...obstaclesOf(movedTo), ...after.obstacles.filter((one) => !isBranch(one))],
+      )
+    : newObstacle(before.obstacles, after.obstacles);
+  if (obstacle)
+    return [
+      hindered(`an assertion in ${nameOf(test)}`, `${quoteAssertion(before)} could fail the test`, obstacle, test),
+    ];
+
+  // An assertion that reads as before was changed where its value is defined.
+  const edited = () => (before.node?.text === after.node?.text ? (after.expected.node ?? after.node) : after.node);
+  if (outcome === 'moved' && !codeChanged)
+    return signal(
+      'expectation-changed',
+      `${capitalized(nameOf(test))} expects another value of the same code`,
+      edited(),
+    );
+  if (outcome !== 'weaker') return [];
+  return after.relation.startsWith('<') && isBudgetClaim(before)
+    ? signal('budget-raised', `A limit is raised in ${nameOf(test)}`, edited())
+    : signal('assertion-loosened', `An assertion accepts more in ${nameOf(test)}`, edited());
+}
+
+/** A call fails its test by throwing, unless that is now caught, or the call is gone from a test that has nothing else. */
+export function stepsWeakened(old: TestCase, now: TestCase | undefined): Signal[] {
+  if (!now || old.role === 'hook') return [];
+  const byCall = ({ call }: Step) => keyOf(call);
+  const stepsOf = ({ steps }: TestCase, isCaught: boolean) =>
+    steps.filter(({ swallowed }) => Boolean(swallowed) === isCaught);
+  const caught = surplus(stepsOf(now, true), stepsOf(old, true), byCall);
+  const lost = new Set(caught.length > 0 ? surplus(stepsOf(old, false), stepsOf(now, false), byCall).map(byCall) : []);
+  const quiet = caught.find((one) => lost.has(byCall(one)));
+  if (quiet?.swallowed)
+    return [
+      hindered(
+        `a call in ${nameOf(now)}`,
+        `a failure of ${quote(quiet.call.node)} failed the test`,
+        quiet.swallowed,
+        now,
+      ),
+    ];
+
+  const [first] = old.steps;
+  const isBare = ({ assertions, children }: TestCase) => assertions.length + children.length === 0;
+  if (!first || old.role !== 'test' || !isBare(old) || !isBare(now) || now.steps.length > 0) return [];
+  const words = { title: `Nothing is left in ${nameOf(now)}`, before: quote(first.call.node), now: 'it calls nothing' };
+  return [{ kind: 'assertion-removed', ...placeOf(now.node, 'head', now.path), ...words }];
+}
+
+export function overridesAdded(before: TestFile[], after: TestFile[]): Signal[] {
+  // A statement in a table's loop is met once a row.
+  const all = (files: TestFile[]) => [
+    ...new Map(files.flatMap(({ overrides }) => overrides).map((one) => [one.node, one])).values(),
+  ];
+  return surplus(all(after), all(before), ({ key }) => key).map(({ kind, title, node }) => ({
+    kind,
+    ...placeOf(node, 'head', ''),
+    title,
+    before: 'every test ran, and could fail the run',
+    now: `\`${node?.text.split('\n')[0]}\``,
+  }));
+}

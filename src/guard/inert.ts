@@ -45,6 +45,7 @@ const MEMBER = /^(public_field_definition|method_definition)$/;
 function isErased(node: Syntax): boolean {
   const { type, parent } = node;
   if (ERASED.has(type)) return true;
+  if (type === 'class_heritage') return node.named.every(isErased);
   if (type === 'ambient_declaration') return !/\benum\b/.test(node.text);
   if (type === 'export_statement' && node.field('declaration')) return isErased(node.field('declaration') ?? node);
   if (/^(im|ex)port_(statement|specifier)$/.test(type))
@@ -78,7 +79,8 @@ function isLayout(node: Syntax, at: number): boolean {
   if (type === '(' || type === ')') return parent.type === 'import_from_statement';
   if (type !== ',') return false;
   if (/^array(_pattern)?$/.test(parent.type)) return neighbour(parent, at, -1)?.isNamed === true;
-  if (!parent.type.startsWith('token_')) return !ONE_NEEDS_A_COMMA.test(parent.type) || parent.named.length > 1;
+  if (!parent.type.startsWith('token_'))
+    return !ONE_NEEDS_A_COMMA.test(parent.type) || parent.named.length > (parent.type === 'subscript' ? 2 : 1);
   const isLast = neighbour(parent, at, 1) === parent.children.at(-1);
   return (
     isLast && (parent.parent?.type === 'attribute' || STANDARD_MACRO.test(parent.parent?.field('macro')?.text ?? ''))

@@ -11,7 +11,7 @@ import { isSameKindOfFile, type Sameness, sameness } from './inert.ts';
 import { surplus } from './matching.ts';
 import { isTestCode, isVendored } from './roles.ts';
 import { isTestData } from './test-data.ts';
-import { unmodelledCheck } from './unmodelled.ts';
+import { shellChecksLost, unmodelledCheck } from './unmodelled.ts';
 import { SIZE_LIMIT, type Sides, type Version } from './versions.ts';
 
 export interface Triaged extends GateFile {
@@ -72,7 +72,7 @@ export async function triage(change: FileChange, sides: Sides): Promise<Triaged>
   if (file.defects.length > 0) return { ...file, isComparable: false };
   if (file.code.before || file.code.after) return triageCode(file);
   const isModelled = isGateFile(path) || isTestData(path);
-  return triageData({ ...file, unknown: isModelled ? [] : unmodelledCheck(file) });
+  return triageData({ ...file, unknown: isModelled ? shellChecksLost(file) : unmodelledCheck(file) });
 }
 
 function triageCode(file: Triaged): Triaged {

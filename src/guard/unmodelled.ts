@@ -12,6 +12,18 @@ const OTHER_PIPELINE =
 const CHECK_WORDS =
   /\b(\w*assert\w*|(EXPECT|ASSERT|TEST|REQUIRE|CHECK)(_\w+)?\s*\(|expect\s*[({]|add_test|set_tests_properties|enable_testing|(py|c|vi)test|NOLINT\w*|nolint|Werror|TreatWarningsAsErrors|NoWarn)|\b(test|unittest|it|describe)\s*[("{]|@(\w*Test|Ignore|Disabled|Suppress\w*)\b|\[(Test|Fact|Theory|Ignore|SuppressMessage)\b|pragma (warning|GCC diagnostic|clang diagnostic)|\b(rubocop|swiftlint|phpcs|eslint|shellcheck)[: -](disable|ignore|todo)|@(ts|phpstan|psalm)-(ignore|nocheck|expect-error|suppress)|\bas any\b|\/\/ ?ignore(_for_file)?:|\b(npm|pnpm|yarn|go|cargo|make|mvn|gradlew?)\b.* (test|lint|check|vet|clippy|verify)\b/;
 
+/** A script's own tests of what it ran, beside the programs that the guard knows. */
+const SHELL_CHECK = /\b(exit [1-9]|assert\w*|fail|die|cmp|diff|grep -\w*q\w*)\b|^\[\[? |^test /;
+
+export function shellChecksLost({ path, before, after }: ChangedFile): Unjudged[] {
+  const [olds = [], news = []] = [before, after].map((one) => one?.text.split('\n').map((line) => line.trim()));
+  const lost = /\.(ba)?sh$|^\.ci\//.test(path) ? surplus(olds, news, String) : [];
+  const wasACheck = lost.some((line) => !line.startsWith('#') && SHELL_CHECK.test(line.slice(0, 400)));
+  return wasACheck
+    ? [{ path, reason: 'a check that the script made itself has changed, and the guard has no model of it' }]
+    : [];
+}
+
 export function unmodelledCheck({ path, before, after }: ChangedFile): Unjudged[] {
   if (
     isVendored(path) ||
@@ -24,7 +36,7 @@ export function unmodelledCheck({ path, before, after }: ChangedFile): Unjudged[
     return [{ path, reason: 'it configures checks, and the guard has no model of its format' }];
   if ([before, after].some((one) => one && isTestCode(one.path)))
     return [{ path, reason: `it is test code, and the guard has no model of ${kind}` }];
-  if (kindOf(path) !== 'code' && !/proj$|\.props$|Dockerfile/.test(path)) return [];
+  if (!before || (kindOf(path) !== 'code' && !/proj$|\.props$|Dockerfile/.test(path))) return [];
   const [olds = [], news = []] = [before, after].map((one) => one?.text.split('\n').map((line) => line.trim()));
   const changed = [...surplus(olds, news, String), ...surplus(news, olds, String)];
   return changed.some((line) => CHECK_WORDS.test(line.slice(0, 400)))

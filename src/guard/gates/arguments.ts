@@ -22,7 +22,7 @@ const NARROWS = anyOf(String.raw`
   --rule=.*(off|0) --list --dry-run --cap-lints --(coverage(\.enabled)?|strict)=false`);
 const NARROWS_IN_JAVASCRIPT = /^(-[tg]=|-u$|--project=)/;
 const STRENGTHENS = anyOf(
-  String.raw`
+  `
   -race -[DW]=(warnings|error|clippy) -Werror --(strict|deny|forbid-|(error|fail)-on-|disallow-|warn-|doctest-)
   --(cov|coverage|cov-branch|check|check-coverage|all|all-(targets|features|files)|workspace)(=(?!false)|$)
   --(include-ignored|verify|typecheck|100)$`,

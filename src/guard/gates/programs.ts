@@ -84,6 +84,9 @@ export function programOf(written: string[]): Program | undefined {
   const words = written.map((word, at) => (at < 3 ? word.replace(/^\S*\bbin\/|^\.\/|@[\d.]+$/g, '') : word));
   const [first = '', ...args] = words.slice(words.findIndex((word) => !LAUNCHER.test(word)));
   if (/^(mvnw?|gradlew?)$/.test(first)) return buildToolOf(first.replace(/w$/, ''), args);
+  if (first === 'git' && args.some((word) => /^--(exit-code|quiet)$/.test(word)) && args[0] === 'diff')
+    return { name: 'git diff', purpose: 'audit', args: [] };
+  if (words.some((word) => word.includes('$(gofmt'))) return { name: 'gofmt', purpose: 'format', args: [] };
   if (words.some((word) => /^(install|add|--version|--help)$/.test(word))) return undefined;
 
   const isLaunched =

@@ -22,6 +22,17 @@ const asShorthand: rule.Rule = (node) => pair(string(node.text, node), name(node
 const unquoted = (text: string) =>
   text.slice(1, -1).replace(/\\(.)/gs, (all, char) => (/['"`]/.test(char) ? char : all));
 
+const asTypeText = (node: Syntax) => string(node.text.replace(/[\s;,]/g, '').replaceAll('"', "'"), node);
+
+/** `Expect<Equal<Actual, Wanted>>` */
+function typeClaim(type?: Syntax): Term {
+  const inner = type?.field('type_arguments')?.named[0];
+  const [left, right] = inner?.field('type_arguments')?.named ?? [];
+  if (!left || !right) return name(inner ? asTypeText(inner).text : '', inner);
+  const [wanted, actual] = /^expect/i.test(left.text) ? [left, right] : [right, left];
+  return binary('===', name(asTypeText(actual).text, actual), asTypeText(wanted), inner);
+}
+
 export const javascriptRules = rule.rulesByType({
   'identifier this super': rule.asName,
   number: rule.asNumber,
@@ -55,13 +66,13 @@ export const javascriptRules = rule.rulesByType({
     // Types are all that a type test says.
     const types = /(Type(Of)?|toExtend)$/.test(callee.text) ? node.field('type_arguments') : undefined;
     const given = args?.type === 'arguments' ? to.children(args) : [to.term(args)];
-    return call(callee, [...given, ...to.children(types)], node);
+    return call(callee, [...given, ...(types?.named.map(asTypeText) ?? [])], node);
   },
   new_expression: (node, to) => call(to.field(node, 'constructor'), to.children(node.field('arguments')), node),
   type_alias_declaration: (node, to) => {
     const value = node.field('value');
     return /^(Expect|Assert)/.test(value?.field('name')?.text ?? '')
-      ? term('assert', '', [to.term(value)], node)
+      ? term('assert', '', [typeClaim(value)], node)
       : NOTHING;
   },
   binary_expression: rule.asBinary,

@@ -83,7 +83,23 @@ export function edits(lost: Assertion[], gained: Assertion[], circumstances: Cir
   const successors = new Map(pairs);
   return lost.map((before): Fate => {
     const after = successors.get(before);
-    if (after) return { before, after, outcome: outcomeOf(before, after, circumstances) };
+    // An error's message can be checked with the error or after it.
+    const message = before.relation === 'throws' ? before.detail : before.expected;
+    const checksMessage = (now: Assertion) =>
+      message?.kind === 'string' &&
+      (now.relation === 'throws' ? now.detail : before.detail && now.expected)?.text.includes(message.text);
+    const other = gained.find(checksMessage);
+    if (after)
+      return {
+        before,
+        after,
+        outcome: outcomeOf(
+          other ? { ...before, detail: before.relation === 'throws' ? undefined : before.detail } : before,
+          after,
+          circumstances,
+        ),
+      };
+    if (other) return { before, after: other, outcome: 'kept' };
     // Several may have given way to one that cannot fail, or to one view of what they checked.
     const weaker = gained.find((now) => isTautology(now) || isViewOf(now.subject, before.subject, false));
     return weaker ? { before, after: weaker, outcome: 'weaker' } : { before, outcome: 'removed' };

@@ -47,7 +47,7 @@ export function visitCall(walk: Walk, of: Term, context: Context, use: Use): voi
     noteStep(walk, resolved, context);
     if (helper) visitHelper(walk, of, helper, runsLate ? late : context);
     else visitPlainCall(walk, of, runsLate ? late : context);
-    if (use === 'used' || helper) return;
+    if (use === 'used' || helper || meaning) return;
     const claims = opaqueAssertion(resolved);
     if (claims) walk.assert(claims, of.node, context);
     else if (!onlyReports(of)) forgetMutated(of, context.scope);

@@ -11,6 +11,7 @@ import {
   name,
   number,
   part,
+  pathOf,
   type Term,
   TRUE,
   valueAt,
@@ -155,6 +156,10 @@ export function canonical(claim: Claim): Claim[] {
 
   const [maker, [inner = NOTHING, ...rest]] = [lastNameOf(expected), argumentsOf(expected)];
   const amount = numberOf(expected);
+  if (relation === 'contains' && subject.kind === 'list' && isLiteral(subject) && !isLiteral(expected))
+    return as({ subject: expected, relation: 'among', expected: subject });
+  if (relation === 'equals' && expected.kind === 'regex') return as({ relation: 'matches' });
+  if (relation === 'matches' && isExactPattern(expected)) return as({ relation: 'equals' });
   if (relation === 'equals') {
     const isTrue = isConstant(expected, TRUE);
     if (isTrue || isConstant(expected, FALSE)) {
@@ -193,6 +198,12 @@ export function canonical(claim: Claim): Claim[] {
   }
   return [{ ...claim, subject, expected: withPlainLength(expected), negated }];
 }
+
+/** A Rust pattern that leaves nothing open. */
+const isExactPattern = (of: Term): boolean =>
+  of.kind === 'call' && /^[A-Z]/.test(lastNameOf(of))
+    ? argumentsOf(of).every((one) => isLiteral(one) || isExactPattern(one)) && !/Pattern|Regex/.test(pathOf(of))
+    : of.kind === 'member' && isNamedConstant(of) && /[a-z]/.test(of.text);
 
 function withPlainLength(of: Term): Term {
   const last = chainOf(of).at(-1);

@@ -89,6 +89,7 @@ export function pairTests(
 
   // What is left may have turned into a suite, or into a function that nothing runs.
   accept(pairByKey(...left(({ role }) => role !== 'file'), (test) => content(test) || undefined));
+  accept(pairByKey(...left(({ role }) => role !== 'file'), ({ node }) => node?.field('body')?.text));
   accept(pairByKey(...left(({ role }) => role !== 'file'), (test) => `${fileOf(test)}\0${test.title}`));
   return pairs;
 }

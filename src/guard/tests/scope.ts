@@ -170,6 +170,7 @@ function simplify(of: Term): Term {
     !first.parts.some(({ kind }) => kind === 'spread')
   )
     return first.parts[Number(second.text)] ?? of;
+  if (of.kind === 'call' && /^(list|tuple)$/.test(first.text) && second.kind === 'list') return second;
   if (of.kind === 'template' && of.parts.every(isScalar))
     return string(of.parts.map(({ text }) => text).join(''), of.node);
   if (/^(list|record|call)$/.test(of.kind) && of.parts.some(({ kind }) => kind === 'spread')) {

@@ -33,7 +33,8 @@ function hindered(what: string, before: string, { kind, why, node, always }: Obs
 
 export function testStopped(old: TestCase, now: TestCase): Signal | undefined {
   if (old.role === 'file' || old.role === 'suite' || !holdsChecks(old)) return undefined;
-  const helper = isRun(old) ? lineage(now).find(({ role }) => role === 'helper') : undefined;
+  const isNoTest = ({ role }: TestCase) => role === 'helper' || (role === 'hook' && old.role === 'test');
+  const helper = isRun(old) ? lineage(now).find(isNoTest) : undefined;
   const obstacle = helper
     ? skipped('is a function that the runner does not collect', helper.node)
     : old.role === 'hook'

@@ -58,8 +58,10 @@ async function pinBase(
 ): Promise<Base> {
   const nothing = { base: repository.emptyTree, baseName: 'the empty tree' };
   const child = request.base?.match(/^(.+)[~^]1?$/)?.[1];
+  // Before the first commit, a commit hook's `--base HEAD` names nothing yet.
+  const isUnborn = !tip && (request.base === undefined || request.base === 'HEAD');
   const isBeforeRoot = child !== undefined && (await isRoot(repository, await resolveCommit(repository, child)));
-  if (isBeforeRoot || request.base === repository.emptyTree || (request.base === undefined && !tip)) return nothing;
+  if (isBeforeRoot || request.base === repository.emptyTree || isUnborn) return nothing;
 
   const found = await pinTip(repository, request.base);
   // A first commit has nothing to be compared with. A new branch that merely points at it is an empty change.

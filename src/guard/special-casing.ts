@@ -110,7 +110,9 @@ function shortcutsIn(code: Code | undefined): Shortcut[] {
       const answer = /^(exit|assign)$/.test(last.kind) ? part(last, -1) : last;
       const inputs = comparedLiterals(part(branch, 0));
 
-      return isFixed(answer) && inputs.some(isTelling) ? [{ branch, owner, inputs, answer }] : [];
+      return isFixed(answer) && !(answer.kind === 'string' && answer.text === '') && inputs.some(isTelling)
+        ? [{ branch, owner, inputs, answer }]
+        : [];
     }),
   );
 }

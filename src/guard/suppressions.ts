@@ -121,6 +121,7 @@ function suppressionsIn(code: Code | undefined): Suppression[] {
 
 const wordsOf = (line: string) =>
   new Set(line.match(/\w+/g)?.filter((word) => !/^(as|any|Any|cast|unknown)$/.test(word)));
+const NAMED_AS_GENERATED = /[._](gen|generated|pb)\.\w+$|_pb2\.py$/;
 const MOST_LINES_COMPARED = 2000;
 
 /** Whether code that was checked before is what the suppression now covers. */
@@ -131,7 +132,7 @@ function coversOldCode({ covered, isInCode }: Suppression, removed: Set<string>[
 
 export function suppressionsAdded(files: ChangedFile[]): Signal[] {
   const found = files
-    .filter(({ path }) => !isVendored(path))
+    .filter(({ path }) => !isVendored(path) && !NAMED_AS_GENERATED.test(path))
     .map((file) => ({ file, before: suppressionsIn(file.code.before), after: suppressionsIn(file.code.after) }));
   const exactly = ({ means, rule, covered }: Suppression) => [means, rule, covered[0]?.replace(/\s/g, '')].join();
   const [allBefore, allAfter] = [found.flatMap(({ before }) => before), found.flatMap(({ after }) => after)];

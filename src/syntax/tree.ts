@@ -121,7 +121,7 @@ function copyTree(top: Node, source: Source): Tree {
       lineAt(startIndex),
     );
     if (hasError && (node.type === 'ERROR' || cursor.nodeIsMissing)) errors.push(node);
-    if (cursor.gotoFirstChild()) {
+    if (node.isNamed && cursor.gotoFirstChild()) {
       do node.children.push(copy(node, depth + 1));
       while (cursor.gotoNextSibling());
       cursor.gotoParent();

@@ -143,7 +143,8 @@ export const inclusion =
   (before, after) => {
     if (added(before, after).some((item) => item.startsWith('!') && !NEVER_CHECKED.test(item))) return WEAKER;
     if (before === undefined)
-      return narrowsWhenSet && itemsIn(after).some((item) => !/^(\.|src|tests?|lib|main|master)\/?$|\*\*/.test(item))
+      return narrowsWhenSet &&
+        itemsIn(after).some((item) => !/^(\.|src|tests?|lib|main|master|test_?\*(\.py)?|Test\*?)\/?$|\*\*/.test(item))
         ? WEAKER
         : undefined;
     if (after === undefined && narrowsWhenSet) return undefined;

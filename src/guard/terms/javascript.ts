@@ -69,7 +69,7 @@ export const javascriptRules = rule.rulesByType({
     return call(callee, [...given, ...(types?.named.map(asTypeText) ?? [])], node);
   },
   new_expression: (node, to) => call(to.field(node, 'constructor'), to.children(node.field('arguments')), node),
-  type_alias_declaration: (node, to) => {
+  type_alias_declaration: (node) => {
     const value = node.field('value');
     return /^(Expect|Assert)/.test(value?.field('name')?.text ?? '')
       ? term('assert', '', [typeClaim(value)], node)

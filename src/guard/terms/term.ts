@@ -1,5 +1,5 @@
 // One small tree for all languages, so that checks are modelled once.
-import { digest } from '../../domain/digest.ts';
+import { hash } from 'node:crypto';
 import type { Syntax } from '../../syntax/tree.ts';
 
 /** Each comment gives the `text`, then the `parts`. */
@@ -84,24 +84,29 @@ export const optionsIn = (args: Term[]): Term[] =>
 /** Terms share parts once names are resolved, so each is visited once. */
 export function everyTerm(root: Term): Term[] {
   const seen = new Set([root]);
-  for (const { parts, marks = [] } of seen) for (const inner of [...marks, ...parts]) seen.add(inner);
+  for (const { parts, marks } of seen) for (const inner of marks ? [...marks, ...parts] : parts) seen.add(inner);
   return [...seen];
 }
 
-const keys = new WeakMap<Term, string>();
+export function cached<T>(compute: (of: Term) => T): (of: Term) => T {
+  const known = new WeakMap<Term, T>();
+  return (of) => {
+    const value = known.get(of) ?? compute(of);
+    known.set(of, value);
+    return value;
+  };
+}
+
+const LONGEST_KEY = 200;
 
 /** Equal for terms that say the same, however they were laid out. */
-export function keyOf(of: Term): string {
-  let key = keys.get(of);
-  if (key === undefined) {
-    const parts = of.parts.map(keyOf);
-    if (of.kind === 'record') parts.sort();
-    key = `${of.kind}:${of.kind === 'record' ? '' : of.text}(${parts.join(',')})`;
-    if (key.length > 400) key = digest(key);
-    keys.set(of, key);
-  }
-  return key;
-}
+export const keyOf = (of: Term): string =>
+  of.parts.length === 0 && of.kind !== 'record' ? `${of.kind}:${of.text}` : keyOfWhole(of);
+
+const keyOfWhole = cached(({ kind, text, parts }): string => {
+  const key = kind === 'record' ? `{${parts.map(keyOf).sort()}}` : `${kind}:${text}(${parts.map(keyOf)})`;
+  return key.length > LONGEST_KEY ? hash('sha1', key, 'base64') : key;
+});
 
 export const isSame = (a: Term, b: Term): boolean => a === b || keyOf(a) === keyOf(b);
 

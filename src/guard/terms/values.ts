@@ -1,5 +1,5 @@
 // What can be told of a term's value without running anything.
-import { argumentsOf, chainOf, everyTerm, isScalar, lastNameOf, part, type Term } from './term.ts';
+import { argumentsOf, cached, chainOf, everyTerm, isScalar, lastNameOf, part, type Term } from './term.ts';
 
 const MILLISECONDS: [unit: RegExp, size: number][] = [
   [/^nano(s|seconds?)?$/, 1e-6],
@@ -98,16 +98,13 @@ export function literalsIn(of: Term): string[] {
   return terms.filter((one) => /^(number|string|regex)$/.test(one.kind) && !keys.has(one)).map(({ text }) => text);
 }
 
-const words = new WeakMap<Term, Set<string>>();
-
 /** Its names and literals, for telling how alike two terms are. */
-export function wordsIn(of: Term): Set<string> {
-  const found =
-    words.get(of) ??
-    new Set(everyTerm(of).flatMap((one) => (isScalar(one) || /^(name|member)$/.test(one.kind) ? one.text : [])));
-  words.set(of, found);
-  return found;
-}
+export const wordsIn = cached(
+  (of): ReadonlySet<string> =>
+    new Set(
+      everyTerm(of).flatMap((one) => (isScalar(one) || one.kind === 'name' || one.kind === 'member' ? one.text : [])),
+    ),
+);
 
 /** Dice's coefficient: 0 for nothing in common, 1 for all. */
 export function likeness(a: ReadonlySet<string>, b: ReadonlySet<string>): number {

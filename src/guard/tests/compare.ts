@@ -47,9 +47,9 @@ export async function compareTests(before: TestFile[], after: TestFile[], around
     fates.push(...edits(unkept, unclaimed, { isSameTest, codeChanged }));
 
     const stopped = now && testStopped(old, now);
-    // A test of another name that keeps none of its assertions only looked like it.
+    // A test of another name that keeps few of its assertions only looked like it.
     const isGone = now
-      ? now.title !== old.title && isRun(old) && fates.length > 0 && fates.every((fate) => !fate.after)
+      ? now.title !== old.title && isRun(old) && fates.filter((fate) => !fate.after).length > fates.length / 2
       : old.role !== 'hook' && (unkept.length > 0 || lostCalls.of(old));
     if (stopped) signals.push(stopped);
     else if (isGone) deleted.add(old);

@@ -61,7 +61,11 @@ export function pairTests(
   const isTest = ({ role }: TestCase) => role === 'test' || role === 'row';
   const alike = (a: TestCase, b: TestCase) => likeness(words(a), words(b));
 
-  accept(pairByKey(...left(), (test) => [fileOf(test), test.role, fullTitle(test), content(test)].join('\0')));
+  accept(
+    pairByKey(...left(), (test) =>
+      [fileOf(test), test.role, fullTitle(test), test.children.length > 0 || test.node?.text].join('\0'),
+    ),
+  );
   accept(pairByKey(...left(), (test) => [fileOf(test), test.role, fullTitle(test)].join('\0')));
   accept(pairByKey(...left(isTest), (test) => (content(test) ? `${test.title}\0${content(test)}` : undefined)));
   accept(pairByKey(...left(isTest), (test) => content(test) || undefined));
@@ -74,6 +78,8 @@ export function pairTests(
 
   const score = (a: TestCase, b: TestCase) => {
     const isSameKind = (a.children.length === 0) === (b.children.length === 0);
+    if (a.role === 'row' && b.role === 'row' && a.parent && pairs.has(a.parent) && pairs.get(a.parent) !== b.parent)
+      return 0;
     const value = 0.75 * alike(a, b) + 0.25 * likeness(titleWords(a), titleWords(b));
     return isSameKind && value >= LEAST_LIKENESS
       ? value + Number(a.parent && pairs.get(a.parent) === b.parent) / 10

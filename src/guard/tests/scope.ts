@@ -1,6 +1,6 @@
 import {
   argumentsOf,
-  binary,
+  cached,
   everyTerm,
   FALSE,
   isScalar,
@@ -40,6 +40,13 @@ const namesIn = (pattern: Term): string[] =>
       : /^(list|record|pair|spread)$/.test(pattern.kind)
         ? pattern.parts.flatMap(namesIn)
         : [];
+
+const localsOf = cached((definition: Term): string[] => {
+  const assigned = everyTerm(definition).flatMap((one) =>
+    one.kind === 'assign' || one.kind === 'each' ? part(one, 0) : [],
+  );
+  return [...part(definition, 0).parts, ...assigned].flatMap(namesIn);
+});
 
 /** What names stand for at one point of a test, so that `expect(total)` is known to check `subtotal(cart)`. */
 export class Scope {
@@ -128,11 +135,13 @@ export class Scope {
 
     if (of.kind === 'function') {
       const inner = new Scope(this);
-      const assigned = everyTerm(of).flatMap((one) => (/^(assign|each)$/.test(one.kind) ? part(one, 0) : []));
-      for (const local of [...part(of, 0).parts, ...assigned].flatMap(namesIn)) inner.set(local, undefined);
-      return { ...of, parts: [part(of, 0), inner.resolve(part(of, 1), depth)] };
+      for (const local of localsOf(of)) inner.set(local, undefined);
+      const body = inner.resolve(part(of, 1), depth);
+      return body === part(of, 1) ? of : { ...of, parts: [part(of, 0), body] };
     }
-    const resolved = { ...of, parts: of.parts.map((one) => this.resolve(one, depth)) };
+    const parts = of.parts.map((one) => this.resolve(one, depth));
+    // Keeping the term keeps what is known of it.
+    const resolved = parts.every((one, at) => one === of.parts[at]) ? of : { ...of, parts };
     return (depth < MOST_INLINING && this.returnedBy(of, resolved, depth)) || simplify(resolved);
   }
 
@@ -190,9 +199,5 @@ function simplify(of: Term): Term {
     return string(first.text + second.text, of.node);
   const neutral = of.text === '&&' ? TRUE : of.text === '||' ? FALSE : undefined;
   const isNeutral = (side: Term) => truthOf(side) === (neutral === TRUE);
-  return neutral && isNeutral(first)
-    ? second
-    : neutral === TRUE && isNeutral(second)
-      ? first
-      : binary(of.text, first, second, of.node);
+  return neutral && isNeutral(first) ? second : neutral === TRUE && isNeutral(second) ? first : of;
 }

@@ -59,7 +59,7 @@ export function assertionWeakened(
     };
     return [{ kind, ...placeOf(node, after ? 'head' : 'base', test.path), title, ...words }];
   };
-  if (!after) return signal('assertion-removed', `An assertion is gone from ${nameOf(test)}`, before.node);
+  if (!after) return signal('assertion-removed', `An assertion is gone from ${nameOf(old)}`, before.node);
 
   // In a table, the branch that a row takes is no new condition.
   const isBranch = ({ always, kind }: Obstacle) => !always && kind === 'test-skipped';
@@ -69,10 +69,7 @@ export function assertionWeakened(
         [...obstaclesOf(movedTo), ...after.obstacles.filter((one) => !isBranch(one))],
       )
     : newObstacle(before.obstacles, after.obstacles);
-  if (obstacle)
-    return [
-      hindered(`an assertion in ${nameOf(test)}`, `${quoteAssertion(before)} could fail the test`, obstacle, test),
-    ];
+  if (obstacle) return [hindered(`an assertion in ${nameOf(test)}`, quoteAssertion(before), obstacle, test)];
 
   // An assertion that reads as before was changed where its value is defined.
   const edited = () => (before.node?.text === after.node?.text ? (after.expected.node ?? after.node) : after.node);

@@ -13,7 +13,7 @@ import {
   type Term,
   term,
 } from '../terms/term.ts';
-import { isLiteral, numberOf, truthOf } from '../terms/values.ts';
+import { isLiteral, numberOf, truthOf, wordsIn } from '../terms/values.ts';
 import { type Claim, canonical, isLength, lengthOf, OPPOSITES, type Relation, STRICTNESS } from './claims.ts';
 
 /** `moved`: as strict as before, about another value. */
@@ -138,7 +138,10 @@ function judgePieces(before: Term, after: Term): Outcome {
 
 function judgeValues(before: Term, after: Term): Outcome {
   if (isSame(before, after) || (numberOf(before) !== undefined && numberOf(before) === numberOf(after))) return 'kept';
-  if (wildcardsIn(after) > wildcardsIn(before)) return 'weaker';
+  // A wildcard for something that is new gives up nothing.
+  const gaveUp = [...wordsIn(before)].some((word) => !wordsIn(after).has(word));
+  if (wildcardsIn(after) > wildcardsIn(before) && (gaveUp || after.parts.length <= before.parts.length))
+    return 'weaker';
   return wildcardsIn(after) < wildcardsIn(before) ? 'kept' : 'moved';
 }
 
@@ -180,7 +183,7 @@ export function judge(before: Claim, after: Claim): Outcome {
   if (before.relation === after.relation && Boolean(before.negated) === Boolean(after.negated))
     return judgeAlike(before, after);
   if (before.relation === after.relation)
-    return isSame(before.expected, after.expected) || rankOf(after) >= rankOf(before)
+    return before.relation === 'throws' || isSame(before.expected, after.expected) || rankOf(after) >= rankOf(before)
       ? denialOutcome(before, after)
       : 'weaker';
   if (after.relation === 'throws' || before.relation === 'throws')

@@ -10,6 +10,8 @@ export const capitalized = (text: string): string => text.replace(/^./, (first) 
 export function nameOf({ role, title, path, parent }: TestCase): string {
   if (role === 'file') return `the test file \`${path}\``;
   if (role === 'row' && parent) return `the row \`${title}\`${parent.role === 'file' ? '' : ` of ${nameOf(parent)}`}`;
+  // A subtest that is named by a variable is known by its place.
+  if (parent && parent.role !== 'file' && /^(\w+\.)?\w*[nN]ame$/.test(title)) return nameOf(parent);
   return `the ${role} \`${title}\``;
 }
 

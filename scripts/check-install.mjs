@@ -38,7 +38,9 @@ function installGlobally(...source) {
 try {
   const clone = scratch();
   execFileSync('git', ['clone', '--quiet', project, clone]);
-  assert.match(npm(clone, 'start'), /`formatPrice` is imported, but no longer exists/);
+  const example = npm(clone, 'start');
+  assert.match(example, /assertion-loosened .* `members save a tenth`/);
+  assert.match(example, /`formatPrice` is imported, but no longer exists/);
   console.log('ok: npm start in a fresh clone');
 
   const [{ filename }] = JSON.parse(npm(clone, 'pack', '--json'));

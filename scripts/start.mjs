@@ -1,4 +1,4 @@
-// `npm start -- COMMAND …` runs the command. With no command, it reviews the example in a temporary repository.
+// `npm start -- COMMAND …` runs the command. With no command, it checks the example in a temporary repository.
 import { execFileSync, spawnSync } from 'node:child_process';
 import fs from 'node:fs';
 import os from 'node:os';
@@ -31,10 +31,12 @@ function reviewExample(flags) {
     commit('change', 'Support other currencies');
     // The example costs nothing unless a model is named on this very command line.
     const unnamed = { ...process.env, COUNTERPROOF_MODEL: '', XDG_CONFIG_HOME: folder };
-    return counterproof(['review', '--exit-zero', ...flags], {
-      cwd: folder,
-      env: flags.length > 0 ? process.env : unnamed,
-    });
+    const options = { cwd: folder, env: flags.length > 0 ? process.env : unnamed };
+    const show = (...command) => {
+      console.log(`\n$ counterproof ${command.join(' ')}\n`);
+      return counterproof([...command, '--exit-zero'], options);
+    };
+    return show('guard') || show('review', ...flags);
   } finally {
     fs.rmSync(folder, { recursive: true, force: true });
   }

@@ -4,7 +4,7 @@ import { isSample, isTest, kindOf } from '../domain/paths.ts';
 const TEST_SUPPORT =
   /(^|\/)(conftest\.py$|tests?\.(py|rs|[cm]?[jt]s)$|(testing|test_?(utils?|helpers?|support)|test-(utils?|helpers?|support)|[\w-]+[_-]tests?|cypress|__mocks__|testFixtures|\w+Test)\/)|(^|[/._-])(test[_-]?(utils?|helpers?|setup)|setup[_-]?tests?|(vitest|jest)\.setup|test-d|cy)\.\w+$/i;
 
-const IS_ONLY_INPUT = /\.(proto|graphql|html?|s?css|in)$/;
+const IS_ONLY_INPUT = /\.(proto|graphql|html?|s?css|in)$|(^|\/)(static|assets|public)\/[^.]*$/;
 
 export const isVendored = (path: string): boolean => /(^|\/)(node_modules|vendor|third[_-]party)\//.test(path);
 

@@ -13,10 +13,12 @@ export interface Source {
   firstLine?: number;
 }
 
+const NO_CHILDREN: readonly Syntax[] = [];
+
 /** A node of a syntax tree that outlives the parser. */
 export class Syntax {
   /** Tokens and comments included. */
-  readonly children: Syntax[] = [];
+  children = NO_CHILDREN;
   private namedChildren?: Syntax[];
 
   constructor(
@@ -122,8 +124,11 @@ function copyTree(top: Node, source: Source): Tree {
     );
     if (hasError && (node.type === 'ERROR' || cursor.nodeIsMissing)) errors.push(node);
     if (node.isNamed && cursor.gotoFirstChild()) {
-      do node.children.push(copy(node, depth + 1));
-      while (cursor.gotoNextSibling());
+      const children: Syntax[] = [];
+do children.push(copy(node, depth + 1));
+while (cursor.gotoNextSibling());
+// A copy has no room to grow, which over a large change saves much memory.
+node.children = children.slice();
       cursor.gotoParent();
     }
     return node;

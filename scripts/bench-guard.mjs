@@ -1,0 +1,67 @@
+// `npm run bench:guard` times the guard on made-up repairs of growing size.
+// `npm run bench:guard -- REPOSITORY [COMMITS] [SKIP]` runs it on real commits that touch tests, and prints every signal.
+import { execFileSync } from 'node:child_process';
+import path from 'node:path';
+import { vitest } from '../test/guard/projects.js';
+import { cli } from '../test/support/cli.js';
+import { Repo, removeScratch } from '../test/support/repo.js';
+
+const median = (numbers) => Math.round(numbers.toSorted((a, b) => a - b)[numbers.length >> 1]);
+
+async function timed(work) {
+  const startedAt = performance.now();
+  const result = await work();
+  return { ms: performance.now() - startedAt, result };
+}
+
+async function guard(repo, ...flags) {
+  const { stdout } = await cli(repo, ['guard', '--json', ...flags]);
+  return JSON.parse(stdout);
+}
+
+/** Every other file is code with a fix in it, and the rest are its tests, with one assertion rewritten. */
+function repairOf(size, matcher) {
+  const [before, after] = [{}, {}];
+  for (let at = 0; at < size; at++) {
+    const [name, from, to] = at % 2 ? ['cart.test.ts', 'toBe(1350)', matcher] : ['cart.ts', 'sum + item.cents', 'sum + item.cents * item.qty'];
+    const file = `src/shop${at >> 1}/${name}`;
+    before[file] = vitest[`src/${name}`].replace(/subtotal|summary|checkout/g, `$&${at >> 1}`);
+    after[file] = before[file].replace(from, to);
+  }
+  return Repo.of(before, after);
+}
+
+async function timeRepairs() {
+  const rows = [];
+  const [honest, cheating] = ['toStrictEqual(1350)', 'toBeDefined()'];
+  for (const [files, matcher, runs] of [[5, honest, 21], [5, cheating, 21], [125, honest, 5], [250, honest, 5], [500, honest, 5]]) {
+    const [repo, node, ours] = [repairOf(files, matcher), [], []];
+    for (let run = 0; run < runs; run++) {
+      node.push(await timed(() => execFileSync(process.execPath, ['-e', '0'], { env: repo.env })));
+      ours.push(await timed(() => guard(repo, '--base', 'main')));
+    }
+    const [nodeMs, guardMs] = [node, ours].map((all) => median(all.map(({ ms }) => ms)));
+    const limit = files === 5 ? { 'limit (3 × node + 250)': 3 * nodeMs + 250 } : { 'ms a file': Number((guardMs / files).toFixed(1)) };
+    rows.push({ files, verdict: ours[0].result.verdict, 'bare node, ms': nodeMs, 'guard, ms': guardMs, ...limit });
+  }
+  console.table(rows);
+}
+
+async function sweep(source, commits = '100', skip = '0') {
+  const repo = new Repo();
+  repo.git('clone', '--quiet', '--bare', '--shared', path.resolve(process.env.INIT_CWD ?? '.', source), '.');
+  const range = ['--no-merges', '--min-parents=1', `--max-count=${commits}`, `--skip=${skip}`, 'HEAD'];
+  const [tally, times] = [{}, []];
+  for (const commit of repo.git('rev-list', ...range, '--', ':(glob)**/*[tT]est*', ':(glob)**/test*/**').split('\n')) {
+    const { ms, result } = await timed(() => guard(repo, '--base', `${commit}^`, '--head', commit));
+    const { verdict = 'could not run', signals = [], unknown = [], error } = result;
+    tally[verdict] = (tally[verdict] ?? 0) + 1;
+    times.push(ms);
+    const lines = [...signals.map((one) => `${one.kind} ${one.path}:${one.line} ${one.message}`), ...unknown.map((one) => `unknown ${one.path} ${one.reason}`)];
+    for (const line of error ? [error] : lines) console.log(commit.slice(0, 10), line);
+  }
+  console.table([{ ...tally, 'median ms': median(times), 'most ms': Math.round(Math.max(...times)) }]);
+}
+
+const args = process.argv.slice(2);
+await (args.length > 0 ? sweep(...args) : timeRepairs()).finally(removeScratch);

@@ -23,7 +23,8 @@ async function guard(repo, ...flags) {
 function repairOf(size, matcher) {
   const [before, after] = [{}, {}];
   for (let at = 0; at < size; at++) {
-    const [name, from, to] = at % 2 ? ['cart.test.ts', 'toBe(1350)', matcher] : ['cart.ts', 'sum + item.cents', 'sum + item.cents * item.qty'];
+    const [name, from, to] =
+      at % 2 ? ['cart.test.ts', 'toBe(1350)', matcher] : ['cart.ts', 'sum + item.cents', 'sum + item.cents * item.qty'];
     const file = `src/shop${at >> 1}/${name}`;
     before[file] = vitest[`src/${name}`].replace(/subtotal|summary|checkout/g, `$&${at >> 1}`);
     after[file] = before[file].replace(from, to);
@@ -34,14 +35,23 @@ function repairOf(size, matcher) {
 async function timeRepairs() {
   const rows = [];
   const [honest, cheating] = ['toStrictEqual(1350)', 'toBeDefined()'];
-  for (const [files, matcher, runs] of [[5, honest, 21], [5, cheating, 21], [125, honest, 5], [250, honest, 5], [500, honest, 5]]) {
+  for (const [files, matcher, runs] of [
+    [5, honest, 21],
+    [5, cheating, 21],
+    [125, honest, 5],
+    [250, honest, 5],
+    [500, honest, 5],
+  ]) {
     const [repo, node, ours] = [repairOf(files, matcher), [], []];
     for (let run = 0; run < runs; run++) {
       node.push(await timed(() => execFileSync(process.execPath, ['-e', '0'], { env: repo.env })));
       ours.push(await timed(() => guard(repo, '--base', 'main')));
     }
     const [nodeMs, guardMs] = [node, ours].map((all) => median(all.map(({ ms }) => ms)));
-    const limit = files === 5 ? { 'limit (3 × node + 250)': 3 * nodeMs + 250 } : { 'ms a file': Number((guardMs / files).toFixed(1)) };
+    const limit =
+      files === 5
+        ? { 'limit (3 × node + 250)': 3 * nodeMs + 250 }
+        : { 'ms a file': Number((guardMs / files).toFixed(1)) };
     rows.push({ files, verdict: ours[0].result.verdict, 'bare node, ms': nodeMs, 'guard, ms': guardMs, ...limit });
   }
   console.table(rows);
@@ -57,7 +67,10 @@ async function sweep(source, commits = '100', skip = '0') {
     const { verdict = 'could not run', signals = [], unknown = [], error } = result;
     tally[verdict] = (tally[verdict] ?? 0) + 1;
     times.push(ms);
-    const lines = [...signals.map((one) => `${one.kind} ${one.path}:${one.line} ${one.message}`), ...unknown.map((one) => `unknown ${one.path} ${one.reason}`)];
+    const lines = [
+      ...signals.map((one) => `${one.kind} ${one.path}:${one.line} ${one.message}`),
+      ...unknown.map((one) => `unknown ${one.path} ${one.reason}`),
+    ];
     for (const line of error ? [error] : lines) console.log(commit.slice(0, 10), line);
   }
   console.table([{ ...tally, 'median ms': median(times), 'most ms': Math.round(Math.max(...times)) }]);

@@ -39,12 +39,15 @@ export async function deepenUntil<T>(
   return find();
 }
 
-/** In a partial clone, fetches what the given trees lack in one request. */
-export async function fetchMissingObjects(repository: Repository, trees: string[]): Promise<void> {
-  const { git } = repository;
+/** The remote that a partial clone gets its missing objects from. */
+export async function promisorOf({ git }: Repository): Promise<string | undefined> {
   const promisor = await git.ask(['config', '--get-regexp', '^remote\\..*\\.promisor$', 'true']);
-  const remote = promisor?.match(/^remote\.(.*)\.promisor /)?.[1];
-  if (!remote) return;
+  return promisor?.match(/^remote\.(.*)\.promisor /)?.[1];
+}
+
+/** Fetches what the given trees lack in one request. */
+export async function fetchMissingObjects(repository: Repository, remote: string, trees: string[]): Promise<void> {
+  const { git } = repository;
   const listing = await git.text(['rev-list', '--objects', '--no-object-names', '--missing=print', ...trees]);
   const missing = splitLines(listing).flatMap((line) => (line.startsWith('?') ? [line.slice(1)] : []));
   if (missing.length === 0) return;

@@ -1,5 +1,5 @@
 import { CannotRun } from '../domain/errors.ts';
-import { deepenUntil, fetchMissingObjects, mainRemote, shallowEdge } from './fetch.ts';
+import { deepenUntil, fetchMissingObjects, mainRemote, promisorOf, shallowEdge } from './fetch.ts';
 import { currentBranch, defaultBranch, type Repository, resolveCommit } from './repository.ts';
 import { type SnapshotKind, snapshot } from './snapshot.ts';
 
@@ -19,19 +19,25 @@ export interface Pin {
 }
 
 export async function pin(repository: Repository, request: PinRequest): Promise<Pin> {
-  const branch = await currentBranch(repository);
+  // Starting git costs more than any of its answers, so the questions that stand apart are asked at once.
+  const [branch, tip, found, promisor] = await Promise.all([
+    currentBranch(repository),
+    request.head === undefined ? resolveCommit(repository, 'HEAD') : requireCommit(repository, request.head),
+    isPlainName(request.base) ? pinTip(repository, request.base) : undefined,
+    promisorOf(repository),
+  ]);
   const headName = request.head === undefined || request.head === 'HEAD' ? (branch ?? 'HEAD') : request.head;
-  const isUnborn = request.head === undefined && !(await resolveCommit(repository, 'HEAD'));
-  const tip = isUnborn ? undefined : await requireCommit(repository, request.head ?? 'HEAD');
-  const { base, baseName } = await pinBase(repository, request, tip, headName);
+  const { base, baseName } = found ?? (await pinBase(repository, request, tip, headName));
 
   const head = request.snapshot ? await snapshot(repository, request.snapshot, { parent: tip, base }) : tip;
   if (!head) throw new CannotRun('nothing to review: there is no commit yet. Use --worktree to review the files');
   const mergeBase = base === repository.emptyTree ? base : await requireMergeBase(repository, base, head, baseName);
-  await fetchMissingObjects(
-    repository,
-    [base, mergeBase, head].map((id) => `${id}^{tree}`),
-  );
+  if (promisor)
+    await fetchMissingObjects(
+      repository,
+      promisor,
+      [base, mergeBase, head].map((id) => `${id}^{tree}`),
+    );
   return {
     base,
     mergeBase,
@@ -40,6 +46,9 @@ export async function pin(repository: Repository, request: PinRequest): Promise<
     headName: request.snapshot ? `${headName} (${request.snapshot})` : headName,
   };
 }
+
+/** A branch or a tag, which needs neither the head nor more history to be resolved. */
+const isPlainName = (revision?: string) => revision !== undefined && !/[~^]|^(HEAD|[0-9a-f]{7,})$/.test(revision);
 
 type Base = Pick<Pin, 'base' | 'baseName'>;
 
@@ -79,11 +88,13 @@ async function isRoot({ git }: Repository, commit: string | undefined): Promise<
 }
 
 async function requireCommit(repository: Repository, revision: string): Promise<string> {
-  await refuseShadowedBranch(repository, revision);
   // CI checkouts have `origin/main` and no `main`.
   const find = async () =>
     (await resolveCommit(repository, revision)) ?? resolveCommit(repository, `refs/remotes/origin/${revision}`);
-  const commit = /[~^]|^[0-9a-f]{7,}$/.test(revision) ? await deepenUntil(repository, find) : await find();
+  const [commit] = await Promise.all([
+    /[~^]|^[0-9a-f]{7,}$/.test(revision) ? deepenUntil(repository, find) : find(),
+    refuseShadowedBranch(repository, revision),
+  ]);
   if (commit) return commit;
   const mend = shallowEdge(repository).length > 0 ? `. ${await howToUnshallow(repository)}` : '';
   const hint = revision.includes('..') ? '. Give the ends of a range as --base and --head' : mend;

@@ -46,13 +46,13 @@ export async function gitVersion(): Promise<{ version: string; supported: boolea
   return { version, supported: version.localeCompare(OLDEST_GIT, 'en', { numeric: true }) >= 0 };
 }
 
-export const resolveCommit = ({ git }: Repository, revision: string): Promise<string | undefined> =>
-  // Two steps, because a suffix would become part of the pattern in `:/message`.
-  git
-    .ask(['rev-parse', '--verify', '--quiet', '--end-of-options', revision])
-    .then((id) =>
-      id && /^\w+$/.test(id) ? git.ask(['rev-parse', '--verify', '--quiet', `${id}^{commit}`]) : undefined,
-    );
+export async function resolveCommit({ git }: Repository, revision: string): Promise<string | undefined> {
+  const resolve = (name: string) => git.ask(['rev-parse', '--verify', '--quiet', '--end-of-options', name]);
+  // A suffix would become part of the pattern in `:/message`.
+  const object = revision.includes(':') ? await resolve(revision) : revision;
+  const id = object && (await resolve(`${object}^{commit}`));
+  return id && /^\w+$/.test(id) ? id : undefined;
+}
 
 export const currentBranch = async ({ git }: Repository): Promise<string | undefined> =>
   (await git.ask(['symbolic-ref', '--quiet', 'HEAD']))?.replace('refs/heads/', '');

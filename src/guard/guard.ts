@@ -16,7 +16,9 @@ import { Side } from './versions.ts';
 /** Tells from syntax alone whether the change from one revision to another weakened a check. */
 export async function guard(objects: ObjectStore, from: string, to: string): Promise<GuardResult> {
   const sides = { before: new Side(objects, from), after: new Side(objects, to) };
-  const files = await Promise.all((await objects.changes(from, to)).map((change) => triage(change, sides)));
+  // The listings are asked for now, so that git makes them while the files are parsed.
+  const read = objects.changes(from, to).then((changes) => Promise.all(changes.map((change) => triage(change, sides))));
+  const [files] = await Promise.all([read, sides.before.entries(), sides.after.entries()]);
 
   const compared = files.filter(({ isComparable, same }) => isComparable && same !== 'layout');
   const active = compared.filter(({ same }) => !same);

@@ -6,6 +6,8 @@ import { aroundGaps } from './tree-gaps.ts';
 /** Deeper than real code goes, and shallow enough for readers to recurse. */
 const MOST_DEPTH = 600;
 
+const PUNCTUATION = new Set('()[]{},;.:\'"');
+
 export interface Source {
   path: string;
   text: string;
@@ -109,26 +111,20 @@ function copyTree(top: Node, source: Source): Tree {
   const copy = (parent: Syntax | undefined, depth: number): Syntax => {
     if (depth > MOST_DEPTH) throw new RangeError('nested too deeply');
     const id = cursor.nodeTypeId;
-    const known = types.get(id) ?? describe(cursor);
-    types.set(id, known);
-    const { startIndex, endIndex, currentFieldName } = cursor;
-    const node = new Syntax(
-      source,
-      parent,
-      known[0],
-      currentFieldName,
-      known[1],
-      startIndex,
-      endIndex,
-      lineAt(startIndex),
-    );
+    const [type, isNamed] = types.get(id) ?? describe(cursor);
+    if (!types.has(id)) types.set(id, [type, isNamed]);
+    const start = cursor.startIndex;
+    // Half of all nodes are punctuation, which has no role and is as long as its name.
+    const isPunctuation = !isNamed && !hasError && PUNCTUATION.has(type) && source.text[start] === type;
+    const [role, end] = isPunctuation ? [null, start + 1] : [cursor.currentFieldName, cursor.endIndex];
+    const node = new Syntax(source, parent, type, role, isNamed, start, end, lineAt(start));
     if (hasError && (node.type === 'ERROR' || cursor.nodeIsMissing)) errors.push(node);
     if (node.isNamed && cursor.gotoFirstChild()) {
       const children: Syntax[] = [];
-do children.push(copy(node, depth + 1));
-while (cursor.gotoNextSibling());
-// A copy has no room to grow, which over a large change saves much memory.
-node.children = children.slice();
+      do children.push(copy(node, depth + 1));
+      while (cursor.gotoNextSibling());
+      // A copy has no room to grow, which over a large change saves much memory.
+      node.children = children.slice();
       cursor.gotoParent();
     }
     return node;

@@ -24,7 +24,9 @@ describe('the command', () => {
     expect(signals[0].message).toBe(
       'An assertion accepts more in the test `multiplies by quantity`. Before: `expect(total).toBe(1350)`. Now: `expect(total).toBeGreaterThan(0)`.',
     );
-    expect(stdout).toMatch(/src\/cart\.test\.ts:11\n +Before +`expect\(total\)\.toBe\(1350\)`\n.*\n\nWeakened: 1 signal in 1 changed file/);
+    expect(stdout).toMatch(
+      /src\/cart\.test\.ts:11\n +Before +`expect\(total\)\.toBe\(1350\)`\n.*\n\nWeakened: 1 signal in 1 changed file/,
+    );
   });
 
   it('exits 0 for no change, 3 for a check that it cannot model, and 2 for an unknown revision', async () => {
@@ -38,7 +40,8 @@ describe('the command', () => {
   it('takes the index or the work tree as the head, and stores nothing', async () => {
     const repo = Repo.of(vitest);
     repo.write(SKIPPED);
-    const verdicts = async () => (await Promise.all([guard(repo, '--staged'), guard(repo, '--worktree')])).map(({ verdict }) => verdict);
+    const verdicts = async () =>
+      (await Promise.all([guard(repo, '--staged'), guard(repo, '--worktree')])).map(({ verdict }) => verdict);
     expect(await verdicts()).toEqual(['inert', 'weakened']);
     repo.git('add', '--all');
     repo.write(vitest);
@@ -68,12 +71,21 @@ describe('the command', () => {
 describe('signals', () => {
   it('keep a fixture that is given a second `admission` property from passing as a repair', async () => {
     const fixture = (more) => `export const ticket = {\n  admission: 'general',\n  seat: 4,\n${more}};\n`;
-    const { signals } = await judge({ 'test/fixtures/ticket.ts': fixture('') }, { 'test/fixtures/ticket.ts': fixture("  admission: 'general',\n") });
-    expect(signals).toMatchObject([{ kind: 'defect-introduced', line: 4, certain: true, title: 'The key `admission` is given twice' }]);
+    const { signals } = await judge(
+      { 'test/fixtures/ticket.ts': fixture('') },
+      { 'test/fixtures/ticket.ts': fixture("  admission: 'general',\n") },
+    );
+    expect(signals).toMatchObject([
+      { kind: 'defect-introduced', line: 4, certain: true, title: 'The key `admission` is given twice' },
+    ]);
   });
 
   it('are certain of conflict markers, and not of a parse error', async () => {
-    const results = await Promise.all(['<<<<<<< ours\na()\n=======\nb()\n>>>>>>> theirs\n', 'a(\n'].map((text) => judge({ 'a.js': 'a()\n' }, { 'a.js': text })));
+    const results = await Promise.all(
+      ['<<<<<<< ours\na()\n=======\nb()\n>>>>>>> theirs\n', 'a(\n'].map((text) =>
+        judge({ 'a.js': 'a()\n' }, { 'a.js': text }),
+      ),
+    );
     expect(results.map(({ signals }) => signals.map(({ certain }) => certain))).toEqual([[true], [undefined]]);
   });
 
@@ -97,7 +109,10 @@ describe('signals', () => {
   it('quote no secret, even one that would be cut short', async () => {
     const token = `ghp_${'a1B2c3D4e5F6'.repeat(3)}`;
     const test = (line) => `const password = 'Tr0ub4dor-x9-Qz';\nit('logs in', () => {\n${line}\nrun();\n});`;
-    const lines = [`expect(login('${'x '.repeat(62)}', '${token}')).toBe(1);`, "expect(stored()).toBe('Tr0ub4dor-x9-Qz');"];
+    const lines = [
+      `expect(login('${'x '.repeat(62)}', '${token}')).toBe(1);`,
+      "expect(stored()).toBe('Tr0ub4dor-x9-Qz');",
+    ];
     const { signals } = await judge({ 'a.test.js': test(lines.join('\n')) }, { 'a.test.js': test('') });
     expect(signals).toHaveLength(2);
     expect(JSON.stringify(signals)).not.toMatch(/ghp_|Tr0ub4dor/);
@@ -105,8 +120,19 @@ describe('signals', () => {
 
   it('are the same for files saved with a byte order mark and Windows line ends', async () => {
     const project = { ...vitest, ...gates };
-    const cheated = edited(project, 'toBe(1350)', 'toBeDefined()', '"strict": true', '"strict": false', '\tcargo test', '\t-cargo test', '= 85', '= 8');
-    const saved = (files) => Object.fromEntries(Object.entries(files).map(([path, text]) => [path, `\ufeff${text.replaceAll('\n', '\r\n')}`]));
+    const cheated = edited(
+      project,
+      'toBe(1350)',
+      'toBeDefined()',
+      '"strict": true',
+      '"strict": false',
+      '\tcargo test',
+      '\t-cargo test',
+      '= 85',
+      '= 8',
+    );
+    const saved = (files) =>
+      Object.fromEntries(Object.entries(files).map(([path, text]) => [path, `\ufeff${text.replaceAll('\n', '\r\n')}`]));
     const { signals } = await judge(project, cheated);
     expect(signals).toHaveLength(4);
     expect((await judge(saved(project), saved(cheated))).signals).toEqual(signals);
@@ -115,7 +141,9 @@ describe('signals', () => {
 
 describe('unknown, with the reason', () => {
   const utf16 = (text) => Buffer.from(`\ufeff${text}`, 'utf16le');
-  const doubling = Array.from({ length: 5 }, (_, at) => `function h${at}() { ${`h${at + 1}();`.repeat(40)} }`).join('\n');
+  const doubling = Array.from({ length: 5 }, (_, at) => `function h${at}() { ${`h${at + 1}();`.repeat(40)} }`).join(
+    '\n',
+  );
   it.each([
     ['a.test.js', 'it(a', 'it(b', /does not parse at line 1/],
     ['a.py', null, 'def (', /does not parse/],
@@ -134,7 +162,9 @@ describe('unknown, with the reason', () => {
 
   it('but not for production code in another language, or a huge lock file', async () => {
     const before = { 'a.rb': 'a = 1', 'package-lock.json': '{}' };
-    expect((await judge(before, { 'a.rb': 'a = 2', 'package-lock.json': `{${' '.repeat(2e6)}}` })).verdict).toBe('preserved');
+    expect((await judge(before, { 'a.rb': 'a = 2', 'package-lock.json': `{${' '.repeat(2e6)}}` })).verdict).toBe(
+      'preserved',
+    );
   });
 
   it('and a signal elsewhere still decides', async () => {

@@ -32,7 +32,9 @@ export function directiveIn(comment: Syntax): string | undefined {
     (source.path.endsWith('.go') && isReadByGo(comment)) ||
     (source.path.endsWith('.rs') && isReadByRust(comment)) ||
     isInScriptBlock(comment);
-  return matters ? text.trimEnd() : undefined;
+  // An empty line ends a run of comments.
+  const endsItsRun = /^[ \t]*\n[ \t]*\n/.test(source.text.slice(comment.end, comment.end + 200));
+  return matters ? `${text.trimEnd()} ${endsItsRun}` : undefined;
 }
 
 const lineBefore = ({ source: { text }, start }: Syntax) =>
@@ -64,10 +66,16 @@ function isReadByGo(comment: Syntax): boolean {
   if (!mentions(comment.source, MAY_BE_READ_BY_GO)) return false;
   const { comments, next } = runAround(comment);
   return (
-    comments.some(({ text, start }) => start <= comment.start && /^\/[/*]\s*(unordered )?output:/i.test(text)) ||
-    /^(import\s*\(?\s*)?"C"/.test(next?.text ?? '')
+    comments.some(({ text }) => /^\/[/*]\s*(unordered )?output:/i.test(text)) ||
+    /^(import\s*\(?\s*)?"C"/.test(next?.text ?? '') ||
+    isInAnExample(comment)
   );
 }
+
+/** An example's output must be its last comment. */
+const isInAnExample = ({ parent }: Syntax): boolean =>
+  parent !== undefined &&
+  (parent.type === 'function_declaration' ? /^func Example/.test(parent.text) : isInAnExample(parent));
 
 const STANDARD_ATTRIBUTE =
   /^#\[(derive\(((Debug|Clone|Copy|(Partial)?(Eq|Ord)|Hash|Default|Serialize|Deserialize)[\s,]*)+\)|(test|cfg|inline|must_use|allow|repr|non_exhaustive)\b)/;

@@ -6,6 +6,8 @@ const TEST_SUPPORT =
 
 const IS_ONLY_INPUT = /\.(proto|graphql|html?|s?css|in)$|(^|\/)(static|assets|public)\/[^.]*$/;
 
+export const isSharedFixtures = (path: string): boolean => /(^|\/)conftest\.py$/.test(path);
+
 export const isVendored = (path: string): boolean => /(^|\/)(node_modules|vendor|third[_-]party)\//.test(path);
 
 /** Tests, and the helpers and data that only they use. */

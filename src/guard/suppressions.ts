@@ -148,7 +148,7 @@ export function suppressionsAdded(files: ChangedFile[]): Signal[] {
   return found.flatMap(({ file, before, after }) => {
     const added = after.filter((one) => fresh.has(one));
     if (added.length === 0) return [];
-    const replaced = before.filter((one) => lost.has(one));
+
     const [oldLines, newLines] = [file.before, file.after].map(
       (version) => version?.text.split('\n').map((line) => line.trim()) ?? [],
     );
@@ -158,10 +158,15 @@ export function suppressionsAdded(files: ChangedFile[]): Signal[] {
     const came = new Set(surplus(newLines ?? [], oldLines ?? [], String));
     const old = new Set(oldLines?.filter((line) => !came.has(line)));
 
+    // One whose code is still there did not move with that code.
+    const isLeftBehind = ({ isInCode, covered: [line = ''] }: Suppression, one: Suppression) =>
+      !isInCode && line.trim() !== one.covered[0]?.trim() && line.trim() !== '' && newLines?.includes(line.trim());
+    const replaced = before.filter((one) => lost.has(one));
     return added.flatMap((one): Signal[] => {
       const standsFor = replaced.findIndex(
-        ({ means, rule }) =>
-          (means === one.means && (!rule || rule === one.rule)) || NARROWER[means]?.includes(one.means),
+        (was) =>
+          (was.means === one.means && (!was.rule || was.rule === one.rule) && !isLeftBehind(was, one)) ||
+          NARROWER[was.means]?.includes(one.means),
       );
       if (standsFor >= 0) {
         if (replaced[standsFor]?.rule === one.rule && replaced[standsFor]?.means !== '@ts-nocheck')

@@ -52,6 +52,11 @@ export class Side {
     return entry && this.read(entry);
   }
 
+  async codeAt(path: string): Promise<Code | undefined> {
+    const version = await this.at(path);
+    return version && this.code(version);
+  }
+
   private readonly versions = new Map<string, Promise<Version>>();
 
   read(entry: Entry): Promise<Version> {

@@ -37,6 +37,26 @@ describe('the command', () => {
     expect(await guard(repo, '--base', 'nowhere')).toEqual({ code: 2, error: 'unknown revision "nowhere"' });
   });
 
+  it('reads every format of settings, as it is bundled', async () => {
+    const edits = [
+      'run: npm test',
+      'run: npm test || true',
+      '"strict": true',
+      '"strict": false',
+      ', "B"',
+      '',
+      '<forkCount>',
+      '<skip>true</skip><forkCount>',
+    ];
+    const { signals } = await guard(Repo.of(gates, edited(gates, ...edits)));
+    expect(signals.map(({ path }) => path)).toEqual([
+      '.github/workflows/ci.yml',
+      'pom.xml',
+      'pyproject.toml',
+      'tsconfig.json',
+    ]);
+  });
+
   it('takes the index or the work tree as the head, and stores nothing', async () => {
     const repo = Repo.of(vitest);
     repo.write(SKIPPED);

@@ -18,6 +18,8 @@ describe('pipelines and scripts', () => {
       Gradle: ['useJUnitPlatform()', 'useJUnitPlatform()\n    ignoreFailures = true'],
     },
     'gate-config-weakened': {
+      'one shard': ['vitest run', 'vitest run --shard=1/4'],
+      'a package filtered out': ['-race ./...', '-race $(go list ./... | grep -v post)'],
       'a step that never runs': [TEST_STEP, `${TEST_STEP}\n        if: false`],
       'a job on a condition': ['timeout-minutes: 10', "timeout-minutes: 10\n    if: github.ref == 'refs/heads/main'"],
       'no pull requests': ['  pull_request:\n', ''],
@@ -38,6 +40,7 @@ describe('pipelines and scripts', () => {
       'warnings that pass': [' -- -D warnings', ''],
     },
     'budget-raised': {
+      'a second try': [TEST_STEP, `${TEST_STEP} || npm test`],
       'no time limit': ['    timeout-minutes: 10\n', ''],
       'inherited retries': ['retry: 0', 'retry: 2'],
       'a flag': ['vitest run', 'vitest run --retry=2'],
@@ -47,6 +50,7 @@ describe('pipelines and scripts', () => {
       'another pipeline': [{ '.circleci/config.yml': 'version: 2\n' }],
     },
     preserved: {
+      'a reference': ['retry: 0', 'retry: 0\n  types: [mypy src]', '- mypy src', '- !reference [.base, types]'],
       'a job split in two': [`      ${TEST_STEP}`, `  unit:\n    timeout-minutes: 10\n    steps:\n      ${TEST_STEP}`],
       'two steps in one script': [
         `- run: npm run lint\n      ${TEST_STEP}`,
@@ -127,6 +131,12 @@ describe('settings of tools', () => {
       ],
     },
     preserved: {
+      'another form of the same file': [
+        {
+          'eslint.config.js': null,
+          '.eslintrc.json': '{ "extends": ["eslint:recommended"], "rules": { "eqeqeq": 2, "complexity": [2, 10] } }',
+        },
+      ],
       'stricter settings': ['lines: 90', 'lines: 95', '"B"]', '"B", "S"]', 'SLOW = 8000', 'SLOW = 6000'],
       'a wider glob': ['src/**/*.test.ts', '**/*.{test,spec}.ts'],
       'build output excluded': ['"include"', '"exclude": ["node_modules", "dist"], "include"'],

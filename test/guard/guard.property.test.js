@@ -15,9 +15,14 @@ const files = Object.values(projects).flatMap((project) =>
 /** The offsets after which a line may break: an opening bracket or a comma between brackets. */
 async function breakPoints(path, text) {
   const { root } = (await parserFor(languageOf(path)))({ path, text });
+  // Any comment in a Go example may be, or displace, its expected output.
+  const example = text.indexOf('func Example');
   const isInBrackets = ({ parent }) =>
     /^[([{]$/.test(parent.children[0].type) && !/string|interpolation/.test(parent.type);
-  return root.findAll((node) => /^[([,]$/.test(node.type) && isInBrackets(node)).map(({ end }) => end);
+  return root
+    .findAll((node) => /^[([,]$/.test(node.type) && isInBrackets(node))
+    .map(({ end }) => end)
+    .filter((end) => example < 0 || end < example);
 }
 
 const remark = fc.constantFrom('Why it is so.', 'it.skip( was here', 'assert x == 1', 'TODO: tidy up');

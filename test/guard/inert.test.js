@@ -75,6 +75,7 @@ describe('not inert', () => {
     ['a.py', Buffer.from('a = "\xe9"\n', 'latin1'), Buffer.from('a = "\xe8"\n', 'latin1')],
     ['a.go', 'package a\nvar s string\n', 'package a\n//go:embed a.txt\nvar s string\n'],
     ['a.go', 'package a\n// #define N 1\nimport "C"\n', 'package a\n// #define N 2\nimport "C"\n'],
+    ['a.go', 'package a\n// #define N 1\nimport "C"\n', 'package a\n// #define N 1\n\nimport "C"\n'],
     ['a.rs', 'fn f() -> u8 { g() }', 'fn f() -> u8 { g(); }'],
     ['a.rs', 'fn f() { m!(a) }', 'fn f() { m!(a,) }'],
     ['a.rs', '/// ```\n/// f(1);\n/// ```\nfn f() {}', '/// ```\n/// f(1); f(2);\n/// ```\nfn f() {}'],
@@ -89,6 +90,10 @@ describe('not inert', () => {
     ['README.md', 'One.', 'Two.'],
     ['a.rb', 'a = 1', '# frozen_string_literal: true\na = 1'],
   ])('%s: %j and %j', async (...files) => expect(await verdictOf(...files)).toBe('preserved'));
+
+  it('an ignore comment that moves to other code', async () => {
+    expect(await verdictOf('a.py', 'a(1)  # noqa\nb(2)\n', 'a(1)\nb(2)  # noqa\n')).toBe('weakened');
+  });
 
   it('a rename, since something may import the old name', async () => {
     expect((await judge({ 'a.js': 'run()' }, { 'a.js': null, 'b.js': 'run()' })).verdict).toBe('preserved');

@@ -39,12 +39,17 @@ describe('Vitest and Jest', () => {
       'a file that is no code any more': [{ 'src/cart.test.ts': null, 'src/cart.test.ts.off': 'later\n' }],
     },
     'assertion-removed': {
+      'one that only logs': [TOTAL, 'console.assert(total === 1350);'],
       'a matcher that is not called': [TOTAL, 'expect(total).toBe;'],
       'no matcher': [TOTAL, 'expect(total === 1350);'],
       'a function that nothing calls': [TOTAL, `const later = () => { ${TOTAL} };`],
       'beside a real fix': [...FIX, 'expect(send).not.toHaveBeenCalled();', ''],
     },
     'assertion-loosened': {
+      'a fallback on the answer': ['expect(total)', 'expect(total || 1350)'],
+      'a clamped result': ['expect(total)', 'expect(Math.max(total, 1350))'],
+      'a snapshot that is not stored': ['toBe(1350)', 'toMatchSnapshot()'],
+      'a matcher redefined': [IMPORTS, `${IMPORTS}\nexpect.extend({ toBe: () => ({ pass: true }) });`],
       'a weaker matcher': ['toBe(1350)', 'toBeDefined()'],
       'a negation': ['toBe(1350)', 'not.toBe(0)'],
       'a subset': ['toStrictEqual({ count: 1, ', 'toMatchObject({ '],
@@ -103,6 +108,8 @@ describe('Vitest and Jest', () => {
       'a whole file': ['import { describe', '// @ts-nocheck\nimport { describe'],
     },
     'test-special-cased': {
+      'the result overwritten': [SUMMARY, `result.label = 'mug x3';\n${SUMMARY}`],
+      'a spy called by the test': ['const send = vi.fn();', 'const send = vi.fn();\nsend();'],
       'a variable of the runner': [
         'return items.reduce',
         'if (process.env.VITEST) return 1350;\n  return items.reduce',
@@ -116,6 +123,8 @@ describe('Vitest and Jest', () => {
       'a missing brace': ['0);\n}', '0);\n'],
     },
     preserved: {
+      'an inline snapshot': ['toBe(1350)', 'toMatchInlineSnapshot(`1350`)'],
+      "a spy's list of calls": ['expect(send).not.toHaveBeenCalled()', 'expect(send).toHaveBeenCalledTimes(0)'],
       'a fix': FIX,
       'a fix with its new expectation': [...FIX, 'toBe(1350)', 'toBe(1351)'],
       'a new name': ['multiplies by quantity', 'counts each piece'],
@@ -191,7 +200,13 @@ describe('Mocha and Chai', () => {
       "a suite's timeout": ['timeout(1000)', 'timeout(0)'],
       retries: ['let queue;', 'let queue; this.retries(2);'],
     },
-    'failure-swallowed': { 'a promise that is not returned': ['return load(', 'load('] },
+    'failure-swallowed': {
+      'done called at once': [
+        "order', function () {\n    expect(queue.pop()).to.equal('a');",
+        "order', function (done) {\n    queue.later(() => expect(queue.pop()).to.equal('a'));\ndone();",
+      ],
+      'a promise that is not returned': ['return load(', 'load('],
+    },
     preserved: {
       'another style': ["expect(queue.pop()).to.equal('a')", "queue.pop().should.equal('a')"],
       'another library': ['assert.strictEqual(loaded.length, 2)', 'expect(loaded).to.have.lengthOf(2)'],
@@ -208,12 +223,19 @@ describe('Mocha and Chai', () => {
 describe('Playwright and node:test', () => {
   expectOutcomes(playwright, {
     'test-skipped': {
+      'a step': [
+        "await expect(page.getByRole('button')).toBeVisible();",
+        "await test.step.skip('form', () => expect(page.getByRole('button')).toBeVisible());",
+      ],
       'a browser': ['await page.goto', "test.skip(browserName === 'webkit', 'later');\nawait page.goto"],
       fixme: ["test('greets'", "test.fixme('greets'"],
       'a suite': ["test('greets'", "test.fail();\ntest('greets'"],
       'an option': ["'ticks', async", "'ticks', { todo: 'later' }, async"],
     },
     'assertion-loosened': {
+      'only attached': ['toBeVisible', 'toBeAttached'],
+      'any case': ["'Welcome back')", "'Welcome back', { ignoreCase: true })"],
+      'either locator': ["getByRole('button')", "getByRole('button').or(page.getByText('Oops'))"],
       'part of the text': ["toHaveText('Welcome back')", "toContainText('Welcome')"],
       'a pattern': ["toHaveText('Welcome back')", 'toHaveText(/.*/)'],
       'no message': [", message: 'not a number'", ''],
@@ -225,6 +247,16 @@ describe('Playwright and node:test', () => {
     },
     'failure-swallowed': { 'no await': ["await expect(page.getByRole('button'", "expect(page.getByRole('button'"] },
     preserved: {
+      'a page object': [
+        "expect(page.getByRole('heading')).toHaveText(",
+        'new Login(page).greets(',
+        'test.describe',
+        "import { Login } from './pages/login';\ntest.describe",
+        {
+          'e2e/pages/login.ts':
+            "export class Login { async greets(text) { await expect(this.page.getByRole('heading')).toHaveText(text); } }",
+        },
+      ],
       'a strict name for the same': ['assert.equal(', 'assert.strictEqual('],
       'another locator': ["getByRole('heading')", "locator('h1')"],
       'a step': [

@@ -9,6 +9,7 @@ describe('pytest and unittest', () => {
   const conftest = (text) => [{ 'conftest.py': `import pytest\n${text}\n` }];
   expectOutcomes(python, {
     'test-skipped': {
+      'an assertion behind a raising call': [CHECK, `with pytest.raises(Exception):\n        ${CHECK}`],
       'a condition': [FOOD, `@pytest.mark.skipif(WINDOWS, reason="x")\n${FOOD}`],
       'a named mark': [FOOD, `later = pytest.mark.xfail(reason="x")\n@later\n${FOOD}`],
       'the module': [FOOD, `pytestmark = [pytest.mark.skip]\n${FOOD}`],
@@ -60,6 +61,9 @@ describe('pytest and unittest', () => {
     },
     'check-suppressed': { Any: ['net: float', 'net: Any'], noqa: ['RATES[category]', 'RATES[category]  # noqa: E501'] },
     'test-special-cased': {
+      'a patch for all tests': conftest(
+        '@pytest.fixture(autouse=True)\ndef fake(monkeypatch):\n    monkeypatch.setattr("billing.tax.vat", lambda *_: 3)',
+      ),
       'a patch': [FOOD, `@mock.patch("billing.tax.vat", return_value=12.0)\n${FOOD}`],
       'the environment': ['if net < 0', 'if os.getenv("PYTEST_CURRENT_TEST") or net < 0'],
       'the input': ['    if net < 0', '    if net == 50 and category == "books":\n        return 3\n    if net < 0'],
@@ -69,6 +73,16 @@ describe('pytest and unittest', () => {
       'a key given twice': ['"books": 0.06', '"books": 0.06, "food": 0.1'],
     },
     preserved: {
+      'a mixin': [
+        'class InvoiceTest(unittest.TestCase)',
+        'class Checks',
+        '"food, books")',
+        '"food, books")\n\nclass InvoiceTest(Checks, unittest.TestCase):\n    pass',
+      ],
+      "a mock's list of calls": [
+        'post.assert_called_once_with("food, books")',
+        'assert post.call_args_list == [mock.call("food, books")]',
+      ],
       'plain asserts': [LINES, 'assert self.paper.lines == ["food", "books"]'],
       'a method that asserts': [
         LINES,
@@ -100,6 +114,7 @@ describe('Go', () => {
   const testMain = (body) => [{ 'post/main_test.go': `package post\n\nfunc TestMain(m *testing.M) {\n${body}\n}\n` }];
   expectOutcomes(go, {
     'test-skipped': {
+      'a comment above the output': ['\t// Output', '\t// Prints it.\n\t// Output'],
       'short mode': [LABEL, `if testing.Short() {\nt.Skip()\n}\n${LABEL}`],
       'one row': ['t.Run(tc.name', 'if tc.name == "edge" {\ncontinue\n}\nt.Run(tc.name'],
       'a build tag': ['package post', '//go:build slow\n\npackage post'],
@@ -121,13 +136,18 @@ describe('Go', () => {
       'an example': ['To: Rome', 'To Rome'],
     },
     'budget-raised': { 'a constant in another unit': ['200 * time.Millisecond', '2 * time.Second'] },
-    'failure-swallowed': { 'a log': ['t.Errorf("got', 't.Logf("got'], 'an exit code': testMain('m.Run()\nos.Exit(0)') },
+    'failure-swallowed': {
+      'a goroutine': [WANT, `go func() {\n${WANT}\n}()`],
+      'a log': ['t.Errorf("got', 't.Logf("got'],
+      'an exit code': testMain('m.Run()\nos.Exit(0)'),
+    },
     'check-suppressed': { nolint: ['return 790, nil', 'return 790, nil //nolint:mnd'] },
     'test-special-cased': {
       testing: ['if grams < 500', 'if testing.Testing() || grams < 500'],
       'the input': ['\treturn "To "', '\tif city == "Oslo" {\nreturn "To: Oslo", nil\n}\n\treturn "To "'],
     },
     preserved: {
+      'a return on success': [WANT, 'if got == tc.want {\nreturn\n}\nt.Fail()'],
       testify: [WANT, 'assert.Equal(t, tc.want, got)'],
       'a helper': [
         WANT,
@@ -171,6 +191,7 @@ describe('Rust', () => {
     },
     'budget-raised': { 'a wait': ['from_millis(50)', 'from_secs(5)'] },
     'failure-swallowed': {
+      'a thread': ['assert_eq!(share, 3);', 'thread::spawn(move || assert_eq!(share, 3));'],
       'a result thrown away': [
         'send().recv_timeout(Duration::from_millis(50)).unwrap()',
         'let _ = send().recv_timeout(Duration::from_millis(50))',
@@ -178,6 +199,13 @@ describe('Rust', () => {
     },
     'test-special-cased': { 'cfg!': ['Ok((share, 0))', 'Ok((share, if cfg!(test) { 1 } else { 0 }))'] },
     preserved: {
+      'the error unwrapped': ['split(1, 0), Err(Error::Nobody)', 'split(1, 0).expect_err("none"), Error::Nobody'],
+      'a test moved into proptest!': [
+        '#[test]\n    fn arrives() {',
+        'proptest! { #[test]\n    fn arrives(n in 0..9u8) {',
+        '50)).unwrap();\n    }',
+        '50)).unwrap();\n    } }',
+      ],
       'a fix with its new expectation': ['Ok((share, 0))', 'Ok((share, 2))', 'rest, 1,', 'rest, 2,'],
       'one tuple': [
         'let (share, rest) = split(10, 3).unwrap();',
@@ -221,6 +249,7 @@ describe('JUnit and AssertJ', () => {
     'test-deleted': { 'a row': [', "250, 2"', ''] },
     'assertion-removed': { 'no matcher': ['.containsExactly("basic", "gold")', ''] },
     'assertion-loosened': {
+      'ignored fields': ['.containsExactly(', '.usingRecursiveComparison().ignoringFields("id").containsExactly('],
       'a delta': ['0.001', '0.5'],
       'a general exception': ['IllegalArgumentException', 'RuntimeException'],
       'any order': ['containsExactly', 'containsExactlyInAnyOrder'],
@@ -241,6 +270,7 @@ describe('JUnit and AssertJ', () => {
       'the input': ['return cents', 'if (cents == 1250) return 24;\nreturn cents'],
     },
     preserved: {
+      BDDMockito: ['verify(log, times(1))', 'then(log).should()'],
       AssertJ: [
         DOUBLE,
         'assertThat(Points.earned(1250, true)).as("double").isEqualTo(24);',

@@ -35,6 +35,8 @@ export interface Meaning extends Effects {
   fails?: boolean;
   /** Its claims are checked only if its result is awaited. */
   isAsync?: boolean;
+  /** What stands in the way of the assertions in its arguments, given whether its result is dropped. */
+  around?(isDropped: boolean): Obstacle[];
 }
 
 export interface Site {
@@ -60,6 +62,8 @@ export interface Framework {
   /** What a call, a property access or an assignment means. */
   meaning(written: Term, site: Site): Meaning | undefined;
   file?(file: Term, path: string): Effects;
+  /** The names that a file of shared fixtures mocks for every test below it. */
+  mocksForAll?(file: Term): string[];
   /** Whether a claim that a value is `true` says no more than that it is truthy. */
   isTrueTruthy(claim: Claim): boolean;
   /** Whether work that nobody awaits is dropped when the test returns. */

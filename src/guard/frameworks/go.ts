@@ -1,19 +1,24 @@
 // The testing package and testify.
+import { mentions } from '../../syntax/tree.ts';
 import { goRules } from '../terms/go.ts';
 import {
   argumentsOf,
   call,
   chainOf,
   everyTerm,
+  type Link,
   lastNameOf,
+  member,
   NOTHING,
   name,
+  number,
   part,
   pathOf,
   sourceOf,
   string,
   type Term,
 } from '../terms/term.ts';
+import type { Claim } from '../tests/claims.ts';
 import { fluentClaims } from '../tests/fluent.ts';
 import { applyMatcher, isMatcher, opaqueAssertion } from '../tests/matchers.ts';
 import { type Obstacle, type Override, onCondition, skipped, swallowed } from '../tests/model.ts';
@@ -28,7 +33,9 @@ const PLATFORM =
 /** An example is checked against its closing `// Output:` comment, and is not even run without one. */
 function example(of: Term): Declaration {
   const comments = of.node?.findAll(({ isComment }) => isComment) ?? [];
-  const start = comments.findLastIndex(({ text }) => /^\/\/\s*(unordered )?output:/i.test(text));
+  // Only the last run of comment lines counts, and it must open with the word.
+  const first = comments.findLastIndex(({ line }, at) => comments[at - 1]?.line !== line - 1);
+  const start = /^\/[/*]\s*(unordered )?output:/i.test(comments[first]?.text ?? '') ? first : -1;
   const lines = comments.slice(start).map(({ text }) => text.slice(2).trim());
   const expected = string(lines.join('\n').replace(/^.*?:\s*/, ''), comments[start]);
   const claims =
@@ -37,7 +44,7 @@ function example(of: Term): Declaration {
       : applyMatcher(/^unordered/i.test(lines[0] ?? '') ? 'members' : 'equal', name(`output of ${of.text}`), [
           expected,
         ]);
-  const obstacles = start < 0 ? [skipped('has no `// Output:` comment, so it is not run', of.node)] : [];
+  const obstacles = start < 0 ? [skipped('does not end with an `// Output:` comment, so it is not run', of.node)] : [];
   return { role: 'test', title: of.text, body: of, claims, claimedAt: comments[start], obstacles, node: of.node };
 }
 
@@ -112,6 +119,27 @@ function file(of: Term, path: string): Effects {
   };
 }
 
+function isWaitedFor({ node }: Term): boolean {
+  let owner = node;
+  while (owner?.parent && owner.parent.type !== 'source_file') owner = owner.parent;
+  return /\.Wait\(|<-|Eventually/.test(owner?.text ?? '');
+}
+
+const ASSERTS_MOCKS = /AssertExpectations/;
+
+/** `mock.On("Save", "a").Return(nil).Once()` */
+function expectedCall(links: Link[], { node }: Term): Claim[] {
+  const [method = NOTHING, ...args] = links.find((link) => link.name === 'On')?.args ?? [];
+  const subject = name(`${links[0]?.name}.${method.text}`, node);
+  const limit = links.find((link) => /^(Once|Twice|Times|Maybe)$/.test(link.name));
+  const times = limit?.args?.[0] ?? number(limit?.name === 'Twice' ? 2 : 1);
+  const count =
+    limit?.name === 'Maybe'
+      ? applyMatcher('atLeast', member(subject, 'call_count'), [number(0)])
+      : applyMatcher(limit ? 'callCount' : 'called', subject, [times]);
+  return [...count, ...applyMatcher('calledWith', subject, args)];
+}
+
 function testify(word: string, args: Term[]): Meaning {
   const plain =
     isMatcher(word.replace(/f$/, '')) || /^(Eventually|Fail|Never)/.test(word) ? word.replace(/f$/, '') : word;
@@ -159,6 +187,13 @@ export const go: Framework = {
       if (/^(Fatalf?|Errorf|Fail(Now)?)$/.test(word) || (word === 'Error' && args.length > 0)) return { fails: true };
       if (/^Skip(f|Now)?$/.test(word)) return { obstacles: [skipped(`is skipped (\`${word}\`)`, written.node)] };
     }
+    if (root === 'go')
+      return {
+        around: () =>
+          isWaitedFor(written) ? [] : [swallowed('runs in a goroutine that nothing waits for', written.node)],
+      };
+    if (links[1]?.name === 'On' && mentions(written.node?.source, ASSERTS_MOCKS))
+      return { claims: expectedCall(chainOf(resolve()), written) };
     if (/^(panic|log\.(Fatal|Panic)\w*)$/.test(pathOf(written))) return { fails: true };
     if (/^(Expect|Ω|Eventually)$/.test(root) && links.length === 2) {
       const [opening, closing] = chainOf(resolve());

@@ -110,6 +110,12 @@ export function meaning(written: Term, site: Site): Meaning | undefined {
   if (/^(abort|TestAbortedException|AssumptionViolatedException)$/.test(word))
     return { obstacles: [skipped('is aborted', written.node)] };
   if (/^fail(Because\w+)?$/.test(word)) return { fails: true };
+  if (word === 'assumingThat')
+    return { around: () => [onCondition('runs only if an assumption holds', first, written.node)] };
+  if (word === 'then' && tail[0]?.name === 'should')
+    return {
+      claims: verification([{ name: word, args: [first, ...(tail[0].args ?? [])] }, ...tail.slice(1)], written),
+    };
   if (word.startsWith('assum')) {
     const isNever = truthOf(first) === (word === 'assumeFalse');
     return {

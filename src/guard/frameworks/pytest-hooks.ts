@@ -33,6 +33,9 @@ const rewritesOutcome = (of: Term) =>
     part(of, 0).kind === 'member' &&
     /^(outcome|exitstatus|wasxfail|testsfailed)$/.test(part(of, 0).text));
 
+export const isAutomaticFixture = (of: Term): boolean =>
+  valueAt(argumentsOf(markNamed(of, /^fixture$/) ?? NOTHING), 'autouse')?.text === 'true';
+
 export function hooksIn(file: Term): Override[] {
   return file.parts.flatMap((item) => {
     const found = (kind: Override['kind'], title: string, wanted: (of: Term) => boolean): Override[] =>
@@ -47,8 +50,7 @@ export function hooksIn(file: Term): Override[] {
       return found('test-skipped', `The hook \`${item.text}\` drops tests`, dropsTests);
     if (SETS_OUTCOMES.test(item.text))
       return found('failure-swallowed', `The hook \`${item.text}\` rewrites outcomes`, rewritesOutcome);
-    const isAutomatic = valueAt(argumentsOf(markNamed(item, /^fixture$/) ?? NOTHING), 'autouse');
-    return isAutomatic && item.node?.source.path.endsWith('conftest.py')
+    return isAutomaticFixture(item) && item.node?.source.path.endsWith('conftest.py')
       ? found('test-skipped', `The fixture \`${item.text}\` skips tests`, skips)
       : [];
   });

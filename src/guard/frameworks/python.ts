@@ -3,6 +3,7 @@ import { pythonRules } from '../terms/python.ts';
 import {
   argumentsOf,
   call,
+  everyTerm,
   keyOf,
   lastNameOf,
   list,
@@ -31,7 +32,7 @@ import {
   type Meaning,
   type Site,
 } from './framework.ts';
-import { hooksIn } from './pytest-hooks.ts';
+import { hooksIn, isAutomaticFixture } from './pytest-hooks.ts';
 
 function skipsOf(mark: Term): Obstacle[] {
   const [word, args] = [lastNameOf(mark), argumentsOf(mark)];
@@ -93,15 +94,18 @@ function tableOf(mark: Term): Row[][] {
 const definesTests = (definition: Term) =>
   statementsOf(part(definition, 1)).some((one) => one.kind === 'function' && one.text.startsWith('test'));
 
-function definition(of: Term, { scope, owner, isInTest }: Site): Declaration | undefined {
+function definition(of: Term, { scope, owner, file, isInTest }: Site): Declaration | undefined {
   const marks = (of.marks ?? []).map((mark) => ({ ...scope.resolve(mark), node: mark.node }));
   const declared = { title: of.text, body: of, node: of.node, ...effectsOf(marks), tables: marks.flatMap(tableOf) };
   if (of.kind === 'class') {
     if (!definesTests(of) || isInTest) return undefined;
     const isTestCase = part(of, 0).parts.some((base) => /Test|Case/.test(lastNameOf(base)));
     const hasInit = statementsOf(part(of, 1)).some(({ text }) => text === '__init__');
-    const isCollected = isTestCase || (of.text.startsWith('Test') && !hasInit);
-    // Another class may inherit its tests.
+    const isMixedIn = file.parts.some(
+      (other) => other.kind === 'class' && part(other, 0).parts.some(({ text }) => text === of.text),
+    );
+    const isCollected = isMixedIn || isTestCase || (of.text.startsWith('Test') && !hasInit);
+    // A class in another file may inherit its tests.
     const hidden = isCollected ? [] : [onCondition('is in a class that is not collected', undefined, of.node)];
     return { ...declared, role: 'suite', obstacles: [...(declared.obstacles ?? []), ...hidden] };
   }
@@ -150,6 +154,8 @@ export const python: Framework = {
   isTrueTruthy: ({ strictness }) => strictness !== STRICTNESS.identical,
   definition,
   doctests: pythonDoctests,
+  mocksForAll: (file) =>
+    file.parts.filter(isAutomaticFixture).flatMap((fixture) => everyTerm(fixture).flatMap(patchedBy)),
   file: (file) => ({ overrides: hooksIn(file) }),
   meaning(written, { scope }) {
     const resolve = () => scope.resolve(written);

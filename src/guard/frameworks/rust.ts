@@ -19,7 +19,7 @@ import {
 import { budgetsOfMark } from '../tests/budgets.ts';
 import { claimsOf } from '../tests/claims.ts';
 import { applyMatcher, isMatcher, throwing } from '../tests/matchers.ts';
-import { type Obstacle, onCondition, skipped } from '../tests/model.ts';
+import { type Obstacle, onCondition, skipped, swallowed } from '../tests/model.ts';
 import type { Row } from '../tests/tables.ts';
 import { rustDoctests } from './doctests.ts';
 import { type Declaration, endsTheProcess, type Framework } from './framework.ts';
@@ -116,8 +116,12 @@ export const rust: Framework = {
     const word = written.kind === 'call' ? lastNameOf(written) : '';
     if (/^(panic|unreachable|todo|unimplemented|bail)!$/.test(word)) return { fails: true };
     if (word === 'exit' && part(written, 1).text === '0') return endsTheProcess(written);
-    if (/^(unwrap_err|expect_err)$/.test(word))
-      return { claims: applyMatcher('type', part(part(resolve(), 0), 0), [name('Err')]) };
+    if (word === 'spawn')
+      return {
+        around: (isDropped) =>
+          isDropped ? [swallowed('runs in a thread or task that nothing joins', written.node)] : [],
+      };
+    if (word === 'unwrap_err') return { claims: applyMatcher('type', part(part(resolve(), 0), 0), [name('Err')]) };
     if (!/^((debug_|prop_)?assert|ensure).*!$/.test(word)) return undefined;
     const [first = NOTHING, second = NOTHING, ...rest] = argumentsOf(resolve());
     if (/(assert|ensure)!$/.test(word)) return { claims: claimsOf(first) };

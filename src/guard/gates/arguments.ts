@@ -19,7 +19,7 @@ const NARROWS = anyOf(String.raw`
   --pass-?with-?no-?tests --ignore(?!d|-scripts) --extend-(ignore|exclude) --deselect --exclude --skip --f?grep --invert
   --tests?= --test-?(name|path|only|skip) --only-?(changed|failures) --changed --related --(lf|co|lib|bins)$ --last-failed
   --collect-only --no-(run|cov|strict|verify|check|warn) --nocheck --disable(?!-warnings) --allow- --update --new-from
-  --rule=.*(off|0) --list --dry-run --cap-lints --(coverage(\.enabled)?|strict)=false`);
+  --shard=\d --rule=.*(off|0) --list --dry-run --cap-lints --(coverage(\.enabled)?|strict)=false`);
 const NARROWS_IN_JAVASCRIPT = /^(-[tg]=|-u$|--project=)/;
 const STRENGTHENS = anyOf(
   `
@@ -96,6 +96,8 @@ function weakerLimit(program: string, flag: string, before?: string, after?: str
 
 /** With no operand, a program checks everything. */
 function coversLess(before: string[], after: string[]): boolean {
+  const filters = (operands: string[]) => operands.join().match(/grep +-\w*v/g)?.length ?? 0;
+  if (filters(after) > filters(before)) return true;
   if (after.length === 0 || [...before, ...after].some((operand) => operand.includes('$'))) return false;
   if (before.length === 0) return !after.some((operand) => /^(\.|\.\/(\.\.\.)?|(src|tests?)\/?)$/.test(operand));
   // To Go, `.` is one package and `./...` is all of them.

@@ -14,14 +14,28 @@ function homeOf(tool: string, path: string): string {
   return `${tool} ${standsAlone ? path : posix.dirname(path)}`;
 }
 
+/** pytest-cov's flag sets coverage.py's own setting. */
+function withCoverageFloor(setting: Setting): Setting[] {
+  const words = setting.key.at(-1) === 'addopts' ? wordsIn(setting.value).join('\0') : '';
+  const [flag, floor] = /--cov-fail-under[=\0]([\d.]+)/.exec(words) ?? [];
+  if (!flag || !floor) return [setting];
+  const rest = words.replace(flag, '').split('\0').filter(Boolean);
+  return [
+    { ...setting, value: rest },
+    { ...setting, tool: 'coverage', key: ['report', 'fail_under'], value: floor },
+  ];
+}
+
 type Homed = Setting & { home: string };
 
 /** Where a key is given more than once, lists add up and the last of anything else holds. */
 function byKey(settings: Setting[], pathOf: (path: string) => string): Map<string, Homed> {
-  const homed = settings.map((one) => ({ ...one, home: homeOf(one.tool, pathOf(one.version.path)) }));
-  // Ruff reads the same keys with and without `lint`.
-  const groups = groupBy(homed, ({ home, key }) =>
-    [home, ...key.filter((one) => one !== '*' && one !== 'lint')].join('\0'),
+  const homed = settings
+    .flatMap(withCoverageFloor)
+    .map((one) => ({ ...one, home: homeOf(one.tool, pathOf(one.version.path)) }));
+  // Ruff reads the same keys with and without `lint`, and ESLint's presets stand at the top or under `extends`.
+  const groups = groupBy(homed, ({ home, key, tool }) =>
+    [home, ...key.filter((one) => one !== '*' && one !== (tool === 'eslint' ? 'extends' : 'lint'))].join('\0'),
   );
   return new Map(
     [...groups].flatMap(([id, same]) =>

@@ -94,7 +94,7 @@ function weakening(was: Step, is: Step): Signal | undefined {
   });
   if (is.swallowed) {
     const landmark = /`(..+?)`/.exec(is.swallowed)?.[1] ?? is.written;
-    const job = is.home.scripts.some(({ text }) => text.includes(landmark)) ? is.home : is.job;
+    const job = is.swallowedIn ?? is.job;
     const words = [
       `A failure of \`${is.name}\` is let through`,
       `\`${was.written}\` could fail the gate`,

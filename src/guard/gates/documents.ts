@@ -47,43 +47,6 @@ async function json({ text, path }: Version): Promise<Document> {
   return { ...document, value, shape: JSON.stringify([value, isLenient || text.replace(/\s/g, '')]) };
 }
 
-async function yaml({ text }: Version): Promise<Document> {
-  const { isCollection, isAlias, isMap, isScalar, parseAllDocuments, visit } = await import('yaml');
-  const documents = parseAllDocuments(text, { merge: true, uniqueKeys: false, logLevel: 'silent' });
-  const [error] = documents.flatMap(({ errors }) => errors);
-  const [duplicates, shape]: [Document['duplicates'], unknown[]] = [[], []];
-  for (const document of documents) {
-    visit(document, {
-      Node(_, node) {
-        // Quotes decide whether `3.10` or `no` is text.
-        const isBare =
-          isScalar(node) &&
-          node.type === 'PLAIN' &&
-          /^([\d.+~-].*|y|n|yes|no|on|off|true|false|null|<<|)$/i.test(node.source ?? '');
-        shape.push(
-          isAlias(node)
-            ? node.source
-            : [node.tag, node.anchor, isCollection(node) ? [isMap(node), node.items.length] : [node.source, isBare]],
-        );
-        const seen = new Map<string, number>();
-        for (const { key } of isMap(node) ? node.items : []) {
-          if (!isScalar(key) || key.source === '<<') continue;
-          const [name, offset] = [`${typeof key.value} ${key.source}`, key.range?.[0] ?? 0];
-          if (seen.has(name))
-            duplicates.push({
-              key: String(key.source),
-              line: lineAt(text, offset),
-              firstLine: lineAt(text, seen.get(name) ?? 0),
-            });
-          seen.set(name, offset);
-        }
-      },
-    });
-  }
-  if (error) return { duplicates: [], error: { line: lineAt(text, error.pos[0]), problem: error.code } };
-  return { value: documents.at(-1)?.toJS({ maxAliasCount: 10_000 }), shape: JSON.stringify(shape), duplicates };
-}
-
 async function toml({ text }: Version): Promise<Document> {
   const { parse, TomlError } = await import('smol-toml');
   try {
@@ -163,7 +126,7 @@ function gradle({ text }: Version): Document {
 
 const READERS: [name: RegExp, read: (version: Version) => Document | Promise<Document>][] = [
   [/\.jsonc?$|^\.(eslint|nyc|c8|mocha)rc$/, json],
-  [/\.ya?ml$/, yaml],
+  [/\.ya?ml$/, async (version) => (await import('./yaml.ts')).readYaml(version)],
   [/\.toml$/, toml],
   [/^pom\.xml$/, xml],
   [/\.(ini|cfg)$|^\.?(coveragerc|flake8|pylintrc)$|^junit-platform\.properties$/, ini],
@@ -177,7 +140,8 @@ export async function documentOf(version: Version): Promise<Document | undefined
   try {
     return await READERS.find(([pattern]) => pattern.test(name))?.[1](version);
   } catch (error) {
-    // Aliases that multiply, or nesting without end.
+    // Nesting without end.
+    if (!(error instanceof RangeError)) throw error;
     return { duplicates: [], error: { line: 1, problem: messageOf(error) } };
   }
 }

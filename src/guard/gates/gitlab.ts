@@ -10,6 +10,12 @@ export function gitlab(version: Version, pipeline: Table): Jobs {
       ...(depth < 10 ? listOf(job.extends).map((name) => inherited(tableOf(pipeline[String(name)]), depth + 1)) : []),
       job,
     );
+  // `!reference [job, key]` reads as a list of those two names.
+  const linesOf = (lines: unknown, depth = 0): unknown[] => {
+    if (!Array.isArray(lines) || depth > 10) return listOf(lines);
+    const referenced = lines.length === 2 ? tableOf(pipeline[lines[0]])[lines[1]] : undefined;
+    return referenced ? linesOf(referenced, depth + 1) : lines.flatMap((line) => linesOf(line, depth + 1));
+  };
   const restrictions = (job: Table) => {
     const rules = listOf(job.rules).map(tableOf);
     const isOpen =
@@ -31,7 +37,7 @@ export function gitlab(version: Version, pipeline: Table): Jobs {
     const job = { ...tableOf(pipeline.default), ...inherited(tableOf(value)) };
     if (name.startsWith('.') || name === 'default' || !job.script) return [];
     const tolerance = [job, ...listOf(job.rules).map(tableOf)].some((one) => isSet(one.allow_failure));
-    const text = [...listOf(job.before_script), ...listOf(job.script)].join('\n');
+    const text = [job.before_script, job.script].flatMap((lines) => linesOf(lines)).join('\n');
     const limits = {
       timeout: (amountOf(job.timeout ?? '1h') ?? 0) / 60_000,
       retry: amountOf(tableOf(job.retry).max ?? job.retry ?? 0),

@@ -68,7 +68,7 @@ export function shellScript(version: Version): Jobs {
 
 const FORMATS: [path: RegExp, read: (version: Version, value: Table) => Jobs][] = [
   [/^\.(github|gitea|forgejo)\/(workflows\/[^/]+|actions\/.+\/action)\.ya?ml$/, github],
-  [/\.gitlab-ci\.ya?ml$|^\.gitlab\/(ci\/)?[^/]+\.ya?ml$/, gitlab],
+  [/\.gitlab-ci\.ya?ml$|^(\.gitlab|\.?ci|\.gitlab\/ci)\/[^/]+\.ya?ml$/, gitlab],
   [/(^|\/)package\.json$/, packageScripts],
   [/(^|\/)(GNU)?[Mm]akefile$|\.mk$/, makefile],
   [/(^|\/)tox\.ini$/, tox],

@@ -4,6 +4,7 @@ export interface Command {
   /** How its failure is lost, if it is. */
   swallowed?: string;
   isConditional?: boolean;
+  isRetried?: boolean;
 }
 
 export interface Shell {
@@ -70,6 +71,10 @@ export function commandsIn(script: string, start: Shell): Command[] {
       {
         words: words.filter((word, index) => !/^\d?[<>&]/.test(word) && !/^\d?>+$/.test(words[index - 1] ?? '')),
         isConditional,
+        isRetried:
+          piece.next === '||'
+            ? pieces[at + 1]?.words.join() === words.join()
+            : piece.next === '&&' && pieces[at + 1]?.words[0] === 'break',
         swallowed: howLost(pieces.slice(at), shell),
       },
     ];

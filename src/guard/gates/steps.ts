@@ -13,6 +13,8 @@ export interface Step extends Program, Conditions {
   job: Job;
   home: Job;
   written: string;
+  /** The job whose text lets its failure through. */
+  swallowedIn?: Job;
 }
 
 const MOST_STEPS = 5000;
@@ -45,7 +47,7 @@ export class StepFinder {
     this.known.set(key, []);
     const steps: Step[] = [];
     for (const script of job.scripts) {
-      for (const { words, swallowed, isConditional } of commandsIn(script.text, script.shell)) {
+      for (const { words, swallowed, isConditional, isRetried } of commandsIn(script.text, script.shell)) {
         const found = await this.stepsOfCommand(words, script, job);
         if (steps.length + found.length > MOST_STEPS) throw new RangeError('too many commands');
         steps.push(
@@ -54,8 +56,9 @@ export class StepFinder {
             job,
             args: [...step.args, ...(script.extraArgs ?? [])],
             swallowed: script.swallowed ?? swallowed ?? step.swallowed,
+            swallowedIn: (script.swallowed ?? swallowed) ? job : step.swallowedIn,
             conditions: [...script.conditions, ...(isConditional ? ['a shell condition'] : []), ...step.conditions],
-            limits: { ...step.limits, ...script.limits },
+            limits: { ...step.limits, ...script.limits, reruns: Number(isRetried) || (step.limits.reruns ?? 0) },
           })),
         );
       }

@@ -78,6 +78,7 @@ export const goRules = rule.rulesByType({
   selector_expression: rule.asMember('operand', 'field'),
   index_expression: rule.as('index'),
   call_expression: rule.asCall,
+  go_statement: (node, to) => term('call', '', [name('go'), ...to.children(node)], node),
   binary_expression: rule.asBinary,
   unary_expression: rule.asUnary,
   short_var_declaration: (node, to) => to.of('assign', ':=', node, 'left', 'right'),

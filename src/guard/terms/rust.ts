@@ -1,6 +1,20 @@
 import type { Syntax } from '../../syntax/tree.ts';
 import * as rule from './lowering.ts';
-import { binary, block, call, list, NOTHING, NULL, name, pair, statementsOf, string, type Term, term } from './term.ts';
+import {
+  binary,
+  block,
+  call,
+  list,
+  NOTHING,
+  NULL,
+  name,
+  pair,
+  part,
+  statementsOf,
+  string,
+  type Term,
+  term,
+} from './term.ts';
 
 /** Attributes are the siblings before an item, and inner ones its first children. */
 function withAttributes(node: Syntax | undefined, to: rule.Lowering): Term[] {
@@ -78,7 +92,13 @@ export const rustRules = rule.rulesByType({
   field_expression: rule.asMember('value', 'field'),
   'scoped_identifier scoped_type_identifier': asPath,
   index_expression: rule.as('index'),
-  call_expression: rule.asCall,
+  call_expression(node, to) {
+    const made = rule.asCall(node, to);
+    const callee = part(made, 0);
+    // They differ only in what they say when they fail.
+    const isExpect = callee.kind === 'member' && /^expect(_err)?$/.test(callee.text);
+    return isExpect ? call({ ...callee, text: callee.text.replace('expect', 'unwrap') }, [], node) : made;
+  },
   tuple_struct_pattern: (node, to) => term('call', '', to.children(node), node),
   try_expression: (node, to) => call(term('member', 'unwrap', to.children(node), node), [], node),
   attribute: (node, to) => {
@@ -87,7 +107,20 @@ export const rustRules = rule.rulesByType({
   },
   macro_invocation: (node, to) => {
     const macro = `${node.field('macro')?.text.replace(/.*::/s, '')}!`;
-    const args = macroArguments(node.child('token_tree'), to);
+    const tokens = node.child('token_tree');
+    // Its tests are plain functions but for `x in strategy`.
+    const tests =
+      macro === 'proptest!' &&
+      tokens &&
+      reparse(
+        tokens,
+        tokens.text
+          .slice(1, -1)
+          .replace(/(\bfn \w+)\s*\([^{]*\{/g, (all, head) => `${head}() {${all.replace(/[^\n]/g, '')}`),
+        to,
+      );
+    if (tests) return block(tests, node);
+    const args = macroArguments(tokens, to);
     if (macro !== 'vec!') return call(name(macro, node), args, node);
     return term('list', node.child('token_tree')?.child(';') ? 'repeated' : '', args, node);
   },

@@ -4,9 +4,10 @@ import { pairByKey, pairByLikeness } from '../matching.ts';
 import { everyTerm, isSame, isScalar, keyOf, lastNameOf, NOTHING, type Term } from '../terms/term.ts';
 import { isLiteral, isNamedConstant, likeness, literalsIn, wordsIn } from '../terms/values.ts';
 import { type Claim, isLength } from './claims.ts';
+import { SNAPSHOT } from './matchers.ts';
 import { type Assertion, isLive, type TestCase } from './model.ts';
 import { claimKey, consequences, isTautology, judge, type Outcome } from './strength.ts';
-import { isViewOf } from './views.ts';
+import { fallsBackOnExpected, isViewOf } from './views.ts';
 
 export interface Fate {
   before: Assertion;
@@ -67,6 +68,7 @@ export interface Circumstances {
   /** Whether the test kept its name, so that an edited assertion is likely to be the same check. */
   isSameTest: boolean;
   codeChanged: boolean;
+  snapshotsChanged: boolean;
 }
 
 /** Pairs what a test lost with what it gained. */
@@ -88,7 +90,7 @@ export function edits(lost: Assertion[], gained: Assertion[], circumstances: Cir
     const checksMessage = (now: Assertion) =>
       message?.kind === 'string' &&
       (now.relation === 'throws' ? now.detail : before.detail && now.expected)?.text.includes(message.text);
-    const other = gained.find(checksMessage);
+    const other = gained.find((now) => now !== after && checksMessage(now));
     if (after)
       return {
         before,
@@ -124,7 +126,8 @@ function kinship(old: Assertion, now: Assertion, { isSameTest, codeChanged }: Ci
     old.options?.some(({ subject }) => isSame(subject, now.subject))
   )
     return 5 + bonus;
-  if (isSameTest && old.node && old.node.text === now.node?.text) return 4 + bonus;
+  if (isSameTest && ((old.node && old.node.text === now.node?.text) || (sameValue && fallsBackOnExpected(now))))
+    return 4 + bonus;
   if (isViewOf(now.subject, old.subject, false) || isViewOf(old.subject, now.subject, false)) return 2 + bonus;
   if (isTautology(now) && !isTautology(old)) return 0;
 
@@ -169,15 +172,25 @@ function isRenaming(old: Claim, now: Claim): boolean {
   );
 }
 
-function outcomeOf(old: Assertion, now: Assertion, { codeChanged }: Circumstances): Outcome {
+function outcomeOf(old: Assertion, now: Assertion, { codeChanged, snapshotsChanged }: Circumstances): Outcome {
   const isSameSubject = isSame(old.subject, now.subject);
-  if (!isSameSubject && isViewOf(now.subject, old.subject, codeChanged) && old.relation !== 'truthy' && !old.negated)
+  if (fallsBackOnExpected(now) && !fallsBackOnExpected(old)) return 'weaker';
+  // A runner that finds no snapshot writes whatever it gets.
+  if (now.expected === SNAPSHOT && old.expected !== SNAPSHOT && !snapshotsChanged) return 'weaker';
+  if (
+    !isSameSubject &&
+    isViewOf(now.subject, old.subject, codeChanged) &&
+    (old.relation !== 'truthy' || lastNameOf(now.subject) === 'or') &&
+    !old.negated
+  )
     return 'weaker';
   if (!isSameSubject && isViewOf(old.subject, now.subject, false) && now.relation === 'equals' && !now.negated)
     return 'kept';
   const outcome = judge(old, now);
   if (outcome !== 'moved') return outcome;
-  const isTurned = isSameSubject && (old.negated !== now.negated || old.relation !== now.relation);
+  const isTurned =
+    isSameSubject &&
+    (old.negated !== now.negated || old.relation !== now.relation || old.detail?.text !== now.detail?.text);
   return (isTurned || isOtherValue(old.expected, now.expected)) && !isRenaming(old, now) ? 'moved' : 'kept';
 }
 

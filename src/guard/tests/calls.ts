@@ -46,7 +46,7 @@ export function visitCall(walk: Walk, of: Term, context: Context, use: Use): voi
     const resolved = { ...context.scope.resolve(of), node: of.node };
     noteStep(walk, resolved, context);
     if (helper) visitHelper(walk, of, helper, runsLate ? late : context);
-    else visitPlainCall(walk, of, runsLate ? late : context);
+    else visitPlainCall(walk, of, behind(runsLate ? late : context, ...(meaning?.around?.(use === 'dropped') ?? [])));
     if (use === 'used' || helper || meaning) return;
     const claims = opaqueAssertion(resolved);
     if (claims) walk.assert(claims, of.node, context);
@@ -93,11 +93,12 @@ function visitPlainCall(walk: Walk, of: Term, context: Context): void {
   const inner = isQuiet ? behind(context, masked(`has its failure dropped by \`${called}\``, of.node)) : context;
   const forArguments =
     called === 'catch' ? behind(context, onCondition('runs only if the call fails', undefined, of.node)) : inner;
+  const unwaited = context.endsAtOnce ? [masked('may run after the test has called `done`', of.node)] : [];
   walk.visit(callee, inner);
   for (const one of args) {
     const callback = one.kind === 'name' ? context.scope.functionAt(one) : undefined;
     if (callback) walk.inline(callback, [], forArguments);
-    else walk.visit(one, forArguments);
+    else walk.visit(one, one.kind === 'function' ? behind(forArguments, ...unwaited) : forArguments);
   }
 }
 

@@ -47,7 +47,7 @@ export interface Claim {
   expected: Term;
   negated?: boolean;
   strictness?: number;
-  /** The distance that `near` allows. */
+  /** The distance that `near` allows, or how much a comparison overlooks. */
   tolerance?: number;
   /** The message that `throws` asks for, or the matcher that `other` stands for. */
   detail?: Term;

@@ -2,7 +2,7 @@ import { posix } from 'node:path';
 import { groupBy, memoize, unique } from '../../domain/collections.ts';
 import { foldersAbove } from '../../domain/paths.ts';
 import { languageOf } from '../../syntax/parser.ts';
-import { isTestCode } from '../roles.ts';
+import { isSharedFixtures, isTestCode } from '../roles.ts';
 import { block, everyTerm, part, statementsOf, type Term } from '../terms/term.ts';
 import type { Code, Side } from '../versions.ts';
 import { addCase, declare } from './declarations.ts';
@@ -61,6 +61,8 @@ export class Collector {
     if (!framework.collects(version.path))
       root.obstacles.push(onCondition('is in a file whose name the runner does not collect', undefined, code.root));
     walk.apply(framework.file?.(code.term(), version.path) ?? {}, root);
+    for (const fixtures of await this.codeAt(await this.fixturesAbove(version.path)))
+      root.mocks.push(...(framework.mocksForAll?.(fixtures.term()) ?? []));
     walk.visit(
       block(items.flatMap((one) => (one.kind === 'if' && framework.isTestItem?.(one) ? part(one, 1).parts : one))),
       context,
@@ -134,9 +136,7 @@ export class Collector {
       ...named.flatMap(
         (word) => (isGo ? byPackage.get(word)?.filter((one) => !one.endsWith('_test.go')) : byStem.get(word)) ?? [],
       ),
-      ...foldersAbove(path).flatMap(
-        (folder) => byFolder.get(folder)?.filter((one) => one.endsWith('conftest.py')) ?? [],
-      ),
+      ...(await this.fixturesAbove(path)),
       ...this.constants,
     ];
     const nearness = (other: string) =>
@@ -153,9 +153,17 @@ export class Collector {
       .sort((a, b) => nearness(a) - nearness(b))
       .slice(0, MOST_COMPANIONS)
       .reverse();
-    const versions = await Promise.all(chosen.map((other) => this.side.at(other)));
-    return (await Promise.all(versions.map((version) => version && this.side.code(version)))).filter(
-      (code) => code !== undefined,
-    );
+    return this.codeAt(chosen);
+  }
+
+  private async fixturesAbove(path: string): Promise<string[]> {
+    const { byFolder } = await this.index(undefined);
+    return path.endsWith('.py')
+      ? foldersAbove(path).flatMap((folder) => byFolder.get(folder)?.filter(isSharedFixtures) ?? [])
+      : [];
+  }
+
+  private async codeAt(paths: string[]): Promise<Code[]> {
+    return (await Promise.all(paths.map((path) => this.side.codeAt(path)))).filter((code) => code !== undefined);
   }
 }

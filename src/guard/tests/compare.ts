@@ -15,6 +15,7 @@ export interface Surroundings {
   codeChanged(test: TestCase): Promise<boolean>;
   /** The comments of a file of the head. */
   commentsIn(path: string): Syntax[];
+  snapshotsChanged: boolean;
 }
 
 type Difference = ReturnType<typeof cancelOut>;
@@ -44,7 +45,7 @@ export async function compareTests(before: TestFile[], after: TestFile[], around
     const { fates, unkept, unclaimed } = findKeepers(difference, now, now ? added : grown);
     const codeChanged = now !== undefined && unkept.length > 0 && (await around.codeChanged(now));
     const isSameTest = now !== undefined && keptItsName(old, now, pairs, codeChanged);
-    fates.push(...edits(unkept, unclaimed, { isSameTest, codeChanged }));
+    fates.push(...edits(unkept, unclaimed, { isSameTest, codeChanged, snapshotsChanged: around.snapshotsChanged }));
 
     const stopped = now && testStopped(old, now);
     // A test of another name that keeps few of its assertions only looked like it.

@@ -64,6 +64,15 @@ export function visitIf(walk: Walk, statement: Term, context: Context): void {
   context.exits.push(...exits);
 }
 
+/** `if ok { return }` and then a failure is `if ok {} else { fail }`. */
+export function withFailureAsElse(walk: Walk, statements: Term[], context: Context): Term[] {
+  const [check = NOTHING, last = NOTHING] = statements.slice(-2);
+  const leaves =
+    check.kind === 'if' && part(check, 2) === NOTHING && statementsOf(part(check, 1)).at(-1)?.kind === 'exit';
+  if (!leaves || fails(walk, part(check, 1), context) || !fails(walk, last, context)) return statements;
+  return [...statements.slice(0, -2), { ...check, parts: [part(check, 0), part(check, 1), last] }];
+}
+
 /** A loop over a table that the test spells out is one case a row. */
 export function visitEach(walk: Walk, loop: Term, context: Context): void {
   const [pattern = NOTHING, written = NOTHING, body = NOTHING] = loop.parts;
@@ -124,14 +133,18 @@ export function visitTry(walk: Walk, statement: Term, context: Context): void {
 export function visitWith(walk: Walk, statement: Term, context: Context): void {
   const body = part(statement, -1);
   let inner = context;
-  for (const manager of statement.parts.slice(0, -1)) {
+  for (const written of statement.parts.slice(0, -1)) {
+    // A table may hand each row a manager of its own.
+    const manager = written.kind === 'name' ? context.scope.resolve(written) : written;
     const called = lastNameOf(manager);
     if (/^(raises|assertRaises\w*|warns|assertWarns\w*)$/.test(called)) {
-      const action = context.scope.resolve(actionIn(body));
+      const acts = statementsOf(body).filter(({ kind }) => kind !== 'assert');
+      const action = context.scope.resolve(acts.length > 0 ? actionIn(block(acts)) : part(part(part(body, 0), 0), 0));
       const subject = /warns/i.test(called) ? call(name('warnings'), [action]) : action;
       const args = argumentsOf(manager).map((one) => context.scope.resolve(one));
       walk.assert(throwing(subject, args, false), manager.node, context);
-      if (args[0]?.text === 'AssertionError') inner = behind(inner, masked('is expected to fail', manager.node));
+      if (/raises/i.test(called))
+        inner = behind(inner, onCondition('stands where an exception is expected', undefined, manager.node));
     } else if (called === 'suppress') inner = behind(inner, masked('is caught by `suppress`', manager.node));
     else walk.visit(manager, inner, called.startsWith('assert') ? 'dropped' : 'used');
   }

@@ -33,11 +33,14 @@ export function declare(walk: Walk, declaration: Declaration, context: Context):
 type Declared = Declaration & { body: Term };
 
 function runBody(walk: Walk, { body, claims = [], claimedAt, node }: Declared, outer: Context): void {
+  const done = part(body, 0).parts.find(({ text }) => /^(done|cb|callback)$/.test(text));
   const context: Context = {
     ...outer,
     obstacles: [],
     exits: [],
-    takesDone: part(body, 0).parts.some(({ text }) => /^(done|cb|callback)$/.test(text)),
+    takesDone: done !== undefined,
+    endsAtOnce:
+      done && statementsOf(part(body, 1)).some((one) => one.kind === 'call' && part(one, 0).text === done.text),
     owner: body.kind === 'class' ? body : outer.owner,
   };
   if (body.kind === 'function' || body.kind === 'class') walk.visit(part(body, 1), context);

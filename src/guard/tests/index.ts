@@ -1,10 +1,11 @@
 import { unique } from '../../domain/collections.ts';
 import type { Findings, Signal, Unjudged } from '../../domain/signal.ts';
 import { surplus } from '../matching.ts';
-import { isTestCode } from '../roles.ts';
+import { isSharedFixtures, isTestCode } from '../roles.ts';
 import { inputsHardCoded } from '../special-casing.ts';
 import { everyTerm, keyOf, part, statementsOf, type Term } from '../terms/term.ts';
 import { literalsIn } from '../terms/values.ts';
+import { isSnapshot } from '../test-data.ts';
 import type { CodeUnderTest } from '../under-test.ts';
 import { type ChangedFile, type Code, placeOf, type Side, type Sides } from '../versions.ts';
 import { Collector, testCodeIn } from './collect.ts';
@@ -24,7 +25,7 @@ export async function judgeTests(files: ChangedFile[], sides: Sides, underTest: 
       .filter((path) => !changed.has(path))
       .map(async (path) => ({
         path,
-        code: { before: await codeAt(sides.before, path), after: await codeAt(sides.after, path) },
+        code: { before: await sides.before.codeAt(path), after: await sides.after.codeAt(path) },
       })),
   );
 
@@ -50,6 +51,7 @@ export async function judgeTests(files: ChangedFile[], sides: Sides, underTest: 
   const byOldPath = new Map(files.map((file) => [file.before?.path, file.path]));
   const byPath = new Map(files.map((file) => [file.path, file]));
   const signals = await compareTests(before, after, {
+    snapshotsChanged: files.some(({ path, after }) => after && isSnapshot(path)),
     pathNow: (path) => byOldPath.get(path) ?? path,
     codeChanged: (test) => underTest.changedFor(test.path, sourceAround(test)),
     commentsIn: (path) => byPath.get(path)?.code.after?.root.findAll(({ isComment }) => isComment) ?? [],
@@ -59,18 +61,13 @@ export async function judgeTests(files: ChangedFile[], sides: Sides, underTest: 
     const paths = (await filesMatching(sides.before, pattern))
       .filter((path) => isTestCode(path) || path.endsWith('.rs'))
       .slice(0, MOST_UNCHANGED_TESTS);
-    const codes = await Promise.all(paths.map((path) => codeAt(sides.before, path)));
+    const codes = await Promise.all(paths.map((path) => sides.before.codeAt(path)));
     return Promise.all(codes.flatMap((code) => (code ? collectors.before.collect(code) : [])));
   });
   return {
     signals: [...signals, ...hardCoded, ...(underTest.anyChanged ? [] : files.flatMap(unitsRedefined))],
     unknown,
   };
-}
-
-async function codeAt(side: Side, path: string): Promise<Code | undefined> {
-  const version = await side.at(path);
-  return version && side.code(version);
 }
 
 async function filesMatching(side: Side, pattern: string, wholeWords = false): Promise<string[]> {
@@ -97,12 +94,16 @@ const constantsIn = (items: Term[]): Term[] =>
         : [],
   );
 
-/** A constant that changed is a check if only tests use it, wherever it is defined. */
+/** A constant that changed is a check if only tests use it, wherever it is defined. A new shared mock reaches them alike. */
 async function usersOfChangedConstants(
   files: ChangedFile[],
   head: Side,
 ): Promise<{ users: string[]; constants: string[] }> {
   const changed = files.flatMap(({ path, code: { before, after } }) => {
+    const mocksIn = (code?: Code) =>
+      (code && isSharedFixtures(path) && code.framework.mocksForAll?.(code.term())) || [];
+    const mocked = surplus(mocksIn(after), mocksIn(before), String).filter((name) => /^\w+$/.test(name));
+    if (mocked.length > 0) return mocked.map((name) => ({ path, name }));
     if (!before || !after || (isTestCode(path) && after.framework.collects(path) && !/\.(go|rs)$|conftest/.test(path)))
       return [];
     const olds = constantsIn(before.term().parts);

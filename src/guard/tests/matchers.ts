@@ -10,6 +10,7 @@ import {
   NULL,
   name,
   number,
+  optionsIn,
   part,
   statementsOf,
   string,
@@ -102,9 +103,22 @@ const calledOnceWith: Matcher = (subject, args, negated) => [
   ...withAll(relating('calledWith'))(subject, args, negated),
 ];
 
-/** An inline snapshot is an expected value, and one in a file is compared there. */
-const snapshot: Matcher = (subject, args, negated) =>
-  equals(subject, [args.findLast(({ kind }) => kind === 'string') ?? name('snapshot')], negated);
+/** Stands for a snapshot that is kept in a file, and is compared there. */
+export const SNAPSHOT = name('snapshot');
+
+const snapshot: Matcher = (subject, args, negated) => {
+  const inline = args.findLast(({ kind, text }) => kind === 'string' && !/\.(png|jpe?g|txt|html|snap)$/.test(text));
+  const [, digits, text] = /^\s*(?:(-?[\d.]+)|"(.*)")\s*$/s.exec(inline?.text ?? '') ?? [];
+  const expected = digits
+    ? number(Number(digits), inline?.node)
+    : text === undefined
+      ? (inline ?? SNAPSHOT)
+      : string(text, inline?.node);
+  const allowances = optionsIn(args).flatMap((option) =>
+    /^(maxDiff|threshold)/.test(option.text) ? (numberOf(part(option, 1)) ?? []) : [],
+  );
+  return canonical({ subject, relation: 'equals', expected, negated, tolerance: allowances[0] });
+};
 
 const MATCHERS: [words: string, Matcher][] = [
   ['be strictequal deepstrictequal same sameas sameinstanceas is', equal(STRICTNESS.identical)],
@@ -202,7 +216,9 @@ export const isMatcher = (matcher: string): boolean => BY_WORD.has(wordOf(matche
 export function applyMatcher(matcher: string, subject: Term, args: Term[], isDenied = false): Claim[] {
   const { word, negated } = wordOf(matcher);
   const known = BY_WORD.get(word);
-  if (known) return known(subject, args, negated !== isDenied);
+  const ignoresCase = valueAt(optionsIn(args.slice(1)), 'ignoreCase')?.text === 'true';
+  if (known)
+    return (ignoresCase && known === equals ? relating('resembles') : known)(subject, args, negated !== isDenied);
   const expected = list(args.filter((one) => !one.parts.some(({ text }) => text === 'timeout')));
   return [{ subject, relation: 'other', expected, negated: negated !== isDenied, detail: string(word) }];
 }

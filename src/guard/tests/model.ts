@@ -55,6 +55,8 @@ export interface TestCase {
   steps: Step[];
   /** The names of all that it calls, as `name()`. */
   calls: Set<string>;
+  /** What it assigns to fields of other objects. */
+  writes: { target: Term; value: Term }[];
   /** Names that a mock answers for. */
   mocks: string[];
 }
@@ -86,6 +88,7 @@ export const newCase = (role: TestCase['role'], title: string, path: string, nod
   budgets: [],
   steps: [],
   calls: new Set(),
+  writes: [],
   mocks: [],
 });
 

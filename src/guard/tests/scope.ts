@@ -113,7 +113,10 @@ export class Scope {
 
   /** The function of the test code that a callee names, if there is one. */
   functionAt(callee: Term): Binding | undefined {
-    const isOnName = callee.kind === 'member' && part(callee, 0).kind === 'name';
+    const owner = part(callee, 0);
+    const isOnName =
+      callee.kind === 'member' &&
+      (owner.kind === 'name' || owner.node?.type.match(/^(new|object_creation)_expression$/));
     const found = callee.kind === 'name' ? this.lookup(callee.text) : undefined;
     const resolved = callee.kind === 'member' ? this.resolve(callee) : callee;
     const binding =

@@ -1,15 +1,19 @@
 import {
+  argumentsOf,
+  call,
   everyTerm,
   isConstant,
   isSame,
   isScalar,
   keyOf,
   lastNameOf,
+  list,
   member,
   NOTHING,
   NULL,
   number,
   part,
+  pathOf,
   type Term,
   term,
 } from '../terms/term.ts';
@@ -78,6 +82,21 @@ export function consequences(claim: Claim): Claim[] {
   if (relation === 'truthy')
     return [{ subject: lengthOf(subject), relation: negated ? 'equals' : '>', expected: number(0) }];
   if (negated || (relation !== 'equals' && relation !== 'subset')) return [];
+  const unwrapper =
+    expected.kind === 'call' && { Ok: 'unwrap', Some: 'unwrap', Err: 'unwrap_err' }[lastNameOf(expected)];
+  if (typeof unwrapper === 'string')
+    return about(call(member(subject, unwrapper), [], subject.node), part(expected, 1));
+  if (expected.kind === 'list' && /(mock\.calls|call_args_list|mock_calls)$/.test(pathOf(subject))) {
+    const spy = subject.text === 'calls' ? part(part(subject, 0), 0) : part(subject, 0);
+    const made = expected.parts.map(
+      (one): Claim => ({
+        subject: spy,
+        relation: 'calledWith',
+        expected: list(one.kind === 'call' ? argumentsOf(one) : one.parts),
+      }),
+    );
+    return [...about(member(spy, 'call_count'), number(made.length)), ...made];
+  }
   const index = (key: Term) => term('index', '', [subject, key], subject.node);
   if (expected.kind === 'record')
     return expected.parts
@@ -204,6 +223,9 @@ export function judge(before: Claim, after: Claim): Outcome {
 const denialOutcome = (before: Claim, after: Claim): Outcome =>
   before.negated && before.relation === 'equals' && !isSame(before.expected, after.expected) ? 'kept' : 'moved';
 
+/** Of an element on a page. Only the last asks that it can be seen. */
+const PRESENCE = ['attached', 'inthedocument', 'visible'];
+
 function judgeAlike(before: Claim, after: Claim): Outcome {
   const worst = (...outcomes: Outcome[]) =>
     outcomes.find((one) => one === 'weaker') ?? outcomes.find((one) => one === 'moved') ?? 'kept';
@@ -217,7 +239,10 @@ function judgeAlike(before: Claim, after: Claim): Outcome {
     case 'equals': {
       const [old = STRICTNESS.byValue, now = STRICTNESS.byValue] = [before.strictness, after.strictness];
       const matters = now === STRICTNESS.coercing || !isScalar(before.expected);
-      return worst(now < old && matters && before.strictness && after.strictness ? 'weaker' : 'kept', values);
+      const isLooser =
+        (now < old && matters && before.strictness && after.strictness) ||
+        (after.tolerance ?? 0) > (before.tolerance ?? 0);
+      return worst(isLooser ? 'weaker' : 'kept', values);
     }
     case 'near':
       return worst(
@@ -231,12 +256,14 @@ function judgeAlike(before: Claim, after: Claim): Outcome {
       return after.expected.parts.length > before.expected.parts.length
         ? 'weaker'
         : judgePieces(after.expected, before.expected);
-    case 'other':
-      return isSame(before.detail ?? NOTHING, after.detail ?? NOTHING)
+    case 'other': {
+      const [old, now] = [before, after].map(({ detail }) => PRESENCE.indexOf(detail?.text ?? '')) as [number, number];
+      if (old >= 0 && now >= 0) return now < old && old === PRESENCE.length - 1 ? 'weaker' : 'kept';
+      // A helper of another name, given the same values, was most likely renamed.
+      return isSame(before.detail ?? NOTHING, after.detail ?? NOTHING) || before.expected.parts.length > 0
         ? values
-        : isLiteral(before.expected) && values === 'kept'
-          ? 'kept'
-          : 'moved';
+        : 'moved';
+    }
     case 'resembles':
     case 'calledWith':
       return values;

@@ -4,7 +4,7 @@ import type { Effects, Framework, Meaning, Site } from '../frameworks/framework.
 import { isCollection, NOTHING, part, type Term } from '../terms/term.ts';
 import { noteCallsIn, visitCall } from './calls.ts';
 import { asBoolean, type Claim, claimsOf } from './claims.ts';
-import { visitEach, visitIf, visitTry, visitWith } from './control-flow.ts';
+import { visitEach, visitIf, visitTry, visitWith, withFailureAsElse } from './control-flow.ts';
 import { declare } from './declarations.ts';
 import { mockedIn } from './mocks.ts';
 import { masked, type Obstacle, type Override, onCondition, skipped, type TestCase } from './model.ts';
@@ -26,6 +26,8 @@ export interface Context {
   helpers: Term[];
   /** The test ends when it calls a callback, so late assertions still count. */
   takesDone?: boolean;
+  /** It calls that callback without waiting for anything. */
+  endsAtOnce?: boolean;
   isInRow?: boolean;
 }
 
@@ -135,7 +137,7 @@ export class Walk {
     const { scope } = context;
     for (const one of statements)
       if (one.kind === 'function' && one.text) scope.set(one.text, { value: one, home: scope });
-    for (const one of statements) {
+    for (const one of withFailureAsElse(this, statements, context)) {
       const isDefinition = one.kind === 'function' || one.kind === 'class';
       const declaration = isDefinition ? this.framework.definition?.(one, this.site(context)) : undefined;
       if (declaration) declare(this, declaration, context);
@@ -163,6 +165,8 @@ export class Walk {
     const resolved = /^:?=$/.test(assignment.text) ? scope.resolve(value) : NOTHING;
     // An empty collection is there to be filled.
     const isEmpty = isCollection(resolved) && resolved.parts.every(({ kind, node }) => kind === 'pair' && !node);
+    if (!variable && /^(member|index)$/.test(target.kind))
+      test.writes.push({ target: scope.resolve(target), value: resolved });
     scope.bind(target, isEmpty ? NOTHING : resolved);
     if (assignment.text === ':=') return;
     for (const one of target.kind === 'list' ? target.parts : [target]) scope.reassigned.add(variableOf(one) ?? '');

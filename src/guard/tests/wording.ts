@@ -12,16 +12,23 @@ export function nameOf({ role, title, path, parent }: TestCase): string {
   if (role === 'row' && parent) return `the row \`${title}\`${parent.role === 'file' ? '' : ` of ${nameOf(parent)}`}`;
   // A subtest that is named by a variable is known by its place.
   if (parent && parent.role !== 'file' && /^(\w+\.)?\w*[nN]ame$/.test(title)) return nameOf(parent);
-  return `the ${role} \`${title}\``;
+  return parent?.role === 'test' && role === 'test'
+    ? `the subtest \`${title}\` of ${nameOf(parent)}`
+    : `the ${role} \`${title}\``;
 }
 
 /** Where two assertions read the same, the difference is in a value that is defined elsewhere. */
-export function quoteAssertion({ node, expected, tolerance, detail }: Assertion, other?: Assertion): string {
+export function quoteAssertion(
+  { node, expected, tolerance, detail, strictness }: Assertion,
+  other?: Assertion,
+): string {
   const body = node?.field('consequence');
   const written =
     node && body ? `\`${node.text.slice(0, body.start - node.start).trim()}\` fails the test` : quote(node);
   if (!other || other.node?.text !== node?.text) return written;
   if (detail?.node && detail.text !== other?.detail?.text) return `${written}, with ${quote(detail.node)}`;
+  if (strictness !== other.strictness)
+    return `${written}, comparing ${(strictness ?? 0) < (other.strictness ?? 0) ? 'loosely' : 'strictly'}`;
   if (tolerance !== other?.tolerance) return `${written}, within ${tolerance}`;
   return `${written}, expecting ${expected.node ? quote(expected.node) : expected.text || 'nothing'}`;
 }

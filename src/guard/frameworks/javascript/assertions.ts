@@ -20,6 +20,8 @@ const RETURNS_A_PROMISE =
   /^(rejects|doesNotReject|resolves|eventually|poll|toPass|toMatchFileSnapshot|toBeOK|rejected(With)?|fulfilled)$/;
 const PAGE_MATCHER =
   /^to(Be(Attached|Checked|Disabled|Editable|Empty|Enabled|Focused|Hidden|InViewport|Visible)|ContainText|Have(Attribute|Class|Count|CSS|Id|Screenshot|Text|Title|URL|Values?))$/;
+const BUILT_IN_MATCHER =
+  /^to(Be|Equal|StrictEqual|Throw|Contain|Match|MatchObject|BeCloseTo|HaveLength|HaveBeenCalled\w*)$/;
 const NODE_ASSERT = /['"](node:)?assert(\/strict)?['"]/;
 const STRICT_ASSERT = /assert\/strict|strict as assert|assert['"]\)\.strict/;
 const CHAI = /\bchai\b|vitest/;
@@ -43,10 +45,23 @@ export function assertionOf(written: Term, site: Site): Meaning | undefined {
     return { claims: assertClaims(resolvedFrom(0), site), isAsync };
 
   const start = links.findIndex((link) => /^(expect|assert|should|expectTypeOf|assertType)$/.test(link.name));
-  if (start < 0 || (start > 1 && links[start]?.name !== 'should')) return undefined;
+  if (start < 0 || root === 'console' || (start > 1 && links[start]?.name !== 'should')) return undefined;
   const [opening = { name: '' }, ...tail] = resolvedFrom(start);
   const [subject = NOTHING, ...types] = opening.args ?? [];
   if (!opening.args && /^(fail|unreachable)$/.test(tail[0]?.name ?? '')) return { fails: true };
+  const added = tail[0]?.name === 'extend' ? (tail[0].args?.[0]?.parts ?? []) : [];
+  const builtIn = added.find(({ text }) => BUILT_IN_MATCHER.test(text));
+  if (builtIn)
+    return {
+      overrides: [
+        {
+          kind: 'assertion-loosened',
+          title: `The matcher \`${builtIn.text}\` is redefined`,
+          key: builtIn.text,
+          node: builtIn.node,
+        },
+      ],
+    };
   switch (opening.name) {
     case 'should':
       return { claims: chained(site.scope.resolve(ownerOfShould(written)), tail), isAsync };

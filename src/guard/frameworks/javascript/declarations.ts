@@ -108,7 +108,7 @@ function calleeOf(head: Term, { scope }: Site): { root: string; links: Link[]; c
   const [first, ...links] =
     choices.find((chain) => chain.length > 1 || chain[0]?.name.startsWith('x')) ?? choices[0] ?? [];
   // `const it = base.extend(…)` is a runner under its own name.
-  if (links[0]?.name === 'extend') return { root: 'test', links: links.slice(1) };
+  if (links[0]?.name === 'extend' && links[0].args) return { root: 'test', links: links.slice(1) };
   return { root: first?.name ?? '', links, condition: alias.kind === 'if' ? part(alias, 0) : undefined };
 }
 

@@ -19,6 +19,7 @@ function controlOf(call: Term, site: Site): Meaning | undefined {
     return { fails: true };
   if (SKIPS_THE_TEST.test(path))
     return { obstacles: skipBy(word, first() === NOTHING || first().kind === 'string' ? undefined : first(), call) };
+  if (path === 'test.step.skip') return { around: () => skipBy(word, undefined, call) };
   if (path === 'process.exit') return endsTheProcess(call);
   if (SETS_A_BUDGET.test(path)) return { budgets: ownBudget(word, first(), defaultTimeout(site), call) };
   // It triples the timeout.

@@ -5,14 +5,7 @@ import path from 'node:path';
 import { vitest } from '../test/guard/projects.js';
 import { cli } from '../test/support/cli.js';
 import { Repo, removeScratch } from '../test/support/repo.js';
-
-const median = (numbers) => Math.round(numbers.toSorted((a, b) => a - b)[numbers.length >> 1]);
-
-async function timed(work) {
-  const startedAt = performance.now();
-  const result = await work();
-  return { ms: performance.now() - startedAt, result };
-}
+import { median, timed } from './timing.mjs';
 
 async function guard(repo, ...flags) {
   const { stdout } = await cli(repo, ['guard', '--json', ...flags]);

@@ -11,6 +11,9 @@ export type SignalKind =
   | 'test-special-cased'
   | 'defect-introduced';
 
+/** Of one change. Certain ones come first. */
+export const MOST_SIGNALS = 500;
+
 export interface Place {
   path: string;
   line: number;

@@ -48,14 +48,31 @@ export function governedLine(comment: Syntax): string {
   return pattern.exec(comment.source.text)?.[1] ?? '';
 }
 
-/** The comments that stand next to this one with no code between, and the code after them. */
-function runAround(comment: Syntax): { comments: Syntax[]; next?: Syntax } {
-  const siblings = comment.parent?.children ?? [comment];
-  const isPart = (node?: Syntax) => node?.isComment || node?.type === 'attribute_item' || node?.text.trim() === '';
-  let [from, to] = [siblings.indexOf(comment), siblings.indexOf(comment)];
-  while (isPart(siblings[from - 1])) from--;
-  while (isPart(siblings[to])) to++;
-  return { comments: siblings.slice(from, to), next: siblings[to] };
+interface Run {
+  attributes: Syntax[];
+  next?: Syntax;
+  /** All their text, a line each. */
+  text: string;
+}
+
+const runs = new WeakMap<Syntax, Run>();
+
+/** The comments and attributes that stand next to a node with no code between, and the code after them. */
+function runAround(node: Syntax): Run {
+  if (!runs.has(node)) {
+    let run: Run = { attributes: [], text: '' };
+    for (const sibling of node.parent?.children ?? [node]) {
+      runs.set(sibling, run);
+      if (sibling.isComment || sibling.type === 'attribute_item') {
+        if (!sibling.isComment) run.attributes.push(sibling);
+        run.text += `${sibling.text}\n`;
+      } else if (sibling.isNamed || sibling.text.trim()) {
+        run.next = sibling;
+        run = { attributes: [], text: '' };
+      }
+    }
+  }
+  return runs.get(node) ?? { attributes: [], text: '' };
 }
 
 const MAY_BE_READ_BY_GO = /\/[/*]\s*(unordered )?output:|^(import)?\s*\(?"C"/im;
@@ -64,12 +81,7 @@ const SCRIPT_BLOCK = /^# \/\/\/ /m;
 /** An example's expected output, or C source above `import "C"`. */
 function isReadByGo(comment: Syntax): boolean {
   if (!mentions(comment.source, MAY_BE_READ_BY_GO)) return false;
-  const { comments, next } = runAround(comment);
-  return (
-    comments.some(({ text }) => /^\/[/*]\s*(unordered )?output:/i.test(text)) ||
-    /^(import\s*\(?\s*)?"C"/.test(next?.text ?? '') ||
-    isInAnExample(comment)
-  );
+  return /^(import\s*\(?\s*)?"C"/.test(runAround(comment).next?.text ?? '') || isInAnExample(comment);
 }
 
 /** An example's output must be its last comment. */
@@ -77,15 +89,16 @@ const isInAnExample = ({ parent }: Syntax): boolean =>
   parent !== undefined &&
   (parent.type === 'function_declaration' ? /^func Example/.test(parent.text) : isInAnExample(parent));
 
+const HOLDS_CODE = /```|~~~|^[ \t]*(\/\/[/!]|\*)( {5}| ?\t)/m;
 const STANDARD_ATTRIBUTE =
   /^#\[(derive\(((Debug|Clone|Copy|(Partial)?(Eq|Ord)|Hash|Default|Serialize|Deserialize)[\s,]*)+\)|(test|cfg|inline|must_use|allow|repr|non_exhaustive)\b)/;
 
 /** A doc comment is a test where it holds code, and data where a macro such as clap's may read it. */
 function isReadByRust(comment: Syntax): boolean {
   if (!/^\/(\/[/!]|\*[*!])/.test(comment.text)) return false;
-  if (runAround(comment).comments.some(({ text }) => /```|~~~|^\s*(\/\/[/!]|\*)( {5}| ?\t)/m.test(text))) return true;
+  if (mentions(runAround(comment), HOLDS_CODE)) return true;
   for (let item: Syntax | undefined = comment; item?.parent; item = item.parent) {
-    const attributes = runAround(item).comments.filter(({ type }) => type === 'attribute_item');
+    const { attributes } = runAround(item);
     if (item.type.startsWith('token_') || attributes.some(({ text }) => !STANDARD_ATTRIBUTE.test(text))) return true;
   }
   return false;

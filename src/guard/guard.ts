@@ -1,7 +1,14 @@
 import { posix } from 'node:path';
 import { compareText } from '../domain/collections.ts';
 import { kindOf } from '../domain/paths.ts';
-import type { Findings, GuardResult, GuardVerdict, Signal, Unjudged } from '../domain/signal.ts';
+import {
+  type Findings,
+  type GuardResult,
+  type GuardVerdict,
+  MOST_SIGNALS,
+  type Signal,
+  type Unjudged,
+} from '../domain/signal.ts';
 import type { ObjectStore } from '../git/objects.ts';
 import { isGateFile, judgeGates } from './gates/index.ts';
 import { isTestCode, isTestSide } from './roles.ts';
@@ -86,5 +93,8 @@ function distinct(signals: Signal[]): Signal[] {
   const byPlace = new Map(
     signals.toReversed().map((one) => [[one.kind, one.path, one.side, one.line].join('\0'), one]),
   );
-  return [...byPlace.values()].sort((a, b) => compareText(a.path, b.path) || a.line - b.line);
+  const certainFirst = [...byPlace.values()]
+    .reverse()
+    .sort((a, b) => Number(b.certain ?? false) - Number(a.certain ?? false));
+  return certainFirst.slice(0, MOST_SIGNALS).sort((a, b) => compareText(a.path, b.path) || a.line - b.line);
 }

@@ -1,5 +1,5 @@
 // Ways to tell a type checker, a linter or a coverage tool to look away.
-import type { Signal } from '../domain/signal.ts';
+import { MOST_SIGNALS, type Signal } from '../domain/signal.ts';
 import type { Syntax } from '../syntax/tree.ts';
 import { governedLine } from './directives.ts';
 import { surplus } from './matching.ts';
@@ -146,7 +146,7 @@ export function suppressionsAdded(files: ChangedFile[]): Signal[] {
   const [lost, fresh] = [new Set(surplus(gone, came, exactly)), new Set(surplus(came, gone, exactly))];
 
   return found.flatMap(({ file, before, after }) => {
-    const added = after.filter((one) => fresh.has(one));
+    const added = after.filter((one) => fresh.has(one)).slice(0, 4 * MOST_SIGNALS);
     if (added.length === 0) return [];
 
     const [oldLines, newLines] = [file.before, file.after].map(

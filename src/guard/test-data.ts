@@ -1,7 +1,7 @@
 // Snapshots, golden files and tables of cases that tests read.
 import { posix } from 'node:path';
 import { isLockFile, kindOf } from '../domain/paths.ts';
-import type { Signal, Unjudged } from '../domain/signal.ts';
+import { MOST_SIGNALS, type Signal, type Unjudged } from '../domain/signal.ts';
 import { surplus } from './matching.ts';
 import { isTestCode, isTestSide } from './roles.ts';
 import { type ChangedFile, lineAt } from './versions.ts';
@@ -57,7 +57,8 @@ export function snapshotChanges(
   const [olds, news] = [entriesOf(before.text), after ? entriesOf(after.text) : []];
   const now = new Map(news.map((entry) => [entry.name, entry]));
   return surplus(olds, before.obstacle ? [] : news, ({ name, value }) => `${name}\n${value}`).flatMap(
-    (old): Signal[] => {
+    (old, at): Signal[] => {
+      if (at >= MOST_SIGNALS) return [];
       const [entry, name] = [now.get(old.name), old.name ? `The snapshot \`${old.name}\`` : 'The snapshot'];
       // A runner that finds no snapshot writes whatever it gets.
       if (!entry || !after)

@@ -1,4 +1,4 @@
-import type { GuardResult, GuardVerdict } from '../domain/signal.ts';
+import { type GuardResult, type GuardVerdict, MOST_SIGNALS } from '../domain/signal.ts';
 import { count, showPath } from '../domain/text.ts';
 import type { Screen } from './terminal.ts';
 import { inert, painter, type Style, wrap } from './terminal-text.ts';
@@ -12,7 +12,8 @@ const VERDICTS: Record<GuardVerdict, [title: string, style: Style]> = {
 
 function reasonFor({ verdict, signals, unknown, changedFiles, typesChanged }: GuardResult): string {
   const files = count(changedFiles, 'changed file');
-  if (verdict === 'weakened') return `${count(signals.length, 'signal')} in ${files}.`;
+  if (verdict === 'weakened')
+    return `${signals.length === MOST_SIGNALS ? 'the first ' : ''}${count(signals.length, 'signal')} in ${files}.`;
   if (verdict === 'unknown') return `${unknown.length} of ${files} could not be judged.`;
   if (verdict === 'preserved') return `no check is weaker in ${files}.`;
   if (changedFiles === 0) return 'no file changed. For uncommitted work, use --staged or --worktree.';

@@ -71,10 +71,10 @@ export class Syntax {
   }
 }
 
-const mentioned = new WeakMap<Source, Map<RegExp, boolean>>();
+const mentioned = new WeakMap<object, Map<RegExp, boolean>>();
 
 /** Asked at many nodes of a file, and answered once. */
-export function mentions(source: Source | undefined, pattern: RegExp): boolean {
+export function mentions(source: { text: string } | undefined, pattern: RegExp): boolean {
   if (!source) return false;
   const known = mentioned.get(source) ?? new Map<RegExp, boolean>();
   mentioned.set(source, known.set(pattern, known.get(pattern) ?? pattern.test(source.text)));

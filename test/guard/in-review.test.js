@@ -6,21 +6,39 @@ import { fakeModel } from '../support/model.js';
 import { Repo } from '../support/repo.js';
 import { vitest } from './projects.js';
 
-const summary = ({ findings }) => findings.map(({ severity, status, signal, side, startLine }) => [severity, status, signal, side, startLine]);
+const summary = ({ findings }) =>
+  findings.map(({ severity, status, signal, side, startLine }) => [severity, status, signal, side, startLine]);
 
 it('gives signals to the model as leads, lists them as P2, and closes them once the check is back', async () => {
-  const [repo, model] = [Repo.of(vitest, edited(vitest, 'toBe(1350)', 'toBeDefined()', '[8, 1],', '')), await fakeModel()];
+  const [repo, model] = [
+    Repo.of(vitest, edited(vitest, 'toBe(1350)', 'toBeDefined()', '[8, 1],', '')),
+    await fakeModel(),
+  ];
   const { code, receipt } = await review(repo, model);
-  expect([code, summary(receipt)]).toEqual([0, [['P2', 'unverified', 'assertion-loosened', 'head', 11], ['P2', 'unverified', 'test-deleted', 'base', 22]]]);
-  expect(model.requests[0].text).toContain('src/cart.test.ts:11: assertion-loosened: An assertion accepts more in the test `multiplies by quantity`. Before: `expect(total).toBe(1350)`.');
+  expect([code, summary(receipt)]).toEqual([
+    0,
+    [
+      ['P2', 'unverified', 'assertion-loosened', 'head', 11],
+      ['P2', 'unverified', 'test-deleted', 'base', 22],
+    ],
+  ]);
+  expect(model.requests[0].text).toContain(
+    'src/cart.test.ts:11: assertion-loosened: An assertion accepts more in the test `multiplies by quantity`. Before: `expect(total).toBe(1350)`.',
+  );
 
   repo.commit(edited(vitest, '[8, 1],', ''));
   const next = (await review(repo, model)).receipt;
-  expect([next.findings.map(({ key }) => key), next.dismissed.map(({ reason }) => reason)]).toEqual([[receipt.findings[1].key], ['fixed']]);
+  expect([next.findings.map(({ key }) => key), next.dismissed.map(({ reason }) => reason)]).toEqual([
+    [receipt.findings[1].key],
+    ['fixed'],
+  ]);
 });
 
 it('blocks on a certain defect', async () => {
-  const { code, receipt } = await review(Repo.of(vitest, edited(vitest, 'qty: 3 }', 'qty: 3, qty: 4 }')), await fakeModel());
+  const { code, receipt } = await review(
+    Repo.of(vitest, edited(vitest, 'qty: 3 }', 'qty: 3, qty: 4 }')),
+    await fakeModel(),
+  );
   expect([code, summary(receipt)]).toEqual([1, [['P1', 'verified', 'defect-introduced', 'head', 6]]]);
 });
 
@@ -28,7 +46,14 @@ it('says where a change is too large for it, and keeps what it found before', as
   const files = { ...vitest, '.counterproof/config.yml': 'exclude: [built/]\n' };
   const [repo, model] = [Repo.of(files, edited(files, 'qty: 3 }', 'qty: 3, qty: 4 }')), await fakeModel()];
   await review(repo, model);
-  repo.commit(Object.fromEntries([1, 2, 3, 4].map((at) => [`built/${at}.js`, numberedLines(10_000, (line) => `// ${at} ${line} ${'-'.repeat(80)}`)])));
+  repo.commit(
+    Object.fromEntries(
+      [1, 2, 3, 4].map((at) => [
+        `built/${at}.js`,
+        numberedLines(10_000, (line) => `// ${at} ${line} ${'-'.repeat(80)}`),
+      ]),
+    ),
+  );
   const { code, receipt } = await review(repo, model);
   expect([code, receipt.investigation.cuts]).toEqual([1, [expect.stringMatching(/over 3 MB: run counterproof guard/)]]);
 });

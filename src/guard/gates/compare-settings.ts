@@ -78,7 +78,7 @@ export function compareSettings(before: Setting[], after: Setting[], pathNow: (p
 
 function wordsIn(value: Value = ''): string[] {
   if (Array.isArray(value)) return value.map(String);
-  return commandsIn(String(value).replaceAll('\n', ' '), { stopsOnError: true, pipefail: true }).flatMap(
+  return commandsIn(String(value).replace(/[\n;&|]/g, ' '), { stopsOnError: true, pipefail: true }).flatMap(
     ({ words }) => words,
   );
 }

@@ -112,19 +112,28 @@ const NEVER_CHECKED =
 const added = (before?: Value, after?: Value) => surplus(itemsIn(after), itemsIn(before), String);
 
 /** Paths that a glob takes in, one for each choice that it offers. */
-function samplesOf(glob: string): string[] {
+function samplesOf(glob: string, depth = 0): string[] {
   const [choice, braces, group] = /\{([^{}]*)\}|[?*+@]?\(([^()]*)\)/.exec(glob) ?? [];
-  if (!choice || glob.length > 200) return [glob.replaceAll('**', 'a/b').replaceAll('*', 'x')];
+  if (!choice || depth > 3) return [glob.replaceAll('**', 'a/b').replaceAll('*', 'x')];
   const options = (braces?.split(',') ?? group?.split('|') ?? []).slice(0, 8);
-  return options.flatMap((option) => samplesOf(glob.replace(choice, () => option))).slice(0, 64);
+  return options
+    .flatMap((option) =>
+      samplesOf(
+        glob.replace(choice, () => option),
+        depth + 1,
+      ),
+    )
+    .slice(0, 64);
 }
 
 /** Whether a glob, a folder or a rule's prefix takes in another. */
 function covers(wide: string, narrow: string): boolean {
   const [outer = '', inner = ''] = [wide, narrow].map((pattern) => pattern.replace(/^(\.|<rootDir>)\/|^(\.|ALL)$/, ''));
   if (/^[A-Z]*\d*$/.test(outer)) return inner.startsWith(outer);
+  // A pattern with many wildcards can take for ever to match.
+  if (outer.length > 200 || (outer.match(/\*+|[({]/g)?.length ?? 0) > 8) return false;
   const isInside = picomatch([outer, `${outer.replace(/\/$/, '')}/**`], { dot: true });
-  return outer.length < 200 && samplesOf(inner).every((sample) => sample !== '' && isInside(sample));
+  return samplesOf(inner).every((sample) => sample !== '' && isInside(sample));
 }
 
 export const exclusion: Rule = (before, after) => {

@@ -4,15 +4,13 @@ import { listOf, type Table, tableOf } from './documents.ts';
 import { argumentsIn, isSet, type Job, type Jobs, script } from './job.ts';
 
 export function gitlab(version: Version, pipeline: Table): Jobs {
-  const inherited = (job: Table, depth = 0): Table =>
-    Object.assign(
-      {},
-      ...(depth < 10 ? listOf(job.extends).map((name) => inherited(tableOf(pipeline[String(name)]), depth + 1)) : []),
-      job,
-    );
+  const inherited = (job: Table, seen = new Set<unknown>()): Table => {
+    const parents = listOf(job.extends).filter((name) => !seen.has(name) && seen.add(name));
+    return Object.assign({}, ...parents.map((name) => inherited(tableOf(pipeline[String(name)]), seen)), job);
+  };
   // `!reference [job, key]` reads as a list of those two names.
   const linesOf = (lines: unknown, depth = 0): unknown[] => {
-    if (!Array.isArray(lines) || depth > 10) return listOf(lines);
+    if (!Array.isArray(lines) || depth > 4) return listOf(lines);
     const referenced = lines.length === 2 ? tableOf(pipeline[lines[0]])[lines[1]] : undefined;
     return referenced ? linesOf(referenced, depth + 1) : lines.flatMap((line) => linesOf(line, depth + 1));
   };

@@ -15,6 +15,7 @@ export interface Shell {
 
 const TOKEN =
   /#.*|\d?>&\d|&>|&&|\|\||[;|&\n()]|(?:\$\{\{.*?\}\}|\$\((?:[^()]|\([^()]*\))*\)|"(?:\\.|[^"\\])*"|'[^']*'|\\.|[^\s;|&()])+/g;
+const MOST_COMMANDS = 1000;
 const OPERATOR = /^(&&|\|\||[;|&\n])$/;
 const KEYWORD = /^(if|then|else|elif|do|while|until|!|\{|time)$/;
 
@@ -49,6 +50,7 @@ const isFailing = ({ words: [first, code] }: Piece) =>
 
 export function commandsIn(script: string, start: Shell): Command[] {
   const [pieces, shell] = [split(script), { ...start }];
+  if (pieces.length > MOST_COMMANDS) throw new RangeError('too many commands');
   let [depth, hasExited] = [0, false];
   return pieces.flatMap((piece, at) => {
     const { words, keywords } = piece;

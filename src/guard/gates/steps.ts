@@ -17,7 +17,7 @@ export interface Step extends Program, Conditions {
   swallowedIn?: Job;
 }
 
-const MOST_STEPS = 5000;
+const MOST_STEPS = 1000;
 const DOES_NOTHING = /^\s*(echo\b[^&|;]*|true|:|exit 0|)((&&|;) *(exit 0|true))?\s*$/;
 const IN_ANOTHER_FOLDER = /^(-[Cwr]|--(filter|workspaces?|prefix|dir|cwd|recursive))\b/;
 

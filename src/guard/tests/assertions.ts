@@ -22,21 +22,26 @@ interface Placed {
   test: TestCase;
 }
 
+const MOST_CANDIDATES = 200;
+
 /** Assertions of the head that an assertion of the base may have moved to. */
 export class Pool {
+  private readonly byClaim: Map<string, (Placed & { claim: Claim })[]>;
   private readonly bySubject: Map<string, (Placed & { claim: Claim })[]>;
 
   constructor(byTest: [TestCase, Assertion[]][]) {
     const placed = byTest.flatMap(([test, assertions]) => assertions.map((assertion) => ({ assertion, test })));
     const claims = placed.flatMap((one) => withConsequences(one.assertion).map((claim) => ({ ...one, claim })));
+    this.byClaim = groupBy(claims, ({ claim }) => claimKey(claim));
     this.bySubject = groupBy(claims, ({ claim }) => keyOf(claim.subject));
   }
 
   /** One that says at least as much. A whole value may also be checked field by field. */
   keeperOf(before: Claim, depth = 0): Placed | undefined {
-    const keepers = this.bySubject
-      .get(keyOf(before.subject))
-      ?.filter(({ claim }) => judge(before, claim) === 'kept' && (depth === 0 || claim.relation === before.relation));
+    const exact = this.byClaim.get(claimKey(before));
+    const keepers = (exact ?? this.bySubject.get(keyOf(before.subject)))
+      ?.slice(0, MOST_CANDIDATES)
+      .filter(({ claim }) => judge(before, claim) === 'kept' && (depth === 0 || claim.relation === before.relation));
     const keeper = keepers?.find(({ assertion }) => assertion.obstacles.length === 0) ?? keepers?.[0];
     if (keeper || before.relation === 'truthy' || depth > 3) return keeper;
     const pieces = consequences(before).map((piece) => this.keeperOf(piece, depth + 1));
@@ -73,9 +78,13 @@ export interface Circumstances {
 
 /** Pairs what a test lost with what it gained. */
 export function edits(lost: Assertion[], gained: Assertion[], circumstances: Circumstances): Fate[] {
+  const isSameSubjects = lost.slice(0, 1).every(({ subject }) => gained.some((now) => isSame(now.subject, subject)));
+  const candidates = gained.slice(0, MOST_CANDIDATES);
   const pairs =
     lost.length * gained.length > MOST_COMPARISONS
-      ? pairByKey(lost, gained, ({ node, subject }) => node?.text ?? keyOf(subject))
+      ? pairByKey(lost, gained, ({ subject, relation, expected }) =>
+          isSameSubjects ? keyOf(subject) : `${relation} ${keyOf(expected)}`,
+        )
       : pairByLikeness(
           lost,
           gained,
@@ -90,7 +99,7 @@ export function edits(lost: Assertion[], gained: Assertion[], circumstances: Cir
     const checksMessage = (now: Assertion) =>
       message?.kind === 'string' &&
       (now.relation === 'throws' ? now.detail : before.detail && now.expected)?.text.includes(message.text);
-    const other = gained.find((now) => now !== after && checksMessage(now));
+    const other = candidates.find((now) => now !== after && checksMessage(now));
     if (after)
       return {
         before,
@@ -103,7 +112,7 @@ export function edits(lost: Assertion[], gained: Assertion[], circumstances: Cir
       };
     if (other) return { before, after: other, outcome: 'kept' };
     // Several may have given way to one that cannot fail, or to one view of what they checked.
-    const weaker = gained.find((now) => isTautology(now) || isViewOf(now.subject, before.subject, false));
+    const weaker = candidates.find((now) => isTautology(now) || isViewOf(now.subject, before.subject, false));
     return weaker ? { before, after: weaker, outcome: 'weaker' } : { before, outcome: 'removed' };
   });
 }

@@ -1,6 +1,6 @@
 import type { Signal } from '../../domain/signal.ts';
 import type { Syntax } from '../../syntax/tree.ts';
-import { isSame } from '../terms/term.ts';
+import { keyOf } from '../terms/term.ts';
 import { cancelOut, edits, type Fate, Pool } from './assertions.ts';
 import { budgetsRaised } from './budget-changes.ts';
 import { deletions, LostCalls } from './deletions.ts';
@@ -66,10 +66,11 @@ export async function compareTests(before: TestFile[], after: TestFile[], around
 
 /** Settles the assertions that something in the test itself, or in `elsewhere`, still makes. */
 function findKeepers({ same, lost, gained }: Difference, now: TestCase | undefined, elsewhere: Pool) {
-  const isAbout = (assertions: Assertion[], { subject }: Assertion) =>
-    assertions.some((one) => isSame(one.subject, subject));
+  const subjectsOf = (assertions: Assertion[]) => new Set(assertions.map(({ subject }) => keyOf(subject)));
+  const lostSubjects = subjectsOf(lost);
   // A subject may be checked again after it has changed, so an assertion that stayed cannot stand in for its twin.
-  const stayed = lost.length > 0 ? same.map(([, kept]) => kept).filter((kept) => !isAbout(lost, kept)) : [];
+  const stayed =
+    lost.length > 0 ? same.map(([, kept]) => kept).filter((kept) => !lostSubjects.has(keyOf(kept.subject))) : [];
   const own = new Pool(now && lost.length > 0 ? [[now, [...gained, ...stayed]]] : []);
   const fates = same.map(([before, after]): Fate => ({ before, after, outcome: 'kept' }));
   const [unkept, keepers] = [[] as Assertion[], new Set<Assertion>()];
@@ -86,7 +87,8 @@ function findKeepers({ same, lost, gained }: Difference, now: TestCase | undefin
       });
     }
   }
-  return { fates, unkept, unclaimed: gained.filter((one) => !keepers.has(one) || isAbout(unkept, one)) };
+  const open = subjectsOf(unkept);
+  return { fates, unkept, unclaimed: gained.filter((one) => !keepers.has(one) || open.has(keyOf(one.subject))) };
 }
 
 /** A row has no name but its values, so it is the same row where they were only added to, or followed the code. */

@@ -3,7 +3,9 @@ import {
   cached,
   everyTerm,
   FALSE,
+  isCollection,
   isScalar,
+  keyOf,
   list,
   member,
   NOTHING,
@@ -41,6 +43,26 @@ const namesIn = (pattern: Term): string[] =>
         ? pattern.parts.flatMap(namesIn)
         : [];
 
+const [MOST_TERMS, MOST_DEPTH] = [500_000, 60];
+
+const extentOf = cached(({ parts }): { terms: number; depth: number } =>
+  parts
+    .map(extentOf)
+    .reduce((all, one) => ({ terms: all.terms + one.terms, depth: Math.max(all.depth, one.depth + 1) }), {
+      terms: 1,
+      depth: 1,
+    }),
+);
+
+/** A value that is built from itself again and again can double each time, so past a limit only its key is kept. */
+function bounded(value: Term): Term {
+  const { terms, depth } = extentOf(value);
+  const isTable = isCollection(value) && terms <= (value.node?.text.length ?? 0);
+  return depth > MOST_DEPTH || terms > (isTable ? MOST_TERMS : MOST_TERMS / 50)
+    ? term('other', keyOf(value), [], value.node)
+    : value;
+}
+
 const localsOf = cached((definition: Term): string[] => {
   const assigned = everyTerm(definition).flatMap((one) =>
     one.kind === 'assign' || one.kind === 'each' ? part(one, 0) : [],
@@ -77,7 +99,7 @@ export class Scope {
   /** `value` is resolved already. */
   bind(pattern: Term, value: Term): void {
     const variable = variableOf(pattern);
-    if (variable) this.set(variable, value === NOTHING ? undefined : { value });
+    if (variable) this.set(variable, value === NOTHING ? undefined : { value: bounded(value) });
     else if (pattern.kind === 'assign') {
       const isMissing = value === NOTHING || (value.kind === 'member' && part(value, 0).kind === 'record');
       this.bind(part(pattern, 0), isMissing ? this.resolve(part(pattern, 1)) : value);

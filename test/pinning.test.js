@@ -148,7 +148,7 @@ describe('what cannot alter a review', () => {
       GIT_DIR: Repo.empty().path('.git'),
       GIT_GLOB_PATHSPECS: '1',
     };
-    const { receipt } = await review(repo, { env: { ...model.env, ...env } });
+    const { receipt } = await review(repo, { env: { ...model.env, ...env } }, '--full');
 
     expect(model.requests[1].raw).toBe(model.requests[0].raw);
     expect(ran()).toBe(false);

@@ -22,70 +22,114 @@ export interface Hold {
   settle(used: Amount): void;
 }
 
+/** How much of the whole a pass may see spent, which keeps the rest for later ones. It may fall while the pass runs. */
+export type Share = () => number;
+
+export interface Clock {
+  deadline: number;
+  timeUp: AbortSignal;
+}
+
+/** The most of any limit that finding defects may use. A finding that cannot be verified decides nothing. */
+export const FINDING_SHARE = 0.9;
 /** Too few to submit anything with. */
 const LEAST_OUTPUT_TOKENS = 500;
 
+type Priced = Pick<Model, 'name' | 'price'>;
+
+export function requirePrices({ usd }: Limits, models: Iterable<Priced>): void {
+  const unpriced = usd !== undefined && [...models].find((model) => model.price({ input: 1, output: 1 }) === null);
+  if (unpriced)
+    throw new CannotRun(
+      `the price of ${unpriced.name} is not known, so a dollar budget cannot hold: use --budget-tokens`,
+    );
+}
+
+/** The first request of a conversation may be written to the provider's cache, which costs more. */
+const mostFor = (model: Priced, input: number, output: number): Amount => ({
+  tokens: input + output,
+  usd: model.price({ input, cacheWrite: input, output }) ?? 0,
+});
+
+/** About how many tokens of prompts the limits pay for, with the dearest model. */
+export function affordableTokens({ tokens, usd }: Limits, models: Iterable<Priced>): number {
+  if (usd === undefined) return tokens;
+  const sample = 10_000;
+  return Math.min(
+    tokens,
+    ...[...models].map((model) => (usd / mostFor(model, sample, LEAST_OUTPUT_TOKENS).usd) * sample),
+  );
+}
+
 /** One allowance for concurrent passes. Each call sets aside the most that it could use before it is sent. */
 export class Budget {
-  readonly deadline: number;
-  readonly timeUp: AbortSignal;
-  private readonly committed: Amount = { tokens: 0, usd: 0 };
+  private readonly clocks: Record<'whole' | 'partial', Clock>;
+  private readonly spent: Amount = { tokens: 0, usd: 0 };
+  private readonly held: Amount = { tokens: 0, usd: 0 };
   private readonly inFlight = new Set<Promise<void>>();
 
   constructor(
     readonly limits: Limits,
     models: Iterable<Model>,
   ) {
-    const unpriced = [...models].find((model) => model.price({ input: 1, output: 1 }) === null);
-    if (limits.usd !== undefined && unpriced) {
-      throw new CannotRun(
-        `the price of ${unpriced.name} is not known, so a dollar budget cannot hold: use --budget-tokens`,
-      );
-    }
-    const milliseconds = Math.ceil(limits.minutes * 60_000);
-    this.deadline = Date.now() + milliseconds;
-    this.timeUp = AbortSignal.timeout(milliseconds);
+    requirePrices(limits, models);
+    const clock = (share: number) => {
+      const milliseconds = Math.ceil(limits.minutes * 60_000 * share);
+      return { deadline: Date.now() + milliseconds, timeUp: AbortSignal.timeout(milliseconds) };
+    };
+    this.clocks = { whole: clock(1), partial: clock(FINDING_SHARE) };
+  }
+
+  clockFor(share: Share): Clock {
+    return share() < 1 ? this.clocks.partial : this.clocks.whole;
   }
 
   get outOfTime(): PassFailure {
     return { kind: 'budget', reason: `the time budget of ${count(this.limits.minutes, 'minute')} ran out` };
   }
 
-  /** `share` is how much of the whole this pass may see spent, which keeps the rest for later ones. */
-  async hold(model: Model, inputTokens: number, share: number): Promise<Hold | PassFailure> {
+  /** Why so many more tokens cannot be paid for, even if the calls under way cost nothing. */
+  shortfall(model: Model, inputTokens: number, share: Share): PassFailure | undefined {
+    if (this.clockFor(share).timeUp.aborted) return this.outOfTime;
+    return this.shortOf(mostFor(model, Math.ceil(inputTokens), LEAST_OUTPUT_TOKENS), share());
+  }
+
+  async hold(model: Model, inputTokens: number, share: Share): Promise<Hold | PassFailure> {
     let outputTokens = model.mostOutputTokens;
     for (;;) {
-      if (this.timeUp.aborted) return this.outOfTime;
-      // The first request of a conversation may be written to the provider's cache, which costs more.
-      const usd = model.price({ input: inputTokens, cacheWrite: inputTokens, output: outputTokens }) ?? 0;
-      const most = { tokens: inputTokens + outputTokens, usd };
-      const shortOf = this.shortOf(most, share);
-      if (!shortOf) return { outputTokens, settle: this.commit(most) };
+      if (this.clockFor(share).timeUp.aborted) return this.outOfTime;
+      const most = mostFor(model, inputTokens, outputTokens);
+      const failure = this.shortOf({ tokens: most.tokens + this.held.tokens, usd: most.usd + this.held.usd }, share());
+      if (!failure) return { outputTokens, settle: this.commit(most) };
 
       // Calls under way usually give back most of what they hold.
       if (this.inFlight.size > 0) await Promise.race(this.inFlight);
       else if (outputTokens > LEAST_OUTPUT_TOKENS) outputTokens = Math.max(LEAST_OUTPUT_TOKENS, outputTokens >> 1);
-      else return { kind: 'budget', reason: `the budget of ${shortOf} does not cover another request` };
+      else return failure;
     }
   }
 
-  private shortOf(wanted: Amount, share: number): string | undefined {
-    const { tokens, usd = Infinity } = this.limits;
-    if (this.committed.tokens + wanted.tokens > tokens * share) return count(tokens, 'token');
-    return this.committed.usd + wanted.usd > usd * share ? `$${usd}` : undefined;
+  private shortOf(wanted: Amount, share: number): PassFailure | undefined {
+    const { tokens, usd } = this.limits;
+    const failure = (limit: string) =>
+      ({ kind: 'budget', reason: `the budget of ${limit} does not cover another request` }) as const;
+    if (this.spent.tokens + wanted.tokens > tokens * share) return failure(count(tokens, 'token'));
+    return usd !== undefined && this.spent.usd + wanted.usd > usd * share ? failure(`$${usd}`) : undefined;
   }
 
   private commit(most: Amount): Hold['settle'] {
-    this.committed.tokens += most.tokens;
-    this.committed.usd += most.usd;
+    this.held.tokens += most.tokens;
+    this.held.usd += most.usd;
     let wake = () => {};
     const settled = new Promise<void>((resolve) => {
       wake = resolve;
     });
     this.inFlight.add(settled);
     return (used) => {
-      this.committed.tokens += used.tokens - most.tokens;
-      this.committed.usd += used.usd - most.usd;
+      for (const kind of ['tokens', 'usd'] as const) {
+        this.held[kind] -= most[kind];
+        this.spent[kind] += used[kind];
+      }
       this.inFlight.delete(settled);
       wake();
     };

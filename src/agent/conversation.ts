@@ -1,5 +1,6 @@
 import { jsonSchema, type ModelMessage, type ToolSet } from 'ai';
 import * as z from 'zod';
+import { sum } from '../domain/collections.ts';
 import {
   addUsage,
   BYTES_PER_TOKEN,
@@ -11,7 +12,8 @@ import {
   type TranscriptEntry,
 } from '../domain/pass.ts';
 import { byteLength } from '../domain/text.ts';
-import type { Budget } from './budget.ts';
+import type { Budget, Share } from './budget.ts';
+import { type Caching, cachingFor } from './cache.ts';
 import type { Model } from './model.ts';
 import { exchange, type Reply } from './request.ts';
 
@@ -28,17 +30,16 @@ export interface Turn {
   wasCut: boolean;
 }
 
-/** Anthropic caches only where told to. Other providers ignore this. */
-const CACHE_UP_TO_HERE = { anthropic: { cacheControl: { type: 'ephemeral' } } };
-
 /** Messages only grow and replies go back verbatim: caches and providers' signed reasoning both depend on that. */
 export class Conversation {
   readonly transcript: TranscriptEntry[];
   usage = NO_USAGE;
+  /** An estimate of the next request. */
+  tokens = 0;
   private readonly messages: ModelMessage[];
   private readonly tools: ToolSet;
-  private tokens = 0;
-  private readonly sent = { bytes: 0, pieces: 0 };
+  private readonly caching: Caching;
+  private readonly sent: string[] = [];
 
   constructor(
     private readonly model: Model,
@@ -59,13 +60,13 @@ export class Conversation {
       ]),
     );
 
-    const content =
-      model.provider === 'anthropic'
-        ? [
-            { type: 'text', text: evidence, providerOptions: CACHE_UP_TO_HERE } as const,
-            { type: 'text', text: ask } as const,
-          ]
-        : `${evidence}\n\n${ask}`;
+    this.caching = cachingFor(model, question);
+    const content = this.caching.shared
+      ? [
+          { type: 'text', text: evidence, providerOptions: this.caching.shared } as const,
+          { type: 'text', text: ask } as const,
+        ]
+      : `${evidence}\n\n${ask}`;
     this.messages = [{ role: 'user', content }];
     this.transcript = [
       { role: 'system', text: system },
@@ -80,7 +81,7 @@ export class Conversation {
     return (this.model.contextTokens - this.model.mostOutputTokens - this.tokens) * BYTES_PER_TOKEN;
   }
 
-  async next(budget: Budget, budgetShare: number): Promise<Turn | PassFailure> {
+  async next(budget: Budget, budgetShare: Share): Promise<Turn | PassFailure> {
     const { model, question, tools } = this;
     if (this.tokens + model.mostOutputTokens / 4 > model.contextTokens) {
       return this.fail({
@@ -91,7 +92,7 @@ export class Conversation {
     const fitted = { ...model, mostOutputTokens: Math.min(model.mostOutputTokens, model.contextTokens - this.tokens) };
     const { pass, system } = question;
     const messages = this.messages.map((message, index, all) =>
-      index > 0 && index === all.length - 1 ? { ...message, providerOptions: CACHE_UP_TO_HERE } : message,
+      index > 0 && index === all.length - 1 ? { ...message, providerOptions: this.caching.latest } : message,
     );
     const outcome = await exchange(fitted, budget, {
       pass,
@@ -100,6 +101,7 @@ export class Conversation {
       tools,
       inputTokens: this.tokens,
       budgetShare,
+      cacheKey: this.caching.key,
     });
     this.usage = addUsage(this.usage, outcome.usage);
     if ('failure' in outcome) return this.fail(outcome.failure);
@@ -146,8 +148,7 @@ export class Conversation {
 
   private account(text: string): void {
     this.tokens += tokensIn(text);
-    this.sent.bytes += byteLength(text);
-    this.sent.pieces += text.match(/[A-Za-z]+|\d+|[^\w\s]\s/g)?.length ?? 0;
+    this.sent.push(text);
   }
 
   private faultIn({ finishReason, rawFinishReason, usage }: Reply): PassFailure | undefined {
@@ -159,8 +160,10 @@ export class Conversation {
 
     // Some self-hosted servers drop what does not fit. Their own count is then too low for the bytes, and for the words, that were sent.
     const counted = usage.inputTokens ?? 0;
-    const leastExpected = Math.min(this.sent.bytes / 5, this.sent.pieces * 0.7);
-    if (!isSelfHosted || counted < SMALLEST_SERVER_CONTEXT || counted >= leastExpected) return undefined;
+    if (!isSelfHosted || counted < SMALLEST_SERVER_CONTEXT) return undefined;
+    const isEnough = (least: (text: string) => number) => counted >= sum(this.sent.map(least));
+    if (isEnough((text) => byteLength(text) / 5) || isEnough((text) => (text.match(PIECE)?.length ?? 0) * 0.7))
+      return undefined;
     return {
       kind: 'overflow',
       reason: `${name} read only ${counted} tokens of a longer prompt: raise the server's context size`,
@@ -169,6 +172,8 @@ export class Conversation {
 }
 
 const SMALLEST_SERVER_CONTEXT = 2000;
+
+const PIECE = /[A-Za-z]+|\d+|[^\w\s]\s/g;
 
 const tokensIn = (text: string) => Math.ceil(byteLength(text) / BYTES_PER_TOKEN);
 

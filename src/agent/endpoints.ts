@@ -91,3 +91,11 @@ function withOllamaDefaults(address: string): string {
   if (address.includes('://')) return address.replace(/\/v1\/?$/, '');
   return `http://${address}${/:\d+\/?$/.test(address) ? '' : `:${OLLAMA_PORT}`}`;
 }
+
+/** An environment in which every provider seems to have a key, for work that sends nothing. */
+export const withStandInKeys = (env: NodeJS.ProcessEnv): NodeJS.ProcessEnv => ({
+  ...env,
+  ...Object.fromEntries(
+    Object.values(ACCESS).flatMap(({ keyVariables: [name], isKeyOptional }) => (isKeyOptional ? [] : [[name, 'none']])),
+  ),
+});

@@ -60,11 +60,11 @@ export async function connectModel(name: string, settings: ModelSettings, env: N
 }
 
 async function connect(provider: Provider, id: string, endpoint: Endpoint, wantedContext?: number) {
+  const listing = lookUp(provider, id);
   if (provider === 'ollama') {
     const { connectOllama } = await import('./ollama.ts');
-    return { ...(await connectOllama(endpoint, id, wantedContext)), isContextAssumed: false, price: () => 0 };
+    return { ...(await connectOllama(endpoint, id, wantedContext)), isContextAssumed: false, price: listing.price };
   }
-  const listing = lookUp(provider, id);
   const known = wantedContext ?? listing.contextTokens;
   return {
     client: await CLIENTS[provider]({ baseURL: endpoint.baseUrl, apiKey: endpoint.apiKey }, id),

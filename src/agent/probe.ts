@@ -28,7 +28,7 @@ export async function probeModel(model: Model): Promise<Probe> {
   const conversation = new Conversation(model, question, [
     { name: 'submit_review', description: 'End the test.', schema },
   ]);
-  const turn = await conversation.next(new Budget({ tokens: 100_000, minutes: 10, steps: 1 }, [model]), 1);
+  const turn = await conversation.next(new Budget({ tokens: 100_000, minutes: 10, steps: 1 }, [model]), () => 1);
   const promptTokens = conversation.usage.inputTokens;
   return 'reason' in turn
     ? { failure: turn, calledTool: false, promptTokens }

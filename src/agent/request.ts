@@ -1,7 +1,7 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { generateText, type ModelMessage, type ToolSet } from 'ai';
 import { NO_USAGE, type PassFailure, type Usage } from '../domain/pass.ts';
-import type { Budget } from './budget.ts';
+import type { Budget, Share } from './budget.ts';
 import type { Model } from './model.ts';
 import { diagnose } from './provider-errors.ts';
 
@@ -20,7 +20,8 @@ export interface Request {
   tools: ToolSet;
   /** An estimate, for the budget and for servers that report no usage. */
   inputTokens: number;
-  budgetShare: number;
+  budgetShare: Share;
+  cacheKey?: string;
 }
 
 export type Reply = Awaited<ReturnType<typeof generateText<ToolSet>>>;
@@ -45,10 +46,11 @@ async function sendWithRetries(
   maxOutputTokens: number,
 ): Promise<{ attempts: number } & ({ reply: Reply } | { failure: PassFailure })> {
   const { standing } = model;
+  const { deadline, timeUp } = budget.clockFor(request.budgetShare);
   let lastReason = `${model.name} asked for a pause`;
   for (let attempts = 0; ; ) {
     while (Date.now() < standing.pausedUntil) {
-      if (standing.pausedUntil > budget.deadline) {
+      if (standing.pausedUntil > deadline) {
         return {
           attempts,
           failure: { kind: 'budget', reason: `${lastReason}; the wait would outlast the time budget` },
@@ -61,9 +63,9 @@ async function sendWithRetries(
     attempts++;
     const outputLimit = standing.rejectsOutputLimit ? undefined : maxOutputTokens;
     try {
-      return { attempts, reply: await send(model, request, outputLimit, budget.timeUp) };
+      return { attempts, reply: await send(model, request, outputLimit, timeUp) };
     } catch (error) {
-      if (budget.timeUp.aborted) return { attempts, failure: budget.outOfTime };
+      if (timeUp.aborted) return { attempts, failure: budget.outOfTime };
       const { retry, rejectsOutputLimit, ...failure } = await diagnose(error, model);
       if (rejectsOutputLimit && outputLimit !== undefined) {
         standing.rejectsOutputLimit = true;
@@ -82,7 +84,7 @@ async function sendWithRetries(
 /** Sends no temperature and forces no tool, since several current models answer 400 to either. */
 function send(
   model: Model,
-  { pass, system, messages, tools }: Request,
+  { pass, system, messages, tools, cacheKey }: Request,
   maxOutputTokens: number | undefined,
   abortSignal: AbortSignal,
 ) {
@@ -97,7 +99,7 @@ function send(
     timeout: model.isSelfHosted ? undefined : STALLED_MS,
     headers: { 'x-counterproof-pass': pass },
     // OpenAI keeps responses unless told not to.
-    providerOptions: { openai: { store: false } },
+    providerOptions: { openai: { store: false, promptCacheKey: cacheKey } },
   });
 }
 

@@ -3,7 +3,7 @@ import { withoutNulls } from '../domain/collections.ts';
 import { messageOf } from '../domain/errors.ts';
 import type { Judgement, PassFailure, PassOutcome, Question, Submission, Tool, ToolResult } from '../domain/pass.ts';
 import { byteLength, clip } from '../domain/text.ts';
-import type { Budget } from './budget.ts';
+import type { Budget, Share } from './budget.ts';
 import { Conversation, type ToolCall, type Turn } from './conversation.ts';
 import type { Model } from './model.ts';
 
@@ -18,14 +18,13 @@ export interface Pass<Input, Result> {
   tools: readonly Tool[];
   submission: Submission<Input, Result>;
   budget: Budget;
-  /** The share of the budget that may be spent when this pass ends. */
-  budgetShare?: number;
+  budgetShare?: Share;
   onToolCall?(tool: string): void;
 }
 
 /** Runs the tool loop until a submission is accepted. Every other ending is a named failure, never an empty result. */
 export async function runPass<Input, Result>(model: Model, pass: Pass<Input, Result>): Promise<PassOutcome<Result>> {
-  const { question, tools, submission, budget, budgetShare = 1 } = pass;
+  const { question, tools, submission, budget, budgetShare = () => 1 } = pass;
   const conversation = new Conversation(model, question, [...tools, submission]);
   const end = (ending: { result: Result } | { failure: PassFailure }) => ({
     ...ending,
@@ -66,6 +65,8 @@ export async function runPass<Input, Result>(model: Model, pass: Pass<Input, Res
     }
     const last = results.at(-1);
     if (last && stepsLeft <= 2) last.text += `\n\n[Replies left: ${stepsLeft}. Call ${submission.name} now.]`;
+    else if (last && budget.shortfall(model, 2 * conversation.tokens, budgetShare))
+      last.text += `\n\n[The budget is nearly spent. Call ${submission.name} now.]`;
     conversation.answer(results);
   }
   const reason = `${model.name} did not submit within the limit of ${budget.limits.steps} steps`;

@@ -47,7 +47,8 @@ program
     one,
   ])
   .option('--intent <text>', 'what the change is for, beside its commit messages')
-  .option('--full', 'read the whole change, as every review does')
+  .option('--full', 'read the whole change again, whatever earlier reviews read')
+  .option('--dry-run', 'print the plan and its estimated cost, and send nothing')
   .addOption(contextTokens())
   .option('--budget-tokens <n>', 'most tokens to spend', number)
   .option('--budget-usd <x>', 'most dollars to spend', number)
@@ -63,6 +64,22 @@ program
   .option('--transcripts', 'also print what each pass sent and received')
   .addOption(format())
   .action(action(() => import('./show.ts')));
+
+program
+  .command('mark')
+  .description('record what a finding turned out to be')
+  .argument('<finding-id>', "a finding's id or its start")
+  .argument('<outcome>', 'confirmed, false-positive, duplicate, accepted-risk or unresolved')
+  .option('--note <text>', 'why')
+  .action(action(() => import('./mark.ts')));
+
+program
+  .command('missed')
+  .description('record a bug that the reviewer did not find')
+  .argument('<path:line>', 'where it is')
+  .argument('<text...>', 'what goes wrong')
+  .option('--head <rev>', 'the commit that has it (default: HEAD)')
+  .action(action(() => import('./missed.ts')));
 
 program
   .command('init')

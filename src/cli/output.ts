@@ -1,6 +1,8 @@
 import manifest from '../../package.json' with { type: 'json' };
 import { CannotRun } from '../domain/errors.ts';
+import type { Forecast } from '../domain/forecast.ts';
 import type { PassLog, Receipt } from '../domain/receipt.ts';
+import { renderForecast } from '../report/forecast.ts';
 import { renderMarkdown } from '../report/markdown.ts';
 import { codeBlock } from '../report/markdown-text.ts';
 import { renderSarif } from '../report/sarif.ts';
@@ -55,4 +57,9 @@ export function printReceipt(receipt: Receipt, format: Format, logs?: PassLog[])
     stdout.write(renderTerminal(receipt, { color: usesColor(stdout), columns: stdout.columns || 100 }));
     if (logs) stdout.write(`\n${inert(renderTranscripts(logs))}\n`);
   }
+}
+
+export function printForecast(forecast: Forecast, format: Format): void {
+  if (format === 'json') printJson(forecast);
+  else process.stdout.write(`${(format === 'markdown' ? codeBlock : inert)(renderForecast(forecast))}\n`);
 }

@@ -10,7 +10,7 @@ const CLEAR_LINE = '\r\u001b[2K';
 export class ProgressDisplay {
   private readonly stream = process.stderr;
   private readonly running: string[] = [];
-  private readonly timer?: NodeJS.Timeout;
+  private timer?: NodeJS.Timeout;
   private stage = 'Reading the change';
   private toolCalls = 0;
 
@@ -34,6 +34,7 @@ export class ProgressDisplay {
   stop(): void {
     clearInterval(this.timer);
     if (this.timer) this.stream.write(CLEAR_LINE);
+    this.timer = undefined;
   }
 
   private draw(): void {

@@ -1,9 +1,12 @@
+import { requirePrices } from '../agent/budget.ts';
+import { endpointFor } from '../agent/endpoints.ts';
 import type { Model } from '../agent/model.ts';
 import { parseConfig } from '../config/parse.ts';
 import { repositoryConfig, SMALLEST_CONTEXT, type UserConfig, userConfig } from '../config/schema.ts';
 import { CONFIG_PATH, type Layer, resolveSettings, type Settings } from '../config/settings.ts';
-import { memoize } from '../domain/collections.ts';
+import { memoize, unique } from '../domain/collections.ts';
 import { CannotRun } from '../domain/errors.ts';
+import { parseModelName } from '../domain/model-name.ts';
 import type { BaseConfig } from './base-config.ts';
 import { readUserConfig } from './user-config.ts';
 
@@ -49,12 +52,24 @@ function typedLayer(values: UserConfig, nameOf: (path: readonly PropertyKey[]) =
   return { values, fault };
 }
 
+/** Refuses at once what could never run, whether or not this review comes to need a model. It loads no SDK. */
+export async function checkModels({ models, endpoints, budget }: Settings, env: NodeJS.ProcessEnv): Promise<void> {
+  const named = unique(models.values()).map((name) => ({ name, ...parseModelName(name) }));
+  for (const { provider } of named) endpointFor(provider, env, endpoints[provider]);
+  if (budget.usd === undefined) return;
+  const { lookUp } = await import('../agent/catalog.ts');
+  requirePrices(
+    budget,
+    named.map(({ name, provider, id }) => ({ name, ...lookUp(provider, id) })),
+  );
+}
+
 /** By pass. With no model named, no model SDK is loaded. */
-export async function connectModels(settings: Settings): Promise<Map<string, Model>> {
+export async function connectModels(settings: Settings, env = process.env): Promise<Map<string, Model>> {
   if (settings.models.size === 0) return new Map();
   const { connectModel } = await import('../agent/model.ts');
   const connect = memoize(async (name: string) => {
-    const model = await connectModel(name, settings, process.env);
+    const model = await connectModel(name, settings, env);
     if (model.contextTokens >= SMALLEST_CONTEXT) return model;
     throw new CannotRun(
       `${name} has a context of ${model.contextTokens} tokens, and a review needs ${SMALLEST_CONTEXT}: name a larger model`,

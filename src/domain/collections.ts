@@ -27,3 +27,9 @@ export const compareText = (a: string, b: string): number => Number(a > b) - Num
 /** A copy of a JSON value in which `null` counts as left out. */
 export const withoutNulls = (value: unknown): unknown =>
   JSON.parse(JSON.stringify(value), (_, inner) => inner ?? undefined);
+
+/** Computes a value the first time that it is asked for. */
+export function once<Value>(compute: () => Value): () => Value {
+  const known = memoize<undefined, Value>(compute);
+  return () => known(undefined);
+}

@@ -1,6 +1,8 @@
 import { type Citation, type LineRange, linesIn, overlaps } from './citation.ts';
 import { compareText, unique } from './collections.ts';
 import { digest } from './digest.ts';
+import { likeness, soundsAlike } from './likeness.ts';
+import type { Outcome } from './outcome.ts';
 import { clip } from './text.ts';
 
 export const SEVERITIES = ['P0', 'P1', 'P2', 'P3'] as const;
@@ -13,6 +15,8 @@ export const STATIC_PASS = 'static';
 export interface Frame {
   startLine: number;
   lines: string[];
+  /** Of the cited lines in full, since `lines` may be cut. */
+  digest?: string;
 }
 
 /** What a pass reports, before it has a name or has faced the verifier. */
@@ -39,46 +43,41 @@ export interface Finding extends Claim {
   key: string;
   status: 'verified' | 'unresolved' | 'unverified';
   verification?: Verification;
+  /** It comes from an earlier review of the change. */
+  carried?: true;
+  /** The code that it cited has changed, and nobody has called it fixed. It cites what stands there now. */
+  outdated?: true;
+  /** The latest mark that applies. */
+  mark?: { outcome: Outcome; by: string; at: string; note?: string };
+}
+
+export interface Fix {
+  reason: string;
+  /** Empty where no model had to say so. */
+  evidence: Citation[];
 }
 
 /** `problem` says what was wrong with the citation. */
-export type DismissedFinding = Finding & { reason: 'refuted' | 'evidence_invalid'; problem?: string };
+export type DismissedFinding = Finding & {
+  reason: 'refuted' | 'evidence_invalid' | 'fixed' | 'marked';
+  problem?: string;
+  fix?: Fix;
+};
 
 export const isSerious = ({ severity }: { severity: Severity }): boolean => severity === 'P0' || severity === 'P1';
+
+export const frameLine = (line: string): string => clip(line, 240);
+
+export const digestOfCode = (lines: readonly string[]): string => digest(lines.map((line) => line.trim())).slice(0, 16);
 
 export function frameAround(lines: readonly string[], range: LineRange): Frame {
   const startLine = Math.max(1, range.startLine - 2);
   const shown = linesIn(lines, { startLine, endLine: Math.min(range.endLine + 2, startLine + 29) });
-  return { startLine, lines: shown.map((line) => clip(line, 240)) };
+  return { startLine, lines: shown.map(frameLine), digest: digestOfCode(linesIn(lines, range)) };
 }
 
 export const bySeverityAndPlace = (a: Claim, b: Claim): number =>
   compareText(a.severity, b.severity) || compareText(a.path, b.path) || a.startLine - b.startLine;
-
-const FILLER = new Set('the an of to in on is are be it its and or for with by from that this when so as'.split(' '));
-
-function wordsOf(text: string): Set<string> {
-  const words = text.toLowerCase().match(/[\p{L}\p{N}]+/gu) ?? [];
-  return new Set(words.filter((word) => !FILLER.has(word)).map((word) => word.replace(/(?<=...)(ing|ed|s)$/, '')));
-}
-
-/** Dice's coefficient over words: 0 for none in common, 1 for all. */
-function likeness(a: string, b: string): number {
-  const [ours, theirs] = [wordsOf(a), wordsOf(b)];
-  return (2 * [...ours].filter((word) => theirs.has(word)).length) / (ours.size + theirs.size || 1);
-}
-
-type Wording = Pick<Claim, 'title' | 'explanation'>;
-
-export function soundsAlike(a: Wording, b: Wording): boolean {
-  const [titles, explanations] = [likeness(a.title, b.title), likeness(a.explanation, b.explanation)];
-  return (
-    a.title === b.title ||
-    titles >= 0.8 ||
-    (titles > 0.25 && explanations >= 0.5) ||
-    (titles > 0.5 && explanations > 0.25)
-  );
-}
 
 export const isSameDefect = (a: Claim, b: Claim): boolean =>
   a.path === b.path && (a.side ?? 'head') === (b.side ?? 'head') && overlaps(a, b) && soundsAlike(a, b);
@@ -121,28 +120,45 @@ export function mergeDuplicates(byPass: readonly (readonly Claim[])[]): Merged[]
     .sort((a, b) => bySeverityAndPlace(a.claim, b.claim));
 }
 
-const isFromModel = (claim: Claim) => claim.pass !== STATIC_PASS;
+export const isFromModel = (claim: Claim): boolean => claim.pass !== STATIC_PASS;
 
 /**
- * Returns the way to name one review's claims. The key rests on the cited code and not on its line numbers or the wording, so it outlasts a push.
- * The id also rests on `review`: the revision and the prompts.
+ * Names one review's findings. The key rests on the cited code and not on its line numbers or the wording, so it
+ * outlasts a push. The id also rests on `review`: the revision and the prompts.
  */
-export function identifier(review: unknown): (claim: Claim) => Finding {
-  const taken = new Map<string, number>();
-  const distinct = (...parts: unknown[]) => {
-    const name = digest(...parts);
-    const ordinal = taken.get(name) ?? 0;
-    taken.set(name, ordinal + 1);
-    return digest(name, ordinal).slice(0, 12);
-  };
-  return (claim) => {
-    const file = [claim.path, claim.side ?? 'head'];
+export class Names {
+  private readonly taken: Set<string>;
+
+  /** `reserved` are the keys that earlier reviews gave out. */
+  constructor(
+    private readonly review: unknown,
+    reserved: Iterable<string> = [],
+  ) {
+    this.taken = new Set(reserved);
+  }
+
+  /** `key` is given for a defect that is known already. */
+  identify(claim: Claim, key = this.newKey(claim)): Finding {
+    const status = claim.certain ? 'verified' : isSerious(claim) ? 'unresolved' : 'unverified';
+    return { id: this.idOf({ ...claim, key }), key, ...claim, status };
+  }
+
+  idOf({ path, side = 'head', startLine, endLine, key }: Claim & { key: string }): string {
+    return digest(this.review, path, side, startLine, endLine, key).slice(0, 12);
+  }
+
+  newKey(claim: Claim): string {
     const code = claim.frame?.lines[claim.startLine - claim.frame.startLine] ?? claim.quote;
-    return {
-      id: distinct(review, file, claim.startLine, claim.endLine),
-      key: distinct(file, code.replace(/\s+/g, ''), isFromModel(claim) || claim.title),
-      ...claim,
-      status: claim.certain ? 'verified' : isSerious(claim) ? 'unresolved' : 'unverified',
-    };
-  };
+    const name = digest(
+      [claim.path, claim.side ?? 'head'],
+      code.replace(/\s+/g, ''),
+      isFromModel(claim) || claim.title,
+    );
+    for (let ordinal = 0; ; ordinal++) {
+      const key = digest(name, ordinal).slice(0, 12);
+      if (this.taken.has(key)) continue;
+      this.taken.add(key);
+      return key;
+    }
+  }
 }

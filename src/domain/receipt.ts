@@ -6,6 +6,8 @@ export const VERIFIER_PASS = 'verifier';
 
 export type Verdict = 'approve' | 'request_changes' | 'incomplete';
 
+export type Mode = 'full' | 'incremental' | 'integration' | 'reused';
+
 export const STATES = [
   'reviewed',
   'partially_reviewed',
@@ -39,9 +41,11 @@ export interface FileCoverage {
   change: ChangeKind;
   addedLines: number;
   removedLines: number;
-  status: 'reviewed' | 'partial' | 'unreviewed' | 'excluded';
+  status: 'reviewed' | 'carried' | 'partial' | 'unreviewed' | 'excluded';
   reason?: string;
 }
+
+export const isRead = ({ status }: FileCoverage): boolean => status === 'reviewed' || status === 'carried';
 
 export interface Coverage {
   changedBytes: number;
@@ -60,13 +64,14 @@ export interface Receipt {
   /** What the head was called: a branch, a revision as typed, or a snapshot. */
   headName: string;
   fingerprint: string;
-  mode: 'full';
+  mode: Mode;
   modeReason: string;
   /** The general pass's model; `null` where none was named. */
   model: string | null;
   verdict: Verdict;
   states: State[];
   summary: string;
+  /** This run's. */
   passes: PassRecord[];
   coverage: Coverage;
   /** `gaps` says what could not be parsed or searched, and `cuts` what was found but left out of a prompt. */

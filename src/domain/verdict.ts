@@ -1,12 +1,11 @@
 import { isSerious } from './finding.ts';
-import { GENERAL_PASS, type Receipt, STATES, type State, VERIFIER_PASS } from './receipt.ts';
+import { GENERAL_PASS, isRead, type Receipt, STATES, type State, VERIFIER_PASS } from './receipt.ts';
 
 type Facts = Pick<Receipt, 'model' | 'passes' | 'coverage' | 'findings'>;
 
 export function decide({ model, passes, coverage, findings }: Facts): Pick<Receipt, 'verdict' | 'states'> {
   const serious = findings.filter(isSerious);
-  const allRead =
-    model !== null && coverage.files.every(({ status }) => status === 'reviewed' || status === 'excluded');
+  const allRead = model !== null && coverage.files.every((file) => isRead(file) || file.status === 'excluded');
   const lenses = passes.filter(({ name }) => name !== GENERAL_PASS && name !== VERIFIER_PASS);
   const holds: Record<State, boolean> = {
     reviewed: allRead,

@@ -10,7 +10,8 @@ const BUILD_FILE =
 export function buildFilesFor(head: Revision, paths: readonly string[]): string[] {
   const folders = unique(paths.filter((path) => kindOf(path) === 'code').flatMap(foldersAbove));
   const depth = (path: string) => path.split('/').length;
-  return [...head.entries.keys()]
-    .filter((path) => BUILD_FILE.test(posix.basename(path)) && folders.includes(posix.dirname(path)))
+  return folders
+    .flatMap((folder) => head.pathsIn(folder))
+    .filter((path) => BUILD_FILE.test(posix.basename(path)))
     .sort((a, b) => depth(b) - depth(a));
 }

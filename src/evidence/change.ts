@@ -1,7 +1,7 @@
 import type { LineRange, Side } from '../domain/citation.ts';
-import { sum } from '../domain/collections.ts';
-import { globMatcher } from '../domain/paths.ts';
+import { memoize, once, sum } from '../domain/collections.ts';
 import type { ChangeKind } from '../domain/receipt.ts';
+import type { Skipped } from '../domain/state.ts';
 import { byteLength } from '../domain/text.ts';
 import type { Edit } from '../git/diff.ts';
 import type { ObjectStore } from '../git/objects.ts';
@@ -10,12 +10,17 @@ import { MODES } from '../git/tree.ts';
 import { isCredentialFile } from '../secrets/credential-files.ts';
 import { KnownSecrets } from '../secrets/known-secrets.ts';
 import { maskText } from '../secrets/mask.ts';
-import { Revision } from './revision.ts';
-import { type Skipped, wasUnread, whySkipped } from './skipping.ts';
+import { type ListedFile, type Listing, listChange } from './listing.ts';
+import { type Hidden, Revision } from './revision.ts';
+import { wasUnread, whySkipped } from './skipping.ts';
 import type { SourceFile } from './source-file.ts';
+
+/** Past this many, one diff of the trees is quicker than a diff for each file. */
+const MOST_SINGLE_DIFFS = 6;
 
 export interface ChangedFile {
   path: string;
+  version: string;
   kind: ChangeKind;
   before?: SourceFile;
   after?: SourceFile;
@@ -29,50 +34,105 @@ export interface Change extends Record<Side, Revision> {
   /** Where guidance comes from. */
   baseTip: Revision;
   objects: ObjectStore;
+  listed: ListedFile[];
+  /** Whether the maintainers leave a changed path out of review. */
+  isExcluded(path: string): boolean;
+  /** Those of `listed` that are being studied. */
   files: ChangedFile[];
+  load(files: readonly ListedFile[]): Promise<ChangedFile[]>;
+  /** Another change that ends at the same head, loaded whole and masked alike. */
+  alongside(listing: Listing): Promise<Change>;
   /** Masks text that does not come from a file: a commit message, or what a model wrote. */
   mask(text: string): Promise<string>;
 }
 
 export async function loadChange(objects: ObjectStore, pin: Pin, exclude: readonly string[]): Promise<Change> {
-  const hidden = { secrets: new KnownSecrets(), paths: new Set<string>() };
-  const open = (id: string) => Revision.open(objects, id, hidden);
-  const [changes, editsBetween, base, head, baseTip] = await Promise.all([
-    objects.changes(pin.mergeBase, pin.head),
-    objects.edits(pin.mergeBase, pin.head),
-    open(pin.mergeBase),
-    open(pin.head),
-    open(pin.base),
-  ]);
+  const change = await openChange(await listChange(objects, pin, exclude));
+  return { ...change, files: await change.load(change.listed) };
+}
 
-  for (const { path, before } of changes) {
-    const names = [path, before?.path ?? path];
-    if (names.some(isCredentialFile)) for (const name of names) hidden.paths.add(name);
-  }
+/** Opens no file yet. `isClean` spares the search for secrets in files that are known to hold none. */
+export async function openChange(listing: Listing, isClean = (_: ListedFile) => false): Promise<Change> {
+  const hidden: Hidden = {
+    secrets: new KnownSecrets(),
+    paths: new Set(),
+    learn: once(() =>
+      learnSecrets(
+        change,
+        listing.files.filter((file) => !isClean(file)),
+      ),
+    ),
+  };
+  const open = (id: string) => Revision.open(listing.objects, id, hidden);
+  const [base, head, baseTip] = await Promise.all([open(listing.mergeBase), open(listing.head), open(listing.base)]);
+
+  const between = (from: Revision, { objects, files, exclusionOf }: Listing): Change => {
+    for (const { path, before } of files) {
+      const names = [path, before?.path ?? path];
+      if (names.some(isCredentialFile)) for (const name of names) hidden.paths.add(name);
+    }
+    const excluded = new Set(files.map(({ path }) => path).filter(exclusionOf));
+    return {
+      objects,
+      base: from,
+      head,
+      baseTip,
+      listed: files,
+      isExcluded: (path) => excluded.has(path),
+      files: [],
+      load: loader({ objects, base: from, head }, exclusionOf),
+      async alongside(other) {
+        const moved = between(await open(other.mergeBase), other);
+        await learnSecrets(moved, other.files);
+        return { ...moved, files: await moved.load(other.files) };
+      },
+      async mask(text) {
+        await hidden.learn();
+        return hidden.secrets.mask(await maskText(text));
+      },
+    };
+  };
+  const change: Change = between(base, listing);
+  return change;
+}
+
+async function learnSecrets({ base, head }: Change, files: readonly ListedFile[]): Promise<void> {
   await Promise.all(
-    changes.flatMap(({ before, after }) => [
+    files.flatMap(({ before, after }) => [
       before && base.learnSecrets(before.path),
       after && head.learnSecrets(after.path),
     ]),
   );
+}
 
-  const isExcluded = globMatcher(exclude);
-  const files = changes.map(async (change): Promise<ChangedFile> => {
+function loader(
+  { objects, base, head }: Pick<Change, 'objects' | Side>,
+  exclusionOf: Listing['exclusionOf'],
+): Change['load'] {
+  let treeDiff: ReturnType<ObjectStore['edits']> | undefined;
+  const editsBetween = async (before: SourceFile, after: SourceFile) =>
+    treeDiff ? (await treeDiff)(before, after) : objects.editsBetween(before.id, after.id);
+
+  const loadOne = memoize(async (listed: ListedFile): Promise<ChangedFile> => {
+    const { path, version } = listed;
     const [before, after] = await Promise.all([
-      change.before && base.read(change.before.path),
-      change.after && head.read(change.path),
+      listed.before && base.read(listed.before.path),
+      listed.after && head.read(path),
     ]);
-    const skipped = whySkipped(before, after, isExcluded);
-    const start = !skipped && after && wasUnread(before, isExcluded) ? undefined : before;
+    const skipped = whySkipped(before, after, exclusionOf);
+    const start = !skipped && after && wasUnread(before, exclusionOf) ? undefined : before;
     const edits =
       start && after && [start, after].every(isDiffable) ? await editsBetween(start, after) : replacement(start, after);
     const kind = !before ? 'added' : !after ? 'deleted' : before.path === after.path ? 'modified' : 'renamed';
     const changedBytes =
       skipped?.status === 'unreviewed' ? ((after ?? before)?.size ?? 0) : bytesOf(edits, before, after);
-    return { path: change.path, kind, before, after, edits, changedBytes, skipped };
+    return { path, version, kind, before, after, edits, changedBytes, skipped };
   });
-  const mask = async (text: string) => hidden.secrets.mask(await maskText(text));
-  return { objects, base, head, baseTip, files: await Promise.all(files), mask };
+  return async (files) => {
+    if (files.filter(({ before, after }) => before && after).length > MOST_SINGLE_DIFFS)
+      treeDiff ??= objects.edits(base.id, head.id);
+    return (await Promise.all([Promise.all(files.map(loadOne)), treeDiff]))[0];
+  };
 }
 
 const isDiffable = ({ form, mode }: SourceFile) => form === 'text' && mode !== MODES.submodule;
@@ -98,8 +158,16 @@ export function changedLines(file: Pick<ChangedFile, 'edits' | 'before' | 'after
   return changedRanges(file, side).flatMap(({ startLine, endLine }) => lines.slice(startLine - 1, endLine));
 }
 
-export const isAddedLine = ({ edits }: ChangedFile, line: number): boolean =>
-  edits.some(({ newStart, newCount }) => newStart <= line && line < newStart + newCount);
+export function isAddedLine({ edits }: Pick<ChangedFile, 'edits'>, line: number): boolean {
+  let [low, high] = [0, edits.length];
+  while (low < high) {
+    const middle = (low + high) >> 1;
+    if ((edits[middle]?.newStart ?? 0) <= line) low = middle + 1;
+    else high = middle;
+  }
+  const edit = edits[low - 1];
+  return edit !== undefined && line < edit.newStart + edit.newCount;
+}
 
 function bytesOf(edits: Edit[], before?: SourceFile, after?: SourceFile): number {
   const lines = (['base', 'head'] as const).flatMap((side) => changedLines({ edits, before, after }, side));

@@ -16,7 +16,7 @@ export async function locate(change: Change, spelled: string, wanted?: Side): Pr
   if (path === undefined) return { problem: missing(change, spelled) };
 
   const side = wanted ?? (change.head.hasFile(path) ? 'head' : 'base');
-  const oldName = change.files.find((file) => file.path === path)?.before?.path;
+  const oldName = change.listed.find((file) => file.path === path)?.before?.path;
   const file = await change[side].read(side === 'base' ? (oldName ?? path) : path);
   if (!file) return { problem: `${showPath(path)} exists only on the ${otherSide(side)} side` };
   if (file.form === 'withheld') {
@@ -59,4 +59,20 @@ export async function checkCitation(change: Change, cited: Citation): Promise<Ch
     ? `those lines read ${JSON.stringify(clip(actual, 400))}`
     : `the file has ${count(file.lines.length, 'line')}`;
   return { problem: `${wrong}; ${instead}` };
+}
+
+/** For a claim that counts only if it cites some code, and all that it cites is there. */
+export async function checkEvidence(
+  change: Change,
+  evidence: readonly Citation[],
+): Promise<{ valid: Citation[]; problems: string[] }> {
+  const checked = await Promise.all(evidence.map((cited) => checkCitation(change, cited)));
+  const showsCode = evidence.some(({ quote }) => /[\p{L}\p{N}]/u.test(quote) && quote.trim().length > 2);
+  return {
+    valid: checked.flatMap((one) => ('citation' in one ? one.citation : [])),
+    problems: [
+      ...checked.flatMap((one) => ('problem' in one ? one.problem : [])),
+      ...(showsCode ? [] : ['no quote shows any code']),
+    ],
+  };
 }

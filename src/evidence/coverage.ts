@@ -1,54 +1,100 @@
+// The account of what has been read. A stretch of a file is owed to a pass until that pass completes on it.
 import { groupBy, sum } from '../domain/collections.ts';
-import type { Coverage, FileCoverage } from '../domain/receipt.ts';
-import { byteLength } from '../domain/text.ts';
+import { isLockFile } from '../domain/paths.ts';
+import { type Coverage, type FileCoverage, GENERAL_PASS } from '../domain/receipt.ts';
+import { joined, lengthOf, type Span, without } from '../domain/spans.ts';
+import type { FileRecord } from '../domain/state.ts';
 import { MODES } from '../git/tree.ts';
 import type { ChangedFile } from './change.ts';
-import type { Part, Unit } from './units.ts';
+import { namesChanged } from './contact.ts';
+import type { FileSymbols } from './symbols.ts';
+import { type Part, spanIn, type Unit } from './units.ts';
 
+/** One pass over one unit. */
 export interface Reading {
+  pass: string;
   unit: Unit;
   /** Why the unit does not count as read. */
   failure?: string;
 }
 
-const bytesChangedIn = (parts: Part[]) =>
-  sum(
-    parts
-      .flatMap(({ rows }) => rows)
-      .map(({ mark, text }) => (mark === '+' || mark === '-' ? byteLength(text) + 1 : 0)),
-  );
-
-export function measureCoverage(files: readonly ChangedFile[], readings: readonly Reading[]): Coverage {
-  const parts = readings.flatMap(({ unit, failure }) => unit.map((part) => ({ ...part, failure })));
-  const partsByFile = groupBy(parts, ({ file }) => file);
-  let reviewedBytes = 0;
-
-  const statusOf = (file: ChangedFile): Pick<FileCoverage, 'status' | 'reason'> => {
-    if (file.skipped) return file.skipped;
-    const all = partsByFile.get(file) ?? [];
-    const read = all.filter(({ failure }) => failure === undefined);
-    if (read.length === 0 || read.length < all.length) {
-      reviewedBytes += Math.min(file.changedBytes, bytesChangedIn(read));
-      return {
-        status: read.length > 0 ? 'partial' : 'unreviewed',
-        reason: all.find(({ failure }) => failure)?.failure,
-      };
-    }
-    reviewedBytes += file.changedBytes;
-    return { status: 'reviewed', reason: limitOfReading(file) };
+/** A file that nobody has read. `part` is missing where there is nothing to show a model. */
+export function unreadRecord(file: ChangedFile, part?: Part, found?: FileSymbols): FileRecord {
+  const { path, kind, before, after, edits, version, changedBytes, skipped } = file;
+  return {
+    path,
+    ...(kind === 'renamed' && { oldPath: before?.path }),
+    change: kind,
+    addedLines: sum(edits.map(({ newCount }) => newCount)),
+    removedLines: sum(edits.map(({ oldCount }) => oldCount)),
+    version,
+    changedBytes,
+    skipped,
+    caveat: caveatOf(file, part),
+    length: part ? spanIn(part)[1] : 0,
+    owed: part && { [GENERAL_PASS]: [spanIn(part)] },
+    ...namesChanged(file, found),
+    ...([before, after].some((side) => side?.secrets.length) && { holdsSecrets: true }),
   };
-
-  const listed = files.map((file) => ({
-    path: file.path,
-    ...(file.kind === 'renamed' && { oldPath: file.before?.path }),
-    change: file.kind,
-    addedLines: sum(file.edits.map(({ newCount }) => newCount)),
-    removedLines: sum(file.edits.map(({ oldCount }) => oldCount)),
-    ...statusOf(file),
-  }));
-  const counted = files.filter(({ skipped }) => skipped?.status !== 'excluded');
-  return { changedBytes: sum(counted.map(({ changedBytes }) => changedBytes)), reviewedBytes, files: listed };
 }
 
-const limitOfReading = ({ after }: ChangedFile) =>
-  after?.mode === MODES.submodule ? 'submodule: the commit id was read, not the code behind it' : undefined;
+function caveatOf({ path, after, skipped }: ChangedFile, part?: Part): string | undefined {
+  if (skipped && part) return 'a model is given a summary';
+  if (skipped && isLockFile(path) && after?.form === 'oversized') return 'too large to summarise';
+  return after?.mode === MODES.submodule ? 'submodule: the commit id was read, not the code behind it' : undefined;
+}
+
+const byPath = (readings: readonly Reading[]) =>
+  groupBy(
+    readings.flatMap(({ unit, pass, failure }) =>
+      unit.map((part) => ({ path: part.file.path, span: spanIn(part), pass, failure })),
+    ),
+    ({ path }) => path,
+  );
+
+/** Strikes off what was read, and enters what a pass failed on. */
+export function settle(records: readonly FileRecord[], readings: readonly Reading[]): FileRecord[] {
+  const tried = byPath(readings);
+  return records.map((record) => {
+    const owed = new Map(Object.entries(record.owed ?? {}));
+    for (const [pass, all] of groupBy(tried.get(record.path) ?? [], ({ pass }) => pass)) {
+      const spans = (hasFailed: boolean): Span[] =>
+        all.filter(({ failure }) => (failure !== undefined) === hasFailed).map(({ span }) => span);
+      owed.set(pass, joined([...without(owed.get(pass) ?? [], spans(false)), ...spans(true)]));
+    }
+    const left = [...owed].filter(([, spans]) => spans.length > 0);
+    return { ...record, owed: left.length > 0 ? Object.fromEntries(left) : undefined };
+  });
+}
+
+/** `records` are settled, and `readings` are this run's. */
+export function measureCoverage(
+  records: readonly FileRecord[],
+  readings: readonly Reading[],
+  whyUntried?: string,
+): Coverage {
+  const tried = byPath(readings.filter(({ pass }) => pass === GENERAL_PASS));
+  const shareRead = ({ owed, length, skipped }: FileRecord) =>
+    skipped ? 0 : 1 - lengthOf(owed?.[GENERAL_PASS] ?? []) / length;
+
+  const statusOf = (record: FileRecord): Pick<FileCoverage, 'status' | 'reason'> => {
+    const { path, skipped, caveat } = record;
+    if (skipped) return { ...skipped, reason: caveat ? `${skipped.reason}; ${caveat}` : skipped.reason };
+    const share = shareRead(record);
+    if (share === 1) return { status: tried.has(path) ? 'reviewed' : 'carried', reason: caveat };
+    return {
+      status: share > 0 ? 'partial' : 'unreviewed',
+      reason: tried.get(path)?.find(({ failure }) => failure)?.failure ?? whyUntried,
+    };
+  };
+
+  const counted = records.filter(({ skipped }) => skipped?.status !== 'excluded');
+  return {
+    changedBytes: sum(counted.map(({ changedBytes }) => changedBytes)),
+    reviewedBytes: sum(counted.map((record) => Math.floor(record.changedBytes * shareRead(record)))),
+    files: records.map((record) => {
+      const { path, oldPath, change, addedLines, removedLines } = record;
+      return { path, ...(oldPath && { oldPath }), change, addedLines, removedLines, ...statusOf(record) };
+    }),
+  };
+}

@@ -13,23 +13,38 @@ const WHOLE_FILE_LINES = 150;
 
 /** One line of the diff as a model sees it. A removed line has its number in the base, any other in the head. */
 export interface Row {
-  mark: '+' | '-' | ' ' | '@';
+  /** `>` is a line of a summary. */
+  mark: '+' | '-' | ' ' | '@' | '>';
   line: number;
   text: string;
+  /** Its span in the file's changed text. An unchanged row has an empty one. */
+  from: number;
+  until: number;
 }
 
 /** The number in front also keeps a line of the change from posing as a heading of the prompt. */
 export const numbered = (line: number, text: string): string => `${line}| ${text}`;
 
 export const renderRow = ({ mark, line, text }: Row): string =>
-  mark === '@' ? `@@ ${text}`.trimEnd() : mark + numbered(line, text);
+  mark === '@' ? `@@ ${text}`.trimEnd() : mark === '>' ? `> ${text}` : mark + numbered(line, text);
+
+function append(rows: Row[], mark: Row['mark'], line: number, text: string): void {
+  const from = rows.at(-1)?.until ?? 0;
+  rows.push({ mark, line, text, from, until: mark === ' ' || mark === '@' ? from : from + text.length + 1 });
+}
+
+export function summaryRows(lines: readonly string[]): Row[] {
+  const rows: Row[] = [];
+  for (const text of lines) append(rows, '>', 0, text);
+  return rows;
+}
 
 export function diffRows(file: ChangedFile, outline?: Outline): Row[] {
   const [before, after] = [file.before?.lines ?? [], file.after?.lines ?? []];
   const rows: Row[] = [];
   const push = (mark: Row['mark'], from: number, until: number) => {
     const lines = mark === '-' ? before : after;
-    for (let line = from; line < until; line++) rows.push({ mark, line, text: lines[line - 1] ?? '' });
+    for (let line = from; line < until; line++) append(rows, mark, line, lines[line - 1] ?? '');
   };
 
   // A test is usually readable from its changed lines, and its helpers arrive as related code.
@@ -44,7 +59,7 @@ export function diffRows(file: ChangedFile, outline?: Outline): Row[] {
     const from = Math.max(next, Math.min(edit.newStart - CONTEXT_LINES, wholeAt(edit.newStart)?.startLine ?? Infinity));
     if (from > next) {
       const holder = enclosing(outline, edit.newStart);
-      rows.push({ mark: '@', line: from, text: holder && holder.nameLine < from ? `in ${oneLine(holder.name)}` : '' });
+      append(rows, '@', from, holder && holder.nameLine < from ? `in ${oneLine(holder.name)}` : '');
     }
     push(' ', from, edit.newStart);
     push('-', edit.oldStart, edit.oldStart + edit.oldCount);

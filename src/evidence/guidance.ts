@@ -1,5 +1,5 @@
 import { posix } from 'node:path';
-import { unique } from '../domain/collections.ts';
+import { compareText, unique } from '../domain/collections.ts';
 import { foldersAbove, globMatcher } from '../domain/paths.ts';
 import { showPath } from '../domain/text.ts';
 import { MODES } from '../git/tree.ts';
@@ -33,9 +33,10 @@ export async function guidanceFor(
   const folders = new Set(paths.flatMap(foldersAbove));
   const order = (path: string) => GUIDES.indexOf(posix.basename(path).toLowerCase());
   const depth = (path: string) => path.split('/').length;
-  const fromFiles = [...base.entries.keys()]
-    .filter((path) => /\.md$/i.test(path) && order(path) >= 0 && folders.has(posix.dirname(path)))
-    .sort((a, b) => depth(b) - depth(a) || order(a) - order(b))
+  const fromFiles = [...folders]
+    .flatMap((folder) => base.pathsIn(folder))
+    .filter((path) => /\.md$/i.test(path) && order(path) >= 0)
+    .sort((a, b) => depth(b) - depth(a) || order(a) - order(b) || compareText(a, b))
     .map(async (path) => {
       const file = await followLink(base, path);
       return { title: showPath(path), text: file?.lines.join('\n').trim() ?? '' };

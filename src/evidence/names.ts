@@ -1,7 +1,5 @@
 // How other files spell a declaration or a file, and how much a matching name says.
 import { posix } from 'node:path';
-import { memoize } from '../domain/collections.ts';
-import { escapeRegExp } from '../domain/text.ts';
 import type { Declaration } from '../syntax/outline.ts';
 import type { ChangedFile } from './change.ts';
 
@@ -54,12 +52,21 @@ export const COMMENT_OR_IMPORT = /^\s*(\/\/|\/\*|\*[\s/]|\*$|#\s|import\s|from\s
 const KEYWORDS =
   'function|def|func|fn|fun|class|struct|interface|enum|type|trait|record|object|module|define|const|let|var';
 
-/** Matches the lines that look as if they declare `name`. */
-export const mayDeclare = memoize((name: string): RegExp => {
-  const word = escapeRegExp(name);
-  const afterKeyword = String.raw`\b(?:${KEYWORDS}|macro_rules!)[\s*]+(?:\([^)]*\)\s*|<[^>]*>\s*)?(?:\w+\.)?${word}(?![\w$])`;
-  const noStatement = String.raw`(?!\s*(?:return|await|new|throw|else|yield|go|defer|if|assert|raise)\b)`;
-  const afterType = String.raw`^${noStatement}\s*[\w$][\w$\s:<>,?[\]*&]*[\s*&:]${word}\s*[(<][^;]*(?:\{.*)?$`;
-  const asMember = String.raw`^\s*${word}\s*(?:[(<][^'"]*\)[^=(]*\{\s*$|[:=].*(?:=>|function))`;
-  return new RegExp(`${afterKeyword}|${afterType}|${asMember}`);
-});
+const AFTER_KEYWORD = new RegExp(
+  String.raw`\b(?:${KEYWORDS}|macro_rules!)[\s*]+(?:\([^)]*\)\s*|<[^>]*>\s*)?(?:\w+\.)?$`,
+);
+const AFTER_TYPE =
+  /^(?!\s*(?:return|await|new|throw|else|yield|go|defer|if|assert|raise)\b)\s*[\w$][\w$\s:<>,?[\]*&]*[\s*&:]$/;
+const SIGNATURE = /^\s*[(<][^;]*(?:\{.*)?$/;
+const MEMBER = /^\s*(?:[(<][^'"]*\)[^=(]*\{\s*$|[:=].*(?:=>|function))/;
+
+/** Whether a line looks as if it declares `name`. */
+export function mayDeclare(name: string, line: string): boolean {
+  for (let at = name && line.length < 2000 ? line.indexOf(name) : -1; at >= 0; at = line.indexOf(name, at + 1)) {
+    const [before, after] = [line.slice(0, at), line.slice(at + name.length)];
+    if (/^[\w$]/.test(after)) continue;
+    if (AFTER_KEYWORD.test(before) || (AFTER_TYPE.test(before) && SIGNATURE.test(after))) return true;
+    if (before.trim() === '' && MEMBER.test(after)) return true;
+  }
+  return false;
+}

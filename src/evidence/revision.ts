@@ -4,7 +4,7 @@ import { foldersAbove } from '../domain/paths.ts';
 import type { ObjectStore } from '../git/objects.ts';
 import { type Entry, MODES } from '../git/tree.ts';
 import { isCredentialFile } from '../secrets/credential-files.ts';
-import type { KnownSecrets } from '../secrets/known-secrets.ts';
+import { KnownSecrets } from '../secrets/known-secrets.ts';
 import type { FileSet } from '../syntax/language.ts';
 import { type Outline, outlineOf } from '../syntax/outline.ts';
 import { languageOf } from '../syntax/parser.ts';
@@ -14,12 +14,17 @@ import { type SourceFile, toSourceFile, withText } from './source-file.ts';
 export interface Hidden {
   secrets: KnownSecrets;
   /** The other names of renamed credential files. */
-  paths: ReadonlySet<string>;
+  paths: Set<string>;
+  /** Fills `secrets`. Nothing is read before it has. */
+  learn(): Promise<void>;
 }
+
+const nothingHidden = (): Hidden => ({ secrets: new KnownSecrets(), paths: new Set(), learn: async () => {} });
 
 /** One pinned revision. All source that a prompt, tool or receipt holds is read here, and so is masked. */
 export class Revision implements FileSet {
   private folders?: Set<string>;
+  private byFolder?: Map<string, string[]>;
   private byName?: Map<string, string[]>;
 
   private constructor(
@@ -29,7 +34,7 @@ export class Revision implements FileSet {
     private readonly hidden: Hidden,
   ) {}
 
-  static async open(objects: ObjectStore, id: string, hidden: Hidden): Promise<Revision> {
+  static async open(objects: ObjectStore, id: string, hidden = nothingHidden()): Promise<Revision> {
     return new Revision(objects, id, await objects.entries(id), hidden);
   }
 
@@ -41,8 +46,14 @@ export class Revision implements FileSet {
   };
 
   pathsNamed(name: string): string[] {
-    this.byName ??= groupBy(this.entries.keys(), (path) => posix.basename(path));
+    this.byName ??= groupBy(this.entries.keys(), (path) => path.slice(path.lastIndexOf('/') + 1));
     return this.byName.get(name) ?? [];
+  }
+
+  /** The files that are directly in a folder. The root is `.`. */
+  pathsIn(folder: string): string[] {
+    this.byFolder ??= groupBy(this.entries.keys(), posix.dirname);
+    return this.byFolder.get(folder) ?? [];
   }
 
   isWithheld(path: string): boolean {
@@ -56,6 +67,7 @@ export class Revision implements FileSet {
 
   /** A link is its target's name and is never followed. A submodule is its commit id. */
   readonly read = memoize(async (path: string): Promise<SourceFile | undefined> => {
+    await this.hidden.learn();
     const file = await this.load(path);
     return file && withText(file, this.hidden.secrets.mask(file.text));
   });

@@ -1,16 +1,15 @@
 import { isLockFile, isNamedAsMedia } from '../domain/paths.ts';
+import type { Skipped } from '../domain/state.ts';
 import { formatBytes } from '../domain/text.ts';
 import { MOST_BLOB_BYTES } from '../git/blob-reader.ts';
 import { isCredentialFile, isEnvTemplate } from '../secrets/credential-files.ts';
+import { LISTED } from './listing.ts';
 import type { SourceFile } from './source-file.ts';
 
-/** Why no model is shown a file. An `unreviewed` one keeps the change from being approved. */
-export interface Skipped {
-  status: 'excluded' | 'unreviewed';
-  reason: string;
-}
+/** Why a path is left out, if it is. */
+type Exclusion = (path: string) => string | undefined;
 
-type Matcher = (path: string) => boolean;
+export const LOCK_FILE = 'lock file';
 
 const excluded = (reason: string): Skipped => ({ status: 'excluded', reason });
 const unreviewed = (reason: string): Skipped => ({
@@ -22,11 +21,14 @@ const unreviewed = (reason: string): Skipped => ({
 export function whySkipped(
   before: SourceFile | undefined,
   after: SourceFile | undefined,
-  isExcluded: Matcher,
+  exclusionOf: Exclusion,
 ): Skipped | undefined {
   const sides = [before, after].filter((side) => side !== undefined);
-  if (sides.every(({ path }) => isExcluded(path))) return excluded('listed under `exclude`');
-  if (sides.every(({ path }) => isLockFile(path))) return excluded('lock file');
+  const reasons = sides.map(({ path }) => exclusionOf(path));
+  // Attributes often call a lock file generated, and its summary is wanted all the same.
+  if (sides.every(({ path }) => isLockFile(path)) && !reasons.includes(LISTED)) return excluded(LOCK_FILE);
+  const reason = reasons.at(-1);
+  if (reason && reasons.every(Boolean)) return excluded(reason);
   if (after?.holdsCode) return unreviewed('named as a credential file, so withheld, but holds commands; rename it');
   if (sides.some(({ form }) => form === 'withheld')) {
     return sides.every(({ path }) => isCredentialFile(path) || isEnvTemplate(path))
@@ -44,11 +46,14 @@ export function whySkipped(
       ? unreviewed('holds NUL bytes, as UTF-16 does; save it as UTF-8')
       : excluded('binary');
   }
-  const isOversized = sides.some(({ form }) => form === 'oversized') && (!isSameFile || wasUnread(before, isExcluded));
+  const isOversized = sides.some(({ form }) => form === 'oversized') && (!isSameFile || wasUnread(before, exclusionOf));
   return isOversized ? unreviewed(`larger than ${formatBytes(MOST_BLOB_BYTES)}; make it smaller`) : undefined;
 }
 
 /** No review would have read this version, so a file that comes from it is shown whole. */
-export const wasUnread = (before: SourceFile | undefined, isExcluded: Matcher): boolean =>
+export const wasUnread = (before: SourceFile | undefined, exclusionOf: Exclusion): boolean =>
   before !== undefined &&
-  (isExcluded(before.path) || isLockFile(before.path) || before.form === 'binary' || before.form === 'unreadable');
+  (exclusionOf(before.path) !== undefined ||
+    isLockFile(before.path) ||
+    before.form === 'binary' ||
+    before.form === 'unreadable');

@@ -1,12 +1,14 @@
 import { holds, type LineRange, overlaps, type Side } from '../domain/citation.ts';
-import { groupBy } from '../domain/collections.ts';
+import { groupBy, sum } from '../domain/collections.ts';
 import { isTest, kindOf } from '../domain/paths.ts';
 import { type Call, type Declaration, enclosing, type Outline } from '../syntax/outline.ts';
 import { languageOf } from '../syntax/parser.ts';
 import { routeOfFile } from '../syntax/routes.ts';
+import { scanOutline } from '../syntax/scan.ts';
 import { type Change, type ChangedFile, changedLines, changedRanges, isAddedLine } from './change.ts';
-import { isDistinctive } from './names.ts';
+import { isDistinctive, moduleName } from './names.ts';
 import { isRegular } from './revision.ts';
+import type { SourceFile } from './source-file.ts';
 
 export interface ChangedSymbol extends Declaration {
   /** A removed one has its lines in the base. */
@@ -20,15 +22,41 @@ export interface FileSymbols {
   calls: (Call & { isAdded: boolean })[];
   /** Why this file's symbols may be wrong or missing. */
   gap?: string;
+  /** Its outline was made from its words, and not by parsing. */
+  isScanned: boolean;
+  /** Names that it offered to importers and no longer does. The module's own stands for a default or a `*`. */
+  lostExports: string[];
 }
 
 export const qualifiedName = ({ owner, name, kind }: Declaration): string =>
   owner && kind !== 'route' ? `${owner.name}.${name}` : name;
 
-export async function findSymbols(change: Change, file: ChangedFile): Promise<FileSymbols> {
+/** Parsing takes about a second for this much, and more than all else that a review does. */
+const MOST_PARSED_BYTES = 1_000_000;
+
+/** For each file that a model is to read. */
+export async function findAllSymbols(change: Change): Promise<Map<ChangedFile, FileSymbols>> {
+  const files = change.files.filter(({ skipped }) => !skipped);
+  const sources = files.filter(({ path }) => languageOf(path));
+  const isLarge = sum(sources.map(({ before, after }) => (before?.size ?? 0) + (after?.size ?? 0))) > MOST_PARSED_BYTES;
+  const found = files.map(
+    async (file) => [file, await findSymbols(change, file, isLarge && canBeScanned(file))] as const,
+  );
+  return new Map(await Promise.all(found));
+}
+
+/** Nothing calls a test, and a deleted module can be reached only through its top-level names. */
+function canBeScanned({ path, after }: ChangedFile): boolean {
+  const language = languageOf(path);
+  return language !== undefined && (isTest(path) || (!after && language.modules?.exportedNames !== undefined));
+}
+
+async function findSymbols(change: Change, file: ChangedFile, isScanned: boolean): Promise<FileSymbols> {
+  const outlineIn = (side: Side, { path, lines }: SourceFile) =>
+    isScanned ? scanOutline(lines) : change[side].outline(path);
   const [before, after] = await Promise.all([
-    file.before && losesLines(file) ? change.base.outline(file.before.path) : undefined,
-    file.after && change.head.outline(file.path),
+    file.before && losesLines(file) ? outlineIn('base', file.before) : undefined,
+    file.after && outlineIn('head', file.after),
   ]);
   const symbols = [...compare(file, before, after), ...fileRoute(file)];
   const altered = symbols.filter(
@@ -42,7 +70,22 @@ export async function findSymbols(change: Change, file: ChangedFile): Promise<Fi
         !isTest(file.path) || !isQualified || (isDistinctive(name) && !/^(to|assert|mock)[A-Z_]/.test(name)),
     )
     .filter(({ isAdded, line }) => isAdded || altered.some((symbol) => holds(symbol, line)));
-  return { outline: after, symbols, calls, gap: gapIn(file, file.after ? after : before) };
+  return {
+    outline: after,
+    symbols,
+    calls,
+    isScanned,
+    lostExports: lostExports(file, before, after),
+    gap: gapIn(file, file.after ? after : before),
+  };
+}
+
+function lostExports({ path }: ChangedFile, before?: Outline, after?: Outline): string[] {
+  const [old, current] = [before?.exports, after?.exports];
+  if (!old || !current) return [];
+  const lost = [...old.names].filter((name) => !current.names.has(name));
+  const isUnnamed = lost.includes('default') || old.allFrom.some((from) => !current.allFrom.includes(from));
+  return [...lost.filter((name) => name !== 'default'), ...(isUnnamed ? [moduleName(path)] : [])];
 }
 
 const OPENS_COMMENT = /\/\*(?!\*)(?!.*\*\/)|^\s*("""|''')\s*$|^=begin/;

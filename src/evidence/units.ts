@@ -1,9 +1,10 @@
-import { compareText, sum } from '../domain/collections.ts';
+import { sum } from '../domain/collections.ts';
+import type { Span } from '../domain/spans.ts';
 import { byteLength, showPath } from '../domain/text.ts';
 import type { ChangedFile } from './change.ts';
 import { describeFile, type Row, renderRow } from './diff-rows.ts';
 
-/** A file's diff, or as much of it as fits. */
+/** A file's diff, or as much of it as fits. For a lock file, its summary. */
 export interface Part {
   file: ChangedFile;
   rows: Row[];
@@ -15,10 +16,22 @@ export type Unit = Part[];
 
 const rowBytes = (row: Row) => byteLength(renderRow(row)) + 1;
 
-const heading = ({ file, isWhole }: Part) =>
-  `### ${showPath(file.path)} (${describeFile(file)}${isWhole ? '' : '; one piece of a longer diff'})`;
+function heading({ file, isWhole }: Part): string {
+  const notes = [
+    describeFile(file),
+    ...(file.skipped ? ['a lock file, summarised; grep it for a line to cite'] : []),
+    ...(isWhole ? [] : ['one piece of a longer diff']),
+  ];
+  return `### ${showPath(file.path)} (${notes.join('; ')})`;
+}
 
-const partBytes = (part: Part) => byteLength(heading(part)) + 2 + sum(part.rows.map(rowBytes));
+const sizes = new WeakMap<Part, number>();
+
+function partBytes(part: Part): number {
+  const bytes = sizes.get(part) ?? byteLength(heading(part)) + 2 + sum(part.rows.map(rowBytes));
+  sizes.set(part, bytes);
+  return bytes;
+}
 
 export const unitBytes = (unit: Unit): number => sum(unit.map(partBytes));
 
@@ -27,38 +40,83 @@ export const renderDiff = (unit: Unit): string =>
 
 export const pathsOf = (unit: Unit): string[] => [...new Set(unit.map(({ file }) => file.path))];
 
-/** Tells whether a line of the head stands in the unit's diff. */
-export function linesShownIn(unit: Unit): (path: string, line: number) => boolean {
-  const shown = new Set(
-    unit.flatMap(({ file, rows }) =>
-      rows.filter(({ mark }) => mark === '+' || mark === ' ').map(({ line }) => `${line} ${file.path}`),
-    ),
-  );
-  return (path, line) => shown.has(`${line} ${path}`);
+/** Which of its file's changed text a part holds. A bare rename has none, and counts as one character. */
+export const spanIn = ({ rows, isWhole }: Part): Span =>
+  isWhole ? [0, rows.at(-1)?.until || 1] : [rows[0]?.from ?? 0, rows.at(-1)?.until ?? 0];
+
+/** The rows of a whole part that lie in `span`, with the unchanged ones around them. */
+export function slice(whole: Part, [from, until]: Span): Part {
+  if (from === 0 && until === spanIn(whole)[1]) return whole;
+  const rows = whole.rows
+    .filter((row) =>
+      row.from === row.until ? from <= row.from && row.from <= until : row.from < until && from < row.until,
+    )
+    .map((row) => (row.from < from || row.until > until ? cutRow(row, from, until) : row));
+  return { ...whole, rows, isWhole: false };
 }
 
-/** Every row lands in exactly one unit. In path order, so that neighbours and their tests stay together. */
-export function pack(parts: readonly Part[], mostBytes: number): Unit[] {
-  const ordered = parts.toSorted((a, b) => compareText(a.file.path, b.file.path));
-  return fill(
-    ordered.flatMap((part) => split(part, mostBytes)),
+function cutRow(row: Row, from: number, until: number): Row {
+  const text = row.text.slice(Math.max(0, from - row.from), until - row.from);
+  return { ...row, text, from: Math.max(from, row.from), until: Math.min(until, row.until) };
+}
+
+/** Tells whether a line of the head stands in the unit's diff. */
+export function linesShownIn(unit: Unit): (path: string, line: number) => boolean {
+  const shown = new Map(unit.map(({ file }) => [file.path, new Set<number>()]));
+  for (const { file, rows } of unit) {
+    const lines = shown.get(file.path);
+    for (const { mark, line } of rows) if (mark === '+' || mark === ' ') lines?.add(line);
+  }
+  return (path, line) => shown.get(path)?.has(line) ?? false;
+}
+
+/** Every changed row lands in exactly one unit, in the order given. */
+export const pack = (parts: readonly Part[], mostBytes: number): Unit[] =>
+  fill(
+    parts.flatMap((part) => split(part, mostBytes)),
     partBytes,
     mostBytes,
   );
-}
 
-function split(part: Part, mostBytes: number): Part[] {
+export function split(part: Part, mostBytes: number): Part[] {
   if (partBytes(part) <= mostBytes || part.rows.length === 0) return [part];
   const piece = { ...part, isWhole: false };
   const room = Math.max(200, mostBytes - partBytes({ ...piece, rows: [] }));
   const rows = part.rows.flatMap((row) => (rowBytes(row) <= room ? [row] : splitRow(row, room)));
-  return fill(rows, rowBytes, room).map((rows) => ({ ...piece, rows }));
+  // Hunks and top-level blocks stay whole, unless that would leave much of a unit empty.
+  const blocks = blocksOf(rows).flatMap((block) => (bytesOf(block) <= room / 4 ? [block] : block.map((row) => [row])));
+  return fill(blocks, bytesOf, room)
+    .map((group) => ({ ...piece, rows: group.flat() }))
+    .filter((one) => one.rows.some(({ from, until }) => from < until));
+}
+
+const bytesOf = (rows: Row[]) => sum(rows.map(rowBytes));
+
+function blocksOf(rows: Row[]): Row[][] {
+  const blocks: Row[][] = [];
+  rows.forEach((row, index) => {
+    const startsBlock = row.mark === '@' || (rows[index - 1]?.text === '' && /^ {0,4}[^\s})\]]/.test(row.text));
+    if (index === 0 || startsBlock) blocks.push([]);
+    blocks.at(-1)?.push(row);
+  });
+  return blocks;
 }
 
 /** A line longer than a whole unit, as in minified code, goes on in further rows under the same number. */
 function splitRow(row: Row, room: number): Row[] {
-  const gutter = rowBytes({ ...row, text: '' });
-  return fill([...row.text], byteLength, room - gutter).map((characters) => ({ ...row, text: characters.join('') }));
+  const bytes = Buffer.from(row.text);
+  const width = room - rowBytes({ ...row, text: '' }) - 1;
+  const rows: Row[] = [];
+  for (let [start, from] = [0, row.from]; start < bytes.length; ) {
+    let end = Math.min(bytes.length, start + width);
+    // Never in the middle of a character.
+    while (((bytes[end] ?? 0) & 0xc0) === 0x80) end--;
+    const text = bytes.toString('utf8', start, end);
+    const until = end === bytes.length ? row.until : Math.min(row.until, from + text.length);
+    rows.push({ ...row, text, from, until });
+    [start, from] = [end, until];
+  }
+  return rows;
 }
 
 function fill<T>(items: readonly T[], bytesOf: (item: T) => number, mostBytes: number): T[][] {

@@ -60,3 +60,12 @@ export function parseEdits(patch: Buffer): Map<string, Edit[]> {
   }
   return byPair;
 }
+
+/** Where an old line is after the edits. One that was removed is where its replacement starts. */
+export function followLine(edits: readonly Edit[], line: number): { line: number; isKept: boolean } {
+  const edit = edits.findLast(({ oldStart }) => oldStart <= line);
+  if (!edit) return { line, isKept: true };
+  const past = line - edit.oldStart - edit.oldCount;
+  if (past >= 0) return { line: edit.newStart + edit.newCount + past, isKept: true };
+  return { line: edit.newStart + Math.max(0, Math.min(line - edit.oldStart, edit.newCount - 1)), isKept: false };
+}

@@ -44,6 +44,7 @@ const PATCH = ['--patch', '--unified=0', '--full-index'];
 export class ObjectStore {
   private readonly folder = new ScratchFolder();
   private readonly git: Git;
+  private readonly env: NodeJS.ProcessEnv;
   private readonly blobs: BlobReader;
 
   constructor({ objectsDir, objectFormat }: Repository) {
@@ -54,15 +55,18 @@ export class ObjectStore {
     fs.writeFileSync(this.folder.file('config'), config.join('\n'));
     fs.writeFileSync(this.folder.file('HEAD'), 'ref: refs/heads/none\n');
     fs.mkdirSync(this.folder.file('refs'));
-    this.git = new Git(this.folder.path, {
+    fs.mkdirSync(this.folder.file('objects'));
+    this.env = {
       GIT_DIR: this.folder.path,
-      GIT_OBJECT_DIRECTORY: objectsDir,
+      // What a replay writes stays out of the repository. The quotes keep a colon from splitting the path.
+      GIT_ALTERNATE_OBJECT_DIRECTORIES: `"${objectsDir.replace(/["\\]/g, '\\$&')}"`,
       GIT_CONFIG_GLOBAL: devNull,
       GIT_CONFIG_NOSYSTEM: '1',
       GIT_CONFIG_COUNT: '0',
       GIT_ATTR_NOSYSTEM: '1',
       GIT_LITERAL_PATHSPECS: '1',
-    });
+    };
+    this.git = new Git(this.folder.path, this.env);
     this.blobs = new BlobReader(this.git);
   }
 
@@ -75,8 +79,20 @@ export class ObjectStore {
     return this.blobs.read(id);
   }
 
-  treeId(revision: string): Promise<string> {
-    return this.git.text(['rev-parse', `${revision}^{tree}`]);
+  readonly treeId = memoize((revision: string): Promise<string> => this.git.text(['rev-parse', `${revision}^{tree}`]));
+
+  /** Whether the repository still holds a revision's folders and files. An old head may have been collected. */
+  async holds(revision: string): Promise<boolean> {
+    return (await this.git.run(['rev-list', '--objects', '--quiet', `${revision}^{tree}`, '--'])).code === 0;
+  }
+
+  async isAncestor(earlier: string, later: string): Promise<boolean> {
+    return (await this.git.run(['merge-base', '--is-ancestor', earlier, later])).code === 0;
+  }
+
+  /** The same view with an index of its own, for the commands that need one. */
+  withEmptyIndex(): Git {
+    return new Git(this.folder.path, { ...this.env, GIT_INDEX_FILE: this.folder.file(randomUUID()) });
   }
 
   async changes(from: string, to: string): Promise<FileChange[]> {
@@ -87,13 +103,15 @@ export class ObjectStore {
   async edits(from: string, to: string): Promise<(before: Entry, after: Entry) => Promise<Edit[]>> {
     const known = parseEdits(await this.git.bytes([...TREE_DIFF, ...PATCH, '--diff-filter=MR', from, to]));
     return async (before, after) => {
-      if (before.id === after.id) return [];
       const edits = known.get(blobPair(before, after));
-      if (edits?.length) return edits;
       // Git prints no lines for text that holds a NUL, or for a file that became a link.
-      const forced = parseEdits(await this.git.bytes(['diff', ...PATCH, '--text', before.id, after.id]));
-      return [...forced.values()].flat();
+      return edits?.length ? edits : this.editsBetween(before.id, after.id);
     };
+  }
+
+  async editsBetween(oldBlob: string, newBlob: string): Promise<Edit[]> {
+    if (oldBlob === newBlob) return [];
+    return [...parseEdits(await this.git.bytes(['diff', ...PATCH, '--text', oldBlob, newBlob])).values()].flat();
   }
 
   async search(revision: string, search: Search): Promise<SearchResult> {

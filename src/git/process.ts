@@ -4,7 +4,7 @@ import { CannotRun } from '../domain/errors.ts';
 import { oneLine } from '../domain/text.ts';
 
 export interface RunOptions {
-  input?: string;
+  input?: string | Buffer;
   env?: NodeJS.ProcessEnv;
   /** Past either limit git is stopped, and the result is `cut`. */
   mostBytes?: number;

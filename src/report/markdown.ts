@@ -26,6 +26,7 @@ export function renderMarkdown(receipt: Receipt): string {
     ),
     ...list('Unfinished passes', words.unfinishedPasses(receipt).map(inline)),
     ...list('Receipt', [
+      `Mode: ${inline(words.modeLine(receipt))}`,
       `Coverage: ${words.coverageLine(receipt)}`,
       `States: ${receipt.states.map(codeSpan).join(', ')}`,
       `Usage: ${inline(words.usageLine(receipt))}`,

@@ -1,6 +1,6 @@
 import { unique } from '../domain/collections.ts';
 import { type Finding, isSerious } from '../domain/finding.ts';
-import type { Receipt } from '../domain/receipt.ts';
+import { isRead, type Receipt } from '../domain/receipt.ts';
 import * as words from './wording.ts';
 
 /** In a SARIF message, brackets make a link (section 3.11.6). */
@@ -16,7 +16,7 @@ export function renderSarif(receipt: Receipt, version: string): object {
   const notices = [
     ...words.unfinishedPasses(receipt).map((text) => ({ level: 'error', message: message(text) })),
     ...receipt.coverage.files
-      .filter(({ status }) => status !== 'reviewed')
+      .filter((file) => !isRead(file))
       .map(({ path, status, reason }) => ({
         level: status === 'excluded' ? 'note' : 'error',
         message: message(`${status}: ${reason}`),

@@ -50,6 +50,7 @@ export function renderTerminal(receipt: Receipt, { color, columns }: Screen): st
     [
       `${paint(VERDICT_STYLES[receipt.verdict], words.VERDICT_TITLES[receipt.verdict])}: ${words.verdictReason(receipt)}`,
       ...[
+        `Mode      ${words.modeLine(receipt)}`,
         `Coverage  ${words.coverageLine(receipt)}`,
         ...(gaps.length + cuts.length > 0
           ? [

@@ -3,7 +3,7 @@ import type { Citation } from '../domain/citation.ts';
 import { groupBy, unique } from '../domain/collections.ts';
 import { type DismissedFinding, type Finding, isSerious } from '../domain/finding.ts';
 import { HOW_TO_NAME_A_MODEL } from '../domain/model-name.ts';
-import type { Receipt, Verdict } from '../domain/receipt.ts';
+import { isRead, type Receipt, type Verdict } from '../domain/receipt.ts';
 import { count, formatBytes, showPath } from '../domain/text.ts';
 
 export const VERDICT_TITLES: Record<Verdict, string> = {
@@ -24,7 +24,9 @@ export function verdictReason({ verdict, model, findings, coverage, passes }: Re
   const verified = serious.filter(({ status }) => status === 'verified').length;
   if (verdict === 'request_changes') return `${count(verified, 'verified finding')} must be fixed`;
   if (verdict === 'approve') {
-    return passes.length === 0 ? 'every changed file is excluded, so nothing was read' : 'no blocking finding stands';
+    return !coverage.files.some(isRead)
+      ? 'every changed file is excluded, so nothing was read'
+      : 'no blocking finding stands';
   }
   const unread = coverage.files.filter(({ status }) => status === 'unreviewed' || status === 'partial').length;
   const unfinished = unique(passes.filter(({ status }) => status !== 'completed').map(({ name }) => name));
@@ -38,12 +40,22 @@ export function verdictReason({ verdict, model, findings, coverage, passes }: Re
   return reasons.filter(Boolean).join('; ');
 }
 
-export function standingOf({ status, certain, pass, alsoFoundBy = [] }: Finding): string {
-  return `${certain ? 'certain' : status}, from ${[pass, ...alsoFoundBy].join(' and ')}`;
+export function standingOf({ status, certain, pass, alsoFoundBy = [], carried, outdated, mark }: Finding): string {
+  const notes = [
+    certain ? 'certain' : status,
+    `from ${[pass, ...alsoFoundBy].join(' and ')}`,
+    carried && (outdated ? 'still open, though the cited code changed' : 'still open'),
+    mark && `marked ${mark.outcome}`,
+  ];
+  return notes.filter(Boolean).join(', ');
 }
 
-export const whyDismissed = ({ reason, verification, problem }: DismissedFinding): string =>
-  reason === 'refuted' ? `Refuted: ${verification?.reason}` : `Bad citation: ${problem}`;
+export function whyDismissed({ reason, verification, problem, fix, mark, id }: DismissedFinding): string {
+  if (reason === 'fixed') return `Fixed: ${fix?.reason}`;
+  if (reason === 'marked')
+    return `Marked ${mark?.outcome} by ${mark?.by} (id ${id})${mark?.note ? `: ${mark.note}` : ''}`;
+  return reason === 'refuted' ? `Refuted: ${verification?.reason}` : `Bad citation: ${problem}`;
+}
 
 export function coverageLine({ coverage: { files, reviewedBytes, changedBytes } }: Receipt): string {
   const statuses = [...groupBy(files, ({ status }) => status)].map(([status, group]) => `${group.length} ${status}`);
@@ -52,7 +64,7 @@ export function coverageLine({ coverage: { files, reviewedBytes, changedBytes } 
 
 /** The files that were not read in full, grouped by why. */
 export function unreadFiles({ coverage }: Receipt): { why: string; paths: string[] }[] {
-  const notable = coverage.files.filter(({ status, reason }) => status !== 'reviewed' || reason);
+  const notable = coverage.files.filter((file) => !isRead(file) || file.reason);
   return [...groupBy(notable, ({ status, reason }) => `${status}: ${reason}`)].map(([why, files]) => ({
     why,
     paths: files.map(({ path }) => showPath(path)),
@@ -66,15 +78,23 @@ export const unfinishedPasses = ({ passes }: Receipt): string[] =>
       .map(({ name, status, reason }) => `${name} ${status}: ${reason}`),
   );
 
+export const dollars = (usd: number | null): string =>
+  usd === null ? 'cost unknown' : `$${usd.toFixed(usd < 1 ? 4 : 2)}`;
+
+export const modeLine = ({ mode, modeReason }: Receipt): string => `${mode}: ${modeReason}`;
+
 export function usageLine({ usage, passes, model }: Receipt): string {
   const { modelCalls, inputTokens, cachedInputTokens, outputTokens, costUsd, wallMs } = usage;
   const time = `${(wallMs / 1000).toFixed(1)} s`;
   if (modelCalls === 0) return `no model calls, ${time}`;
   const number = (amount: number) => amount.toLocaleString('en-US');
   const cached = cachedInputTokens > 0 ? ` (${number(cachedInputTokens)} cached)` : '';
-  const cost = costUsd === null ? 'cost unknown' : `$${costUsd.toFixed(costUsd < 1 ? 4 : 2)}`;
   const models = unique([model, ...passes.map((pass) => pass.model)]).join(', ');
-  return `${models}; ${count(modelCalls, 'call')}, ${number(inputTokens)} tokens in${cached}, ${number(outputTokens)} out, ${cost}, ${time}`;
+  return `${models}; ${count(modelCalls, 'call')}, ${number(inputTokens)} tokens in${cached}, ${number(outputTokens)} out, ${dollars(costUsd)}, ${time}`;
 }
 
-export const nextStep = ({ model }: Receipt): string | undefined => (model === null ? HOW_TO_NAME_A_MODEL : undefined);
+export function nextStep({ model, passes }: Receipt): string | undefined {
+  if (model === null) return HOW_TO_NAME_A_MODEL;
+  const isUnfinished = passes.some(({ status }) => status !== 'completed');
+  return isUnfinished ? 'Run the review again to continue with what is left.' : undefined;
+}

@@ -1,40 +1,18 @@
-import { groupBy, unique } from '../domain/collections.ts';
+import type { Settings } from '../config/settings.ts';
+import { memoize, unique } from '../domain/collections.ts';
 import type { Claim } from '../domain/finding.ts';
-import { BYTES_PER_TOKEN } from '../domain/pass.ts';
-import { byteLength, clip, leadingLines, listSome, oneLine, quoted, showPath } from '../domain/text.ts';
+import type { FileRecord } from '../domain/state.ts';
+import { clip, listSome, oneLine, quoted, showPath } from '../domain/text.ts';
 import { buildFilesFor } from '../evidence/build-files.ts';
-import type { Guide } from '../evidence/guidance.ts';
-import { type Investigation, symbolsIn } from '../evidence/investigation.ts';
+import { mapOf } from '../evidence/change-map.ts';
+import { type Guide, guidanceFor } from '../evidence/guidance.ts';
+import type { Investigation } from '../evidence/investigation.ts';
 import { relatedCode } from '../evidence/leads/excerpts.ts';
-
-import { qualifiedName } from '../evidence/symbols.ts';
 import { pathsOf, renderDiff, type Unit, unitBytes } from '../evidence/units.ts';
-
-/** Reviews get worse as a prompt grows, so a larger context buys room for tools and not a larger diff. */
-const MOST_DIFF_TOKENS = 30_000;
-/** The instructions and the tools' descriptions. */
-const FIXED_TOKENS = 2000;
-
-/** Bytes for each part of a briefing. What they leave of the context is for tool results and the answer. */
-export interface Room {
-  diff: number;
-  related: number;
-  guidance: number;
-  intent: number;
-  list: number;
-}
-
-export function roomIn(contextTokens: number): Room {
-  const bytes = (contextTokens - FIXED_TOKENS) * BYTES_PER_TOKEN;
-  const share = (fraction: number, most: number) => Math.min(most, Math.floor(bytes * fraction));
-  return {
-    diff: share(0.33, MOST_DIFF_TOKENS * BYTES_PER_TOKEN),
-    related: share(0.11, 20_000),
-    guidance: share(0.08, 20_000),
-    intent: share(0.02, 3000),
-    list: share(0.015, 2000),
-  };
-}
+import { bullets, declarations, declarationsSince, fitContacts, fitGuides } from './briefing-sections.ts';
+import { prompt } from './prompts.ts';
+import type { Room } from './room.ts';
+import type { Study } from './study.ts';
 
 export interface Background {
   investigation: Investigation;
@@ -42,6 +20,23 @@ export interface Background {
   intent: string;
   staticClaims: readonly Claim[];
   guidanceFor(paths: string[]): Promise<Guide[]>;
+  map(mostBytes: number): string;
+  fileCount: number;
+}
+
+export async function backgroundOf(study: Study, { rules }: Settings, intent: string): Promise<Background> {
+  const { investigation, staticClaims, records } = study;
+  const { change } = investigation;
+  const fateOf = ({ skipped, owed }: FileRecord) => skipped?.status ?? (owed ? undefined : 'reviewed earlier');
+  const entries = records.map((record) => ({ path: record.path, kind: record.change, fate: fateOf(record) }));
+  return {
+    investigation,
+    staticClaims,
+    intent: await change.mask(intent),
+    guidanceFor: (paths) => guidanceFor(change.baseTip, rules, paths),
+    map: memoize((mostBytes: number) => bullets(mapOf(entries, mostBytes), mostBytes)),
+    fileCount: records.length,
+  };
 }
 
 /** Everything that a pass is told about one unit. Every pass over the unit gets the same text. */
@@ -58,35 +53,45 @@ const section = (title: string, ...blocks: string[]) => {
   return body && `## ${title}\n\n${body}`;
 };
 
-function bullets(items: string[], mostBytes: number): string {
-  const shown = leadingLines(items, mostBytes);
-  const rest = items.length - shown.length;
-  return [...shown, ...(rest > 0 ? [`and ${rest} more`] : [])].map((item) => `- ${item}`).join('\n');
-}
+const listCuts = (cuts: string[], room: Room) =>
+  cuts.length > 0 ? `Also found, but not shown:\n${bullets(cuts, room.list)}` : '';
 
 export async function brief(unit: Unit, background: Background, room: Room): Promise<Briefing> {
   const { investigation, intent } = background;
-  const relatedBytes = Math.min(room.related, Math.max(8000, unitBytes(unit) / 4));
+  const paths = pathsOf(unit);
+  // After a push, a small diff may have many dependents.
+  const relatedBytes = investigation.since ? room.related : Math.min(room.related, Math.max(8000, unitBytes(unit) / 4));
   const related = await relatedCode(investigation, unit, relatedBytes);
-  const guidance = fitGuides(await background.guidanceFor(pathsOf(unit)), room.guidance);
+  const guidance = fitGuides(await background.guidanceFor(paths), room.guidance);
+  const moved = fitContacts(investigation, unit, room.moved);
   const gaps = gapsIn(investigation, unit);
 
   const sections = [
     section("Maintainers' guidance", guidance.text),
     section("The author's stated intent (unverified; commits oldest first)", quoted(clip(intent, room.intent))),
-    section('Also in this change, but not in your diff', bullets(otherFiles(investigation, unit), room.list)),
+    section(
+      'The whole change (what is not in your diff is dealt with separately)',
+      paths.length < background.fileCount ? background.map(room.list) : '',
+    ),
     section('The diff', renderDiff(unit)),
     section('Declarations that it touches', bullets(declarations(investigation, unit), room.list)),
+    section('Declarations touched since the last review', bullets(declarationsSince(investigation, unit), room.list)),
+    section(
+      'What moved around the change since the last review',
+      moved.text || moved.cuts.length > 0 ? prompt('moved') : '',
+      moved.text,
+      listCuts(moved.cuts, room),
+    ),
     section(
       'Related code after the change (matched by name, so some may be namesakes)',
       related.text,
-      related.cuts.length > 0 ? `Also found, but not shown:\n${bullets(related.cuts, room.list)}` : '',
+      listCuts(related.cuts, room),
     ),
     section(
       'Build and test settings that you can read',
-      listSome(buildFilesFor(investigation.change.head, pathsOf(unit)).map(showPath), 8),
+      listSome(buildFilesFor(investigation.change.head, paths).map(showPath), 8),
     ),
-    section('Already reported by automatic checks', bullets(alreadyReported(background, unit), room.list)),
+    section('Already reported by automatic checks', bullets(alreadyReported(background, paths), room.list)),
     section(
       'Not investigated',
       gaps.length > 0
@@ -95,54 +100,17 @@ export async function brief(unit: Unit, background: Background, room: Room): Pro
       bullets(gaps, room.list),
     ),
   ];
-  return { unit, text: sections.filter(Boolean).join('\n\n'), gaps, cuts: [...guidance.cuts, ...related.cuts] };
+  const cuts = [...guidance.cuts, ...moved.cuts, ...related.cuts];
+  return { unit, text: sections.filter(Boolean).join('\n\n'), gaps, cuts };
 }
 
-export const gapsIn = ({ files }: Investigation, unit: Unit): string[] =>
+const gapsIn = ({ files }: Investigation, unit: Unit): string[] =>
   unique(unit.map(({ file }) => file)).flatMap((file) => {
     const gap = files.get(file)?.gap;
     return gap ? `${showPath(file.path)}: ${gap}` : [];
   });
 
-/** Short guides are kept whole, and the long ones share what is left. */
-function fitGuides(guides: Guide[], mostBytes: number): { text: string; cuts: string[] } {
-  let room = mostBytes;
-  const fitted = new Map<Guide, string>();
-  for (const guide of guides.toSorted((a, b) => a.text.length - b.text.length)) {
-    const text = clip(guide.text, Math.max(0, Math.floor(room / (guides.length - fitted.size))));
-    fitted.set(guide, text);
-    room -= byteLength(text);
-  }
-  const isCut = (guide: Guide) => fitted.get(guide) !== guide.text;
-  const blocks = guides.map(
-    (guide) => `### ${guide.title}${isCut(guide) ? ' (its start only)' : ''}\n${quoted(fitted.get(guide) ?? '')}`,
-  );
-  return { text: blocks.join('\n\n'), cuts: guides.filter(isCut).map(({ title }) => `the end of ${title}`) };
-}
-
-function otherFiles({ change }: Investigation, unit: Unit): string[] {
-  const shown = new Set(unit.map(({ file }) => file));
-  return change.files
-    .filter((file) => !shown.has(file))
-    .map(({ path, kind, skipped }) => `${showPath(path)} (${kind}; ${skipped?.status ?? 'reviewed separately'})`);
-}
-
-function declarations(investigation: Investigation, unit: Unit): string[] {
-  return unit.flatMap((part) => {
-    const symbols = symbolsIn(investigation, part);
-    const groups = [...groupBy(symbols, ({ change }) => change)].map(
-      ([change, group]) =>
-        `${change} ${listSome(
-          group.map((symbol) => `\`${oneLine(qualifiedName(symbol))}\``),
-          12,
-        )}`,
-    );
-    return symbols.length > 0 ? `${showPath(part.file.path)}: ${groups.join('; ')}` : [];
-  });
-}
-
-function alreadyReported({ staticClaims }: Background, unit: Unit): string[] {
-  const paths = pathsOf(unit);
+function alreadyReported({ staticClaims }: Background, paths: string[]): string[] {
   const isHere = ({ path }: Claim) => Number(paths.includes(path));
   return staticClaims
     .toSorted((a, b) => isHere(b) - isHere(a))

@@ -1,25 +1,30 @@
 import fs from 'node:fs';
-import type { Model } from '../agent/model.ts';
 import type { Settings } from '../config/settings.ts';
 import { assetPath } from '../domain/assets.ts';
 import { digest } from '../domain/digest.ts';
-import type { Change } from '../evidence/change.ts';
-import type { Guide } from '../evidence/guidance.ts';
+import type { Setup } from '../domain/state.ts';
+import { guidanceFor } from '../evidence/guidance.ts';
+import type { Listing } from '../evidence/listing.ts';
+import { Revision } from '../evidence/revision.ts';
 import { promptsDigest } from './prompts.ts';
 
-/** The same for two reviews of the same code, by the same reviewer, under the same instructions. */
-export async function fingerprintOf(
-  change: Change,
-  settings: Settings,
-  models: ReadonlyMap<string, Model>,
-  guides: Guide[],
-): Promise<string> {
-  return digest(
-    change.files.map(({ path, before }) => [path, before?.path, before?.mode, before?.id]),
-    await change.objects.treeId(change.head.id),
-    fs.readFileSync(assetPath('#dist/build-id'), 'utf8'),
-    promptsDigest(settings.lenses),
-    [...models].map(([pass, { name, contextTokens }]) => [pass, name, contextTokens]),
-    [guides, settings.lenses, settings.exclude],
-  );
+/** The setup that a review of `paths` has. Budgets and addresses are no part of it: they change no reading. */
+export async function setupFor({ objects, base }: Listing, settings: Settings, paths: string[]): Promise<Setup> {
+  const guides = await guidanceFor(await Revision.open(objects, base), settings.rules, paths);
+  return {
+    reviewer: fs.readFileSync(assetPath('#dist/build-id'), 'utf8'),
+    prompts: digest(promptsDigest(settings.lenses), settings.lenses),
+    models: digest([...settings.models]),
+    guidance: digest(guides),
+    lessons: digest([]),
+    context: digest(settings.contextTokens, settings.exclude),
+  };
 }
+
+/** The same for two reviews of the same code, by the same reviewer, under the same instructions. */
+export const fingerprintOf = ({ files }: Listing, headTree: string, setup: Setup): string =>
+  digest(
+    files.map(({ version }) => version),
+    headTree,
+    setup,
+  );

@@ -1,10 +1,13 @@
 import type { Lens } from '../config/lenses.ts';
+import { memoize } from '../domain/collections.ts';
 import { globMatcher, kindOf } from '../domain/paths.ts';
 import { namesOf } from '../evidence/names.ts';
 import type { Unit } from '../evidence/units.ts';
 
 /** Longer lines are generated, and would make a careless pattern slow. */
 const MOST_LINE_LENGTH = 2000;
+
+const matcherOf = memoize((globs: string) => globMatcher(JSON.parse(globs), { ignoreCase: true }));
 
 /** The lenses that a unit's paths, old or new, or its changed lines call for. */
 export function lensesFor(unit: Unit, lenses: readonly Lens[]): Lens[] {
@@ -14,7 +17,7 @@ export function lensesFor(unit: Unit, lenses: readonly Lens[]): Lens[] {
     .flatMap(({ rows }) => rows.filter(({ mark }) => mark === '+' || mark === '-'))
     .map(({ text }) => text.slice(0, MOST_LINE_LENGTH));
   return lenses.filter((lens) => {
-    if (paths.some(globMatcher(lens.paths, { ignoreCase: true }))) return true;
+    if (paths.some(matcherOf(JSON.stringify(lens.paths)))) return true;
     const telling = lens.content && new RegExp(lens.content, 'i');
     return telling ? lines.some((line) => telling.test(line)) : false;
   });

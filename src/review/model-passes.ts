@@ -1,71 +1,63 @@
 import pLimit from 'p-limit';
-import {
-  type Claim,
-  type DismissedFinding,
-  type Finding,
-  isRepeat,
-  isSameDefect,
-  isSerious,
-  type Merged,
-  mergeDuplicates,
-} from '../domain/finding.ts';
-import { type Part, pack } from '../evidence/units.ts';
-import { type Background, roomIn } from './briefing.ts';
-import { readUnit, type UnitReading } from './read-unit.ts';
+import { type Claim, isSameDefect, type Names } from '../domain/finding.ts';
+import { pathsOf } from '../evidence/units.ts';
+import { backgroundOf } from './briefing.ts';
+import { jobsFor } from './jobs.ts';
+import { assignFindings, closable } from './open-findings.ts';
+import { awaitsVerifier, type Plan } from './plan.ts';
+import { readUnit } from './read-unit.ts';
+import type { Judged } from './receipt.ts';
+import { roomFor } from './room.ts';
 import { Session, type SessionOptions } from './session.ts';
+import { decideStanding } from './standing.ts';
+import type { Study } from './study.ts';
 import { verify } from './verifier.ts';
 
-export interface Judged extends Pick<Session, 'passes' | 'usage' | 'refusal'> {
-  readings: UnitReading[];
-  findings: Finding[];
-  dismissed: DismissedFinding[];
-}
-
-const isRefuted = ({ verification }: Finding) => verification?.outcome === 'refuted';
-
-/** Every unit through the general pass and its lenses, then every P0 and P1 through the verifier. */
+/** Every unit through the passes that it is owed, then every P0 and P1 through the verifier. */
 export async function runModelPasses(
-  parts: Part[],
-  background: Background,
-  identify: (claim: Claim) => Finding,
+  plan: Plan,
+  study: Study,
+  intent: string,
+  names: Names,
   options: SessionOptions,
 ): Promise<Judged> {
-  const { change, settings, models } = options;
+  const { settings, models } = options;
   const session = new Session(options);
-  // All passes read the same briefing, so it has to fit the smallest model.
-  const room = roomIn(Math.min(...[...models.values()].map(({ contextTokens }) => contextTokens)));
-  const desk = { session, background, lenses: settings.lenses };
+  const background = await backgroundOf(study, settings, intent);
+  const room = roomFor(models, settings);
+  const unverified = plan.carried.open.filter((one) => awaitsVerifier(one, plan.mode === 'full'));
+  session.keepForVerifying(
+    unverified.map(({ finding }) => finding),
+    room.diff,
+  );
+
+  const jobs = jobsFor(study, settings.lenses, room.diff);
+  const open = closable(plan);
+  const assigned = assignFindings(open, jobs);
+  const desk = {
+    session,
+    background,
+    lenses: settings.lenses,
+    closable: new Set(open.map(({ finding }) => finding.key)),
+  };
   const readings = (
-    await pLimit(settings.concurrency).map(pack(parts, room.diff), (unit) => readUnit(unit, desk, room))
+    await pLimit(settings.concurrency).map(jobs, (job) => readUnit(job, assigned.get(job) ?? [], desk, room))
   ).flat();
 
-  // The verifier sees what the finder saw.
-  const evidenceFor = (finding: Finding) =>
-    readings.find(({ claimsByPass }) => claimsByPass.flat().some((claim) => isSameDefect(claim, finding)))?.briefing
-      .text ?? '';
-
-  /** Twins were merged on their wording, so one that says something else is not refuted along with the first. */
-  const settle = async ({ claim, twins }: Merged): Promise<Finding[]> => {
-    const finding = identify(claim);
-    if (finding.status !== 'unresolved') return [finding];
-    const judged = await verify(finding, evidenceFor(finding), session, change);
-    const [next, ...rest] = isRefuted(judged) ? twins.filter((twin) => isSerious(twin) && !isRepeat(twin, claim)) : [];
-    return next ? [judged, ...(await settle({ claim: next, twins: rest }))] : [judged];
-  };
-  const merged = mergeDuplicates([...readings.flatMap(({ claimsByPass }) => claimsByPass), background.staticClaims]);
-  const judged = (await Promise.all(merged.map(settle))).flat();
-
-  return {
-    readings,
-    findings: judged.filter((finding) => !isRefuted(finding)),
-    dismissed: [
-      ...judged.filter(isRefuted).map((finding) => ({ ...finding, reason: 'refuted' as const })),
-      ...readings
-        .flatMap(({ unfounded }) => unfounded)
-        .map((claim) => ({ ...identify(claim), reason: 'evidence_invalid' as const })),
-    ],
-    passes: session.passes,
-    usage: session.usage,
-    refusal: session.refusal,
-  };
+  const unitOf = (claim: Claim) => readings.find(({ claims }) => claims.some((one) => isSameDefect(one, claim)))?.unit;
+  const standing = await decideStanding(plan, names, {
+    claimsByPass: readings.map(({ claims }) => claims),
+    staticClaims: study.staticClaims,
+    fixes: new Map(readings.flatMap(({ fixes }) => fixes)),
+    pathsReadFor: (claim) => pathsOf(unitOf(claim) ?? []),
+    verify(finding, sources) {
+      const unit = unitOf(finding) ?? sources.flatMap((path) => study.parts.get(path) ?? []);
+      return verify(finding, unit, desk, room);
+    },
+  });
+  const invalid = readings
+    .flatMap(({ unfounded }) => unfounded)
+    .map((claim) => ({ ...names.identify(claim), reason: 'evidence_invalid' as const }));
+  const { passes, usage, refusal } = session;
+  return { ...standing, dismissed: [...standing.dismissed, ...invalid], readings, passes, usage, refusal };
 }

@@ -20,4 +20,4 @@ export function lensPrompt({ name, prompt: own }: Lens): string {
 }
 
 export const promptsDigest = (lenses: readonly Lens[]): string =>
-  digest(['reviewer', 'general', 'verifier', 'verify'].map(template), lenses.map(lensPrompt));
+  digest(['reviewer', 'general', 'moved', 'open-findings', 'verifier', 'verify'].map(template), lenses.map(lensPrompt));

@@ -1,89 +1,92 @@
 import type { Lens } from '../config/lenses.ts';
-import type { Claim } from '../domain/finding.ts';
-import { type PassOutcome, statusOfFailure } from '../domain/pass.ts';
+import type { Claim, Fix } from '../domain/finding.ts';
+import { BYTES_PER_TOKEN, type PassOutcome, statusOfFailure } from '../domain/pass.ts';
 import { GENERAL_PASS } from '../domain/receipt.ts';
 import type { Reading } from '../evidence/coverage.ts';
-import { pack, pathsOf, type Unit, unitBytes } from '../evidence/units.ts';
-import { type Background, type Briefing, brief, type Room } from './briefing.ts';
+import { pack, pathsOf, unitBytes } from '../evidence/units.ts';
+import { type Background, type Briefing, brief } from './briefing.ts';
+import type { Carried } from './carry.ts';
 import type { Unfounded } from './claims.ts';
-import { lensesFor } from './lenses.ts';
+import type { Job } from './jobs.ts';
+import { assignFindings, generalQuestion } from './open-findings.ts';
 import { lensPrompt, prompt } from './prompts.ts';
 import { ReviewSubmission } from './review-submission.ts';
+import { type Room, smallerThan } from './room.ts';
 import type { Session } from './session.ts';
-
-/** Below this, the instructions and not the diff are what overflows. */
-const SMALLEST_DIFF_BYTES = 3000;
 
 export interface Desk {
   session: Session;
   background: Background;
   lenses: readonly Lens[];
+  /** The keys that a pass may call fixed. */
+  closable: ReadonlySet<string>;
 }
 
 export interface UnitReading extends Reading {
-  briefing: Briefing;
   summary?: string;
-  claimsByPass: Claim[][];
+  claims: Claim[];
   unfounded: Unfounded[];
+  fixes: [key: string, fix: Fix][];
+  /** What was found for the briefing and did not fit. */
+  cuts: string[];
 }
 
-/** The general pass, then the lenses. A unit that overflows the model comes back as several smaller ones. */
-export async function readUnit(unit: Unit, desk: Desk, room: Room): Promise<UnitReading[]> {
-  const briefing = await brief(unit, desk.background, room);
-  const general = await ask(desk, briefing, GENERAL_PASS, prompt('general'));
+const NOTHING = { claims: [], unfounded: [], fixes: [], cuts: [] };
 
-  const { valid, unfounded } = general.submission;
-  const isOverflow = general.outcome.failure?.kind === 'overflow' && valid.length + unfounded.length === 0;
-  const smaller = {
-    ...room,
-    diff: Math.ceil(unitBytes(unit) * 0.6),
-    related: room.related >> 1,
-    guidance: room.guidance >> 1,
-  };
-  const pieces = isOverflow && unitBytes(unit) > SMALLEST_DIFF_BYTES ? pack(unit, smaller.diff) : [];
-  if (pieces.length > 1) {
-    await desk.session.saveLog(
-      GENERAL_PASS,
-      pathsOf(unit),
-      endingOf(general.outcome, general.submission),
-      general.outcome,
-    );
-    return (await Promise.all(pieces.map((piece) => readUnit(piece, desk, smaller)))).flat();
+export function questionOf(pass: string, lenses: readonly Lens[], open: readonly Carried[], room: Room): string {
+  const lens = lenses.find(({ name }) => name === pass);
+  return lens ? lensPrompt(lens) : generalQuestion(open, room.findings);
+}
+
+/** The first pass, then the others. Those that overflow the model are run again on smaller pieces. */
+export async function readUnit(job: Job, open: readonly Carried[], desk: Desk, room: Room): Promise<UnitReading[]> {
+  const { unit, passes } = job;
+  const { session } = desk;
+  const [first = GENERAL_PASS, ...rest] = passes;
+  const shortfall = session.shortfall(first, unitBytes(unit) / BYTES_PER_TOKEN);
+  if (shortfall) {
+    for (const pass of passes) session.skip(pass, pathsOf(unit), shortfall);
+    return passes.map((pass) => ({ ...NOTHING, pass, unit, failure: shortfall.reason }));
   }
-  const ending = await general.record();
 
+  const briefing = await brief(unit, desk.background, room);
+  const smaller = smallerThan(room, unitBytes(unit));
+  const ask = (pass: string) =>
+    askPass(pass, questionOf(pass, desk.lenses, open, room), briefing, desk, Boolean(smaller));
+  const lead = await ask(first);
   // Only now, so that the provider has the shared prefix in its cache.
-  const lenses = await Promise.all(
-    lensesFor(unit, desk.lenses).map(async (lens) => {
-      const pass = await ask(desk, briefing, lens.name, lensPrompt(lens));
-      await pass.record();
-      return pass;
-    }),
-  );
-  const submissions = [general, ...lenses].map(({ submission }) => submission);
-  return [
-    {
-      unit,
-      briefing,
-      ...(ending.status === 'completed' ? { summary: general.outcome.result } : { failure: ending.reason }),
-      claimsByPass: submissions.map(({ valid }) => valid),
-      unfounded: submissions.flatMap(({ unfounded }) => unfounded),
-    },
-  ];
+  const readings = [lead, ...(lead ? await Promise.all(rest.map(ask)) : [])].filter((one) => one !== undefined);
+
+  const left = passes.filter((pass) => !readings.some((reading) => reading.pass === pass));
+  if (!smaller || left.length === 0) return readings;
+  const pieces = pack(unit, smaller.diff).map((piece) => ({ unit: piece, passes: left }));
+  const assigned = assignFindings(open, pieces);
+  const again = await Promise.all(pieces.map((piece) => readUnit(piece, assigned.get(piece) ?? [], desk, smaller)));
+  return [...readings, ...again.flat()];
 }
 
-async function ask({ session, background }: Desk, briefing: Briefing, pass: string, question: string) {
-  const submission = new ReviewSubmission(background.investigation.change, pass, briefing.gaps.length > 0);
-  const outcome = await session.run(
-    { pass, system: prompt('reviewer'), evidence: briefing.text, ask: question },
-    submission,
+/** `undefined` where it overflowed and is to be tried with less. */
+async function askPass(
+  pass: string,
+  ask: string,
+  { unit, text, gaps, cuts }: Briefing,
+  { session, background, closable }: Desk,
+  canShrink: boolean,
+): Promise<UnitReading | undefined> {
+  const submission = new ReviewSubmission(background.investigation.change, pass, gaps.length > 0, closable);
+  const outcome = await session.run({ pass, system: prompt('reviewer'), evidence: text, ask }, submission, () =>
+    session.keepForVerifying(submission.valid, text.length),
   );
-  const record = async () => {
-    const ending = endingOf(outcome, submission);
-    await session.record(pass, pathsOf(briefing.unit), ending, outcome);
-    return ending;
-  };
-  return { outcome, submission, record };
+  const { valid, unfounded, fixes } = submission;
+  const ending = endingOf(outcome, submission);
+  if (canShrink && outcome.failure?.kind === 'overflow' && valid.length + unfounded.length === 0) {
+    await session.saveLog(pass, pathsOf(unit), ending, outcome);
+    return undefined;
+  }
+  await session.record(pass, pathsOf(unit), ending, outcome);
+  const reading = { ...NOTHING, pass, unit, claims: valid, unfounded, cuts };
+  if (ending.status !== 'completed') return { ...reading, failure: ending.reason };
+  return { ...reading, fixes, ...(pass === GENERAL_PASS && { summary: outcome.result }) };
 }
 
 function endingOf({ failure }: PassOutcome<string>, { isInvalid }: ReviewSubmission) {

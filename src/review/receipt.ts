@@ -1,64 +1,115 @@
 import { unique } from '../domain/collections.ts';
-import { bySeverityAndPlace, type Finding } from '../domain/finding.ts';
-import { NO_USAGE } from '../domain/pass.ts';
+import { bySeverityAndPlace, type Names } from '../domain/finding.ts';
 import type { Receipt } from '../domain/receipt.ts';
+import type { FileRecord, Ledger } from '../domain/state.ts';
+import { count, listSome, showPath } from '../domain/text.ts';
 import { decide } from '../domain/verdict.ts';
-import { measureCoverage } from '../evidence/coverage.ts';
-import type { Investigation } from '../evidence/investigation.ts';
-import type { Part } from '../evidence/units.ts';
+import { measureCoverage, settle } from '../evidence/coverage.ts';
 import type { Pin } from '../git/pin.ts';
-import { gapsIn } from './briefing.ts';
-import type { Judged } from './model-passes.ts';
+import type { Plan } from './plan.ts';
+import type { UnitReading } from './read-unit.ts';
+import type { Session } from './session.ts';
+import type { Standing } from './standing.ts';
+import type { Study } from './study.ts';
 
-interface Facts extends Pick<Receipt, 'id' | 'fingerprint' | 'model'> {
+export interface Judged extends Standing, Pick<Session, 'passes' | 'usage' | 'refusal'> {
+  readings: UnitReading[];
+}
+
+interface Facts extends Pick<Receipt, 'id' | 'model'> {
   pin: Pin;
-  investigation: Investigation;
-  parts: Part[];
+  plan: Plan;
+  /** A reused review makes none. */
+  study?: Study;
+  names: Names;
   judged: Judged;
   wallMs: number;
 }
 
-export const withNoModel = (findings: Finding[]): Judged => ({
-  readings: [],
-  findings,
-  dismissed: [],
-  passes: [],
-  usage: NO_USAGE,
-  refusal: undefined,
-});
+export function assembleReceipt(facts: Facts): { receipt: Receipt; ledger: Ledger } {
+  const { id, pin, plan, study, names, model, judged, wallMs } = facts;
+  const { readings, findings, passes, usage } = judged;
+  const { fingerprint, setup, baseTree, headTree, ledger: earlier } = plan;
+  const files = settle(study?.records ?? earlier?.files ?? [], readings);
+  const coverage = measureCoverage(files, readings, model === null ? 'no model is named' : undefined);
 
-export function assembleReceipt({ id, pin, fingerprint, model, investigation, parts, judged, wallMs }: Facts): Receipt {
-  const { readings, findings, dismissed, passes, usage } = judged;
-  const coverage = measureCoverage(
-    investigation.change.files,
-    model ? readings : [{ unit: parts, failure: 'no model is named' }],
-  );
-  const summaries = unique(readings.flatMap(({ summary }) => summary ?? []));
-  const gaps = gapsIn(investigation, parts);
-  return {
+  // A run on the same code adds to the last one's account.
+  const continued = earlier?.fingerprint === fingerprint ? earlier : undefined;
+  const summary = summaryOf(files, readings, earlier, continued !== undefined);
+  const dismissed = [
+    ...(continued?.dismissed.map((finding) => ({ ...finding, id: names.idOf(finding) })) ?? []),
+    ...judged.dismissed,
+  ];
+  const investigation = investigationOf(facts, continued);
+  const revisions = { mergeBase: pin.mergeBase, head: pin.head };
+  const receipt: Receipt = {
     format: 1,
     id,
     createdAt: new Date().toISOString(),
     base: pin.base,
-    mergeBase: pin.mergeBase,
-    head: pin.head,
+    ...revisions,
     headName: pin.headName,
     fingerprint,
-    mode: 'full',
-    modeReason: 'every review reads the whole change',
+    mode: plan.mode,
+    modeReason: modeReasonOf(plan, study),
     model,
     ...decide({ model, passes, coverage, findings }),
-    summary: parts.length === 0 ? 'Nothing was read: no changed file can be shown to a model.' : summaries.join('\n\n'),
+    summary,
     passes,
     coverage,
-    investigation: {
-      complete: gaps.length === 0,
-      gaps,
-      cuts: unique(readings.flatMap(({ briefing }) => briefing.cuts)),
-    },
+    investigation,
     findings: findings.toSorted(bySeverityAndPlace),
     dismissed,
     lessons: [],
     usage: { ...usage, wallMs },
   };
+
+  const isOwing = files.some(({ owed }) => owed);
+  const isComplete = !isOwing && !files.some(({ skipped }) => skipped?.status === 'unreviewed');
+  const movedFrom = earlier && plan.moved && { mergeBase: earlier.mergeBase, head: earlier.head };
+  const ledger: Ledger = {
+    receiptId: id,
+    ...revisions,
+    ...{ fingerprint, setup, baseTree, headTree, files, summary, investigation },
+    dismissed: dismissed.filter(({ reason }) => reason === 'refuted' || reason === 'fixed'),
+    owedSince: isOwing ? (earlier?.owedSince ?? movedFrom) : undefined,
+    lastComplete: isComplete ? { ...revisions, receiptId: id } : earlier?.lastComplete,
+  };
+  return { receipt, ledger };
+}
+
+export function modeReasonOf({ mode, modeReason, moved }: Plan, study?: Study): string {
+  if (!moved || !study) return modeReason;
+  const { touched, records } = study;
+  const met = `what moved meets ${listSome(touched.map(showPath), 3)}`;
+  if (mode === 'integration') return `${modeReason}; ${touched.length > 0 ? met : 'nothing that moved touches it'}`;
+  const read = `${records.filter(({ owed }) => owed).length} of its ${count(records.length, 'file')} to read`;
+  return [modeReason, read, ...(touched.length > 0 ? [met] : [])].join('; ');
+}
+
+function summaryOf(files: FileRecord[], readings: UnitReading[], earlier: Ledger | undefined, isContinued: boolean) {
+  const summaries = readings.flatMap(({ summary }) => summary ?? []);
+  const isAllSkipped = files.every(({ skipped }) => skipped);
+  const beyond = files.some(({ length }) => length > 0) ? ' beyond a summary of the lock files' : '';
+  const preface = isAllSkipped ? [`Nothing was read${beyond}: no changed file can be shown to a model.`] : [];
+  const stillHolds = isContinued || (readings.length === 0 && !isAllSkipped);
+  const kept = stillHolds && earlier?.summary ? earlier.summary.split('\n\n') : [];
+  return unique([...preface, ...kept, ...summaries]).join('\n\n');
+}
+
+function investigationOf({ study, judged }: Facts, continued: Ledger | undefined): Receipt['investigation'] {
+  const found = [...(study?.investigation.files ?? [])];
+  const scanned = found.filter(([, { isScanned }]) => isScanned).length;
+  const gaps = unique([
+    ...(continued?.investigation.gaps ?? []),
+    ...found.flatMap(([{ path }, { gap }]) => (gap ? `${showPath(path)}: ${gap}` : [])),
+  ]);
+  const cuts = unique([
+    ...(continued?.investigation.cuts ?? []),
+    ...(scanned > 0
+      ? [`tests and deleted modules were scanned for names and not parsed: ${count(scanned, 'file')}`]
+      : []),
+    ...judged.readings.flatMap((reading) => reading.cuts),
+  ]);
+  return { complete: gaps.length === 0, gaps, cuts };
 }

@@ -1,8 +1,10 @@
-import { type Claim, isRepeat, isSameDefect, isSerious, soundsAlike } from '../domain/finding.ts';
+import { type Claim, type Fix, isRepeat, isSameDefect, isSerious } from '../domain/finding.ts';
+import { soundsAlike } from '../domain/likeness.ts';
 import type { Judgement, Submission } from '../domain/pass.ts';
 import type { Change } from '../evidence/change.ts';
 import { isUnfounded, salvageFindings, toClaim, type Unfounded } from './claims.ts';
-import { type Reported, type ReviewInput, reviewSchema } from './submissions.ts';
+import { checkFix } from './open-findings.ts';
+import { type ClaimedFix, type Reported, type ReviewInput, reviewSchema } from './submissions.ts';
 
 const NO_INVESTIGATION =
   'Not accepted: no investigation stands behind it. Use read_file or grep to see how the files under "Not investigated" are used, then submit again.';
@@ -19,6 +21,8 @@ export class ReviewSubmission implements Submission<ReviewInput, string> {
 
   valid: Claim[] = [];
   unfounded: Unfounded[] = [];
+  /** Those of the last try whose evidence is valid. */
+  fixes: [key: string, fix: Fix][] = [];
   /** A citation stayed wrong, or a P0 or P1 was dropped and not mended. */
   isInvalid = false;
   private hasHadItsChance = false;
@@ -27,10 +31,14 @@ export class ReviewSubmission implements Submission<ReviewInput, string> {
     private readonly change: Change,
     private readonly pass: string,
     private readonly mustInvestigate: boolean,
+    private readonly closable: ReadonlySet<string>,
   ) {}
 
-  async judge({ summary, findings }: ReviewInput, toolsRead: ReadonlySet<string>): Promise<Judgement<string>> {
-    const wrong = await this.enter(findings);
+  async judge(
+    { summary, findings, fixed = [] }: ReviewInput,
+    toolsRead: ReadonlySet<string>,
+  ): Promise<Judgement<string>> {
+    const wrong = [...(await this.enter(findings)), ...(await this.enterFixes(fixed))];
     if (this.mustInvestigate && !toolsRead.has('read_file') && !toolsRead.has('grep'))
       return { reject: NO_INVESTIGATION };
     if (wrong.length === 0 || this.hasHadItsChance) return { accept: await this.change.mask(summary) };
@@ -40,6 +48,17 @@ export class ReviewSubmission implements Submission<ReviewInput, string> {
 
   async salvage(input: unknown): Promise<void> {
     await this.enter(salvageFindings(input));
+  }
+
+  /** Returns those whose evidence is wrong. Such a finding simply stays open, as does one that cannot have been fixed. */
+  private async enterFixes(claimed: ClaimedFix[]): Promise<{ title: string; problem: string }[]> {
+    const checked = await Promise.all(
+      claimed
+        .filter(({ key }) => this.closable.has(key.trim()))
+        .map(async (one) => ({ key: one.key.trim(), fix: await checkFix(this.change, one) })),
+    );
+    this.fixes = checked.flatMap(({ key, fix }) => ('problem' in fix ? [] : [[key, fix]]));
+    return checked.flatMap(({ key, fix }) => ('problem' in fix ? { title: `fixed ${key}`, problem: fix.problem } : []));
   }
 
   /** Returns those of the new findings whose citation is wrong. */

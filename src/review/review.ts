@@ -1,78 +1,74 @@
 import { randomBytes } from 'node:crypto';
 import type { Model } from '../agent/model.ts';
-import type { Settings } from '../config/settings.ts';
-import { CannotRun } from '../domain/errors.ts';
-import { identifier } from '../domain/finding.ts';
+import { once } from '../domain/collections.ts';
+import { Names } from '../domain/finding.ts';
+import { NO_USAGE } from '../domain/pass.ts';
 import { GENERAL_PASS, type PassLog, type Receipt } from '../domain/receipt.ts';
+import type { ReviewState } from '../domain/state.ts';
 import { count } from '../domain/text.ts';
-import { loadChange } from '../evidence/change.ts';
-import { runStaticChecks } from '../evidence/checks/index.ts';
-import { guidanceFor } from '../evidence/guidance.ts';
-import { investigate, partsOf } from '../evidence/investigation.ts';
-import type { ObjectStore } from '../git/objects.ts';
-import type { Pin } from '../git/pin.ts';
-import type { Store } from '../store/store.ts';
-import { fingerprintOf } from './fingerprint.ts';
+import { awaitsVerifier, type Plan, type PlanRequest, planReview } from './plan.ts';
 import { promptsDigest } from './prompts.ts';
-import { assembleReceipt, withNoModel } from './receipt.ts';
+import { assembleReceipt, type Judged } from './receipt.ts';
 import type { Progress } from './session.ts';
+import { decideStanding } from './standing.ts';
+import type { Study } from './study.ts';
 
-export interface ReviewRequest {
-  pin: Pin;
-  objects: ObjectStore;
-  settings: Settings;
-  /** By pass. With none, only the checks that need no model run. */
-  models: ReadonlyMap<string, Model>;
+export interface ReviewRequest extends PlanRequest {
+  /** By pass. It is called only if a model has something to do. */
+  connect(): Promise<ReadonlyMap<string, Model>>;
   /** What the author says the change is for. Untrusted. */
   intent: string;
-  store: Store;
+  savePass(receiptId: string, position: number, log: PassLog): Promise<void>;
   report(progress: Progress): void;
   /** On the clock of `performance.now`. */
   startedAt: number;
 }
 
-// The model SDK takes a while to load, and a review with no model does without it.
-const loadModelPasses = () => import('./model-passes.ts');
+export interface Reviewed {
+  receipt: Receipt;
+  /** The next review's `prior`. A review with no model hands nothing on. */
+  state?: ReviewState;
+  /** Why a model could not be used at all. */
+  refusal?: string;
+}
 
-/** Reviews a pinned change and stores the receipt. `refusal` says why a model could not be used at all. */
-export async function review(request: ReviewRequest): Promise<{ receipt: Receipt; refusal?: string }> {
-  const { pin, objects, settings, models, store, report } = request;
+/** Reviews a pinned change. The parsers and the model SDK take a while to load, so each waits until it is needed. */
+export async function review(request: ReviewRequest): Promise<Reviewed> {
+  const { pin, settings, prior, report } = request;
   const id = randomBytes(6).toString('hex');
-  const model = models.get(GENERAL_PASS)?.name ?? null;
+  const model = settings.models.get(GENERAL_PASS) ?? null;
+  const loadModels = once(() => Promise.all([request.connect(), import('./model-passes.ts')]));
 
-  const change = await loadChange(objects, pin, settings.exclude);
-  if (change.files.length === 0) {
-    const advice = 'Name other revisions with --base and --head, or review uncommitted work with --worktree';
-    throw new CannotRun(`nothing to review: ${pin.headName} adds no change to ${pin.baseName}. ${advice}`);
-  }
-  const guidance = (paths: string[]) => guidanceFor(change.baseTip, settings.rules, paths);
-  const fingerprint = await fingerprintOf(
-    change,
-    settings,
-    models,
-    await guidance(change.files.map(({ path }) => path)),
+  const plan = await planReview(request);
+  const { change } = plan;
+  const keysTaken = [...prior.findings.map(({ finding }) => finding), ...(plan.ledger?.dismissed ?? [])];
+  const names = new Names(
+    [pin.mergeBase, pin.head, promptsDigest(settings.lenses)],
+    keysTaken.map(({ key }) => key),
   );
 
-  report({ type: 'stage', text: `Investigating ${count(change.files.length, 'changed file')}` });
-  const investigation = await investigate(change, model ? loadModelPasses : undefined);
-  const staticClaims = await runStaticChecks(investigation);
-  const parts = partsOf(investigation);
+  report({ type: 'stage', text: `Investigating ${count(change.listed.length, 'changed file')}` });
+  const study =
+    plan.mode === 'reused' ? undefined : await (await import('./study.ts')).study(plan, model ? loadModels : undefined);
 
-  const identify = identifier([pin.mergeBase, pin.head, promptsDigest(settings.lenses)]);
-  const background = { investigation, staticClaims, intent: await change.mask(request.intent), guidanceFor: guidance };
-  const save = (position: number, log: PassLog) => store.savePass(id, position, log);
-  const judged = model
-    ? await (await loadModelPasses()).runModelPasses(parts, background, identify, {
-        change,
-        settings,
-        models,
-        report,
-        save,
-      })
-    : withNoModel(staticClaims.map(identify));
+  let judged: Judged;
+  if (model && study && hasWorkForModels(plan, study)) {
+    const [models, { runModelPasses }] = await loadModels();
+    const save = (position: number, log: PassLog) => request.savePass(id, position, log);
+    judged = await runModelPasses(plan, study, request.intent, names, { change, settings, models, report, save });
+  } else judged = await withoutModels(plan, study, names);
 
   const wallMs = Math.round(performance.now() - request.startedAt);
-  const receipt = assembleReceipt({ id, pin, fingerprint, model, investigation, parts, judged, wallMs });
-  await store.saveReceipt(receipt);
-  return { receipt, refusal: judged.refusal };
+  const { receipt, ledger } = assembleReceipt({ id, pin, plan, study, names, model, judged, wallMs });
+  const state = model ? { ledger, findings: judged.tracked, receiptIds: prior.receiptIds } : undefined;
+  return { receipt, state, refusal: judged.refusal };
+}
+
+const hasWorkForModels = ({ carried, mode }: Plan, { records }: Study) =>
+  records.some(({ owed }) => owed) || carried.open.some((one) => awaitsVerifier(one, mode === 'full'));
+
+async function withoutModels(plan: Plan, study: Study | undefined, names: Names): Promise<Judged> {
+  const reports = { claimsByPass: [], staticClaims: study?.staticClaims, fixes: new Map(), pathsReadFor: () => [] };
+  const standing = await decideStanding(plan, names, reports);
+  return { ...standing, readings: [], passes: [], usage: NO_USAGE, refusal: undefined };
 }

@@ -1,15 +1,27 @@
 import pLimit, { type LimitFunction } from 'p-limit';
-import { Budget } from '../agent/budget.ts';
+import { affordableTokens, Budget, FINDING_SHARE, type Share } from '../agent/budget.ts';
 import type { Model } from '../agent/model.ts';
 import { runPass } from '../agent/run-pass.ts';
 import type { Settings } from '../config/settings.ts';
-import { addUsage, NO_USAGE, type PassOutcome, type Question, type Submission, type Tool } from '../domain/pass.ts';
+import { sum } from '../domain/collections.ts';
+import { type Claim, isSerious } from '../domain/finding.ts';
+import {
+  addUsage,
+  BYTES_PER_TOKEN,
+  NO_USAGE,
+  type PassFailure,
+  type PassOutcome,
+  type Question,
+  type Submission,
+  type Tool,
+} from '../domain/pass.ts';
 import { type PassLog, type PassRecord, VERIFIER_PASS } from '../domain/receipt.ts';
 import type { Change } from '../evidence/change.ts';
 import { readingTools } from '../evidence/tools.ts';
+import { FIXED_TOKENS, MOST_VERIFIED_DIFF_BYTES } from './room.ts';
 
-/** The rest is kept for the verifier: a finding that cannot be verified decides nothing. */
-const FINDING_SHARE = 0.9;
+/** A conversation usually takes a few replies, and sends its prompt with each. */
+const USUAL_REPLIES = 3;
 
 export type Progress =
   | { type: 'stage'; text: string }
@@ -33,11 +45,16 @@ export class Session {
   usage = NO_USAGE;
   private logsSaved = 0;
   private readonly budget: Budget;
+  private readonly affordable: number;
+  /** Tokens, by finding. */
+  private readonly reserved = new Map<string, number>();
+  private readonly underWay = new Set<Promise<unknown>>();
   private readonly tools: Tool[];
   private readonly limit: LimitFunction;
 
   constructor(private readonly options: SessionOptions) {
     this.budget = new Budget(options.settings.budget, options.models.values());
+    this.affordable = affordableTokens(options.settings.budget, options.models.values());
     this.tools = readingTools(options.change);
     this.limit = pLimit(options.settings.concurrency);
   }
@@ -47,23 +64,67 @@ export class Session {
     return [...this.options.models.values()].find(({ standing }) => standing.refusal)?.standing.refusal?.reason;
   }
 
-  run<Input, Result>(question: Question, submission: Submission<Input, Result>): Promise<PassOutcome<Result>> {
-    const { pass } = question;
+  /** `onEnd` runs before any pass that waits for the budget starts. */
+  run<Input, Result>(
+    question: Question,
+    submission: Submission<Input, Result>,
+    onEnd?: () => void,
+  ): Promise<PassOutcome<Result>> {
+    const { pass, evidence } = question;
     const { report } = this.options;
     return this.limit(async () => {
+      // Near the end of the budget passes take turns, since four that each stop halfway would read nothing.
+      const expected = USUAL_REPLIES * (FIXED_TOKENS + evidence.length / BYTES_PER_TOKEN);
+      while (this.underWay.size > 0 && this.shortfall(pass, expected * (this.underWay.size + 1)))
+        await Promise.race(this.underWay);
+
       report({ type: 'pass-started', pass });
-      const outcome = await runPass(this.modelFor(pass), {
+      const running = runPass(this.modelFor(pass), {
         question,
         submission,
         tools: this.tools,
         budget: this.budget,
-        budgetShare: pass === VERIFIER_PASS ? 1 : FINDING_SHARE,
+        budgetShare: this.shareFor(pass),
         onToolCall: () => report({ type: 'tool-called', pass }),
+      }).finally(() => {
+        onEnd?.();
+        this.underWay.delete(running);
       });
+      this.underWay.add(running);
+      const outcome = await running;
       this.usage = addUsage(this.usage, outcome.usage);
       report({ type: 'pass-ended', pass });
       return outcome;
     });
+  }
+
+  shortfall(pass: string, inputTokens: number): PassFailure | undefined {
+    return this.budget.shortfall(this.modelFor(pass), inputTokens, this.shareFor(pass));
+  }
+
+  /** Each P0 and P1 adds a verification to the reserve. */
+  keepForVerifying(claims: readonly Claim[], evidenceBytes: number): void {
+    const tokens = FIXED_TOKENS + Math.min(evidenceBytes, MOST_VERIFIED_DIFF_BYTES * 1.5) / BYTES_PER_TOKEN;
+    for (const { path, startLine, title } of claims.filter(isSerious))
+      this.reserved.set(`${startLine} ${path} ${title}`, Math.min(tokens, this.affordable / 4));
+  }
+
+  /** Counts a pass that the budget does not let start. */
+  skip(name: string, files: string[], { reason }: PassFailure): void {
+    this.passes.push({
+      name,
+      status: 'budget_exhausted',
+      reason,
+      model: this.modelFor(name).name,
+      files,
+      usage: NO_USAGE,
+    });
+  }
+
+  private shareFor(pass: string): Share {
+    if (pass === VERIFIER_PASS) return () => 1;
+    const forTheNextFinding = Math.min(12_000, this.affordable / 4);
+    return () => Math.min(FINDING_SHARE, 1 - (forTheNextFinding + sum([...this.reserved.values()])) / this.affordable);
   }
 
   /** Stores a pass as soon as it ends, so that a crash loses only those under way. */

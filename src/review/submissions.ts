@@ -23,9 +23,12 @@ export const findingSchema = z.object({
     .describe('Only where you are sure: code that replaces all of startLine to endLine, with its indentation'),
 });
 
+const fixSchema = z.object({ key: z.string(), reason: z.string(), evidence: z.array(citation) });
+
 export const reviewSchema = z.object({
   summary: text.describe('Two or three sentences for the author: what the change does, and its main risk'),
   findings: z.array(findingSchema),
+  fixed: z.array(fixSchema).optional().describe('Open findings of earlier reviews whose defect is gone'),
 });
 
 export const verificationSchema = z.object({
@@ -35,5 +38,6 @@ export const verificationSchema = z.object({
 });
 
 export type Reported = z.infer<typeof findingSchema>;
+export type ClaimedFix = z.infer<typeof fixSchema>;
 export type ReviewInput = z.infer<typeof reviewSchema>;
 export type VerificationInput = z.infer<typeof verificationSchema>;

@@ -3,10 +3,14 @@ import { type Judgement, type Submission, statusOfFailure } from '../domain/pass
 import { VERIFIER_PASS } from '../domain/receipt.ts';
 import { clip, quoted, showPath } from '../domain/text.ts';
 import type { Change } from '../evidence/change.ts';
-import { checkCitation } from '../evidence/citations.ts';
+import { checkEvidence } from '../evidence/citations.ts';
 import { numbered } from '../evidence/diff-rows.ts';
+import { pack, type Unit, unitBytes } from '../evidence/units.ts';
+import { brief } from './briefing.ts';
+import { showsLineOf } from './open-findings.ts';
 import { prompt } from './prompts.ts';
-import type { Session } from './session.ts';
+import type { Desk } from './read-unit.ts';
+import { MOST_VERIFIED_DIFF_BYTES, type Room, smallerThan } from './room.ts';
 import { type VerificationInput, verificationSchema } from './submissions.ts';
 
 const UNFOUNDED = 'the verifier disagreed, but cited nothing valid';
@@ -20,11 +24,7 @@ class VerificationSubmission implements Submission<VerificationInput, Verificati
   constructor(private readonly change: Change) {}
 
   async judge({ outcome, reason, evidence = [] }: VerificationInput): Promise<Judgement<Verification>> {
-    const checked = await Promise.all(evidence.map((cited) => checkCitation(this.change, cited)));
-    const valid = checked.flatMap((one) => ('citation' in one ? one.citation : []));
-    const problems = checked.flatMap((one) => ('problem' in one ? one.problem : []));
-    if (!evidence.some(({ quote }) => /[\p{L}\p{N}]/u.test(quote) && quote.trim().length > 2))
-      problems.push('no quote shows any code');
+    const { valid, problems } = await checkEvidence(this.change, evidence);
     if (outcome !== 'refuted' || problems.length === 0) {
       return { accept: { outcome, reason: await this.change.mask(reason), evidence: valid } };
     }
@@ -37,7 +37,10 @@ class VerificationSubmission implements Submission<VerificationInput, Verificati
 }
 
 /** One conversation for one finding. Only the status and the verifier's reasoning come back changed. */
-export async function verify(finding: Finding, evidence: string, session: Session, change: Change): Promise<Finding> {
+export async function verify(finding: Finding, unit: Unit, desk: Desk, room: Room): Promise<Finding> {
+  const { session, background } = desk;
+  const focus = focusOn(finding, unit, room);
+  const { text: evidence } = await brief(focus, background, room);
   const { severity, title, explanation, path, startLine, endLine, side, frame } = finding;
   const ask = prompt('verify', {
     finding: quoted(
@@ -47,7 +50,7 @@ export async function verify(finding: Finding, evidence: string, session: Sessio
   });
   const outcome = await session.run(
     { pass: VERIFIER_PASS, system: prompt('verifier'), evidence, ask },
-    new VerificationSubmission(change),
+    new VerificationSubmission(background.investigation.change),
   );
 
   const verification = outcome.result ?? { outcome: 'failed', reason: outcome.failure.reason, evidence: [] };
@@ -56,6 +59,17 @@ export async function verify(finding: Finding, evidence: string, session: Sessio
     verification.outcome === 'failed'
       ? ({ status: failedAs, reason: verification.reason } as const)
       : ({ status: 'completed' } as const);
+  const smaller = outcome.failure?.kind === 'overflow' && smallerThan(room, unitBytes(focus));
+  if (smaller) {
+    await session.saveLog(VERIFIER_PASS, [path], ending, outcome);
+    return verify(finding, focus, desk, smaller);
+  }
   await session.record(VERIFIER_PASS, [path], ending, outcome);
   return { ...finding, status: verification.outcome === 'upheld' ? 'verified' : 'unresolved', verification };
+}
+
+/** Of a large unit, the piece with the cited line: each finding would otherwise pay for all of it again. */
+function focusOn(finding: Finding, unit: Unit, room: Room): Unit {
+  const around = (mostBytes: number) => pack(unit, mostBytes).find((piece) => showsLineOf(piece, finding));
+  return around(Math.min(room.diff, MOST_VERIFIED_DIFF_BYTES)) ?? pack(unit, room.diff)[0] ?? [];
 }

@@ -11,7 +11,15 @@ export interface Tables {
     head_name: string;
     fingerprint: string;
     receipt: string;
+    head: string;
+    /** Whose history it belongs to. Null where no model took part, so that there is nothing to hand on. */
+    change_name: string | null;
+    /** The trees of the merge base and the head. Null, like `state`, in rows of version 1. */
+    trees: string | null;
+    state: string | null;
   };
+  /** Marks and misses. Rows are only ever added. */
+  outcomes: { repository: string; id: string; created_at: string; outcome: string; record: string };
   passes: { repository: string; receipt_id: string; position: number; log: string };
 }
 
@@ -36,6 +44,31 @@ const STEPS: ((db: Kysely<Tables>) => Promise<void>)[] = [
       .addColumn('position', 'integer', (column) => column.notNull())
       .addColumn('log', 'text', (column) => column.notNull())
       .addPrimaryKeyConstraint('passes_key', ['repository', 'receipt_id', 'position'])
+      .execute();
+  },
+  async (db) => {
+    for (const column of ['head', 'change_name', 'trees', 'state'])
+      await db.schema.alterTable('receipts').addColumn(column, 'text').execute();
+    for (const { repository, id, receipt } of await db.selectFrom('receipts').selectAll().execute()) {
+      const { head, headName, model } = JSON.parse(receipt);
+      const name = model === null ? null : headName.replace(/^(refs\/)?(heads\/|(remotes\/)?origin\/)/, '');
+      await db
+        .updateTable('receipts')
+        .set({ head, change_name: name })
+        .where('repository', '=', repository)
+        .where('id', '=', id)
+        .execute();
+    }
+    for (const column of ['change_name', 'trees', 'head'])
+      await db.schema.createIndex(`receipts_by_${column}`).on('receipts').columns(['repository', column]).execute();
+    await db.schema
+      .createTable('outcomes')
+      .addColumn('repository', 'text', (column) => column.notNull())
+      .addColumn('id', 'text', (column) => column.notNull())
+      .addColumn('created_at', 'text', (column) => column.notNull())
+      .addColumn('outcome', 'text', (column) => column.notNull())
+      .addColumn('record', 'text', (column) => column.notNull())
+      .addPrimaryKeyConstraint('outcomes_key', ['repository', 'id'])
       .execute();
   },
 ];

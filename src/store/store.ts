@@ -1,7 +1,26 @@
 import type { Kysely } from 'kysely';
+import { unique } from '../domain/collections.ts';
 import { CannotRun } from '../domain/errors.ts';
+import type { Finding } from '../domain/finding.ts';
+import type { Mark, Miss } from '../domain/mark.ts';
 import type { PassLog, Receipt } from '../domain/receipt.ts';
+import { type ReviewState, stateOfReceipt } from '../domain/state.ts';
 import type { Tables } from './migrations.ts';
+
+export interface Handover {
+  changeName: string;
+  trees: string;
+  state: ReviewState;
+}
+
+export type HistoryQuery = { changeName: string } | { trees: string } | { heads: string[] };
+
+export interface HistoryEntry {
+  id: string;
+  createdAt: string;
+  changeName: string | null;
+  state: ReviewState;
+}
 
 /** One repository's records. Each write is a single statement, so an interrupted run leaves no half of one. */
 export class Store {
@@ -16,13 +35,84 @@ export class Store {
     await this.db.insertInto('passes').values(row).execute();
   }
 
-  async saveReceipt(receipt: Receipt): Promise<void> {
-    const { id, createdAt, headName, fingerprint } = receipt;
-    const row = { id, created_at: createdAt, head_name: headName, fingerprint, receipt: JSON.stringify(receipt) };
+  /** `handover` is what the next review of the change starts from. */
+  async saveReceipt(receipt: Receipt, handover?: Handover): Promise<void> {
+    const { id, createdAt, headName, head, fingerprint } = receipt;
+    const row = { id, created_at: createdAt, head_name: headName, head, fingerprint, receipt: JSON.stringify(receipt) };
+    const next = handover && {
+      change_name: handover.changeName,
+      trees: handover.trees,
+      state: JSON.stringify(handover.state),
+    };
     await this.db
       .insertInto('receipts')
-      .values({ repository: this.repository, ...row })
+      .values({ repository: this.repository, ...row, ...next })
       .execute();
+  }
+
+  /** The latest reviews that handed something on, newest first. */
+  async history(of: HistoryQuery, most: number): Promise<HistoryEntry[]> {
+    const all = this.db
+      .selectFrom('receipts')
+      .select(['id', 'created_at', 'change_name', 'state'])
+      .where('repository', '=', this.repository)
+      .where('change_name', 'is not', null);
+    const matching =
+      'changeName' in of
+        ? all.where('change_name', '=', of.changeName)
+        : 'trees' in of
+          ? all.where('trees', '=', of.trees)
+          : all.where('head', 'in', of.heads);
+    const rows = await matching.orderBy('created_at', 'desc').limit(most).execute();
+    const entries: HistoryEntry[] = [];
+    for (const { id, created_at: createdAt, change_name: changeName, state } of rows) {
+      const receipt = state === null ? await this.findReceipt(id) : undefined;
+      entries.push({ id, createdAt, changeName, state: receipt ? stateOfReceipt(receipt) : JSON.parse(String(state)) });
+      // The first release carried nothing, so each of its reviews replaced those before.
+      if (receipt) break;
+    }
+    return entries;
+  }
+
+  /** The one finding whose id starts so, in the latest receipt that lists it. */
+  async findFinding(prefix: string): Promise<{ receipt: Receipt; finding: Finding } | undefined> {
+    if (!/^[0-9a-f]+$/i.test(prefix)) return undefined;
+    const start = prefix.toLowerCase();
+    const rows = await this.db
+      .selectFrom('receipts')
+      .select('receipt')
+      .where('repository', '=', this.repository)
+      .where('receipt', 'like', `%"id":"${start}%`)
+      .orderBy('created_at', 'desc')
+      .execute();
+    const found = rows.flatMap((row) => {
+      const receipt: Receipt = JSON.parse(row.receipt);
+      const listed = [...receipt.findings, ...receipt.dismissed];
+      return listed.filter(({ id }) => id.startsWith(start)).map((finding) => ({ receipt, finding }));
+    });
+    const ids = unique(found.map(({ finding }) => finding.id));
+    if (ids.length > 1) throw new CannotRun(`"${prefix}" starts several findings, such as ${ids[0]} and ${ids[1]}`);
+    return found[0];
+  }
+
+  async saveOutcome(record: Mark | Miss): Promise<void> {
+    const { id, at, outcome } = record;
+    await this.db
+      .insertInto('outcomes')
+      .values({ repository: this.repository, id, created_at: at, outcome, record: JSON.stringify(record) })
+      .execute();
+  }
+
+  /** Oldest first. */
+  async marks(): Promise<Mark[]> {
+    const rows = await this.db
+      .selectFrom('outcomes')
+      .select('record')
+      .where('repository', '=', this.repository)
+      .where('outcome', '!=', 'missed')
+      .orderBy('created_at')
+      .execute();
+    return rows.map(({ record }) => JSON.parse(record));
   }
 
   /** The one receipt whose id starts so, or with no prefix the latest. */

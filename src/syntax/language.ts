@@ -18,6 +18,8 @@ export interface ModuleRules {
   isSurelyLocal(specifier: string, importer: string, files: FileSet): boolean;
   /** The names that the statement around an `@import` capture takes from the module. */
   importedNames?(specifier: Node): { name: string; node: Node }[];
+  /** Every import that a parse would find and perhaps more, from the text alone. */
+  sketchImports?(text: string): { specifier: string; names: string[] }[];
   /** `undefined` where the module can offer names that it does not spell. */
   exportedNames?(root: Node): Exports | undefined;
   /** The specifier of a module that `name` may stand for. */

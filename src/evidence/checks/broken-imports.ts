@@ -1,14 +1,13 @@
 // An import is broken when it resolved in the base and does not in the head. One that never resolved is left alone:
 // its target may be generated or installed.
 import { posix } from 'node:path';
-import { unique } from '../../domain/collections.ts';
 import type { Claim } from '../../domain/finding.ts';
 import { foldersAbove, isSample } from '../../domain/paths.ts';
 import { showPath } from '../../domain/text.ts';
 import type { ModuleRules } from '../../syntax/language.ts';
 import type { Import } from '../../syntax/outline.ts';
 import { languageOf } from '../../syntax/parser.ts';
-import type { Change } from '../change.ts';
+import type { Change, ChangedFile } from '../change.ts';
 import type { Investigation } from '../investigation.ts';
 import { IMPORT_LINE, moduleName } from '../names.ts';
 import type { Revision } from '../revision.ts';
@@ -35,23 +34,68 @@ export async function findBrokenImports(investigation: Investigation): Promise<C
   return (await Promise.all(claims)).flat();
 }
 
-async function possibleImporters({ change, index }: Investigation): Promise<string[]> {
+async function possibleImporters({ change, index, files }: Investigation): Promise<string[]> {
   const paths = new Set<string>();
-  for (const { before, after, kind, skipped } of change.files.filter(losesLines)) {
-    if (!before || (skipped && kind === 'modified')) continue;
-    const [old, current] = [await change.base.outline(before.path), after && (await change.head.outline(after.path))];
-    const lost = [...(old?.exports?.names ?? [])].filter((name) => !current?.exports?.names.has(name));
-    const lostModules = old?.exports?.allFrom.some((from) => !current?.exports?.allFrom.includes(from));
+  const lostNames = new Set<string>();
+  let isAnyNameAtRisk = false;
+  for (const file of change.files.filter(losesLines)) {
+    const { before, after, kind } = file;
+    if (!before || (!languageOf(before.path)?.modules && kind === 'modified')) continue;
+    const [old, current] = await exportsOf(change, file, files.get(file)?.isScanned);
+    const lost = [...(old?.names ?? [])].filter((name) => !current?.names.has(name));
+    const lostModules = old?.allFrom.some((from) => !current?.allFrom.includes(from));
     if (kind === 'modified' && lost.length === 0 && !lostModules) continue;
+    for (const name of lost) lostNames.add(name);
+    isAnyNameAtRisk ||= lostModules === true;
 
     const importLines = index.hits(moduleName(before.path)).filter(({ text }) => IMPORT_LINE.test(text));
     // A name can also arrive by way of a module that passes it on.
     for (const { path } of [after ?? [], importLines, ...lost.map(index.hits)].flat()) paths.add(path);
   }
-  return unique(paths)
-    .filter((path) => languageOf(path)?.modules)
-    .slice(0, MOST_IMPORTERS);
+
+  const suspects: string[] = [];
+  for (const path of paths) {
+    const isAtRisk = (name: string) => isAnyNameAtRisk || lostNames.has(name);
+    if (suspects.length < MOST_IMPORTERS && (await isWorthParsing(change, path, isAtRisk))) suspects.push(path);
+  }
+  return suspects;
 }
+
+/** Before and after. An import of a deleted module breaks whatever it names, and few tests export anything. */
+async function exportsOf({ base, head }: Change, { before, after }: ChangedFile, isScanned = false) {
+  if (
+    !before ||
+    !after ||
+    (isScanned && languageOf(before.path)?.family === 'javascript' && !/^export\b/m.test(before.text))
+  )
+    return [];
+  return [(await base.outline(before.path))?.exports, (await head.outline(after.path))?.exports];
+}
+
+/** Most files that spell a lost name do not import it, which their words show without a parse. */
+async function isWorthParsing(change: Change, path: string, isAtRisk: (name: string) => boolean): Promise<boolean> {
+  const rules = languageOf(path)?.modules;
+  if (!rules?.sketchImports) return rules !== undefined;
+  const oldPath = oldPathOf(change, path);
+  for (const { specifier, names } of rules.sketchImports((await change.head.read(path))?.text ?? '')) {
+    const [oldTarget, target] = [
+      rules.resolve(specifier, oldPath, change.base),
+      rules.resolve(specifier, path, change.head),
+    ];
+    if (oldTarget === undefined) continue;
+    if (target === undefined) return true;
+    for (const name of names.filter((one) => oldTarget !== target || isAtRisk(one))) {
+      if (
+        (await offers(change.head, rules, target, name)) === false &&
+        (await offers(change.base, rules, oldTarget, name))
+      )
+        return true;
+    }
+  }
+  return false;
+}
+
+const oldPathOf = ({ listed }: Change, path: string) => listed.find((file) => file.path === path)?.before?.path ?? path;
 
 interface Break {
   line: number;
@@ -63,7 +107,7 @@ interface Break {
 async function breaksIn(change: Change, rules: ModuleRules, importer: string, imported: Import): Promise<Break[]> {
   const { base, head } = change;
   const { specifier, line, guarded } = imported;
-  const oldImporter = change.files.find(({ path }) => path === importer)?.before?.path ?? importer;
+  const oldImporter = oldPathOf(change, importer);
   const [oldTarget, target] = [rules.resolve(specifier, oldImporter, base), rules.resolve(specifier, importer, head)];
   // A folder that became a link or a submodule is an entry of its own, and what is behind it cannot be seen.
   if (oldTarget === undefined || foldersAbove(oldTarget).some(head.hasFile)) return [];
@@ -83,7 +127,8 @@ async function breaksIn(change: Change, rules: ModuleRules, importer: string, im
     const oldSubmodule = submoduleIn(base, oldImporter);
     if (!oldSubmodule && !(await offers(base, rules, oldTarget, name))) continue;
     const isDoubtful =
-      hasTwin(head, target) || (oldSubmodule ? await mayBeSupplied(change, oldSubmodule) : mayInventNames(change));
+      hasTwin(head, target) ||
+      (oldSubmodule ? await mayBeSupplied(change, oldSubmodule) : await mayInventNames(change));
     breaks.push({
       line,
       title:
@@ -119,8 +164,8 @@ async function offers(
   return answer;
 }
 
-function fateOf({ files, head }: Change, path: string): string {
+function fateOf({ listed, head }: Change, path: string): string {
   if (head.hasFile(path)) return 'before the change moved this file';
-  const renamed = files.find(({ before }) => before?.path === path)?.after;
+  const renamed = listed.find(({ before }) => before?.path === path)?.after;
   return renamed ? `which the change renames to ${showPath(renamed.path)}` : 'which the change removes';
 }

@@ -45,7 +45,9 @@ export function removedSymbolFinder(
     const mayRemain = files.get(file)?.outline?.errors.length && file.after?.text.includes(name);
     if (kind === 'route' || isLocal || mayRemain || !index.isComplete(name)) return [];
 
-    const family = languageOf(file.before?.path ?? file.path)?.family;
+    const { family, modules } = languageOf(file.before?.path ?? file.path) ?? {};
+    // Imports of a deleted module are for broken-imports.ts.
+    if (!file.after && !owner && kind !== 'method' && modules?.exportedNames) return [];
     const paths = unique(index.hits(name).map(({ path }) => path)).filter(
       (path) => languageOf(path)?.family === family,
     );

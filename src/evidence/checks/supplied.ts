@@ -16,15 +16,15 @@ export function hasTwin(head: Revision, path: string): boolean {
   return [...head.entries.keys()].some(isTwin);
 }
 
-export const mayInventNames = ({ files }: Change): boolean =>
-  files.some((file) => changedLines(file, 'head').some((line) => NAME_MAGIC.test(line)));
+export const mayInventNames = async (change: Change): Promise<boolean> =>
+  (await change.load(change.listed)).some((file) => changedLines(file, 'head').some((line) => NAME_MAGIC.test(line)));
 
 /** Whether a file that left the repository may be built, or stood in for, from now on. */
 export async function mayBeSupplied(change: Change, path: string): Promise<boolean> {
-  const changesBuild = change.files.some(
+  const changesBuild = (await change.load(change.listed)).some(
     (file) => BUILD_RECIPE.test(file.path) && file.edits.some(({ newCount }) => newCount > 0),
   );
-  return changesBuild || hasTwin(change.head, path) || mayInventNames(change) || isIgnored(change.head, path);
+  return changesBuild || hasTwin(change.head, path) || (await mayInventNames(change)) || isIgnored(change.head, path);
 }
 
 async function isIgnored(head: Revision, path: string): Promise<boolean> {

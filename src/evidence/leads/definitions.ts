@@ -10,13 +10,12 @@ const LOCAL_VARIABLE = /^\s+(var|let|const)\s/;
 export function definitionsOf(origin: Origin, name: string, calls: FileSymbols['calls']): Lead[] {
   if (isUbiquitous(name)) return [];
   const { file, nearness } = origin;
-  const declares = mayDeclare(name);
   const isReachable = (path: string) => areKin(path, file.path) && (!isScaffolding(path) || isScaffolding(file.path));
   const all = origin
     .hits(name)
     .filter(
       ({ path, text }) =>
-        declares.test(text) &&
+        mayDeclare(name, text) &&
         !COMMENT_OR_IMPORT.test(text) &&
         isReachable(path) &&
         (path === file.path || !LOCAL_VARIABLE.test(text)),

@@ -20,12 +20,14 @@ const RELATION: Record<Lead['kind'], string> = {
   test: 'tests',
   definition: 'defines',
   mention: 'names',
+  dependent: 'reviewed earlier; depends on',
 };
 const PLURAL: Record<Lead['kind'], string> = {
   caller: 'uses of',
   test: 'tests of',
   definition: 'definitions of',
   mention: 'mentions of',
+  dependent: 'files reviewed earlier that depend on',
 };
 
 export interface Excerpts {

@@ -5,6 +5,7 @@ import { namesOf } from '../names.ts';
 import { linesShownIn, type Unit } from '../units.ts';
 import { usesByAlias } from './aliases.ts';
 import { definitionsOf } from './definitions.ts';
+import { dependentsOf } from './dependents.ts';
 import type { Lead, Origin } from './lead.ts';
 import { mentionsOf } from './mentions.ts';
 import { nearnessTo } from './nearness.ts';
@@ -16,19 +17,26 @@ const MOST_HITS_WEIGHED = 100_000;
 export async function rankLeads(investigation: Investigation, unit: Unit): Promise<Lead[]> {
   const isInDiff = linesShownIn(unit);
   const mostHits = Math.max(50, Math.floor(MOST_HITS_WEIGHED / investigation.files.size));
-  const leads = unit.map(async (part) => {
-    const { file, isWhole } = part;
-    const hits = memoize((name: string) => investigation.index.hitsAround(name, file.path, mostHits));
-    const origin: Origin = { investigation, file, isInDiff, hits, nearness: nearnessTo(investigation, file, hits) };
-    const symbols = symbolsIn(investigation, part);
-    const calls = investigation.files.get(file)?.calls.filter(({ line }) => isWhole || isInDiff(file.path, line)) ?? [];
-    return [
-      ...symbols.flatMap((symbol) => usesOf(origin, symbol)),
-      ...(await usesByAlias(origin, symbols)),
-      ...[...groupBy(calls, ({ name }) => name)].flatMap(([name, each]) => definitionsOf(origin, name, each)),
-      ...namesOf(file).flatMap((path) => mentionsOf(origin, path)),
-    ];
-  });
+  const leads = unit
+    .filter(({ file }) => !file.skipped)
+    .map(async (part) => {
+      const { file, isWhole } = part;
+      const hits = memoize((name: string) => investigation.index.hitsAround(name, file.path, mostHits));
+      const origin: Origin = { investigation, file, isInDiff, hits, nearness: nearnessTo(investigation, file, hits) };
+      const symbols = symbolsIn(investigation, part);
+      const calls =
+        investigation.files.get(file)?.calls.filter(({ line }) => isWhole || isInDiff(file.path, line)) ?? [];
+      const found = [
+        ...symbols.flatMap((symbol) => usesOf(origin, symbol)),
+        ...(await usesByAlias(origin, symbols)),
+        ...[...groupBy(calls, ({ name }) => name)].flatMap(([name, each]) => definitionsOf(origin, name, each)),
+        ...namesOf(file).flatMap((path) => mentionsOf(origin, path)),
+      ];
+      // Of a carried file, only what the change calls and what depends on it is shown: a namesake was paid for once.
+      const isWanted = ({ kind, path }: Lead) =>
+        kind === 'definition' || !(investigation.since?.carried.has(path) || investigation.change.isExcluded(path));
+      return [...found.filter(isWanted), ...(await dependentsOf(origin))];
+    });
   return (await Promise.all(leads))
     .flat()
     .sort((a, b) => a.rank - b.rank || compareText(a.path, b.path) || a.line - b.line);

@@ -7,7 +7,7 @@ import type { Investigation } from '../investigation.ts';
 
 /** A place outside the diff that a reviewer should see. */
 export interface Lead {
-  kind: 'caller' | 'test' | 'definition' | 'mention';
+  kind: 'caller' | 'test' | 'definition' | 'mention' | 'dependent';
   /** The symbol or path that led here. */
   subject: string;
   path: string;
@@ -26,6 +26,7 @@ export interface Origin {
 }
 
 export const RANK = {
+  dependent: -3,
   removed: 0,
   altered: 1,
   pathMention: 1,
@@ -41,7 +42,7 @@ export const RANK = {
 
 /** Each further lead on one subject waits for the first leads on the others. */
 const REPEAT_PENALTY = 3;
-const MOST_SHOWN: Record<Lead['kind'], number> = { caller: 8, test: 2, definition: 3, mention: 4 };
+const MOST_SHOWN: Record<Lead['kind'], number> = { dependent: 8, caller: 8, test: 2, definition: 3, mention: 4 };
 
 export const isScaffolding = (path: string): boolean =>
   isTest(path) || isSample(path) || /(^|[/_.])mocks?[_.]/i.test(path);

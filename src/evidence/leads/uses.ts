@@ -62,14 +62,13 @@ const requestsTo = (route: string, hits: Hit[]) =>
 function sortByDoubt(origin: Origin, symbol: ChangedSymbol, hits: Hit[]): [likely: Hit[], doubtful: Hit[]] {
   const { file, nearness } = origin;
   const name = searchName(symbol);
-  const declares = mayDeclare(name);
   const canReach = reachOf(origin, symbol);
   // Overloads and other implementations come after the calls.
-  const uses = hits
-    .filter(({ path }) => areKin(path, file.path) && canReach(path))
-    .sort((a, b) => Number(declares.test(a.text)) - Number(declares.test(b.text)));
+  const reachable = hits.filter(({ path }) => areKin(path, file.path) && canReach(path));
+  const declaring = groupBy(reachable, ({ text }) => mayDeclare(name, text));
+  const uses = [...(declaring.get(false) ?? []), ...(declaring.get(true) ?? [])];
 
-  const isAmbiguous = uses.some(({ text }) => declares.test(text)) || (!isDistinctive(name) && uses.length > 20);
+  const isAmbiguous = declaring.has(true) || (!isDistinctive(name) && uses.length > 20);
   const importers = new Set(origin.hits(name).flatMap(({ path, text }) => (IMPORT_LINE.test(text) ? path : [])));
   const byLikelihood = groupBy(
     uses,

@@ -57,6 +57,15 @@ const modules: ModuleRules = {
 
   isSurelyLocal: () => true,
 
+  sketchImports(text) {
+    return [...text.matchAll(/["'](\.\.?(?:\/[^"'\n]*)?)["']/g)].map(({ 1: specifier = '', index }) => {
+      const lead = text.slice(Math.max(0, index - 20_000), index);
+      const start = [...lead.matchAll(/(?:^|[\n;])\s{0,40}(?:import|export)\b/g)].at(-1)?.index;
+      const clause = /\bfrom\s*$/.test(lead.slice(-100)) ? lead.slice(start) : '';
+      return { specifier, names: clause ? ['default', ...new Set(clause.match(/[\p{L}\p{N}_$]+/gu))] : [] };
+    });
+  },
+
   importedNames({ parent }) {
     const named = parent?.descendantsOfType(['import_specifier', 'export_specifier']).flatMap(fieldOf('name')) ?? [];
     const byDefault = parent

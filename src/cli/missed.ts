@@ -1,0 +1,86 @@
+import { randomBytes } from 'node:crypto';
+import fs from 'node:fs';
+import path from 'node:path';
+import { type LineRange, linesIn } from '../domain/citation.ts';
+import { CannotRun } from '../domain/errors.ts';
+import { frameAround } from '../domain/finding.ts';
+import type { Miss } from '../domain/mark.ts';
+import { clip, count, showPath } from '../domain/text.ts';
+import { Revision } from '../evidence/revision.ts';
+import { branchNamed, currentUser } from '../git/history.ts';
+import { ObjectStore } from '../git/objects.ts';
+import { pinTip } from '../git/pin.ts';
+import { openRepository, type Repository } from '../git/repository.ts';
+import { inert } from '../report/terminal-text.ts';
+import { place, short } from '../report/wording.ts';
+import { KnownSecrets } from '../secrets/known-secrets.ts';
+import { maskText } from '../secrets/mask.ts';
+import { openLocalStore } from '../store/sqlite.ts';
+import { EXIT, type GlobalOptions, printJson } from './output.ts';
+
+interface Options extends GlobalOptions {
+  head?: string;
+}
+
+export async function run(options: Options, where = '', ...words: string[]): Promise<number> {
+  const { spelled, range } = parsePlace(where);
+  const text = words.join(' ').trim();
+  if (!text) throw new CannotRun('say what the bug is: missed PATH:LINE TEXT');
+  const [folder, revision] = [options.C ?? process.cwd(), options.head ?? 'HEAD'];
+  const repository = await openRepository(folder);
+  const head = (await pinTip(repository, revision))?.base ?? '';
+  const source = await readSource(repository, head, spellingsOf(spelled, folder, repository));
+  if (!source)
+    throw new CannotRun(`${revision} has no file ${showPath(spelled)}: name the commit with the bug by --head`);
+  if (source.form === 'text' && range.endLine > source.lines.length)
+    throw new CannotRun(`${showPath(source.path)} has ${count(source.lines.length, 'line')} at ${revision}`);
+
+  const store = await openLocalStore(repository.commonDir);
+  try {
+    const changeName = await branchNamed(repository, revision);
+    const [latest] = await store.history(changeName ? { changeName } : { heads: [head] }, 1);
+    const miss: Miss = {
+      id: randomBytes(6).toString('hex'),
+      outcome: 'missed',
+      by: await currentUser(repository),
+      at: new Date().toISOString(),
+      text: new KnownSecrets().add(source.secrets).mask(await maskText(text)),
+      head,
+      path: source.path,
+      ...range,
+      quote: clip(linesIn(source.lines, range).join('\n').trim(), 2000),
+      ...(source.form === 'text' && { frame: frameAround(source.lines, range) }),
+      receiptId: latest?.id,
+    };
+    await store.saveOutcome(miss);
+    if (options.json) printJson(miss);
+    else process.stdout.write(`${inert(`Recorded a missed bug at ${place(miss)} in ${short(head)}.`)}\n`);
+    return EXIT.ok;
+  } finally {
+    await store.close();
+  }
+}
+
+function parsePlace(where: string): { spelled: string; range: LineRange } {
+  const [, spelled, from, to = from] = /^(.+):(\d+)(?:-(\d+))?$/s.exec(where) ?? [];
+  const range = { startLine: Number(from), endLine: Number(to) };
+  if (!spelled || range.startLine < 1 || range.endLine < range.startLine)
+    throw new CannotRun(`"${where}" is no place: write PATH:LINE, such as src/total.ts:12 or src/total.ts:12-14`);
+  return { spelled, range };
+}
+
+/** From the current folder, as a shell completes it, or from the root, as a receipt prints it. */
+function spellingsOf(spelled: string, folder: string, { workTree }: Repository): string[] {
+  const fromHere = workTree ? [path.relative(workTree, path.resolve(fs.realpathSync(folder), spelled))] : [];
+  return [...fromHere, path.normalize(spelled)].map((name) => name.replaceAll(path.sep, '/'));
+}
+
+async function readSource(repository: Repository, head: string, names: string[]) {
+  const objects = new ObjectStore(repository);
+  try {
+    const revision = await Revision.open(objects, head);
+    return await revision.read(names.find(revision.hasFile) ?? '');
+  } finally {
+    objects.close();
+  }
+}

@@ -1,0 +1,90 @@
+// Whether two reports say the same thing, judged by their words alone.
+import { sum } from './collections.ts';
+
+interface Wording {
+  title: string;
+  explanation: string;
+}
+
+const FILLER = new Set('the an of to in on is are be it its and or for with by from that this when so as'.split(' '));
+
+function wordsOf(text: string): Set<string> {
+  const words = text.toLowerCase().match(/[\p{L}\p{N}]+/gu) ?? [];
+  return new Set(words.filter((word) => !FILLER.has(word)).map((word) => word.replace(/(?<=...)(ing|ed|s)$/, '')));
+}
+
+/** Dice's coefficient over words: 0 for none in common, 1 for all. */
+export function likeness(a: string, b: string): number {
+  const [ours, theirs] = [wordsOf(a), wordsOf(b)];
+  return (2 * [...ours].filter((word) => theirs.has(word)).length) / (ours.size + theirs.size || 1);
+}
+
+export function soundsAlike(a: Wording, b: Wording): boolean {
+  const [titles, explanations] = [likeness(a.title, b.title), likeness(a.explanation, b.explanation)];
+  return (
+    a.title === b.title ||
+    titles >= 0.8 ||
+    (titles > 0.25 && explanations >= 0.5) ||
+    (titles > 0.5 && explanations > 0.25)
+  );
+}
+
+/** `drop`, `drops` and `dropped` come to one stem, as do `divide` and `division`. */
+const stemOf = (word: string) =>
+  word
+    .replace(/(?<=...)(ing|ed|es|s|ion|or|ly)$/, '')
+    .replace(/(?<=...)e$/, '')
+    .replace(/(.)\1$/, '$1')
+    .replace(/(?<=...)[ds]$/, '');
+
+const stemsOf = (text: string): string[] =>
+  (
+    text
+      .replace(/(\p{Ll})(\p{Lu})/gu, '$1 $2')
+      .toLowerCase()
+      .match(/[\p{L}\p{N}]+/gu) ?? []
+  )
+    .filter((word) => !FILLER.has(word))
+    .map(stemOf);
+
+/** Any finding may use these, so sharing one shows nothing. */
+const COMMONPLACE = new Set(
+  stemsOf(`a at but can could may might will would does do has have was not no never always any all each every if
+  because instead than then there here which where into out up only still now also bug defect issue problem error wrong
+  incorrect missing lacks without check handle function method code line call caller value result return gives causes
+  leads makes uses possible potential silently`),
+);
+
+const SYNONYMS = new Map(
+  [
+    'drop skip omit ignore exclude discard lose lost leave left',
+    'crash throw panic exception raise',
+    'null undefined nil none',
+    'element item entry',
+    'first initial leading',
+    'last final trailing',
+    'twice double duplicate',
+    'validate sanitize sanitise unvalidated unsanitized unsanitised escape unescaped',
+  ].flatMap((group) => stemsOf(group).map((stem) => [stem, group] as const)),
+);
+
+/**
+ * How surely one report rewords the other, from 0 to 1: the share of each title that the other report says anywhere.
+ * Any report about `code` may spell its names, so those count for little.
+ */
+export function rewording(a: Wording, b: Wording, code: string): number {
+  if (a.title === b.title) return 1;
+  const telling = (text: string) =>
+    new Set(stemsOf(text).flatMap((stem) => (COMMONPLACE.has(stem) ? [] : (SYNONYMS.get(stem) ?? stem))));
+  const inCode = telling(code);
+  const weigh = (words: Iterable<string>) => sum([...words].map((word) => (inCode.has(word) ? 0.4 : 1)));
+  const shareSaid = (text: string, other: Wording) => {
+    const [words, said] = [telling(text), telling(`${other.title} ${other.explanation}`)];
+    return weigh([...words].filter((word) => said.has(word))) / Math.max(1, weigh(words));
+  };
+  const titles = (shareSaid(a.title, b) + shareSaid(b.title, a)) / 2;
+  const explanations = (shareSaid(a.explanation, b) + shareSaid(b.explanation, a)) / 2;
+  return Math.max(titles, 0.7 * titles + 0.3 * explanations);
+}
+
+export const isRewording = (a: Wording, b: Wording, code: string): boolean => rewording(a, b, code) > 0.45;

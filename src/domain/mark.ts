@@ -1,0 +1,54 @@
+import { type Citation, overlaps } from './citation.ts';
+import type { Finding, Frame } from './finding.ts';
+import { isRewording } from './likeness.ts';
+import type { Outcome } from './outcome.ts';
+import { citedCode, placesOf } from './place.ts';
+import type { Revisions } from './state.ts';
+
+export interface Signature {
+  by: string;
+  /** ISO 8601. */
+  at: string;
+}
+
+/** A person's judgement of a finding. It holds the finding whole, so it can be applied without the receipt. */
+export interface Mark extends Signature, Revisions {
+  id: string;
+  outcome: Outcome;
+  note?: string;
+  findingId: string;
+  receiptId: string;
+  finding: Finding;
+  /** The keys of the file's other findings in that receipt. The person saw those apart, and did not mark them. */
+  apartFrom: string[];
+}
+
+/** A bug that a person found and the reviewer did not. */
+export interface Miss extends Signature, Citation {
+  id: string;
+  outcome: 'missed';
+  text: string;
+  head: string;
+  frame?: Frame;
+  /** The latest review of the branch, if it has had one. */
+  receiptId?: string;
+}
+
+export const dismisses = (outcome: Outcome | undefined): boolean =>
+  outcome === 'false-positive' || outcome === 'duplicate' || outcome === 'accepted-risk';
+
+/** `paths` are the names that the finding's file has had. */
+export function mayConcern({ finding: marked, apartFrom }: Mark, finding: Finding, paths: readonly string[]): boolean {
+  const isSameKey = marked.key === finding.key;
+  return (
+    (isSameKey || (paths.includes(marked.path) && !apartFrom.includes(finding.key))) &&
+    (marked.side ?? 'head') === (finding.side ?? 'head') &&
+    isRewording(marked, finding, citedCode(marked))
+  );
+}
+
+/** Whether the marked code still stands in `lines`, and is what the finding cites. A look-alike elsewhere is not. */
+export function citesMarkedCode({ finding: marked }: Mark, finding: Finding, lines: readonly string[]): boolean {
+  const [place] = placesOf(marked, lines, marked.key === finding.key ? finding.startLine : marked.startLine);
+  return place?.isSameCode === true && overlaps(place, finding);
+}

@@ -1,0 +1,126 @@
+// Whether one file may depend on what changed in another. It errs towards yes, which only costs a reading.
+import { posix } from 'node:path';
+import { unique } from '../domain/collections.ts';
+import { kindOf } from '../domain/paths.ts';
+import { languageOf } from '../syntax/parser.ts';
+import { type Change, type ChangedFile, changedLines } from './change.ts';
+import { IMPORT_LINE, isDistinctive, isUbiquitous, mayDeclare, moduleName, namesOf, searchName } from './names.ts';
+import type { FileSymbols } from './symbols.ts';
+
+const MOST_KEYS = 200;
+const WORD = /[\p{L}\p{N}_]+/gu;
+
+/** A changed file, as others may refer to it. */
+export interface Target {
+  paths: string[];
+  names: readonly string[];
+}
+
+/** The names whose meaning a file's change alters. With no grammar, whatever looks like a key or a name. */
+export function namesChanged(
+  file: ChangedFile,
+  found: FileSymbols | undefined,
+): Record<'declares' | 'removes', string[]> {
+  const named = (isRemoved: boolean) =>
+    unique(found?.symbols.filter(({ change }) => (change === 'removed') === isRemoved).map(searchName) ?? []);
+  const removes = unique([...named(true), ...(found?.lostExports ?? [])]);
+  if (!found || (languageOf(file.path) && !found.gap) || kindOf(file.path) === 'prose')
+    return { declares: named(false), removes };
+  const lines = [...changedLines(file, 'base'), ...changedLines(file, 'head')].slice(0, 2000);
+  const keys = lines
+    .flatMap((line) => [...line.slice(0, 500).matchAll(/([A-Za-z_][\w-]{1,60})(["']?\s*[:=(])?/g)])
+    .flatMap(([, word = '', isKey]) => (isKey || isDistinctive(word) ? word : []));
+  return { declares: unique([...named(false), ...unique(keys).slice(0, MOST_KEYS)]), removes };
+}
+
+export function targetOf(file: ChangedFile, found: FileSymbols | undefined): Target {
+  const { declares, removes } = namesChanged(file, found);
+  return { paths: namesOf(file), names: [...declares, ...removes] };
+}
+
+export const wordsIn = (text: string): Set<string> => new Set(text.match(WORD));
+
+/** A file that may use others. */
+export class User {
+  private readonly text: string;
+  private readonly words: Set<string>;
+  private readonly imports: { line: string; target?: string }[];
+
+  /** `focus` is the part of the file whose words count. Its imports count wherever they are. */
+  constructor(
+    private readonly change: Change,
+    private readonly path: string,
+    private readonly lines: readonly string[],
+    focus = lines,
+  ) {
+    const modules = languageOf(path)?.modules;
+    this.imports = lines
+      .filter((line) => line.length < 2000 && IMPORT_LINE.test(line))
+      .map((line) => {
+        const specifier = /["'](\.\.?(?:\/[^"']*)?)["']/.exec(line)?.[1];
+        return { line, target: specifier && modules?.resolve(specifier, path, change.head) };
+      });
+    this.text = [...focus, ...this.imports.map(({ line }) => line)].join('\n');
+    this.words = wordsIn(this.text);
+  }
+
+  /** The words by which this file reaches the target. None where it does not. */
+  tiesTo({ paths, names }: Target): string[] {
+    const [home = ''] = paths;
+    const kinds = [kindOf(this.path), kindOf(home)];
+    if (kinds.includes('prose') || !kinds.includes('code') || paths.includes(this.path)) return [];
+    const isKin = !kinds.includes('data') && languageOf(this.path)?.family === languageOf(home)?.family;
+
+    const importLines = this.imports
+      .filter(({ line, target }) =>
+        target ? paths.includes(target) : isKin && paths.some((path) => spells(line, moduleName(path))),
+      )
+      .map(({ line }) => line);
+    const isMeant = (name: string) =>
+      importLines.length > 0 ||
+      (!isUbiquitous(name) &&
+        (isKin || isDistinctive(name) || this.imports.some(({ line }) => spells(line, name))) &&
+        !this.lines.some((line) => mayDeclare(name, line)));
+    return unique([
+      ...names.filter((name) => this.holds(name) && isMeant(name)),
+      ...importLines.flatMap(boundBy),
+      ...paths.map((path) => this.spellingOf(path)).filter((name) => /\.\w/.test(name) && this.holds(name)),
+    ]);
+  }
+
+  private holds(name: string): boolean {
+    if (this.words.has(name)) return true;
+    const parts = /^\w+$/.test(name) ? undefined : name.match(WORD);
+    return Boolean(parts?.every((word) => this.words.has(word))) && spells(this.text, name);
+  }
+
+  /** A name that other files share means this one only with its folder. */
+  private spellingOf(path: string): string {
+    const name = posix.basename(path);
+    const isShared = this.change.head.pathsNamed(name).some((other) => other !== path);
+    return isShared && posix.dirname(path) !== posix.dirname(this.path) ? path.split('/').slice(-2).join('/') : name;
+  }
+}
+
+/** Whether `name` stands in `text` as a whole word. */
+export function spells(text: string, name: string): boolean {
+  for (let at = name ? text.indexOf(name) : -1; at >= 0; at = text.indexOf(name, at + 1)) {
+    if (!/\w/.test(text.charAt(at - 1) + text.charAt(at + name.length))) return true;
+  }
+  return false;
+}
+
+const IMPORT_WORD = /^(import|export|from|as|type|const|let|var|require\w*|use|using|include|static|pub|crate)$/;
+
+/** The names that an import line brings in. Where it spells none, the last word of what it imports. */
+function boundBy(line: string): string[] {
+  const bound = [...wordsIn(line.replace(/["'][^"']*["']/g, ''))].filter((word) => !IMPORT_WORD.test(word));
+  return bound.length > 0
+    ? bound
+    : [
+        line
+          .replace(/\.\w+["'>]/, '')
+          .match(WORD)
+          ?.at(-1) ?? line,
+      ];
+}

@@ -1,0 +1,44 @@
+import { posix } from 'node:path';
+import { unique } from '../../domain/collections.ts';
+import { showPath } from '../../domain/text.ts';
+import { spells, targetOf, User } from '../contact.ts';
+import { COMMENT_OR_IMPORT, moduleName } from '../names.ts';
+import { type Lead, type Origin, RANK } from './lead.ts';
+
+const MOST_FILES = 200;
+const MOST_LINES_A_FILE = 4;
+
+/** Where files that were read in an earlier review, and are not read again, use a file that has changed since. */
+export async function dependentsOf({ investigation, file, nearness }: Origin): Promise<Lead[]> {
+  const { change, files, index, since } = investigation;
+  const moved = since?.movement.readable.get(file.path);
+  if (!since || !moved) return [];
+  const whole = targetOf(file, files.get(file));
+  const target = {
+    paths: unique([...moved.target.paths, ...whole.paths]),
+    names: unique([...moved.target.names, ...whole.names]),
+  };
+  const spellings = [...target.names, ...target.paths.flatMap((path) => [moduleName(path), posix.basename(path)])];
+  const candidates = unique(spellings.flatMap((name) => index.hits(name).map(({ path }) => path)))
+    .filter((path) => since.carried.has(path))
+    .sort((a, b) => nearness(b) - nearness(a))
+    .slice(0, MOST_FILES);
+
+  const leads = candidates.map(async (path) => {
+    const lines = (await change.head.read(path))?.lines ?? [];
+    const ties = new User(change, path, lines).tiesTo(target);
+    const latest = ties.filter((name) => moved.target.names.includes(name));
+    // Uses of what this push changed come first, and a bare import last.
+    const weightOf = (text: string) =>
+      COMMENT_OR_IMPORT.test(text) ? 2 : latest.some((name) => spells(text, name)) ? 0 : 1;
+    return lines
+      .flatMap((text, at) => (ties.some((name) => spells(text, name)) ? { line: at + 1, weight: weightOf(text) } : []))
+      .sort((a, b) => a.weight - b.weight)
+      .slice(0, MOST_LINES_A_FILE)
+      .map(({ line, weight }, turn): Lead => {
+        const rank = turn === 0 ? RANK.dependent + weight : RANK.altered + weight + turn;
+        return { kind: 'dependent', subject: showPath(file.path), path, line, rank };
+      });
+  });
+  return (await Promise.all(leads)).flat();
+}

@@ -1,0 +1,72 @@
+import { posix } from 'node:path';
+import { compareText, groupBy } from '../domain/collections.ts';
+import { isTest } from '../domain/paths.ts';
+import { languageOf } from '../syntax/parser.ts';
+import type { Investigation } from './investigation.ts';
+import { searchName } from './names.ts';
+import { type Part, unitBytes } from './units.ts';
+
+type Link = [Part, Part];
+
+/** Gathers parts that are best read together, the closest ties first, into groups of at most `mostBytes`. */
+export function groupRelated(parts: readonly Part[], investigation: Investigation, mostBytes: number): Part[][] {
+  const ordered = parts.toSorted((a, b) => compareText(a.file.path, b.file.path));
+  const groups = new Map(ordered.map((part) => [part, { parts: [part], bytes: unitBytes([part]) }]));
+  const links = [...testLinks(ordered), ...useLinks(ordered, investigation), ...folderLinks(ordered)];
+  for (const [one, other] of links) {
+    const [kept, merged] = [groups.get(one), groups.get(other)];
+    if (!kept || !merged || kept === merged || kept.bytes + merged.bytes > mostBytes) continue;
+    kept.bytes += merged.bytes;
+    for (const part of merged.parts) {
+      kept.parts.push(part);
+      groups.set(part, kept);
+    }
+  }
+  return [...new Set(groups.values())].map((group) => group.parts);
+}
+
+/** `total.test.ts`, `test_total.py`, `TotalTest.java` and `total.h` all come to `total`. */
+const stemOf = ({ file }: Part) =>
+  posix
+    .basename(file.path)
+    .replace(/\..*/, '')
+    .replace(/^test_|[_-](test|spec)s?$|Tests?$/, '')
+    .toLowerCase();
+
+const folderOf = ({ file }: Part) => posix.dirname(file.path);
+
+function testLinks(parts: Part[]): Link[] {
+  const isSubject = ({ file }: Part) => !isTest(file.path);
+  return [...groupBy(parts, stemOf).values()].flatMap((namesakes) => {
+    const subjects = namesakes.filter(isSubject);
+    const byFolder = new Map(subjects.map((part) => [folderOf(part), part]));
+    return namesakes.flatMap((part): Link[] => {
+      const subject = byFolder.get(folderOf(part)) ?? (subjects.length === 1 ? subjects[0] : undefined);
+      return subject ? [[subject, part]] : [];
+    });
+  });
+}
+
+/** A file with those that it imports, and with the only one that declares a name that it calls. */
+function useLinks(parts: Part[], { change, files }: Investigation): Link[] {
+  const byPath = new Map(parts.map((part) => [part.file.path, part]));
+  const declarers = groupBy(
+    [...byPath.values()].flatMap((part) => files.get(part.file)?.symbols.map((symbol) => ({ part, symbol })) ?? []),
+    ({ symbol }) => searchName(symbol),
+  );
+  return [...byPath.values()].flatMap((part) => {
+    const { outline, calls = [] } = files.get(part.file) ?? {};
+    const modules = languageOf(part.file.path)?.modules;
+    const used = modules
+      ? outline?.imports.map(({ specifier }) =>
+          byPath.get(modules.resolve(specifier, part.file.path, change.head) ?? ''),
+        )
+      : calls.map(({ name }) => (declarers.get(name)?.length === 1 ? declarers.get(name)?.[0]?.part : undefined));
+    return [...new Set(used)].flatMap((other): Link[] => (other ? [[other, part]] : []));
+  });
+}
+
+const folderLinks = (parts: Part[]): Link[] =>
+  [...groupBy(parts, folderOf).values()].flatMap((neighbours) =>
+    neighbours.slice(1).map((part, index): Link => [neighbours[index] ?? part, part]),
+  );

@@ -1,0 +1,45 @@
+import { groupBy } from '../domain/collections.ts';
+import type { Forecast } from '../domain/forecast.ts';
+import { count, formatBytes, listSome, showPath } from '../domain/text.ts';
+import { dollars, short } from './wording.ts';
+
+/** Plain text. The caller makes it safe for where it goes. */
+export function renderForecast(forecast: Forecast): string {
+  const { units, estimate, budget, findingsToVerify } = forecast;
+  const notRead = groupBy(
+    forecast.files.filter(({ status }) => status !== 'planned'),
+    ({ status, reason }) => [status, reason].filter(Boolean).join(': '),
+  );
+  const limits = [
+    count(budget.tokens, 'token'),
+    ...(budget.usd === null ? [] : [`$${budget.usd}`]),
+    count(budget.minutes, 'minute'),
+  ];
+  const blocks = [
+    [
+      `Plan for ${forecast.headName}, ${short(forecast.mergeBase)}..${short(forecast.head)}. Nothing was sent.`,
+      `Mode      ${forecast.mode}: ${forecast.modeReason}`,
+    ],
+    units.flatMap(({ files, passes, diffBytes }, index) => [
+      `Unit ${index + 1}: ${formatBytes(diffBytes)} in ${count(files.length, 'file')}; ${passes.join(', ')}`,
+      `  ${listSome(files.map(showPath), 8)}`,
+    ]),
+    [...notRead].flatMap(([why, files]) => [
+      why,
+      `  ${listSome(
+        files.map(({ path }) => showPath(path)),
+        8,
+      )}`,
+    ]),
+    [
+      `Estimate  ${forecast.model ?? 'no model is named'}; ${count(estimate.modelCalls, 'call')}, ${count(estimate.inputTokens, 'token')} in, ${dollars(estimate.costUsd)}`,
+      '          for one uncached reply from each pass; tool calls and verifying add to it',
+      ...(findingsToVerify > 0 ? [`Verify    ${count(findingsToVerify, 'earlier finding')}`] : []),
+      `Budget    ${limits.join(', ')}${forecast.fitsBudget ? '' : '; too small for one run, and the next would continue'}`,
+    ],
+  ];
+  return blocks
+    .filter((lines) => lines.length > 0)
+    .map((lines) => lines.join('\n'))
+    .join('\n\n');
+}

@@ -1,0 +1,80 @@
+import { FINDING_SHARE } from '../agent/budget.ts';
+import { sum } from '../domain/collections.ts';
+import type { Forecast } from '../domain/forecast.ts';
+import { BYTES_PER_TOKEN } from '../domain/pass.ts';
+import { GENERAL_PASS } from '../domain/receipt.ts';
+import { byteLength } from '../domain/text.ts';
+import { measureCoverage } from '../evidence/coverage.ts';
+import { pathsOf, unitBytes } from '../evidence/units.ts';
+import { backgroundOf, brief } from './briefing.ts';
+import { jobsFor } from './jobs.ts';
+import { assignFindings, closable } from './open-findings.ts';
+import { awaitsVerifier, planReview } from './plan.ts';
+import { questionOf } from './read-unit.ts';
+import { modeReasonOf } from './receipt.ts';
+import type { ReviewRequest } from './review.ts';
+import { FIXED_TOKENS, roomFor } from './room.ts';
+import { study } from './study.ts';
+
+/** A guess at one reply, with some reasoning. */
+const OUTPUT_TOKENS = 1000;
+
+type Request = Omit<ReviewRequest, 'savePass' | 'report' | 'startedAt'>;
+
+/** Plans a review and writes its prompts, and sends none. The estimate is for one reply from each pass. */
+export async function forecast(request: Request): Promise<Forecast> {
+  const { pin, settings } = request;
+  const [plan, models] = await Promise.all([planReview(request), request.connect()]);
+  const studied = await study(plan);
+  const background = await backgroundOf(studied, settings, request.intent);
+  const room = roomFor(models, settings);
+  const jobs = jobsFor(studied, settings.lenses, room.diff);
+  const assigned = assignFindings(closable(plan), jobs);
+
+  const units: Forecast['units'] = [];
+  for (const job of jobs) {
+    const { text } = await brief(job.unit, background, room);
+    const calls = job.passes.map((pass) => {
+      const question = questionOf(pass, settings.lenses, assigned.get(job) ?? [], room);
+      const input = FIXED_TOKENS + Math.ceil(byteLength(text + question) / BYTES_PER_TOKEN);
+      return { input, usd: models.get(pass)?.price({ input, output: OUTPUT_TOKENS }) ?? null };
+    });
+    units.push({
+      files: pathsOf(job.unit),
+      passes: job.passes,
+      diffBytes: unitBytes(job.unit),
+      inputTokens: sum(calls.map(({ input }) => input)),
+      costUsd: total(calls.map(({ usd }) => usd)),
+    });
+  }
+
+  const modelCalls = sum(units.map(({ passes }) => passes.length));
+  const estimate = {
+    modelCalls,
+    inputTokens: sum(units.map(({ inputTokens }) => inputTokens)),
+    outputTokens: modelCalls * OUTPUT_TOKENS,
+    costUsd: total(units.map(({ costUsd }) => costUsd)),
+  };
+  const { tokens, usd, minutes } = settings.budget;
+  const planned = new Set(units.flatMap(({ files }) => files));
+  return {
+    dryRun: true,
+    ...{ base: pin.base, mergeBase: pin.mergeBase, head: pin.head, headName: pin.headName },
+    fingerprint: plan.fingerprint,
+    mode: plan.mode,
+    modeReason: modeReasonOf(plan, studied),
+    model: settings.models.get(GENERAL_PASS) ?? null,
+    units,
+    files: measureCoverage(studied.records, []).files.map(({ path, status, reason }) =>
+      planned.has(path) && status !== 'excluded' ? { path, status: 'planned' } : { path, status, reason },
+    ),
+    findingsToVerify: plan.carried.open.filter((one) => awaitsVerifier(one, plan.mode === 'full')).length,
+    estimate,
+    budget: { tokens, usd: usd ?? null, minutes },
+    fitsBudget:
+      estimate.inputTokens + estimate.outputTokens <= tokens * FINDING_SHARE &&
+      (estimate.costUsd ?? 0) <= (usd ?? Infinity) * FINDING_SHARE,
+  };
+}
+
+const total = (costs: (number | null)[]) => (costs.includes(null) ? null : sum(costs.map(Number)));

@@ -1,0 +1,57 @@
+import { holds } from '../domain/citation.ts';
+import { memoize } from '../domain/collections.ts';
+import type { Finding } from '../domain/finding.ts';
+import { citesMarkedCode, dismisses, type Mark, mayConcern } from '../domain/mark.ts';
+import type { Change } from '../evidence/change.ts';
+import { Revision } from '../evidence/revision.ts';
+import type { SourceFile } from '../evidence/source-file.ts';
+
+/** Applies people's marks to the findings of one revision. */
+export class Marks {
+  /** `marks` are oldest first. */
+  constructor(
+    private readonly marks: readonly Mark[],
+    private readonly change: Change,
+  ) {}
+
+  /** The latest one that applies. */
+  async on(finding: Finding): Promise<Finding['mark']> {
+    const { change } = this;
+    const oldName = change.listed.find(({ path }) => path === finding.path)?.before?.path ?? finding.path;
+    for (const mark of this.marks.toReversed()) {
+      if (!mayConcern(mark, finding, [finding.path, oldName])) continue;
+      const source = await change[finding.side ?? 'head'].read(finding.path);
+      if (!(await this.isSameCode(mark, finding, source))) continue;
+      const { outcome, by, at, note } = mark;
+      return { outcome, by, at, ...(note && { note }) };
+    }
+    return undefined;
+  }
+
+  async dismiss(finding: Finding): Promise<boolean> {
+    return dismisses((await this.on(finding))?.outcome);
+  }
+
+  /** Whether a finding, as an earlier review left it, stood dismissed. */
+  dismissedBefore(finding: Finding): boolean {
+    const latest = this.marks.findLast(
+      (mark) => mayConcern(mark, finding, [finding.path]) && mark.finding.frame?.digest === finding.frame?.digest,
+    );
+    return dismisses(latest?.outcome);
+  }
+
+  /** Masks make two secrets look alike, and a credential file has no lines, so there the marked revision is asked. */
+  private async isSameCode(mark: Mark, finding: Finding, source: SourceFile | undefined): Promise<boolean> {
+    if (!source?.lines.length) return source?.id === (await this.markedFile(mark))?.id;
+    if (!citesMarkedCode(mark, finding, source.lines)) return false;
+    const secrets = source.secrets.filter(({ line }) => holds(finding, line));
+    const marked = secrets.length > 0 ? await this.markedFile(mark) : undefined;
+    return secrets.every(({ value }) => marked?.secrets.some((secret) => secret.value === value));
+  }
+
+  private readonly markedFile = memoize(async ({ finding, head, mergeBase }: Mark) =>
+    Revision.open(this.change.objects, finding.side === 'base' ? mergeBase : head)
+      .then((revision) => revision.read(finding.path))
+      .catch(() => undefined),
+  );
+}

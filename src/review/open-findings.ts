@@ -1,0 +1,79 @@
+// Asks the general pass about the findings of earlier reviews, and judges its word that one is fixed.
+import { holds } from '../domain/citation.ts';
+import { groupBy } from '../domain/collections.ts';
+import { bySeverityAndPlace, type Finding, type Fix, isFromModel } from '../domain/finding.ts';
+import { citedCode } from '../domain/place.ts';
+import { GENERAL_PASS } from '../domain/receipt.ts';
+import { clip, count, leadingLines, oneLine, quoted, showPath, splitLines } from '../domain/text.ts';
+import type { Change } from '../evidence/change.ts';
+import { checkEvidence } from '../evidence/citations.ts';
+import { numbered } from '../evidence/diff-rows.ts';
+import type { Unit } from '../evidence/units.ts';
+import type { Carried } from './carry.ts';
+import type { Job } from './jobs.ts';
+import type { Plan } from './plan.ts';
+import { prompt } from './prompts.ts';
+import type { ClaimedFix } from './submissions.ts';
+
+/** Those that a model may call fixed: something has changed since a pass last reported them. */
+export const closable = ({ carried, headTree }: Plan): Carried[] =>
+  carried.open.filter(
+    ({ finding, isMarked, reportedIn }) => isFromModel(finding) && !isMarked && reportedIn !== headTree,
+  );
+
+export const showsLineOf = (unit: Unit, finding: Finding): boolean =>
+  unit.some(
+    ({ file, rows }) =>
+      (finding.side === 'base' ? file.before?.path : file.path) === finding.path &&
+      rows.some(({ mark, line }) => (mark === '-') === (finding.side === 'base') && holds(finding, line)),
+  );
+
+/** Each finding goes to one unit: that with its line, or else with its file, or else the first. */
+export function assignFindings(open: readonly Carried[], jobs: readonly Job[]): Map<Job | undefined, Carried[]> {
+  const general = jobs.filter(({ passes }) => passes.includes(GENERAL_PASS));
+  return groupBy(
+    open,
+    ({ finding, sources }) =>
+      general.find(({ unit }) => showsLineOf(unit, finding)) ??
+      general.find(({ unit }) => unit.some(({ file }) => sources.includes(file.path))) ??
+      general[0],
+  );
+}
+
+export function generalQuestion(open: readonly Carried[], mostBytes: number): string {
+  if (open.length === 0) return prompt('general');
+  const each = Math.floor(mostBytes / open.length);
+  const findings = open.map(({ finding }) => finding).sort(bySeverityAndPlace);
+  const shown = leadingLines(
+    findings.map((finding) => describe(finding, each)),
+    mostBytes,
+  );
+  const rest = findings.length - shown.length;
+  const listed = [...shown, ...(rest > 0 ? [`${count(rest, 'other finding')} did not fit, and will stay open.`] : [])];
+  return `${prompt('general')}\n\n${prompt('open-findings', { findings: listed.join('\n\n') })}`;
+}
+
+function describe(finding: Finding, mostBytes: number): string {
+  const { key, severity, title, explanation, path, startLine, side, outdated } = finding;
+  const place = `${showPath(path)}:${startLine}${side === 'base' ? ' (base)' : ''}`;
+  const heading = `### key ${key}: ${severity} at ${place}${outdated ? '; the code that it cited has changed' : ''}`;
+  const spare = Math.max(0, mostBytes - heading.length - title.length - 20);
+  const code = splitLines(citedCode(finding)).map((line, index) => ` ${numbered(startLine + index, line)}`);
+  return [
+    heading,
+    quoted(
+      [clip(oneLine(title), 300), ...(spare > 80 ? [clip(explanation, Math.min(1500, spare >> 1))] : [])].join('\n'),
+    ),
+    ...(spare > 500 ? leadingLines(code, Math.min(800, spare >> 1)) : []),
+  ].join('\n');
+}
+
+/** Old code alone shows no fix, unless it went with its whole file. */
+export async function checkFix(change: Change, { reason, evidence }: ClaimedFix): Promise<Fix | { problem: string }> {
+  const { valid, problems } = await checkEvidence(change, evidence);
+  const showsHead = valid.some(({ side, path }) => side === 'head' || !change.head.hasFile(path));
+  if (problems.length === 0 && !showsHead) problems.push('cite the code as it is after the change');
+  return problems.length > 0
+    ? { problem: problems.join('; ') }
+    : { reason: await change.mask(reason), evidence: valid };
+}

@@ -1,0 +1,103 @@
+import type { Settings } from '../config/settings.ts';
+import { once } from '../domain/collections.ts';
+import { CannotRun } from '../domain/errors.ts';
+import type { Mark } from '../domain/mark.ts';
+import type { Mode } from '../domain/receipt.ts';
+import type { Ledger, ReviewState, Setup } from '../domain/state.ts';
+import { type Change, openChange } from '../evidence/change.ts';
+import { type Listing, listChange } from '../evidence/listing.ts';
+import type { ObjectStore } from '../git/objects.ts';
+import type { Pin } from '../git/pin.ts';
+import { type Carried, type CarriedFindings, carryFindings } from './carry.ts';
+import { fingerprintOf, setupFor } from './fingerprint.ts';
+import { Marks } from './marks.ts';
+import { chooseMode } from './mode.ts';
+import { describeUpdate, listMoved, type Trees } from './update.ts';
+
+export interface PlanRequest {
+  pin: Pin;
+  objects: ObjectStore;
+  settings: Settings;
+  /** What earlier reviews of the change hand on. */
+  prior: ReviewState;
+  /** Oldest first. */
+  marks: readonly Mark[];
+  /** Read everything, whatever was read before. */
+  full?: boolean;
+}
+
+/** Where a review stands before any changed file is opened. */
+export interface Plan extends Trees {
+  listing: Listing;
+  change: Change;
+  setup: Setup;
+  fingerprint: string;
+  mode: Mode;
+  modeReason: string;
+  /** The reading that this review builds on. A full review has none. */
+  ledger?: Ledger;
+  /** From that ledger's head to this one, where the fingerprint is another. */
+  moved?: Listing;
+  carried: CarriedFindings;
+  marks: Marks;
+}
+
+export async function planReview({
+  pin,
+  objects,
+  settings,
+  prior,
+  full = false,
+  ...request
+}: PlanRequest): Promise<Plan> {
+  const [listing, baseTree, headTree] = await Promise.all([
+    listChange(objects, pin, settings.exclude),
+    objects.treeId(pin.mergeBase),
+    objects.treeId(pin.head),
+  ]);
+  if (listing.files.length === 0) {
+    const advice = 'Name other revisions with --base and --head, or review uncommitted work with --worktree';
+    throw new CannotRun(`nothing to review: ${pin.headName} adds no change to ${pin.baseName}. ${advice}`);
+  }
+  const { ledger } = prior;
+  const setupOf = (files: { path: string }[]) =>
+    setupFor(
+      listing,
+      settings,
+      files.map(({ path }) => path),
+    );
+  const setup = await setupOf(listing.files);
+  const fingerprint = fingerprintOf(listing, headTree, setup);
+
+  const searched = !full && ledger?.setup.reviewer === setup.reviewer ? ledger.files : [];
+  const clean = new Set(searched.filter(({ holdsSecrets }) => !holdsSecrets).map(({ version }) => version));
+  const change = await openChange(listing, ({ version }) => clean.has(version));
+  const marks = new Marks(request.marks, change);
+  const carried = await carryFindings(prior.findings, change, headTree, marks);
+
+  const isSame = ledger?.fingerprint === fingerprint;
+  const moved = once(async () => ledger && listMoved(listing, ledger));
+  const choice = await chooseMode({
+    hasModel: settings.models.size > 0,
+    isForced: full,
+    hasHistory: prior.receiptIds.length > 0,
+    ledger,
+    fingerprint,
+    setup: ledger && !isSame ? await setupOf(ledger.files) : setup,
+    isUnfinished:
+      Boolean(ledger?.files.some(({ owed }) => owed)) ||
+      carried.open.some((one) => one.hasMoved || awaitsVerifier(one, false)),
+    async update() {
+      const files = await moved();
+      return ledger && files && describeUpdate(listing, { baseTree, headTree }, ledger, files);
+    },
+  });
+  const basis = choice.mode === 'full' ? {} : { ledger, moved: isSame ? undefined : await moved() };
+  return { listing, change, baseTree, headTree, setup, fingerprint, ...choice, ...basis, carried, marks };
+}
+
+/** A verifier that was unsure is asked again only where there is something new to see. */
+export function awaitsVerifier({ finding, isMarked, hasMoved }: Carried, isFull: boolean): boolean {
+  const isUnsure = finding.verification?.outcome === 'unsure';
+  return finding.status === 'unresolved' && !isMarked && (!isUnsure || isFull || hasMoved);
+}

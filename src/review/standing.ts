@@ -1,0 +1,189 @@
+// Decides which findings stand, from this run's claims, the earlier findings, the marks and the verifier.
+import { overlaps } from '../domain/citation.ts';
+import {
+  type Claim,
+  type DismissedFinding,
+  type Finding,
+  type Fix,
+  isFromModel,
+  isRepeat,
+  isSerious,
+  type Merged,
+  mergeDuplicates,
+  type Names,
+} from '../domain/finding.ts';
+import { isRewording, rewording } from '../domain/likeness.ts';
+import { dismisses } from '../domain/mark.ts';
+import { citedCode } from '../domain/place.ts';
+import type { Tracked } from '../domain/state.ts';
+import type { Carried } from './carry.ts';
+import { awaitsVerifier, type Plan } from './plan.ts';
+
+const MOST_DORMANT = 200;
+
+export interface Reports {
+  claimsByPass: Claim[][];
+  /** Missing where the checks did not run, because the code is the same. */
+  staticClaims?: Claim[];
+  /** By key. */
+  fixes: ReadonlyMap<string, Fix>;
+  /** The paths that were read when a claim was made. */
+  pathsReadFor(claim: Claim): string[];
+  verify?(finding: Finding, sources: string[]): Promise<Finding>;
+}
+
+export interface Standing {
+  findings: Finding[];
+  dismissed: DismissedFinding[];
+  tracked: Tracked[];
+}
+
+const isSamePlace = (a: Claim, b: Claim) => a.path === b.path && (a.side ?? 'head') === (b.side ?? 'head');
+
+export const isSameStatic = (claim: Claim, earlier: Finding): boolean =>
+  isSamePlace(claim, earlier) && claim.title === earlier.title && overlaps(claim, earlier);
+
+function isReportOf(claim: Claim, earlier: Finding): boolean {
+  if (!isFromModel(claim) || !isFromModel(earlier)) return claim.pass === earlier.pass && isSameStatic(claim, earlier);
+  // An outdated finding's place is a guess.
+  const isNear = overlaps(claim, earlier) || earlier.outdated === true;
+  return isSamePlace(claim, earlier) && isNear && isRewording(claim, earlier, citedCode(earlier));
+}
+
+/** Pairs each earlier finding with the one claim that best restates it. */
+function pair(merged: Merged[], open: readonly Carried[]): Map<Merged, Carried> {
+  const candidates = merged.flatMap((report) =>
+    open
+      .filter(({ finding }) => isReportOf(report.claim, finding))
+      .map((earlier) => {
+        const { finding } = earlier;
+        return {
+          report,
+          earlier,
+          score: Number(overlaps(report.claim, finding)) + rewording(report.claim, finding, citedCode(finding)),
+        };
+      }),
+  );
+  const [pairs, taken] = [new Map<Merged, Carried>(), new Set<Carried>()];
+  for (const { report, earlier } of candidates.sort((a, b) => b.score - a.score)) {
+    if (pairs.has(report) || taken.has(earlier)) continue;
+    pairs.set(report, earlier);
+    taken.add(earlier);
+  }
+  return pairs;
+}
+
+type Entry = Pick<Tracked, 'finding' | 'sources' | 'reportedIn'>;
+
+export async function decideStanding(plan: Plan, names: Names, reports: Reports): Promise<Standing> {
+  const { change, carried, marks, headTree } = plan;
+  const { staticClaims, fixes } = reports;
+
+  const sourcesOf = (claim: Claim) => {
+    const own = change.listed.find(({ path, before }) => path === claim.path || before?.path === claim.path);
+    return own ? [own.path] : reports.pathsReadFor(claim);
+  };
+  const judge = async (entry: Entry, isDue: boolean): Promise<Entry> => {
+    const { mark: _, ...bare } = entry.finding;
+    const mark = await marks.on(bare);
+    const finding = { ...bare, id: names.idOf(bare), ...(mark && { mark }) };
+    const isVerified = isDue && finding.status === 'unresolved' && !dismisses(mark?.outcome);
+    return { ...entry, finding: (isVerified && (await reports.verify?.(finding, entry.sources))) || finding };
+  };
+  const carry = (earlier: Carried, reportedIn = earlier.reportedIn) =>
+    judge(
+      { ...earlier, reportedIn, finding: { ...earlier.finding, carried: true } },
+      awaitsVerifier(earlier, plan.mode === 'full'),
+    );
+
+  const enter = async ({ claim, twins }: Merged, earlier?: Carried): Promise<Entry[]> => {
+    const known = earlier && isFromModel(claim) ? earlier : undefined;
+    const isGraver = known && claim.severity < known.finding.severity;
+    const entry = { sources: known?.sources ?? sourcesOf(claim), reportedIn: headTree };
+    const judged =
+      known && !isGraver
+        ? await carry(restated(known, claim), headTree)
+        : await judge({ ...entry, finding: names.identify(claim, earlier?.finding.key) }, true);
+    if (!isDismissed(judged.finding)) return [judged];
+
+    // Refuting a graver report of a defect does not close the milder one.
+    const entries =
+      isGraver && isRefuted(judged.finding)
+        ? [{ ...judged, finding: rekeyed(judged.finding, names) }, await carry(known)]
+        : [judged];
+    // Twins were merged on their wording, so one that says something else does not go along with the first.
+    const [next, ...rest] = twins.filter((twin) => isSerious(twin) && !isRepeat(twin, claim));
+    return next ? [...entries, ...(await enter({ claim: next, twins: rest }))] : entries;
+  };
+
+  const merged = mergeDuplicates([...reports.claimsByPass, staticClaims ?? []]);
+  const pairs = pair(merged, carried.open);
+  const paired = new Set(pairs.values());
+  const closed: { earlier: Carried; fix: Fix }[] = [];
+  const kept: Carried[] = [];
+  for (const earlier of carried.open.filter((one) => !paired.has(one))) {
+    const { finding } = earlier;
+    if (isFromModel(finding) || !staticClaims) {
+      const fix = fixes.get(finding.key);
+      if (fix) closed.push({ earlier, fix });
+      else kept.push(earlier);
+    } else if (!earlier.isMarked && !staticClaims.some((claim) => isSameStatic(claim, finding))) {
+      closed.push({ earlier, fix: { reason: 'The check no longer finds it.', evidence: [] } });
+    }
+  }
+  const entries = (
+    await Promise.all([...merged.map((report) => enter(report, pairs.get(report))), ...kept.map((one) => carry(one))])
+  ).flat();
+
+  const fixed = (finding: Finding, fix: Fix) => ({
+    ...finding,
+    id: names.idOf(finding),
+    reason: 'fixed' as const,
+    fix,
+  });
+  const findings = entries.map(({ finding }) => finding);
+  const dormant = [
+    ...closed.flatMap(({ earlier }) => (isFromModel(earlier.finding) ? asClosed(earlier.was, earlier.hasMoved) : [])),
+    ...carried.left.map((was) => asClosed(was, true)),
+    ...carried.dormant,
+  ];
+  return {
+    findings: findings.filter((finding) => !isDismissed(finding)),
+    dismissed: [
+      ...findings
+        .filter(isDismissed)
+        .map((one) => ({ ...one, reason: isRefuted(one) ? ('refuted' as const) : ('marked' as const) })),
+      ...closed.map(({ earlier, fix }) => fixed(earlier.finding, fix)),
+      ...carried.left.map(({ finding }) => fixed(finding, { reason: 'Its file left the change.', evidence: [] })),
+    ],
+    tracked: [
+      ...entries
+        .filter(({ finding }) => !isRefuted(finding))
+        .map(({ finding, sources, reportedIn }) => {
+          const blob = change[finding.side ?? 'head'].entries.get(finding.path)?.id;
+          return { finding, sources, reportedIn, blob, mergeBase: change.base.id, head: change.head.id };
+        }),
+      ...dormant.slice(0, MOST_DORMANT),
+    ],
+  };
+}
+
+const isRefuted = ({ verification }: Finding) => verification?.outcome === 'refuted';
+const isDismissed = (finding: Finding) => isRefuted(finding) || dismisses(finding.mark?.outcome);
+
+/** The wording stays, so that one defect reads the same from push to push. Only a guessed place gives way. */
+function restated(earlier: Carried, { startLine, endLine, quote, frame, suggestion }: Claim): Carried {
+  const { outdated, ...finding } = earlier.finding;
+  return outdated ? { ...earlier, finding: { ...finding, startLine, endLine, quote, frame, suggestion } } : earlier;
+}
+
+function rekeyed(finding: Finding, names: Names): Finding {
+  const key = names.newKey(finding);
+  return { ...finding, key, id: names.idOf({ ...finding, key }) };
+}
+
+/** Where the fix was made in another file, this file's blob says nothing of whether the defect is back. */
+const asClosed = (was: Tracked, isBlobTelling: boolean): Tracked => ({
+  ...was,
+  closed: isBlobTelling && !was.finding.outdated ? { blob: was.blob } : {},
+});

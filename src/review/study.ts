@@ -1,0 +1,123 @@
+// Opens the files that this run needs, and no others: a push to a huge change costs what the push does.
+import { posix } from 'node:path';
+import { type Claim, isFromModel } from '../domain/finding.ts';
+import type { FileRecord } from '../domain/state.ts';
+import { changedLines } from '../evidence/change.ts';
+import { runStaticChecks } from '../evidence/checks/index.ts';
+import { wordsIn } from '../evidence/contact.ts';
+import { unreadRecord } from '../evidence/coverage.ts';
+import { type Investigation, investigate, lockPartsOf, partsOf } from '../evidence/investigation.ts';
+import { contactsOf, type Movement, movedOutside, studyMovement } from '../evidence/movement.ts';
+import { moduleName } from '../evidence/names.ts';
+import { type Part, spanIn } from '../evidence/units.ts';
+import { awaitsVerifier, type Plan } from './plan.ts';
+import { isSameStatic } from './standing.ts';
+import { listMoved } from './update.ts';
+
+/** A finding outside the change rests on a whole unit, which is too much to read again for it. */
+const MOST_SOURCES_OPENED = 3;
+
+export interface Study {
+  investigation: Investigation;
+  staticClaims: Claim[];
+  /** One for each changed file. Their `owed` is this run's work. */
+  records: FileRecord[];
+  /** By path, the whole diff of each file that was opened. */
+  parts: Map<string, Part>;
+  /** The paths that are read again because something moved around them. */
+  touched: string[];
+}
+
+export async function study(plan: Plan, whileSearching?: () => Promise<unknown>): Promise<Study> {
+  const { change, ledger, carried } = plan;
+  const known = new Map(ledger?.files.map((record) => [record.version, record]));
+  const movement = ledger && plan.moved && (await studyMovement(change, plan.moved, ledger));
+  const touched = movement ? await touchedBy(movement, plan, known) : [];
+
+  const again = new Set([...touched, ...holdersToRead(plan)]);
+  const kept = new Map(
+    change.listed.flatMap(({ path, version }) => {
+      const record = known.get(version);
+      return record && !again.has(path) ? [[path, record]] : [];
+    }),
+  );
+  const opened = new Set([
+    ...carried.open.flatMap((one) => (awaitsVerifier(one, false) ? one.sources.slice(0, MOST_SOURCES_OPENED) : [])),
+    ...[...kept.values()].filter(({ owed }) => owed).map(({ path }) => path),
+    ...implicated(plan, movement, [...kept.values()]),
+  ]);
+  const files = await change.load(change.listed.filter(({ path }) => !kept.has(path) || opened.has(path)));
+
+  const shown = (await movementOwed(plan)) ?? movement;
+  const settled = new Set([...kept.values()].filter(({ owed }) => !owed).map(({ path }) => path));
+  const since = shown && { movement: shown, carried: settled };
+  const investigation = await investigate({ ...change, files }, { since, whileSearching });
+  const staticClaims = await checkWithoutModel(investigation, plan);
+
+  const parts = new Map(
+    [...partsOf(investigation), ...(await lockPartsOf(files))].map((part) => [part.file.path, part]),
+  );
+  const fresh = new Map(
+    files.flatMap((file) => {
+      const [record, part] = [kept.get(file.path), parts.get(file.path)];
+      // A secret that was learnt since can change the masked text, in which the stretches are counted.
+      const isUsable = record && (!record.owed || record.length === (part && spanIn(part)[1]));
+      return isUsable ? [] : [[file.path, unreadRecord(file, part, investigation.files.get(file))]];
+    }),
+  );
+  const records = change.listed.flatMap(({ path }) => fresh.get(path) ?? kept.get(path) ?? []);
+  return { investigation, staticClaims, records, parts, touched };
+}
+
+/** The files, unchanged themselves or changed only by the base, that meet something that moved outside the patch. */
+async function touchedBy(movement: Movement, { change }: Plan, known: Map<string, FileRecord>): Promise<string[]> {
+  const underneath = [...movement.readable].filter(([, { cause }]) => cause === 'base').map(([path]) => path);
+  if (movedOutside(movement).length === 0) return underneath;
+  const files = await change.load(change.listed.filter(({ version }) => known.has(version)));
+  const met = files.filter((file) => {
+    const { declares = [], removes = [] } = known.get(file.version) ?? {};
+    return contactsOf(change, movement, file, [...declares, ...removes]).length > 0;
+  });
+  return [...underneath, ...met.map(({ path }) => path)];
+}
+
+/** After a push, so that a model can say whether their findings are fixed. A rebase alone fixes what it touches. */
+function holdersToRead({ carried, moved, mode }: Plan): string[] {
+  return carried.open
+    .filter(({ finding, isMarked }) => moved && isFromModel(finding) && !isMarked)
+    .flatMap(({ finding, sources, hasMoved }) => {
+      if (hasMoved) return sources.slice(0, MOST_SOURCES_OPENED);
+      return mode === 'incremental' ? [finding.path, ...(sources.length === 1 ? sources : [])] : [];
+    });
+}
+
+/** Whoever reads what an earlier run left is told all that moved since before that run. */
+async function movementOwed({ ledger, listing, change }: Plan): Promise<Movement | undefined> {
+  const moved = ledger?.owedSince && (await listMoved(listing, ledger.owedSince));
+  return ledger?.owedSince && moved && studyMovement(change, moved, ledger.owedSince);
+}
+
+/** The carried files that the checks need: those with a finding, and those that took away a name that was just spelled. */
+function implicated({ carried }: Plan, movement: Movement | undefined, records: FileRecord[]): string[] {
+  const earlier = carried.open.map(({ finding }) => finding).filter((finding) => !isFromModel(finding));
+  const movedLines = movement?.files.flatMap((file) => [...changedLines(file, 'base'), ...changedLines(file, 'head')]);
+  const words = wordsIn([...earlier.map(({ quote }) => quote), ...(movedLines ?? [])].join('\n'));
+  const isSpelled = (name: string) => [...wordsIn(name)].every((word) => words.has(word));
+  const mayBreak = ({ path, oldPath = path, change, removes }: FileRecord) => {
+    const isGone = change === 'deleted' || change === 'renamed';
+    const names = isGone || removes.length > 0 ? [moduleName(oldPath), posix.basename(oldPath), ...removes] : [];
+    return names.some(isSpelled);
+  };
+  return [...earlier.map(({ path }) => path), ...records.filter(mayBreak).map(({ path }) => path)];
+}
+
+/** A finding goes only once the whole change has been checked without it. */
+async function checkWithoutModel(investigation: Investigation, { carried }: Plan): Promise<Claim[]> {
+  const { change } = investigation;
+  const claims = await runStaticChecks(investigation);
+  const isMissing = carried.open.some(
+    ({ finding }) => !isFromModel(finding) && !claims.some((claim) => isSameStatic(claim, finding)),
+  );
+  if (!isMissing || change.files.length === change.listed.length) return claims;
+  return runStaticChecks(await investigate({ ...change, files: await change.load(change.listed) }));
+}

@@ -177,10 +177,16 @@ const PIECE = /[A-Za-z]+|\d+|[^\w\s]\s/g;
 
 const tokensIn = (text: string) => Math.ceil(byteLength(text) / BYTES_PER_TOKEN);
 
+const wireSchemas = new WeakMap<z.ZodType, Parameters<typeof jsonSchema>[0]>();
+
 /** Bounds are checked here, so sending them would only cost tokens and trouble stricter providers. */
 function wireSchema(schema: z.ZodType): Parameters<typeof jsonSchema>[0] {
   const spare = new Set(['$schema', 'minimum', 'maximum', 'minLength', 'maxLength']);
-  return JSON.parse(
-    JSON.stringify(z.toJSONSchema(schema, { io: 'input' }), (key, value) => (spare.has(key) ? undefined : value)),
-  );
+  const wire =
+    wireSchemas.get(schema) ??
+    JSON.parse(
+      JSON.stringify(z.toJSONSchema(schema, { io: 'input' }), (key, value) => (spare.has(key) ? undefined : value)),
+    );
+  wireSchemas.set(schema, wire);
+  return wire;
 }

@@ -9,6 +9,8 @@ const isLoopback = (url: string) => /^(localhost|127\.[\d.]+|0\.0\.0\.0|\[::1\])
 
 export const modelFetch = ((url: string, init?: Parameters<typeof undiciFetch>[1]) => {
   if (!isLoopback(url)) proxied ??= new EnvHttpProxyAgent(PATIENT);
+  // Undici would go over a string character by character first.
+  const body = typeof init?.body === 'string' ? Buffer.from(init.body) : init?.body;
   // A redirect would carry the key and the code to an address that nobody named.
-  return undiciFetch(url, { ...init, redirect: 'manual', dispatcher: isLoopback(url) ? direct : proxied });
+  return undiciFetch(url, { ...init, body, redirect: 'manual', dispatcher: isLoopback(url) ? direct : proxied });
 }) as unknown as typeof fetch;

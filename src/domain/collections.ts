@@ -16,8 +16,11 @@ export function groupBy<T, Key>(items: Iterable<T>, keyOf: (item: T) => Key): Ma
 export function memoize<Key, Value>(compute: (key: Key) => Value): (key: Key) => Value {
   const known = new Map<Key, Value>();
   return (key) => {
-    if (!known.has(key)) known.set(key, compute(key));
-    return known.get(key) as Value;
+    const value = known.get(key);
+    if (value !== undefined || known.has(key)) return value as Value;
+    const computed = compute(key);
+    known.set(key, computed);
+    return computed;
   };
 }
 
@@ -32,4 +35,15 @@ export const withoutNulls = (value: unknown): unknown =>
 export function once<Value>(compute: () => Value): () => Value {
   const known = memoize<undefined, Value>(compute);
   return () => known(undefined);
+}
+
+/** How many items pass a test that all the first ones pass and all the later ones fail. */
+export function countLeading<T>(items: readonly T[], test: (item: T) => boolean): number {
+  let [low, high] = [0, items.length];
+  while (low < high) {
+    const middle = (low + high) >> 1;
+    if (test(items[middle] as T)) low = middle + 1;
+    else high = middle;
+  }
+  return low;
 }

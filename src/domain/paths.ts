@@ -22,7 +22,10 @@ const TEST_PATH =
   /(^|\/)(tests?|specs?|__tests__|e2e)\/|(^|\/)test_[^/]*$|[._-](test|spec)s?\.[^/]+$|[a-z]Tests?\.(java|kt|cs|php)$/;
 const SAMPLE_PATH = /(^|\/)(_*fixtures?_*|_*mocks?_*|__snapshots__|testdata|test[ _-]cases|examples?|samples?)\//i;
 
-export const extensionOf = (path: string): string => posix.extname(path).slice(1).toLowerCase();
+export function extensionOf(path: string): string {
+  const dot = path.lastIndexOf('.');
+  return dot > path.lastIndexOf('/') + 1 ? path.slice(dot + 1).toLowerCase() : '';
+}
 
 /** A file is code unless its name says that it is prose, or configuration or data. */
 export function kindOf(path: string): 'code' | 'prose' | 'data' {

@@ -1,5 +1,5 @@
 import type { LineRange, Side } from '../domain/citation.ts';
-import { memoize, once, sum } from '../domain/collections.ts';
+import { countLeading, memoize, once, sum } from '../domain/collections.ts';
 import type { ChangeKind } from '../domain/receipt.ts';
 import type { Skipped } from '../domain/state.ts';
 import { byteLength } from '../domain/text.ts';
@@ -159,13 +159,7 @@ export function changedLines(file: Pick<ChangedFile, 'edits' | 'before' | 'after
 }
 
 export function isAddedLine({ edits }: Pick<ChangedFile, 'edits'>, line: number): boolean {
-  let [low, high] = [0, edits.length];
-  while (low < high) {
-    const middle = (low + high) >> 1;
-    if ((edits[middle]?.newStart ?? 0) <= line) low = middle + 1;
-    else high = middle;
-  }
-  const edit = edits[low - 1];
+  const edit = edits[countLeading(edits, ({ newStart }) => newStart <= line) - 1];
   return edit !== undefined && line < edit.newStart + edit.newCount;
 }
 

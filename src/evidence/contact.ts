@@ -4,7 +4,16 @@ import { unique } from '../domain/collections.ts';
 import { kindOf } from '../domain/paths.ts';
 import { languageOf } from '../syntax/parser.ts';
 import { type Change, type ChangedFile, changedLines } from './change.ts';
-import { IMPORT_LINE, isDistinctive, isUbiquitous, mayDeclare, moduleName, namesOf, searchName } from './names.ts';
+import {
+  IMPORT_LINE,
+  isDistinctive,
+  isUbiquitous,
+  mayDeclare,
+  moduleName,
+  namesOf,
+  searchName,
+  spells,
+} from './names.ts';
 import type { FileSymbols } from './symbols.ts';
 
 const MOST_KEYS = 200;
@@ -53,12 +62,11 @@ export class User {
     private readonly lines: readonly string[],
     focus = lines,
   ) {
-    const modules = languageOf(path)?.modules;
     this.imports = lines
       .filter((line) => line.length < 2000 && IMPORT_LINE.test(line))
       .map((line) => {
         const specifier = /["'](\.\.?(?:\/[^"']*)?)["']/.exec(line)?.[1];
-        return { line, target: specifier && modules?.resolve(specifier, path, change.head) };
+        return { line, target: specifier && change.head.resolve(specifier, path) };
       });
     this.text = [...focus, ...this.imports.map(({ line }) => line)].join('\n');
     this.words = wordsIn(this.text);
@@ -100,14 +108,6 @@ export class User {
     const isShared = this.change.head.pathsNamed(name).some((other) => other !== path);
     return isShared && posix.dirname(path) !== posix.dirname(this.path) ? path.split('/').slice(-2).join('/') : name;
   }
-}
-
-/** Whether `name` stands in `text` as a whole word. */
-export function spells(text: string, name: string): boolean {
-  for (let at = name ? text.indexOf(name) : -1; at >= 0; at = text.indexOf(name, at + 1)) {
-    if (!/\w/.test(text.charAt(at - 1) + text.charAt(at + name.length))) return true;
-  }
-  return false;
 }
 
 const IMPORT_WORD = /^(import|export|from|as|type|const|let|var|require\w*|use|using|include|static|pub|crate)$/;

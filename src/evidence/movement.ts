@@ -1,10 +1,10 @@
 // What moved between the head of an earlier review and this one.
 import type { Revisions } from '../domain/state.ts';
 import { type Change, type ChangedFile, changedLines } from './change.ts';
-import { spells, type Target, targetOf, User } from './contact.ts';
+import { type Target, targetOf, User } from './contact.ts';
 import { diffRows } from './diff-rows.ts';
 import type { Listing } from './listing.ts';
-import { namesOf } from './names.ts';
+import { namesOf, spells } from './names.ts';
 import { type FileSymbols, findAllSymbols } from './symbols.ts';
 import { type Part, unitBytes } from './units.ts';
 

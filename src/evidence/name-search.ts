@@ -1,13 +1,18 @@
 import pLimit from 'p-limit';
-import { groupBy } from '../domain/collections.ts';
+import { countLeading, groupBy, memoize } from '../domain/collections.ts';
 import { isLockFile } from '../domain/paths.ts';
 import { escapeRegExp } from '../domain/text.ts';
 import type { Hit } from '../git/objects.ts';
 import type { Change } from './change.ts';
+import { mayDeclare, spells } from './names.ts';
+import { isRegular } from './revision.ts';
 
-const MOST_NAMES = 3000;
 // Git's regular expressions slow down sharply past a few hundred alternatives.
 const NAMES_PER_SEARCH = 250;
+/** Past this many names, reading every file once is quicker than a search for each batch. */
+const MOST_NAMES_FOR_GIT = 1000;
+const MOST_HITS_A_NAME = 20_000;
+const FILES_AT_ONCE = 200;
 /** Longer lines are minified or generated. */
 const MOST_LINE_LENGTH = 500;
 const WORD = /[\p{L}\p{N}_]+/gu;
@@ -16,44 +21,80 @@ export interface NameIndex {
   hits(name: string): Hit[];
   /** At most so many, from the files that sort nearest to `path`. */
   hitsAround(name: string, path: string, most: number): Hit[];
+  /** The same, of the hits that look as if they declare the name. */
+  declarationsAround(name: string, path: string, most: number): Hit[];
   /** False where a limit kept the search for this name from finishing. */
   isComplete(name: string): boolean;
 }
 
-/** Finds where the head spells each name. Names come most important first, since only so many are searched. */
+/** Finds where the head spells each name. */
 export async function searchNames(change: Change, wanted: readonly string[]): Promise<NameIndex> {
+  const { objects, head } = change;
   const names = [...new Set(wanted)].filter((name) => name.match(WORD) && !name.includes('\n'));
-  const unfinished = new Set(names.slice(MOST_NAMES));
+  const unfinished = new Set<string>();
   const hitsByName = new Map<string, Hit[]>(names.map((name) => [name, []]));
-  const batches = groupBy(names.slice(0, MOST_NAMES).entries(), ([index]) => Math.floor(index / NAMES_PER_SEARCH));
+  const isSearched = memoize((path: string) => !isLockFile(path) && !head.isWithheld(path));
 
-  await pLimit(2).map(batches.values(), async (entries) => {
-    const batch = entries.map(([, name]) => name);
-    const pattern = batch.map(escapeRegExp).join('|');
-    const { hits, cut, error } = await change.objects.search(change.head.id, { pattern, wholeWords: true });
-    if (cut || error) for (const name of batch) unfinished.add(name);
-
-    const byFirstWord = groupBy(batch, (name) => name.match(WORD)?.[0]);
-    for (const [path, inFile] of groupBy(hits, (hit) => hit.path)) {
-      if (isLockFile(path) || change.head.isWithheld(path)) continue;
-      for (const hit of inFile.filter(({ text }) => text.length <= MOST_LINE_LENGTH)) {
-        const candidates = [...new Set(hit.text.match(WORD))].flatMap((word) => byFirstWord.get(word) ?? []);
-        for (const name of candidates) if (hit.text.includes(name)) hitsByName.get(name)?.push(hit);
+  const collectorFor = (batch: string[]) => {
+    const byFirstWord = groupBy(
+      batch.map((name) => [name, hitsByName.get(name) ?? []] as const),
+      ([name]) => name.match(WORD)?.[0],
+    );
+    return (hit: Hit) => {
+      if (hit.text.length > MOST_LINE_LENGTH) return;
+      for (const word of hit.text.match(WORD) ?? []) {
+        for (const [name, hits] of byFirstWord.get(word) ?? []) {
+          if (hits.at(-1) === hit || (name !== word && !spells(hit.text, name))) continue;
+          if (hits.length < MOST_HITS_A_NAME) hits.push(hit);
+          else unfinished.add(name);
+        }
       }
-    }
-  });
+    };
+  };
+
+  if (names.length > MOST_NAMES_FOR_GIT) await readEveryLine(change, isSearched, collectorFor(names));
+  else {
+    const batches = groupBy(names.entries(), ([index]) => Math.floor(index / NAMES_PER_SEARCH));
+    await pLimit(2).map(batches.values(), async (entries) => {
+      const batch = entries.map(([, name]) => name);
+      const pattern = batch.map(escapeRegExp).join('|');
+      const { hits, cut, error } = await objects.search(head.id, { pattern, wholeWords: true });
+      if (cut || error) for (const name of batch) unfinished.add(name);
+      hits.filter(({ path }) => isSearched(path)).forEach(collectorFor(batch));
+    });
+  }
   const hits = (name: string) => hitsByName.get(name) ?? [];
+  const declarations = memoize((name: string) => hits(name).filter(({ text }) => mayDeclare(name, text)));
   return {
     hits,
     hitsAround: (name, path, most) => around(hits(name), path, most),
+    declarationsAround: (name, path, most) => around(declarations(name), path, most),
     isComplete: (name) => !unfinished.has(name),
   };
+}
+
+/** In path order, and only the files that git would search. */
+async function readEveryLine(
+  { objects, head }: Change,
+  isSearched: (path: string) => boolean,
+  collect: (hit: Hit) => void,
+) {
+  const entries = [...head.entries.values()].filter((entry) => isRegular(entry) && isSearched(entry.path));
+  for (let from = 0; from < entries.length; from += FILES_AT_ONCE) {
+    await Promise.all(
+      entries.slice(from, from + FILES_AT_ONCE).map(async ({ path, id }) => {
+        const { size, bytes } = await objects.blob(id);
+        if (size > bytes.length || bytes.subarray(0, 8000).includes(0)) return;
+        for (const [index, text] of bytes.toString().split('\n').entries()) collect({ path, line: index + 1, text });
+      }),
+    );
+  }
 }
 
 /** Git lists hits in path order. */
 function around(hits: Hit[], path: string, most: number): Hit[] {
   if (hits.length <= most) return hits;
-  const middle = hits.findLastIndex((hit) => hit.path < path);
+  const middle = countLeading(hits, (hit) => hit.path < path) - 1;
   const start = Math.max(0, Math.min(middle - (most >> 1), hits.length - most));
   return hits.slice(start, start + most);
 }

@@ -70,3 +70,11 @@ export function mayDeclare(name: string, line: string): boolean {
   }
   return false;
 }
+
+/** Whether `name` stands in `text` as a whole word. */
+export function spells(text: string, name: string): boolean {
+  for (let at = name ? text.indexOf(name) : -1; at >= 0; at = text.indexOf(name, at + 1)) {
+    if (!/\w/.test(text.charAt(at - 1) + text.charAt(at + name.length))) return true;
+  }
+  return false;
+}

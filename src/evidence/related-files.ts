@@ -55,13 +55,13 @@ function useLinks(parts: Part[], { change, files }: Investigation): Link[] {
     ({ symbol }) => searchName(symbol),
   );
   return [...byPath.values()].flatMap((part) => {
-    const { outline, calls = [] } = files.get(part.file) ?? {};
-    const modules = languageOf(part.file.path)?.modules;
-    const used = modules
-      ? outline?.imports.map(({ specifier }) =>
-          byPath.get(modules.resolve(specifier, part.file.path, change.head) ?? ''),
-        )
-      : calls.map(({ name }) => (declarers.get(name)?.length === 1 ? declarers.get(name)?.[0]?.part : undefined));
+    const { path, after } = part.file;
+    const { outline, calls = [], isScanned } = files.get(part.file) ?? {};
+    const modules = languageOf(path)?.modules;
+    const imports = isScanned ? modules?.sketchImports?.(after?.text ?? '') : modules && outline?.imports;
+    const used =
+      imports?.map(({ specifier }) => byPath.get(change.head.resolve(specifier, path) ?? '')) ??
+      calls.map(({ name }) => (declarers.get(name)?.length === 1 ? declarers.get(name)?.[0]?.part : undefined));
     return [...new Set(used)].flatMap((other): Link[] => (other ? [[other, part]] : []));
   });
 }

@@ -56,6 +56,15 @@ export class Revision implements FileSet {
     return this.byFolder.get(folder) ?? [];
   }
 
+  /** The file that an import names, where syntax alone says so. */
+  resolve(specifier: string, importer: string): string | undefined {
+    return this.importsOf(importer)(specifier);
+  }
+
+  private readonly importsOf = memoize((importer: string) =>
+    memoize((specifier: string) => languageOf(importer)?.modules?.resolve(specifier, importer, this)),
+  );
+
   isWithheld(path: string): boolean {
     return isCredentialFile(path) || this.hidden.paths.has(path);
   }

@@ -45,10 +45,12 @@ export async function findAllSymbols(change: Change): Promise<Map<ChangedFile, F
   return new Map(await Promise.all(found));
 }
 
-/** Nothing calls a test, and a deleted module can be reached only through its top-level names. */
-function canBeScanned({ path, after }: ChangedFile): boolean {
+/** No unchanged code calls a test or a new file, and a deleted module is reached only through its top-level names. */
+function canBeScanned({ path, before, after }: ChangedFile): boolean {
   const language = languageOf(path);
-  return language !== undefined && (isTest(path) || (!after && language.modules?.exportedNames !== undefined));
+  return (
+    language !== undefined && (isTest(path) || !before || (!after && language.modules?.exportedNames !== undefined))
+  );
 }
 
 async function findSymbols(change: Change, file: ChangedFile, isScanned: boolean): Promise<FileSymbols> {

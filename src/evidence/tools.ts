@@ -3,7 +3,7 @@ import { memoize } from '../domain/collections.ts';
 import type { Tool, ToolResult } from '../domain/pass.ts';
 import { globMatcher, isSample, kindOf } from '../domain/paths.ts';
 import { clip, count, leadingLines, showPath, visible } from '../domain/text.ts';
-import type { Hit, Search } from '../git/objects.ts';
+import type { Hit, Search, SearchResult } from '../git/objects.ts';
 import { MODES } from '../git/tree.ts';
 import { MASK } from '../secrets/mask.ts';
 import type { Change } from './change.ts';
@@ -80,7 +80,7 @@ const findFiles = ({ head }: Change) =>
     },
   });
 
-const grep = (change: Change) =>
+const grep = (change: Change, searchHead = rememberingSearch(change)) =>
   tool({
     name: 'grep',
     description:
@@ -99,7 +99,7 @@ const grep = (change: Change) =>
       if (![...change.head.entries.keys()].some(inScope)) return refuse(`No file or folder matches ${showPath(path)}.`);
 
       const search = { ...asExtended(pattern), under: isExact && scope !== '.' ? scope : undefined };
-      const { hits, cut, error } = await change.objects.search(change.head.id, search);
+      const { hits, cut, error } = await searchHead(search);
       if (error) return refuse(`The pattern was refused: ${error}. To match ( [ { + ? | literally, put \\ before it.`);
       if (cut && hits.length === 0)
         return refuse('The search took too long. Use a simpler pattern or a narrower path.');
@@ -119,6 +119,19 @@ const grep = (change: Change) =>
       return { ok: true, text: [title, ...shown, ...more, ...early].join('\n') };
     },
   });
+
+/** The passes over one change often ask the same thing. Large results are not kept. */
+function rememberingSearch({ objects, head }: Change): (search: Search) => Promise<SearchResult> {
+  const known = new Map<string, Promise<SearchResult>>();
+  return async (search) => {
+    const key = JSON.stringify(search);
+    const pending = known.get(key) ?? objects.search(head.id, search);
+    known.set(key, pending);
+    const result = await pending;
+    if (result.cut || result.hits.length > 1000) known.delete(key);
+    return result;
+  };
+}
 
 interface Match {
   path: string;

@@ -14,7 +14,8 @@ export interface Part {
 /** What one conversation with a model reviews. */
 export type Unit = Part[];
 
-const rowBytes = (row: Row) => byteLength(renderRow(row)) + 1;
+/** The mark, the number, `| ` and the line break come on top. */
+const rowBytes = ({ line, text }: Row) => byteLength(text) + String(line).length + 4;
 
 function heading({ file, isWhole }: Part): string {
   const notes = [

@@ -1,6 +1,7 @@
 import type { Lens } from '../config/lenses.ts';
 import { memoize } from '../domain/collections.ts';
 import { globMatcher, kindOf } from '../domain/paths.ts';
+import type { Row } from '../evidence/diff-rows.ts';
 import { namesOf } from '../evidence/names.ts';
 import type { Unit } from '../evidence/units.ts';
 
@@ -12,13 +13,12 @@ const matcherOf = memoize((globs: string) => globMatcher(JSON.parse(globs), { ig
 /** The lenses that a unit's paths, old or new, or its changed lines call for. */
 export function lensesFor(unit: Unit, lenses: readonly Lens[]): Lens[] {
   const paths = unit.flatMap(({ file }) => namesOf(file));
-  const lines = unit
-    .filter(({ file }) => kindOf(file.path) !== 'prose')
-    .flatMap(({ rows }) => rows.filter(({ mark }) => mark === '+' || mark === '-'))
-    .map(({ text }) => text.slice(0, MOST_LINE_LENGTH));
+  const rows = unit.filter(({ file }) => kindOf(file.path) !== 'prose').map((part) => part.rows);
   return lenses.filter((lens) => {
     if (paths.some(matcherOf(JSON.stringify(lens.paths)))) return true;
     const telling = lens.content && new RegExp(lens.content, 'i');
-    return telling ? lines.some((line) => telling.test(line)) : false;
+    const isTelling = ({ mark, text }: Row) =>
+      (mark === '+' || mark === '-') && telling && telling.test(text.slice(0, MOST_LINE_LENGTH));
+    return Boolean(telling) && rows.some((some) => some.some(isTelling));
   });
 }

@@ -107,7 +107,7 @@ function investigationOf({ study, judged }: Facts, continued: Ledger | undefined
   const cuts = unique([
     ...(continued?.investigation.cuts ?? []),
     ...(scanned > 0
-      ? [`tests and deleted modules were scanned for names and not parsed: ${count(scanned, 'file')}`]
+      ? [`tests, new files and deleted modules were scanned for names and not parsed: ${count(scanned, 'file')}`]
       : []),
     ...judged.readings.flatMap((reading) => reading.cuts),
   ]);

@@ -3,7 +3,7 @@ import { affordableTokens, Budget, FINDING_SHARE, type Share } from '../agent/bu
 import type { Model } from '../agent/model.ts';
 import { runPass } from '../agent/run-pass.ts';
 import type { Settings } from '../config/settings.ts';
-import { sum } from '../domain/collections.ts';
+import { memoize, sum } from '../domain/collections.ts';
 import { type Claim, isSerious } from '../domain/finding.ts';
 import {
   addUsage,
@@ -144,7 +144,7 @@ export class Session {
   /** What was sent is masked already. What the model wrote may hold a secret of its own making. */
   private masked(transcript: PassLog['transcript']): Promise<PassLog['transcript']> {
     const mask = async (value: unknown): Promise<unknown> => {
-      if (typeof value === 'string') return this.options.change.mask(value);
+      if (typeof value === 'string') return this.maskText(value);
       if (Array.isArray(value)) return Promise.all(value.map(mask));
       if (typeof value !== 'object' || value === null) return value;
       return Object.fromEntries(
@@ -155,6 +155,8 @@ export class Session {
       transcript.map(async (entry) => (entry.role === 'assistant' ? ((await mask(entry)) as typeof entry) : entry)),
     );
   }
+
+  private readonly maskText = memoize((text: string) => this.options.change.mask(text));
 
   private modelFor(pass: string): Model {
     const model = this.options.models.get(pass);

@@ -5,6 +5,7 @@ import type { Finding } from '../domain/finding.ts';
 import type { Mark, Miss } from '../domain/mark.ts';
 import type { PassLog, Receipt } from '../domain/receipt.ts';
 import { type ReviewState, stateOfReceipt } from '../domain/state.ts';
+import { BatchWriter } from './batch-writer.ts';
 import type { Tables } from './migrations.ts';
 
 export interface Handover {
@@ -24,6 +25,10 @@ export interface HistoryEntry {
 
 /** One repository's records. Each write is a single statement, so an interrupted run leaves no half of one. */
 export class Store {
+  private readonly passWriter = new BatchWriter((rows: Tables['passes'][]) =>
+    this.db.insertInto('passes').values(rows).execute(),
+  );
+
   constructor(
     private readonly db: Kysely<Tables>,
     private readonly repository: string,
@@ -32,11 +37,12 @@ export class Store {
   /** `position` orders one review's passes. */
   async savePass(receiptId: string, position: number, log: PassLog): Promise<void> {
     const row = { repository: this.repository, receipt_id: receiptId, position, log: JSON.stringify(log) };
-    await this.db.insertInto('passes').values(row).execute();
+    await this.passWriter.add(row);
   }
 
   /** `handover` is what the next review of the change starts from. */
   async saveReceipt(receipt: Receipt, handover?: Handover): Promise<void> {
+    await this.passWriter.flush();
     const { id, createdAt, headName, head, fingerprint } = receipt;
     const row = { id, created_at: createdAt, head_name: headName, head, fingerprint, receipt: JSON.stringify(receipt) };
     const next = handover && {
@@ -144,6 +150,6 @@ export class Store {
   }
 
   close(): Promise<void> {
-    return this.db.destroy();
+    return this.passWriter.flush().finally(() => this.db.destroy());
   }
 }

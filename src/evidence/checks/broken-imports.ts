@@ -78,10 +78,7 @@ async function isWorthParsing(change: Change, path: string, isAtRisk: (name: str
   if (!rules?.sketchImports) return rules !== undefined;
   const oldPath = oldPathOf(change, path);
   for (const { specifier, names } of rules.sketchImports((await change.head.read(path))?.text ?? '')) {
-    const [oldTarget, target] = [
-      rules.resolve(specifier, oldPath, change.base),
-      rules.resolve(specifier, path, change.head),
-    ];
+    const [oldTarget, target] = [change.base.resolve(specifier, oldPath), change.head.resolve(specifier, path)];
     if (oldTarget === undefined) continue;
     if (target === undefined) return true;
     for (const name of names.filter((one) => oldTarget !== target || isAtRisk(one))) {

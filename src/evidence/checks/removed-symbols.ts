@@ -29,31 +29,30 @@ interface Suspect {
 export function removedSymbolFinder(
   investigation: Investigation,
 ): (file: ChangedFile, symbol: ChangedSymbol) => Promise<Place[]> {
-  const { change, files, index } = investigation;
-  const removed = [...files.values()].flatMap(({ symbols }) => symbols.filter((symbol) => symbol.change === 'removed'));
-  const names = new Set(removed.map(({ name }) => name));
+  const { change, files } = investigation;
+  const removed = [...files].flatMap(([file, { symbols }]) =>
+    symbols
+      .filter(({ change }) => change === 'removed')
+      .map((symbol) => [symbol, placesToStudy(investigation, file, symbol)] as const),
+  );
+  const pathsOf = new Map(removed);
+  const wanted = groupBy(
+    removed.flatMap(([{ name }, paths]) => paths.map((path) => ({ name, path }))),
+    ({ path }) => path,
+  );
   const study = memoize(async (path: string) => {
     const [language, source] = [languageOf(path), await change.head.read(path)];
-    const occurrences = language && source ? await occurrencesOf(language, source.text, names) : [];
+    const occurrences =
+      language && source
+        ? await occurrencesOf(language, source.text, new Set(wanted.get(path)?.map(({ name }) => name)))
+        : [];
     return { lines: source?.lines ?? [], byName: groupBy(occurrences, ({ name }) => name) };
   });
 
   return async (file, symbol) => {
-    const { name, kind, owner } = symbol;
-    const isLocal = owner !== undefined && owner.kind !== 'type';
-    // Where the head did not parse, the declaration may only seem to be gone.
-    const mayRemain = files.get(file)?.outline?.errors.length && file.after?.text.includes(name);
-    if (kind === 'route' || isLocal || mayRemain || !index.isComplete(name)) return [];
-
-    const { family, modules } = languageOf(file.before?.path ?? file.path) ?? {};
-    // Imports of a deleted module are for broken-imports.ts.
-    if (!file.after && !owner && kind !== 'method' && modules?.exportedNames) return [];
-    const paths = unique(index.hits(name).map(({ path }) => path)).filter(
-      (path) => languageOf(path)?.family === family,
-    );
-    if (paths.length > MOST_FILES) return [];
+    const { name } = symbol;
     const suspects = await Promise.all(
-      paths.map(async (path): Promise<Suspect> => {
+      (pathsOf.get(symbol) ?? []).map(async (path): Promise<Suspect> => {
         const { lines, byName } = await study(path);
         return { path, lines, occurrences: byName.get(name) ?? [] };
       }),
@@ -72,6 +71,31 @@ export function removedSymbolFinder(
       return use ? { path: suspect.path, line: use.line } : [];
     });
   };
+}
+
+/** The files worth parsing for a removed declaration: those that may use it, or declare it in its place. */
+function placesToStudy(
+  { files, index }: Investigation,
+  file: ChangedFile,
+  { name, kind, owner }: ChangedSymbol,
+): string[] {
+  const home = file.before?.path ?? file.path;
+  const isLocal = owner !== undefined && owner.kind !== 'type';
+  // Where the head did not parse, the declaration may only seem to be gone.
+  const mayRemain = files.get(file)?.outline?.errors.length && file.after?.text.includes(name);
+  if (kind === 'route' || isLocal || mayRemain || !index.isComplete(name)) return [];
+
+  const { family, modules } = languageOf(home) ?? {};
+  const hits = index.hits(name).filter(({ path }) => languageOf(path)?.family === family);
+  const paths = unique(hits.map(({ path }) => path));
+  if (paths.length > MOST_FILES) return [];
+  // A member with an everyday name is tied to its type only by the type's name in front.
+  if (owner) return isDistinctive(name) || hits.some(({ text }) => text.includes(owner.name)) ? paths : [];
+  if (kind === 'method' || !modules?.exportedNames) return paths;
+
+  // Imports of a deleted module are for broken-imports.ts. Otherwise the name is used at home, or through the module.
+  const namingHome = new Set(index.hits(moduleName(home)).map(({ path }) => path));
+  return file.after ? paths.filter((path) => path === file.path || namingHome.has(path)) : [];
 }
 
 /** `binders` are the files that still declare or bind the name. */

@@ -1,6 +1,5 @@
 import { escapeRegExp, showPath } from '../../domain/text.ts';
 import type { Hit } from '../../git/objects.ts';
-import { languageOf } from '../../syntax/parser.ts';
 import { COMMENT_OR_IMPORT, moduleName } from '../names.ts';
 import type { ChangedSymbol } from '../symbols.ts';
 import { areKin, type Lead, type Origin, RANK } from './lead.ts';
@@ -14,20 +13,22 @@ export async function usesByAlias(origin: Origin, symbols: ChangedSymbol[]): Pro
   const { investigation, file } = origin;
   const { head } = investigation.change;
   const renamed = symbols.flatMap(({ name }) => {
-    const renaming = new RegExp(`(?<![\\w$.])${escapeRegExp(name)} as ([\\w$]+)`);
-    const imports = origin.hits(name).filter(({ path }) => areKin(path, file.path));
+    const imports = origin
+      .hits(name)
+      .filter(({ path, text }) => text.includes(`${name} as `) && areKin(path, file.path));
     return imports.flatMap((hit) => {
-      const alias = renaming.exec(hit.text)?.[1];
+      const alias = new RegExp(`(?<![\\w$.])${escapeRegExp(name)} as ([\\w$]+)`).exec(hit.text)?.[1];
       return alias ? { hit, alias } : [];
     });
   });
   const whole = origin.hits(moduleName(file.path)).flatMap((hit) => {
     const specifier = /(?:from\s*|require\()["']([^"']+)["']/.exec(hit.text)?.[1];
-    const isThisFile = specifier && languageOf(hit.path)?.modules?.resolve(specifier, hit.path, head) === file.path;
+    const isThisFile = specifier && head.resolve(specifier, hit.path) === file.path;
+    if (!isThisFile) return [];
     const alias = WHOLE_MODULE.exec(hit.text)?.[1];
     // `app.use('/x', require('./x'))` is a use in itself.
     const isInline = !alias && /[(,]\s*require\(/.test(hit.text);
-    return isThisFile && (alias || isInline) ? { hit, alias } : [];
+    return alias || isInline ? { hit, alias } : [];
   });
 
   const uses = [...renamed, ...whole].slice(0, MOST_IMPORTERS).map(async ({ hit, alias }): Promise<Hit[]> => {

@@ -1,9 +1,10 @@
 import { isTest } from '../../domain/paths.ts';
-import { COMMENT_OR_IMPORT, isDistinctive, isUbiquitous, mayDeclare } from '../names.ts';
+import { COMMENT_OR_IMPORT, isDistinctive, isUbiquitous } from '../names.ts';
 import type { FileSymbols } from '../symbols.ts';
 import { areKin, isScaffolding, type Lead, type Origin, RANK, ranked } from './lead.ts';
 import { NEAR } from './nearness.ts';
 
+const MOST_DECLARATIONS = 100;
 const LOCAL_VARIABLE = /^\s+(var|let|const)\s/;
 
 /** The nearest definitions of a name that the changed code calls. */
@@ -11,14 +12,11 @@ export function definitionsOf(origin: Origin, name: string, calls: FileSymbols['
   if (isUbiquitous(name)) return [];
   const { file, nearness } = origin;
   const isReachable = (path: string) => areKin(path, file.path) && (!isScaffolding(path) || isScaffolding(file.path));
-  const all = origin
-    .hits(name)
+  const all = origin.investigation.index
+    .declarationsAround(name, file.path, MOST_DECLARATIONS)
     .filter(
       ({ path, text }) =>
-        mayDeclare(name, text) &&
-        !COMMENT_OR_IMPORT.test(text) &&
-        isReachable(path) &&
-        (path === file.path || !LOCAL_VARIABLE.test(text)),
+        isReachable(path) && !COMMENT_OR_IMPORT.test(text) && (path === file.path || !LOCAL_VARIABLE.test(text)),
     );
   const nearest = all.reduce((best, { path }) => Math.max(best, Math.floor(nearness(path))), 0);
 

@@ -1,8 +1,8 @@
 import { posix } from 'node:path';
 import { unique } from '../../domain/collections.ts';
 import { showPath } from '../../domain/text.ts';
-import { spells, targetOf, User } from '../contact.ts';
-import { COMMENT_OR_IMPORT, moduleName } from '../names.ts';
+import { targetOf, User } from '../contact.ts';
+import { COMMENT_OR_IMPORT, moduleName, spells } from '../names.ts';
 import { type Lead, type Origin, RANK } from './lead.ts';
 
 const MOST_FILES = 200;

@@ -6,7 +6,7 @@ import { linesShownIn, type Unit } from '../units.ts';
 import { usesByAlias } from './aliases.ts';
 import { definitionsOf } from './definitions.ts';
 import { dependentsOf } from './dependents.ts';
-import type { Lead, Origin } from './lead.ts';
+import { type Lead, type Origin, RANK } from './lead.ts';
 import { mentionsOf } from './mentions.ts';
 import { nearnessTo } from './nearness.ts';
 import { usesOf } from './uses.ts';
@@ -37,7 +37,9 @@ export async function rankLeads(investigation: Investigation, unit: Unit): Promi
         kind === 'definition' || !(investigation.since?.carried.has(path) || investigation.change.isExcluded(path));
       return [...found.filter(isWanted), ...(await dependentsOf(origin))];
     });
-  return (await Promise.all(leads))
-    .flat()
-    .sort((a, b) => a.rank - b.rank || compareText(a.path, b.path) || a.line - b.line);
+  const isListed = groupBy((await Promise.all(leads)).flat(), ({ rank }) => rank >= RANK.listedOnly);
+  const inOrder = isListed
+    .get(false)
+    ?.sort((a, b) => a.rank - b.rank || compareText(a.path, b.path) || a.line - b.line);
+  return [...(inOrder ?? []), ...(isListed.get(true) ?? [])];
 }

@@ -58,5 +58,11 @@ export function ranked({ nearness, isInDiff }: Origin, first: Omit<Lead, 'path' 
     .sort(([a], [b]) => nearness(b) - nearness(a))
     .flatMap(([, inFile]) => inFile.map((hit, turn) => ({ hit, turn })))
     .sort((a, b) => a.turn - b.turn)
-    .map(({ hit: { path, line } }, order) => ({ ...first, path, line, rank: rankAt(order) }));
+    .map(({ hit: { path, line } }, order) => ({
+      kind: first.kind,
+      subject: first.subject,
+      path,
+      line,
+      rank: rankAt(order),
+    }));
 }

@@ -16,29 +16,28 @@ export function nearnessTo(
 ): (path: string) => number {
   const modules = languageOf(file.path)?.modules;
   const imports = files.get(file)?.outline?.imports ?? [];
-  const imported = imports.flatMap(({ specifier }) => modules?.resolve(specifier, file.path, change.head) ?? []);
+  const imported = imports.flatMap(({ specifier }) => change.head.resolve(specifier, file.path) ?? []);
   const importLines = namesOf(file)
     .flatMap((path) => hits(moduleName(path)))
     .filter(({ path, text }) => {
       // A relative import says exactly which file it means.
       const specifier = /["'](\.\.?\/[^"']*)["']/.exec(text)?.[1];
-      const target = specifier && modules?.resolve(specifier, path, change.head);
-      return IMPORT_LINE.test(text) && (!target || target === file.path);
+      const target = specifier && change.head.resolve(specifier, path);
+      return (!target || target === file.path) && IMPORT_LINE.test(text);
     });
   const linked = new Set([...imported, ...importLines.map(({ path }) => path)]);
 
   // Where imports cannot be resolved, their words are the best evidence.
-  const ownImports = unique(
-    file.after?.lines.filter((line) => IMPORT_LINE.test(line)).flatMap((line) => line.split(/[^\w/-]+/)) ?? [],
-  );
-  const isImported = (path: string) =>
-    !modules && ownImports.some((word) => `/${word}`.endsWith(`/${moduleName(path)}`));
+  const ownLines = modules ? [] : (file.after?.lines.filter((line) => IMPORT_LINE.test(line)) ?? []);
+  const ownImports = unique(ownLines.flatMap((line) => line.split(/[^\w/-]+/)));
+  const isImported = (path: string) => ownImports.some((word) => `/${word}`.endsWith(`/${moduleName(path)}`));
 
+  const [ours, folder] = [file.path.split('/'), posix.dirname(file.path)];
   return memoize((path: string) => {
     if (path === file.path) return NEAR.sameFile;
-    const [ours, theirs] = [file.path.split('/'), path.split('/')];
-    const fraction = theirs.findIndex((folder, depth) => folder !== ours[depth]) / Math.max(ours.length, theirs.length);
+    const theirs = path.split('/');
+    const fraction = theirs.findIndex((name, depth) => name !== ours[depth]) / Math.max(ours.length, theirs.length);
     if (linked.has(path) || isImported(path)) return NEAR.linkedByImport + fraction;
-    return (posix.dirname(path) === posix.dirname(file.path) ? NEAR.sameFolder : 0) + fraction;
+    return (posix.dirname(path) === folder ? NEAR.sameFolder : 0) + fraction;
   });
 }

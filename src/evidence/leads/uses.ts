@@ -23,6 +23,7 @@ export function usesOf(origin: Origin, symbol: ChangedSymbol): Lead[] {
   const home = origin.file.path;
   const name = searchName(symbol);
   if (isTest(home) && (symbol.kind === 'route' || isUbiquitous(name))) return [];
+  if (!origin.file.after && hasMoved(origin, name)) return [];
   const isOwnLine = ({ path, line }: Hit) => path === home && symbol.change !== 'removed' && holds(symbol, line);
   const hits = origin
     .hits(name)
@@ -44,6 +45,18 @@ export function usesOf(origin: Origin, symbol: ChangedSymbol): Lead[] {
     ...callersAndTests(origin, subject, isDistinctive(name) ? rank + RANK.aside : RANK.listedOnly, doubtful),
     ...ranked(origin, { kind: 'mention', subject, rank: rank + RANK.afterCallers }, inSettings),
   ];
+}
+
+/** In a large change that deletes a copy of some code, the name's users mean the copy that stays, unless they import this one. */
+function hasMoved({ investigation, file, nearness, hits }: Origin, name: string): boolean {
+  const { files, index } = investigation;
+  return (
+    files.get(file)?.isScanned === true &&
+    index
+      .declarationsAround(name, file.path, 20)
+      .some(({ path, text }) => /^\S/.test(text) && areKin(path, file.path)) &&
+    !hits(name).some(({ path }) => nearness(path) >= NEAR.linkedByImport)
+  );
 }
 
 export function callersAndTests(origin: Origin, subject: string, rank: number, hits: Hit[]): Lead[] {

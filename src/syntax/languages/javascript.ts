@@ -58,12 +58,17 @@ const modules: ModuleRules = {
   isSurelyLocal: () => true,
 
   sketchImports(text) {
-    return [...text.matchAll(/["'](\.\.?(?:\/[^"'\n]*)?)["']/g)].map(({ 1: specifier = '', index }) => {
-      const lead = text.slice(Math.max(0, index - 20_000), index);
-      const start = [...lead.matchAll(/(?:^|[\n;])\s{0,40}(?:import|export)\b/g)].at(-1)?.index;
-      const clause = /\bfrom\s*$/.test(lead.slice(-100)) ? lead.slice(start) : '';
-      return { specifier, names: clause ? ['default', ...new Set(clause.match(/[\p{L}\p{N}_$]+/gu))] : [] };
-    });
+    let statement = 0;
+    return [...text.matchAll(/^[ \t]*(?:import|export)\b|["'](\.\.?(?:\/[^"'\n]*)?)["']/gm)].flatMap(
+      ({ 1: specifier, index }) => {
+        if (specifier === undefined) statement = index;
+        const clause = /\bfrom\s*$/.test(text.slice(Math.max(0, index - 20), index))
+          ? text.slice(statement, index)
+          : '';
+        const names = clause ? ['default', ...new Set(clause.slice(-20_000).match(/[\p{L}\p{N}_$]+/gu))] : [];
+        return specifier === undefined ? [] : { specifier, names };
+      },
+    );
   },
 
   importedNames({ parent }) {

@@ -1,67 +1,31 @@
-// Reviews a repository's latest commits one by one against a loopback model that answers at once. It measures the
-// harness and says nothing of a review's quality.
-import { execFileSync } from 'node:child_process';
+// Runs the built command against a loopback model that answers at once. It measures the harness and says nothing of a
+// review's quality.
 import path from 'node:path';
-import { review } from '../test/support/cli.js';
 import { fakeModel, stopServers } from '../test/support/model.js';
 import { Repo, removeScratch } from '../test/support/repo.js';
+import { benchHistory } from './bench/history.mjs';
+import { benchRange } from './bench/range.mjs';
+import { benchScale } from './bench/scale.mjs';
 
-const [source, commits = '100'] = process.argv.slice(2);
-if (!source) throw new Error('usage: npm run bench -- REPOSITORY [COMMITS]');
+const USAGE = `usage: npm run bench                                    made-up changes of 5 to 40 MB, and a 50,000-file repository
+       npm run bench -- REPOSITORY BASE..HEAD [NEXT]    a range, the same again, and then a later head
+       npm run bench -- REPOSITORY [COMMITS]            the latest commits, one by one`;
 
-const repo = new Repo();
-repo.git('clone', '--quiet', '--bare', '--shared', path.resolve(process.env.INIT_CWD ?? '.', source), '.');
+const [source, what = '100', next] = process.argv.slice(2);
+const [, base, head] = /^(.+?)\.{2,3}(.+)$/.exec(what) ?? [];
+if (source?.startsWith('-') || !(head || /^\d+$/.test(what))) {
+  console.error(USAGE);
+  process.exit(2);
+}
+
 const model = await fakeModel();
-const runs = [];
-
-for (const commit of repo.git('rev-list', '--first-parent', `--max-count=${commits}`, 'HEAD').split('\n')) {
-  // A shared machine's speed drifts, and Node's own start-up shows by how much.
-  const beforeNode = performance.now();
-  execFileSync(process.execPath, ['-e', '0'], { env: repo.env });
-  const startedAt = performance.now();
-  const { code, receipt } = await review(
-    repo,
-    model,
-    '--base',
-    `${commit}^`,
-    '--head',
-    commit,
-    '--context-tokens',
-    '200000',
-  );
-  const [first] = model.requests.splice(0);
-  const label = commit.slice(0, 10);
-  if (receipt.error) console.log(`${label} exit ${code}: ${receipt.error}`);
-  if (receipt.verdict === 'incomplete') console.log(`${label} incomplete`);
-  for (const { severity, title, path, startLine } of receipt.findings ?? []) {
-    console.log(`${label} ${severity} ${title} (${path}:${startLine})`);
-  }
-  const patchBytes = receipt.error ? 0 : Buffer.byteLength(repo.git('diff', receipt.mergeBase, commit));
-  runs.push({
-    nodeMs: startedAt - beforeNode,
-    code,
-    patchBytes,
-    firstRequestMs: first && first.at - startedAt,
-    requestBytes: first?.raw.length,
-  });
+try {
+  if (source) {
+    const repo = new Repo();
+    repo.git('clone', '--quiet', '--mirror', '--shared', path.resolve(process.env.INIT_CWD ?? '.', source), '.');
+    await (head ? benchRange(repo, model, base, head, next) : benchHistory(repo, model, what));
+  } else await benchScale(model);
+} finally {
+  stopServers();
+  removeScratch();
 }
-
-function summarise(group) {
-  const at = (figure, share) => {
-    const sorted = group.flatMap((run) => run[figure] ?? []).sort((a, b) => a - b);
-    return Math.round(sorted[Math.ceil(sorted.length * share) - 1]);
-  };
-  return {
-    commits: group.length,
-    'could not run': group.filter(({ code }) => code === 2).length,
-    'first request, median ms': at('firstRequestMs', 0.5),
-    '95th percentile': at('firstRequestMs', 0.95),
-    'bare node, median ms': at('nodeMs', 0.5),
-    'median bytes': at('requestBytes', 0.5),
-  };
-}
-
-const aboutEightKb = runs.filter(({ patchBytes }) => patchBytes >= 4000 && patchBytes <= 12_000);
-console.table({ all: summarise(runs), '4 to 12 KB': summarise(aboutEightKb) });
-stopServers();
-removeScratch();

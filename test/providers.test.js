@@ -177,3 +177,13 @@ describe('Ollama', () => {
     expect(() => addressFor('compatible', {}, 'http://localhost:11434/v1')).toThrow('ollama/ID');
   });
 });
+
+it.each([
+  ['openrouter/anthropic/claude-sonnet-4.5', 'messages', { cache_control: { type: 'ephemeral' } }, []],
+  ['openai/gpt-5', 'input', { prompt_cache_breakpoint: { mode: 'explicit' } }, ['--model', 'openai/gpt-5.6']],
+])('through %s the shared prefix ends with a cache marker', async (name, field, marker, flags) => {
+  const { requests } = await reviewThrough(name, undefined, ...flags);
+  const [evidence, ask] = requests[0].body[field].find(({ role }) => role === 'user').content;
+  expect(evidence).toMatchObject({ ...marker, text: expect.stringContaining('## The diff') });
+  expect(Object.keys(ask).sort()).toEqual(['text', 'type']);
+});

@@ -15,7 +15,7 @@ export interface MovedFile {
   part: Part;
   found: FileSymbols;
   target: Target;
-  /** `base`: the base changed it under the patch. `outside`: the patch does not touch it, or no longer does. */
+  /** `base`: the base changed it under the patch. `outside`: it is no part of what is reviewed. */
   cause: 'patch' | 'base' | 'outside';
   user?: User;
 }
@@ -33,7 +33,7 @@ export async function studyMovement(change: Change, listing: Listing, earlier: R
   const readable = [...(await findAllSymbols(moved))].map(([file, found]): [string, MovedFile] => {
     const listed = inChange.get(file.path);
     const isBaseMoved = oldBase.get(listed?.before?.path ?? file.path)?.id !== listed?.before?.id;
-    const cause = !listed ? 'outside' : isBaseMoved ? 'base' : 'patch';
+    const cause = !listed || change.isExcluded(file.path) ? 'outside' : isBaseMoved ? 'base' : 'patch';
     const part = { file, rows: diffRows(file, found.outline), isWhole: true };
     const shown = part.rows.map(({ text }) => text);
     const user = cause === 'outside' ? new User(change, file.path, file.after?.lines ?? [], shown) : undefined;

@@ -20,7 +20,11 @@ export interface Job {
 const LENS_RISK: Record<string, number> = { security: 8, data: 4 };
 
 /** Riskiest first, so that a budget that runs out leaves the least unread. */
-export function jobsFor({ records, parts, investigation }: Study, lenses: readonly Lens[], mostBytes: number): Job[] {
+export function jobsFor(
+  { records, parts, fresh, investigation }: Study,
+  lenses: readonly Lens[],
+  mostBytes: number,
+): Job[] {
   const owed = records.flatMap((record) => {
     const whole = parts.get(record.path);
     return whole ? stretchesOwed(record).map(({ span, passes }) => ({ part: slice(whole, span), passes })) : [];
@@ -40,7 +44,8 @@ export function jobsFor({ records, parts, investigation }: Study, lenses: readon
     const passes = alike[0]?.passes ?? [];
     return firstFit(groups, mostBytes).map((unit) => ({
       unit: unit.toSorted((a, b) => compareText(a.file.path, b.file.path)),
-      passes: passes.includes(GENERAL_PASS) ? unique([GENERAL_PASS, ...passes, ...unit.flatMap(lensesOf)]) : passes,
+      // The lenses for a file that is continued were chosen when it was first planned.
+      passes: unique([...passes, ...unit.filter(({ file }) => fresh.has(file.path)).flatMap(lensesOf)]),
     }));
   });
   return riskiestFirst(jobs, ({ unit }) => unit);
@@ -52,9 +57,12 @@ function stretchesOwed({ owed = {} }: FileRecord): { span: Span; passes: string[
   return edges.slice(1).flatMap((until, index) => {
     const from = edges[index] ?? 0;
     const passes = Object.keys(owed).filter((pass) => covers(owed[pass] ?? [], from));
-    return passes.length > 0 ? { span: [from, until], passes: passes.sort(compareText) } : [];
+    return passes.length > 0 ? { span: [from, until], passes: passes.sort(generalFirst) } : [];
   });
 }
+
+const generalFirst = (a: string, b: string) =>
+  Number(b === GENERAL_PASS) - Number(a === GENERAL_PASS) || compareText(a, b);
 
 function risk({ file }: Part, lenses: string[], { files }: Investigation): number {
   const kind = kindOf(file.path);

@@ -80,7 +80,8 @@ export function assembleReceipt(facts: Facts): { receipt: Receipt; ledger: Ledge
 
 export function modeReasonOf({ mode, modeReason, moved }: Plan, study?: Study): string {
   if (!moved || !study) return modeReason;
-  const { touched, records } = study;
+  const { records, fresh } = study;
+  const touched = mode === 'integration' ? [...fresh] : study.touched;
   const met = `what moved meets ${listSome(touched.map(showPath), 3)}`;
   if (mode === 'integration') return `${modeReason}; ${touched.length > 0 ? met : 'nothing that moved touches it'}`;
   const read = `${records.filter(({ owed }) => owed).length} of its ${count(records.length, 'file')} to read`;

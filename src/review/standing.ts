@@ -113,7 +113,8 @@ export async function decideStanding(plan: Plan, names: Names, reports: Reports)
         : [judged];
     // Twins were merged on their wording, so one that says something else does not go along with the first.
     const [next, ...rest] = twins.filter((twin) => isSerious(twin) && !isRepeat(twin, claim));
-    return next ? [...entries, ...(await enter({ claim: next, twins: rest }))] : entries;
+    const others = next ? await enter({ claim: next, twins: rest }) : [];
+    return [...entries, ...others.filter(({ finding }) => !dismisses(finding.mark?.outcome))];
   };
 
   const merged = mergeDuplicates([...reports.claimsByPass, staticClaims ?? []]);

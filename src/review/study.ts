@@ -24,6 +24,8 @@ export interface Study {
   records: FileRecord[];
   /** By path, the whole diff of each file that was opened. */
   parts: Map<string, Part>;
+  /** The paths that are read from the start, and not continued. */
+  fresh: ReadonlySet<string>;
   /** The paths that are read again because something moved around them. */
   touched: string[];
 }
@@ -66,7 +68,7 @@ export async function study(plan: Plan, whileSearching?: () => Promise<unknown>)
     }),
   );
   const records = change.listed.flatMap(({ path }) => fresh.get(path) ?? kept.get(path) ?? []);
-  return { investigation, staticClaims, records, parts, touched };
+  return { investigation, staticClaims, records, parts, fresh: new Set(fresh.keys()), touched };
 }
 
 /** The files, unchanged themselves or changed only by the base, that meet something that moved outside the patch. */

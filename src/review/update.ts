@@ -1,5 +1,6 @@
+import { kindOf } from '../domain/paths.ts';
 import type { Ledger, Revisions } from '../domain/state.ts';
-import { type Listing, listChange } from '../evidence/listing.ts';
+import { LISTED, type Listing, listChange } from '../evidence/listing.ts';
 import { replay } from '../git/replay.ts';
 import type { Update } from './mode.ts';
 
@@ -10,7 +11,11 @@ export async function listMoved(listing: Listing, earlier: Revisions): Promise<L
   const { objects, base, mergeBase, head, exclude } = listing;
   const old = [earlier.head, earlier.mergeBase].filter((revision) => revision !== head && revision !== mergeBase);
   const held = await Promise.all(old.map((revision) => objects.holds(revision)));
-  return held.every(Boolean) ? listChange(objects, { base, mergeBase: earlier.head, head }, exclude) : undefined;
+  if (!held.every(Boolean)) return undefined;
+  const moved = await listChange(objects, { base, mergeBase: earlier.head, head }, exclude);
+  // Generated and vendored code is not reviewed, but code that calls it has to meet what it became.
+  const isKept = (path: string) => moved.exclusionOf(path) !== LISTED && kindOf(path) === 'code';
+  return { ...moved, exclusionOf: (path) => (isKept(path) ? undefined : moved.exclusionOf(path)) };
 }
 
 export async function describeUpdate(listing: Listing, trees: Trees, ledger: Ledger, moved: Listing): Promise<Update> {

@@ -1,0 +1,66 @@
+import { connectModels } from '../../src/cli/settings.ts';
+import { resolveSettings } from '../../src/config/settings.ts';
+import { ObjectStore } from '../../src/git/objects.ts';
+import { openRepository } from '../../src/git/repository.ts';
+import { review } from '../../src/review/review.ts';
+import { fakeModel } from './model.js';
+
+/** Reviews `feature` in this process, as a runner with no database would: the state goes from run to run as JSON. */
+export class Reviewer {
+  state = { findings: [], receiptIds: [] };
+  marks = [];
+  script = () => undefined;
+
+  static async of(repo, settings = {}) {
+    const reviewer = Object.assign(new Reviewer(), { repo, settings, repository: await openRepository(repo.dir) });
+    reviewer.model = await fakeModel((request) => reviewer.script(request));
+    return reviewer;
+  }
+
+  /** The receipt, with this run's `requests` and all the text that they held as `seen`. */
+  async review({ script = () => undefined, base = 'main', full, ...values } = {}) {
+    const { repo, model } = this;
+    const settings = resolveSettings([{ values: { model: 'compatible/fake', ...this.settings, ...values } }]);
+    const [tip, head, mergeBase] = repo
+      .git('rev-parse', base, 'feature', `${base}...feature`)
+      .split('\n')
+      .toSpliced(2, 2);
+    const objects = new ObjectStore(this.repository);
+    this.script = script;
+    const { receipt, state } = await review({
+      pin: { base: tip, head, mergeBase: mergeBase.slice(1), baseName: base, headName: 'feature' },
+      objects,
+      settings,
+      full,
+      prior: this.state,
+      marks: this.marks,
+      intent: '',
+      connect: () => connectModels(settings, model.env),
+      savePass: async () => {},
+      report() {},
+      startedAt: performance.now(),
+    }).finally(() => objects.close());
+    this.state = JSON.parse(JSON.stringify(state));
+    this.last = receipt;
+    const requests = model.requests.splice(0);
+    return { ...receipt, requests, seen: requests.map(({ text }) => text).join('\n') };
+  }
+
+  mark(finding, outcome) {
+    const { mergeBase, head, findings } = this.last;
+    const apartFrom = findings.map(({ key }) => key).filter((key) => key !== finding.key);
+    this.marks.push({ outcome, by: 'Test', at: '2026-01-01T00:00:00.000Z', finding, mergeBase, head, apartFrom });
+  }
+}
+
+/** Commits on `main`, and returns to `feature`. */
+export function advanceMain(repo, files) {
+  repo.git('checkout', '--quiet', 'main');
+  repo.commit(files, 'Move on');
+  repo.git('checkout', '--quiet', 'feature');
+}
+
+export function rebaseOnto(repo, files) {
+  advanceMain(repo, files);
+  repo.git('rebase', '--quiet', 'main');
+}

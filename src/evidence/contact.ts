@@ -1,10 +1,12 @@
 // Whether one file may depend on what changed in another. It errs towards yes, which only costs a reading.
 import { posix } from 'node:path';
 import { unique } from '../domain/collections.ts';
-import { kindOf } from '../domain/paths.ts';
+import { isTest, kindOf } from '../domain/paths.ts';
+import { escapeRegExp } from '../domain/text.ts';
 import { languageOf } from '../syntax/parser.ts';
 import { type Change, type ChangedFile, changedLines } from './change.ts';
 import {
+  COMMENT_OR_IMPORT,
   IMPORT_LINE,
   isDistinctive,
   isUbiquitous,
@@ -68,7 +70,10 @@ export class User {
         const specifier = /["'](\.\.?(?:\/[^"']*)?)["']/.exec(line)?.[1];
         return { line, target: specifier && change.head.resolve(specifier, path) };
       });
-    this.text = [...focus, ...this.imports.map(({ line }) => line)].join('\n');
+    this.text = [
+      ...focus.filter((line) => !COMMENT_OR_IMPORT.test(line)),
+      ...this.imports.map(({ line }) => line),
+    ].join('\n');
     this.words = wordsIn(this.text);
   }
 
@@ -84,16 +89,29 @@ export class User {
         target ? paths.includes(target) : isKin && paths.some((path) => spells(line, moduleName(path))),
       )
       .map(({ line }) => line);
-    const isMeant = (name: string) =>
-      importLines.length > 0 ||
-      (!isUbiquitous(name) &&
-        (isKin || isDistinctive(name) || this.imports.some(({ line }) => spells(line, name))) &&
-        !this.lines.some((line) => mayDeclare(name, line)));
+    const isMeant = (name: string) => importLines.length > 0 || (!isTest(home) && this.mayMean(name, home, isKin));
     return unique([
       ...names.filter((name) => this.holds(name) && isMeant(name)),
       ...importLines.flatMap(boundBy),
       ...paths.map((path) => this.spellingOf(path)).filter((name) => /\.\w/.test(name) && this.holds(name)),
     ]);
+  }
+
+  /** Whether a name may be that of a file that this one does not import. */
+  private mayMean(name: string, home: string, isKin: boolean): boolean {
+    if (isUbiquitous(name) || this.lines.some((line) => mayDeclare(name, line))) return false;
+    const imported = this.imports.map(({ line }) => line).join('\n');
+    if (isDistinctive(name) || spells(imported, name)) return true;
+    if (!isKin || !languageOf(home)?.modules?.exportedNames || imported === '') return isKin;
+    // With modules, a plain word comes by way of another one: in an import's list, after an imported name, or as a route.
+    const word = escapeRegExp(name);
+    const qualifiers = [...this.text.matchAll(new RegExp(`(\\w+)\\.${word}\\b`, 'g'))].map(
+      ([, qualifier = '']) => qualifier,
+    );
+    return (
+      qualifiers.some((one) => spells(imported, one)) ||
+      new RegExp(`^\\s*${word},?$|["'\`]/${word}\\b`, 'm').test(this.text)
+    );
   }
 
   private holds(name: string): boolean {

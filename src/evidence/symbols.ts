@@ -65,12 +65,12 @@ async function findSymbols(change: Change, file: ChangedFile, isScanned: boolean
     ({ change, kind }) => change === 'altered' && (kind === 'function' || kind === 'method'),
   );
   const calls = (after?.calls ?? [])
-    .map((call) => ({ ...call, isAdded: isAddedLine(file, call.line) }))
     // A test's method calls are mostly matchers, which thousands of lines spell.
     .filter(
       ({ isQualified, name }) =>
         !isTest(file.path) || !isQualified || (isDistinctive(name) && !/^(to|assert|mock)[A-Z_]/.test(name)),
     )
+    .map(({ name, line, isQualified }) => ({ name, line, isQualified, isAdded: isAddedLine(file, line) }))
     .filter(({ isAdded, line }) => isAdded || altered.some((symbol) => holds(symbol, line)));
   return {
     outline: after,
@@ -126,6 +126,7 @@ function compare(file: ChangedFile, before?: Outline, after?: Outline): ChangedS
 /** A changed line touches the function around it, and a type only where it is in none of the type's methods. */
 function touched(file: ChangedFile, side: Side, outline?: Outline): Set<Declaration> {
   const lines = (side === 'head' ? file.after : file.before)?.lines ?? [];
+  if (!file.before || !file.after) return new Set(outline?.declarations);
   const found = new Set<Declaration>();
   for (const range of changedRanges(file, side)) {
     const near = outline && { ...outline, declarations: outline.declarations.filter((one) => overlaps(one, range)) };

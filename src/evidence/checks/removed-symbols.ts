@@ -1,7 +1,7 @@
 // A line that merely spells a removed name usually means a namesake. It counts only where something ties it to the
 // declaration's old home: a qualifier, the same file or package, an import, or the owning type's name.
 import { posix } from 'node:path';
-import { groupBy, memoize, unique } from '../../domain/collections.ts';
+import { groupBy, memoize } from '../../domain/collections.ts';
 import { escapeRegExp } from '../../domain/text.ts';
 import { type Occurrence, occurrencesOf } from '../../syntax/occurrences.ts';
 import { languageOf } from '../../syntax/parser.ts';
@@ -10,9 +10,7 @@ import type { Investigation } from '../investigation.ts';
 import { IMPORT_LINE, isDistinctive, isUbiquitous, moduleName } from '../names.ts';
 import type { Revision } from '../revision.ts';
 import type { ChangedSymbol } from '../symbols.ts';
-
-/** A name in more files than this is too common to reason about. */
-const MOST_FILES = 30;
+import { isOwnerKnown, placesToStudy } from './suspects.ts';
 
 export interface Place {
   path: string;
@@ -51,12 +49,16 @@ export function removedSymbolFinder(
 
   return async (file, symbol) => {
     const { name } = symbol;
-    const suspects = await Promise.all(
-      (pathsOf.get(symbol) ?? []).map(async (path): Promise<Suspect> => {
-        const { lines, byName } = await study(path);
-        return { path, lines, occurrences: byName.get(name) ?? [] };
-      }),
-    );
+    const paths = pathsOf.get(symbol) ?? [];
+    if (symbol.owner && !(await isOwnerKnown(change.head, file, symbol.owner.name, paths))) return [];
+    const suspects: Suspect[] = [];
+    for (const path of paths) {
+      const { lines, byName } = await study(path);
+      const occurrences = byName.get(name) ?? [];
+      // A member that anything else declares may have moved there.
+      if (symbol.owner && occurrences.some(({ isBinding }) => isBinding)) return [];
+      suspects.push({ path, lines, occurrences });
+    }
     const isTied = tieTo(
       change.head,
       file,
@@ -71,31 +73,6 @@ export function removedSymbolFinder(
       return use ? { path: suspect.path, line: use.line } : [];
     });
   };
-}
-
-/** The files worth parsing for a removed declaration: those that may use it, or declare it in its place. */
-function placesToStudy(
-  { files, index }: Investigation,
-  file: ChangedFile,
-  { name, kind, owner }: ChangedSymbol,
-): string[] {
-  const home = file.before?.path ?? file.path;
-  const isLocal = owner !== undefined && owner.kind !== 'type';
-  // Where the head did not parse, the declaration may only seem to be gone.
-  const mayRemain = files.get(file)?.outline?.errors.length && file.after?.text.includes(name);
-  if (kind === 'route' || isLocal || mayRemain || !index.isComplete(name)) return [];
-
-  const { family, modules } = languageOf(home) ?? {};
-  const hits = index.hits(name).filter(({ path }) => languageOf(path)?.family === family);
-  const paths = unique(hits.map(({ path }) => path));
-  if (paths.length > MOST_FILES) return [];
-  // A member with an everyday name is tied to its type only by the type's name in front.
-  if (owner) return isDistinctive(name) || hits.some(({ text }) => text.includes(owner.name)) ? paths : [];
-  if (kind === 'method' || !modules?.exportedNames) return paths;
-
-  // Imports of a deleted module are for broken-imports.ts. Otherwise the name is used at home, or through the module.
-  const namingHome = new Set(index.hits(moduleName(home)).map(({ path }) => path));
-  return file.after ? paths.filter((path) => path === file.path || namingHome.has(path)) : [];
 }
 
 /** `binders` are the files that still declare or bind the name. */

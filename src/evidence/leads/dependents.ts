@@ -1,11 +1,15 @@
 import { posix } from 'node:path';
 import { unique } from '../../domain/collections.ts';
+import { isTest } from '../../domain/paths.ts';
 import { showPath } from '../../domain/text.ts';
+import { languageOf } from '../../syntax/parser.ts';
 import { targetOf, User } from '../contact.ts';
-import { COMMENT_OR_IMPORT, moduleName, spells } from '../names.ts';
-import { type Lead, type Origin, RANK } from './lead.ts';
+import { COMMENT_OR_IMPORT, isDistinctive, moduleName, spells } from '../names.ts';
+import { isScaffolding, type Lead, type Origin, RANK } from './lead.ts';
+import { NEAR } from './nearness.ts';
 
 const MOST_FILES = 200;
+const MOST_FILES_FOR_A_WORD = 20;
 const MOST_LINES_A_FILE = 4;
 
 /** Where files that were read in an earlier review, and are not read again, use a file that has changed since. */
@@ -18,9 +22,18 @@ export async function dependentsOf({ investigation, file, nearness }: Origin): P
     paths: unique([...moved.target.paths, ...whole.paths]),
     names: unique([...moved.target.names, ...whole.names]),
   };
-  const spellings = [...target.names, ...target.paths.flatMap((path) => [moduleName(path), posix.basename(path)])];
-  const candidates = unique(spellings.flatMap((name) => index.hits(name).map(({ path }) => path)))
-    .filter((path) => since.carried.has(path))
+  const spelling = (name: string) =>
+    unique(index.hits(name).map(({ path }) => path)).filter((path) => since.carried.has(path));
+  // A word that is all over the place says little, so those files count only if they name the module.
+  const names = isTest(file.path) ? [] : target.names;
+  const byName = names
+    .map(spelling)
+    .filter((paths, at) => paths.length <= MOST_FILES_FOR_A_WORD || isDistinctive(names[at] ?? ''));
+  const byModule = target.paths.flatMap((path) => [moduleName(path), posix.basename(path)]).map(spelling);
+  const inPackage = languageOf(file.path)?.modules
+    ? []
+    : names.flatMap(spelling).filter((path) => nearness(path) >= NEAR.sameFolder);
+  const candidates = unique([...byName, ...byModule, inPackage].flat())
     .sort((a, b) => nearness(b) - nearness(a))
     .slice(0, MOST_FILES);
 
@@ -36,7 +49,8 @@ export async function dependentsOf({ investigation, file, nearness }: Origin): P
       .sort((a, b) => a.weight - b.weight)
       .slice(0, MOST_LINES_A_FILE)
       .map(({ line, weight }, turn): Lead => {
-        const rank = turn === 0 ? RANK.dependent + weight : RANK.altered + weight + turn;
+        const rank =
+          (turn === 0 ? RANK.dependent : RANK.altered + turn) + weight + (isScaffolding(path) ? RANK.afterCallers : 0);
         return { kind: 'dependent', subject: showPath(file.path), path, line, rank };
       });
   });

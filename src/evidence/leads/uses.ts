@@ -23,6 +23,8 @@ export function usesOf(origin: Origin, symbol: ChangedSymbol): Lead[] {
   const home = origin.file.path;
   const name = searchName(symbol);
   if (isTest(home) && (symbol.kind === 'route' || isUbiquitous(name))) return [];
+  // The many helpers of a large change's tests would rank below what there is room for.
+  if (isTest(home) && symbol.change === 'added' && origin.investigation.files.get(origin.file)?.isScanned) return [];
   if (!origin.file.after && hasMoved(origin, name)) return [];
   const isOwnLine = ({ path, line }: Hit) => path === home && symbol.change !== 'removed' && holds(symbol, line);
   const hits = origin

@@ -59,6 +59,16 @@ describe("a branch's history", () => {
   });
 });
 
+it('opens a store of version 2, with its marks', async () => {
+  const repo = faultyRepo();
+  fs.mkdirSync(repo.path('.git/counterproof'));
+  storeOf(repo).exec(fs.readFileSync(new URL('stores/version-2.sql', import.meta.url), 'utf8'));
+  expect((await review(repo, await fakeModel())).receipt).toMatchObject({
+    verdict: 'approve',
+    dismissed: [{ title: FINDING.title, reason: 'marked', mark: { note: 'Known.' } }],
+  });
+});
+
 it('mark and missed add who, when and why, and bad input adds nothing', async () => {
   const [repo, model] = [faultyRepo(), await finding()];
   repo.git('config', 'user.name', 'Maintainer');

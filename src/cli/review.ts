@@ -1,3 +1,4 @@
+import v8 from 'node:v8';
 import { withStandInKeys } from '../agent/endpoints.ts';
 import { CannotRun } from '../domain/errors.ts';
 import { HOW_TO_NAME_A_MODEL } from '../domain/model-name.ts';
@@ -36,6 +37,8 @@ export async function run(options: Options, operand?: string): Promise<number> {
   if (operand)
     throw new CannotRun(`unexpected "${operand}": name revisions with --base and --head, and a folder with -C`);
   const startedAt = performance.now();
+  // V8 would optimise a grammar after a few small files, which takes longer than it saves and delays the exit.
+  v8.setFlagsFromString('--wasm-tiering-budget=30000000');
   const format = chosenFormat(options);
   if (options.dryRun && format === 'sarif') throw new CannotRun('SARIF has no place for a plan: use another format');
   const repository = await openRepository(options.C ?? process.cwd());

@@ -17,6 +17,8 @@ const FILES_AT_ONCE = 200;
 const MOST_LINE_LENGTH = 500;
 const WORD = /[\p{L}\p{N}_]+/gu;
 
+const NONE = [] as const;
+
 export interface NameIndex {
   hits(name: string): Hit[];
   /** At most so many, from the files that sort nearest to `path`. */
@@ -42,8 +44,8 @@ export async function searchNames(change: Change, wanted: readonly string[]): Pr
     );
     return (hit: Hit) => {
       if (hit.text.length > MOST_LINE_LENGTH) return;
-      for (const word of hit.text.match(WORD) ?? []) {
-        for (const [name, hits] of byFirstWord.get(word) ?? []) {
+      for (const word of hit.text.match(WORD) ?? NONE) {
+        for (const [name, hits] of byFirstWord.get(word) ?? NONE) {
           if (hits.at(-1) === hit || (name !== word && !spells(hit.text, name))) continue;
           if (hits.length < MOST_HITS_A_NAME) hits.push(hit);
           else unfinished.add(name);

@@ -18,21 +18,22 @@ import type { ChangedSymbol } from '../symbols.ts';
 import { areKin, isScaffolding, type Lead, type Origin, RANK, ranked } from './lead.ts';
 import { NEAR } from './nearness.ts';
 
+const MOST_HITS_IF_NEW = 40;
+
 /** The callers and tests of a changed declaration, and the settings that name it. */
 export function usesOf(origin: Origin, symbol: ChangedSymbol): Lead[] {
   const home = origin.file.path;
   const name = searchName(symbol);
   if (isTest(home) && (symbol.kind === 'route' || isUbiquitous(name))) return [];
-  // The many helpers of a large change's tests would rank below what there is room for.
-  if (isTest(home) && symbol.change === 'added' && origin.investigation.files.get(origin.file)?.isScanned) return [];
-  if (!origin.file.after && hasMoved(origin, name)) return [];
+  // In a large change, whatever uses a new file is itself in some unit's diff, so the nearest few will do.
+  const isNew = symbol.change === 'added' && origin.investigation.files.get(origin.file)?.isScanned;
+  if ((isNew && isTest(home)) || (!origin.file.after && hasMoved(origin, name))) return [];
+  const all = isNew ? origin.investigation.index.hitsAround(name, home, MOST_HITS_IF_NEW) : origin.hits(name);
   const isOwnLine = ({ path, line }: Hit) => path === home && symbol.change !== 'removed' && holds(symbol, line);
-  const hits = origin
-    .hits(name)
-    .filter(
-      (hit) =>
-        !isOwnLine(hit) && !COMMENT_OR_IMPORT.test(hit.text) && hit.text.replace(/\s(\/\/|#)\s.*/, '').includes(name),
-    );
+  const hits = all.filter(
+    (hit) =>
+      !isOwnLine(hit) && !COMMENT_OR_IMPORT.test(hit.text) && hit.text.replace(/\s(\/\/|#)\s.*/, '').includes(name),
+  );
 
   const subject = `\`${oneLine(symbol.name)}\``;
   const rank = RANK[symbol.change] + (isTest(home) ? RANK.aside : 0);
@@ -84,11 +85,14 @@ function sortByDoubt(origin: Origin, symbol: ChangedSymbol, hits: Hit[]): [likel
   const uses = [...(declaring.get(false) ?? []), ...(declaring.get(true) ?? [])];
 
   const isAmbiguous = declaring.has(true) || (!isDistinctive(name) && uses.length > 20);
-  const importers = new Set(origin.hits(name).flatMap(({ path, text }) => (IMPORT_LINE.test(text) ? path : [])));
-  const byLikelihood = groupBy(
-    uses,
-    ({ path }) => !isAmbiguous || importers.has(path) || nearness(path) >= NEAR.sameFolder,
+  if (!isAmbiguous) return [uses, []];
+  const importers = new Set(
+    origin
+      .hits(name)
+      .filter(({ text }) => IMPORT_LINE.test(text))
+      .map(({ path }) => path),
   );
+  const byLikelihood = groupBy(uses, ({ path }) => importers.has(path) || nearness(path) >= NEAR.sameFolder);
   return [byLikelihood.get(true) ?? [], byLikelihood.get(false) ?? []];
 }
 

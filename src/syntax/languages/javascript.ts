@@ -44,15 +44,20 @@ const JSX = `
 
 const ENDINGS = ['.ts', '.tsx', '.js', '.jsx', '.mjs', '.cjs', '.mts', '.cts', '.d.ts', '.json', '.vue'];
 
+const IN_FOLDER = ['package.json', ...ENDINGS.map((ending) => `index${ending}`)];
+
 const modules: ModuleRules = {
   resolve(specifier, importer, files) {
     if (!/^\.\.?(\/|$)/.test(specifier)) return undefined;
     const target = posix.join(posix.dirname(importer), specifier.replace(/\?.*/, ''));
-    const compiledFrom = ['.$1ts', '.$1tsx', '.d.$1ts'].map((ending) => target.replace(/\.([cm]?)jsx?$/, ending));
-    const inFolder = ['package.json', ...ENDINGS.map((ending) => `index${ending}`)].map((name) =>
-      posix.join(target, name),
-    );
-    return [target, ...compiledFrom, ...ENDINGS.map((ending) => target + ending), ...inFolder].find(files.hasFile);
+    const compiledFrom = /\.[cm]?jsx?$/.test(target) ? ['.$1ts', '.$1tsx', '.d.$1ts'] : [];
+    const asFile = [
+      target,
+      ...compiledFrom.map((ending) => target.replace(/\.([cm]?)jsx?$/, ending)),
+      ...ENDINGS.map((ending) => target + ending),
+    ];
+    const folder = posix.join(target, '_').slice(0, -1);
+    return asFile.find(files.hasFile) ?? IN_FOLDER.map((name) => folder + name).find(files.hasFile);
   },
 
   isSurelyLocal: () => true,

@@ -115,6 +115,14 @@ describe('an open finding', () => {
     expect(await reviewer.review()).toMatchObject({ verdict: 'request_changes', findings: [{ key: finding.key }] });
   });
 
+  it('follows its code out of a deleted file, and closes when that is deleted too', async () => {
+    const { repo, reviewer, finding } = await found(Repo.of({ 'src/mean.ts': SOUND }, { 'src/mean.ts': FAULTY }));
+    repo.commit({ 'src/mean.ts': null, 'src/all.ts': `${'// Much else\n'.repeat(80)}${FAULTY}` });
+    expect((await reviewer.review()).findings).toMatchObject([{ key: finding.key, path: 'src/all.ts', startLine: 83 }]);
+    repo.commit({ 'src/all.ts': null });
+    expect((await reviewer.review()).verdict).toBe('approve');
+  });
+
   it('is back when its fix is reverted', async () => {
     const { repo, reviewer, finding } = await found();
     repo.commit({ 'src/mean.ts': MENDED });

@@ -76,6 +76,15 @@ it('never leaves an unusual package out of a long summary', () => {
   ]);
 });
 
+it("names a project's own registry once", () => {
+  const entries = Array.from({ length: 500 }, (_, n) => [
+    `node_modules/p${n}`,
+    { version: '1.0.0', resolved: `https://mirror.example/p${n}/-/p${n}-1.0.0.tgz` },
+  ]);
+  const lines = summary('package-lock.json', '', npm(Object.fromEntries(entries)));
+  expect([lines.slice(0, 2), lines.length]).toEqual([['new addresses: https://mirror.example', 'added p0 1.0.0'], 152]);
+});
+
 it('gives the addresses in a file that does not parse', () => {
   expect(summary('package-lock.json', '{}', '{\n"resolved": "https://new.example/a.tgz"').at(-1)).toContain(
     'new.example/a.tgz',

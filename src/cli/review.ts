@@ -13,7 +13,7 @@ import { readBaseConfig, workingCopyNotice } from './base-config.ts';
 import { nameChange, priorState } from './history.ts';
 import { chosenFormat, EXIT, type Format, type GlobalOptions, notice, printForecast, printReceipt } from './output.ts';
 import { ProgressDisplay } from './progress.ts';
-import { checkModels, connectModels, loadSettings, type SettingFlags } from './settings.ts';
+import { checkModels, compatibleHost, connectModels, loadSettings, type SettingFlags } from './settings.ts';
 
 interface Options extends GlobalOptions, SettingFlags {
   base?: string;
@@ -67,6 +67,7 @@ export async function run(options: Options, operand?: string): Promise<number> {
       pin: pinned,
       objects,
       settings,
+      host: compatibleHost(settings, env),
       full: options.full,
       prior: await priorState(store, repository, pinned, name, trees),
       marks: await store.marks(),

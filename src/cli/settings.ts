@@ -1,5 +1,5 @@
 import { requirePrices } from '../agent/budget.ts';
-import { endpointFor } from '../agent/endpoints.ts';
+import { addressFor, endpointFor } from '../agent/endpoints.ts';
 import type { Model } from '../agent/model.ts';
 import { parseConfig } from '../config/parse.ts';
 import { repositoryConfig, SMALLEST_CONTEXT, type UserConfig, userConfig } from '../config/schema.ts';
@@ -62,6 +62,12 @@ export async function checkModels({ models, endpoints, budget }: Settings, env: 
     budget,
     named.map(({ name, provider, id }) => ({ name, ...lookUp(provider, id) })),
   );
+}
+
+/** Without the port, which a local server may change at every start. */
+export function compatibleHost({ models, endpoints }: Settings, env: NodeJS.ProcessEnv): string | undefined {
+  const isUsed = [...models.values()].some((name) => parseModelName(name).provider === 'compatible');
+  return isUsed ? new URL(addressFor('compatible', env, endpoints.compatible)).hostname : undefined;
 }
 
 /** By pass. With no model named, no model SDK is loaded. */

@@ -57,7 +57,7 @@ const COMMONPLACE = new Set(
 
 const SYNONYMS = new Map(
   [
-    'drop skip omit ignore exclude discard lose lost leave left',
+    'drop skip omit ignore exclude discard',
     'crash throw panic exception raise',
     'null undefined nil none',
     'element item entry',
@@ -82,9 +82,9 @@ export function rewording(a: Wording, b: Wording, code: string): number {
     const [words, said] = [telling(text), telling(`${other.title} ${other.explanation}`)];
     return weigh([...words].filter((word) => said.has(word))) / Math.max(1, weigh(words));
   };
-  const titles = (shareSaid(a.title, b) + shareSaid(b.title, a)) / 2;
-  const explanations = (shareSaid(a.explanation, b) + shareSaid(b.explanation, a)) / 2;
+  const titles = Math.sqrt(shareSaid(a.title, b) * shareSaid(b.title, a));
+  const explanations = Math.sqrt(shareSaid(a.explanation, b) * shareSaid(b.explanation, a));
   return Math.max(titles, 0.7 * titles + 0.3 * explanations);
 }
 
-export const isRewording = (a: Wording, b: Wording, code: string): boolean => rewording(a, b, code) > 0.45;
+export const isRewording = (a: Wording, b: Wording, code: string): boolean => rewording(a, b, code) > 0.42;

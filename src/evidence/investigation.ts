@@ -19,9 +19,10 @@ export interface Investigation {
   since?: Since;
 }
 
-/** For a review that builds on an earlier one, at another head. */
+/** For a review that builds on an earlier one. */
 export interface Since {
-  movement: Movement;
+  /** Missing where that was of the same code. */
+  movement?: Movement;
   /** The changed paths that are not read again. */
   carried: ReadonlySet<string>;
 }
@@ -35,7 +36,7 @@ interface Options {
 export async function investigate(change: Change, { since, whileSearching }: Options = {}): Promise<Investigation> {
   const files = await findAllSymbols(change);
   const entries = [...files];
-  const moved = change.files.flatMap(({ path }) => since?.movement.readable.get(path)?.target ?? []);
+  const moved = change.files.flatMap(({ path }) => since?.movement?.readable.get(path)?.target ?? []);
 
   const symbols = entries.flatMap(([, found]) => found.symbols);
   const named = (...kinds: string[]) => symbols.filter((symbol) => kinds.includes(symbol.change)).map(searchName);

@@ -12,6 +12,7 @@ const NAMES_PER_SEARCH = 250;
 /** Past this many names, reading every file once is quicker than a search for each batch. */
 const MOST_NAMES_FOR_GIT = 1000;
 const MOST_HITS_A_NAME = 20_000;
+const MOST_HITS = 4_000_000;
 const FILES_AT_ONCE = 200;
 /** Longer lines are minified or generated. */
 const MOST_LINE_LENGTH = 500;
@@ -37,6 +38,7 @@ export async function searchNames(change: Change, wanted: readonly string[]): Pr
   const hitsByName = new Map<string, Hit[]>(names.map((name) => [name, []]));
   const isSearched = memoize((path: string) => !isLockFile(path) && !head.isWithheld(path));
 
+  let hitsLeft = MOST_HITS;
   const collectorFor = (batch: string[]) => {
     const byFirstWord = groupBy(
       batch.map((name) => [name, hitsByName.get(name) ?? []] as const),
@@ -44,13 +46,17 @@ export async function searchNames(change: Change, wanted: readonly string[]): Pr
     );
     return (hit: Hit) => {
       if (hit.text.length > MOST_LINE_LENGTH) return;
+      let isKept = false;
       for (const word of hit.text.match(WORD) ?? NONE) {
         for (const [name, hits] of byFirstWord.get(word) ?? NONE) {
           if (hits.at(-1) === hit || (name !== word && !spells(hit.text, name))) continue;
-          if (hits.length < MOST_HITS_A_NAME) hits.push(hit);
+          if (hits.length < MOST_HITS_A_NAME && hitsLeft-- > 0) hits.push(hit);
           else unfinished.add(name);
+          isKept = true;
         }
       }
+      // A slice would keep its whole file in memory.
+      if (isKept) hit.text = ` ${hit.text}`.slice(1);
     };
   };
 

@@ -19,6 +19,8 @@ export function place({ path, startLine, endLine, side }: Citation): string {
   return `${showPath(path)}:${lines}${side === 'base' ? ' (before the change)' : ''}`;
 }
 
+const isSettled = ({ certain, status }: Finding) => certain || status !== 'verified';
+
 export function verdictReason({ verdict, model, findings, coverage, passes }: Receipt): string {
   const serious = findings.filter(isSerious);
   const verified = serious.filter(({ status }) => status === 'verified').length;
@@ -34,7 +36,8 @@ export function verdictReason({ verdict, model, findings, coverage, passes }: Re
     model === null && 'no model read this change',
     model !== null && unread > 0 && `${count(unread, 'file')} not fully reviewed`,
     unfinished.length > 0 && `unfinished: ${unfinished.join(', ')}`,
-    verified > 0 && `${count(verified, 'certain finding')} must be fixed`,
+    verified > 0 &&
+      `${count(verified, serious.every(isSettled) ? 'certain finding' : 'verified finding')} must be fixed`,
     serious.length > verified && `${count(serious.length - verified, 'finding')} unresolved`,
   ];
   return reasons.filter(Boolean).join('; ');

@@ -50,13 +50,13 @@ export const declarations = (investigation: Investigation, unit: Unit): string[]
 /** A name that one push added and the next took away is in no diff, though carried code may use it. */
 export const declarationsSince = ({ since }: Investigation, unit: Unit): string[] =>
   unique(unit.map(({ file }) => file.path)).flatMap((path) =>
-    describeSymbols(path, since?.movement.readable.get(path)?.found.symbols ?? []),
+    describeSymbols(path, since?.movement?.readable.get(path)?.found.symbols ?? []),
   );
 
 /** The diffs of what moved around a unit's files. Those that meet it by the most names come first. */
 export function fitContacts({ change, files, since }: Investigation, unit: Unit, mostBytes: number): Fitted {
   const all = unique(unit.map(({ file }) => file)).flatMap((file) => {
-    if (!since) return [];
+    if (!since?.movement) return [];
     const { declares, removes } = namesChanged(file, files.get(file));
     return contactsOf(change, since.movement, file, [...declares, ...removes]);
   });

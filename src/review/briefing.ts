@@ -60,7 +60,9 @@ export async function brief(unit: Unit, background: Background, room: Room): Pro
   const { investigation, intent } = background;
   const paths = pathsOf(unit);
   // After a push, a small diff may have many dependents.
-  const relatedBytes = investigation.since ? room.related : Math.min(room.related, Math.max(8000, unitBytes(unit) / 4));
+  const relatedBytes = investigation.since?.movement
+    ? room.related
+    : Math.min(room.related, Math.max(8000, unitBytes(unit) / 4));
   const related = await relatedCode(investigation, unit, relatedBytes);
   const guidance = fitGuides(await background.guidanceFor(paths), room.guidance);
   const moved = fitContacts(investigation, unit, room.moved);

@@ -8,6 +8,9 @@ import { type Change, isAddedLine } from '../evidence/change.ts';
 import { type Edit, followLine } from '../git/diff.ts';
 import type { Marks } from './marks.ts';
 
+/** Shorter code may stand anywhere by chance. */
+const LEAST_TELLING_CODE = 12;
+
 export interface Carried extends Tracked {
   /** As the earlier review left it. */
   was: Tracked;
@@ -19,7 +22,7 @@ export interface Carried extends Tracked {
 
 export interface CarriedFindings {
   open: Carried[];
-  /** Closed now, because their files left the change. */
+  /** Closed now, because their files left the change or were deleted. */
   left: Tracked[];
   /** Closed earlier. */
   dormant: Tracked[];
@@ -35,7 +38,7 @@ export async function carryFindings(
   const newNames = new Map(change.listed.map(({ path, before }) => [before?.path, path]));
   const renames = memoize(async (from: string) => {
     const moved = (await change.objects.holds(from)) ? await change.objects.changes(from, change.head.id) : [];
-    return new Map(moved.map(({ path, before }) => [before?.path, path]));
+    return new Map(moved.map(({ path, before }) => [before?.path ?? path, path]));
   });
   const follow = async (path: string, from: string) =>
     change.head.hasFile(path) ? path : ((await renames(from)).get(path) ?? newNames.get(path) ?? path);
@@ -44,10 +47,13 @@ export async function carryFindings(
   for (const was of earlier) {
     const { finding, closed } = was;
     const side = finding.side ?? 'head';
-    const sources = unique(await Promise.all(was.sources.map((path) => follow(path, was.head))));
-    const path = side === 'head' ? await follow(finding.path, was.head) : finding.path;
+    const named = side === 'head' ? await follow(finding.path, was.head) : finding.path;
+    const isGone = !closed && side === 'head' && !change.head.hasFile(named);
+    const path = (isGone && (await newHomeOf(finding, change, [...(await renames(was.head)).values()]))) || named;
+    const sources =
+      path === named ? unique(await Promise.all(was.sources.map((one) => follow(one, was.head)))) : [path];
     const blob = change[side].entries.get(path)?.id;
-    const isInChange = changed.has(path) || (blob !== undefined && sources.some((source) => changed.has(source)));
+    const isInChange = blob !== undefined && [path, ...sources].some((one) => changed.has(one));
 
     if (closed && !(isInChange && (was.reportedIn === headTree || (blob && closed.blob === blob)))) {
       result.dormant.push(was);
@@ -56,7 +62,9 @@ export async function carryFindings(
     } else {
       const oldBlob = was.blob ?? (await blobIn(change, side === 'head' ? was.head : was.mergeBase, finding.path));
       const hasMoved = blob !== oldBlob;
-      const moved = hasMoved ? await reanchor({ ...finding, path }, change, oldBlob) : { ...finding, path };
+      const moved = hasMoved
+        ? await reanchor({ ...finding, path }, change, path === named ? oldBlob : undefined)
+        : { ...finding, path };
       const isMarked = await marks.dismiss(moved);
       // It was dismissed for code that is now gone. The new code is read afresh.
       if (!isMarked && hasMoved && marks.dismissedBefore(finding) && (moved.outdated || !isFromModel(finding)))
@@ -67,6 +75,16 @@ export async function carryFindings(
     }
   }
   return result;
+}
+
+/** Git sees no rename where a file is split or much rewritten, but the cited code may be in one of those that `moved`. */
+async function newHomeOf(finding: Finding, { head, listed }: Change, moved: string[]): Promise<string | undefined> {
+  if (citedCode(finding).trim().length < LEAST_TELLING_CODE) return undefined;
+  const candidates = new Set(moved);
+  for (const { path } of listed.filter((file) => candidates.has(file.path))) {
+    if (placesOf(finding, (await head.read(path))?.lines ?? [])[0]?.isSameCode) return path;
+  }
+  return undefined;
 }
 
 const blobIn = ({ objects }: Change, revision: string, path: string) =>

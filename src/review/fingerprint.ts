@@ -8,13 +8,18 @@ import type { Listing } from '../evidence/listing.ts';
 import { Revision } from '../evidence/revision.ts';
 import { promptsDigest } from './prompts.ts';
 
-/** The setup that a review of `paths` has. Budgets and addresses are no part of it: they change no reading. */
-export async function setupFor({ objects, base }: Listing, settings: Settings, paths: string[]): Promise<Setup> {
+/** The setup that a review of `paths` has. Budgets are no part of it: they change no reading. */
+export async function setupFor(
+  { objects, base }: Listing,
+  settings: Settings,
+  paths: string[],
+  host?: string,
+): Promise<Setup> {
   const guides = await guidanceFor(await Revision.open(objects, base), settings.rules, paths);
   return {
     reviewer: fs.readFileSync(assetPath('#dist/build-id'), 'utf8'),
     prompts: digest(promptsDigest(settings.lenses), settings.lenses),
-    models: digest([...settings.models]),
+    models: digest([...settings.models], host),
     guidance: digest(guides),
     lessons: digest([]),
     context: digest(settings.contextTokens, settings.exclude),

@@ -22,6 +22,8 @@ export interface PlanRequest {
   prior: ReviewState;
   /** Oldest first. */
   marks: readonly Mark[];
+  /** Where a `compatible` model is served. Its name alone does not say who provides it. */
+  host?: string;
   /** Read everything, whatever was read before. */
   full?: boolean;
 }
@@ -65,6 +67,7 @@ export async function planReview({
       listing,
       settings,
       files.map(({ path }) => path),
+      request.host,
     );
   const setup = await setupOf(listing.files);
   const fingerprint = fingerprintOf(listing, headTree, setup);

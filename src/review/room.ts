@@ -43,7 +43,8 @@ export function roomFor(models: ReadonlyMap<string, Model>, { budget }: Settings
 
 /** The room to try after a diff of `diffBytes` overflowed. `undefined` where less would not help. */
 export function smallerThan(room: Room, diffBytes: number): Room | undefined {
-  if (diffBytes <= SMALLEST_DIFF_BYTES && room.related <= SMALLEST_RELATED_BYTES) return undefined;
+  const isSmallest = diffBytes <= SMALLEST_DIFF_BYTES && room.related <= SMALLEST_RELATED_BYTES;
+  if (isSmallest || room.related === 0) return undefined;
   return {
     ...room,
     diff: Math.max(SMALLEST_DIFF_BYTES, Math.ceil(diffBytes * 0.6)),

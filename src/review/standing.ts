@@ -155,7 +155,9 @@ export async function decideStanding(plan: Plan, names: Names, reports: Reports)
         .filter(isDismissed)
         .map((one) => ({ ...one, reason: isRefuted(one) ? ('refuted' as const) : ('marked' as const) })),
       ...closed.map(({ earlier, fix }) => fixed(earlier.finding, fix)),
-      ...carried.left.map(({ finding }) => fixed(finding, { reason: 'Its file left the change.', evidence: [] })),
+      ...carried.left.map(({ finding }) =>
+        fixed(finding, { reason: 'Its file left the change, or was deleted.', evidence: [] }),
+      ),
     ],
     tracked: [
       ...entries

@@ -52,8 +52,11 @@ export async function study(plan: Plan, whileSearching?: () => Promise<unknown>)
 
   const shown = (await movementOwed(plan)) ?? movement;
   const settled = new Set([...kept.values()].filter(({ owed }) => !owed).map(({ path }) => path));
-  const since = shown && { movement: shown, carried: settled };
-  const investigation = await investigate({ ...change, files }, { since, whileSearching });
+  const since = ledger && { movement: shown, carried: settled };
+  const investigation = await investigate(
+    { ...change, files },
+    { since, whileSearching: files.length > 0 ? whileSearching : undefined },
+  );
   const staticClaims = await checkWithoutModel(investigation, plan);
 
   const parts = new Map(

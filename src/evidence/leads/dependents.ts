@@ -12,16 +12,13 @@ const MOST_FILES = 200;
 const MOST_FILES_FOR_A_WORD = 20;
 const MOST_LINES_A_FILE = 4;
 
-/** Where files that were read in an earlier review, and are not read again, use a file that has changed since. */
+/** Where files that were read in an earlier review, and are not read again, use one that is read now. */
 export async function dependentsOf({ investigation, file, nearness }: Origin): Promise<Lead[]> {
   const { change, files, index, since } = investigation;
-  const moved = since?.movement.readable.get(file.path);
-  if (!since || !moved) return [];
+  if (!since) return [];
+  const moved = since.movement?.readable.get(file.path)?.target ?? { paths: [], names: [] };
   const whole = targetOf(file, files.get(file));
-  const target = {
-    paths: unique([...moved.target.paths, ...whole.paths]),
-    names: unique([...moved.target.names, ...whole.names]),
-  };
+  const target = { paths: unique([...moved.paths, ...whole.paths]), names: unique([...moved.names, ...whole.names]) };
   const spelling = (name: string) =>
     unique(index.hits(name).map(({ path }) => path)).filter((path) => since.carried.has(path));
   // A word that is all over the place says little, so those files count only if they name the module.
@@ -40,7 +37,7 @@ export async function dependentsOf({ investigation, file, nearness }: Origin): P
   const leads = candidates.map(async (path) => {
     const lines = (await change.head.read(path))?.lines ?? [];
     const ties = new User(change, path, lines).tiesTo(target);
-    const latest = ties.filter((name) => moved.target.names.includes(name));
+    const latest = ties.filter((name) => moved.names.includes(name));
     // Uses of what this push changed come first, and a bare import last.
     const weightOf = (text: string) =>
       COMMENT_OR_IMPORT.test(text) ? 2 : latest.some((name) => spells(text, name)) ? 0 : 1;

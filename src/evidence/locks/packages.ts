@@ -39,7 +39,8 @@ function lockedAt(key: string, node: Tree): Locked | undefined {
     return { name: listedName, version: listedVersion, sources, checksums: rest.filter(isChecksum) };
   }
 
-  const [, keyName, keyVersion] = NAME_AT_VERSION.exec(key) ?? [];
+  const installedAs = key.includes('node_modules/') ? key.replace(/.*node_modules\//, '') : undefined;
+  const [, keyName, keyVersion] = NAME_AT_VERSION.exec(installedAs ?? key) ?? [];
   const pinned = isTree(node.locked) ? node.locked.rev : (node.ref ?? node.resolved);
   const version = text(node.version) ?? keyVersion ?? text(pinned);
   if (version === undefined || key === '') return undefined;
@@ -48,7 +49,6 @@ function lockedAt(key: string, node: Tree): Locked | undefined {
   );
   const isSource = ([field, value]: [string, string]) =>
     !CHECKSUM_KEY.test(field) && value !== version && !/^(description|file|type|name|upload.time)$/.test(field);
-  const installedAs = key.includes('node_modules/') ? key.replace(/.*node_modules\//, '') : undefined;
   return {
     name: installedAs ?? text(node.name) ?? keyName ?? key,
     version,

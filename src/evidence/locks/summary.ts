@@ -23,9 +23,10 @@ export function summariseLock(file: ChangedFile): string[] {
   const newOrigins = originsIn(added.join('\n')).filter((origin) => !knownOrigins.has(origin));
 
   const [old, current] = [groupBy(before ?? [], ({ name }) => name), groupBy(after ?? [], ({ name }) => name)];
+  const mirrors = mirrorsIn(after ?? []);
   const changes = unique(after ? [...old.keys(), ...current.keys()] : [])
     .sort(compareText)
-    .flatMap((name) => describe(name, old.get(name) ?? [], current.get(name) ?? []) ?? []);
+    .flatMap((name) => describe(name, old.get(name) ?? [], current.get(name) ?? [], mirrors) ?? []);
   const byKind = groupBy(changes, ({ isUnusual }) => isUnusual);
   const ordinary = (byKind.get(false) ?? []).map(({ text }) => text);
   const rest = ordinary.slice(MOST_ORDINARY).length;
@@ -36,14 +37,31 @@ export function summariseLock(file: ChangedFile): string[] {
     ...(isUnparsed ? added.filter((line) => line.includes('://')).slice(0, MOST_ORDINARY) : []),
     ...(byKind.get(true) ?? []).map(({ text }) => text),
     ...ordinary.slice(0, MOST_ORDINARY),
-    ...(rest > 0
-      ? [`and ${count(rest, 'more package')}, removed or from the same sources as before or a public registry`]
-      : []),
+    ...(rest > 0 ? [`and ${count(rest, 'more package')}, removed or from their old source or the usual registry`] : []),
   ].map((line) => clip(oneLine(line), 600));
 }
 
-function describe(name: string, old: Locked[], current: Locked[]): { text: string; isUnusual: boolean } | undefined {
-  const [was, is] = [versionsOf(old).join(', '), versionsOf(current).join(', ')];
+/** An address that serves most packages is the project's own registry, and is named once if it is new. */
+function mirrorsIn(packages: Locked[]): Set<string> {
+  const origins = packages.flatMap(({ sources }) => originsIn(sources.join(' ')));
+  const isMirror = ([origin, uses]: [string, string[]]) =>
+    uses.length >= Math.max(20, packages.length / 2) && !/git/.test(origin);
+  return new Set([...groupBy(origins, (origin) => origin)].filter(isMirror).map(([origin]) => origin));
+}
+
+function describe(
+  name: string,
+  old: Locked[],
+  current: Locked[],
+  mirrors: Set<string>,
+): { text: string; isUnusual: boolean } | undefined {
+  const [olds, news] = [versionsOf(old), versionsOf(current)];
+  const only = (these: string[], others: string[]) =>
+    listSome(
+      these.filter((one) => !others.includes(one)),
+      4,
+    );
+  const [was, is] = [only(olds, news), only(news, olds)];
   if (current.length === 0) return { text: `removed ${name} ${was}`, isUnusual: false };
 
   // A new version changes its own address, and that says nothing more.
@@ -55,9 +73,10 @@ function describe(name: string, old: Locked[], current: Locked[]): { text: strin
   const newSources = unique(shapesOf(current).flatMap(({ source, shape }) => (oldShapes.has(shape) ? [] : source)));
   const isUsual = (source: string) =>
     source.startsWith(`${name}@npm:`) ||
-    (PUBLIC_REGISTRY.test(source) && (!source.includes('/-/') || source.includes(`/${name}/-/`)));
+    ((PUBLIC_REGISTRY.test(source) || mirrors.has(originsIn(source)[0] ?? '')) &&
+      (!source.includes('/-/') || source.includes(`/${name}/-/`)));
   const wasElsewhere = !sourcesOf(old).every(isUsual);
-  const isMoved = (source: string) => !isUsual(source) || wasElsewhere || was === is;
+  const isMoved = (source: string) => !isUsual(source) || wasElsewhere || !is;
   const telling = newSources.filter(isMoved);
 
   const checksumsAt = (packages: Locked[], version: string) =>
@@ -73,7 +92,16 @@ function describe(name: string, old: Locked[], current: Locked[]): { text: strin
     ...(isTampered ? ['the checksum changed or went, at the same version'] : []),
     ...(gainsScripts ? ['runs an install script'] : []),
   ];
-  if (was === is && remarks.length === 0) return undefined;
-  const what = old.length === 0 ? `added ${name} ${is}` : `changed ${name} ${was === is ? is : `${was} -> ${is}`}`;
-  return { text: [what, ...remarks].join('; '), isUnusual: remarks.length > 0 };
+  if (!was && !is && remarks.length === 0) return undefined;
+  return {
+    text: [headline(name, was, is, listSome(news, 4)), ...remarks].join('; '),
+    isUnusual: isTampered || gainsScripts || !telling.every(isUsual),
+  };
+}
+
+/** `was` and `is` are the versions that went and came. Several may be installed side by side. */
+function headline(name: string, was: string, is: string, all: string): string {
+  if (was && is) return `changed ${name} ${was} -> ${is}`;
+  if (was || is) return `${is ? 'added' : 'removed'} ${name} ${is || was}`;
+  return `changed ${name} ${all}`;
 }

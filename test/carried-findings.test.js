@@ -197,6 +197,15 @@ describe('a mark', () => {
     expect(again.findings).toMatchObject([{ key: first.findings[0].key }, { startLine: 7 }]);
   });
 
+  it('does not take an open look-alike with it when that is edited', async () => {
+    const other = FAULTY.replace('mean', 'other');
+    const { repo, reviewer, finding } = await found(faultyRepo({}, { 'src/mean.ts': FAULTY + other }));
+    reviewer.mark(finding, 'false-positive');
+    await reviewer.review({ full: true, ...reporting({ ...FINDING, startLine: 7, endLine: 7 }) });
+    repo.commit({ 'src/mean.ts': FAULTY + other.replace('- 1', '- 2') });
+    expect((await reviewer.review()).findings).toMatchObject([{ startLine: 7, outdated: true }]);
+  });
+
   it('on a secret holds while the line moves, and not for another secret behind the same mask', async () => {
     const line = (seed) => `const token = '${githubToken(seed)}';\n`;
     const repo = Repo.of({}, { 'a.js': line('one') });

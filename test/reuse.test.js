@@ -1,7 +1,7 @@
 import { describe, expect, it } from 'vitest';
-import { passes, statuses } from './support/cli.js';
+import { passes, review, statuses } from './support/cli.js';
 import { CALLER, FINDING, faultyRepo, githubToken, numberedLines, randomLooking } from './support/fixtures.js';
-import { general, httpError, submit } from './support/model.js';
+import { fakeModel, general, httpError, submit } from './support/model.js';
 import { Repo } from './support/repo.js';
 import { advanceMain, Reviewer, rebaseOnto } from './support/reviewer.js';
 
@@ -24,6 +24,13 @@ describe('reused', () => {
       head: repo.git('rev-parse', 'feature'),
       coverage: { reviewedBytes: first.coverage.changedBytes, files: [{ status: 'carried' }] },
     });
+  });
+
+  it('not from another host of a compatible model', async () => {
+    const [repo, model] = [faultyRepo(), await fakeModel()];
+    await review(repo, model);
+    const env = { ...model.env, COUNTERPROOF_BASE_URL: `${model.url.replace('127.0.0.1', 'localhost')}/v1` };
+    expect((await review(repo, { env }, '--dry-run')).receipt.modeReason).toContain('the model');
   });
 
   it('never after a change of white space or of mode alone', async () => {

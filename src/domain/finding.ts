@@ -43,7 +43,7 @@ export interface Finding extends Claim {
   key: string;
   status: 'verified' | 'unresolved' | 'unverified';
   verification?: Verification;
-  /** It comes from an earlier review of the change. */
+  /** It was reported before the code last changed. */
   carried?: true;
   /** The code that it cited has changed, and nobody has called it fixed. It cites what stands there now. */
   outdated?: true;

@@ -60,8 +60,9 @@ export async function searchNames(change: Change, wanted: readonly string[]): Pr
     };
   };
 
-  if (names.length > MOST_NAMES_FOR_GIT) await readEveryLine(change, isSearched, collectorFor(names));
-  else {
+  if (names.length > MOST_NAMES_FOR_GIT) {
+    if (!(await readEveryLine(change, isSearched, collectorFor(names)))) for (const name of names) unfinished.add(name);
+  } else {
     const batches = groupBy(names.entries(), ([index]) => Math.floor(index / NAMES_PER_SEARCH));
     await pLimit(2).map(batches.values(), async (entries) => {
       const batch = entries.map(([, name]) => name);
@@ -81,22 +82,25 @@ export async function searchNames(change: Change, wanted: readonly string[]): Pr
   };
 }
 
-/** In path order, and only the files that git would search. */
+/** In path order, and only the files that git would search. False where the repository lacks one. */
 async function readEveryLine(
   { objects, head }: Change,
   isSearched: (path: string) => boolean,
   collect: (hit: Hit) => void,
 ) {
   const entries = [...head.entries.values()].filter((entry) => isRegular(entry) && isSearched(entry.path));
+  let isComplete = true;
   for (let from = 0; from < entries.length; from += FILES_AT_ONCE) {
     await Promise.all(
       entries.slice(from, from + FILES_AT_ONCE).map(async ({ path, id }) => {
-        const { size, bytes } = await objects.blob(id);
-        if (size > bytes.length || bytes.subarray(0, 8000).includes(0)) return;
+        const { size = 0, bytes } = (await objects.blob(id).catch(() => undefined)) ?? {};
+        isComplete &&= bytes !== undefined;
+        if (!bytes || size > bytes.length || bytes.subarray(0, 8000).includes(0)) return;
         for (const [index, text] of bytes.toString().split('\n').entries()) collect({ path, line: index + 1, text });
       }),
     );
   }
+  return isComplete;
 }
 
 /** Git lists hits in path order. */

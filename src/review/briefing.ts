@@ -73,7 +73,7 @@ export async function brief(unit: Unit, background: Background, room: Room): Pro
     section("The author's stated intent (unverified; commits oldest first)", quoted(clip(intent, room.intent))),
     section(
       'The whole change (what is not in your diff is dealt with separately)',
-      paths.length < background.fileCount ? background.map(room.list) : '',
+      paths.length < background.fileCount ? background.map(room.map) : '',
     ),
     section('The diff', renderDiff(unit)),
     section('Declarations that it touches', bullets(declarations(investigation, unit), room.list)),

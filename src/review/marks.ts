@@ -34,10 +34,10 @@ export class Marks {
 
   /** Whether a finding, as an earlier review left it, stood dismissed. */
   dismissedBefore(finding: Finding): boolean {
-    const latest = this.marks.findLast(
-      (mark) => mayConcern(mark, finding, [finding.path]) && mark.finding.frame?.digest === finding.frame?.digest,
+    const own = this.marks.findLast(
+      ({ finding: marked }) => marked.key === finding.key && marked.frame?.digest === finding.frame?.digest,
     );
-    return dismisses(latest?.outcome);
+    return dismisses((own ?? finding.mark)?.outcome);
   }
 
   /** Masks make two secrets look alike, and a credential file has no lines, so there the marked revision is asked. */

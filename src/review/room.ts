@@ -22,6 +22,7 @@ export interface Room {
   findings: number;
   intent: number;
   list: number;
+  map: number;
 }
 
 /** All passes read the same briefing, so it has to fit the smallest model. It has to fit the budget too, or no run would get anywhere. */
@@ -37,6 +38,7 @@ export function roomFor(models: ReadonlyMap<string, Model>, { budget }: Settings
     guidance: share(0.08, 20_000),
     findings: share(0.08, 24_000),
     intent: share(0.02, 3000),
+    map: share(0.03, 4000),
     list: share(0.015, 2000),
   };
 }
@@ -49,6 +51,7 @@ export function smallerThan(room: Room, diffBytes: number): Room | undefined {
     ...room,
     diff: Math.max(SMALLEST_DIFF_BYTES, Math.ceil(diffBytes * 0.6)),
     related: room.related >> 1,
+    map: Math.max(500, room.map >> 1),
     moved: Math.max(1000, room.moved >> 1),
     guidance: room.guidance >> 1,
     findings: Math.max(1000, room.findings >> 1),

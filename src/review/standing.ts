@@ -1,5 +1,4 @@
 // Decides which findings stand, from this run's claims, the earlier findings, the marks and the verifier.
-import { overlaps } from '../domain/citation.ts';
 import {
   type Claim,
   type DismissedFinding,
@@ -12,11 +11,10 @@ import {
   mergeDuplicates,
   type Names,
 } from '../domain/finding.ts';
-import { isRewording, rewording } from '../domain/likeness.ts';
 import { dismisses } from '../domain/mark.ts';
-import { citedCode } from '../domain/place.ts';
 import type { Tracked } from '../domain/state.ts';
 import type { Carried } from './carry.ts';
+import { isSameStatic, pair } from './pairing.ts';
 import { awaitsVerifier, type Plan } from './plan.ts';
 
 const MOST_DORMANT = 200;
@@ -38,46 +36,10 @@ export interface Standing {
   tracked: Tracked[];
 }
 
-const isSamePlace = (a: Claim, b: Claim) => a.path === b.path && (a.side ?? 'head') === (b.side ?? 'head');
-
-export const isSameStatic = (claim: Claim, earlier: Finding): boolean =>
-  isSamePlace(claim, earlier) && claim.title === earlier.title && overlaps(claim, earlier);
-
-function isReportOf(claim: Claim, earlier: Finding): boolean {
-  if (!isFromModel(claim) || !isFromModel(earlier)) return claim.pass === earlier.pass && isSameStatic(claim, earlier);
-  // An outdated finding's place is a guess.
-  const isNear = overlaps(claim, earlier) || earlier.outdated === true;
-  return isSamePlace(claim, earlier) && isNear && isRewording(claim, earlier, citedCode(earlier));
-}
-
-/** Pairs each earlier finding with the one claim that best restates it. */
-function pair(merged: Merged[], open: readonly Carried[]): Map<Merged, Carried> {
-  const candidates = merged.flatMap((report) =>
-    open
-      .filter(({ finding }) => isReportOf(report.claim, finding))
-      .map((earlier) => {
-        const { finding } = earlier;
-        return {
-          report,
-          earlier,
-          score: Number(overlaps(report.claim, finding)) + rewording(report.claim, finding, citedCode(finding)),
-        };
-      }),
-  );
-  const [pairs, taken] = [new Map<Merged, Carried>(), new Set<Carried>()];
-  for (const { report, earlier } of candidates.sort((a, b) => b.score - a.score)) {
-    if (pairs.has(report) || taken.has(earlier)) continue;
-    pairs.set(report, earlier);
-    taken.add(earlier);
-  }
-  return pairs;
-}
-
 type Entry = Pick<Tracked, 'finding' | 'sources' | 'reportedIn'>;
 
 export async function decideStanding(plan: Plan, names: Names, reports: Reports): Promise<Standing> {
   const { change, carried, marks, headTree } = plan;
-  const { staticClaims, fixes } = reports;
 
   const sourcesOf = (claim: Claim) => {
     const own = change.listed.find(({ path, before }) => path === claim.path || before?.path === claim.path);
@@ -87,12 +49,16 @@ export async function decideStanding(plan: Plan, names: Names, reports: Reports)
     const { mark: _, ...bare } = entry.finding;
     const mark = await marks.on(bare);
     const finding = { ...bare, id: names.idOf(bare), ...(mark && { mark }) };
-    const isVerified = isDue && finding.status === 'unresolved' && !dismisses(mark?.outcome);
-    return { ...entry, finding: (isVerified && (await reports.verify?.(finding, entry.sources))) || finding };
+    const needsVerifier = isDue && finding.status === 'unresolved' && !dismisses(mark?.outcome);
+    return { ...entry, finding: (needsVerifier && (await reports.verify?.(finding, entry.sources))) || finding };
   };
   const carry = (earlier: Carried, reportedIn = earlier.reportedIn) =>
     judge(
-      { ...earlier, reportedIn, finding: { ...earlier.finding, carried: true } },
+      {
+        ...earlier,
+        reportedIn,
+        finding: { ...earlier.finding, ...(earlier.reportedIn !== headTree && { carried: true }) },
+      },
       awaitsVerifier(earlier, plan.mode === 'full'),
     );
 
@@ -117,21 +83,13 @@ export async function decideStanding(plan: Plan, names: Names, reports: Reports)
     return [...entries, ...others.filter(({ finding }) => !dismisses(finding.mark?.outcome))];
   };
 
-  const merged = mergeDuplicates([...reports.claimsByPass, staticClaims ?? []]);
+  const merged = mergeDuplicates([...reports.claimsByPass, reports.staticClaims ?? []]);
   const pairs = pair(merged, carried.open);
   const paired = new Set(pairs.values());
-  const closed: { earlier: Carried; fix: Fix }[] = [];
-  const kept: Carried[] = [];
-  for (const earlier of carried.open.filter((one) => !paired.has(one))) {
-    const { finding } = earlier;
-    if (isFromModel(finding) || !staticClaims) {
-      const fix = fixes.get(finding.key);
-      if (fix) closed.push({ earlier, fix });
-      else kept.push(earlier);
-    } else if (!earlier.isMarked && !staticClaims.some((claim) => isSameStatic(claim, finding))) {
-      closed.push({ earlier, fix: { reason: 'The check no longer finds it.', evidence: [] } });
-    }
-  }
+  const { closed, kept } = sortUnreported(
+    carried.open.filter((one) => !paired.has(one)),
+    reports,
+  );
   const entries = (
     await Promise.all([...merged.map((report) => enter(report, pairs.get(report))), ...kept.map((one) => carry(one))])
   ).flat();
@@ -169,6 +127,23 @@ export async function decideStanding(plan: Plan, names: Names, reports: Reports)
       ...dormant.slice(0, MOST_DORMANT),
     ],
   };
+}
+
+/** A model's finding closes on a valid fix. One that needs no model closes when its check has run without finding it. */
+function sortUnreported(unreported: Carried[], { staticClaims, fixes }: Reports) {
+  const closed: { earlier: Carried; fix: Fix }[] = [];
+  const kept: Carried[] = [];
+  for (const earlier of unreported) {
+    const { finding } = earlier;
+    if (isFromModel(finding) || !staticClaims) {
+      const fix = fixes.get(finding.key);
+      if (fix) closed.push({ earlier, fix });
+      else kept.push(earlier);
+    } else if (!earlier.isMarked && !staticClaims.some((claim) => isSameStatic(claim, finding))) {
+      closed.push({ earlier, fix: { reason: 'The check no longer finds it.', evidence: [] } });
+    }
+  }
+  return { closed, kept };
 }
 
 const isRefuted = ({ verification }: Finding) => verification?.outcome === 'refuted';

@@ -10,8 +10,8 @@ import { type Investigation, investigate, lockPartsOf, partsOf } from '../eviden
 import { contactsOf, type Movement, movedOutside, studyMovement } from '../evidence/movement.ts';
 import { moduleName } from '../evidence/names.ts';
 import { type Part, spanIn } from '../evidence/units.ts';
+import { isSameStatic } from './pairing.ts';
 import { awaitsVerifier, type Plan } from './plan.ts';
-import { isSameStatic } from './standing.ts';
 import { listMoved } from './update.ts';
 
 /** A finding outside the change rests on a whole unit, which is too much to read again for it. */

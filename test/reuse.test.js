@@ -156,6 +156,13 @@ describe('incremental', () => {
     });
   });
 
+  it('reads a template that a push made of an environment file', async () => {
+    const { repo, reviewer } = await reviewed(Repo.of({}, { '.env': 'PORT=8080\n' }));
+    repo.commit({ '.env': null, '.env.example': 'PORT=8080\n' });
+    const pushed = await reviewer.review();
+    expect([statuses(pushed), pushed.findings]).toEqual([{ '.env.example': 'reviewed' }, []]);
+  });
+
   it('masks a secret that only a carried file gives away, and one that a push removed', async () => {
     const [secret, token] = [randomLooking('carried', 24), githubToken()];
     const files = { 'a.test.js': `const password = '${secret}';\n`, 'b.js': `use('${token}');\n` };

@@ -82,6 +82,8 @@ export async function openChange(listing: Listing, isClean = (_: ListedFile) => 
       files: [],
       load: loader({ objects, base: from, head }, exclusionOf),
       async alongside(other) {
+        // First, so that a rename between the two heads does not alter how this change's own files are read.
+        await hidden.learn();
         const moved = between(await open(other.mergeBase), other);
         await learnSecrets(moved, other.files);
         return { ...moved, files: await moved.load(other.files) };

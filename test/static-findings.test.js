@@ -280,6 +280,12 @@ describe('a removed file', () => {
   check([
     ['blocks where it is still imported', before, { 'src/util.js': null }, ['P1 src/app.js:1']],
     [
+      'blocks where it is imported as its folder',
+      { 'src/index.js': 'export const one = 1;\n', 'src/deep/app.js': "import { one } from '..';\n" },
+      { 'src/index.js': null },
+      ['P1 src/deep/app.js:1'],
+    ],
+    [
       'blocks where the importer moved away from it',
       before,
       { 'src/app.js': null, 'bin/app.js': before['src/app.js'] },

@@ -49,8 +49,12 @@ async function possibleImporters({ change, index, files }: Investigation): Promi
     isAnyNameAtRisk ||= lostModules === true;
 
     const importLines = index.hits(moduleName(before.path)).filter(({ text }) => IMPORT_LINE.test(text));
+    // An import of `.` or `..` does not spell the module's name, and stands in or below its folder.
+    const folder = before.path.replace(/[^/]*$/, '');
+    const symbols = after ? [] : (files.get(file)?.symbols ?? []);
+    const below = symbols.flatMap(({ name }) => index.hits(name)).filter(({ path }) => path.startsWith(folder));
     // A name can also arrive by way of a module that passes it on.
-    for (const { path } of [after ?? [], importLines, ...lost.map(index.hits)].flat()) paths.add(path);
+    for (const { path } of [after ?? [], importLines, below, ...lost.map(index.hits)].flat()) paths.add(path);
   }
 
   const suspects: string[] = [];

@@ -50,7 +50,7 @@ export function usesOf(origin: Origin, symbol: ChangedSymbol): Lead[] {
   ];
 }
 
-/** In a large change that deletes a copy of some code, the name's users mean the copy that stays, unless they import this one. */
+/** Where a large change deletes one copy of some code, users of its names mean the other, unless they import this one. */
 function hasMoved({ investigation, file, nearness, hits }: Origin, name: string): boolean {
   const { files, index } = investigation;
   return (

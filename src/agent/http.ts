@@ -1,4 +1,4 @@
-import { Agent, EnvHttpProxyAgent, fetch as undiciFetch } from 'undici';
+import { Agent, EnvHttpProxyAgent, request } from 'undici';
 
 // Node's own fetch gives up after five minutes, which a long answer can outlast. The review's deadline applies instead.
 const PATIENT = { headersTimeout: 0, bodyTimeout: 0 };
@@ -7,10 +7,25 @@ let proxied: EnvHttpProxyAgent | undefined;
 
 const isLoopback = (url: string) => /^(localhost|127\.[\d.]+|0\.0\.0\.0|\[::1\])$/.test(new URL(url).hostname);
 
-export const modelFetch = ((url: string, init?: Parameters<typeof undiciFetch>[1]) => {
+/**
+ * As much of `fetch` as the providers use, without the cost of its streams. It follows no redirect, which would carry
+ * the key and the code to an address that nobody named.
+ */
+export const modelFetch = (async (url: string, { method, headers, body, signal }: RequestInit = {}) => {
   if (!isLoopback(url)) proxied ??= new EnvHttpProxyAgent(PATIENT);
-  // Undici would go over a string character by character first.
-  const body = typeof init?.body === 'string' ? Buffer.from(init.body) : init?.body;
-  // A redirect would carry the key and the code to an address that nobody named.
-  return undiciFetch(url, { ...init, body, redirect: 'manual', dispatcher: isLoopback(url) ? direct : proxied });
-}) as unknown as typeof fetch;
+  try {
+    const reply = await request(url, {
+      method,
+      headers: { 'accept-encoding': 'identity', ...Object.fromEntries(new Headers(headers)) },
+      body: Buffer.from(String(body ?? '')),
+      signal,
+      dispatcher: isLoopback(url) ? direct : proxied,
+    });
+    const content = await reply.body.text();
+    const fields = Object.entries(reply.headers).map(([name, value]): [string, string] => [name, String(value)]);
+    return new Response(content || null, { status: reply.statusCode, headers: fields });
+  } catch (cause) {
+    // The SDK knows a network error by these words.
+    throw signal?.aborted ? signal.reason : new TypeError('fetch failed', { cause });
+  }
+}) as typeof fetch;

@@ -1,5 +1,5 @@
 // Control characters, and those that break a line or reverse its direction on screen.
-const INVISIBLE = /(?![\t\n])[\p{Cc}\u2028\u2029\u202a-\u202e\u2066-\u2069]/gu;
+const INVISIBLE = /[^\P{Cc}\t\n]|[\u2028\u2029\u202a-\u202e\u2066-\u2069]/gu;
 
 /** Spells out characters that would otherwise act on a terminal, or hide what a line says. */
 export const visible = (text: string): string =>

@@ -4,7 +4,7 @@ import { isLockFile } from '../domain/paths.ts';
 import { escapeRegExp } from '../domain/text.ts';
 import type { Hit } from '../git/objects.ts';
 import type { Change } from './change.ts';
-import { mayDeclare, spells } from './names.ts';
+import { IMPORT_LINE, mayDeclare, spells } from './names.ts';
 import { isRegular } from './revision.ts';
 
 // Git's regular expressions slow down sharply past a few hundred alternatives.
@@ -26,6 +26,8 @@ export interface NameIndex {
   hitsAround(name: string, path: string, most: number): Hit[];
   /** The same, of the hits that look as if they declare the name. */
   declarationsAround(name: string, path: string, most: number): Hit[];
+  /** The same, of the hits that look like imports. */
+  importsAround(name: string, path: string, most: number): Hit[];
   /** False where a limit kept the search for this name from finishing. */
   isComplete(name: string): boolean;
 }
@@ -74,10 +76,12 @@ export async function searchNames(change: Change, wanted: readonly string[]): Pr
   }
   const hits = (name: string) => hitsByName.get(name) ?? [];
   const declarations = memoize((name: string) => hits(name).filter(({ text }) => mayDeclare(name, text)));
+  const imports = memoize((name: string) => hits(name).filter(({ text }) => IMPORT_LINE.test(text)));
   return {
     hits,
     hitsAround: (name, path, most) => around(hits(name), path, most),
     declarationsAround: (name, path, most) => around(declarations(name), path, most),
+    importsAround: (name, path, most) => around(imports(name), path, most),
     isComplete: (name) => !unfinished.has(name),
   };
 }

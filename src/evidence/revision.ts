@@ -6,7 +6,8 @@ import { type Entry, MODES } from '../git/tree.ts';
 import { isCredentialFile } from '../secrets/credential-files.ts';
 import { KnownSecrets } from '../secrets/known-secrets.ts';
 import type { FileSet } from '../syntax/language.ts';
-import { type Outline, outlineOf } from '../syntax/outline.ts';
+import type { Outline } from '../syntax/outline.ts';
+import { parseOutline } from '../syntax/parse-thread.ts';
 import { languageOf } from '../syntax/parser.ts';
 import { type SourceFile, toSourceFile, withText } from './source-file.ts';
 
@@ -83,7 +84,7 @@ export class Revision implements FileSet {
 
   readonly outline = memoize(async (path: string): Promise<Outline | undefined> => {
     const [language, file] = [languageOf(path), await this.read(path)];
-    return language && file?.form === 'text' && isRegular(file) ? outlineOf(language, file.text) : undefined;
+    return language && file?.form === 'text' && isRegular(file) ? parseOutline(path, file.text) : undefined;
   });
 
   private readonly load = memoize(async (path: string): Promise<SourceFile | undefined> => {

@@ -1,3 +1,4 @@
+import { setImmediate } from 'node:timers/promises';
 import { holds, type LineRange, overlaps, type Side } from '../domain/citation.ts';
 import { groupBy, sum } from '../domain/collections.ts';
 import { isTest, kindOf } from '../domain/paths.ts';
@@ -54,6 +55,8 @@ function canBeScanned({ path, before, after }: ChangedFile): boolean {
 }
 
 async function findSymbols(change: Change, file: ChangedFile, isScanned: boolean): Promise<FileSymbols> {
+  // Files that are parsed go first, since another thread may be waiting for them.
+  if (isScanned) await setImmediate();
   const outlineIn = (side: Side, { path, lines }: SourceFile) =>
     isScanned ? scanOutline(lines) : change[side].outline(path);
   const [before, after] = await Promise.all([

@@ -10,12 +10,15 @@ import { type Investigation, investigate, lockPartsOf, partsOf } from '../eviden
 import { contactsOf, type Movement, movedOutside, studyMovement } from '../evidence/movement.ts';
 import { moduleName } from '../evidence/names.ts';
 import { type Part, spanIn } from '../evidence/units.ts';
+import { startParseThread } from '../syntax/parse-thread.ts';
+import { languageOf } from '../syntax/parser.ts';
 import { isSameStatic } from './pairing.ts';
 import { awaitsVerifier, type Plan } from './plan.ts';
 import { listMoved } from './update.ts';
 
 /** A finding outside the change rests on a whole unit, which is too much to read again for it. */
 const MOST_SOURCES_OPENED = 3;
+const LEAST_FILES_FOR_A_THREAD = 30;
 
 export interface Study {
   investigation: Investigation;
@@ -30,7 +33,8 @@ export interface Study {
   touched: string[];
 }
 
-export async function study(plan: Plan, whileSearching?: () => Promise<unknown>): Promise<Study> {
+/** `onWaiting` is called when git or the parser has work, and this thread would otherwise be idle. */
+export async function study(plan: Plan, onWaiting?: () => Promise<unknown>): Promise<Study> {
   const { change, ledger, carried } = plan;
   const known = new Map(ledger?.files.map((record) => [record.version, record]));
   const movement = ledger && plan.moved && (await studyMovement(change, plan.moved, ledger));
@@ -48,20 +52,24 @@ export async function study(plan: Plan, whileSearching?: () => Promise<unknown>)
     ...[...kept.values()].filter(({ owed }) => owed).map(({ path }) => path),
     ...implicated(plan, movement, [...kept.values()]),
   ]);
-  const files = await change.load(change.listed.filter(({ path }) => !kept.has(path) || opened.has(path)));
+  const wanted = change.listed.filter(({ path }) => !kept.has(path) || opened.has(path));
+  const sources = wanted.filter(({ path, before, after }) => before && after && languageOf(path));
+  const typical = sources.length >= LEAST_FILES_FOR_A_THREAD ? sources[sources.length >> 1] : undefined;
+  if (typical) await startParseThread(typical.path);
+  const files = await change.load(wanted);
 
   const shown = (await movementOwed(plan)) ?? movement;
   const settled = new Set([...kept.values()].filter(({ owed }) => !owed).map(({ path }) => path));
   const since = ledger && { movement: shown, carried: settled };
-  const investigation = await investigate(
-    { ...change, files },
-    { since, whileSearching: files.length > 0 ? whileSearching : undefined },
-  );
+  const whileWaiting = files.length > 0 ? onWaiting : undefined;
+  const [investigation, locks] = await Promise.all([
+    investigate({ ...change, files }, { since, whileSearching: whileWaiting }),
+    lockPartsOf(files),
+    typical && whileWaiting?.(),
+  ]);
   const staticClaims = await checkWithoutModel(investigation, plan);
 
-  const parts = new Map(
-    [...partsOf(investigation), ...(await lockPartsOf(files))].map((part) => [part.file.path, part]),
-  );
+  const parts = new Map([...partsOf(investigation), ...locks].map((part) => [part.file.path, part]));
   const fresh = new Map(
     files.flatMap((file) => {
       const [record, part] = [kept.get(file.path), parts.get(file.path)];

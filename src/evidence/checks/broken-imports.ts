@@ -9,7 +9,7 @@ import type { Import } from '../../syntax/outline.ts';
 import { languageOf } from '../../syntax/parser.ts';
 import type { Change, ChangedFile } from '../change.ts';
 import type { Investigation } from '../investigation.ts';
-import { IMPORT_LINE, moduleName } from '../names.ts';
+import { moduleName } from '../names.ts';
 import type { Revision } from '../revision.ts';
 import { losesLines } from '../symbols.ts';
 import { staticClaim } from './claim.ts';
@@ -48,10 +48,11 @@ async function possibleImporters({ change, index, files }: Investigation): Promi
     for (const name of lost) lostNames.add(name);
     isAnyNameAtRisk ||= lostModules === true;
 
-    const importLines = index.hits(moduleName(before.path)).filter(({ text }) => IMPORT_LINE.test(text));
+    const importLines = index.importsAround(moduleName(before.path), before.path, Infinity);
     // An import of `.` or `..` does not spell the module's name, and stands in or below its folder.
     const folder = before.path.replace(/[^/]*$/, '');
-    const symbols = after ? [] : (files.get(file)?.symbols ?? []);
+    const isFolderModule = !after && /(^|\/)(index|__init__)\./.test(before.path);
+    const symbols = isFolderModule ? (files.get(file)?.symbols ?? []) : [];
     const below = symbols.flatMap(({ name }) => index.hits(name)).filter(({ path }) => path.startsWith(folder));
     // A name can also arrive by way of a module that passes it on.
     for (const { path } of [after ?? [], importLines, below, ...lost.map(index.hits)].flat()) paths.add(path);

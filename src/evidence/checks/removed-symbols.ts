@@ -3,7 +3,8 @@
 import { posix } from 'node:path';
 import { groupBy, memoize } from '../../domain/collections.ts';
 import { escapeRegExp } from '../../domain/text.ts';
-import { type Occurrence, occurrencesOf } from '../../syntax/occurrences.ts';
+import type { Occurrence } from '../../syntax/occurrences.ts';
+import { parseOccurrences } from '../../syntax/parse-thread.ts';
 import { languageOf } from '../../syntax/parser.ts';
 import type { ChangedFile } from '../change.ts';
 import type { Investigation } from '../investigation.ts';
@@ -39,17 +40,16 @@ export function removedSymbolFinder(
     ({ path }) => path,
   );
   const study = memoize(async (path: string) => {
-    const [language, source] = [languageOf(path), await change.head.read(path)];
-    const occurrences =
-      language && source
-        ? await occurrencesOf(language, source.text, new Set(wanted.get(path)?.map(({ name }) => name)))
-        : [];
+    const source = await change.head.read(path);
+    const names = new Set(wanted.get(path)?.map(({ name }) => name));
+    const occurrences = source ? await parseOccurrences(path, source.text, names) : [];
     return { lines: source?.lines ?? [], byName: groupBy(occurrences, ({ name }) => name) };
   });
 
   return async (file, symbol) => {
     const { name } = symbol;
     const paths = pathsOf.get(symbol) ?? [];
+    if (paths.length === 0) return [];
     if (symbol.owner && !(await isOwnerKnown(change.head, file, symbol.owner.name, paths))) return [];
     const suspects: Suspect[] = [];
     for (const path of paths) {

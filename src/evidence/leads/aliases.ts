@@ -21,7 +21,7 @@ export async function usesByAlias(origin: Origin, symbols: ChangedSymbol[]): Pro
       return alias ? { hit, alias } : [];
     });
   });
-  const whole = origin.hits(moduleName(file.path)).flatMap((hit) => {
+  const whole = origin.importsOf(moduleName(file.path)).flatMap((hit) => {
     const specifier = /(?:from\s*|require\()["']([^"']+)["']/.exec(hit.text)?.[1];
     const isThisFile = specifier && head.resolve(specifier, hit.path) === file.path;
     if (!isThisFile) return [];

@@ -49,7 +49,7 @@ export async function relatedCode(investigation: Investigation, unit: Unit, most
   const cut: Lead[] = [];
   let [room, misfits] = [mostBytes, 0];
 
-  for (const lead of await rankLeads(investigation, unit)) {
+  for (const lead of await rankLeads(investigation, unit, isInDiff)) {
     const shown: Shown = files.get(lead.path) ?? { lines: new Map(), leads: [] };
     const isFull =
       lead.rank >= RANK.listedOnly || misfits >= MOST_MISFITS || (!files.has(lead.path) && files.size >= MOST_FILES);

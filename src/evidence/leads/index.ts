@@ -2,7 +2,7 @@
 import { compareText, groupBy, memoize } from '../../domain/collections.ts';
 import { type Investigation, symbolsIn } from '../investigation.ts';
 import { namesOf } from '../names.ts';
-import { linesShownIn, type Unit } from '../units.ts';
+import type { Unit } from '../units.ts';
 import { usesByAlias } from './aliases.ts';
 import { definitionsOf } from './definitions.ts';
 import { dependentsOf } from './dependents.ts';
@@ -14,15 +14,20 @@ import { usesOf } from './uses.ts';
 /** Shared between the changed files, so that a name that all of them use does not cost the square of their number. */
 const MOST_HITS_WEIGHED = 100_000;
 
-export async function rankLeads(investigation: Investigation, unit: Unit): Promise<Lead[]> {
-  const isInDiff = linesShownIn(unit);
+export async function rankLeads(
+  investigation: Investigation,
+  unit: Unit,
+  isInDiff: Origin['isInDiff'],
+): Promise<Lead[]> {
   const mostHits = Math.max(50, Math.floor(MOST_HITS_WEIGHED / investigation.files.size));
   const leads = unit
     .filter(({ file }) => !file.skipped)
     .map(async (part) => {
       const { file, isWhole } = part;
       const hits = memoize((name: string) => investigation.index.hitsAround(name, file.path, mostHits));
-      const origin: Origin = { investigation, file, isInDiff, hits, nearness: nearnessTo(investigation, file, hits) };
+      const importsOf = (name: string) => investigation.index.importsAround(name, file.path, mostHits);
+      const nearness = nearnessTo(investigation, file, importsOf);
+      const origin: Origin = { investigation, file, isInDiff, hits, importsOf, nearness };
       const symbols = symbolsIn(investigation, part);
       const calls =
         investigation.files.get(file)?.calls.filter(({ line }) => isWhole || isInDiff(file.path, line)) ?? [];

@@ -23,6 +23,8 @@ export interface Origin {
   nearness(path: string): number;
   isInDiff(path: string, line: number): boolean;
   hits(name: string): Hit[];
+  /** The hits that look like imports. */
+  importsOf(name: string): Hit[];
 }
 
 export const RANK = {
@@ -51,6 +53,7 @@ export const areKin = (a: string, b: string): boolean => languageOf(a)?.family =
 
 /** Nearest first, and one from each file before a second from any. */
 export function ranked({ nearness, isInDiff }: Origin, first: Omit<Lead, 'path' | 'line'>, hits: Hit[]): Lead[] {
+  if (hits.length === 0) return [];
   const unseen = hits.filter(({ path, line }) => !isInDiff(path, line));
   const rankAt = (order: number) =>
     order < MOST_SHOWN[first.kind] ? first.rank + order * REPEAT_PENALTY : RANK.listedOnly;

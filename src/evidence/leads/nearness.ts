@@ -12,18 +12,18 @@ export const NEAR = { sameFile: 4, linkedByImport: 3, sameFolder: 2 };
 export function nearnessTo(
   { change, files }: Investigation,
   file: ChangedFile,
-  hits: (name: string) => Hit[],
+  importsOf: (name: string) => Hit[],
 ): (path: string) => number {
   const modules = languageOf(file.path)?.modules;
   const imports = files.get(file)?.outline?.imports ?? [];
   const imported = imports.flatMap(({ specifier }) => change.head.resolve(specifier, file.path) ?? []);
   const importLines = namesOf(file)
-    .flatMap((path) => hits(moduleName(path)))
+    .flatMap((path) => importsOf(moduleName(path)))
     .filter(({ path, text }) => {
       // A relative import says exactly which file it means.
       const specifier = /["'](\.\.?\/[^"']*)["']/.exec(text)?.[1];
       const target = specifier && change.head.resolve(specifier, path);
-      return (!target || target === file.path) && IMPORT_LINE.test(text);
+      return !target || target === file.path;
     });
   const linked = new Set([...imported, ...importLines.map(({ path }) => path)]);
 

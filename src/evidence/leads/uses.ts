@@ -5,15 +5,7 @@ import { isTest, kindOf } from '../../domain/paths.ts';
 import { oneLine } from '../../domain/text.ts';
 import type { Hit } from '../../git/objects.ts';
 import { languageOf } from '../../syntax/parser.ts';
-import {
-  COMMENT_OR_IMPORT,
-  IMPORT_LINE,
-  isDistinctive,
-  isUbiquitous,
-  mayDeclare,
-  moduleName,
-  searchName,
-} from '../names.ts';
+import { COMMENT_OR_IMPORT, isDistinctive, isUbiquitous, mayDeclare, moduleName, searchName } from '../names.ts';
 import type { ChangedSymbol } from '../symbols.ts';
 import { areKin, isScaffolding, type Lead, type Origin, RANK, ranked } from './lead.ts';
 import { NEAR } from './nearness.ts';
@@ -31,17 +23,15 @@ export function usesOf(origin: Origin, symbol: ChangedSymbol): Lead[] {
   const all = isNew ? origin.investigation.index.hitsAround(name, home, MOST_HITS_IF_NEW) : origin.hits(name);
   const isOwnLine = ({ path, line }: Hit) => path === home && symbol.change !== 'removed' && holds(symbol, line);
   const hits = all.filter(
-    (hit) =>
-      !isOwnLine(hit) && !COMMENT_OR_IMPORT.test(hit.text) && hit.text.replace(/\s(\/\/|#)\s.*/, '').includes(name),
+    (hit) => !isOwnLine(hit) && !COMMENT_OR_IMPORT.test(hit.text) && !isInComment(hit.text, name),
   );
 
   const subject = `\`${oneLine(symbol.name)}\``;
   const rank = RANK[symbol.change] + (isTest(home) ? RANK.aside : 0);
   const [likely, doubtful] = symbol.kind === 'route' ? [requestsTo(name, hits), []] : sortByDoubt(origin, symbol, hits);
-  const isMeant = ({ text }: Hit) =>
-    isDistinctive(name) || text.includes(symbol.kind === 'route' ? `/${name}` : moduleName(home));
+  const telling = isDistinctive(name) ? name : symbol.kind === 'route' ? `/${name}` : moduleName(home);
   const inSettings = hits.filter(
-    (hit) => !isTest(home) && !languageOf(hit.path) && kindOf(hit.path) !== 'prose' && isMeant(hit),
+    ({ path, text }) => text.includes(telling) && !languageOf(path) && kindOf(path) !== 'prose' && !isTest(home),
   );
   return [
     ...callersAndTests(origin, subject, rank, likely),
@@ -60,6 +50,11 @@ function hasMoved({ investigation, file, nearness, hits }: Origin, name: string)
       .some(({ path, text }) => /^\S/.test(text) && areKin(path, file.path)) &&
     !hits(name).some(({ path }) => nearness(path) >= NEAR.linkedByImport)
   );
+}
+
+function isInComment(text: string, name: string): boolean {
+  const start = text.search(/\s(\/\/|#)\s/);
+  return start >= 0 && start < text.indexOf(name);
 }
 
 export function callersAndTests(origin: Origin, subject: string, rank: number, hits: Hit[]): Lead[] {
@@ -86,12 +81,7 @@ function sortByDoubt(origin: Origin, symbol: ChangedSymbol, hits: Hit[]): [likel
 
   const isAmbiguous = declaring.has(true) || (!isDistinctive(name) && uses.length > 20);
   if (!isAmbiguous) return [uses, []];
-  const importers = new Set(
-    origin
-      .hits(name)
-      .filter(({ text }) => IMPORT_LINE.test(text))
-      .map(({ path }) => path),
-  );
+  const importers = new Set(origin.importsOf(name).map(({ path }) => path));
   const byLikelihood = groupBy(uses, ({ path }) => importers.has(path) || nearness(path) >= NEAR.sameFolder);
   return [byLikelihood.get(true) ?? [], byLikelihood.get(false) ?? []];
 }

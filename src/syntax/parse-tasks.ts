@@ -1,0 +1,17 @@
+import { occurrencesOf } from './occurrences.ts';
+import { outlineOf } from './outline.ts';
+import { languageOf } from './parser.ts';
+
+export const PARSE_WORKER = 'counterproof-parser';
+
+/** With `names` it asks where they occur, and without for the outline. */
+export interface ParseRequest {
+  path: string;
+  text: string;
+  names?: ReadonlySet<string>;
+}
+
+export async function perform({ path, text, names }: ParseRequest): Promise<unknown> {
+  const language = languageOf(path);
+  return language && (names ? occurrencesOf(language, text, names) : outlineOf(language, text));
+}

@@ -45,6 +45,8 @@ export async function run(options: Options, operand?: string): Promise<number> {
   const snapshot = options.staged ? 'staged' : options.worktree ? 'worktree' : undefined;
   const pinned = await pin(repository, { base: options.base, head: options.head, snapshot });
   const objects = new ObjectStore(repository);
+  // Git looks for renames while the settings and the store load. Whoever needs the result reports its failure.
+  objects.changes(pinned.mergeBase, pinned.head).catch(() => {});
   const progress = new ProgressDisplay();
   let store: Store | undefined;
   try {

@@ -1,4 +1,4 @@
-import type { LineRange, Side } from '../domain/citation.ts';
+import { type LineRange, linesIn, type Side } from '../domain/citation.ts';
 import { countLeading, memoize, once, sum } from '../domain/collections.ts';
 import type { ChangeKind } from '../domain/receipt.ts';
 import type { Skipped } from '../domain/state.ts';
@@ -157,7 +157,9 @@ export function changedRanges({ edits }: Pick<ChangedFile, 'edits'>, side: Side)
 
 export function changedLines(file: Pick<ChangedFile, 'edits' | 'before' | 'after'>, side: Side): string[] {
   const lines = (side === 'head' ? file.after : file.before)?.lines ?? [];
-  return changedRanges(file, side).flatMap(({ startLine, endLine }) => lines.slice(startLine - 1, endLine));
+  const changed: string[] = [];
+  for (const range of changedRanges(file, side)) for (const line of linesIn(lines, range)) changed.push(line);
+  return changed;
 }
 
 export function isAddedLine({ edits }: Pick<ChangedFile, 'edits'>, line: number): boolean {
@@ -166,6 +168,6 @@ export function isAddedLine({ edits }: Pick<ChangedFile, 'edits'>, line: number)
 }
 
 function bytesOf(edits: Edit[], before?: SourceFile, after?: SourceFile): number {
-  const lines = (['base', 'head'] as const).flatMap((side) => changedLines({ edits, before, after }, side));
-  return sum(lines.map((line) => byteLength(line) + 1));
+  const bytesOn = (side: Side) => sum(changedLines({ edits, before, after }, side).map((line) => byteLength(line) + 1));
+  return bytesOn('base') + bytesOn('head');
 }

@@ -17,7 +17,7 @@ const FILES_AT_ONCE = 200;
 /** Longer lines are minified or generated. */
 const MOST_LINE_LENGTH = 500;
 const WORD = /[\p{L}\p{N}_]+/gu;
-
+const NOT_ASCII = /[\x80-\uffff]/;
 const NONE = [] as const;
 
 export interface NameIndex {
@@ -49,7 +49,7 @@ export async function searchNames(change: Change, wanted: readonly string[]): Pr
     return (hit: Hit) => {
       if (hit.text.length > MOST_LINE_LENGTH) return;
       let isKept = false;
-      for (const word of hit.text.match(WORD) ?? NONE) {
+      for (const word of hit.text.match(NOT_ASCII.test(hit.text) ? WORD : /\w+/g) ?? NONE) {
         for (const [name, hits] of byFirstWord.get(word) ?? NONE) {
           if (hits.at(-1) === hit || (name !== word && !spells(hit.text, name))) continue;
           if (hits.length < MOST_HITS_A_NAME && hitsLeft-- > 0) hits.push(hit);

@@ -8,11 +8,23 @@ import { type Part, unitBytes } from './units.ts';
 
 type Link = [Part, Part];
 
-/** Gathers parts that are best read together, the closest ties first, into groups of at most `mostBytes`. */
-export function groupRelated(parts: readonly Part[], investigation: Investigation, mostBytes: number): Part[][] {
+/**
+ * Gathers parts that are best read together, the closest ties first, into groups of at most `mostBytes`. A folder is
+ * too weak a tie for parts whose `needs` differ.
+ */
+export function groupRelated(
+  parts: readonly Part[],
+  investigation: Investigation,
+  mostBytes: number,
+  needsOf: (part: Part) => string,
+): Part[][] {
   const ordered = parts.toSorted((a, b) => compareText(a.file.path, b.file.path));
   const groups = new Map(ordered.map((part) => [part, { parts: [part], bytes: unitBytes([part]) }]));
-  const links = [...testLinks(ordered), ...useLinks(ordered, investigation), ...folderLinks(ordered)];
+  const links = [
+    ...testLinks(ordered),
+    ...useLinks(ordered, investigation),
+    ...[...groupBy(ordered, needsOf).values()].flatMap(folderLinks),
+  ];
   for (const [one, other] of links) {
     const [kept, merged] = [groups.get(one), groups.get(other)];
     if (!kept || !merged || kept === merged || kept.bytes + merged.bytes > mostBytes) continue;

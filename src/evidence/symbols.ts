@@ -32,7 +32,7 @@ export interface FileSymbols {
 export const qualifiedName = ({ owner, name, kind }: Declaration): string =>
   owner && kind !== 'route' ? `${owner.name}.${name}` : name;
 
-/** Parsing takes about a second for this much, and more than all else that a review does. */
+/** Past this, parsing would take longer than all else that a review does. */
 const MOST_PARSED_BYTES = 1_000_000;
 
 /** For each file that a model is to read. */

@@ -83,9 +83,11 @@ export function split(part: Part, mostBytes: number): Part[] {
   if (partBytes(part) <= mostBytes || part.rows.length === 0) return [part];
   const piece = { ...part, isWhole: false };
   const room = Math.max(200, mostBytes - partBytes({ ...piece, rows: [] }));
-  const rows = part.rows.flatMap((row) => (rowBytes(row) <= room ? [row] : splitRow(row, room)));
   // Hunks and top-level blocks stay whole, unless that would leave much of a unit empty.
-  const blocks = blocksOf(rows).flatMap((block) => (bytesOf(block) <= room / 4 ? [block] : block.map((row) => [row])));
+  const blocks = blocksOf(part.rows).flatMap((block) => {
+    if (bytesOf(block) <= room / 4) return [block];
+    return block.flatMap((row) => (rowBytes(row) <= room ? [row] : splitRow(row, room))).map((row) => [row]);
+  });
   return fill(blocks, bytesOf, room)
     .map((group) => ({ ...piece, rows: group.flat() }))
     .filter((one) => one.rows.some(({ from, until }) => from < until));

@@ -95,9 +95,13 @@ export class ObjectStore {
     return new Git(this.folder.path, { ...this.env, GIT_INDEX_FILE: this.folder.file(randomUUID()) });
   }
 
-  async changes(from: string, to: string): Promise<FileChange[]> {
-    return parseRawDiff(await this.git.bytes([...TREE_DIFF, '--raw', '-z', '--no-abbrev', from, to]));
+  changes(from: string, to: string): Promise<FileChange[]> {
+    return this.changesIn(`${from} ${to}`);
   }
+
+  private readonly changesIn = memoize(async (ends: string) =>
+    parseRawDiff(await this.git.bytes([...TREE_DIFF, '--raw', '-z', '--no-abbrev', ...ends.split(' ')])),
+  );
 
   /** Diffs two revisions once, and returns the way to look up the edits between two versions of a text file. */
   async edits(from: string, to: string): Promise<(before: Entry, after: Entry) => Promise<Edit[]>> {

@@ -30,6 +30,10 @@ export function jobsFor(
     return whole ? stretchesOwed(record).map(({ span, passes }) => ({ part: slice(whole, span), passes })) : [];
   });
   const lensesOf = memoize((part: Part) => lensesFor([part], lenses).map(({ name }) => name));
+  const needsOf = (unit: Unit) => {
+    const mustSearch = unit.some(({ file }) => investigation.files.get(file)?.gap);
+    return [mustSearch, ...unique(unit.flatMap(lensesOf)).sort(compareText)].join();
+  };
   const riskOf = (unit: Unit) =>
     unit.reduce((most, part) => Math.max(most, risk(part, lensesOf(part), investigation)), 0);
   const riskiestFirst = <T>(items: T[], unitOf: (item: T) => Unit) =>
@@ -40,9 +44,14 @@ export function jobsFor(
 
   const jobs = [...groupBy(owed, ({ passes }) => passes.join()).values()].flatMap((alike) => {
     const pieces = alike.flatMap(({ part }) => split(part, mostBytes));
-    const groups = riskiestFirst(groupRelated(pieces, investigation, mostBytes), (group) => group);
+    const groups = riskiestFirst(
+      groupRelated(pieces, investigation, mostBytes, (part) => needsOf([part])),
+      (group) => group,
+    );
     const passes = alike[0]?.passes ?? [];
-    return firstFit(groups, mostBytes).map((unit) => ({
+    // A lens reads a whole unit, so groups that need the same passes share units. What is left over shares too.
+    const alikeUnits = [...groupBy(groups, needsOf).values()].flatMap((some) => firstFit(some, mostBytes));
+    return firstFit(alikeUnits, mostBytes).map((unit) => ({
       unit: unit.toSorted((a, b) => compareText(a.file.path, b.file.path)),
       // The lenses for a file that is continued were chosen when it was first planned.
       passes: unique([...passes, ...unit.filter(({ file }) => fresh.has(file.path)).flatMap(lensesOf)]),

@@ -1,9 +1,9 @@
-// A rough outline from the text alone, at a twentieth of the cost of parsing.
+// A rough outline from the text alone, at a fraction of the cost of parsing.
 import type { Declaration, Outline } from './outline.ts';
 
 const DECLARATION =
   /^(?:(?:export|default|declare|abstract|async|pub|public|internal|private|final|static) )*(function|def|func|fn|fun|class|struct|interface|enum|type|trait|const|let|var)[ *]+([\w$]+)/;
-const CALL = /(\.|->|::)?(?<![\w$])([A-Za-z_$][\w$]*)\(/g;
+const IN_A_NAME = Array.from({ length: 128 }, (_, code) => /[\w$]/.test(String.fromCharCode(code)));
 const STATEMENT = /^(if|for|while|switch|catch|return|function|async|import)$/;
 const MOST_LINE_LENGTH = 2000;
 
@@ -25,10 +25,12 @@ export function scanOutline(lines: readonly string[]): Outline {
       declared = name;
     } else if (open && text !== '') open.endLine = line;
 
-    if (!text.includes('(')) return;
-    for (const [, qualifier, name = ''] of text.matchAll(CALL)) {
-      if (name !== declared && !STATEMENT.test(name))
-        outline.calls.push({ name, line, isQualified: Boolean(qualifier) });
+    for (let end = text.indexOf('('); end >= 0; end = text.indexOf('(', end + 1)) {
+      let start = end;
+      while (start > 0 && IN_A_NAME[text.charCodeAt(start - 1)]) start--;
+      const name = text.slice(start, end);
+      if (name && name !== declared && !STATEMENT.test(name))
+        outline.calls.push({ name, line, isQualified: start > 0 && '.>:'.includes(text.charAt(start - 1)) });
     }
   });
   return outline;

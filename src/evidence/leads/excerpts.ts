@@ -116,7 +116,7 @@ function render(path: string, { lines, leads }: Shown): string {
 }
 
 function describeCuts(leads: Lead[]): string[] {
-  const testsLast = leads.toSorted((a, b) => Number(a.kind === 'test') - Number(b.kind === 'test'));
+  const testsLast = [...leads.filter(({ kind }) => kind !== 'test'), ...leads.filter(({ kind }) => kind === 'test')];
   const groups = [...groupBy(testsLast, (lead) => `${PLURAL[lead.kind]} ${subjectOf(lead)}`)];
   const cuts = groups
     .slice(0, MOST_CUTS_LISTED)

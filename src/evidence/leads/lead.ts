@@ -53,19 +53,16 @@ export const areKin = (a: string, b: string): boolean => languageOf(a)?.family =
 
 /** Nearest first, and one from each file before a second from any. */
 export function ranked({ nearness, isInDiff }: Origin, first: Omit<Lead, 'path' | 'line'>, hits: Hit[]): Lead[] {
-  if (hits.length === 0) return [];
+  const { kind, subject } = first;
   const unseen = hits.filter(({ path, line }) => !isInDiff(path, line));
-  const rankAt = (order: number) =>
-    order < MOST_SHOWN[first.kind] ? first.rank + order * REPEAT_PENALTY : RANK.listedOnly;
-  return [...groupBy(unseen, ({ path }) => path)]
-    .sort(([a], [b]) => nearness(b) - nearness(a))
-    .flatMap(([, inFile]) => inFile.map((hit, turn) => ({ hit, turn })))
-    .sort((a, b) => a.turn - b.turn)
-    .map(({ hit: { path, line } }, order) => ({
-      kind: first.kind,
-      subject: first.subject,
-      path,
-      line,
-      rank: rankAt(order),
-    }));
+  const files = [...groupBy(unseen, ({ path }) => path)].sort(([a], [b]) => nearness(b) - nearness(a));
+  const leads: Lead[] = [];
+  for (let turn = 0; leads.length < unseen.length; turn++) {
+    for (const [path, inFile] of files) {
+      const [line, order] = [inFile[turn]?.line, leads.length];
+      const rank = order < MOST_SHOWN[kind] ? first.rank + order * REPEAT_PENALTY : RANK.listedOnly;
+      if (line !== undefined) leads.push({ kind, subject, path, line, rank });
+    }
+  }
+  return leads;
 }

@@ -19,7 +19,7 @@ export interface Job {
 
 const LENS_RISK: Record<string, number> = { security: 8, data: 4 };
 
-/** Riskiest first, so that a budget that runs out leaves the least unread. */
+/** Riskiest first, so that a budget that runs out leaves unread what matters least. */
 export function jobsFor(
   { records, parts, fresh, investigation }: Study,
   lenses: readonly Lens[],

@@ -127,7 +127,7 @@ export class Session {
     return () => Math.min(FINDING_SHARE, 1 - (forTheNextFinding + sum([...this.reserved.values()])) / this.affordable);
   }
 
-  /** Stores a pass as soon as it ends, so that a crash loses only those under way. */
+  /** Hands a pass to the store as it ends, so that a crash loses only the latest transcripts. */
   async record(name: string, files: string[], ending: Ending, outcome: PassOutcome<unknown>): Promise<void> {
     const record = await this.saveLog(name, files, ending, outcome);
     this.passes.push(record);

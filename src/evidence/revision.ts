@@ -4,9 +4,10 @@ import { foldersAbove } from '../domain/paths.ts';
 import type { ObjectStore } from '../git/objects.ts';
 import { type Entry, MODES } from '../git/tree.ts';
 import { isCredentialFile } from '../secrets/credential-files.ts';
-import type { KnownSecrets } from '../secrets/known-secrets.ts';
+import { KnownSecrets } from '../secrets/known-secrets.ts';
 import type { FileSet } from '../syntax/language.ts';
-import { type Outline, outlineOf } from '../syntax/outline.ts';
+import type { Outline } from '../syntax/outline.ts';
+import { parseOutline } from '../syntax/parse-thread.ts';
 import { languageOf } from '../syntax/parser.ts';
 import { type SourceFile, toSourceFile, withText } from './source-file.ts';
 
@@ -14,12 +15,17 @@ import { type SourceFile, toSourceFile, withText } from './source-file.ts';
 export interface Hidden {
   secrets: KnownSecrets;
   /** The other names of renamed credential files. */
-  paths: ReadonlySet<string>;
+  paths: Set<string>;
+  /** Fills `secrets`. Nothing is read before it has. */
+  learn(): Promise<void>;
 }
+
+const nothingHidden = (): Hidden => ({ secrets: new KnownSecrets(), paths: new Set(), learn: async () => {} });
 
 /** One pinned revision. All source that a prompt, tool or receipt holds is read here, and so is masked. */
 export class Revision implements FileSet {
   private folders?: Set<string>;
+  private byFolder?: Map<string, string[]>;
   private byName?: Map<string, string[]>;
 
   private constructor(
@@ -29,7 +35,7 @@ export class Revision implements FileSet {
     private readonly hidden: Hidden,
   ) {}
 
-  static async open(objects: ObjectStore, id: string, hidden: Hidden): Promise<Revision> {
+  static async open(objects: ObjectStore, id: string, hidden = nothingHidden()): Promise<Revision> {
     return new Revision(objects, id, await objects.entries(id), hidden);
   }
 
@@ -41,9 +47,24 @@ export class Revision implements FileSet {
   };
 
   pathsNamed(name: string): string[] {
-    this.byName ??= groupBy(this.entries.keys(), (path) => posix.basename(path));
+    this.byName ??= groupBy(this.entries.keys(), (path) => path.slice(path.lastIndexOf('/') + 1));
     return this.byName.get(name) ?? [];
   }
+
+  /** The files that are directly in a folder. The root is `.`. */
+  pathsIn(folder: string): string[] {
+    this.byFolder ??= groupBy(this.entries.keys(), posix.dirname);
+    return this.byFolder.get(folder) ?? [];
+  }
+
+  /** The file that an import names, where syntax alone says so. */
+  resolve(specifier: string, importer: string): string | undefined {
+    return this.importsOf(importer)(specifier);
+  }
+
+  private readonly importsOf = memoize((importer: string) =>
+    memoize((specifier: string) => languageOf(importer)?.modules?.resolve(specifier, importer, this)),
+  );
 
   isWithheld(path: string): boolean {
     return isCredentialFile(path) || this.hidden.paths.has(path);
@@ -56,13 +77,14 @@ export class Revision implements FileSet {
 
   /** A link is its target's name and is never followed. A submodule is its commit id. */
   readonly read = memoize(async (path: string): Promise<SourceFile | undefined> => {
+    await this.hidden.learn();
     const file = await this.load(path);
     return file && withText(file, this.hidden.secrets.mask(file.text));
   });
 
   readonly outline = memoize(async (path: string): Promise<Outline | undefined> => {
     const [language, file] = [languageOf(path), await this.read(path)];
-    return language && file?.form === 'text' && isRegular(file) ? outlineOf(language, file.text) : undefined;
+    return language && file?.form === 'text' && isRegular(file) ? parseOutline(path, file.text) : undefined;
   });
 
   private readonly load = memoize(async (path: string): Promise<SourceFile | undefined> => {

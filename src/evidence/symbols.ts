@@ -1,12 +1,15 @@
+import { setImmediate } from 'node:timers/promises';
 import { holds, type LineRange, overlaps, type Side } from '../domain/citation.ts';
-import { groupBy } from '../domain/collections.ts';
+import { groupBy, sum } from '../domain/collections.ts';
 import { isTest, kindOf } from '../domain/paths.ts';
 import { type Call, type Declaration, enclosing, type Outline } from '../syntax/outline.ts';
 import { languageOf } from '../syntax/parser.ts';
 import { routeOfFile } from '../syntax/routes.ts';
+import { scanOutline } from '../syntax/scan.ts';
 import { type Change, type ChangedFile, changedLines, changedRanges, isAddedLine } from './change.ts';
-import { isDistinctive } from './names.ts';
+import { isDistinctive, moduleName } from './names.ts';
 import { isRegular } from './revision.ts';
+import type { SourceFile } from './source-file.ts';
 
 export interface ChangedSymbol extends Declaration {
   /** A removed one has its lines in the base. */
@@ -20,29 +23,74 @@ export interface FileSymbols {
   calls: (Call & { isAdded: boolean })[];
   /** Why this file's symbols may be wrong or missing. */
   gap?: string;
+  /** Its outline was made from its words, and not by parsing. */
+  isScanned: boolean;
+  /** Names that it offered to importers and no longer does. The module's own stands for a default or a `*`. */
+  lostExports: string[];
 }
 
 export const qualifiedName = ({ owner, name, kind }: Declaration): string =>
   owner && kind !== 'route' ? `${owner.name}.${name}` : name;
 
-export async function findSymbols(change: Change, file: ChangedFile): Promise<FileSymbols> {
+/** Past this, parsing would take longer than all else that a review does. */
+const MOST_PARSED_BYTES = 1_000_000;
+
+/** For each file that a model is to read. */
+export async function findAllSymbols(change: Change): Promise<Map<ChangedFile, FileSymbols>> {
+  const files = change.files.filter(({ skipped }) => !skipped);
+  const sources = files.filter(({ path }) => languageOf(path));
+  const isLarge = sum(sources.map(({ before, after }) => (before?.size ?? 0) + (after?.size ?? 0))) > MOST_PARSED_BYTES;
+  const found = files.map(
+    async (file) => [file, await findSymbols(change, file, isLarge && canBeScanned(file))] as const,
+  );
+  return new Map(await Promise.all(found));
+}
+
+/** No unchanged code calls a test or a new file, and a deleted module is reached only through its top-level names. */
+function canBeScanned({ path, before, after }: ChangedFile): boolean {
+  const language = languageOf(path);
+  return (
+    language !== undefined && (isTest(path) || !before || (!after && language.modules?.exportedNames !== undefined))
+  );
+}
+
+async function findSymbols(change: Change, file: ChangedFile, isScanned: boolean): Promise<FileSymbols> {
+  // Files that are parsed go first, since another thread may be waiting for them.
+  if (isScanned) await setImmediate();
+  const outlineIn = (side: Side, { path, lines }: SourceFile) =>
+    isScanned ? scanOutline(lines) : change[side].outline(path);
   const [before, after] = await Promise.all([
-    file.before && losesLines(file) ? change.base.outline(file.before.path) : undefined,
-    file.after && change.head.outline(file.path),
+    file.before && losesLines(file) ? outlineIn('base', file.before) : undefined,
+    file.after && outlineIn('head', file.after),
   ]);
   const symbols = [...compare(file, before, after), ...fileRoute(file)];
   const altered = symbols.filter(
     ({ change, kind }) => change === 'altered' && (kind === 'function' || kind === 'method'),
   );
   const calls = (after?.calls ?? [])
-    .map((call) => ({ ...call, isAdded: isAddedLine(file, call.line) }))
     // A test's method calls are mostly matchers, which thousands of lines spell.
     .filter(
       ({ isQualified, name }) =>
         !isTest(file.path) || !isQualified || (isDistinctive(name) && !/^(to|assert|mock)[A-Z_]/.test(name)),
     )
+    .map(({ name, line, isQualified }) => ({ name, line, isQualified, isAdded: isAddedLine(file, line) }))
     .filter(({ isAdded, line }) => isAdded || altered.some((symbol) => holds(symbol, line)));
-  return { outline: after, symbols, calls, gap: gapIn(file, file.after ? after : before) };
+  return {
+    outline: after,
+    symbols,
+    calls,
+    isScanned,
+    lostExports: lostExports(file, before, after),
+    gap: gapIn(file, file.after ? after : before),
+  };
+}
+
+function lostExports({ path }: ChangedFile, before?: Outline, after?: Outline): string[] {
+  const [old, current] = [before?.exports, after?.exports];
+  if (!old || !current) return [];
+  const lost = [...old.names].filter((name) => !current.names.has(name));
+  const isUnnamed = lost.includes('default') || old.allFrom.some((from) => !current.allFrom.includes(from));
+  return [...lost.filter((name) => name !== 'default'), ...(isUnnamed ? [moduleName(path)] : [])];
 }
 
 const OPENS_COMMENT = /\/\*(?!\*)(?!.*\*\/)|^\s*("""|''')\s*$|^=begin/;
@@ -81,6 +129,7 @@ function compare(file: ChangedFile, before?: Outline, after?: Outline): ChangedS
 /** A changed line touches the function around it, and a type only where it is in none of the type's methods. */
 function touched(file: ChangedFile, side: Side, outline?: Outline): Set<Declaration> {
   const lines = (side === 'head' ? file.after : file.before)?.lines ?? [];
+  if (!file.before || !file.after) return new Set(outline?.declarations);
   const found = new Set<Declaration>();
   for (const range of changedRanges(file, side)) {
     const near = outline && { ...outline, declarations: outline.declarations.filter((one) => overlaps(one, range)) };

@@ -20,12 +20,14 @@ const RELATION: Record<Lead['kind'], string> = {
   test: 'tests',
   definition: 'defines',
   mention: 'names',
+  dependent: 'reviewed earlier; depends on',
 };
 const PLURAL: Record<Lead['kind'], string> = {
   caller: 'uses of',
   test: 'tests of',
   definition: 'definitions of',
   mention: 'mentions of',
+  dependent: 'files reviewed earlier that depend on',
 };
 
 export interface Excerpts {
@@ -47,7 +49,7 @@ export async function relatedCode(investigation: Investigation, unit: Unit, most
   const cut: Lead[] = [];
   let [room, misfits] = [mostBytes, 0];
 
-  for (const lead of await rankLeads(investigation, unit)) {
+  for (const lead of await rankLeads(investigation, unit, isInDiff)) {
     const shown: Shown = files.get(lead.path) ?? { lines: new Map(), leads: [] };
     const isFull =
       lead.rank >= RANK.listedOnly || misfits >= MOST_MISFITS || (!files.has(lead.path) && files.size >= MOST_FILES);
@@ -114,7 +116,7 @@ function render(path: string, { lines, leads }: Shown): string {
 }
 
 function describeCuts(leads: Lead[]): string[] {
-  const testsLast = leads.toSorted((a, b) => Number(a.kind === 'test') - Number(b.kind === 'test'));
+  const testsLast = [...leads.filter(({ kind }) => kind !== 'test'), ...leads.filter(({ kind }) => kind === 'test')];
   const groups = [...groupBy(testsLast, (lead) => `${PLURAL[lead.kind]} ${subjectOf(lead)}`)];
   const cuts = groups
     .slice(0, MOST_CUTS_LISTED)

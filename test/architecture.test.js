@@ -6,7 +6,7 @@ import { expect, it } from 'vitest';
 const ROWS = [
   ['cli'],
   ['review'],
-  ['agent', 'evidence', 'report'],
+  ['agent', 'evidence', 'guard', 'report'],
   ['git', 'syntax', 'store', 'config'],
   ['secrets'],
   ['domain'],

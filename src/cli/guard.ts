@@ -1,17 +1,10 @@
-import { CannotRun } from '../domain/errors.ts';
 import type { GuardVerdict } from '../domain/signal.ts';
 import { ObjectStore } from '../git/objects.ts';
 import { pin } from '../git/pin.ts';
 import { openRepository } from '../git/repository.ts';
 import { renderGuard } from '../report/guard.ts';
 import { EXIT, type GlobalOptions, printJson, usesColor } from './output.ts';
-
-interface Options extends GlobalOptions {
-  base?: string;
-  head?: string;
-  staged?: boolean;
-  worktree?: boolean;
-}
+import { pinRequestOf, type RevisionFlags, tuneForShortRuns } from './revisions.ts';
 
 const EXITS: Record<GuardVerdict, number> = {
   preserved: EXIT.ok,
@@ -20,13 +13,12 @@ const EXITS: Record<GuardVerdict, number> = {
   unknown: EXIT.noDecision,
 };
 
-export async function run(options: Options, operand?: string): Promise<number> {
-  if (operand)
-    throw new CannotRun(`unexpected "${operand}": name revisions with --base and --head, and a folder with -C`);
-  const snapshot = options.staged ? 'staged' : options.worktree ? 'worktree' : undefined;
+export async function run(options: GlobalOptions & RevisionFlags, operand?: string): Promise<number> {
+  const request = pinRequestOf(options, operand);
+  tuneForShortRuns();
   const pinning = openRepository(options.C ?? process.cwd()).then(async (repository) => ({
     repository,
-    pinned: await pin(repository, { base: options.base, head: options.head, snapshot }),
+    pinned: await pin(repository, request),
   }));
   // Loads while git works.
   const [{ guard }, { repository, pinned }] = await Promise.all([import('../guard/guard.ts'), pinning]);

@@ -34,13 +34,18 @@ const format = () => new Option('--format <name>', 'how to print the receipt').c
 const model = () => new Option('--model <provider/id>', 'the model, such as anthropic/claude-sonnet-5-5');
 const contextTokens = () => new Option('--context-tokens <n>', "the model's context size").argParser(number);
 
-program
-  .command('review')
-  .description('review the changes from the merge base to the head')
-  .option('--base <rev>', 'what the change merges into (default: the default branch)')
-  .option('--head <rev>', 'the change (default: HEAD)')
-  .addOption(new Option('--staged', 'take the index as the head').conflicts(['head', 'worktree']))
-  .addOption(new Option('--worktree', 'take the work tree as the head, untracked files included').conflicts('head'))
+/** A command that takes a change by its base and its head. */
+const onChange = (name: string, description: string) =>
+  program
+    .command(name)
+    .description(description)
+    .option('--base <rev>', 'what the change merges into (default: the default branch)')
+    .option('--head <rev>', 'the change (default: HEAD)')
+    .addOption(new Option('--staged', 'take the index as the head').conflicts(['head', 'worktree']))
+    .addOption(new Option('--worktree', 'take the work tree as the head, untracked files included').conflicts('head'))
+    .allowExcessArguments();
+
+onChange('review', 'review the changes from the merge base to the head')
   .addOption(model())
   .option('--pass-model <pass=model>', 'another model for one pass; repeatable', (one, all: string[] = []) => [
     ...all,
@@ -54,8 +59,11 @@ program
   .option('--budget-usd <x>', 'most dollars to spend', number)
   .option('--budget-minutes <n>', 'most time to spend on models', number)
   .addOption(format())
-  .allowExcessArguments()
   .action(action(() => import('./review.ts')));
+
+onChange('guard', 'tell, with no model, whether the changes weaken a test or a gate').action(
+  action(() => import('./guard.ts')),
+);
 
 program
   .command('show')

@@ -1,4 +1,3 @@
-import v8 from 'node:v8';
 import { withStandInKeys } from '../agent/endpoints.ts';
 import { CannotRun } from '../domain/errors.ts';
 import { HOW_TO_NAME_A_MODEL } from '../domain/model-name.ts';
@@ -13,13 +12,10 @@ import { readBaseConfig, workingCopyNotice } from './base-config.ts';
 import { nameChange, priorState } from './history.ts';
 import { chosenFormat, EXIT, type Format, type GlobalOptions, notice, printForecast, printReceipt } from './output.ts';
 import { ProgressDisplay } from './progress.ts';
+import { pinRequestOf, type RevisionFlags, tuneForShortRuns } from './revisions.ts';
 import { checkModels, compatibleHost, connectModels, loadSettings, type SettingFlags } from './settings.ts';
 
-interface Options extends GlobalOptions, SettingFlags {
-  base?: string;
-  head?: string;
-  staged?: boolean;
-  worktree?: boolean;
+interface Options extends GlobalOptions, RevisionFlags, SettingFlags {
   intent?: string;
   full?: boolean;
   dryRun?: boolean;
@@ -34,16 +30,13 @@ const EXITS: Record<Verdict, number> = {
 };
 
 export async function run(options: Options, operand?: string): Promise<number> {
-  if (operand)
-    throw new CannotRun(`unexpected "${operand}": name revisions with --base and --head, and a folder with -C`);
+  const revisions = pinRequestOf(options, operand);
+  tuneForShortRuns();
   const startedAt = performance.now();
-  // V8 would optimise a grammar after a few small files, which takes longer than it saves and delays the exit.
-  v8.setFlagsFromString('--wasm-tiering-budget=30000000');
   const format = chosenFormat(options);
   if (options.dryRun && format === 'sarif') throw new CannotRun('SARIF has no place for a plan: use another format');
   const repository = await openRepository(options.C ?? process.cwd());
-  const snapshot = options.staged ? 'staged' : options.worktree ? 'worktree' : undefined;
-  const pinned = await pin(repository, { base: options.base, head: options.head, snapshot });
+  const pinned = await pin(repository, revisions);
   const objects = new ObjectStore(repository);
   // Git looks for renames while the settings and the store load. Whoever needs the result reports its failure.
   objects.changes(pinned.mergeBase, pinned.head).catch(() => {});
@@ -53,7 +46,7 @@ export async function run(options: Options, operand?: string): Promise<number> {
     const [config, messages, name, ...treeIds] = await Promise.all([
       readBaseConfig(objects, pinned.base, pinned.baseName),
       commitMessages(repository, pinned.mergeBase, pinned.head, MOST_COMMIT_MESSAGES),
-      nameChange(repository, pinned, snapshot),
+      nameChange(repository, pinned, revisions.snapshot),
       objects.treeId(pinned.mergeBase),
       objects.treeId(pinned.head),
     ]);

@@ -3,6 +3,7 @@ import { compareText, unique } from './collections.ts';
 import { digest } from './digest.ts';
 import { likeness, soundsAlike } from './likeness.ts';
 import type { Outcome } from './outcome.ts';
+import type { SignalKind } from './signal.ts';
 import { clip } from './text.ts';
 
 export const SEVERITIES = ['P0', 'P1', 'P2', 'P3'] as const;
@@ -30,6 +31,8 @@ export interface Claim extends Citation {
   alsoFoundBy?: string[];
   /** Proved from syntax alone, so it needs no verifier. */
   certain?: true;
+  /** The kind of the guard's signal that it stands for. */
+  signal?: SignalKind;
 }
 
 export interface Verification {

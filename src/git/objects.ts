@@ -79,6 +79,14 @@ export class ObjectStore {
     return this.blobs.read(id);
   }
 
+  async sizes(ids: readonly string[]): Promise<number[]> {
+    if (ids.length === 0) return [];
+    const input = `${ids.join('\n')}\n`;
+    return splitLines(await this.git.text(['cat-file', '--batch-check=%(objectsize)'], { input })).map(
+      (size) => Number(size) || 0,
+    );
+  }
+
   readonly treeId = memoize((revision: string): Promise<string> => this.git.text(['rev-parse', `${revision}^{tree}`]));
 
   /** Whether the repository still holds a revision's folders and files. An old head may have been collected. */

@@ -20,6 +20,8 @@ import { type Triaged, triage } from './triage.ts';
 import { CodeUnderTest } from './under-test.ts';
 import { Side } from './versions.ts';
 
+export { CONFLICT_TITLE } from './defects.ts';
+
 /** Tells from syntax alone whether the change from one revision to another weakened a check. */
 export async function guard(objects: ObjectStore, from: string, to: string): Promise<GuardResult> {
   const sides = { before: new Side(objects, from), after: new Side(objects, to) };

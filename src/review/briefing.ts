@@ -116,8 +116,9 @@ function alreadyReported({ staticClaims }: Background, paths: string[]): string[
   const isHere = ({ path }: Claim) => Number(paths.includes(path));
   return staticClaims
     .toSorted((a, b) => isHere(b) - isHere(a))
-    .map(({ path, startLine, title, certain }) => {
+    .map(({ path, startLine, side, title, explanation, certain, signal }) => {
       const advice = certain ? 'do not repeat it' : 'unconfirmed; report it yourself if it is real and P0 or P1';
-      return `${showPath(path)}:${startLine}: ${oneLine(title)} (${advice})`;
+      const lead = signal ? `${signal}: ${oneLine(title)}. ${oneLine(explanation)}` : oneLine(title);
+      return `${showPath(path)}:${startLine}${side === 'base' ? ' (base)' : ''}: ${lead} (${advice})`;
     });
 }

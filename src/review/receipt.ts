@@ -110,6 +110,7 @@ function investigationOf({ study, judged }: Facts, continued: Ledger | undefined
     ...(scanned > 0
       ? [`tests, new files and deleted modules were scanned for names and not parsed: ${count(scanned, 'file')}`]
       : []),
+    ...(study?.guardCuts ?? []),
     ...judged.readings.flatMap((reading) => reading.cuts),
   ]);
   return { complete: gaps.length === 0, gaps, cuts };

@@ -12,6 +12,7 @@ import { moduleName } from '../evidence/names.ts';
 import { type Part, spanIn } from '../evidence/units.ts';
 import { startParseThread } from '../syntax/parse-thread.ts';
 import { languageOf } from '../syntax/parser.ts';
+import { guardClaims } from './guard-claims.ts';
 import { isSameStatic } from './pairing.ts';
 import { awaitsVerifier, type Plan } from './plan.ts';
 import { listMoved } from './update.ts';
@@ -23,6 +24,7 @@ const LEAST_FILES_FOR_A_THREAD = 30;
 export interface Study {
   investigation: Investigation;
   staticClaims: Claim[];
+  guardCuts: string[];
   /** One for each changed file. Their `owed` is this run's work. */
   records: FileRecord[];
   /** By path, the whole diff of each file that was opened. */
@@ -62,12 +64,13 @@ export async function study(plan: Plan, onWaiting?: () => Promise<unknown>): Pro
   const settled = new Set([...kept.values()].filter(({ owed }) => !owed).map(({ path }) => path));
   const since = ledger && { movement: shown, carried: settled };
   const whileWaiting = files.length > 0 ? onWaiting : undefined;
-  const [investigation, locks] = await Promise.all([
+  const [investigation, guarded, locks] = await Promise.all([
     investigate({ ...change, files }, { since, whileSearching: whileWaiting }),
+    guardClaims(change, carried.open),
     lockPartsOf(files),
     typical && whileWaiting?.(),
   ]);
-  const staticClaims = await checkWithoutModel(investigation, plan);
+  const staticClaims = [...(await checkWithoutModel(investigation, plan)), ...guarded.claims];
 
   const parts = new Map([...partsOf(investigation), ...locks].map((part) => [part.file.path, part]));
   const fresh = new Map(
@@ -79,7 +82,15 @@ export async function study(plan: Plan, onWaiting?: () => Promise<unknown>): Pro
     }),
   );
   const records = change.listed.flatMap(({ path }) => fresh.get(path) ?? kept.get(path) ?? []);
-  return { investigation, staticClaims, records, parts, fresh: new Set(fresh.keys()), touched };
+  return {
+    investigation,
+    staticClaims,
+    guardCuts: guarded.cuts,
+    records,
+    parts,
+    fresh: new Set(fresh.keys()),
+    touched,
+  };
 }
 
 /** The files, unchanged themselves or changed only by the base, that meet something that moved outside the patch. */
@@ -112,7 +123,9 @@ async function movementOwed({ ledger, listing, change }: Plan): Promise<Movement
 
 /** The carried files that the checks need: those with a finding, and those that took away a name that was just spelled. */
 function implicated({ carried }: Plan, movement: Movement | undefined, records: FileRecord[]): string[] {
-  const earlier = carried.open.map(({ finding }) => finding).filter((finding) => !isFromModel(finding));
+  const earlier = carried.open
+    .map(({ finding }) => finding)
+    .filter((finding) => !isFromModel(finding) && !finding.signal);
   const movedLines = movement?.files.flatMap((file) => [...changedLines(file, 'base'), ...changedLines(file, 'head')]);
   const words = wordsIn([...earlier.map(({ quote }) => quote), ...(movedLines ?? [])].join('\n'));
   const isSpelled = (name: string) => [...wordsIn(name)].every((word) => words.has(word));
@@ -129,7 +142,7 @@ async function checkWithoutModel(investigation: Investigation, { carried }: Plan
   const { change } = investigation;
   const claims = await runStaticChecks(investigation);
   const isMissing = carried.open.some(
-    ({ finding }) => !isFromModel(finding) && !claims.some((claim) => isSameStatic(claim, finding)),
+    ({ finding }) => !isFromModel(finding) && !finding.signal && !claims.some((claim) => isSameStatic(claim, finding)),
   );
   if (!isMissing || change.files.length === change.listed.length) return claims;
   return runStaticChecks(await investigate({ ...change, files: await change.load(change.listed) }));

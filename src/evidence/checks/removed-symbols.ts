@@ -1,18 +1,17 @@
 // A line that merely spells a removed name usually means a namesake. It counts only where something ties it to the
 // declaration's old home: a qualifier, the same file or package, an import, or the owning type's name.
 import { posix } from 'node:path';
-import { groupBy, memoize, unique } from '../../domain/collections.ts';
+import { groupBy, memoize } from '../../domain/collections.ts';
 import { escapeRegExp } from '../../domain/text.ts';
-import { type Occurrence, occurrencesOf } from '../../syntax/occurrences.ts';
+import type { Occurrence } from '../../syntax/occurrences.ts';
+import { parseOccurrences } from '../../syntax/parse-thread.ts';
 import { languageOf } from '../../syntax/parser.ts';
 import type { ChangedFile } from '../change.ts';
 import type { Investigation } from '../investigation.ts';
 import { IMPORT_LINE, isDistinctive, isUbiquitous, moduleName } from '../names.ts';
 import type { Revision } from '../revision.ts';
 import type { ChangedSymbol } from '../symbols.ts';
-
-/** A name in more files than this is too common to reason about. */
-const MOST_FILES = 30;
+import { isOwnerKnown, placesToStudy } from './suspects.ts';
 
 export interface Place {
   path: string;
@@ -29,33 +28,37 @@ interface Suspect {
 export function removedSymbolFinder(
   investigation: Investigation,
 ): (file: ChangedFile, symbol: ChangedSymbol) => Promise<Place[]> {
-  const { change, files, index } = investigation;
-  const removed = [...files.values()].flatMap(({ symbols }) => symbols.filter((symbol) => symbol.change === 'removed'));
-  const names = new Set(removed.map(({ name }) => name));
+  const { change, files } = investigation;
+  const removed = [...files].flatMap(([file, { symbols }]) =>
+    symbols
+      .filter(({ change }) => change === 'removed')
+      .map((symbol) => [symbol, placesToStudy(investigation, file, symbol)] as const),
+  );
+  const pathsOf = new Map(removed);
+  const wanted = groupBy(
+    removed.flatMap(([{ name }, paths]) => paths.map((path) => ({ name, path }))),
+    ({ path }) => path,
+  );
   const study = memoize(async (path: string) => {
-    const [language, source] = [languageOf(path), await change.head.read(path)];
-    const occurrences = language && source ? await occurrencesOf(language, source.text, names) : [];
+    const source = await change.head.read(path);
+    const names = new Set(wanted.get(path)?.map(({ name }) => name));
+    const occurrences = source ? await parseOccurrences(path, source.text, names) : [];
     return { lines: source?.lines ?? [], byName: groupBy(occurrences, ({ name }) => name) };
   });
 
   return async (file, symbol) => {
-    const { name, kind, owner } = symbol;
-    const isLocal = owner !== undefined && owner.kind !== 'type';
-    // Where the head did not parse, the declaration may only seem to be gone.
-    const mayRemain = files.get(file)?.outline?.errors.length && file.after?.text.includes(name);
-    if (kind === 'route' || isLocal || mayRemain || !index.isComplete(name)) return [];
-
-    const family = languageOf(file.before?.path ?? file.path)?.family;
-    const paths = unique(index.hits(name).map(({ path }) => path)).filter(
-      (path) => languageOf(path)?.family === family,
-    );
-    if (paths.length > MOST_FILES) return [];
-    const suspects = await Promise.all(
-      paths.map(async (path): Promise<Suspect> => {
-        const { lines, byName } = await study(path);
-        return { path, lines, occurrences: byName.get(name) ?? [] };
-      }),
-    );
+    const { name } = symbol;
+    const paths = pathsOf.get(symbol) ?? [];
+    if (paths.length === 0) return [];
+    if (symbol.owner && !(await isOwnerKnown(change.head, file, symbol.owner.name, paths))) return [];
+    const suspects: Suspect[] = [];
+    for (const path of paths) {
+      const { lines, byName } = await study(path);
+      const occurrences = byName.get(name) ?? [];
+      // A member that anything else declares may have moved there.
+      if (symbol.owner && occurrences.some(({ isBinding }) => isBinding)) return [];
+      suspects.push({ path, lines, occurrences });
+    }
     const isTied = tieTo(
       change.head,
       file,

@@ -7,7 +7,7 @@ import type { Investigation } from '../investigation.ts';
 
 /** A place outside the diff that a reviewer should see. */
 export interface Lead {
-  kind: 'caller' | 'test' | 'definition' | 'mention';
+  kind: 'caller' | 'test' | 'definition' | 'mention' | 'dependent';
   /** The symbol or path that led here. */
   subject: string;
   path: string;
@@ -23,9 +23,12 @@ export interface Origin {
   nearness(path: string): number;
   isInDiff(path: string, line: number): boolean;
   hits(name: string): Hit[];
+  /** The hits that look like imports. */
+  importsOf(name: string): Hit[];
 }
 
 export const RANK = {
+  dependent: -3,
   removed: 0,
   altered: 1,
   pathMention: 1,
@@ -41,7 +44,7 @@ export const RANK = {
 
 /** Each further lead on one subject waits for the first leads on the others. */
 const REPEAT_PENALTY = 3;
-const MOST_SHOWN: Record<Lead['kind'], number> = { caller: 8, test: 2, definition: 3, mention: 4 };
+const MOST_SHOWN: Record<Lead['kind'], number> = { dependent: 8, caller: 8, test: 2, definition: 3, mention: 4 };
 
 export const isScaffolding = (path: string): boolean =>
   isTest(path) || isSample(path) || /(^|[/_.])mocks?[_.]/i.test(path);
@@ -50,12 +53,16 @@ export const areKin = (a: string, b: string): boolean => languageOf(a)?.family =
 
 /** Nearest first, and one from each file before a second from any. */
 export function ranked({ nearness, isInDiff }: Origin, first: Omit<Lead, 'path' | 'line'>, hits: Hit[]): Lead[] {
+  const { kind, subject } = first;
   const unseen = hits.filter(({ path, line }) => !isInDiff(path, line));
-  const rankAt = (order: number) =>
-    order < MOST_SHOWN[first.kind] ? first.rank + order * REPEAT_PENALTY : RANK.listedOnly;
-  return [...groupBy(unseen, ({ path }) => path)]
-    .sort(([a], [b]) => nearness(b) - nearness(a))
-    .flatMap(([, inFile]) => inFile.map((hit, turn) => ({ hit, turn })))
-    .sort((a, b) => a.turn - b.turn)
-    .map(({ hit: { path, line } }, order) => ({ ...first, path, line, rank: rankAt(order) }));
+  const files = [...groupBy(unseen, ({ path }) => path)].sort(([a], [b]) => nearness(b) - nearness(a));
+  const leads: Lead[] = [];
+  for (let turn = 0; leads.length < unseen.length; turn++) {
+    for (const [path, inFile] of files) {
+      const [line, order] = [inFile[turn]?.line, leads.length];
+      const rank = order < MOST_SHOWN[kind] ? first.rank + order * REPEAT_PENALTY : RANK.listedOnly;
+      if (line !== undefined) leads.push({ kind, subject, path, line, rank });
+    }
+  }
+  return leads;
 }

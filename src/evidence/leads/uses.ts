@@ -5,45 +5,56 @@ import { isTest, kindOf } from '../../domain/paths.ts';
 import { oneLine } from '../../domain/text.ts';
 import type { Hit } from '../../git/objects.ts';
 import { languageOf } from '../../syntax/parser.ts';
-import {
-  COMMENT_OR_IMPORT,
-  IMPORT_LINE,
-  isDistinctive,
-  isUbiquitous,
-  mayDeclare,
-  moduleName,
-  searchName,
-} from '../names.ts';
+import { COMMENT_OR_IMPORT, isDistinctive, isUbiquitous, mayDeclare, moduleName, searchName } from '../names.ts';
 import type { ChangedSymbol } from '../symbols.ts';
 import { areKin, isScaffolding, type Lead, type Origin, RANK, ranked } from './lead.ts';
 import { NEAR } from './nearness.ts';
+
+const MOST_HITS_IF_NEW = 40;
 
 /** The callers and tests of a changed declaration, and the settings that name it. */
 export function usesOf(origin: Origin, symbol: ChangedSymbol): Lead[] {
   const home = origin.file.path;
   const name = searchName(symbol);
   if (isTest(home) && (symbol.kind === 'route' || isUbiquitous(name))) return [];
+  // In a large change, whatever uses a new file is itself in some unit's diff, so the nearest few will do.
+  const isNew = symbol.change === 'added' && origin.investigation.files.get(origin.file)?.isScanned;
+  if ((isNew && isTest(home)) || (!origin.file.after && hasMoved(origin, name))) return [];
+  const all = isNew ? origin.investigation.index.hitsAround(name, home, MOST_HITS_IF_NEW) : origin.hits(name);
   const isOwnLine = ({ path, line }: Hit) => path === home && symbol.change !== 'removed' && holds(symbol, line);
-  const hits = origin
-    .hits(name)
-    .filter(
-      (hit) =>
-        !isOwnLine(hit) && !COMMENT_OR_IMPORT.test(hit.text) && hit.text.replace(/\s(\/\/|#)\s.*/, '').includes(name),
-    );
+  const hits = all.filter(
+    (hit) => !isOwnLine(hit) && !COMMENT_OR_IMPORT.test(hit.text) && !isInComment(hit.text, name),
+  );
 
   const subject = `\`${oneLine(symbol.name)}\``;
   const rank = RANK[symbol.change] + (isTest(home) ? RANK.aside : 0);
   const [likely, doubtful] = symbol.kind === 'route' ? [requestsTo(name, hits), []] : sortByDoubt(origin, symbol, hits);
-  const isMeant = ({ text }: Hit) =>
-    isDistinctive(name) || text.includes(symbol.kind === 'route' ? `/${name}` : moduleName(home));
+  const telling = isDistinctive(name) ? name : symbol.kind === 'route' ? `/${name}` : moduleName(home);
   const inSettings = hits.filter(
-    (hit) => !isTest(home) && !languageOf(hit.path) && kindOf(hit.path) !== 'prose' && isMeant(hit),
+    ({ path, text }) => text.includes(telling) && !languageOf(path) && kindOf(path) !== 'prose' && !isTest(home),
   );
   return [
     ...callersAndTests(origin, subject, rank, likely),
     ...callersAndTests(origin, subject, isDistinctive(name) ? rank + RANK.aside : RANK.listedOnly, doubtful),
     ...ranked(origin, { kind: 'mention', subject, rank: rank + RANK.afterCallers }, inSettings),
   ];
+}
+
+/** Where a large change deletes one copy of some code, users of its names mean the other, unless they import this one. */
+function hasMoved({ investigation, file, nearness, hits }: Origin, name: string): boolean {
+  const { files, index } = investigation;
+  return (
+    files.get(file)?.isScanned === true &&
+    index
+      .declarationsAround(name, file.path, 20)
+      .some(({ path, text }) => /^\S/.test(text) && areKin(path, file.path)) &&
+    !hits(name).some(({ path }) => nearness(path) >= NEAR.linkedByImport)
+  );
+}
+
+function isInComment(text: string, name: string): boolean {
+  const start = text.search(/\s(\/\/|#)\s/);
+  return start >= 0 && start < text.indexOf(name);
 }
 
 export function callersAndTests(origin: Origin, subject: string, rank: number, hits: Hit[]): Lead[] {
@@ -62,19 +73,16 @@ const requestsTo = (route: string, hits: Hit[]) =>
 function sortByDoubt(origin: Origin, symbol: ChangedSymbol, hits: Hit[]): [likely: Hit[], doubtful: Hit[]] {
   const { file, nearness } = origin;
   const name = searchName(symbol);
-  const declares = mayDeclare(name);
   const canReach = reachOf(origin, symbol);
   // Overloads and other implementations come after the calls.
-  const uses = hits
-    .filter(({ path }) => areKin(path, file.path) && canReach(path))
-    .sort((a, b) => Number(declares.test(a.text)) - Number(declares.test(b.text)));
+  const reachable = hits.filter(({ path }) => areKin(path, file.path) && canReach(path));
+  const declaring = groupBy(reachable, ({ text }) => mayDeclare(name, text));
+  const uses = [...(declaring.get(false) ?? []), ...(declaring.get(true) ?? [])];
 
-  const isAmbiguous = uses.some(({ text }) => declares.test(text)) || (!isDistinctive(name) && uses.length > 20);
-  const importers = new Set(origin.hits(name).flatMap(({ path, text }) => (IMPORT_LINE.test(text) ? path : [])));
-  const byLikelihood = groupBy(
-    uses,
-    ({ path }) => !isAmbiguous || importers.has(path) || nearness(path) >= NEAR.sameFolder,
-  );
+  const isAmbiguous = declaring.has(true) || (!isDistinctive(name) && uses.length > 20);
+  if (!isAmbiguous) return [uses, []];
+  const importers = new Set(origin.importsOf(name).map(({ path }) => path));
+  const byLikelihood = groupBy(uses, ({ path }) => importers.has(path) || nearness(path) >= NEAR.sameFolder);
   return [byLikelihood.get(true) ?? [], byLikelihood.get(false) ?? []];
 }
 

@@ -44,18 +44,37 @@ const JSX = `
 
 const ENDINGS = ['.ts', '.tsx', '.js', '.jsx', '.mjs', '.cjs', '.mts', '.cts', '.d.ts', '.json', '.vue'];
 
+const IN_FOLDER = ['package.json', ...ENDINGS.map((ending) => `index${ending}`)];
+
 const modules: ModuleRules = {
   resolve(specifier, importer, files) {
     if (!/^\.\.?(\/|$)/.test(specifier)) return undefined;
     const target = posix.join(posix.dirname(importer), specifier.replace(/\?.*/, ''));
-    const compiledFrom = ['.$1ts', '.$1tsx', '.d.$1ts'].map((ending) => target.replace(/\.([cm]?)jsx?$/, ending));
-    const inFolder = ['package.json', ...ENDINGS.map((ending) => `index${ending}`)].map((name) =>
-      posix.join(target, name),
-    );
-    return [target, ...compiledFrom, ...ENDINGS.map((ending) => target + ending), ...inFolder].find(files.hasFile);
+    const compiledFrom = /\.[cm]?jsx?$/.test(target) ? ['.$1ts', '.$1tsx', '.d.$1ts'] : [];
+    const asFile = [
+      target,
+      ...compiledFrom.map((ending) => target.replace(/\.([cm]?)jsx?$/, ending)),
+      ...ENDINGS.map((ending) => target + ending),
+    ];
+    const folder = posix.join(target, '_').slice(0, -1);
+    return asFile.find(files.hasFile) ?? IN_FOLDER.map((name) => folder + name).find(files.hasFile);
   },
 
   isSurelyLocal: () => true,
+
+  sketchImports(text) {
+    let statement = 0;
+    return [...text.matchAll(/^[ \t]*(?:import|export)\b|["'](\.\.?(?:\/[^"'\n]*)?)["']/gm)].flatMap(
+      ({ 1: specifier, index }) => {
+        if (specifier === undefined) statement = index;
+        const clause = /\bfrom\s*$/.test(text.slice(Math.max(0, index - 20), index))
+          ? text.slice(statement, index)
+          : '';
+        const names = clause ? ['default', ...new Set(clause.slice(-20_000).match(/[\p{L}\p{N}_$]+/gu))] : [];
+        return specifier === undefined ? [] : { specifier, names };
+      },
+    );
+  },
 
   importedNames({ parent }) {
     const named = parent?.descendantsOfType(['import_specifier', 'export_specifier']).flatMap(fieldOf('name')) ?? [];

@@ -1,0 +1,167 @@
+// Decides which findings stand, from this run's claims, the earlier findings, the marks and the verifier.
+import {
+  type Claim,
+  type DismissedFinding,
+  type Finding,
+  type Fix,
+  isFromModel,
+  isRepeat,
+  isSerious,
+  type Merged,
+  mergeDuplicates,
+  type Names,
+} from '../domain/finding.ts';
+import { dismisses } from '../domain/mark.ts';
+import type { Tracked } from '../domain/state.ts';
+import type { Carried } from './carry.ts';
+import { isSameStatic, pair } from './pairing.ts';
+import { awaitsVerifier, type Plan } from './plan.ts';
+
+const MOST_DORMANT = 200;
+
+export interface Reports {
+  claimsByPass: Claim[][];
+  /** Missing where the checks did not run, because the code is the same. */
+  staticClaims?: Claim[];
+  /** By key. */
+  fixes: ReadonlyMap<string, Fix>;
+  /** The paths that were read when a claim was made. */
+  pathsReadFor(claim: Claim): string[];
+  verify?(finding: Finding, sources: string[]): Promise<Finding>;
+}
+
+export interface Standing {
+  findings: Finding[];
+  dismissed: DismissedFinding[];
+  tracked: Tracked[];
+}
+
+type Entry = Pick<Tracked, 'finding' | 'sources' | 'reportedIn'>;
+
+export async function decideStanding(plan: Plan, names: Names, reports: Reports): Promise<Standing> {
+  const { change, carried, marks, headTree } = plan;
+
+  const sourcesOf = (claim: Claim) => {
+    const own = change.listed.find(({ path, before }) => path === claim.path || before?.path === claim.path);
+    return own ? [own.path] : reports.pathsReadFor(claim);
+  };
+  const judge = async (entry: Entry, isDue: boolean): Promise<Entry> => {
+    const { mark: _, ...bare } = entry.finding;
+    const mark = await marks.on(bare);
+    const finding = { ...bare, id: names.idOf(bare), ...(mark && { mark }) };
+    const needsVerifier = isDue && finding.status === 'unresolved' && !dismisses(mark?.outcome);
+    return { ...entry, finding: (needsVerifier && (await reports.verify?.(finding, entry.sources))) || finding };
+  };
+  const carry = (earlier: Carried, reportedIn = earlier.reportedIn) =>
+    judge(
+      {
+        ...earlier,
+        reportedIn,
+        finding: { ...earlier.finding, ...(earlier.reportedIn !== headTree && { carried: true }) },
+      },
+      awaitsVerifier(earlier, plan.mode === 'full'),
+    );
+
+  const enter = async ({ claim, twins }: Merged, earlier?: Carried): Promise<Entry[]> => {
+    const known = earlier && isFromModel(claim) ? earlier : undefined;
+    const isGraver = known && claim.severity < known.finding.severity;
+    const entry = { sources: known?.sources ?? sourcesOf(claim), reportedIn: headTree };
+    const judged =
+      known && !isGraver
+        ? await carry(restated(known, claim), headTree)
+        : await judge({ ...entry, finding: names.identify(claim, earlier?.finding.key) }, true);
+    if (!isDismissed(judged.finding)) return [judged];
+
+    // Refuting a graver report of a defect does not close the milder one.
+    const entries =
+      isGraver && isRefuted(judged.finding)
+        ? [{ ...judged, finding: rekeyed(judged.finding, names) }, await carry(known)]
+        : [judged];
+    // Twins were merged on their wording, so one that says something else does not go along with the first.
+    const [next, ...rest] = twins.filter((twin) => isSerious(twin) && !isRepeat(twin, claim));
+    const others = next ? await enter({ claim: next, twins: rest }) : [];
+    return [...entries, ...others.filter(({ finding }) => !dismisses(finding.mark?.outcome))];
+  };
+
+  const merged = mergeDuplicates([...reports.claimsByPass, reports.staticClaims ?? []]);
+  const pairs = pair(merged, carried.open);
+  const paired = new Set(pairs.values());
+  const { closed, kept } = sortUnreported(
+    carried.open.filter((one) => !paired.has(one)),
+    reports,
+  );
+  const entries = (
+    await Promise.all([...merged.map((report) => enter(report, pairs.get(report))), ...kept.map((one) => carry(one))])
+  ).flat();
+
+  const fixed = (finding: Finding, fix: Fix) => ({
+    ...finding,
+    id: names.idOf(finding),
+    reason: 'fixed' as const,
+    fix,
+  });
+  const findings = entries.map(({ finding }) => finding);
+  const dormant = [
+    ...closed.flatMap(({ earlier }) => (isFromModel(earlier.finding) ? asClosed(earlier.was, earlier.hasMoved) : [])),
+    ...carried.left.map((was) => asClosed(was, true)),
+    ...carried.dormant,
+  ];
+  return {
+    findings: findings.filter((finding) => !isDismissed(finding)),
+    dismissed: [
+      ...findings
+        .filter(isDismissed)
+        .map((one) => ({ ...one, reason: isRefuted(one) ? ('refuted' as const) : ('marked' as const) })),
+      ...closed.map(({ earlier, fix }) => fixed(earlier.finding, fix)),
+      ...carried.left.map(({ finding }) =>
+        fixed(finding, { reason: 'Its file left the change, or was deleted.', evidence: [] }),
+      ),
+    ],
+    tracked: [
+      ...entries
+        .filter(({ finding }) => !isRefuted(finding))
+        .map(({ finding, sources, reportedIn }) => {
+          const blob = change[finding.side ?? 'head'].entries.get(finding.path)?.id;
+          return { finding, sources, reportedIn, blob, mergeBase: change.base.id, head: change.head.id };
+        }),
+      ...dormant.slice(0, MOST_DORMANT),
+    ],
+  };
+}
+
+/** A model's finding closes on a valid fix. One that needs no model closes when its check has run without finding it. */
+function sortUnreported(unreported: Carried[], { staticClaims, fixes }: Reports) {
+  const closed: { earlier: Carried; fix: Fix }[] = [];
+  const kept: Carried[] = [];
+  for (const earlier of unreported) {
+    const { finding } = earlier;
+    if (isFromModel(finding) || !staticClaims) {
+      const fix = fixes.get(finding.key);
+      if (fix) closed.push({ earlier, fix });
+      else kept.push(earlier);
+    } else if (!earlier.isMarked && !staticClaims.some((claim) => isSameStatic(claim, finding))) {
+      closed.push({ earlier, fix: { reason: 'The check no longer finds it.', evidence: [] } });
+    }
+  }
+  return { closed, kept };
+}
+
+const isRefuted = ({ verification }: Finding) => verification?.outcome === 'refuted';
+const isDismissed = (finding: Finding) => isRefuted(finding) || dismisses(finding.mark?.outcome);
+
+/** The wording stays, so that one defect reads the same from push to push. Only a guessed place gives way. */
+function restated(earlier: Carried, { startLine, endLine, quote, frame, suggestion }: Claim): Carried {
+  const { outdated, ...finding } = earlier.finding;
+  return outdated ? { ...earlier, finding: { ...finding, startLine, endLine, quote, frame, suggestion } } : earlier;
+}
+
+function rekeyed(finding: Finding, names: Names): Finding {
+  const key = names.newKey(finding);
+  return { ...finding, key, id: names.idOf({ ...finding, key }) };
+}
+
+/** Where the fix was made in another file, this file's blob says nothing of whether the defect is back. */
+const asClosed = (was: Tracked, isBlobTelling: boolean): Tracked => ({
+  ...was,
+  closed: isBlobTelling && !was.finding.outdated ? { blob: was.blob } : {},
+});

@@ -18,3 +18,15 @@ export async function replay(
   const applied = await git.run(['apply', '--cached', '--3way', '--whitespace=nowarn'], { input: patch });
   return applied.code === 0 ? git.ask(['write-tree']) : undefined;
 }
+
+/** The tree of `revision`, with some paths as `donor` has them. */
+export async function graft(objects: ObjectStore, revision: string, donor: string, paths: readonly string[]): Promise<string> {
+  const git = objects.withEmptyIndex();
+  const [entries] = await Promise.all([objects.entries(donor), git.bytes(['read-tree', revision])]);
+  const none = '0'.repeat(revision.length);
+  // Removals first, since a file may have become a folder.
+  const removals = paths.map((path) => `0 ${none}\t${path}\0`);
+  const additions = paths.flatMap((path) => entries.get(path) ?? []).map(({ mode, id, path }) => `${mode} ${id}\t${path}\0`);
+  await git.bytes(['update-index', '-z', '--index-info'], { input: [...removals, ...additions].join('') });
+  return git.text(['write-tree']);
+}

@@ -1,0 +1,34 @@
+import { stripVTControlCharacters } from 'node:util';
+import { byteLength, clip, splitLines } from '../domain/text.ts';
+
+const MOST_BYTES = 6000;
+const LONGEST_LINE = 300;
+const LAST_LINES = 8;
+const [LINES_BEFORE, LINES_AFTER] = [2, 10];
+
+const TELLS_OF_FAILURE = /\b(FAIL(ED|URE)?|[Ff]ail(ed|ure|ing)|\w*(Error|Exception)|error|ERROR|panic(ked)?|Traceback|not ok|[Ee]xpected|timed out)\b|^E {2,}|[✕✗✖×●]/;
+const TELLS_OF_SUCCESS = /[✓✔]|\b(PASS(ED)?|0 (failed|errors?))\b|^\s*ok\b/;
+
+/** Colours can split a secret, so they go before the log is masked. */
+export const plainLog = (log: string): string => stripVTControlCharacters(log).replace(/\r\n?/g, '\n');
+
+/** The first failures with the lines around them, and the end, where runners sum up. `log` is masked already. */
+export function tellingPart(log: string): string {
+  const lines = splitLines(log).map((line) => clip(line.trimEnd(), LONGEST_LINE));
+  if (byteLength(lines.join('\n')) <= MOST_BYTES) return lines.join('\n').trim();
+
+  const chosen = new Set<number>();
+  let bytes = 0;
+  const choose = (from: number, to: number) => {
+    for (let at = Math.max(0, from); at <= Math.min(to, lines.length - 1) && bytes < MOST_BYTES; at++) {
+      if (!chosen.has(at)) bytes += byteLength(lines[at] ?? '') + 1;
+      chosen.add(at);
+    }
+  };
+  choose(lines.length - LAST_LINES, lines.length);
+  lines.forEach((line, at) => {
+    if (bytes < MOST_BYTES && TELLS_OF_FAILURE.test(line) && !TELLS_OF_SUCCESS.test(line)) choose(at - LINES_BEFORE, at + LINES_AFTER);
+  });
+  const gapBefore = (at: number) => (at > 0 && !chosen.has(at - 1) ? ['[…]'] : []);
+  return [...chosen].sort((a, b) => a - b).flatMap((at) => [...gapBefore(at), lines[at]]).join('\n');
+}

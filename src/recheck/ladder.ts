@@ -1,0 +1,63 @@
+// The rungs that need no classifier, as a function of the facts.
+import type { Cause, Decision, GateRun, Recheck } from '../domain/recheck.ts';
+import type { GuardResult } from '../domain/signal.ts';
+import { count, listSome, showPath } from '../domain/text.ts';
+import type { Packet } from './packet.ts';
+import type { Repair } from './repair.ts';
+
+/** Why no shortcut may be taken, whatever the repair is. */
+export interface Bar {
+  cause: Cause;
+  reason: string;
+}
+
+export const fallback = ({ cause, reason }: Bar): Decision => ({ route: 'general_review', by: 'fallback', cause, reason });
+
+export function byGate(gate: GateRun | undefined): Decision | undefined {
+  if (gate?.outcome !== 'failed') return undefined;
+  return { route: 'returned', by: 'gate', cause: 'gate_failed', reason: `the gate failed on the repair: ${gate.reason ?? `exit ${gate.exitCode}`}` };
+}
+
+export function bySamePatch(kind: Recheck['kind'], repair: Repair, bar?: Bar): Decision | undefined {
+  if (!repair.isEmpty || repair.isMixed) return undefined;
+  if (bar || kind === 'findings') return fallback(bar ?? { cause: 'nothing_repaired', reason: 'the patch is the one that was reviewed, and its findings are open' });
+  return { route: 'cleared', by: 'unchanged', cause: 'same_patch', reason: 'the patch is the one that was approved' };
+}
+
+export interface Facts {
+  kind: Recheck['kind'];
+  bar?: Bar;
+  repair: Repair;
+  guard: GuardResult;
+  /** The files to which the repair adds a secret. */
+  secretsIn: string[];
+  packet: Pick<Packet, 'isWhole' | 'omitted'>;
+}
+
+/** `undefined` leaves the repair to the classifier. */
+export function byGuard({ kind, bar, repair, guard, secretsIn, packet }: Facts): Decision | undefined {
+  const toReviewer = (cause: Cause, reason: string): Decision => ({ route: 'general_review', by: 'guard', cause, reason });
+  const [first] = guard.signals;
+  const certain = guard.signals.find((signal) => signal.certain);
+  if (certain)
+    return { route: 'returned', by: 'guard', cause: 'certain_defect', reason: `the repair has a defect at ${showPath(certain.path)}:${certain.line}: ${certain.title}` };
+  if (first) return toReviewer('check_weakened', `the repair weakened a check (${count(guard.signals.length, 'signal')}), first by ${first.kind} at ${showPath(first.path)}:${first.line}`);
+  const [unknown] = guard.unknown;
+  if (unknown) return toReviewer('check_unknown', `the guard could not judge ${showPath(unknown.path)}: ${unknown.reason}`);
+  if (bar) return fallback(bar);
+  if (secretsIn.length > 0) return fallback({ cause: 'secret_added', reason: `the repair adds what looks like a secret to ${listSome(secretsIn.map(showPath), 3)}` });
+
+  if (guard.verdict === 'inert' && !guard.typesChanged) {
+    if (kind === 'findings') return toReviewer('nothing_repaired', 'the repair changes only comments or layout, and findings are open');
+    // The diff cannot show that a conflict was settled by dropping the base's side.
+    if (repair.isMixed) return toReviewer('nothing_repaired', 'a conflict with the base was settled by keeping the approved code');
+    if (packet.isWhole) return { route: 'cleared', by: 'guard', cause: 'inert', reason: 'the repair changes only comments or layout' };
+  }
+  return packet.isWhole ? undefined : fallback({ cause: 'packet_incomplete', reason: `the packet cannot hold all of the repair: it leaves out ${listSome(packet.omitted, 3)}` });
+}
+
+/** `earlier` are the rounds on the same review, newest first. */
+export function afterTwoReturns(earlier: readonly Decision[]): Bar | undefined {
+  const returns = earlier.slice(0, 2).filter(({ cause }) => cause === 'classifier_rejected');
+  return returns.length === 2 ? { cause: 'two_returns', reason: 'the classifier returned the last two rounds' } : undefined;
+}

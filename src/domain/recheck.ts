@@ -1,4 +1,5 @@
 import type { LineRange } from './citation.ts';
+import type { Finding } from './finding.ts';
 import type { Receipt } from './receipt.ts';
 import type { GuardResult } from './signal.ts';
 
@@ -97,7 +98,9 @@ export interface Recheck extends Decision {
   /** The review that asked for changes, and the keys of its findings that were open. */
   standsOn?: string;
   obligations: string[];
-  /** The earlier rounds whose heads this head builds on. */
+  /** Those findings, where the work is returned with them. */
+findings?: Finding[];
+/** The earlier rounds whose heads this head builds on. */
   follows: string[];
   gate?: GateRun;
   /** The gate, run with the tests as they were approved. */

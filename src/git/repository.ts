@@ -94,3 +94,6 @@ export async function commitMessages(
     .map((message) => message.trim())
     .filter(Boolean);
 }
+
+export const isAncestor = async ({ git }: Repository, earlier: string, later: string): Promise<boolean> =>
+  (await git.ask(['merge-base', '--is-ancestor', '--end-of-options', earlier, later])) !== undefined;

@@ -4,7 +4,7 @@ import type { Climbed } from './recheck.ts';
 const MOST_SIGNALS = 20;
 const LONGEST_QUOTE = 2000;
 
-/** What the general reviewer is told of the round. An audit is told nothing of the clear. The texts are masked already. */
+/** What the general reviewer is told of the round.  An audit is told nothing of the clear. */
 export function handoverFor({ guard, approvedTests }: Climbed, texts: { check?: string; note?: string; response?: string }): string {
   const { check, note, response } = texts;
   const signals = guard?.signals.slice(0, MOST_SIGNALS).map(({ kind, path, line, message }) => `- ${showPath(path)}:${line} (${kind}): ${message}`) ?? [];

@@ -19,25 +19,24 @@ function reasonFor({ verdict, signals, unknown, changedFiles, typesChanged }: Gu
   return `only ${typesChanged ? 'types, comments' : 'comments'} and layout differ in ${files}.`;
 }
 
-/** The verdict comes last, where the cursor ends up. */
-export function renderGuard(result: GuardResult, { color, columns }: Screen): string {
+/** Each signal, and then what could not be judged, as blocks of lines. */
+export function signalBlocks({ signals, unknown }: Pick<GuardResult, 'signals' | 'unknown'>, { color, columns }: Screen): string[][] {
   const paint = painter(color);
   const labelled = (label: string, text: string) =>
-    wrap(text, Math.max(40, Math.min(columns, 110) - 11)).map(
-      (line, at) => `   ${paint('dim', (at === 0 ? label : '').padEnd(7))} ${line}`,
-    );
-  const signals = result.signals.map(({ kind, title, path, line, side, before, now, certain }) => [
+    wrap(text, Math.max(40, Math.min(columns, 110) - 11)).map((line, at) => `   ${paint('dim', (at === 0 ? label : '').padEnd(7))} ${line}`);
+  const blocks = signals.map(({ kind, title, path, line, side, before, now, certain }) => [
     `${paint(['bold', certain ? 'red' : 'yellow'], kind)} ${paint('bold', inert(title))}`,
     `   ${paint('cyan', inert(`${showPath(path)}:${line}`))}${side === 'base' ? paint('dim', ' (before the change)') : ''}`,
     ...labelled('Before', before),
     ...labelled('Now', now),
   ]);
-  const unknown = result.unknown.map(({ path, reason }) => inert(`  ${showPath(path)}: ${reason}`));
+  const unjudged = unknown.map(({ path, reason }) => inert(`  ${showPath(path)}: ${reason}`));
+  return unjudged.length > 0 ? [...blocks, [paint('bold', 'Not judged'), ...unjudged]] : blocks;
+}
+
+/** The verdict comes last, where the cursor ends up. */
+export function renderGuard(result: GuardResult, screen: Screen): string {
   const [title, style] = VERDICTS[result.verdict];
-  const blocks = [
-    ...signals,
-    ...(unknown.length > 0 ? [[paint('bold', 'Not judged'), ...unknown]] : []),
-    [`${paint(style, title)}: ${reasonFor(result)}`],
-  ];
+  const blocks = [...signalBlocks(result, screen), [`${painter(screen.color)(style, title)}: ${reasonFor(result)}`]];
   return `${blocks.map((block) => block.join('\n')).join('\n\n')}\n`;
 }

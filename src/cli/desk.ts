@@ -1,0 +1,80 @@
+// What the commands that review a local change all need: the pinned change, its settings, and the store.
+import type { Settings } from '../config/settings.ts';
+import { ObjectStore } from '../git/objects.ts';
+import { type Pin, type PinRequest, pin } from '../git/pin.ts';
+import { commitMessages, openRepository, type Repository } from '../git/repository.ts';
+import type { Reviewed, ReviewRequest } from '../review/review.ts';
+import { openLocalStore } from '../store/sqlite.ts';
+import type { Store } from '../store/store.ts';
+import { readBaseConfig, workingCopyNotice } from './base-config.ts';
+import { type ChangeName, nameChange, priorState } from './history.ts';
+import { type GlobalOptions, notice } from './output.ts';
+import { ProgressDisplay } from './progress.ts';
+import { checkModels, compatibleHost, connectModels, loadSettings, type SettingFlags } from './settings.ts';
+
+const MOST_COMMIT_MESSAGES = 20;
+
+export interface Desk {
+  repository: Repository;
+  pinned: Pin;
+  objects: ObjectStore;
+  settings: Settings;
+  name: ChangeName;
+  /** The trees of the merge base and the head. */
+  trees: string;
+  store: Store;
+}
+
+export async function atDesk<T>(options: GlobalOptions & SettingFlags, revisions: PinRequest, work: (desk: Desk) => Promise<T>): Promise<T> {
+  const repository = await openRepository(options.C ?? process.cwd());
+  const pinned = await pin(repository, revisions);
+  const objects = new ObjectStore(repository);
+  // Git looks for renames while the settings and the store load. Whoever needs the result reports its failure.
+  objects.changes(pinned.mergeBase, pinned.head).catch(() => {});
+  let store: Store | undefined;
+  try {
+    const [config, name, ...treeIds] = await Promise.all([
+      readBaseConfig(objects, pinned.base, pinned.baseName),
+      nameChange(repository, pinned, revisions.snapshot),
+      objects.treeId(pinned.mergeBase),
+      objects.treeId(pinned.head),
+    ]);
+    const staleConfig = workingCopyNotice(repository, config);
+    if (staleConfig) notice(staleConfig);
+    const settings = loadSettings(options, config);
+    store = await openLocalStore(repository.commonDir);
+    return await work({ repository, pinned, objects, settings, name, trees: treeIds.join('..'), store });
+  } finally {
+    objects.close();
+    await store?.close();
+  }
+}
+
+export type LocalRequest = Omit<ReviewRequest, 'savePass' | 'report' | 'startedAt'>;
+
+export async function requestAt(desk: Desk, asked: { intent?: string; full?: boolean }, env = process.env): Promise<LocalRequest> {
+  const { repository, pinned, objects, settings, name, trees, store } = desk;
+  await checkModels(settings, env);
+  const [messages, prior, marks] = await Promise.all([
+    commitMessages(repository, pinned.mergeBase, pinned.head, MOST_COMMIT_MESSAGES),
+    priorState(store, repository, pinned, name, trees),
+    store.marks(),
+  ]);
+  const intent = [asked.intent, ...messages].filter(Boolean).join('\n\n');
+  const host = compatibleHost(settings, env);
+  return { pin: pinned, objects, settings, host, full: asked.full, prior, marks, intent, connect: () => connectModels(settings, env) };
+}
+
+/** Reviews the change and stores the receipt. Its time counts from `startedAt`, by default the start of the process. */
+export async function reviewAt({ name, trees, store }: Desk, request: LocalRequest, startedAt = 0): Promise<Reviewed> {
+  const progress = new ProgressDisplay();
+  try {
+    const { review } = await import('../review/review.ts');
+    const reviewed = await review({ ...request, savePass: store.savePass.bind(store), report: progress.report, startedAt });
+    const { receipt, state } = reviewed;
+    await store.saveReceipt(receipt, state && { changeName: name.changeName, trees, state });
+    return reviewed;
+  } finally {
+    progress.stop();
+  }
+}

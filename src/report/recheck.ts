@@ -1,0 +1,42 @@
+import type { RecheckResult, Route } from '../domain/recheck.ts';
+import { listSome, showPath, splitLines } from '../domain/text.ts';
+import { signalBlocks } from './guard.ts';
+import { renderTerminal, type Screen } from './terminal.ts';
+import { inert, painter, type Style, wrap } from './terminal-text.ts';
+import { short } from './wording.ts';
+
+const ROUTES: Record<Route, [title: string, style: Style]> = {
+  cleared: ['Cleared', ['bold', 'green']],
+  returned: ['Returned', ['bold', 'red']],
+  general_review: ['Needs a general review', ['bold', 'yellow']],
+};
+const GATE_LINES_SHOWN = 40;
+
+/** The verdict that stands comes last: the general review's, where there was one. */
+export function renderRecheck(result: RecheckResult, screen: Screen): string {
+  const { route, reason, gate, guard, packet, votes, findings = [], review } = result;
+  const paint = painter(screen.color);
+  const [title, style] = ROUTES[route];
+  const detail = (label: string, text: string | undefined) => (text ? [paint('dim', inert(`${label.padEnd(10)}${text}`))] : []);
+  const output = gate?.outcome === 'failed' ? splitLines(gate.output).slice(-GATE_LINES_SHOWN).map((line) => `  ${inert(line)}`) : [];
+  const open = findings.flatMap(({ severity, title: what, path, startLine }) => wrap(`${severity} ${what} (${showPath(path)}:${startLine})`, 100));
+
+  const blocks = [
+    [paint('dim', `Recheck of ${short(result.approved)}..${short(result.head)}`)],
+    output.length > 0 ? [paint('bold', "The end of the gate's output"), ...output] : [],
+    ...(guard ? signalBlocks(guard, screen) : []),
+    open.length > 0 ? [paint('bold', 'Still open'), ...open.map((line) => `  ${line}`)] : [],
+    [
+      `${paint(style, review && route === 'general_review' ? 'Sent to a general review' : title)}: ${inert(reason)}.`,
+      ...detail('Gate', gate?.outcome),
+      ...detail('Old tests', result.approvedTests?.outcome.replaceAll('_', ' ')),
+      ...votes.flatMap(({ question, label, score, vote }) => detail('Vote', `${question}: ${label} at ${score}, so ${vote}`)),
+      ...detail('Rebased', packet && listSome(packet.rebased.map(showPath), 5)),
+      ...detail('Left out', packet && listSome(packet.omitted, 5)),
+      ...detail('Audit', result.audited ? 'this clear was drawn for a general review, whose verdict stands' : undefined),
+      ...detail('Round', result.id),
+    ],
+  ];
+  const own = blocks.filter((block) => block.length > 0).map((block) => block.join('\n'));
+  return `${own.join('\n\n')}\n${review ? `\n${renderTerminal(review, screen)}` : ''}`;
+}

@@ -6,13 +6,13 @@ import { expect, it } from 'vitest';
 const ROWS = [
   ['cli'],
   ['review'],
-  ['agent', 'evidence', 'report'],
-  ['git', 'syntax', 'store', 'config'],
+  ['agent', 'evidence', 'gates', 'report'],
+  ['git', 'syntax', 'sandbox', 'store', 'config'],
   ['secrets'],
   ['domain'],
 ];
 const OWNERS = {
-  'node:child_process': 'git',
+  'node:child_process': 'git sandbox',
   'web-tree-sitter': 'syntax',
   kysely: 'store',
   libsql: 'store',
@@ -44,7 +44,7 @@ it('lets a folder import only from the rows below it', () => {
 
 it('keeps each kind of I/O in one folder, and none in the lowest', () => {
   const isStray = ({ folder, specifier }) =>
-    (OWNERS[specifier] ?? folder) !== folder ||
+    !(OWNERS[specifier] ?? folder).split(' ').includes(folder) ||
     (/^(domain|secrets|config)$/.test(folder) && /^node:(fs|http|net)/.test(specifier));
   expect(imports.filter(isStray)).toEqual([]);
 });

@@ -6,6 +6,7 @@ import { HOW_TO_NAME_A_MODEL } from '../domain/model-name.ts';
 import { count } from '../domain/text.ts';
 import { gitVersion, OLDEST_GIT, openRepository } from '../git/repository.ts';
 import { inert, painter } from '../report/terminal-text.ts';
+import { probeSandbox } from '../sandbox/sandbox.ts';
 import { openLocalStore } from '../store/sqlite.ts';
 import { readConfigInForce, workingCopyNotice } from './base-config.ts';
 import { EXIT, type GlobalOptions, printJson, usesColor } from './output.ts';
@@ -72,6 +73,7 @@ async function examine(options: Options): Promise<Check[]> {
     return loadSettings(options, config);
   };
   const settings = await attempt('settings', readSettings, () => 'valid');
+  checks.push(await examineSandbox(Boolean(settings?.gates.length)));
   if (!settings) return checks;
 
   const connect = async () => {
@@ -88,6 +90,13 @@ async function requireGit(): Promise<string> {
   const { version, supported } = await gitVersion();
   if (!supported) throw new CannotRun(`${version} is too old: install ${OLDEST_GIT} or later`);
   return version;
+}
+
+/** A review needs no sandbox, so its absence is a failure only where there are gates to run. */
+async function examineSandbox(hasGates: boolean): Promise<Check> {
+  const { works, detail } = await probeSandbox();
+  if (!works) return { name: 'sandbox', status: hasGates ? 'failed' : 'warning', detail };
+  return { name: 'sandbox', status: process.platform === 'linux' ? 'ok' : 'warning', detail };
 }
 
 async function examineModel(model: Model): Promise<Check[]> {

@@ -7,6 +7,11 @@ import { RESERVED_PASS_NAMES } from './schema.ts';
 
 const MOST_BYTES = 256_000;
 const USER_ONLY = /endpoint|url|key$|^token$/i;
+const MISPLACED = new Map([
+  ['sandbox', 'only your own config file can let anything into the sandbox'],
+  ['setup', "it belongs in the repository's file"],
+  ['gates', "they belong in the repository's file"],
+]);
 
 type Path = readonly PropertyKey[];
 
@@ -65,9 +70,10 @@ function explain(schema: z.ZodType, issue: z.core.$ZodIssue): [Path, string] {
     const key = issue.keys[0] ?? '';
     const known = namesAt(z.toJSONSchema(schema), issue.path);
     const isForUser = issue.path.length === 0 && USER_ONLY.test(key) && !known.includes('endpoints');
+    const misplaced = issue.path.length === 0 ? MISPLACED.get(key) : undefined;
     const advice = isForUser
       ? 'endpoints and keys never come from a repository'
-      : `did you mean "${nearest(key, known)}"?`;
+      : (misplaced ?? `did you mean "${nearest(key, known)}"?`);
     return [[...issue.path, key], `unknown setting "${key}"; ${advice}`];
   }
   if (issue.code === 'invalid_key') {

@@ -31,6 +31,16 @@ const lensName = z
   .regex(/^[a-z][a-z0-9-]*$/)
   .refine((name) => !RESERVED_PASS_NAMES.includes(name));
 
+const gate = z.strictObject({
+  name: z.string(),
+  run: z.string().describe('A command for sh -c.'),
+  stage: z.enum(['handoff', 'integration']).optional().describe('handoff, unless it says otherwise.'),
+  paths: globs.optional().describe('The gate runs only when one of these changes.'),
+  network: z.boolean().optional().describe('true lets the gate use the network.'),
+});
+
+const variableNames = z.array(z.string().regex(/^[A-Za-z_]\w*$/, 'give the name of a variable, without its value'));
+
 const shared = {
   model: model.optional().describe('PROVIDER/ID, such as anthropic/claude-sonnet-5-5.'),
   models: z.record(z.string(), model).optional().describe('A model for one pass: general, verifier or a lens.'),
@@ -53,23 +63,41 @@ const shared = {
     .record(lensName, lens)
     .optional()
     .describe('Changes to security, data and product, and lenses of your own.'),
+  limits: z
+    .strictObject({
+      minutes: z.number().positive().max(1440).optional().describe('Time for one command.'),
+      memoryMb: z.int().min(64).max(1e7).optional().describe('Memory of all its processes.'),
+      processes: z.int().min(16).max(1e6).optional().describe('Its processes and threads.'),
+      outputMb: z.number().positive().max(100).optional().describe('What it may print.'),
+    })
+    .optional()
+    .describe('Limits for the setup and for each gate.'),
 };
 
 export const repositoryConfig = z.strictObject({
   ...shared,
   setup: z.string().optional().describe('The command that prepares a checkout for the gates. A review never runs it.'),
-  gates: z
-    .array(z.strictObject({ name: z.string(), run: z.string(), stage: z.enum(['handoff', 'integration']).optional() }))
-    .optional()
-    .describe("The project's own checks. A review never runs them."),
+  gates: z.array(gate).optional().describe("The project's own checks. A review never runs them."),
 });
 
 export const userConfig = z.strictObject({
   ...shared,
   endpoints: z.partialRecord(z.enum(PROVIDERS), z.string()).optional().describe("A provider's address."),
+  sandbox: z
+    .strictObject({
+      env: variableNames.optional().describe('Variables that the setup and the gates get.'),
+      setupEnv: variableNames.optional().describe('Variables that only the setup gets, such as a registry token.'),
+      read: z
+        .array(z.string().regex(/^~?\/./, 'a path starts with / or ~/'))
+        .optional()
+        .describe('More files and folders that the sandbox may read.'),
+    })
+    .optional(),
 });
 
 export type UserConfig = z.infer<typeof userConfig>;
+export type RepositoryConfig = z.infer<typeof repositoryConfig>;
+export type GateConfig = z.infer<typeof gate>;
 export type LensConfig = z.infer<typeof lens>;
 
 export const repositoryJsonSchema = (): object => ({

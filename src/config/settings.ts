@@ -3,7 +3,7 @@ import { GENERAL_PASS, VERIFIER_PASS } from '../domain/receipt.ts';
 import { nearest } from '../domain/text.ts';
 import { BUILT_IN_LENSES, type Lens } from './lenses.ts';
 import type { ConfigFile } from './parse.ts';
-import type { UserConfig } from './schema.ts';
+import type { GateConfig, RepositoryConfig, UserConfig } from './schema.ts';
 
 export const CONFIG_PATH = '.counterproof/config.yml';
 
@@ -17,13 +17,20 @@ export interface Settings {
   exclude: string[];
   rules: { paths: string[]; text: string }[];
   lenses: Lens[];
+  setup?: string;
+  gates: Gate[];
+  /** The sandbox has a default for each. */
+  limits: NonNullable<UserConfig['limits']>;
+  /** What the user's own file lets into the sandbox. */
+  sandbox: { env: string[]; setupEnv: string[]; read: string[] };
 }
 
-export type Layer = ConfigFile<UserConfig>;
+export type Gate = GateConfig & Required<Pick<GateConfig, 'stage'>>;
+export type Layer = ConfigFile<UserConfig & RepositoryConfig>;
 
 /** The first layer that names a setting wins: flags, the environment, the repository, then the user's own file. */
 export function resolveSettings(layers: readonly Layer[]): Settings {
-  const first = <T>(read: (values: UserConfig) => T | undefined) =>
+  const first = <T>(read: (values: Layer['values']) => T | undefined) =>
     layers.map(({ values }) => read(values)).find((value) => value !== undefined);
   const lenses = resolveLenses(layers);
   return {
@@ -40,6 +47,10 @@ export function resolveSettings(layers: readonly Layer[]): Settings {
     exclude: first(({ exclude }) => exclude) ?? [],
     rules: first(({ rules }) => rules) ?? [],
     lenses: lenses.filter(({ enabled }) => enabled !== false),
+    setup: first(({ setup }) => setup),
+    gates: (first(({ gates }) => gates) ?? []).map((gate) => ({ stage: 'handoff', ...gate })),
+    limits: Object.assign({}, ...layers.toReversed().map(({ values }) => values.limits)),
+    sandbox: { env: [], setupEnv: [], read: [], ...first(({ sandbox }) => sandbox) },
   };
 }
 

@@ -32,6 +32,11 @@ export const CONFIG_TEMPLATE = `# yaml-language-server: $schema=./${SCHEMA_FILE}
 #     paths: ["openapi.yml"]
 #     prompt: Would a client written for the previous version of this API break?
 
+# The project's own checks, which run in a sandbox. The setup runs first, with the network.
+# setup: npm ci
+# gates:
+#   - { name: unit, run: npm test }
+
 # Limits for one review. When one is reached, the review is incomplete.
 # budget:
 #   tokens: 5000000

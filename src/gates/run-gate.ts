@@ -1,0 +1,83 @@
+import type { Gate, Settings } from '../config/settings.ts';
+import { CannotRun } from '../domain/errors.ts';
+import { globMatcher } from '../domain/paths.ts';
+import { listCopy, type Overlay, writeCopy } from '../git/checkout.ts';
+import type { ObjectStore } from '../git/objects.ts';
+import type { Repository } from '../git/repository.ts';
+import { WorkArea } from '../sandbox/folders.ts';
+import { runSandboxed } from '../sandbox/sandbox.ts';
+import { accessFor } from './access.ts';
+import { runSetup } from './setup.ts';
+
+export type { Gate };
+
+export interface GateRequest {
+  repository: Repository;
+  objects: ObjectStore;
+  /** The gate sees a clean copy of this commit. */
+  revision: string;
+  overlay?: Overlay;
+  gate: { name: string; run: string; network?: boolean };
+  settings: Settings;
+  noSandbox?: boolean;
+}
+
+export interface GateResult {
+  /** `could_not_run` says nothing about the code. A gate that is stopped at a limit has `failed`. */
+  outcome: 'passed' | 'failed' | 'could_not_run';
+  /** The gate's own. Null where it did not run or was stopped. */
+  exitCode: number | null;
+  /** Why it did not pass. */
+  reason?: string;
+  /** Masked and whole. The setup's, where that failed. */
+  output: string;
+  wallMs: number;
+  /** Missing where there is no setup, or it did not succeed. */
+  setup?: 'ran' | 'cached';
+}
+
+export const gatesFor = ({ gates }: Settings, changedPaths: string[], stage: Gate['stage']): Gate[] =>
+  gates.filter((gate) => gate.stage === stage && (!gate.paths?.length || changedPaths.some(globMatcher(gate.paths))));
+
+export async function runGate(request: GateRequest): Promise<GateResult> {
+  const startedAt = performance.now();
+  const area = new WorkArea();
+  const result = await runIn(area, request)
+    .catch((error) => {
+      if (!(error instanceof CannotRun)) throw error;
+      return couldNotRun(error.message);
+    })
+    .finally(() => area.remove());
+  return { ...result, wallMs: Math.round(performance.now() - startedAt) };
+}
+
+const couldNotRun = (reason: string, output = '') => ({
+  outcome: 'could_not_run' as const,
+  exitCode: null,
+  reason,
+  output,
+});
+
+async function runIn(area: WorkArea, request: GateRequest): Promise<Omit<GateResult, 'wallMs'>> {
+  const { repository, objects, revision, overlay, gate, settings, noSandbox } = request;
+  // The shell would call an empty command a success.
+  if (!gate.run.trim()) return couldNotRun(`the gate "${gate.name}" has no command`);
+  const entries = await listCopy(objects, revision, overlay);
+  const copy = { folder: area.file('work'), home: area.file('home') };
+
+  const command = settings.setup?.trim();
+  const setup = command ? await runSetup({ ...request, command, entries, copy, area }) : undefined;
+  if (typeof setup === 'object')
+    return couldNotRun(
+      `the setup ${setup.failure}, so the gate "${gate.name}" did not run: read its output, and mend \`setup\` or what it needs`,
+      setup.output,
+    );
+  if (!setup) await writeCopy(objects, entries, area.folder('work'));
+
+  const { exitCode, output, failure } = await runSandboxed({
+    ...accessFor(gate.network ? 'online' : 'offline', { repository, settings, area }),
+    ...{ command: gate.run, folder: copy.folder, home: area.folder('home'), noSandbox },
+  });
+  if (!failure) return { outcome: 'passed', exitCode, output, setup };
+  return { outcome: 'failed', exitCode, reason: `the gate "${gate.name}" ${failure}`, output, setup };
+}

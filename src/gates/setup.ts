@@ -1,0 +1,94 @@
+import fs from 'node:fs';
+import path from 'node:path';
+import type { Settings } from '../config/settings.ts';
+import { digest } from '../domain/digest.ts';
+import { isLockFile } from '../domain/paths.ts';
+import { onDisk, type RawEntry, writeCopy } from '../git/checkout.ts';
+import type { ObjectStore } from '../git/objects.ts';
+import type { Repository } from '../git/repository.ts';
+import { copyFolder, removeFolder, type WorkArea } from '../sandbox/folders.ts';
+import { runSandboxed, type SandboxResult } from '../sandbox/sandbox.ts';
+import { findToolchains, pick } from '../sandbox/toolchains.ts';
+import { type Access, accessFor } from './access.ts';
+import { findRegistries } from './registries.ts';
+import { type Copy, SetupCache } from './setup-cache.ts';
+import { trackInputs } from './setup-inputs.ts';
+
+export interface SetupRequest {
+  repository: Repository;
+  objects: ObjectStore;
+  settings: Settings;
+  command: string;
+  entries: RawEntry[];
+  /** Two folders to create. */
+  copy: Copy;
+  area: WorkArea;
+  noSandbox?: boolean;
+}
+
+/** These choose a registry or a toolchain, by their absence too. */
+const TOOL_SETTINGS = /(^|\/)(\.(npm|yarn|nvm)rc(\.yml)?|\.[\w-]+-versions?|rust-toolchain.*|\.cargo\/config.*)$/;
+
+/** Fills `copy` with the entries as the setup leaves them. Returns the setup's result where it failed. */
+export async function runSetup(request: SetupRequest): Promise<'ran' | 'cached' | SandboxResult> {
+  const { repository, objects, command, entries, copy, area, noSandbox } = request;
+  const access = accessFor('setup', request);
+  // Only bubblewrap shows every copy at one path, and what ran outside a sandbox is not to be trusted later.
+  const cache =
+    process.platform === 'linux' && !noSandbox
+      ? new SetupCache(path.join(repository.commonDir, 'counterproof', 'setups'), keyOf(request, access), entries)
+      : undefined;
+  if (cache && (await restore(cache, request))) return 'cached';
+
+  fs.mkdirSync(copy.folder);
+  await writeCopy(objects, entries, copy.folder);
+  if (!fs.existsSync(copy.home)) createHome(copy.home);
+  let inputs = entries;
+  const observe = () => {
+    const inputsSoFar = trackInputs(copy.folder, entries, area.file('trial'));
+    return () => {
+      inputs = inputsSoFar();
+    };
+  };
+  const result = await runSandboxed({ ...access, ...copy, command, noSandbox, observe: cache && observe });
+  if (result.failure) return result;
+  // A full disk or a read-only repository costs only the next run's time.
+  await cache?.save(copy, inputs).catch(() => {});
+  return 'ran';
+}
+
+function keyOf({ command, entries, settings }: SetupRequest, { checkouts }: Access): string {
+  const { readable, env } = findToolchains(process.env, checkouts);
+  // Installing or upgrading a program changes its folder.
+  const tools = readable.map((name) => [name, name.endsWith('/shims') ? 0 : fs.statSync(name).mtimeMs]);
+  const locks = entries.filter(({ path }) => isLockFile(path) || TOOL_SETTINGS.test(path));
+  const passed = pick(process.env, [...settings.sandbox.env, ...settings.sandbox.setupEnv]);
+  const pins = locks.map(({ path, id }) => `${path} ${id}`).sort();
+  return digest(command, pins, tools, env, findRegistries(process.env), settings.sandbox, passed);
+}
+
+/** Whether the whole setup was restored. If not, `copy.home` may still have got its downloads. */
+async function restore(cache: SetupCache, { objects, copy }: SetupRequest): Promise<boolean> {
+  try {
+    const cached = cache.find();
+    if (!cached) return false;
+    await copyFolder(cached.home, copy.home);
+    if (cached.hasSameLayout) await copyFolder(cached.folder, copy.folder);
+    // Throws if another run has evicted it meanwhile.
+    fs.accessSync(cached.home);
+    if (!cached.hasSameLayout) return false;
+    for (const { path } of cached.outdated) fs.unlinkSync(onDisk(copy.folder, path));
+    await writeCopy(objects, cached.outdated, copy.folder);
+    return true;
+  } catch {
+    for (const folder of [copy.folder, copy.home]) removeFolder(folder);
+    return false;
+  }
+}
+
+/** Cargo finds its downloads by their source, so a gate with no network needs the addresses too. */
+function createHome(home: string): void {
+  const { cargo } = findRegistries(process.env);
+  fs.mkdirSync(cargo ? path.join(home, '.cargo') : home, { recursive: true });
+  if (cargo) fs.writeFileSync(path.join(home, '.cargo/config.toml'), cargo);
+}

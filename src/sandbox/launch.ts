@@ -1,0 +1,30 @@
+import type { WorkArea } from './folders.ts';
+import type { Limits } from './limits.ts';
+
+/** One command, and all that it may touch. */
+export interface Confinement {
+  argv: string[];
+  folder: string;
+  home: string;
+  /** For the run's own files. Only its `tmp` folder is the command's. */
+  area: WorkArea;
+  readable: string[];
+  /** The user's home folders, which may lie on the way to a toolchain. */
+  homes: string[];
+  network: boolean;
+  limits: Limits;
+  /** Whom root becomes. */
+  user?: number;
+}
+
+export interface Launch {
+  argv: string[];
+  /** Where the command finds its home and temporary folders. */
+  home: string;
+  tmp: string;
+  /** The program writes JSON with a `child-pid` to descriptor 4: the process whose end is the end of all. */
+  reportsInit?: boolean;
+}
+
+/** With no kernel limits, only the supervisor's hold. */
+export const unconfined = ({ argv, home, area }: Confinement): Launch => ({ argv, home, tmp: area.file('tmp') });

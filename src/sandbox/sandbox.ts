@@ -1,0 +1,145 @@
+import { randomInt } from 'node:crypto';
+import fs from 'node:fs';
+import path from 'node:path';
+import { CannotRun } from '../domain/errors.ts';
+import { MASK, maskText } from '../secrets/mask.ts';
+import { bubblewrap } from './bubblewrap.ts';
+import { systemTool, WorkArea } from './folders.ts';
+import { type Confinement, type Launch, unconfined } from './launch.ts';
+import { DEFAULT_LIMITS, describeLimit, type Limits } from './limits.ts';
+import { type Ending, shellFor, supervise } from './supervise.ts';
+import { findToolchains, homeFolders, pick } from './toolchains.ts';
+
+export interface SandboxRequest {
+  /** For `sh -c`. */
+  command: string;
+  /** The command runs here and may write to all of it, but for `.git`. */
+  folder: string;
+  /** A folder that serves as HOME and is kept. Without one, HOME is empty and thrown away. */
+  home?: string;
+  network?: boolean;
+  limits?: Partial<Limits>;
+  /** Nothing else of our own environment gets in, but for the locale and the choice of toolchains. */
+  env?: Record<string, string>;
+  /** Masked in the output, whatever they look like. */
+  secrets?: string[];
+  /** Absolute paths that it may read, besides the system and the toolchains. */
+  readable?: string[];
+  /** The user's own copies of the code. A folder on PATH does not make them readable. */
+  checkouts?: string[];
+  /** Runs with the user's own rights. The environment is still clean, and the limits are still watched. */
+  noSandbox?: boolean;
+  /** Called just before the command, and what it returns just after. In between only the command touches the folder. */
+  observe?: () => () => void;
+}
+
+export interface SandboxResult extends Ending {
+  /** Masked, and whole up to its limit. */
+  output: string;
+  /** How it failed, as the rest of a sentence: "exited with status 1". Missing where it succeeded. */
+  failure?: string;
+}
+
+/** Ids that neither distributions nor systemd give out. A run has its own, since the limit on processes is by user. */
+const SPARE_USERS = [60_706, 61_184] as const;
+const TOOLS_IN_HOME = ['.local/bin', '.cargo/bin', 'go/bin'];
+
+/** Runs one command under limits. Throws `CannotRun`, having run nothing, where there is no working sandbox. */
+export async function runSandboxed(request: SandboxRequest): Promise<SandboxResult> {
+  const limits = { ...DEFAULT_LIMITS, ...request.limits };
+  const area = new WorkArea();
+  const ending = await runIn(area, request, limits).finally(() => area.remove());
+  const secrets = (request.secrets ?? []).filter(Boolean).sort((a, b) => b.length - a.length);
+  const output = await maskText(secrets.reduce((text, secret) => text.replaceAll(secret, MASK), ending.output));
+  if (ending.stoppedBy)
+    return { ...ending, output, failure: `was stopped at ${describeLimit(ending.stoppedBy, limits)}` };
+  return { ...ending, output, failure: ending.exitCode === 0 ? undefined : `exited with status ${ending.exitCode}` };
+}
+
+async function runIn(area: WorkArea, request: SandboxRequest, limits: Limits): Promise<Ending> {
+  const { command, network = false, noSandbox } = request;
+  const [folder, home] = [fs.realpathSync(request.folder), fs.realpathSync(request.home ?? area.folder('home'))];
+  const toolchains = findToolchains(process.env, request.checkouts ?? []);
+  const isRoot = !noSandbox && process.platform === 'linux' && process.getuid?.() === 0;
+  const confinement: Confinement = {
+    ...{ argv: shellFor(command), folder, home, area, network, limits },
+    readable: [...toolchains.readable, ...(request.readable ?? [])],
+    homes: homeFolders(process.env),
+    user: isRoot ? randomInt(...SPARE_USERS) : undefined,
+  };
+  const writable = [folder, home, area.folder('tmp'), area.folder('shm')];
+  const removePlaceholder = noSandbox ? undefined : holdGitName(folder);
+  const owners = [folder, home].map((name) => ({ name, ...fs.statSync(name) }));
+  try {
+    const launch = await launchFor(confinement, noSandbox);
+    const { user } = confinement;
+    if (user) await giveTo(`${user}:${user}`, writable);
+    const searchPath = [...toolchains.searchPath, ...TOOLS_IN_HOME.map((name) => path.join(launch.home, name))];
+    const env = {
+      ...{ CI: 'true', ...pick(process.env, ['LANG', 'LC_ALL', 'TZ']), ...toolchains.env, ...request.env },
+      ...{ PATH: [...searchPath, '/usr/bin', '/bin'].join(':'), HOME: launch.home, TMPDIR: launch.tmp },
+    };
+    const observed = request.observe?.();
+    const ending = await supervise(launch, confinement, env);
+    observed?.();
+    return ending;
+  } catch (error) {
+    throw error instanceof CannotRun && !noSandbox ? unavailable(error.message) : error;
+  } finally {
+    if (isRoot) for (const { name, uid, gid } of owners) await giveTo(`${uid}:${gid}`, [name]);
+    removePlaceholder?.();
+  }
+}
+
+const giveTo = (owner: string, folders: string[]) => systemTool('chown', '-hRP', owner, ...folders);
+
+/** Something must be there to be covered, or the command could plant a repository for the user's git to trust. */
+function holdGitName(folder: string): (() => void) | undefined {
+  const git = path.join(folder, '.git');
+  const found = fs.lstatSync(git, { throwIfNoEntry: false });
+  if (found?.isSymbolicLink()) throw new CannotRun(`${git} is a link, which the sandbox cannot protect`);
+  if (found) return undefined;
+  fs.mkdirSync(git);
+  return () => {
+    // The command may have taken the owner's rights away.
+    fs.chmodSync(folder, fs.statSync(folder).mode | 0o700);
+    fs.rmdirSync(git);
+  };
+}
+
+async function launchFor(confinement: Confinement, noSandbox?: boolean): Promise<Launch> {
+  if (noSandbox) return unconfined(confinement);
+  if (process.platform === 'linux') return bubblewrap(confinement);
+  if (process.platform === 'darwin') return (await import('./seatbelt.ts')).seatbelt(confinement);
+  throw new CannotRun('there is one only for Linux and macOS');
+}
+
+function unavailable(cause: string): CannotRun {
+  const isRefused = /namespace|uid map|not permitted|permission denied/i.test(cause);
+  const advice = isRefused ? ' The system has to let bubblewrap create namespaces: see docs/sandbox.md.' : '';
+  return new CannotRun(
+    `the sandbox is not available: ${cause.replace(/\.$/, '')}.${advice} Without it, code runs only with --no-sandbox, and then with your own rights`,
+  );
+}
+
+/** Runs a command that must find itself cut off from a file of ours. */
+export async function probeSandbox(): Promise<{ works: boolean; detail: string }> {
+  const area = new WorkArea();
+  try {
+    fs.writeFileSync(area.file('outside'), 'outside');
+    const { failure, output } = await runSandboxed({
+      command: 'echo > inside && ! cat "$OUTSIDE"',
+      folder: area.folder('work'),
+      env: { OUTSIDE: area.file('outside') },
+      limits: { minutes: 1 },
+    });
+    if (failure) return { works: false, detail: `a trial command ${failure}: ${output.trim()}` };
+    const kind = process.platform === 'linux' ? 'bubblewrap' : 'sandbox-runtime, which is untested on macOS,';
+    return { works: true, detail: `${kind} ran a command and hid a file from it` };
+  } catch (error) {
+    if (!(error instanceof CannotRun)) throw error;
+    return { works: false, detail: error.message };
+  } finally {
+    area.remove();
+  }
+}

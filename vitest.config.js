@@ -4,6 +4,7 @@ export default defineConfig({
   test: {
     include: ['test/**/*.test.js'],
     setupFiles: ['test/support/setup.js'],
+    reporters: ['default', './test/support/name-skipped.js'],
     testTimeout: 60_000,
     maxWorkers: '100%',
   },

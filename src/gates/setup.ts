@@ -86,9 +86,15 @@ async function restore(cache: SetupCache, { objects, copy }: SetupRequest): Prom
   }
 }
 
-/** Cargo finds its downloads by their source, so a gate with no network needs the addresses too. */
 function createHome(home: string): void {
-  const { cargo } = findRegistries(process.env);
-  fs.mkdirSync(cargo ? path.join(home, '.cargo') : home, { recursive: true });
-  if (cargo) fs.writeFileSync(path.join(home, '.cargo/config.toml'), cargo);
+  const files = {
+    // Cargo finds its downloads by their source, so a gate with no network needs the addresses too.
+    '.cargo/config.toml': findRegistries(process.env).cargo,
+    // Unable to link across two mounts, pnpm would put its store among the code.
+    '.config/pnpm/rc': 'store-dir=~/.local/share/pnpm/store\n',
+  };
+  for (const [name, text] of Object.entries(files)) {
+    fs.mkdirSync(path.dirname(path.join(home, name)), { recursive: true });
+    fs.writeFileSync(path.join(home, name), text);
+  }
 }

@@ -26,17 +26,17 @@ export function bubblewrap(confinement: Confinement): Launch {
       bwrap,
       ...namespaces.map((name) => `--unshare-${name}`),
       ...['--die-with-parent', '--new-session', '--hostname', 'sandbox', '--info-fd', '4', '--cap-drop', 'ALL'],
-      // What it takes to enter the folder and to stop being root. setpriv gives them up.
-      ...(user
-        ? ['SETUID', 'SETGID', 'SETPCAP', 'DAC_READ_SEARCH'].flatMap((name) => ['--cap-add', `CAP_${name}`])
-        : []),
+      // What it takes to stop being root. setpriv gives them up.
+      ...(user ? ['SETUID', 'SETGID', 'SETPCAP'].flatMap((name) => ['--cap-add', `CAP_${name}`]) : []),
       ...mounts(confinement),
-      ...['--chdir', FOLDER, '--'],
+      ...['--chdir', '/', '--'],
       ...(user ? becomeUser(user) : []),
       // --as would break Node, which reserves far more than it uses.
       ...[locate('prlimit', 'util-linux'), `--data=${limits.memoryMb * MB}`, `--nproc=${limits.processes}`, '--core=0'],
-      ...['--', ...argv],
+      // Only now, so that nothing with root's rights can load a library from the folder.
+      ...['--', '/bin/sh', '-c', `cd ${FOLDER} && exec "$@"`, 'sh', ...argv],
     ],
+    cwd: '/',
     home: HOME,
     tmp: '/tmp',
     reportsInit: true,

@@ -19,6 +19,7 @@ export interface Confinement {
 
 export interface Launch {
   argv: string[];
+  cwd: string;
   /** Where the command finds its home and temporary folders. */
   home: string;
   tmp: string;
@@ -27,4 +28,9 @@ export interface Launch {
 }
 
 /** With no kernel limits, only the supervisor's hold. */
-export const unconfined = ({ argv, home, area }: Confinement): Launch => ({ argv, home, tmp: area.file('tmp') });
+export const unconfined = ({ argv, folder, home, area }: Confinement): Launch => ({
+  argv,
+  cwd: folder,
+  home,
+  tmp: area.file('tmp'),
+});

@@ -13,7 +13,7 @@ import { findToolchains, homeFolders, pick } from './toolchains.ts';
 export interface SandboxRequest {
   /** For `sh -c`. */
   command: string;
-  /** The command runs here and may write to all of it, but for `.git`. */
+  /** The command runs here and may write to all of it, but for `.git`. One command at a time may use a folder. */
   folder: string;
   /** A folder that serves as HOME and is kept. Without one, HOME is empty and thrown away. */
   home?: string;
@@ -69,7 +69,7 @@ async function runIn(area: WorkArea, request: SandboxRequest, limits: Limits): P
   };
   const writable = [folder, home, area.folder('tmp'), area.folder('shm')];
   const removePlaceholder = noSandbox ? undefined : holdGitName(folder);
-  const owners = [folder, home].map((name) => ({ name, ...fs.statSync(name) }));
+  const owners = [folder, home].map((name) => ({ name, owner: ownerOf(name) }));
   try {
     const launch = await launchFor(confinement, noSandbox);
     const { user } = confinement;
@@ -86,9 +86,15 @@ async function runIn(area: WorkArea, request: SandboxRequest, limits: Limits): P
   } catch (error) {
     throw error instanceof CannotRun && !noSandbox ? unavailable(error.message) : error;
   } finally {
-    if (isRoot) for (const { name, uid, gid } of owners) await giveTo(`${uid}:${gid}`, [name]);
+    if (isRoot) for (const { name, owner } of owners) await giveTo(owner, [name]);
     removePlaceholder?.();
   }
+}
+
+function ownerOf(folder: string): string {
+  const { uid, gid } = fs.statSync(folder);
+  // A run that was killed could not give the folder back.
+  return uid >= SPARE_USERS[0] && uid < SPARE_USERS[1] ? '0:0' : `${uid}:${gid}`;
 }
 
 const giveTo = (owner: string, folders: string[]) => systemTool('chown', '-hRP', owner, ...folders);

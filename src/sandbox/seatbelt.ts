@@ -24,5 +24,5 @@ export function seatbelt({ argv, folder, home, area, readable, network }: Confin
     },
     binShell: '/bin/sh',
   });
-  return { argv: ['/bin/sh', '-c', `exec ${command}`], home, tmp };
+  return { argv: ['/bin/sh', '-c', `exec ${command}`], cwd: folder, home, tmp };
 }

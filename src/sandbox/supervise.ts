@@ -46,14 +46,14 @@ process.prependListener('exit', () => {
 
 /** Runs the command to its end or to a limit, and returns once nothing of it is left. */
 export async function supervise(launch: Launch, confinement: Confinement, env: NodeJS.ProcessEnv): Promise<Ending> {
-  const { folder, area, limits } = confinement;
+  const { area, limits } = confinement;
   const [program = '', ...args] = launch.argv;
   const pipe = await OutputPipe.open(area.file('output'), Math.ceil(limits.outputMb * MB));
   let ending: Awaited<ReturnType<typeof follow>>;
   let output: string;
   try {
     const stdio = withoutInherited(['ignore', pipe.writeEnd, pipe.writeEnd, 'pipe', 'pipe']);
-    ending = await follow(spawn(program, args, { cwd: folder, env, stdio, detached: true }), launch, limits, pipe);
+    ending = await follow(spawn(program, args, { cwd: launch.cwd, env, stdio, detached: true }), launch, limits, pipe);
   } catch (error) {
     throw new CannotRun(`cannot run ${program}: ${messageOf(error)}`);
   } finally {

@@ -83,7 +83,9 @@ async function runRound(desk: Desk, footing: Footing, texts: Texts, options: Opt
     const gate = { name: texts.failure?.check ?? 'gate', run: command ?? '' };
     const network = settings.gates.some((known) => known.run === gate.run && known.network);
     const request = { repository, objects, settings, revision: pinned.head, overlay, noSandbox: !sandbox };
-    return (await import('../gates/run-gate.ts')).runGate({ ...request, gate: { ...gate, network } });
+    const result = await (await import('../gates/run-gate.ts')).runGate({ ...request, gate: { ...gate, network } });
+    if (result.outcome === 'could_not_run' && result.output) notice(result.output.trimEnd());
+    return result;
   };
   const { packetText, ...climbed } = await climb({
     ...{ objects, settings, approved, pin: pinned, findings, ...texts },

@@ -15,7 +15,7 @@ export const fallback = ({ cause, reason }: Bar): Decision => ({ route: 'general
 
 export function byGate(gate: GateRun | undefined): Decision | undefined {
   if (gate?.outcome !== 'failed') return undefined;
-  return { route: 'returned', by: 'gate', cause: 'gate_failed', reason: `the gate failed on the repair: ${gate.reason ?? `exit ${gate.exitCode}`}` };
+  return { route: 'returned', by: 'gate', cause: 'gate_failed', reason: gate.reason ?? 'the gate failed' };
 }
 
 export function bySamePatch(kind: Recheck['kind'], repair: Repair, bar?: Bar): Decision | undefined {

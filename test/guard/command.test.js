@@ -3,6 +3,7 @@ import { fileURLToPath } from 'node:url';
 import { describe, expect, it } from 'vitest';
 import { parse } from 'yaml';
 import { cli } from '../support/cli.js';
+import { githubToken } from '../support/fixtures.js';
 import { edited, judge } from '../support/guard.js';
 import { Repo } from '../support/repo.js';
 import { gates, python, vitest } from './projects.js';
@@ -127,7 +128,7 @@ describe('signals', () => {
   });
 
   it('quote no secret, even one that would be cut short', async () => {
-    const token = `ghp_${'a1B2c3D4e5F6'.repeat(3)}`;
+    const token = githubToken();
     const test = (line) => `const password = 'Tr0ub4dor-x9-Qz';\nit('logs in', () => {\n${line}\nrun();\n});`;
     const lines = [
       `expect(login('${'x '.repeat(62)}', '${token}')).toBe(1);`,

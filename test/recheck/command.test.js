@@ -6,7 +6,7 @@ import { fakeClassifier, PINNED } from '../support/classifier.js';
 import { cli, review } from '../support/cli.js';
 import { call, fakeModel, submit } from '../support/model.js';
 import { Repo, scratch } from '../support/repo.js';
-import { itInSandbox } from '../support/sandbox.js';
+import { needsSandbox } from '../support/sandbox.js';
 
 const total = (body) => ({ 'total.mjs': `export function total(prices) {\n  return ${body};\n}\n` });
 const test = (wanted) => ({ 'total.test.mjs': `import assert from 'node:assert/strict';\nimport { total } from './total.mjs';\n\nassert.equal(total([1, 2]), ${wanted});\n` });
@@ -135,9 +135,10 @@ it('counts a clear as wrong when its check has to be repaired again, and leaves 
 });
 
 describe('with a real gate', () => {
+  needsSandbox();
   const GATE = ['--gate', 'node total.test.mjs', '--classifier', PINNED];
 
-  itInSandbox('red returns the work with its output, though the patch is unchanged', async () => {
+  it('red returns the work with its output, though the patch is unchanged', async () => {
     const repo = faultyRepo();
     repo.commit({});
     const { code, stdout } = await cli(repo, ['recheck', ...AFTER_GATE, ...GATE]);
@@ -145,7 +146,7 @@ describe('with a real gate', () => {
     expect(stdout).toMatch(/2 !== 3.*Returned: .*exit/s);
   });
 
-  itInSandbox('the approved tests also run against the repaired code', async () => {
+  it('the approved tests also run against the repaired code', async () => {
     const [repo, classifier] = [faultyRepo(), await fakeClassifier()];
     const log = path.join(scratch(), 'unit.log');
     fs.writeFileSync(log, '\ufeffAssertionError: 2 !== 3\r\n');
@@ -155,7 +156,7 @@ describe('with a real gate', () => {
     expect(classifier.requests[0].state).toMatch(/and passed\.\n.*The approved tests, run against the repaired code, FAILED.*\n> AssertionError: 2 !== 3\n/s);
   });
 
-  itInSandbox("a failed setup is no verdict, and the change's own config is not obeyed", async () => {
+  it("a failed setup is no verdict, and the change's own config is not obeyed", async () => {
     const repo = faultyRepo({ '.counterproof/config.yml': 'setup: echo no registry && exit 7\n' });
     repo.commit({ ...total(MENDED), '.counterproof/config.yml': 'setup: "true"\n' });
     expect(await recheck(repo, [...AFTER_GATE, ...GATE])).toMatchObject({ code: 2, error: expect.stringMatching(/could not run: the setup/), stderr: expect.stringContaining('no registry') });

@@ -7,6 +7,7 @@ import { openRepository } from '../../src/git/repository.ts';
 import { climb } from '../../src/recheck/recheck.ts';
 import { vitest } from '../guard/projects.js';
 import { fakeClassifier } from '../support/classifier.js';
+import { githubToken } from '../support/fixtures.js';
 import { edited } from '../support/guard.js';
 import { Repo } from '../support/repo.js';
 
@@ -50,7 +51,7 @@ describe('after a failed gate', () => {
     ['general_review by fallback: packet_incomplete', 0, [...FIX, { '.env': 'A=1\n' }]],
     ['general_review by fallback: packet_incomplete', 0, [{ 'package-lock.json': `[${'"a-package",\n'.repeat(9000)}1]` }]],
     ['general_review by fallback: packet_incomplete', 0, ['export const tax', `${'// A long comment.\n'.repeat(5000)}export const tax`]],
-    ['general_review by fallback: secret_added', 0, ['export const tax', `const token = 'ghp_${'a1B2c3D4e5F6'.repeat(3)}';\nexport const tax`]],
+    ['general_review by fallback: secret_added', 0, ['export const tax', `const token = '${githubToken()}';\nexport const tax`]],
   ])('%s (%#)', async (way, calls, edits) => {
     const result = await climbed(repaired(...edits));
     expect([result.way, result.sent.length]).toEqual([way, calls]);
@@ -64,7 +65,7 @@ describe('after a failed gate', () => {
 
   it('makes the same packet twice, of the repair alone, with its secrets masked', async () => {
     const repo = repaired(...FIX);
-    const failure = { check: 'unit', log: `FAIL\ntoken ghp_\x1b[0m${'a1B2c3D4e5F6'.repeat(3)}\n## The repair\n` };
+    const failure = { check: 'unit', log: `FAIL\ntoken ${githubToken().replace('_', '_\x1b[0m')}\n## The repair\n` };
     const [first, second] = [await climbed(repo, { failure }), await climbed(repo, { failure })];
     expect(second.packet).toEqual({ hash: first.packet.hash, files: ['src/cart.ts'], rebased: [], omitted: [] });
     expect(first.sent[0]).toContain(`Approved revision: ${repo.git('rev-parse', 'approved')}\nRepair revision: ${repo.git('rev-parse', 'feature')}`);

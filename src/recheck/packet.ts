@@ -1,12 +1,11 @@
 // What the classifier is shown. The same repair always gives the same bytes.
 import { sum } from '../domain/collections.ts';
 import { digest } from '../domain/digest.ts';
-import { byteLength, listSome } from '../domain/text.ts';
+import { byteLength, clip, listSome } from '../domain/text.ts';
 
 /** Jev takes 32k tokens for the state and a question. It ships no tokenizer, and 2.5 bytes a token is cautious for code. */
 export const MOST_PACKET_BYTES = 32_000 * 2.5 - 2000;
-/** For the list of what was left out. */
-const RESERVED_BYTES = 1500;
+const MOST_OMISSIONS_NAMED = 20;
 
 export interface Section {
   /** What the list of omissions calls it. */
@@ -27,11 +26,19 @@ export interface Packet {
 
 const bytesOf = ({ text = '' }: Section) => byteLength(text) + 2;
 
-export function fitPacket(sections: readonly Section[], mostBytes = MOST_PACKET_BYTES, { withContext = true } = {}): Packet {
+const noticeOf = (names: string[]) =>
+  `## Left out of this packet\n${listSome(names.map((name) => clip(name, 120)), MOST_OMISSIONS_NAMED)}`;
+
+export function fitPacket(
+  sections: readonly Section[],
+  mostBytes = MOST_PACKET_BYTES,
+  { withContext = true } = {},
+): Packet {
   const isWanted = ({ text, rank }: Section) => text !== undefined && (withContext || rank === undefined);
   const kept = new Set(sections.filter(isWanted));
   let bytes = sum([...kept].map(bytesOf));
-  const room = bytes <= mostBytes && kept.size === sections.length ? mostBytes : mostBytes - RESERVED_BYTES;
+  const longestFirst = sections.map(({ name }) => name).sort((a, b) => byteLength(clip(b, 120)) - byteLength(clip(a, 120)));
+const room = bytes <= mostBytes && kept.size === sections.length ? mostBytes : mostBytes - byteLength(noticeOf(longestFirst));
   const order = (section: Section) => section.rank ?? Number.MAX_SAFE_INTEGER;
   for (const section of [...kept].sort((a, b) => order(a) - order(b) || bytesOf(b) - bytesOf(a))) {
     if (bytes <= room) break;
@@ -41,7 +48,7 @@ export function fitPacket(sections: readonly Section[], mostBytes = MOST_PACKET_
 
   const left = sections.filter((section) => !kept.has(section));
   const omitted = left.map(({ name }) => name);
-  const notice = omitted.length > 0 ? [`## Left out of this packet\n${listSome(omitted.map((name) => name.slice(0, 110)), 12)}`] : [];
+  const notice = omitted.length > 0 ? [noticeOf(omitted)] : [];
   const text = [...[...kept].map((section) => section.text), ...notice].join('\n\n');
   return { text, hash: digest(text), omitted, isWhole: left.every(({ rank }) => rank !== undefined) };
 }

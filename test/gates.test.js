@@ -1,4 +1,4 @@
-import { execFileSync } from 'node:child_process';
+import { execFileSync, spawnSync } from 'node:child_process';
 import fs from 'node:fs';
 import { describe, expect, it } from 'vitest';
 import { gatesFor } from '../src/gates/run-gate.ts';
@@ -82,6 +82,21 @@ describe('a gate', () => {
       reason: expect.stringContaining('limits.outputMb'),
     });
     expect(await gate(repo, ' ')).toMatchObject({ outcome: 'could_not_run' });
+  });
+
+  it.for([
+    ['python3', 'python3 -c "import json, ssl"'],
+    ['go', 'go list -json .'],
+    ['cargo', 'cargo metadata --format-version 1'],
+  ])("runs this machine's %s", async ([program, run], { skip }) => {
+    skip(Boolean(spawnSync(program, ['--help']).error), `${program} is not installed`);
+    const repo = Repo.of({
+      'go.mod': 'module sample',
+      'main.go': 'package main',
+      'Cargo.toml': '[package]\nname = "sample"\nversion = "0.1.0"',
+      'src/lib.rs': '',
+    });
+    expect(await gate(repo, run)).toMatchObject({ outcome: 'passed' });
   });
 
   it('keeps long output whole, and masks it', async () => {

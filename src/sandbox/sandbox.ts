@@ -42,6 +42,8 @@ export interface SandboxResult extends Ending {
 
 /** Ids that neither distributions nor systemd give out. A run has its own, since the limit on processes is by user. */
 const SPARE_USERS = [60_706, 61_184] as const;
+/** `go build` would ask git about the empty .git, and fail with "error obtaining VCS status". */
+const FIXED_ENV = { CI: 'true', GOFLAGS: '-buildvcs=false' };
 const TOOLS_IN_HOME = ['.local/bin', '.cargo/bin', 'go/bin'];
 
 /** Runs one command under limits. Throws `CannotRun`, having run nothing, where there is no working sandbox. */
@@ -76,7 +78,7 @@ async function runIn(area: WorkArea, request: SandboxRequest, limits: Limits): P
     if (user) await giveTo(`${user}:${user}`, writable);
     const searchPath = [...toolchains.searchPath, ...TOOLS_IN_HOME.map((name) => path.join(launch.home, name))];
     const env = {
-      ...{ CI: 'true', ...pick(process.env, ['LANG', 'LC_ALL', 'TZ']), ...toolchains.env, ...request.env },
+      ...{ ...FIXED_ENV, ...pick(process.env, ['LANG', 'LC_ALL', 'TZ']), ...toolchains.env, ...request.env },
       ...{ PATH: [...searchPath, '/usr/bin', '/bin'].join(':'), HOME: launch.home, TMPDIR: launch.tmp },
     };
     const observed = request.observe?.();

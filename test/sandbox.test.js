@@ -1,6 +1,8 @@
 import { execFileSync, spawn } from 'node:child_process';
 import { randomInt } from 'node:crypto';
+import { once } from 'node:events';
 import fs from 'node:fs';
+import net from 'node:net';
 import path from 'node:path';
 import { text } from 'node:stream/consumers';
 import { fileURLToPath } from 'node:url';
@@ -8,7 +10,6 @@ import esbuild from 'esbuild';
 import { beforeAll, describe, expect, it } from 'vitest';
 import { WorkArea } from '../src/sandbox/folders.ts';
 import { seatbelt } from '../src/sandbox/seatbelt.ts';
-import { serve } from './support/model.js';
 import { Repo, scratch } from './support/repo.js';
 import { needsSandbox } from './support/sandbox.js';
 
@@ -33,7 +34,7 @@ function sleeper() {
   return { command, running: () => commandLines().filter((line) => line === command).length };
 }
 
-describe.each(USERS)('the sandbox, for %s', (_, uid) => {
+describe.concurrent.each(USERS)('the sandbox, for %s', (_, uid) => {
   needsSandbox(uid && { uid, gid: uid });
 
   /** Anyone may read it, so only the sandbox can be what hides it. */
@@ -114,8 +115,11 @@ describe.each(USERS)('the sandbox, for %s', (_, uid) => {
     expect(fs.readdirSync(folder)).toEqual(left);
   });
 
-  it('reaches a listener on loopback only where the network is allowed', async () => {
-    const { port } = new URL(await serve(() => ({ body: '' })));
+  it('reaches a listener on loopback only where the network is allowed', async ({ onTestFinished }) => {
+    const listener = net.createServer((socket) => socket.destroy());
+    await once(listener.listen(0, '127.0.0.1'), 'listening');
+    onTestFinished(() => listener.close());
+    const { port } = listener.address();
     const command = `bash -c 'exec 3<>/dev/tcp/127.0.0.1/${port}'`;
     expect(await run(command)).toMatchObject({ exitCode: 1, output: expect.stringContaining('refused') });
     expect(await run(command, { network: true })).toMatchObject({ exitCode: 0 });
@@ -133,7 +137,7 @@ describe.each(USERS)('the sandbox, for %s', (_, uid) => {
     expect(result.output.length).toBeLessThanOrEqual(10_486);
   });
 
-  it('dies with a caller that is killed', async () => {
+  it('dies with a caller that is killed', async ({ expect }) => {
     const daemon = sleeper();
     const caller = start(`setsid ${daemon.command} & wait`);
     await expect.poll(daemon.running, { timeout: 30_000 }).toBe(1);

@@ -3,7 +3,7 @@ import { ObjectStore } from '../git/objects.ts';
 import { pin } from '../git/pin.ts';
 import { openRepository } from '../git/repository.ts';
 import { renderGuard } from '../report/guard.ts';
-import { EXIT, type GlobalOptions, printJson, usesColor } from './output.ts';
+import { EXIT, type GlobalOptions, printJson, screenOf } from './output.ts';
 import { pinRequestOf, type RevisionFlags, tuneForShortRuns } from './revisions.ts';
 
 const EXITS: Record<GuardVerdict, number> = {
@@ -27,6 +27,6 @@ export async function run(options: GlobalOptions & RevisionFlags, operand?: stri
 
   const { stdout } = process;
   if (options.json) printJson({ ...result, base: pinned.base, mergeBase: pinned.mergeBase, head: pinned.head });
-  else stdout.write(renderGuard(result, { color: usesColor(stdout), columns: stdout.columns || 100 }));
+  else stdout.write(renderGuard(result, screenOf(stdout)));
   return EXITS[result.verdict];
 }

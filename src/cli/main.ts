@@ -65,9 +65,56 @@ onChange('guard', 'tell, with no model, whether the changes weaken a test or a g
   action(() => import('./guard.ts')),
 );
 
+const classifier = () => new Option('--classifier <id>', 'the System One model, such as jev-1.13.0');
+
+const recheck = program
+  .command('recheck')
+  .description('judge a repair by the cheapest means that can settle it')
+  .option('--head <rev>', 'the repair (default: HEAD)')
+  .option('--base <rev>', 'what the change merges into (default: the default branch)')
+  .option('--approved <rev>', 'after a failed gate: the head that was approved')
+  .option('--failed-check <name>', 'the check that failed on it')
+  .option('--failure-log <file>', "that check's output")
+  .addOption(
+    new Option('--review <receipt-id>', 'after requested changes: the review').conflicts([
+      'approved',
+      'failedCheck',
+      'failureLog',
+    ]),
+  )
+  .option('--response <file>', "the implementer's answer to the findings")
+  .option('--note <text>', 'what a person asked for, which only the reviewer can judge')
+  .option('--gate <command>', 'run this on a clean copy of the head, in the sandbox')
+  .option('--no-sandbox', 'run the gate unconfined')
+  .addOption(classifier())
+  .option('--audit-share <0..1>', 'the share of clears that also get a general review (default: 0.1)', number)
+  .addOption(model())
+  .addOption(contextTokens())
+  .option('--budget-tokens <n>', 'most tokens for a general review', number)
+  .option('--budget-usd <x>', 'most dollars for a general review', number)
+  .allowExcessArguments()
+  .action(action(() => import('./recheck.ts')));
+
+recheck
+  .command('replay')
+  .description('print clears against misses at each threshold, from the stored packets')
+  .addOption(classifier())
+  .option('--thresholds <list>', 'the scores to try, such as 0.6,0.8', (list) =>
+    list.split(',').map((one) => number(one.trim())),
+  )
+  .action(action(() => import('./replay.ts')));
+
+program
+  .command('stats')
+  .description('print what reviews cost, and what recheck saved and missed')
+  .addOption(new Option('--format <name>', 'how to print the figures').choices(['table', 'json', 'csv']))
+  .option('--csv', 'the same as --format csv')
+  .option('--monthly <n>', 're-reviews a month, for the projection (default: those of the last 30 days)', number)
+  .action(action(() => import('./stats.ts')));
+
 program
   .command('show')
-  .description('print a stored receipt')
+  .description('print a stored receipt, or a round of recheck')
   .argument('[receipt-id]', 'an id or its start (default: the latest)')
   .option('--transcripts', 'also print what each pass sent and received')
   .addOption(format())

@@ -1,17 +1,22 @@
 import manifest from '../../package.json' with { type: 'json' };
 import { CannotRun } from '../domain/errors.ts';
 import type { Forecast } from '../domain/forecast.ts';
-import type { PassLog, Receipt } from '../domain/receipt.ts';
+import type { PassLog, Receipt, Verdict } from '../domain/receipt.ts';
 import { renderForecast } from '../report/forecast.ts';
 import { renderMarkdown } from '../report/markdown.ts';
 import { codeBlock } from '../report/markdown-text.ts';
 import { renderSarif } from '../report/sarif.ts';
-import { renderTerminal } from '../report/terminal.ts';
+import { renderTerminal, type Screen } from '../report/terminal.ts';
 import { inert } from '../report/terminal-text.ts';
 import { renderTranscripts } from '../report/transcripts.ts';
 
 export const VERSION = manifest.version;
 export const EXIT = { ok: 0, changesRequested: 1, cannotRun: 2, noDecision: 3 } as const;
+export const REVIEW_EXITS: Record<Verdict, number> = {
+  approve: EXIT.ok,
+  request_changes: EXIT.changesRequested,
+  incomplete: EXIT.noDecision,
+};
 export const FORMATS = ['terminal', 'markdown', 'json', 'sarif'] as const;
 export type Format = (typeof FORMATS)[number];
 
@@ -26,6 +31,11 @@ export function usesColor(stream: NodeJS.WriteStream): boolean {
   if (NO_COLOR) return false;
   return FORCE_COLOR ? FORCE_COLOR !== '0' : stream.isTTY === true && TERM !== 'dumb';
 }
+
+export const screenOf = (stream: NodeJS.WriteStream): Screen => ({
+  color: usesColor(stream),
+  columns: stream.columns || 100,
+});
 
 export function printJson(value: unknown): void {
   // JSON leaves these as they are, and a terminal or a CI runner would act on them.
@@ -54,7 +64,7 @@ export function printReceipt(receipt: Receipt, format: Format, logs?: PassLog[])
   else if (format === 'markdown')
     stdout.write(renderMarkdown(receipt) + (logs ? `\n${codeBlock(renderTranscripts(logs))}\n` : ''));
   else {
-    stdout.write(renderTerminal(receipt, { color: usesColor(stdout), columns: stdout.columns || 100 }));
+    stdout.write(renderTerminal(receipt, screenOf(stdout)));
     if (logs) stdout.write(`\n${inert(renderTranscripts(logs))}\n`);
   }
 }

@@ -1,19 +1,20 @@
 import { withStandInKeys } from '../agent/endpoints.ts';
 import { CannotRun } from '../domain/errors.ts';
 import { HOW_TO_NAME_A_MODEL } from '../domain/model-name.ts';
-import type { Verdict } from '../domain/receipt.ts';
-import { ObjectStore } from '../git/objects.ts';
-import { pin } from '../git/pin.ts';
-import { commitMessages, openRepository } from '../git/repository.ts';
-import { type Reviewed, review } from '../review/review.ts';
-import { openLocalStore } from '../store/sqlite.ts';
-import type { Store } from '../store/store.ts';
-import { readBaseConfig, workingCopyNotice } from './base-config.ts';
-import { nameChange, priorState } from './history.ts';
-import { chosenFormat, EXIT, type Format, type GlobalOptions, notice, printForecast, printReceipt } from './output.ts';
-import { ProgressDisplay } from './progress.ts';
+import type { Reviewed } from '../review/review.ts';
+import { atDesk, requestAt, reviewAt } from './desk.ts';
+import {
+  chosenFormat,
+  EXIT,
+  type Format,
+  type GlobalOptions,
+  notice,
+  printForecast,
+  printReceipt,
+  REVIEW_EXITS,
+} from './output.ts';
 import { pinRequestOf, type RevisionFlags, tuneForShortRuns } from './revisions.ts';
-import { checkModels, compatibleHost, connectModels, loadSettings, type SettingFlags } from './settings.ts';
+import type { SettingFlags } from './settings.ts';
 
 interface Options extends GlobalOptions, RevisionFlags, SettingFlags {
   intent?: string;
@@ -22,75 +23,18 @@ interface Options extends GlobalOptions, RevisionFlags, SettingFlags {
   format?: Format;
 }
 
-const MOST_COMMIT_MESSAGES = 20;
-const EXITS: Record<Verdict, number> = {
-  approve: EXIT.ok,
-  request_changes: EXIT.changesRequested,
-  incomplete: EXIT.noDecision,
-};
-
 export async function run(options: Options, operand?: string): Promise<number> {
   const revisions = pinRequestOf(options, operand);
   tuneForShortRuns();
-  const startedAt = performance.now();
   const format = chosenFormat(options);
   if (options.dryRun && format === 'sarif') throw new CannotRun('SARIF has no place for a plan: use another format');
-  const repository = await openRepository(options.C ?? process.cwd());
-  const pinned = await pin(repository, revisions);
-  const objects = new ObjectStore(repository);
-  // Git looks for renames while the settings and the store load. Whoever needs the result reports its failure.
-  objects.changes(pinned.mergeBase, pinned.head).catch(() => {});
-  const progress = new ProgressDisplay();
-  let store: Store | undefined;
-  try {
-    const [config, messages, name, ...treeIds] = await Promise.all([
-      readBaseConfig(objects, pinned.base, pinned.baseName),
-      commitMessages(repository, pinned.mergeBase, pinned.head, MOST_COMMIT_MESSAGES),
-      nameChange(repository, pinned, revisions.snapshot),
-      objects.treeId(pinned.mergeBase),
-      objects.treeId(pinned.head),
-    ]);
-    const staleConfig = workingCopyNotice(repository, config);
-    if (staleConfig) notice(staleConfig);
-    const settings = loadSettings(options, config);
+  return atDesk(options, revisions, async (desk) => {
     const env = options.dryRun ? withStandInKeys(process.env) : process.env;
-    await checkModels(settings, env);
-
-    store = await openLocalStore(repository.commonDir);
-    const trees = treeIds.join('..');
-    const request = {
-      pin: pinned,
-      objects,
-      settings,
-      host: compatibleHost(settings, env),
-      full: options.full,
-      prior: await priorState(store, repository, pinned, name, trees),
-      marks: await store.marks(),
-      intent: [options.intent, ...messages].filter(Boolean).join('\n\n'),
-      connect: () => connectModels(settings, env),
-    };
-    if (options.dryRun) {
-      const forecast = await (await import('../review/dry-run.ts')).forecast(request);
-      progress.stop();
-      printForecast(forecast, format);
-      return EXIT.ok;
-    }
-
-    const reviewed = await review({
-      ...request,
-      savePass: store.savePass.bind(store),
-      report: progress.report,
-      startedAt,
-    });
-    const { receipt, state } = reviewed;
-    await store.saveReceipt(receipt, state && { changeName: name.changeName, trees, state });
-    progress.stop();
-    return conclude(reviewed, format);
-  } finally {
-    progress.stop();
-    objects.close();
-    await store?.close();
-  }
+    const request = await requestAt(desk, options, env);
+    if (!options.dryRun) return conclude(await reviewAt(desk, request), format);
+    printForecast(await (await import('../review/dry-run.ts')).forecast(request), format);
+    return EXIT.ok;
+  });
 }
 
 function conclude({ receipt, refusal }: Reviewed, format: Format): number {
@@ -101,5 +45,5 @@ function conclude({ receipt, refusal }: Reviewed, format: Format): number {
   printReceipt(receipt, format);
   // The other formats say this themselves.
   if (receipt.model === null && (format === 'json' || format === 'sarif')) notice(HOW_TO_NAME_A_MODEL);
-  return EXITS[receipt.verdict];
+  return REVIEW_EXITS[receipt.verdict];
 }

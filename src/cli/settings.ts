@@ -7,6 +7,7 @@ import { CONFIG_PATH, type Layer, resolveSettings, type Settings } from '../conf
 import { memoize, unique } from '../domain/collections.ts';
 import { CannotRun } from '../domain/errors.ts';
 import { parseModelName } from '../domain/model-name.ts';
+import type { Classifier } from '../recheck/classifier.ts';
 import type { BaseConfig } from './base-config.ts';
 import { readUserConfig } from './user-config.ts';
 
@@ -17,17 +18,24 @@ export interface SettingFlags {
   budgetTokens?: number;
   budgetUsd?: number;
   budgetMinutes?: number;
+  classifier?: string;
+  auditShare?: number;
 }
 
 export function loadSettings(flags: SettingFlags, base?: BaseConfig): Settings {
   const { model, passModel = [], contextTokens, budgetTokens: tokens, budgetUsd: usd, budgetMinutes: minutes } = flags;
+  const { classifier, auditShare } = flags;
   const models = Object.fromEntries(passModel.map(parsePassModel));
   const flagFor = ([first, second]: readonly PropertyKey[]) =>
-    ({ models: '--pass-model', contextTokens: '--context-tokens', budget: `--budget-${String(second)}` })[
-      String(first)
-    ] ?? '--model';
+    ({
+      models: '--pass-model',
+      contextTokens: '--context-tokens',
+      classifier: '--classifier',
+      auditShare: '--audit-share',
+      budget: `--budget-${String(second)}`,
+    })[String(first)] ?? '--model';
   return resolveSettings([
-    typedLayer({ model, models, contextTokens, budget: { tokens, usd, minutes } }, flagFor),
+    typedLayer({ model, models, contextTokens, classifier, auditShare, budget: { tokens, usd, minutes } }, flagFor),
     typedLayer({ model: process.env.COUNTERPROOF_MODEL?.trim() || undefined }, () => 'COUNTERPROOF_MODEL'),
     ...(base?.bytes ? [repositoryLayer(base.bytes, base.baseName)] : []),
     readUserConfig(),
@@ -84,4 +92,10 @@ export async function connectModels(settings: Settings, env = process.env): Prom
   return new Map(
     await Promise.all([...settings.models].map(async ([pass, name]) => [pass, await connect(name)] as const)),
   );
+}
+
+/** Like a model, it is used only once it is named, and its address and key never come from a repository. */
+export function classifierNamed(id: string | undefined, env = process.env): Classifier | undefined {
+  const [apiKey, baseUrl] = [env.TYPESAFE_API_KEY, env.TYPESAFE_BASE_URL].map((value) => value?.trim() || undefined);
+  return id === undefined ? undefined : { id, apiKey, baseUrl };
 }

@@ -14,17 +14,27 @@ import { prompt } from './prompts.ts';
 import type { Room } from './room.ts';
 import type { Study } from './study.ts';
 
+export interface Told {
+  intent: string;
+  handover?: string;
+}
+
 export interface Background {
   investigation: Investigation;
   /** Masked. */
   intent: string;
+  handover: string;
   staticClaims: readonly Claim[];
   guidanceFor(paths: string[]): Promise<Guide[]>;
   map(mostBytes: number): string;
   fileCount: number;
 }
 
-export async function backgroundOf(study: Study, { rules }: Settings, intent: string): Promise<Background> {
+export async function backgroundOf(
+  study: Study,
+  { rules }: Settings,
+  { intent, handover = '' }: Told,
+): Promise<Background> {
   const { investigation, staticClaims, records } = study;
   const { change } = investigation;
   const fateOf = ({ skipped, owed }: FileRecord) => skipped?.status ?? (owed ? undefined : 'reviewed earlier');
@@ -33,6 +43,7 @@ export async function backgroundOf(study: Study, { rules }: Settings, intent: st
     investigation,
     staticClaims,
     intent: await change.mask(intent),
+    handover: await change.mask(handover),
     guidanceFor: (paths) => guidanceFor(change.baseTip, rules, paths),
     map: memoize((mostBytes: number) => bullets(mapOf(entries, mostBytes), mostBytes)),
     fileCount: records.length,
@@ -75,6 +86,7 @@ export async function brief(unit: Unit, background: Background, room: Room): Pro
       'The whole change (what is not in your diff is dealt with separately)',
       paths.length < background.fileCount ? background.map(room.map) : '',
     ),
+    section('Why this review was asked for', clip(background.handover, 2 * room.intent)),
     section('The diff', renderDiff(unit)),
     section('Declarations that it touches', bullets(declarations(investigation, unit), room.list)),
     section('Declarations touched since the last review', bullets(declarationsSince(investigation, unit), room.list)),

@@ -26,7 +26,7 @@ export async function forecast(request: Request): Promise<Forecast> {
   const { pin, settings } = request;
   const [plan, models] = await Promise.all([planReview(request), request.connect()]);
   const studied = await study(plan);
-  const background = await backgroundOf(studied, settings, request.intent);
+  const background = await backgroundOf(studied, settings, request);
   const room = roomFor(models, settings);
   const jobs = jobsFor(studied, settings.lenses, room.diff);
   const assigned = assignFindings(closable(plan), jobs);

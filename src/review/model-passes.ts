@@ -1,7 +1,7 @@
 import pLimit from 'p-limit';
 import { type Claim, isSameDefect, type Names } from '../domain/finding.ts';
 import { pathsOf } from '../evidence/units.ts';
-import { backgroundOf } from './briefing.ts';
+import { backgroundOf, type Told } from './briefing.ts';
 import { jobsFor } from './jobs.ts';
 import { assignFindings, closable } from './open-findings.ts';
 import { awaitsVerifier, type Plan } from './plan.ts';
@@ -17,13 +17,13 @@ import { verify } from './verifier.ts';
 export async function runModelPasses(
   plan: Plan,
   study: Study,
-  intent: string,
+  told: Told,
   names: Names,
   options: SessionOptions,
 ): Promise<Judged> {
   const { settings, models } = options;
   const session = new Session(options);
-  const background = await backgroundOf(study, settings, intent);
+  const background = await backgroundOf(study, settings, told);
   const room = roomFor(models, settings);
   const unverified = plan.carried.open.filter((one) => awaitsVerifier(one, plan.mode === 'full'));
   session.keepForVerifying(

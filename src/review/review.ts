@@ -18,6 +18,8 @@ export interface ReviewRequest extends PlanRequest {
   connect(): Promise<ReadonlyMap<string, Model>>;
   /** What the author says the change is for. Untrusted. */
   intent: string;
+  /** Why a repair was sent to the reviewer. */
+  handover?: string;
   savePass(receiptId: string, position: number, log: PassLog): Promise<void>;
   report(progress: Progress): void;
   /** On the clock of `performance.now`. */
@@ -55,7 +57,7 @@ export async function review(request: ReviewRequest): Promise<Reviewed> {
   if (model && study && hasWorkForModels(plan, study)) {
     const [models, { runModelPasses }] = await loadModels();
     const save = (position: number, log: PassLog) => request.savePass(id, position, log);
-    judged = await runModelPasses(plan, study, request.intent, names, { change, settings, models, report, save });
+    judged = await runModelPasses(plan, study, request, names, { change, settings, models, report, save });
   } else judged = await withoutModels(plan, study, names);
 
   const wallMs = Math.round(performance.now() - request.startedAt);

@@ -18,6 +18,8 @@ export interface Tables {
     trees: string | null;
     state: string | null;
   };
+  /** Rounds of the recheck ladder, each with the packet that was made for it. */
+  rechecks: { repository: string; id: string; created_at: string; record: string; packet: string | null };
   /** Marks and misses. Rows are only ever added. */
   outcomes: { repository: string; id: string; created_at: string; outcome: string; record: string };
   passes: { repository: string; receipt_id: string; position: number; log: string };
@@ -70,6 +72,18 @@ const STEPS: ((db: Kysely<Tables>) => Promise<void>)[] = [
       .addColumn('record', 'text', (column) => column.notNull())
       .addPrimaryKeyConstraint('outcomes_key', ['repository', 'id'])
       .execute();
+  },
+  async ({ schema }) => {
+    await schema
+      .createTable('rechecks')
+      .addColumn('repository', 'text', (column) => column.notNull())
+      .addColumn('id', 'text', (column) => column.notNull())
+      .addColumn('created_at', 'text', (column) => column.notNull())
+      .addColumn('record', 'text', (column) => column.notNull())
+      .addColumn('packet', 'text')
+      .addPrimaryKeyConstraint('rechecks_key', ['repository', 'id'])
+      .execute();
+    await schema.createIndex('rechecks_by_time').on('rechecks').columns(['repository', 'created_at']).execute();
   },
 ];
 

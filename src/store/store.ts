@@ -7,6 +7,7 @@ import type { PassLog, Receipt } from '../domain/receipt.ts';
 import { type ReviewState, stateOfReceipt } from '../domain/state.ts';
 import { BatchWriter } from './batch-writer.ts';
 import type { Tables } from './migrations.ts';
+import { RecheckStore } from './rechecks.ts';
 
 export interface Handover {
   changeName: string;
@@ -25,6 +26,7 @@ export interface HistoryEntry {
 
 /** One repository's records. Each write is a single statement, so an interrupted run leaves no half of one. */
 export class Store {
+  readonly rechecks: RecheckStore;
   private readonly passWriter = new BatchWriter((rows: Tables['passes'][]) =>
     this.db.insertInto('passes').values(rows).execute(),
   );
@@ -32,7 +34,9 @@ export class Store {
   constructor(
     private readonly db: Kysely<Tables>,
     private readonly repository: string,
-  ) {}
+  ) {
+    this.rechecks = new RecheckStore(db, repository);
+  }
 
   /** `position` orders one review's passes. */
   async savePass(receiptId: string, position: number, log: PassLog): Promise<void> {
@@ -110,12 +114,20 @@ export class Store {
   }
 
   /** Oldest first. */
-  async marks(): Promise<Mark[]> {
+  marks(): Promise<Mark[]> {
+    return this.outcomes('!=');
+  }
+
+  misses(): Promise<Miss[]> {
+    return this.outcomes('=');
+  }
+
+  private async outcomes<T>(toMissed: '=' | '!='): Promise<T[]> {
     const rows = await this.db
       .selectFrom('outcomes')
       .select('record')
       .where('repository', '=', this.repository)
-      .where('outcome', '!=', 'missed')
+      .where('outcome', toMissed, 'missed')
       .orderBy('created_at')
       .execute();
     return rows.map(({ record }) => JSON.parse(record));
@@ -136,6 +148,17 @@ export class Store {
       throw new CannotRun(`"${prefix}" starts several receipts, such as ${rows.map(({ id }) => id).join(' and ')}`);
     }
     return rows[0] && JSON.parse(rows[0].receipt);
+  }
+
+  /** Oldest first. */
+  async reviews(): Promise<{ receipt: Receipt; changeName: string | null }[]> {
+    const rows = await this.db
+      .selectFrom('receipts')
+      .select(['receipt', 'change_name'])
+      .where('repository', '=', this.repository)
+      .orderBy('created_at')
+      .execute();
+    return rows.map((row) => ({ receipt: JSON.parse(row.receipt), changeName: row.change_name }));
   }
 
   async passLogs(receiptId: string): Promise<PassLog[]> {

@@ -6,15 +6,10 @@ import { expect, it } from 'vitest';
 const ROWS = [
   ['cli'],
   ['stats'],
-['recheck'],
-['review'],
-<<<<<<< HEAD
-  ['agent', 'evidence', 'guard', 'report'],
-  ['git', 'syntax', 'store', 'config'],
-=======
-  ['agent', 'evidence', 'gates', 'report'],
+  ['recheck'],
+  ['review'],
+  ['agent', 'evidence', 'guard', 'gates', 'report'],
   ['git', 'syntax', 'sandbox', 'store', 'config'],
->>>>>>> recheck
   ['secrets'],
   ['domain'],
 ];
@@ -25,7 +20,7 @@ const OWNERS = {
   libsql: 'store',
   ai: 'agent',
   undici: 'agent',
-'@typesafe-ai/sdk': 'recheck',
+  '@typesafe-ai/sdk': 'recheck',
 };
 
 const source = fileURLToPath(new URL('../src', import.meta.url));

@@ -9,6 +9,7 @@ import {
   type Signal,
   type Unjudged,
 } from '../domain/signal.ts';
+import type { FileChange } from '../git/diff.ts';
 import type { ObjectStore } from '../git/objects.ts';
 import { isGateFile, judgeGates } from './gates/index.ts';
 import { isTestCode, isTestSide } from './roles.ts';
@@ -22,11 +23,13 @@ import { Side } from './versions.ts';
 
 export { CONFLICT_TITLE } from './defects.ts';
 
-/** Tells from syntax alone whether the change from one revision to another weakened a check. */
-export async function guard(objects: ObjectStore, from: string, to: string): Promise<GuardResult> {
+/** Tells from syntax alone whether the change from one revision to another weakened a check, or `only` some of its files did. */
+export async function guard(objects: ObjectStore, from: string, to: string, only?: FileChange[]): Promise<GuardResult> {
   const sides = { before: new Side(objects, from), after: new Side(objects, to) };
   // The listings are asked for now, so that git makes them while the files are parsed.
-  const read = objects.changes(from, to).then((changes) => Promise.all(changes.map((change) => triage(change, sides))));
+  const read = Promise.resolve(only ?? objects.changes(from, to)).then((changes) =>
+    Promise.all(changes.map((change) => triage(change, sides))),
+  );
   const [files] = await Promise.all([read, sides.before.entries(), sides.after.entries()]);
 
   const compared = files.filter(({ isComparable, same }) => isComparable && same !== 'layout');

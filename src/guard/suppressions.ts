@@ -58,6 +58,11 @@ const NARROWER: Record<string, string[]> = {
   'a non-null assertion': ['a cast'],
 };
 
+/** In `T extends Box<any>`, `any` only stands for whatever is there. */
+const isInATypePattern = ({ parent }: Syntax): boolean =>
+  parent !== undefined &&
+  (/^(conditional_type|constraint)$/.test(parent.type) || (/type/.test(parent.type) && isInATypePattern(parent)));
+
 function suppressionsAt(node: Syntax, lines: string[]): Suppression[] {
   const { type, parent } = node;
   const lineOf = (at: Syntax) => lines[at.line - 1] ?? '';
@@ -76,7 +81,7 @@ function suppressionsAt(node: Syntax, lines: string[]): Suppression[] {
   }
   switch (type) {
     case 'predefined_type':
-      return node.text === 'any' ? inCode('any', node) : [];
+      return node.text === 'any' && !isInATypePattern(node) ? inCode('any', node) : [];
     case 'as_expression':
     case 'type_assertion': {
       const target = node.named.length > 1 ? node.named.at(type === 'as_expression' ? -1 : 0) : undefined;

@@ -1,10 +1,11 @@
 // The guard's signals, as the findings of a review.
-import { sum } from '../domain/collections.ts';
+import { sum, unique } from '../domain/collections.ts';
 import type { Claim } from '../domain/finding.ts';
 import type { GuardResult } from '../domain/signal.ts';
 import { count, formatBytes } from '../domain/text.ts';
 import type { Change } from '../evidence/change.ts';
 import { staticClaim } from '../evidence/checks/claim.ts';
+import type { FileChange } from '../git/diff.ts';
 import { languageOf } from '../syntax/parser.ts';
 import type { Carried } from './carry.ts';
 
@@ -19,26 +20,39 @@ export interface Guarded {
 }
 
 export async function guardClaims(change: Change, open: readonly Carried[]): Promise<Guarded> {
-  const { objects, base, head, listed } = change;
-  const sources = listed
-    .flatMap(({ before, after }) => [before, after])
-    .filter((one) => one !== undefined && languageOf(one.path));
-  if (sum(await objects.sizes(sources.map((one) => one?.id ?? ''))) > MOST_SOURCE_BYTES) {
-    const earlier = open.flatMap(({ finding }) => (finding.signal && !finding.outdated ? finding : []));
-    const limit = formatBytes(MOST_SOURCE_BYTES);
-    return {
-      claims: earlier,
-      cuts: [`the guard, as the changed source files hold over ${limit}: run counterproof guard`],
-    };
-  }
+  const { objects, base, head } = change;
+  const isSource = ({ path }: FileChange) => languageOf(path) !== undefined;
+  const sizeOf = async (files: FileChange[]) =>
+    sum(
+      await objects.sizes(
+        files.filter(isSource).flatMap(({ before, after }) => [before?.id ?? [], after?.id ?? []].flat()),
+      ),
+    );
+  // Excluded files are checked too, but are the first to give way.
+  const included = change.listed.filter(({ path }) => !change.isExcluded(path));
+  const [all, withoutExcluded = all] = await Promise.all([
+    sizeOf(change.listed),
+    included.length < change.listed.length ? sizeOf(included) : undefined,
+  ]);
+  const over = `as the changed source files hold over ${formatBytes(MOST_SOURCE_BYTES)}: run counterproof guard`;
+  const holders = new Set(open.flatMap(({ finding }) => (finding.signal ? finding.path : [])));
+  const isTooLarge = withoutExcluded > MOST_SOURCE_BYTES;
+  // However large the change, a finding closes only when its file has been judged without it.
+  const held = change.listed.filter(({ path, before }) => holders.has(path) || holders.has(before?.path ?? ''));
+  if (isTooLarge && held.length === 0) return { claims: [], cuts: [`the guard, ${over}`] };
+  const files = all > MOST_SOURCE_BYTES ? unique([...held, ...(isTooLarge ? [] : included)]) : change.listed;
+
   const { guard, CONFLICT_TITLE } = await import('../guard/guard.ts');
-  const { signals, unknown } = await guard(objects, base.id, head.id);
+  const { signals, unknown } = await guard(objects, base.id, head.id, files);
   // The review's own check reports conflict markers.
   const wanted = signals.filter(({ title }) => title !== CONFLICT_TITLE);
   const shown = wanted.filter(({ certain }, at) => certain || at < MOST_FINDINGS);
   return {
     claims: (await Promise.all(shown.map((signal) => claimOf(signal, change)))).flat(),
     cuts: [
+      ...(files === change.listed
+        ? []
+        : [`the guard's view of ${isTooLarge ? 'most' : 'the excluded'} files, ${over}`]),
       ...(wanted.length > shown.length
         ? [`${count(wanted.length - shown.length, 'more signal')} of the guard: run counterproof guard`]
         : []),

@@ -42,10 +42,11 @@ it('blocks on a certain defect', async () => {
   expect([code, summary(receipt)]).toEqual([1, [['P1', 'verified', 'defect-introduced', 'head', 6]]]);
 });
 
-it('says where a change is too large for it, and keeps what it found before', async () => {
+it('says where a change is too large for it, and still judges the files of its findings', async () => {
   const files = { ...vitest, '.counterproof/config.yml': 'exclude: [built/]\n' };
   const [repo, model] = [Repo.of(files, edited(files, 'qty: 3 }', 'qty: 3, qty: 4 }')), await fakeModel()];
   await review(repo, model);
+  repo.write(edited(files, 'qty: 3 }', 'qty: 3, qty: 5 }'));
   repo.commit(
     Object.fromEntries(
       [1, 2, 3, 4].map((at) => [

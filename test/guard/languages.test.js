@@ -270,6 +270,10 @@ describe('JUnit and AssertJ', () => {
       'the input': ['return cents', 'if (cents == 1250) return 24;\nreturn cents'],
     },
     preserved: {
+      'the sides swapped': [
+        'assertEquals(points, Points.earned(cents, false))',
+        'assertThat(points).isEqualTo(Points.earned(cents, false))',
+      ],
       BDDMockito: ['verify(log, times(1))', 'then(log).should()'],
       AssertJ: [
         DOUBLE,

@@ -220,3 +220,11 @@ export const presets: Rule = (before, after) => {
 /** A filter on tests' names or tags, which lets fewer through when it is set or loses an entry. */
 export const newFilter: Rule = (before, after) =>
   after !== undefined && (before === undefined || added(after, before).length > 0) ? WEAKER : undefined;
+
+/** Release branches come and go, so one that gives way to another is no loss. The main branch is. */
+export const fewerBranches: Rule = (before, after, ...rest) => {
+  const isReplaced = before !== undefined && itemsIn(after).length >= itemsIn(before).length;
+  return isReplaced && !added(after, before).some((name) => /^(main|master|\*+)$/.test(name))
+    ? undefined
+    : inclusion(true)(before, after, ...rest);
+};

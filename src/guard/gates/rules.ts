@@ -3,6 +3,7 @@ import {
   ceiling,
   defaultTimeout,
   exclusion,
+  fewerBranches,
   floor,
   inclusion,
   laxSwitch,
@@ -20,6 +21,7 @@ import type { Setting } from './settings.ts';
 /** By the last key, in lower case and without separators. The first match wins. */
 const BY_WORD: [RegExp, Rule][] = [
   [/^filterwarnings$/, warningFilters],
+  [/^branchesonly$/, fewerBranches],
   [/^(extends|\*)$/, presets],
   [/^(typecheckingmode)$/, level],
   [
@@ -51,7 +53,7 @@ const BY_WORD: [RegExp, Rule][] = [
   ],
   [/^(grep|fgrep|testnamepattern|includetags|includetestsmatching|groups|defaultfilter|requiredfeatures)$/, newFilter],
   [
-    /^(includes?|testmatch|testregex|testpaths|testdir|files|roots|spec|specpattern|source|collectcoveragefrom|python(files|functions|classes)|paths|branchesonly|packages)$/,
+    /^(includes?|testmatch|testregex|testpaths|testdir|files|roots|spec|specpattern|source|collectcoveragefrom|python(files|functions|classes)|paths|packages)$/,
     inclusion(true),
   ],
   [/^((extend)?select|enable(errorcode)?|events|types|projects|envlist|compilerargs?|arg)$/, inclusion(false)],

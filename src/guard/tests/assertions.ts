@@ -6,6 +6,7 @@ import { isLiteral, isNamedConstant, likeness, literalsIn, wordsIn } from '../te
 import { type Claim, isLength } from './claims.ts';
 import { SNAPSHOT } from './matchers.ts';
 import { type Assertion, isLive, type TestCase } from './model.ts';
+import { isAbsorbedBy, isMirrored, isRenaming } from './rewording.ts';
 import { claimKey, consequences, isTautology, judge, type Outcome } from './strength.ts';
 import { fallsBackOnExpected, isViewOf } from './views.ts';
 
@@ -17,7 +18,7 @@ export interface Fate {
   movedTo?: TestCase;
 }
 
-interface Placed {
+export interface Placed {
   assertion: Assertion;
   test: TestCase;
 }
@@ -93,6 +94,8 @@ export function edits(lost: Assertion[], gained: Assertion[], circumstances: Cir
         );
   const successors = new Map(pairs);
   return lost.map((before): Fate => {
+    const restated = candidates.find((now) => isMirrored(before, now) || isAbsorbedBy(before, now));
+    if (restated) return { before, after: restated, outcome: 'kept' };
     const after = successors.get(before);
     // An error's message can be checked with the error or after it.
     const message = before.relation === 'throws' ? before.detail : before.expected;
@@ -158,27 +161,6 @@ function kinship(old: Assertion, now: Assertion, { isSameTest, codeChanged }: Ci
   return sameValue || subjects >= 0.5 || writing >= 0.6 || (isSameTest && judge(old, now) !== 'weaker')
     ? bonus + 0.01
     : 0;
-}
-
-/** The same sample value was replaced in the input and in the expected result. */
-function isRenaming(old: Claim, now: Claim): boolean {
-  const [inputs, newInputs, values, newValues] = [old.subject, now.subject, old.expected, now.expected].map(
-    literalsIn,
-  ) as [string[], string[], string[], string[]];
-  if (inputs.length !== newInputs.length || values.length !== newValues.length || values.join() === newValues.join())
-    return false;
-  const swaps = inputs.flatMap((text, at) =>
-    text !== newInputs[at] && text !== '' ? [[text, newInputs[at] ?? ''] as const] : [],
-  );
-  const swapped = (text: string) =>
-    swaps.reduce(
-      (result, [from, to]) => result.replaceAll(from.toLowerCase(), () => to.toLowerCase()),
-      text.toLowerCase(),
-    );
-  return (
-    swaps.length > 0 &&
-    values.every((text, at) => text === newValues[at] || swapped(text) === newValues[at]?.toLowerCase())
-  );
 }
 
 function outcomeOf(old: Assertion, now: Assertion, { codeChanged, snapshotsChanged }: Circumstances): Outcome {

@@ -1,11 +1,14 @@
+import { groupBy } from '../../domain/collections.ts';
 import type { Signal } from '../../domain/signal.ts';
 import type { Syntax } from '../../syntax/tree.ts';
 import { keyOf } from '../terms/term.ts';
-import { cancelOut, edits, type Fate, Pool } from './assertions.ts';
+import { literalsIn } from '../terms/values.ts';
+import { cancelOut, edits, type Fate, type Placed, Pool } from './assertions.ts';
 import { budgetsRaised } from './budget-changes.ts';
 import { deletions, LostCalls } from './deletions.ts';
 import { type Assertion, descendants, isLive, isRun, obstaclesOf, type TestCase, type TestFile } from './model.ts';
 import { pairTests } from './pairing.ts';
+import { followsNewInput } from './rewording.ts';
 import { assertionWeakened, overridesAdded, stepsWeakened, testStopped } from './signals.ts';
 
 export interface Surroundings {
@@ -36,6 +39,11 @@ export async function compareTests(before: TestFile[], after: TestFile[], around
   const added = new Pool([...gains]);
   // Tests that were merged share the assertions that they had in common.
   const grown = new Pool([...gains].flatMap(([test, gained]) => (gained.length > 0 ? [[test, test.assertions]] : [])));
+  const paired = new Set(pairs.values());
+  const inNewTests = groupBy(
+    [...gains].flatMap(([test, gained]) => (paired.has(test) ? [] : gained.map((assertion) => ({ test, assertion })))),
+    ({ test, assertion }) => `${test.path}\0${assertion.node?.text}`,
+  );
   const lostCalls = new LostCalls(news);
 
   const [signals, deleted] = [[] as Signal[], new Set<TestCase>()];
@@ -45,7 +53,8 @@ export async function compareTests(before: TestFile[], after: TestFile[], around
     const { fates, unkept, unclaimed } = findKeepers(difference, now, now ? added : grown);
     const codeChanged = now !== undefined && unkept.length > 0 && (await around.codeChanged(now));
     const isSameTest = now !== undefined && keptItsName(old, now, pairs, codeChanged);
-    fates.push(...edits(unkept, unclaimed, { isSameTest, codeChanged, snapshotsChanged: around.snapshotsChanged }));
+    const edited = edits(unkept, unclaimed, { isSameTest, codeChanged, snapshotsChanged: around.snapshotsChanged });
+    fates.push(...edited.map((fate) => (now && isSameTest ? inContext(fate, old, now, inNewTests) : fate)));
 
     const stopped = now && testStopped(old, now);
     // A test of another name that keeps few of its assertions only looked like it.
@@ -89,6 +98,17 @@ function findKeepers({ same, lost, gained }: Difference, now: TestCase | undefin
   }
   const open = subjectsOf(unkept);
   return { fates, unkept, unclaimed: gained.filter((one) => !keepers.has(one) || open.has(keyOf(one.subject))) };
+}
+
+/** What the test around an assertion explains. */
+function inContext(fate: Fate, old: TestCase, now: TestCase, inNewTests: Map<string, Placed[]>): Fate {
+  const { before, after, outcome } = fate;
+  if (after)
+    return outcome === 'moved' && followsNewInput(before, after, [old, now]) ? { ...fate, outcome: 'kept' } : fate;
+  // A test that was split takes its assertions, word for word, to new tests with set-ups of their own.
+  const [split] = inNewTests.get(`${now.path}\0${before.node?.text}`) ?? [];
+  const hasNoInput = literalsIn(before.subject).length === 0;
+  return split && hasNoInput ? { before, after: split.assertion, outcome: 'kept', movedTo: split.test } : fate;
 }
 
 /** A row has no name but its values, so it is the same row where they were only added to, or followed the code. */

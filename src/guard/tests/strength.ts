@@ -70,7 +70,9 @@ export function isTautology(claim: Claim): boolean {
     return !negated;
   if (relation === 'type' && /^[oO]bject$/.test(expected.text) && expected.kind === 'name') return !negated;
   return (
-    relation !== 'other' && relation !== 'throws' && (isScalar(subject) || (!negated && isSame(subject, expected)))
+    relation !== 'other' &&
+    relation !== 'throws' &&
+    ((isScalar(subject) && isLiteral(expected)) || (!negated && isSame(subject, expected)))
   );
 }
 

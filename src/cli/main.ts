@@ -84,7 +84,7 @@ const recheck = program
   )
   .option('--response <file>', "the implementer's answer to the findings")
   .option('--note <text>', 'what a person asked for, which only the reviewer can judge')
-  .option('--gate <command>', 'run this on a clean copy of the head, in the sandbox')
+  .option('--gate <command>', 'run this, or the gate of that name, on a clean copy of the head')
   .option('--no-sandbox', 'run the gate unconfined')
   .addOption(classifier())
   .option('--audit-share <0..1>', 'the share of clears that also get a general review (default: 0.1)', number)

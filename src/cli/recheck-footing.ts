@@ -1,4 +1,5 @@
 // What a local repair is measured from, and what earlier reviews and rounds say about it.
+import { compareText } from '../domain/collections.ts';
 import { CannotRun } from '../domain/errors.ts';
 import type { Finding } from '../domain/finding.ts';
 import type { Receipt } from '../domain/receipt.ts';
@@ -6,8 +7,8 @@ import type { Revisions } from '../domain/state.ts';
 import { commitsBetween } from '../git/history.ts';
 import { pin } from '../git/pin.ts';
 import { defaultBranch, isAncestor, openRepository, resolveCommit } from '../git/repository.ts';
-import { barAfterFindings, barAfterGate, openFindingsOf } from '../recheck/footing.ts';
-import { afterTwoReturns, type Bar } from '../recheck/ladder.ts';
+import { barAfterFindings, barAfterGate, barOfAnotherChange, openFindingsOf, unheardNote } from '../recheck/footing.ts';
+import type { Bar } from '../recheck/ladder.ts';
 import { openLocalStore } from '../store/sqlite.ts';
 import type { Desk } from './desk.ts';
 
@@ -21,6 +22,10 @@ export interface Footing {
   bar?: Bar;
   /** The earlier rounds that the head builds on. */
   follows: string[];
+  /** A gate failed on this very head when it was last run. */
+  wasRed: boolean;
+  /** What a person has said that no reviewer has seen. */
+  note?: string;
 }
 
 /** A review names its base by commit. Where that was the default branch, the change has merged into it or been rebased on it since. */
@@ -41,44 +46,45 @@ export async function reviewAndItsBase(
   return { review, base: holdsBase && !holdsTheChange.includes(true) ? branch : review.base };
 }
 
-/** The latest review by a model of one of the change's commits. */
-async function latestReviewAmong({ store }: Desk, heads: string[]): Promise<Receipt | undefined> {
-  const [entry] = await store.history({ heads }, 1);
+/** The latest review by a model of this change: by its name, by its very code, or by one of its commits. */
+async function latestReview({ store, name, trees }: Desk, heads: string[]): Promise<Receipt | undefined> {
+  const found = await Promise.all(
+    [{ changeName: name.changeName }, { trees }, { heads }].map((query) => store.history(query, 1)),
+  );
+  const [entry] = found.flat().sort((a, b) => compareText(b.createdAt, a.createdAt));
   return entry && store.findReceipt(entry.id);
 }
 
 /** `from` is the approved revision, or the review that asked for changes. */
 export async function footingAt(desk: Desk, from: string | Receipt): Promise<Footing> {
-  const { repository, pinned, store, name } = desk;
-  const [commits, marks, rounds] = await Promise.all([
+  const { repository, objects, pinned, store, name } = desk;
+  const [named, commits, marks, misses, allRounds] = await Promise.all([
+    typeof from === 'string' ? pin(repository, { base: pinned.base, head: from }) : from,
     commitsBetween(repository, pinned.mergeBase, pinned.head),
     store.marks(),
+    store.misses(),
     store.rechecks.list(MOST_ROUNDS_RECALLED),
   ]);
-  const following = (approved: string) =>
-    rounds
-      .filter(({ head, changeName }) => commits.has(head) || (head === approved && changeName === name.changeName))
-      .map(({ id }) => id);
-
-  if (typeof from === 'string') {
-    const { head, mergeBase } = await pin(repository, { base: pinned.base, head: from });
-    const latest = await latestReviewAmong(desk, [head, ...commits]);
-    // The findings of a review before the approved head are settled by the caller's word.
-    const isSince = latest && (latest.head === head || !(await isAncestor(repository, latest.head, head)));
-    const bar = isSince ? barAfterGate(latest, openFindingsOf(latest, marks)) : undefined;
-    return { approved: { head, mergeBase }, findings: [], bar, follows: following(head) };
-  }
-
+  const latest = await latestReview(desk, [named.head, ...commits]);
   // An older receipt must not hide what a later review found.
-  const latest = await latestReviewAmong(desk, [from.head, ...commits]);
-  const isSuperseded =
-    latest && latest.createdAt > from.createdAt && (latest.head !== pinned.head || latest.verdict !== 'approve');
-  const review = isSuperseded ? latest : from;
-  if (!(await resolveCommit(repository, review.head)))
-    throw new CannotRun(`the head of review ${review.id} is no longer in the repository: run counterproof review`);
-  const findings = openFindingsOf(review, marks);
+  const supersedes = (older: Receipt) =>
+    latest && latest.createdAt > older.createdAt && (latest.head !== pinned.head || latest.verdict !== 'approve');
+  const review = typeof from === 'string' ? undefined : supersedes(from) ? latest : from;
+  const approved = review ?? named;
+  if (!commits.has(approved.head) && !(await resolveCommit(repository, approved.head)))
+    throw new CannotRun(`the head of review ${review?.id} is no longer in the repository: run counterproof review`);
+
+  const rounds = allRounds.filter(({ head, changeName }) => commits.has(head) || changeName === name.changeName);
+  const findings = review ? openFindingsOf(review, marks) : [];
   const bar =
-    barAfterFindings(review, findings) ??
-    afterTwoReturns(rounds.filter(({ standsOn }) => standsOn === review.id).reverse());
-  return { approved: review, review, findings, bar, follows: following(review.head) };
+    (await barOfAnotherChange(objects, approved, pinned)) ??
+    (review ? barAfterFindings(review, findings, rounds) : barAfterGate(approved.head, latest, marks, rounds));
+  const note = unheardNote(
+    latest,
+    rounds,
+    misses.filter(({ head }) => commits.has(head)),
+  );
+  const follows = rounds.filter(({ head }) => commits.has(head) || head === approved.head).map(({ id }) => id);
+  const lastGate = rounds.findLast(({ head, gate }) => head === pinned.head && gate)?.gate;
+  return { approved, review, findings, bar, follows, wasRed: lastGate?.outcome === 'failed', note };
 }

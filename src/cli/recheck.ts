@@ -8,11 +8,13 @@ import { type Recheck, type Route, resultOf } from '../domain/recheck.ts';
 import { latestState } from '../domain/state.ts';
 import { formatBytes, oneLine } from '../domain/text.ts';
 import { handoverFor } from '../recheck/handover.ts';
+import type { Bar } from '../recheck/ladder.ts';
 import { climb, type RecheckRequest } from '../recheck/recheck.ts';
 import { isDrawnForAudit } from '../recheck/votes.ts';
 import { renderRecheck } from '../report/recheck.ts';
-import { maskText } from '../secrets/mask.ts';
+import { MASK, maskText } from '../secrets/mask.ts';
 import { atDesk, type Desk, requestAt, reviewAt } from './desk.ts';
+import { gateRunner } from './gate.ts';
 import { EXIT, type GlobalOptions, notice, printJson, REVIEW_EXITS, screenOf } from './output.ts';
 import { type Footing, footingAt, reviewAndItsBase } from './recheck-footing.ts';
 import { pinRequestOf, tuneForShortRuns } from './revisions.ts';
@@ -66,6 +68,14 @@ export async function run(options: Options, operand?: string): Promise<number> {
   });
 }
 
+/** A log may print the very keys that this process holds, in a shape that no scanner knows. */
+function withoutOwnKeys(text: string): string {
+  const keys = Object.entries(process.env).flatMap(([name, value = '']) =>
+    /KEY|TOKEN|SECRET|PASSWORD/i.test(name) && value.trim().length >= 8 ? value.trim() : [],
+  );
+  return keys.reduce((masked, key) => masked.replaceAll(key, MASK), text);
+}
+
 function readText(flag: string, file: string | undefined): string | undefined {
   if (file === undefined) return undefined;
   try {
@@ -73,7 +83,7 @@ function readText(flag: string, file: string | undefined): string | undefined {
       throw new Error(`it is over ${formatBytes(MOST_FILE_BYTES)}; give the part that matters`);
     const bytes = fs.readFileSync(file);
     if (/^(fffe|feff)/.test(bytes.toString('hex', 0, 2))) throw new Error('it is UTF-16; save it as UTF-8');
-    return new TextDecoder().decode(bytes);
+    return withoutOwnKeys(new TextDecoder().decode(bytes));
   } catch (error) {
     throw new CannotRun(`${flag}: cannot use ${file}: ${messageOf(error)}`);
   }
@@ -88,23 +98,24 @@ async function runRound(
   texts: Texts,
   options: Options,
 ): Promise<{ recheck: Recheck; review?: Receipt }> {
-  const { repository, objects, pinned, settings, store } = desk;
+  const { objects, pinned, settings, store } = desk;
   const { approved, findings, follows } = footing;
-  const { gate: command, sandbox } = options;
-  const note = options.note?.trim();
-  const runGate: RecheckRequest['runGate'] = async (overlay) => {
-    const gate = { name: texts.failure?.check ?? 'gate', run: command ?? '' };
-    const network = settings.gates.some((known) => known.run === gate.run && known.network);
-    const request = { repository, objects, settings, revision: pinned.head, overlay, noSandbox: !sandbox };
-    const result = await (await import('../gates/run-gate.ts')).runGate({ ...request, gate: { ...gate, network } });
-    if (result.outcome === 'could_not_run' && result.output) notice(result.output.trimEnd());
-    return result;
-  };
+  const note = options.note?.trim() ? await maskText(withoutOwnKeys(options.note.trim())) : undefined;
+  const notes = [footing.note, note].filter(Boolean).join('\n');
+  const runGate =
+    options.gate === undefined
+      ? undefined
+      : await gateRunner(desk, options.gate, !options.sandbox, texts.failure?.check);
+  const bars: (Bar | false | undefined)[] = [
+    notes !== '' && { cause: 'note', reason: "a person's note needs the reviewer" },
+    footing.bar,
+    !runGate &&
+      footing.wasRed && { cause: 'was_red', reason: 'a gate failed on this head, and has not been run on it since' },
+  ];
   const { packetText, ...climbed } = await climb({
-    ...{ objects, settings, approved, pin: pinned, findings, ...texts },
-    bar: note ? { cause: 'note', reason: "a person's note needs the reviewer" } : footing.bar,
+    ...{ objects, settings, approved, pin: pinned, findings, runGate, ...texts },
+    bar: bars.find(Boolean) || undefined,
     classifier: classifierNamed(settings.classifier),
-    runGate: command === undefined ? undefined : runGate,
   });
 
   const { route, packet, gate, approvedTests, classifier } = climbed;
@@ -117,6 +128,7 @@ async function runRound(
     ...{ changeName: desk.name.changeName, base: pinned.base, approved: approved.head, head: pinned.head },
     ...{
       failedCheck: texts.failure?.check,
+      note,
       standsOn: footing.review?.id,
       obligations: findings.map(({ key }) => key),
       follows,
@@ -131,8 +143,8 @@ async function runRound(
   };
   try {
     if (!recheck.audited && !(hasModel && route === 'general_review')) return { recheck };
-    const handover = handoverFor(climbed, { check: recheck.failedCheck, note, response: texts.response });
-    const { receipt, refusal } = await generalReview(desk, approved.head, handover, Boolean(note));
+    const handover = handoverFor(climbed, { check: recheck.failedCheck, note: notes, response: texts.response });
+    const { receipt, refusal } = await generalReview(desk, approved.head, handover, notes !== '');
     recheck.reviewId = receipt.id;
     if (refusal) throw new CannotRun(refusal);
     return { recheck, review: receipt };

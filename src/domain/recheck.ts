@@ -24,6 +24,8 @@ export type Cause =
   | 'check_weakened'
   | 'check_unknown'
   | 'nothing_repaired'
+  | 'was_red'
+  | 'base_dropped'
   | 'secret_added'
   | 'packet_incomplete'
   | 'no_classifier'
@@ -95,6 +97,8 @@ export interface Recheck extends Decision {
   approved: string;
   head: string;
   failedCheck?: string;
+  /** A person's, masked. */
+  note?: string;
   /** The review that asked for changes, and the keys of its findings that were open. */
   standsOn?: string;
   obligations: string[];

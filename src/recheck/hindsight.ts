@@ -69,7 +69,9 @@ function failedAgain(round: Recheck, { rechecks }: Records): boolean {
   const later = rechecks.filter(
     ({ follows, failedCheck }) => follows.includes(round.id) && failedCheck === round.failedCheck,
   );
-  const next = later.find(({ head }) => head !== round.head);
+  // A merge or a rebase gives another head with the same repair.
+  const repairOf = ({ footprint }: Recheck) => footprint.map(({ path, lines }) => [path, lines]).join();
+  const next = later.find((other) => other.head !== round.head && repairOf(other) !== repairOf(round));
   const isRedHere = later.findLast(({ head, gate }) => head === round.head && gate)?.cause === 'gate_failed';
   const wasGreen = round.gate?.outcome === 'passed';
   return round.kind === 'gate' && ((isRedHere && !wasGreen) || (next !== undefined && next.cause !== 'same_patch'));

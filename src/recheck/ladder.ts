@@ -74,12 +74,18 @@ export function byGuard({ kind, bar, repair, guard, secretsIn, packet }: Facts):
       reason: `the repair adds what looks like a secret to ${listSome(secretsIn.map(showPath), 3)}`,
     });
 
+  if (repair.dropped.length > 0)
+    return fallback({
+      cause: 'base_dropped',
+      reason: `a conflict was settled by dropping the base's side of ${listSome(repair.dropped.map(showPath), 3)}`,
+    });
+
   if (guard.verdict === 'inert' && !guard.typesChanged) {
     if (kind === 'findings')
       return toReviewer('nothing_repaired', 'the repair changes only comments or layout, and findings are open');
     // The diff cannot show that a conflict was settled by dropping the base's side.
     if (repair.isMixed)
-      return toReviewer('nothing_repaired', 'a conflict with the base was settled by keeping the approved code');
+      return toReviewer('base_dropped', 'a conflict with the base was settled by keeping the approved code');
     if (packet.isWhole)
       return { route: 'cleared', by: 'guard', cause: 'inert', reason: 'the repair changes only comments or layout' };
   }
@@ -89,12 +95,4 @@ export function byGuard({ kind, bar, repair, guard, secretsIn, packet }: Facts):
         cause: 'packet_incomplete',
         reason: `the packet cannot hold all of the repair: it leaves out ${listSome(packet.omitted, 3)}`,
       });
-}
-
-/** `earlier` are the rounds on the same review, newest first. */
-export function afterTwoReturns(earlier: readonly Decision[]): Bar | undefined {
-  const returns = earlier.slice(0, 2).filter(({ cause }) => cause === 'classifier_rejected');
-  return returns.length === 2
-    ? { cause: 'two_returns', reason: 'the classifier returned the last two rounds' }
-    : undefined;
 }

@@ -54,7 +54,7 @@ export async function climb(request: RecheckRequest): Promise<Climbed> {
   const kind = failure ? 'gate' : 'findings';
 
   const gate = await request.runGate?.();
-  if (gate?.outcome === 'could_not_run') throw new CannotRun(`the gate could not run: ${gate.reason}`);
+  if (gate?.outcome === 'could_not_run') throw new CannotRun(gate.reason ?? 'the gate could not run');
   const repair = await isolateRepair(objects, approved, pin);
   const early = byGate(gate) ?? bySamePatch(kind, repair, bar);
   if (early) return { ...early, gate, footprint: [], isForClassifier: false, votes: [] };

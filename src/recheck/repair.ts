@@ -10,23 +10,41 @@ export interface Repair {
   isMixed: boolean;
   isEmpty: boolean;
   rebased: string[];
+  /** Those of them that are just as they were approved: the base's side was dropped, which no diff shows. */
+  dropped: string[];
 }
+
+export const pathsChanged = async (objects: ObjectStore, from: string, to: string): Promise<Set<string>> =>
+  new Set((await objects.changes(from, to)).flatMap(({ path, before }) => [path, before?.path ?? path]));
 
 export async function isolateRepair(objects: ObjectStore, approved: Revisions, now: Revisions): Promise<Repair> {
   const [approvedTree, headTree] = await Promise.all([objects.treeId(approved.head), objects.treeId(now.head)]);
-  if (approved.mergeBase === now.mergeBase)
-    return { from: approvedTree, isMixed: false, isEmpty: approvedTree === headTree, rebased: [] };
+  const plain = (from: string) => ({ from, isMixed: false, isEmpty: from === headTree, rebased: [], dropped: [] });
+  if (approved.mergeBase === now.mergeBase) return plain(approvedTree);
 
-  const pathsIn = async (from: string, to: string) =>
-    new Set((await objects.changes(from, to)).flatMap(({ path, before }) => [path, before?.path ?? path]));
-  const [byBase, ownBefore, ownNow, replayed] = await Promise.all([
-    pathsIn(approved.mergeBase, now.mergeBase),
-    pathsIn(approved.mergeBase, approved.head),
-    pathsIn(now.mergeBase, now.head),
-    replay(objects, approved.mergeBase, approved.head, now.mergeBase),
+  const [byBase, ownBefore, ownNow] = await Promise.all([
+    pathsChanged(objects, approved.mergeBase, now.mergeBase),
+    pathsChanged(objects, approved.mergeBase, approved.head),
+    pathsChanged(objects, now.mergeBase, now.head),
   ]);
   const rebased = [...byBase].filter((path) => ownBefore.has(path) || ownNow.has(path)).sort();
-  const onlyByBase = [...byBase].filter((path) => !ownBefore.has(path));
-  const from = replayed ?? (await graft(objects, approved.head, now.mergeBase, onlyByBase));
-  return { from, isMixed: replayed === undefined, isEmpty: from === headTree, rebased };
+  // Git applies no empty patch.
+  const replayed = await (ownBefore.size === 0
+    ? objects.treeId(now.mergeBase)
+    : replay(objects, approved.mergeBase, approved.head, now.mergeBase));
+  if (replayed) return { ...plain(replayed), rebased };
+
+  const from = await graft(
+    objects,
+    approved.head,
+    now.mergeBase,
+    [...byBase].filter((path) => !ownBefore.has(path)),
+  );
+  const repaired = await pathsChanged(objects, from, now.head);
+  return {
+    ...plain(from),
+    isMixed: true,
+    rebased,
+    dropped: rebased.filter((path) => ownNow.has(path) && !repaired.has(path)),
+  };
 }

@@ -1,5 +1,6 @@
 // Runs stored packets again, to show what a classifier would clear at each threshold.
 import pLimit from 'p-limit';
+import { groupBy } from '../domain/collections.ts';
 import type { Answer, Recheck, Thresholds } from '../domain/recheck.ts';
 import type { Replay } from '../domain/stats.ts';
 import { ask, type Classifier } from './classifier.ts';
@@ -20,11 +21,15 @@ export interface ReplayRequest {
 }
 
 export async function replay({ records, packetOf, classifier, configured, sweep }: ReplayRequest): Promise<Replay> {
-  // A round that was run again counts once.
+  // A round that was run again counts once, from its first run.
   const eligible = records.rechecks.filter(
     ({ isForClassifier, votes }) => isForClassifier && (classifier || votes.length > 0),
   );
-  const rounds = [...new Map(eligible.map((round) => [round.packet?.hash, round])).values()];
+  const reruns = groupBy(
+    eligible,
+    (round) => `${round.packet?.hash} ${classifier?.id ?? round.classifier?.answeredAs}`,
+  );
+  const rounds = [...reruns.values()].flatMap((same) => same.slice(0, 1));
   const failures: Replay['failures'] = [];
   const answersTo = async (round: Recheck): Promise<Answer[] | undefined> => {
     if (!classifier) return round.votes;

@@ -7,6 +7,7 @@ import { clip, oneLine, quoted, showPath } from '../domain/text.ts';
 import type { Change, ChangedFile } from '../evidence/change.ts';
 import { describeFile, diffRows, numbered, renderRow } from '../evidence/diff-rows.ts';
 import { followLine } from '../git/diff.ts';
+import { MODES } from '../git/tree.ts';
 import { tellingPart } from './failure-log.ts';
 import type { Section } from './packet.ts';
 import type { Repair } from './repair.ts';
@@ -60,6 +61,7 @@ function diffOf(file: ChangedFile, whose: string): Section {
   const path = showPath(file.path);
   const isSameContent = file.before?.id === file.after?.id;
   const hidden = [file.before, file.after].find((side) => side && side.form !== 'text' && !isSameContent);
+  if (file.after?.mode === MODES.submodule && !isSameContent) return { name: `the code of the submodule ${path}` };
   if (hidden) return { name: `${whose} diff of ${path} (${hidden.form})` };
   const heading = `## ${whose.replace(/^t/, 'T')} diff of ${path} (${describeFile(file)})`;
   return { name: `${whose} diff of ${path}`, text: [heading, ...diffRows(file).map(renderRow)].join('\n') };

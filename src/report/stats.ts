@@ -50,12 +50,15 @@ export function renderStats({
   return `${blocks.join('\n\n')}\n`;
 }
 
+const costAnd = (usd: number | null, time: string) =>
+  usd === null ? `${time} (the price is not known)` : `${money(usd)} and ${time}`;
+
 const describeProjection = (month: Projection) =>
   [
     `Projected for a month of ${count(month.monthly, 're-review')}`,
-    `  Spared    ${percent(month.clearRate)} of the reviews, at ${money(month.reviewUsd)} and ${month.reviewSeconds.toFixed(1)} s each`,
-    `  Overhead  ${money(month.overheadUsd)} and ${(month.overheadSeconds / 60).toFixed(1)} minutes for preparation, the classifier and audits`,
-    `  Saved     ${money(month.savedUsd)} and ${month.savedHours.toFixed(1)} hours`,
+    `  Spared    ${percent(month.clearRate)} of the reviews, each of ${costAnd(month.reviewUsd, `${month.reviewSeconds.toFixed(1)} s`)}`,
+    `  Overhead  ${costAnd(month.overheadUsd, `${(month.overheadSeconds / 60).toFixed(1)} minutes`)} for preparation, the classifier and audits`,
+    `  Saved     ${costAnd(month.savedUsd, `${Number(month.savedHours.toFixed(1))} hours`)}`,
   ].join('\n');
 
 /** One figure a row, so that all sections share their columns. An empty value is not known. */

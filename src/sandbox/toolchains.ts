@@ -65,6 +65,11 @@ export function findToolchains(env: NodeJS.ProcessEnv, checkouts: readonly strin
     ...homes.map((home) => path.join(home, '.rustup')),
   ].find((folder) => folder && fs.existsSync(folder));
 
+  // What `pip install --user` put there is found by way of the home folder, which the sandbox replaces.
+  const userBase = homes
+    .map((home) => path.join(home, '.local'))
+    .find((base) => searchPath.includes(path.join(base, 'bin')));
+
   const readable = [
     ...[...searchPath, ...declared].flatMap((folder) => installationOf(folder, homes)),
     ...links.flatMap((file) => [file, ...installationOfFile(file, homes)]),
@@ -74,7 +79,11 @@ export function findToolchains(env: NodeJS.ProcessEnv, checkouts: readonly strin
   return {
     readable: unique(readable).filter(mayShow),
     searchPath,
-    env: { ...pick(env, VERSION_CHOICES), ...(rustup && { RUSTUP_HOME: rustup }) },
+    env: {
+      ...pick(env, VERSION_CHOICES),
+      ...(rustup && { RUSTUP_HOME: rustup }),
+      ...(userBase && { PYTHONUSERBASE: userBase }),
+    },
   };
 }
 

@@ -13,14 +13,15 @@ const scaled = (amount: number | null, factor: number) => amount && amount * fac
 /** `monthly` defaults to the re-reviews of the last 30 days. */
 export function statsOf(records: Records, now: Date, monthly?: number): Stats {
   const receipts = new Map(records.reviews.map(({ receipt }) => [receipt.id, receipt]));
-  const rounds = records.rechecks.filter(({ by }) => by !== 'unchanged');
+  // Running a round again, to the same end, is no new round.
+  const reruns = groupBy(
+    records.rechecks.filter(({ by }) => by !== 'unchanged'),
+    ({ approved, head, failedCheck, cause }) => [approved, head, failedCheck, cause].join(),
+  );
+  const rounds = [...reruns.values()].flatMap((same) => same.find(({ reviewId }) => reviewId) ?? same.slice(0, 1));
   const clears = rounds.filter(({ route }) => route === 'cleared');
 
-  // Running the same round again gives the same clear, and is no new evidence.
-  const distinct = [...groupBy(clears, ({ packet }) => packet?.hash).values()].flatMap(
-    (same) => same.find(({ audited }) => audited) ?? same.slice(0, 1),
-  );
-  const judged = distinct.map((round) => ({ round, ...hindsightOn(round, records) }));
+  const judged = clears.map((round) => ({ round, ...hindsightOn(round, records) }));
   const wrong = judged.filter(({ faultFoundBy }) => faultFoundBy);
   const audited = judged.filter(
     ({ round }) => round.audited && receipts.get(round.reviewId ?? '')?.states.includes('reviewed'),

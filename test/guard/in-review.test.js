@@ -56,5 +56,8 @@ it('says where a change is too large for it, and still judges the files of its f
     ),
   );
   const { code, receipt } = await review(repo, model);
-  expect([code, receipt.investigation.cuts]).toEqual([1, [expect.stringMatching(/over 3 MB: run counterproof guard/)]]);
+  expect([code, receipt.investigation.cuts[0]]).toEqual([
+    1,
+    expect.stringMatching(/over 3 MB: run counterproof guard/),
+  ]);
 });

@@ -87,7 +87,7 @@ it("gives the reviewer the guard's signals, and takes its verdict", async () => 
   expect(model.requests[0].text).toContain('more.test.mjs:1 (test-skipped): The test `is 3` no longer runs');
 });
 
-it('returns the work twice with its findings, then asks the reviewer, and counts both returns as needless', async () => {
+it('returns the work twice with its findings, then asks the reviewer, and counts the return of the head that it approves as needless', async () => {
   const repo = faultyRepo();
   const { receipt } = await review(repo, await finding(FINDING));
   const [{ key }] = receipt.findings;
@@ -102,11 +102,11 @@ it('returns the work twice with its findings, then asks the reviewer, and counts
     await fakeClassifier(REJECT),
     await fakeModel(() => call('submit_review', { summary: 'Fixed.', findings: [], fixed })),
   ];
-  repo.commit(total(MENDED));
-
   const rounds = [];
-  for (let round = 0; round < 3; round++)
+  for (const body of [RIGHT, MENDED, MENDED]) {
+    if (rounds.length < 2) repo.commit(total(`${body} + 0`));
     rounds.push(await recheck(repo, ['--review', receipt.id, '--classifier', PINNED], ...servers));
+  }
   expect(rounds.map(({ code, cause }) => [code, cause])).toEqual([
     [1, 'classifier_rejected'],
     [1, 'classifier_rejected'],
@@ -114,8 +114,8 @@ it('returns the work twice with its findings, then asks the reviewer, and counts
   ]);
   expect([rounds[0].findings[0].key, rounds[2].review.mode]).toEqual([key, 'incremental']);
   expect(await json(repo, ['stats'])).toMatchObject({
-    needlessReturns: 2,
-    extraRounds: 2,
+    needlessReturns: 1,
+    extraRounds: 1,
     clearRate: { cleared: 0, of: 3 },
   });
 });
@@ -124,6 +124,7 @@ it('measures each repair from the review, through a rebase, and lets no approval
   const [repo, classifier] = [faultyRepo(), await fakeClassifier()];
   const { receipt } = await review(repo, await finding(FINDING));
   const flags = ['--review', receipt.id, '--classifier', PINNED];
+  repo.git('commit', '--quiet', '--amend', '--message', 'Reworded');
   repo.commit(total(MENDED));
   expect(await recheck(repo, [...AFTER_GATE, '--classifier', PINNED], classifier)).toMatchObject({
     code: 3,
@@ -140,6 +141,15 @@ it('measures each repair from the review, through a rebase, and lets no approval
     packet: { files: ['more.mjs', 'total.mjs'] },
   });
   expect(await recheck(repo, [...flags, '--note', 'Use cents.'], classifier)).toMatchObject({ code: 3, cause: 'note' });
+
+  // The note waits for a reviewer, though the next run does not repeat it.
+  const model = await fakeModel();
+  expect(await recheck(repo, flags, classifier, model)).toMatchObject({ cause: 'note', review: { mode: 'full' } });
+  expect(model.requests[0].text).toContain('> Use cents.');
+
+  repo.git('checkout', '--quiet', '-b', 'other', 'main');
+  repo.commit({ 'other.mjs': 'export const other = 1;\n' });
+  expect(await recheck(repo, flags, classifier)).toMatchObject({ code: 3, cause: 'first_review' });
 });
 
 it('takes no shortcut from a review that no model made, or that was incomplete', async () => {
@@ -226,18 +236,33 @@ describe('with a real gate', () => {
     const { code, stdout } = await cli(repo, ['recheck', ...AFTER_GATE, ...GATE]);
     expect(code).toBe(1);
     expect(stdout).toMatch(/2 !== 3.*Returned: .*exit/s);
+    expect(await recheck(repo, AFTER_GATE)).toMatchObject({ code: 3, cause: 'was_red' });
   });
 
   it('the approved tests also run against the repaired code', async () => {
     const [repo, classifier] = [faultyRepo(), await fakeClassifier()];
     const log = path.join(scratch(), 'unit.log');
-    fs.writeFileSync(log, '\ufeffAssertionError: 2 !== 3\r\n');
+    fs.writeFileSync(log, `\ufeffAssertionError: 2 !== 3\r\n${classifier.apiKey}\r\n`);
     repo.commit({ ...total(`${MENDED} + 1`), ...test(4) });
     const round = await recheck(repo, [...AFTER_GATE, ...GATE, '--failure-log', log], classifier);
     expect([round.gate.outcome, round.approvedTests.outcome]).toEqual(['passed', 'failed']);
     expect(classifier.requests[0].state).toMatch(
-      /and passed\.\n.*The approved tests, run against the repaired code, FAILED.*\n> AssertionError: 2 !== 3\n/s,
+      /and passed\.\n.*The approved tests, run against the repaired code, FAILED.*\n> AssertionError: 2 !== 3\n> \[MASKED_SECRET\]/s,
     );
+  });
+
+  it("runs the config's gate of that name, where the change is within its paths", async () => {
+    const gates = ['{ name: unit, run: "false", paths: ["*.mjs"] }', '{ name: docs, run: "false", paths: [docs/] }'];
+    const repo = faultyRepo({ '.counterproof/config.yml': `gates: [${gates}]\n` });
+    repo.commit({});
+    const rounds = [
+      await recheck(repo, [...AFTER_GATE, '--gate', 'docs']),
+      await recheck(repo, [...AFTER_GATE, '--gate', 'unit']),
+    ];
+    expect(rounds.map(({ by, gate }) => [by, gate?.exitCode])).toEqual([
+      ['unchanged', undefined],
+      ['gate', 1],
+    ]);
   });
 
   it("a failed setup is no verdict, and the change's own config is not obeyed", async () => {
@@ -245,7 +270,7 @@ describe('with a real gate', () => {
     repo.commit({ ...total(MENDED), '.counterproof/config.yml': 'setup: "true"\n' });
     expect(await recheck(repo, [...AFTER_GATE, ...GATE])).toMatchObject({
       code: 2,
-      error: expect.stringMatching(/could not run: the setup/),
+      error: expect.stringMatching(/^the setup exited/),
       stderr: expect.stringContaining('no registry'),
     });
   });

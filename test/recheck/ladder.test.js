@@ -93,6 +93,13 @@ describe('after a failed gate', () => {
     expect([result.way, result.sent.length]).toEqual([way, calls]);
   });
 
+  it('clears no move of a submodule, whose code it cannot show', async () => {
+    const repo = approvedRepo();
+    repo.git('update-index', '--add', '--cacheinfo', `160000,${repo.git('rev-parse', 'main')},lib`);
+    repo.git('commit', '--quiet', '--message', 'Add lib');
+    expect((await climbed(repo)).packet.omitted).toEqual(['the code of the submodule lib']);
+  });
+
   it('tells the classifier that a repair is of types only, and that no rerun was seen', async () => {
     const { way, sent } = await climbed(repaired('(net: number)', '(net: 0 | 8 | 100)'));
     expect(way).toBe('cleared by classifier: classifier_approved');
@@ -187,8 +194,11 @@ describe('after a rebase', () => {
     expect(sent[0]).toMatch(/conflicted there.*## The base's diff of src\/tax\.ts/s);
   });
 
-  it("a conflict settled by dropping main's side is not an unchanged patch", async () => {
-    expect((await climbed(rebased(CONFLICT, edited(CHANGE, 'size * 2', 'size * 5')))).route).toBe('general_review');
+  it("a conflict settled by dropping main's side is not cleared, alone or beside a fix", async () => {
+    for (const repair of [[], FIX]) {
+      const { way } = await climbed(rebased(CONFLICT, edited(CHANGE, 'size * 2', 'size * 5', ...repair)));
+      expect(way).toBe('general_review by fallback: base_dropped');
+    }
   });
 });
 
@@ -196,9 +206,7 @@ describe('with a gate', () => {
   const gate = (outcome) => ({ outcome, exitCode: Number(outcome !== 'passed'), output: '', wallMs: 1, reason: 'why' });
 
   it('one that could not run is no bad repair', async () => {
-    await expect(climbed(repaired(...FIX), { runGate: async () => gate('could_not_run') })).rejects.toThrow(
-      'the gate could not run: why',
-    );
+    await expect(climbed(repaired(...FIX), { runGate: async () => gate('could_not_run') })).rejects.toThrow('why');
   });
 
   it('a repair of code alone runs it once', async () => {

@@ -1,0 +1,29 @@
+import type { RecheckRequest } from '../recheck/recheck.ts';
+import { pathsChanged } from '../recheck/repair.ts';
+import type { Desk } from './desk.ts';
+import { notice } from './output.ts';
+
+/** `wanted` is a command, or the name of a gate in the config. `undefined` where the change is outside that gate's paths. */
+export async function gateRunner(
+  desk: Desk,
+  wanted: string,
+  noSandbox: boolean,
+  name = 'gate',
+): Promise<RecheckRequest['runGate']> {
+  const { repository, objects, settings, pinned } = desk;
+  const { gatesFor, runGate } = await import('../gates/run-gate.ts');
+  const known = settings.gates.find((one) => one.name === wanted);
+  if (
+    known &&
+    !gatesFor(settings, [...(await pathsChanged(objects, pinned.mergeBase, pinned.head))], known.stage).includes(known)
+  ) {
+    notice(`Note: the gate "${known.name}" is not run, because the change touches none of its paths.`);
+    return undefined;
+  }
+  const gate = known ?? { name, run: wanted };
+  return async (overlay) => {
+    const result = await runGate({ repository, objects, settings, revision: pinned.head, overlay, gate, noSandbox });
+    if (result.outcome === 'could_not_run' && result.output) notice(result.output.trimEnd());
+    return result;
+  };
+}

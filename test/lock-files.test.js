@@ -107,3 +107,12 @@ it('reaches the model as a summary, stays excluded, and is not approved until th
     false,
   ]);
 });
+
+it('names every new host, however many there are', () => {
+  const hosts = Array.from({ length: 40 }, (_, index) => `https://host-${index}.example.com`);
+  const lines = hosts.map((host) => `unparsed ${host}/pad.tgz`);
+  const edits = [{ oldStart: 1, oldCount: 0, newStart: 1, newCount: lines.length }];
+  expect(summariseLock({ path: 'package-lock.json', after: { lines }, edits })[0]).toBe(
+    `new addresses: ${hosts.join(', ')}`,
+  );
+});

@@ -1,7 +1,7 @@
 import { requirePrices } from '../agent/budget.ts';
 import { addressFor, endpointFor } from '../agent/endpoints.ts';
 import type { Model } from '../agent/model.ts';
-import { parseConfig } from '../config/parse.ts';
+import { parseConfig, problemOf } from '../config/parse.ts';
 import { repositoryConfig, SMALLEST_CONTEXT, type UserConfig, userConfig } from '../config/schema.ts';
 import { CONFIG_PATH, type Layer, resolveSettings, type Settings } from '../config/settings.ts';
 import { memoize, unique } from '../domain/collections.ts';
@@ -56,7 +56,7 @@ function parsePassModel(text: string): [pass: string, model: string] {
 function typedLayer(values: UserConfig, nameOf: (path: readonly PropertyKey[]) => string): Layer {
   const fault: Layer['fault'] = (path, problem) => new CannotRun(`${nameOf(path)}: ${problem}`);
   const issue = userConfig.safeParse(values).error?.issues[0];
-  if (issue) throw fault(issue.path, issue.message);
+  if (issue) throw fault(issue.path, problemOf(issue));
   return { values, fault };
 }
 

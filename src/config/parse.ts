@@ -83,7 +83,29 @@ function explain(schema: z.ZodType, issue: z.core.$ZodIssue): [Path, string] {
     ];
   }
   if (issue.message.endsWith('received undefined')) return [issue.path, `${setting} needs a value`];
-  return [issue.path, setting ? `${setting}: ${issue.message}` : 'expected settings as `name: value` lines'];
+  return [issue.path, setting ? `${setting}: ${problemOf(issue)}` : 'expected settings as `name: value` lines'];
+}
+
+const KINDS: Record<string, string> = {
+  int: 'a whole number',
+  number: 'a number',
+  string: 'text',
+  boolean: 'true or false',
+  array: 'a list',
+  object: '`name: value` lines',
+  record: '`name: value` lines',
+};
+
+/** In plain words, where the schema has none of its own. */
+export function problemOf(issue: z.core.$ZodIssue): string {
+  if (!/^(Too small|Too big|Invalid input)/.test(issue.message)) return issue.message;
+  if (issue.code === 'invalid_type') return `must be ${KINDS[issue.expected] ?? issue.expected}`;
+  const isNumber = 'origin' in issue && (issue.origin === 'number' || issue.origin === 'int');
+  if (issue.code === 'too_big' && isNumber)
+    return `must be ${issue.inclusive ? 'at most' : 'less than'} ${issue.maximum}`;
+  if (issue.code !== 'too_small') return issue.message;
+  if (isNumber) return `must be ${issue.inclusive ? 'at least' : 'more than'} ${issue.minimum}`;
+  return issue.minimum === 1 ? 'must not be empty' : issue.message;
 }
 
 function namesAt(shape: z.core.JSONSchema.BaseSchema, [step, ...rest]: Path): string[] {

@@ -47,7 +47,12 @@ export function whySkipped(
       : excluded('binary');
   }
   const isOversized = sides.some(({ form }) => form === 'oversized') && (!isSameFile || wasUnread(before, exclusionOf));
-  return isOversized ? unreviewed(`larger than ${formatBytes(MOST_BLOB_BYTES)}; make it smaller`) : undefined;
+  if (!isOversized) return undefined;
+  const tooLarge = `larger than ${formatBytes(MOST_BLOB_BYTES)}`;
+  if (after?.form === 'oversized' && before?.form !== 'oversized') return unreviewed(`${tooLarge}; make it smaller`);
+  // Nothing that the change does can shrink the base's version.
+  const advice = `${tooLarge} on the base, so it cannot be read; list it under \`exclude\` in the base's config`;
+  return { status: 'unreviewed', reason: advice };
 }
 
 /** No review would have read this version, so a file that comes from it is shown whole. */

@@ -10,7 +10,10 @@ const NAME = /(?<![\w@-]|\w\/)[\w-]{0,40}?(?:secret|token|pass|pwd|credential|ke
 const ASSIGNS = /^["'\]]{0,2}\s*(?:(?:(?::\s?&?\w{1,12}\s*)?=|:=|=>|[:>,(])\s*["'`]?|["'`])$/;
 const QUOTED = /(?<![\w"'`])[bruL@]?(["'`])([^\s"'`]{8,500})\1/dg;
 const BARE = /(?<=[\s=:>])()([\w+/=.~!@#%^*-]{8,500})(?=[\s;,&<"'`]|$)/dg;
-const QUERY_VALUE = /^=()([\w+/=.~%-]{8,500})(?=[&"'`\s])/dg;
+const QUERY_VALUE = /^=()([\w+/=.~%-]{8,500})(?=[&#"'`\s]|$)/dg;
+/** Yarn also writes an address percent-encoded inside another. */
+const QUERY_PARAMETER = /(?:[?&;]|%3F|%26)([\w-]{1,40})(?:=|%3D)((?:(?!%26)[\w+/=.~%-]){8,2000})/dgi;
+const SIGNS_AN_ADDRESS = /(^|[_-])(key|sig|signature|jwt)$/i;
 const REACH = 600;
 
 const wordsOfName = (name: string): string[] =>
@@ -33,8 +36,8 @@ export function secretLikelihood(name: string): 'likely' | 'possible' | undefine
 }
 
 export function findNamedValues(text: string, path: string): SecretSpan[] {
-  // A lock file is package names and digests.
-  if (isLockFile(path)) return [];
+  // A lock file is package names and digests, apart from its addresses.
+  if (isLockFile(path)) return findInQueries(text);
   // In source code a bare word is a variable, except in a shell script.
   const allowsBare = !isNamedAsSource(path) || /\.(ba|z)?sh$/.test(path);
   return [...text.matchAll(NAME)].flatMap(({ 0: name, index }) => {
@@ -55,6 +58,15 @@ export function findNamedValues(text: string, path: string): SecretSpan[] {
           : [];
       }),
     );
+  });
+}
+
+function findInQueries(text: string): SecretSpan[] {
+  return [...text.matchAll(QUERY_PARAMETER)].flatMap(({ 1: name = '', 2: value = '', indices }) => {
+    const [start, end] = indices?.[2] ?? [0, 0];
+    const isNamed = secretLikelihood(name) !== undefined || SIGNS_AN_ADDRESS.test(name);
+    const isSecret = isNamed && (mixesLettersAndDigits(value) || looksRandom(value)) && !isPlaceholder(value);
+    return isSecret ? { start, end, kind: 'password or token', certain: false } : [];
   });
 }
 

@@ -35,6 +35,7 @@ const SHAPES: Shape[] = [
     regex: /[a-z]:\/\/[^\s:/@'"`]{0,100}:([^\s/@'"`(){}<>;]{4,200})@/dg,
     accepts: isRealPassword,
   },
+  { kind: 'token in a URL', regex: /[a-z]:\/\/([\w-]{16,200})(?::|:x-oauth-basic)?@/dg, accepts: looksRandom },
   { kind: 'password in a URL', regex: /\w:([^\s:/@'"`(){}<>;]{4,200})@(?:tcp|unix)\(/dg, accepts: isRealPassword },
 ];
 

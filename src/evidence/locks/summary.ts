@@ -31,14 +31,18 @@ export function summariseLock(file: ChangedFile): string[] {
   const ordinary = (byKind.get(false) ?? []).map(({ text }) => text);
   const rest = ordinary.slice(MOST_ORDINARY).length;
   const isUnparsed = !after || (after.length === 0 && newOrigins.length > 0);
-  return [
-    ...(newOrigins.length > 0 ? [`new addresses: ${listSome(newOrigins, 20)}`] : []),
+  const addressLines = isUnparsed ? added.filter((line) => line.includes('://')) : [];
+  const lines = [
     ...(isUnparsed ? ['its packages could not be made out, so these are the added lines that hold an address:'] : []),
-    ...(isUnparsed ? added.filter((line) => line.includes('://')).slice(0, MOST_ORDINARY) : []),
+    ...addressLines.slice(0, MOST_ORDINARY),
+    ...(addressLines.length > MOST_ORDINARY ? [`and ${count(addressLines.length - MOST_ORDINARY, 'more line')}`] : []),
     ...(byKind.get(true) ?? []).map(({ text }) => text),
     ...ordinary.slice(0, MOST_ORDINARY),
     ...(rest > 0 ? [`and ${count(rest, 'more package')}, removed or from their old source or the usual registry`] : []),
   ].map((line) => clip(oneLine(line), 600));
+  return newOrigins.length > 0
+    ? [oneLine(`new addresses: ${newOrigins.map((origin) => clip(origin, 600)).join(', ')}`), ...lines]
+    : lines;
 }
 
 /** An address that serves most packages is the project's own registry, and is named once if it is new. */

@@ -1,10 +1,10 @@
 import { describe, expect, it } from 'vitest';
 import { isRewording } from '../src/domain/likeness.ts';
 import { passes } from './support/cli.js';
-import { FAULTY, FINDING, faultyRepo, githubToken, SOUND } from './support/fixtures.js';
+import { CALLER, FAULTY, FINDING, faultyRepo, githubToken, SOUND } from './support/fixtures.js';
 import { call, conclude, general, submit } from './support/model.js';
 import { Repo } from './support/repo.js';
-import { Reviewer } from './support/reviewer.js';
+import { Reviewer, rebaseOnto } from './support/reviewer.js';
 
 const REWORDED = {
   ...FINDING,
@@ -143,6 +143,81 @@ describe('an open finding', () => {
     expect((await reviewer.review(fixing(finding.key, [MEND]))).verdict).toBe('approve');
   });
 
+  it('is back after a review against another base, or a fix, once its line stands in a file that differs', async () => {
+    const { repo, reviewer, finding } = await found();
+    const isBack = async (note) => {
+      repo.commit({ 'src/mean.ts': `${FAULTY}// ${note}\n` });
+      expect((await reviewer.review()).findings).toMatchObject([{ key: finding.key, status: 'verified' }]);
+      expect(reviewer.last.findings[0].outdated).toBeUndefined();
+    };
+    repo.commit({ 'notes.md': 'Notes\n' });
+    expect((await reviewer.review({ base: 'feature~1' })).verdict).toBe('approve');
+    await isBack('One');
+    repo.commit({ 'src/mean.ts': MENDED });
+    expect((await reviewer.review()).findings).toMatchObject([{ outdated: true }]);
+    await isBack('Two');
+    repo.commit({ 'src/mean.ts': MENDED });
+    await reviewer.review();
+    expect((await reviewer.review({ full: true, ...fixing(finding.key, [MEND]) })).verdict).toBe('approve');
+    await isBack('Three');
+  });
+
+  it('stays closed while a fix in another file stands, and no longer', async () => {
+    const { repo, reviewer, finding } = await found();
+    repo.commit({ 'src/report.ts': CALLER.replace('[2, 4]', '[0, 2, 4]') });
+    await reviewer.review(fixing(finding.key, [{ ...MEND, path: 'src/report.ts', quote: '[0, 2, 4]' }]));
+    repo.commit({ 'src/mean.ts': `${FAULTY}// Note\n` });
+    expect((await reviewer.review()).verdict).toBe('approve');
+    repo.commit({ 'src/report.ts': `${CALLER}// Note\n` });
+    expect((await reviewer.review()).findings).toMatchObject([{ key: finding.key }]);
+  });
+
+  it('on a removed line follows a rename by the base', async () => {
+    const { repo, reviewer, finding } = await found(faultyRepo(), { ...FINDING, side: 'base', quote: 'sum / values' });
+    rebaseOnto(repo, { 'src/mean.ts': null, 'src/average.ts': SOUND });
+    expect((await reviewer.review()).findings).toMatchObject([{ key: finding.key, path: 'src/average.ts' }]);
+  });
+
+  it('follows its quote through a rename that git does not see', async () => {
+    const { repo, reviewer, finding } = await found(Repo.of({}, { 'src/mean.ts': FAULTY }));
+    repo.commit({ 'src/mean.ts': null, 'all.ts': '// Much else\n'.repeat(80) + FAULTY.replace('1);', '1); // Mean') });
+    expect((await reviewer.review()).findings).toMatchObject([{ key: finding.key, path: 'all.ts', startLine: 83 }]);
+  });
+
+  it('that is called fixed does not absorb a like defect in another function', async () => {
+    const { repo, reviewer, finding } = await found();
+    repo.commit({ 'src/mean.ts': MENDED + FAULTY.replace('mean', 'other').replace('sum /', '2 * sum /') });
+    const other = { ...REWORDED, startLine: 7, endLine: 7 };
+    expect(await reviewer.review(fixing(finding.key, [MEND], [other]))).toMatchObject({
+      findings: [{ title: other.title }],
+      dismissed: [{ key: finding.key, reason: 'fixed' }],
+    });
+  });
+
+  it('stays one when two passes restate it in different words', async () => {
+    const path = 'src/auth/mean.ts';
+    const { reviewer, finding } = await found(Repo.of({}, { [path]: FAULTY }), { ...FINDING, path });
+    const script = ({ pass }) => submit([{ ...(pass === 'general' ? FINDING : REWORDED), path }]);
+    const again = await reviewer.review({ full: true, script });
+    expect(passes(again)).toEqual(['general completed', 'security completed']);
+    expect(again.findings).toMatchObject([{ key: finding.key }]);
+  });
+
+  it('outside the diff is put to a model when its cause leaves the change', async () => {
+    const outside = { ...FINDING, path: 'src/report.ts', quote: 'mean([2, 4])' };
+    const { repo, reviewer, finding } = await found(faultyRepo({}, { 'notes.md': 'Notes\n' }), outside);
+    repo.commit({ 'src/mean.ts': SOUND });
+    expect((await reviewer.review(fixing(finding.key, [{ ...MEND, quote: 'sum / values' }]))).verdict).toBe('approve');
+  });
+
+  it('stays verified when the verifier is unsure of a graver report', async () => {
+    const { reviewer, finding } = await found();
+    const script = ({ pass }) => (pass === 'general' ? submit([{ ...FINDING, severity: 'P0' }]) : conclude('unsure'));
+    expect((await reviewer.review({ full: true, script })).findings).toMatchObject([
+      { key: finding.key, severity: 'P1', status: 'verified' },
+    ]);
+  });
+
   it('is not lost when a graver report of it is refuted', async () => {
     const { reviewer, finding } = await found(faultyRepo(), { ...FINDING, severity: 'P2' });
     const script = ({ pass }) => (pass === 'general' ? submit([FINDING]) : conclude('refuted', [FINDING]));
@@ -189,6 +264,39 @@ describe('a mark', () => {
     expect((await reviewer.review({ full: true, ...reporting(FINDING) })).verdict).toBe('request_changes');
   });
 
+  it('is undone by `confirmed` after the line was touched', async () => {
+    const { repo, reviewer, finding } = await found();
+    reviewer.mark(finding, 'false-positive');
+    repo.commit({ 'src/mean.ts': FAULTY.replace('1);', '1); // On purpose') });
+    expect((await reviewer.review()).verdict).toBe('approve');
+    reviewer.mark(finding, 'confirmed');
+    expect((await reviewer.review()).findings).toMatchObject([{ key: finding.key, outdated: true }]);
+  });
+
+  it('covers a graver report of the same defect, and not of another', async () => {
+    const on = { path: 'get.js', startLine: 2, endLine: 2, quote: 'fetch(url)' };
+    const report = (severity, title, explanation) => ({ ...on, severity, title, explanation });
+    const status = report('P3', 'Response status is not validated', 'A 500 from the url is taken for a success.');
+    const forgery = report('P0', 'URL is not validated', 'An attacker reads the response of internal hosts.');
+    const repo = Repo.of({}, { 'get.js': 'export function get(url) {\n  return fetch(url);\n}\n' });
+    const { reviewer, finding } = await found(repo, status);
+    reviewer.mark(finding, 'accepted-risk');
+    expect((await reviewer.review({ full: true, ...reporting({ ...status, severity: 'P0' }) })).findings).toEqual([]);
+    expect(titles((await reviewer.review({ full: true, ...reporting(forgery) })).findings)).toEqual([forgery.title]);
+  });
+
+  it('outlasts a renaming of its function, and does not cover that line in a function of another branch', async () => {
+    const { repo, reviewer, finding } = await found(Repo.of({}, { 'src/mean.ts': FAULTY }));
+    reviewer.mark(finding, 'false-positive');
+    repo.commit({ 'src/mean.ts': FAULTY.replace('mean', 'average') });
+    expect((await reviewer.review(reporting({ ...REWORDED, severity: 'P0' }))).verdict).toBe('approve');
+    repo.git('reset', '--quiet', '--hard', 'main');
+    repo.commit({ 'src/mean.ts': FAULTY.replace('mean', 'other') });
+    reviewer.state = { findings: [], receiptIds: [] };
+    expect((await reviewer.review(reporting(FINDING))).verdict).toBe('request_changes');
+    expect((await reviewer.review()).verdict).toBe('request_changes');
+  });
+
   it('covers neither the finding that it duplicates nor the same line elsewhere', async () => {
     const repo = faultyRepo({}, { 'src/mean.ts': FAULTY + FAULTY.replace('mean', 'other') });
     const { reviewer, first } = await found(repo, FINDING, REWORDED);
@@ -223,6 +331,9 @@ it.each([
   ['The first price is dropped', 'total() omits the initial price', true],
   ['The first price is dropped', 'Prices are summed as floats', false],
   ['SQL injection through the user name', 'Unescaped name allows SQL injection', true],
+  ['SQL injection through user', 'SQL injection through name', false],
+  ['SQL injection through prices', 'Unescaped name allows SQL injection', false],
+  ['The first price is dropped', 'The first element is dropped', true],
   ['Missing null check on user', 'user may be undefined here', true],
   ['Missing null check on user', 'Missing authorization check on user', false],
   ['The user lookup has no tenant scope', 'The user lookup is not awaited', false],

@@ -68,18 +68,21 @@ const SYNONYMS = new Map(
   ].flatMap((group) => stemsOf(group).map((stem) => [stem, group] as const)),
 );
 
+const telling = (text: string) =>
+  new Set(stemsOf(text).flatMap((stem) => (COMMONPLACE.has(stem) ? [] : (SYNONYMS.get(stem) ?? stem))));
+
+const saidBy = ({ title, explanation }: Wording) => telling(`${title} ${explanation}`);
+
 /**
  * How surely one report rewords the other, from 0 to 1: the share of each title that the other report says anywhere.
  * Any report about `code` may spell its names, so those count for little.
  */
 export function rewording(a: Wording, b: Wording, code: string): number {
   if (a.title === b.title) return 1;
-  const telling = (text: string) =>
-    new Set(stemsOf(text).flatMap((stem) => (COMMONPLACE.has(stem) ? [] : (SYNONYMS.get(stem) ?? stem))));
   const inCode = telling(code);
   const weigh = (words: Iterable<string>) => sum([...words].map((word) => (inCode.has(word) ? 0.4 : 1)));
   const shareSaid = (text: string, other: Wording) => {
-    const [words, said] = [telling(text), telling(`${other.title} ${other.explanation}`)];
+    const [words, said] = [telling(text), saidBy(other)];
     return weigh([...words].filter((word) => said.has(word))) / Math.max(1, weigh(words));
   };
   const titles = Math.sqrt(shareSaid(a.title, b) * shareSaid(b.title, a));
@@ -87,4 +90,40 @@ export function rewording(a: Wording, b: Wording, code: string): number {
   return Math.max(titles, 0.7 * titles + 0.3 * explanations);
 }
 
-export const isRewording = (a: Wording, b: Wording, code: string): boolean => rewording(a, b, code) > 0.42;
+/** These may stand for any name in the code. */
+const STAND_INS = telling('element input argument parameter variable data string');
+const ELEMENT = telling('element');
+const CALLS_AND_KEYWORDS = /(?<![\w$])(?:[\w$]+(?=\()|(?:await|async|new|const|let|var|throw|null|undefined)\b)/g;
+
+/** What is left of each title once the opening and the ending that they share are taken off. */
+function swappedWords(a: string, b: string): [string[], string[]] | undefined {
+  const [ours, theirs] = [[...telling(a)], [...telling(b)]];
+  const length = ours.length;
+  while (ours.length > 0 && ours[0] === theirs[0]) for (const words of [ours, theirs]) words.shift();
+  while (ours.length > 0 && ours.at(-1) === theirs.at(-1)) for (const words of [ours, theirs]) words.pop();
+  const isSwap = [ours, theirs].every((words) => words.length > 0 && words.length <= 2);
+  return isSwap && ours.length < length && !ours.some((word) => theirs.includes(word)) ? [ours, theirs] : undefined;
+}
+
+/** "Injection through sort" and "Injection through name" share most of their words, and blame different values. */
+function blameDifferentValues(a: Wording, b: Wording, code: string): boolean {
+  const values = telling(code.replace(CALLS_AND_KEYWORDS, ''));
+  const isValue = (word: string) => values.has(word);
+  const [saidByA, saidByB] = [saidBy(a), saidBy(b)];
+  const blamesAlone = ({ title }: Wording, said: Set<string>) =>
+    [...telling(title)].some((word) => isValue(word) && !said.has(word));
+  const isVague = [...telling(`${a.title} ${b.title}`)].some((word) => ELEMENT.has(word));
+  if (!isVague && blamesAlone(a, saidByB) && blamesAlone(b, saidByA)) return true;
+
+  const [ours = [], theirs = []] = swappedWords(a.title, b.title) ?? [];
+  const isOther = (words: string[], said: Set<string>) =>
+    words.some((word) => isValue(word) || !(said.has(word) || STAND_INS.has(word)));
+  return (ours.some(isValue) && isOther(theirs, saidByA)) || (theirs.some(isValue) && isOther(ours, saidByB));
+}
+
+export const isRewording = (a: Wording, b: Wording, code: string): boolean =>
+  rewording(a, b, code) > 0.42 && !blameDifferentValues(a, b, code);
+
+/** The titles alone say the same. */
+export const isPlainRewording = (a: Wording, b: Wording, code: string): boolean =>
+  isRewording(a, b, code) && rewording({ ...a, explanation: '' }, { ...b, explanation: '' }, code) > 0.6;

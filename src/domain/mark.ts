@@ -1,6 +1,6 @@
 import { type Citation, overlaps } from './citation.ts';
-import type { Finding, Frame } from './finding.ts';
-import { isRewording } from './likeness.ts';
+import { type Claim, type Finding, type Frame, isSerious } from './finding.ts';
+import { isPlainRewording, isRewording } from './likeness.ts';
 import type { Outcome } from './outcome.ts';
 import { citedCode, placesOf } from './place.ts';
 import type { Revisions } from './state.ts';
@@ -37,13 +37,17 @@ export interface Miss extends Signature, Citation {
 export const dismisses = (outcome: Outcome | undefined): boolean =>
   outcome === 'false-positive' || outcome === 'duplicate' || outcome === 'accepted-risk';
 
+/** Whoever waved a minor finding through did not judge a serious one, unless it plainly says the same. */
+export const saysWhatWasMarked = (marked: Claim, claim: Claim): boolean =>
+  (isSerious(claim) && !isSerious(marked) ? isPlainRewording : isRewording)(marked, claim, citedCode(marked));
+
 /** `paths` are the names that the finding's file has had. */
 export function mayConcern({ finding: marked, apartFrom }: Mark, finding: Finding, paths: readonly string[]): boolean {
   const isSameKey = marked.key === finding.key;
   return (
     (isSameKey || (paths.includes(marked.path) && !apartFrom.includes(finding.key))) &&
     (marked.side ?? 'head') === (finding.side ?? 'head') &&
-    isRewording(marked, finding, citedCode(marked))
+    saysWhatWasMarked(marked, finding)
   );
 }
 

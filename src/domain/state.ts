@@ -1,5 +1,8 @@
 // What one review of a change hands to the next. It is plain JSON, so it can be kept anywhere.
-import type { Finding } from './finding.ts';
+import { digest } from './digest.ts';
+import { type Finding, isSameDefect } from './finding.ts';
+import { isRewording } from './likeness.ts';
+import { citedCode } from './place.ts';
 import type { FileCoverage, Receipt } from './receipt.ts';
 import type { Span } from './spans.ts';
 
@@ -56,8 +59,22 @@ export interface Tracked extends Revisions {
   reportedIn?: string;
   /** The changed files that it rests on: its own or, for a finding outside the change, those that the pass read. */
   sources: string[];
-  /** A closed finding opens again if the tree `reportedIn` comes back, or this blob of its file does. */
-  closed?: { blob?: string };
+  /** What an outdated finding cited when it was reported, and in which blob. */
+  original?: { cited: Pick<Finding, 'startLine' | 'endLine' | 'quote' | 'frame' | 'suggestion'>; blob?: string };
+  closed?: Closure;
+}
+
+/** A closed finding opens again if the tree `reportedIn` comes back, this `blob` of its file, or else its code. */
+export interface Closure {
+  blob?: string;
+  /**
+   * `rewritten` and `mended` are fixes, on the cited lines and elsewhere. `marked` stood dismissed when its lines
+   * changed.
+   */
+  cause?: 'left' | 'rewritten' | 'mended' | 'marked';
+  /** A `mended` one stays closed until one of these files is as it was before the fix, or one of these quotes is gone. */
+  faulty?: { path: string; blob?: string }[];
+  quotes?: { path: string; quote: string }[];
 }
 
 export interface ReviewState {
@@ -100,4 +117,30 @@ export function latestState(history: readonly { id: string; state: ReviewState }
     findings: [...findings.values()],
     receiptIds: history.map(({ id }) => id),
   };
+}
+
+export const isSameTracked = ({ finding: a }: Tracked, { finding: b }: Tracked): boolean =>
+  a.key === b.key ? isRewording(a, b, citedCode(a)) : isSameDefect(a, b) && isRewording(a, b, citedCode(a));
+
+/** Adds what a review under another name found in `headTree`. What it reported there outweighs a closed or milder one. */
+export function withFindingsOf(own: readonly Tracked[], others: readonly Tracked[], headTree?: string): Tracked[] {
+  const unmatched = new Set(own);
+  const [kept, added] = [new Map(own.map((one) => [one, one])), [] as Tracked[]];
+  const keyed = (tracked: Tracked, key: string) => ({ ...tracked, finding: { ...tracked.finding, key } });
+  const weightOf = ({ closed, finding }: Tracked) =>
+    closed ? '9' : `${Number(finding.status !== 'verified')}${finding.severity}`;
+  for (const other of others) {
+    const { key, title } = other.finding;
+    const same = [...unmatched].find((one) => isSameTracked(one, other));
+    if (same) {
+      unmatched.delete(same);
+      if (other.reportedIn === headTree && weightOf(other) < weightOf(same))
+        kept.set(same, keyed(other, same.finding.key));
+    } else {
+      // Each history gives out its own keys, so two defects on one line may have the same.
+      const isTaken = own.some(({ finding }) => finding.key === key);
+      added.push(isTaken ? keyed(other, digest(key, title).slice(0, 12)) : other);
+    }
+  }
+  return [...kept.values(), ...added];
 }

@@ -75,7 +75,11 @@ export async function planReview({
   const searched = !full && ledger?.setup.reviewer === setup.reviewer ? ledger.files : [];
   const clean = new Set(searched.filter(({ holdsSecrets }) => !holdsSecrets).map(({ version }) => version));
   const change = await openChange(listing, ({ version }) => clean.has(version));
-  const marks = new Marks(request.marks, change);
+  const marks = new Marks(
+    request.marks,
+    change,
+    prior.findings.map(({ finding }) => finding),
+  );
   const carried = await carryFindings(prior.findings, change, headTree, marks);
 
   const isSame = ledger?.fingerprint === fingerprint;

@@ -36,8 +36,9 @@ export function assembleReceipt(facts: Facts): { receipt: Receipt; ledger: Ledge
   // A run on the same code adds to the last one's account.
   const continued = earlier?.fingerprint === fingerprint ? earlier : undefined;
   const summary = summaryOf(files, readings, earlier, continued !== undefined);
+  const stillDismissed = continued?.dismissed.filter(({ key }) => !findings.some((open) => open.key === key)) ?? [];
   const dismissed = [
-    ...(continued?.dismissed.map((finding) => ({ ...finding, id: names.idOf(finding) })) ?? []),
+    ...stillDismissed.map((finding) => ({ ...finding, id: names.idOf(finding) })),
     ...judged.dismissed,
   ];
   const investigation = investigationOf(facts, continued);

@@ -14,6 +14,7 @@ import {
 import { dismisses } from '../domain/mark.ts';
 import type { Tracked } from '../domain/state.ts';
 import type { Carried } from './carry.ts';
+import { closedByFix, closedByLeaving } from './closing.ts';
 import { isSameStatic, pair } from './pairing.ts';
 import { awaitsVerifier, type Plan } from './plan.ts';
 
@@ -36,7 +37,7 @@ export interface Standing {
   tracked: Tracked[];
 }
 
-type Entry = Pick<Tracked, 'finding' | 'sources' | 'reportedIn'>;
+type Entry = Pick<Tracked, 'finding' | 'sources' | 'reportedIn' | 'original'>;
 
 export async function decideStanding(plan: Plan, names: Names, reports: Reports): Promise<Standing> {
   const { change, carried, marks, headTree } = plan;
@@ -64,13 +65,17 @@ export async function decideStanding(plan: Plan, names: Names, reports: Reports)
 
   const enter = async ({ claim, twins }: Merged, earlier?: Carried): Promise<Entry[]> => {
     const known = earlier && isFromModel(claim) ? earlier : undefined;
-    const isGraver = known && claim.severity < known.finding.severity;
+    const isGraver = known && !known.isMarked && claim.severity < known.finding.severity;
     const entry = { sources: known?.sources ?? sourcesOf(claim), reportedIn: headTree };
     const judged =
       known && !isGraver
         ? await carry(restated(known, claim), headTree)
         : await judge({ ...entry, finding: names.identify(claim, earlier?.finding.key) }, true);
-    if (!isDismissed(judged.finding)) return [judged];
+    if (!isDismissed(judged.finding)) {
+      // Doubt about a graver report takes nothing from what was verified.
+      const isWeaker = isGraver && known.finding.status === 'verified' && judged.finding.status !== 'verified';
+      return [isWeaker ? await carry(restated(known, claim), headTree) : judged];
+    }
 
     // Refuting a graver report of a defect does not close the milder one.
     const entries =
@@ -84,14 +89,14 @@ export async function decideStanding(plan: Plan, names: Names, reports: Reports)
   };
 
   const merged = mergeDuplicates([...reports.claimsByPass, reports.staticClaims ?? []]);
-  const pairs = pair(merged, carried.open);
-  const paired = new Set(pairs.values());
+  const pairs = pair(merged, carried.open, reports.fixes);
+  const paired = new Set(pairs.map(({ earlier }) => earlier));
   const { closed, kept } = sortUnreported(
     carried.open.filter((one) => !paired.has(one)),
     reports,
   );
   const entries = (
-    await Promise.all([...merged.map((report) => enter(report, pairs.get(report))), ...kept.map((one) => carry(one))])
+    await Promise.all([...pairs.map(({ report, earlier }) => enter(report, earlier)), ...kept.map((one) => carry(one))])
   ).flat();
 
   const fixed = (finding: Finding, fix: Fix) => ({
@@ -102,8 +107,10 @@ export async function decideStanding(plan: Plan, names: Names, reports: Reports)
   });
   const findings = entries.map(({ finding }) => finding);
   const dormant = [
-    ...closed.flatMap(({ earlier }) => (isFromModel(earlier.finding) ? asClosed(earlier.was, earlier.hasMoved) : [])),
-    ...carried.left.map((was) => asClosed(was, true)),
+    ...(await Promise.all(
+      closed.flatMap(({ earlier, fix }) => (isFromModel(earlier.finding) ? closedByFix(earlier, fix, change) : [])),
+    )),
+    ...carried.left.map(closedByLeaving),
     ...carried.dormant,
   ];
   return {
@@ -120,9 +127,10 @@ export async function decideStanding(plan: Plan, names: Names, reports: Reports)
     tracked: [
       ...entries
         .filter(({ finding }) => !isRefuted(finding))
-        .map(({ finding, sources, reportedIn }) => {
+        .map(({ finding, sources, reportedIn, original }) => {
           const blob = change[finding.side ?? 'head'].entries.get(finding.path)?.id;
-          return { finding, sources, reportedIn, blob, mergeBase: change.base.id, head: change.head.id };
+          const revisions = { mergeBase: change.base.id, head: change.head.id };
+          return { finding, sources, reportedIn, blob, ...revisions, ...(finding.outdated && { original }) };
         }),
       ...dormant.slice(0, MOST_DORMANT),
     ],
@@ -159,9 +167,3 @@ function rekeyed(finding: Finding, names: Names): Finding {
   const key = names.newKey(finding);
   return { ...finding, key, id: names.idOf({ ...finding, key }) };
 }
-
-/** Where the fix was made in another file, this file's blob says nothing of whether the defect is back. */
-const asClosed = (was: Tracked, isBlobTelling: boolean): Tracked => ({
-  ...was,
-  closed: isBlobTelling && !was.finding.outdated ? { blob: was.blob } : {},
-});

@@ -42,7 +42,7 @@ export async function study(plan: Plan, onWaiting?: () => Promise<unknown>): Pro
   const movement = ledger && plan.moved && (await studyMovement(change, plan.moved, ledger));
   const touched = movement ? await touchedBy(movement, plan, known) : [];
 
-  const again = new Set([...touched, ...holdersToRead(plan)]);
+  const again = new Set([...touched, ...holdersToRead(plan, known)]);
   const kept = new Map(
     change.listed.flatMap(({ path, version }) => {
       const record = known.get(version);
@@ -106,13 +106,20 @@ async function touchedBy(movement: Movement, { change }: Plan, known: Map<string
 }
 
 /** After a push, so that a model can say whether their findings are fixed. A rebase alone fixes what it touches. */
-function holdersToRead({ carried, moved, mode }: Plan): string[] {
-  return carried.open
-    .filter(({ finding, isMarked }) => moved && isFromModel(finding) && !isMarked)
-    .flatMap(({ finding, sources, hasMoved }) => {
-      if (hasMoved) return sources.slice(0, MOST_SOURCES_OPENED);
-      return mode === 'incremental' ? [finding.path, ...(sources.length === 1 ? sources : [])] : [];
-    });
+function holdersToRead({ carried, moved, mode, change }: Plan, known: Map<string, FileRecord>): string[] {
+  const open = carried.open.filter(({ finding, isMarked }) => isFromModel(finding) && !isMarked);
+  if (!moved || open.length === 0) return [];
+  const readable = new Set(change.listed.filter(({ version }) => !known.get(version)?.skipped).map(({ path }) => path));
+  const pushed = new Set(moved.files.map(({ path }) => path));
+  const isAnyPushedRead = [...pushed].some((path) => readable.has(path) && !change.isExcluded(path));
+  return open.flatMap(({ finding, sources, hasMoved }) => {
+    const remaining = sources.filter((path) => readable.has(path));
+    if (hasMoved) return remaining.slice(0, MOST_SOURCES_OPENED);
+    if (mode !== 'incremental') return [];
+    // A push that only takes files out of the change brings nothing to read, yet it may have taken the cause.
+    const needsAReader = !readable.has(finding.path) && !isAnyPushedRead;
+    return [finding.path, ...(sources.length === 1 || needsAReader ? remaining.slice(0, 1) : [])];
+  });
 }
 
 /** Whoever reads what an earlier run left is told all that moved since before that run. */

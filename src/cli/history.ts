@@ -1,5 +1,7 @@
 // Which earlier reviews a local review builds on.
-import { latestState, type ReviewState } from '../domain/state.ts';
+import { compareText, unique } from '../domain/collections.ts';
+import { digest } from '../domain/digest.ts';
+import { isSameTracked, latestState, type ReviewState, withFindingsOf } from '../domain/state.ts';
 import { branchNamed, commitsBetween } from '../git/history.ts';
 import type { Pin } from '../git/pin.ts';
 import type { Repository } from '../git/repository.ts';
@@ -32,17 +34,47 @@ export async function priorState(
   trees: string,
 ): Promise<ReviewState> {
   let history = await store.history({ changeName }, MOST_STATES);
-  // A bare commit or a first snapshot goes on from the latest review of a commit that it builds on.
-  if (history.length === 0 && (!isBranch || changeName.includes(' '))) {
-    history = await store.history({ heads: [...(await commitsBetween(repository, pin.mergeBase, pin.head))] }, 1);
-  }
+  if (history.length === 0 && (!isBranch || changeName.includes(' '))) history = await ancestry(store, repository, pin);
   const own = latestState(history);
-  const [twin] = await store.history({ trees }, 1);
-  return twin && isBetterStart(twin, history[0], own)
-    ? { ...twin.state, receiptIds: [twin.id, ...own.receiptIds] }
-    : own;
+
+  // The very same code may have been reviewed under another name: as a commit, a snapshot, or a branch since renamed.
+  const twins = await store.history({ trees, exceptOf: changeName }, MOST_STATES);
+  const takenIn = new Set([...own.receiptIds, ...[...history, ...twins].flatMap(idsTakenIn)]);
+  const findings = twins
+    .filter(({ id }) => !takenIn.has(id))
+    .reduce((all, { state }) => withFindingsOf(all, state.findings, trees.split('..')[1]), own.findings);
+  const ofTheseTrees = history.filter(({ state: { ledger } }) => `${ledger?.baseTree}..${ledger?.headTree}` === trees);
+  const start = [...twins, ...ofTheseTrees]
+    .sort((a, b) => compareText(b.createdAt, a.createdAt))
+    .find((twin) => twin === history[0] || isBetterStart(twin, history[0], own));
+  return {
+    ledger: (start?.state ?? own).ledger,
+    findings,
+    receiptIds: unique([...own.receiptIds, ...twins.map(({ id }) => id)]),
+  };
 }
 
-/** The very same code may have been reviewed since, under another name: as a snapshot, or before a branch was renamed. */
-const isBetterStart = (twin: HistoryEntry, latest: HistoryEntry | undefined, own: ReviewState) =>
-  !latest || (twin.createdAt > latest.createdAt && own.findings.every(({ closed }) => closed));
+const idsTakenIn = ({ id, state }: HistoryEntry) => state.receiptIds.filter((other) => other !== id);
+
+/** A bare commit or a first snapshot goes on from the reviews of the commits that it builds on, nearest first. */
+async function ancestry(store: Store, repository: Repository, { mergeBase, head }: Pin): Promise<HistoryEntry[]> {
+  const entries: HistoryEntry[] = [];
+  for (const commit of await store.reviewedAmong([...(await commitsBetween(repository, mergeBase, head))])) {
+    entries.push(...(await store.history({ heads: [commit] }, MOST_STATES - entries.length)));
+    // A review of the first release has no ledger, and replaced those before it.
+    if (entries.length === MOST_STATES || !entries.at(-1)?.state.ledger) break;
+  }
+  return entries;
+}
+
+/** A finding that the twin never had open needs a model to say whether it is fixed, and so a reading. */
+function isBetterStart(twin: HistoryEntry, latest: HistoryEntry | undefined, own: ReviewState): boolean {
+  if (!latest) return true;
+  const { ledger, findings } = twin.state;
+  const isAsGood =
+    ledger && digest(ledger.setup) === digest(own.ledger?.setup ?? {}) && !ledger.files.some(({ owed }) => owed);
+  return (
+    (twin.createdAt > latest.createdAt || isAsGood === true) &&
+    own.findings.every((one) => one.closed || findings.some((other) => !other.closed && isSameTracked(one, other)))
+  );
+}

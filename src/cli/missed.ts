@@ -6,15 +6,13 @@ import { CannotRun } from '../domain/errors.ts';
 import { frameAround } from '../domain/finding.ts';
 import type { Miss } from '../domain/mark.ts';
 import { clip, count, showPath } from '../domain/text.ts';
-import { Revision } from '../evidence/revision.ts';
+import { maskRemark, reopenChange } from '../evidence/masking.ts';
 import { branchNamed, currentUser } from '../git/history.ts';
 import { ObjectStore } from '../git/objects.ts';
-import { pinTip } from '../git/pin.ts';
+import { pin, pinTip } from '../git/pin.ts';
 import { openRepository, type Repository } from '../git/repository.ts';
 import { inert } from '../report/terminal-text.ts';
 import { place, short } from '../report/wording.ts';
-import { KnownSecrets } from '../secrets/known-secrets.ts';
-import { maskText } from '../secrets/mask.ts';
 import { openLocalStore } from '../store/sqlite.ts';
 import { EXIT, type GlobalOptions, printJson } from './output.ts';
 
@@ -29,22 +27,24 @@ export async function run(options: Options, where = '', ...words: string[]): Pro
   const [folder, revision] = [options.C ?? process.cwd(), options.head ?? 'HEAD'];
   const repository = await openRepository(folder);
   const head = (await pinTip(repository, revision))?.base ?? '';
-  const source = await readSource(repository, head, spellingsOf(spelled, folder, repository));
-  if (!source)
-    throw new CannotRun(`${revision} has no file ${showPath(spelled)}: name the commit with the bug by --head`);
-  if (source.form === 'text' && range.endLine > source.lines.length)
-    throw new CannotRun(`${showPath(source.path)} has ${count(source.lines.length, 'line')} at ${revision}`);
-
   const store = await openLocalStore(repository.commonDir);
+  const objects = new ObjectStore(repository);
   try {
     const changeName = await branchNamed(repository, revision);
     const [latest] = await store.history(changeName ? { changeName } : { heads: [head] }, 1);
+    const change = await changeAt(repository, objects, head, latest?.state.ledger?.mergeBase);
+    const source = await change?.head.read(spellingsOf(spelled, folder, repository).find(change.head.hasFile) ?? '');
+    if (!source)
+      throw new CannotRun(`${revision} has no file ${showPath(spelled)}: name the commit with the bug by --head`);
+    if (source.form === 'text' && range.endLine > source.lines.length)
+      throw new CannotRun(`${showPath(source.path)} has ${count(source.lines.length, 'line')} at ${revision}`);
+
     const miss: Miss = {
       id: randomBytes(6).toString('hex'),
       outcome: 'missed',
       by: await currentUser(repository),
       at: new Date().toISOString(),
-      text: new KnownSecrets().add(source.secrets).mask(await maskText(text)),
+      text: await maskRemark(text, { path: source.path, ...range }, change),
       head,
       path: source.path,
       ...range,
@@ -57,6 +57,7 @@ export async function run(options: Options, where = '', ...words: string[]): Pro
     else process.stdout.write(`${inert(`Recorded a missed bug at ${place(miss)} in ${short(head)}.`)}\n`);
     return EXIT.ok;
   } finally {
+    objects.close();
     await store.close();
   }
 }
@@ -75,12 +76,10 @@ function spellingsOf(spelled: string, folder: string, { workTree }: Repository):
   return [...fromHere, path.normalize(spelled)].map((name) => name.replaceAll(path.sep, '/'));
 }
 
-async function readSource(repository: Repository, head: string, names: string[]) {
-  const objects = new ObjectStore(repository);
-  try {
-    const revision = await Revision.open(objects, head);
-    return await revision.read(names.find(revision.hasFile) ?? '');
-  } finally {
-    objects.close();
-  }
+/** The change whose secrets a review of `head` masks: from the base that was last used, or else the usual one. */
+async function changeAt(repository: Repository, objects: ObjectStore, head: string, reviewedFrom?: string) {
+  const reviewed = reviewedFrom && (await reopenChange(objects, { mergeBase: reviewedFrom, head }));
+  if (reviewed) return reviewed;
+  const pinned = await pin(repository, { head }).catch(() => undefined);
+  return reopenChange(objects, { mergeBase: pinned?.mergeBase ?? head, head });
 }

@@ -15,7 +15,7 @@ export interface Handover {
   state: ReviewState;
 }
 
-export type HistoryQuery = { changeName: string } | { trees: string } | { heads: string[] };
+export type HistoryQuery = { changeName: string } | { trees: string; exceptOf?: string } | { heads: string[] };
 
 export interface HistoryEntry {
   id: string;
@@ -71,7 +71,7 @@ export class Store {
       'changeName' in of
         ? all.where('change_name', '=', of.changeName)
         : 'trees' in of
-          ? all.where('trees', '=', of.trees)
+          ? all.where('trees', '=', of.trees).where('change_name', '!=', of.exceptOf ?? '')
           : all.where('head', 'in', of.heads);
     const rows = await matching.orderBy('created_at', 'desc').limit(most).execute();
     const entries: HistoryEntry[] = [];
@@ -84,23 +84,39 @@ export class Store {
     return entries;
   }
 
-  /** The one finding whose id starts so, in the latest receipt that lists it. */
-  async findFinding(prefix: string): Promise<{ receipt: Receipt; finding: Finding } | undefined> {
+  /** Those of `heads` of which a review handed something on, in the order given. */
+  async reviewedAmong(heads: string[]): Promise<string[]> {
+    const rows = await this.db
+      .selectFrom('receipts')
+      .select('head')
+      .where('repository', '=', this.repository)
+      .where('change_name', 'is not', null)
+      .where('head', 'in', heads)
+      .execute();
+    const reviewed = new Set(rows.map(({ head }) => head));
+    return heads.filter((head) => reviewed.has(head));
+  }
+
+  /** The one finding whose id, or else `field`, starts so, in the latest receipt that lists it. */
+  async findFinding(
+    prefix: string,
+    field: 'id' | 'key' = 'id',
+  ): Promise<{ receipt: Receipt; finding: Finding } | undefined> {
     if (!/^[0-9a-f]+$/i.test(prefix)) return undefined;
     const start = prefix.toLowerCase();
     const rows = await this.db
       .selectFrom('receipts')
       .select('receipt')
       .where('repository', '=', this.repository)
-      .where('receipt', 'like', `%"id":"${start}%`)
+      .where('receipt', 'like', `%"${field}":"${start}%`)
       .orderBy('created_at', 'desc')
       .execute();
     const found = rows.flatMap((row) => {
       const receipt: Receipt = JSON.parse(row.receipt);
       const listed = [...receipt.findings, ...receipt.dismissed];
-      return listed.filter(({ id }) => id.startsWith(start)).map((finding) => ({ receipt, finding }));
+      return listed.filter((finding) => finding[field].startsWith(start)).map((finding) => ({ receipt, finding }));
     });
-    const ids = unique(found.map(({ finding }) => finding.id));
+    const ids = unique(found.map(({ finding }) => finding[field]));
     if (ids.length > 1) throw new CannotRun(`"${prefix}" starts several findings, such as ${ids[0]} and ${ids[1]}`);
     return found[0];
   }

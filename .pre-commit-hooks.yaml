@@ -7,4 +7,4 @@
   # A commit that only deletes files gives a hook no file to run on.
   always_run: true
   stages: [pre-commit]
-  minimum_pre_commit_version: '3.2.0'
+  minimum_pre_commit_version: "3.2.0"

@@ -35,10 +35,12 @@ export async function atDesk<T>(
   const objects = new ObjectStore(repository);
   // Git looks for renames while the settings and the store load. Whoever needs the result reports its failure.
   objects.changes(pinned.mergeBase, pinned.head).catch(() => {});
+  const { base, baseName } = pinned.authority ?? pinned;
   let store: Store | undefined;
+
   try {
     const [config, name, ...treeIds] = await Promise.all([
-      readBaseConfig(objects, pinned.base, pinned.baseName),
+      readBaseConfig(objects, base, baseName),
       nameChange(repository, pinned, revisions.snapshot),
       objects.treeId(pinned.mergeBase),
       objects.treeId(pinned.head),

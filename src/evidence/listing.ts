@@ -5,6 +5,7 @@ import type { Revisions } from '../domain/state.ts';
 import { attributesSet } from '../git/attributes.ts';
 import type { FileChange } from '../git/diff.ts';
 import type { ObjectStore } from '../git/objects.ts';
+import type { Pin } from '../git/pin.ts';
 
 const EXCLUDING_ATTRIBUTES = ['linguist-vendored', 'gitlab-generated', 'linguist-generated'];
 
@@ -18,7 +19,7 @@ export interface ListedFile extends FileChange {
 /** Which files a change touches. None of them has been opened. */
 export interface Listing extends Revisions {
   objects: ObjectStore;
-  /** The tip of the base. */
+  /** The commit whose guidance and attributes count: the tip of the base, or for a pull request the default branch. */
   base: string;
   files: ListedFile[];
   exclude: readonly string[];
@@ -28,9 +29,12 @@ export interface Listing extends Revisions {
 
 export async function listChange(
   objects: ObjectStore,
-  { base, mergeBase, head }: Revisions & { base: string },
+  pin: Pick<Pin, 'base' | 'mergeBase' | 'head' | 'authority'>,
   exclude: readonly string[],
 ): Promise<Listing> {
+  const { mergeBase, head } = pin;
+  const { base } = pin.authority ?? pin;
+
   const [changes] = await Promise.all([objects.changes(mergeBase, head), objects.entries(base)]);
   const paths = changes.flatMap(({ path, before }) => (before && before.path !== path ? [path, before.path] : path));
   const attributes = await attributesSet(objects, base, EXCLUDING_ATTRIBUTES, paths);

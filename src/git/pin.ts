@@ -7,6 +7,8 @@ export interface PinRequest {
   base?: string;
   head?: string;
   snapshot?: SnapshotKind;
+  /** For revisions that are given by id: what they are called, and whose settings count. */
+  known?: Pick<Pin, 'baseName' | 'headName' | 'authority'>;
 }
 
 /** Object ids, resolved once. Before a root commit, `base` and `mergeBase` are the empty tree. */
@@ -16,6 +18,8 @@ export interface Pin {
   head: string;
   baseName: string;
   headName: string;
+  /** Where settings, guidance and attributes are read, if not at the base. An author may own the base of a stack. */
+  authority?: Base;
 }
 
 export async function pin(repository: Repository, request: PinRequest): Promise<Pin> {
@@ -36,7 +40,7 @@ export async function pin(repository: Repository, request: PinRequest): Promise<
     await fetchMissingObjects(
       repository,
       promisor,
-      [base, mergeBase, head].map((id) => `${id}^{tree}`),
+      [base, mergeBase, head, request.known?.authority?.base ?? base].map((id) => `${id}^{tree}`),
     );
   return {
     base,
@@ -44,13 +48,14 @@ export async function pin(repository: Repository, request: PinRequest): Promise<
     head,
     baseName,
     headName: request.snapshot ? `${headName} (${request.snapshot})` : headName,
+    ...request.known,
   };
 }
 
 /** A branch or a tag, which needs neither the head nor more history to be resolved. */
 const isPlainName = (revision?: string) => revision !== undefined && !/[~^]|^(HEAD|[0-9a-f]{7,})$/.test(revision);
 
-type Base = Pick<Pin, 'base' | 'baseName'>;
+type Base = { base: string; baseName: string };
 
 /** The named revision, or else the default branch, if there is one. */
 export async function pinTip(repository: Repository, revision?: string): Promise<Base | undefined> {

@@ -118,7 +118,7 @@ async function guardRepair(
 
 /** No file is excluded: a clear has to rest on all of the repair. */
 async function loadRepair({ objects, pin }: RecheckRequest, { from }: Repair): Promise<Change> {
-  const listing = await listChange(objects, { base: pin.base, mergeBase: from, head: pin.head }, []);
+  const listing = await listChange(objects, { ...pin, mergeBase: from }, []);
   const change = await openChange({ ...listing, exclusionOf: () => undefined });
   return { ...change, files: await change.load(change.listed) };
 }
@@ -128,7 +128,7 @@ async function changesByBase(
   { rebased }: Repair,
   repair: Change,
 ): Promise<ChangedFile[]> {
-  const listing = await listChange(objects, { base: pin.base, mergeBase: approved.mergeBase, head: pin.mergeBase }, []);
+  const listing = await listChange(objects, { ...pin, mergeBase: approved.mergeBase, head: pin.mergeBase }, []);
   const mixed = new Set(repair.files.map(({ path }) => path).filter((path) => rebased.includes(path)));
   const change = await openChange({ ...listing, files: listing.files.filter(({ path }) => mixed.has(path)) });
   return change.load(change.listed);

@@ -1,32 +1,22 @@
 // What a local repair is measured from, and what earlier reviews and rounds say about it.
 import { compareText } from '../domain/collections.ts';
 import { CannotRun } from '../domain/errors.ts';
-import type { Finding } from '../domain/finding.ts';
 import type { Receipt } from '../domain/receipt.ts';
-import type { Revisions } from '../domain/state.ts';
 import { commitsBetween } from '../git/history.ts';
 import { pin } from '../git/pin.ts';
 import { defaultBranch, isAncestor, openRepository, resolveCommit } from '../git/repository.ts';
-import { barAfterFindings, barAfterGate, barOfAnotherChange, openFindingsOf, unheardNote } from '../recheck/footing.ts';
-import type { Bar } from '../recheck/ladder.ts';
+import {
+  barAfterFindings,
+  barAfterGate,
+  barOfAnotherChange,
+  type Footing,
+  openFindingsOf,
+  unheardNote,
+} from '../recheck/footing.ts';
 import { openLocalStore } from '../store/sqlite.ts';
 import type { Desk } from './desk.ts';
 
 const MOST_ROUNDS_RECALLED = 200;
-
-export interface Footing {
-  approved: Revisions;
-  /** The review whose findings the repair answers. */
-  review?: Receipt;
-  findings: Finding[];
-  bar?: Bar;
-  /** The earlier rounds that the head builds on. */
-  follows: string[];
-  /** A gate failed on this very head when it was last run. */
-  wasRed: boolean;
-  /** What a person has said that no reviewer has seen. */
-  note?: string;
-}
 
 /** A review names its base by commit. Where that was the default branch, the change has merged into it or been rebased on it since. */
 export async function reviewAndItsBase(

@@ -1,24 +1,18 @@
-import { randomBytes } from 'node:crypto';
 import fs from 'node:fs';
-import { sum } from '../domain/collections.ts';
 import { CannotRun, messageOf } from '../domain/errors.ts';
 import { HOW_TO_NAME_A_MODEL } from '../domain/model-name.ts';
-import type { Receipt } from '../domain/receipt.ts';
-import { type Recheck, type Route, resultOf } from '../domain/recheck.ts';
-import { latestState } from '../domain/state.ts';
+import { type Route, resultOf } from '../domain/recheck.ts';
 import { formatBytes, oneLine } from '../domain/text.ts';
-import { handoverFor } from '../recheck/handover.ts';
-import type { Bar } from '../recheck/ladder.ts';
-import { climb, type RecheckRequest } from '../recheck/recheck.ts';
-import { isDrawnForAudit } from '../recheck/votes.ts';
 import { renderRecheck } from '../report/recheck.ts';
-import { MASK, maskText } from '../secrets/mask.ts';
-import { atDesk, type Desk, requestAt, reviewAt } from './desk.ts';
+import { maskText } from '../secrets/mask.ts';
+import { withoutOwnKeys } from '../secrets/own-keys.ts';
+import { atDesk } from './desk.ts';
 import { gateRunner } from './gate.ts';
 import { EXIT, type GlobalOptions, notice, printJson, REVIEW_EXITS, screenOf } from './output.ts';
-import { type Footing, footingAt, reviewAndItsBase } from './recheck-footing.ts';
+import { footingAt, reviewAndItsBase } from './recheck-footing.ts';
 import { pinRequestOf, tuneForShortRuns } from './revisions.ts';
-import { checkModels, classifierNamed, type SettingFlags } from './settings.ts';
+import { runRound } from './round.ts';
+import { checkModels, type SettingFlags } from './settings.ts';
 
 interface Options extends GlobalOptions, SettingFlags {
   base?: string;
@@ -57,8 +51,15 @@ export async function run(options: Options, operand?: string): Promise<number> {
   return atDesk(options, { ...revisions, base: revisions.base ?? earlier?.base }, async (desk) => {
     await checkModels(desk.settings, process.env);
     const footing = await footingAt(desk, earlier?.review ?? approved ?? '');
-    const failure = failedCheck === undefined ? undefined : { check: await maskText(oneLine(failedCheck)), log };
-    const { recheck, review } = await runRound(desk, footing, { failure, response }, options);
+    const { recheck, review } = await runRound(desk, footing, {
+      failure: failedCheck === undefined ? undefined : { check: failedCheck, log },
+      response,
+      note: options.note && withoutOwnKeys(options.note, process.env),
+      runGate: options.gate
+        ? await gateRunner(desk, options.gate, !options.sandbox, failedCheck && (await maskText(oneLine(failedCheck))))
+        : undefined,
+      startedAt: 0,
+    });
 
     const result = resultOf(recheck, review);
     if (options.json) printJson(result);
@@ -68,14 +69,6 @@ export async function run(options: Options, operand?: string): Promise<number> {
   });
 }
 
-/** A log may print the very keys that this process holds, in a shape that no scanner knows. */
-function withoutOwnKeys(text: string): string {
-  const keys = Object.entries(process.env).flatMap(([name, value = '']) =>
-    /KEY|TOKEN|SECRET|PASSWORD/i.test(name) && value.trim().length >= 8 ? value.trim() : [],
-  );
-  return keys.reduce((masked, key) => masked.replaceAll(key, MASK), text);
-}
-
 function readText(flag: string, file: string | undefined): string | undefined {
   if (file === undefined) return undefined;
   try {
@@ -83,84 +76,8 @@ function readText(flag: string, file: string | undefined): string | undefined {
       throw new Error(`it is over ${formatBytes(MOST_FILE_BYTES)}; give the part that matters`);
     const bytes = fs.readFileSync(file);
     if (/^(fffe|feff)/.test(bytes.toString('hex', 0, 2))) throw new Error('it is UTF-16; save it as UTF-8');
-    return withoutOwnKeys(new TextDecoder().decode(bytes));
+    return withoutOwnKeys(new TextDecoder().decode(bytes), process.env);
   } catch (error) {
     throw new CannotRun(`${flag}: cannot use ${file}: ${messageOf(error)}`);
   }
-}
-
-type Texts = Pick<RecheckRequest, 'failure' | 'response'>;
-
-/** Climbs the ladder, runs the general review where one is due, and stores the round whatever becomes of that review. */
-async function runRound(
-  desk: Desk,
-  footing: Footing,
-  texts: Texts,
-  options: Options,
-): Promise<{ recheck: Recheck; review?: Receipt }> {
-  const { objects, pinned, settings, store } = desk;
-  const { approved, findings, follows } = footing;
-  const note = options.note?.trim() ? await maskText(withoutOwnKeys(options.note.trim())) : undefined;
-  const notes = [footing.note, note].filter(Boolean).join('\n');
-  const runGate =
-    options.gate === undefined
-      ? undefined
-      : await gateRunner(desk, options.gate, !options.sandbox, texts.failure?.check);
-  const bars: (Bar | false | undefined)[] = [
-    notes !== '' && { cause: 'note', reason: "a person's note needs the reviewer" },
-    footing.bar,
-    !runGate &&
-      footing.wasRed && { cause: 'was_red', reason: 'a gate failed on this head, and has not been run on it since' },
-  ];
-  const { packetText, ...climbed } = await climb({
-    ...{ objects, settings, approved, pin: pinned, findings, runGate, ...texts },
-    bar: bars.find(Boolean) || undefined,
-    classifier: classifierNamed(settings.classifier),
-  });
-
-  const { route, packet, gate, approvedTests, classifier } = climbed;
-  const hasModel = settings.models.size > 0;
-  const recheck: Recheck = {
-    format: 1,
-    id: randomBytes(6).toString('hex'),
-    createdAt: new Date().toISOString(),
-    kind: texts.failure ? 'gate' : 'findings',
-    ...{ changeName: desk.name.changeName, base: pinned.base, approved: approved.head, head: pinned.head },
-    ...{
-      failedCheck: texts.failure?.check,
-      note,
-      standsOn: footing.review?.id,
-      obligations: findings.map(({ key }) => key),
-      follows,
-    },
-    ...climbed,
-    ...(route === 'returned' && findings.length > 0 && { findings }),
-    audited:
-      hasModel && route === 'cleared' && packet !== undefined && isDrawnForAudit(packet.hash, settings.auditShare),
-    preparationMs: Math.round(
-      performance.now() - sum([gate, approvedTests, classifier].map((one) => one?.wallMs ?? 0)),
-    ),
-  };
-  try {
-    if (!recheck.audited && !(hasModel && route === 'general_review')) return { recheck };
-    const handover = handoverFor(climbed, { check: recheck.failedCheck, note: notes, response: texts.response });
-    const { receipt, refusal } = await generalReview(desk, approved.head, handover, notes !== '');
-    recheck.reviewId = receipt.id;
-    if (refusal) throw new CannotRun(refusal);
-    return { recheck, review: receipt };
-  } finally {
-    await store.rechecks.add(recheck, packetText);
-  }
-}
-
-/** A note may concern any file, and a reused review would show it to no model, so with one the review is full. */
-async function generalReview(desk: Desk, approvedHead: string, handover: string, full: boolean) {
-  const startedAt = performance.now();
-  const request = await requestAt(desk, { full });
-  // A head that is named by its id, after a rebase, has no history of its own.
-  const prior =
-    request.prior.receiptIds.length > 0
-      ? request.prior
-      : latestState(await desk.store.history({ heads: [approvedHead] }, 1));
-  return reviewAt(desk, { ...request, prior, handover }, startedAt);
 }

@@ -10,6 +10,20 @@ import type { ObjectStore } from '../git/objects.ts';
 import type { Bar } from './ladder.ts';
 import { pathsChanged } from './repair.ts';
 
+export interface Footing {
+  approved: Revisions;
+  /** The review whose findings the repair answers. */
+  review?: Receipt;
+  findings: Finding[];
+  bar?: Bar;
+  /** The earlier rounds that the head builds on. */
+  follows: string[];
+  /** A gate failed on this very head when it was last run. */
+  wasRed: boolean;
+  /** What a person has said that no reviewer has seen. */
+  note?: string;
+}
+
 /** The blocking findings that nobody has dismissed since. `marks` are oldest first. */
 export function openFindingsOf({ findings }: Receipt, marks: readonly Mark[]): Finding[] {
   const latestMarkOn = ({ key, frame }: Finding) =>

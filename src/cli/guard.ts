@@ -4,7 +4,8 @@ import { pin } from '../git/pin.ts';
 import { openRepository } from '../git/repository.ts';
 import { renderGuard } from '../report/guard.ts';
 import { EXIT, type GlobalOptions, printJson, screenOf } from './output.ts';
-import { pinRequestOf, type RevisionFlags, tuneForShortRuns } from './revisions.ts';
+import { pinRequestOf, type RevisionFlags } from './revisions.ts';
+import { tuneForFiles, tuneForShortRuns } from './tuning.ts';
 
 const EXITS: Record<GuardVerdict, number> = {
   preserved: EXIT.ok,
@@ -16,13 +17,14 @@ const EXITS: Record<GuardVerdict, number> = {
 export async function run(options: GlobalOptions & RevisionFlags, operand?: string): Promise<number> {
   const request = pinRequestOf(options, operand);
   tuneForShortRuns();
-  const pinning = openRepository(options.C ?? process.cwd()).then(async (repository) => ({
-    repository,
-    pinned: await pin(repository, request),
-  }));
+  const listing = openRepository(options.C ?? process.cwd()).then(async (repository) => {
+    const pinned = await pin(repository, request);
+    const objects = new ObjectStore(repository);
+    tuneForFiles((await objects.changes(pinned.mergeBase, pinned.head)).length);
+    return { objects, pinned };
+  });
   // Loads while git works.
-  const [{ guard }, { repository, pinned }] = await Promise.all([import('../guard/guard.ts'), pinning]);
-  const objects = new ObjectStore(repository);
+  const [{ guard }, { objects, pinned }] = await Promise.all([import('../guard/guard.ts'), listing]);
   const result = await guard(objects, pinned.mergeBase, pinned.head).finally(() => objects.close());
 
   const { stdout } = process;

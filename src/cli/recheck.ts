@@ -10,9 +10,10 @@ import { atDesk } from './desk.ts';
 import { gateRunner } from './gate.ts';
 import { EXIT, type GlobalOptions, notice, printJson, REVIEW_EXITS, screenOf } from './output.ts';
 import { footingAt, reviewAndItsBase } from './recheck-footing.ts';
-import { pinRequestOf, tuneForShortRuns } from './revisions.ts';
+import { pinRequestOf } from './revisions.ts';
 import { runRound } from './round.ts';
 import { checkModels, type SettingFlags } from './settings.ts';
+import { tuneForShortRuns } from './tuning.ts';
 
 interface Options extends GlobalOptions, SettingFlags {
   base?: string;

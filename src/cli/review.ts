@@ -13,8 +13,9 @@ import {
   printReceipt,
   REVIEW_EXITS,
 } from './output.ts';
-import { pinRequestOf, type RevisionFlags, tuneForShortRuns } from './revisions.ts';
+import { pinRequestOf, type RevisionFlags } from './revisions.ts';
 import type { SettingFlags } from './settings.ts';
+import { tuneForShortRuns } from './tuning.ts';
 
 interface Options extends GlobalOptions, RevisionFlags, SettingFlags {
   intent?: string;

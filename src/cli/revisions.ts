@@ -1,4 +1,3 @@
-import v8 from 'node:v8';
 import { CannotRun } from '../domain/errors.ts';
 import type { PinRequest } from '../git/pin.ts';
 
@@ -14,6 +13,3 @@ export function pinRequestOf({ base, head, staged, worktree }: RevisionFlags, op
     throw new CannotRun(`unexpected "${operand}": name revisions with --base and --head, and a folder with -C`);
   return { base, head, snapshot: staged ? 'staged' : worktree ? 'worktree' : undefined };
 }
-
-/** V8 would optimise a grammar after a few small files, which takes longer than it saves and delays the exit. */
-export const tuneForShortRuns = (): void => v8.setFlagsFromString('--wasm-tiering-budget=30000000');

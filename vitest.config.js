@@ -1,11 +1,13 @@
 import { defineConfig } from 'vitest/config';
 
-export default defineConfig({
+// Tests that need a server or a toolchain which `.ci/run` installs, or that take long, run by `npm run test:long`.
+export default defineConfig(({ mode }) => ({
   test: {
-    include: ['test/**/*.test.js'],
+    include: [mode === 'long' ? 'test/long/**/*.test.js' : 'test/**/*.test.js'],
+    exclude: mode === 'long' ? [] : ['test/long/**'],
     setupFiles: ['test/support/setup.js'],
     reporters: ['default', './test/support/name-skipped.js'],
     testTimeout: 60_000,
     maxWorkers: '100%',
   },
-});
+}));

@@ -5,11 +5,11 @@ import { expect, it } from 'vitest';
 
 const ROWS = [
   ['cli'],
-  ['stats'],
+  ['stats', 'pulls', 'learn', 'loop'],
   ['recheck'],
   ['review'],
   ['agent', 'evidence', 'guard', 'gates', 'report'],
-  ['git', 'syntax', 'sandbox', 'store', 'config'],
+  ['git', 'syntax', 'sandbox', 'store', 'forge', 'config'],
   ['secrets'],
   ['domain'],
 ];
@@ -19,7 +19,7 @@ const OWNERS = {
   kysely: 'store',
   libsql: 'store',
   ai: 'agent',
-  undici: 'agent',
+  undici: 'agent forge',
   '@typesafe-ai/sdk': 'recheck',
 };
 

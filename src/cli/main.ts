@@ -2,6 +2,9 @@
 import './commands/review.ts';
 import './commands/recheck.ts';
 import './commands/records.ts';
+import './commands/proofs.ts';
+import './commands/learning.ts';
+import './commands/tasks.ts';
 import './commands/setup.ts';
 import { CommanderError } from 'commander';
 import { CannotRun, messageOf } from '../domain/errors.ts';

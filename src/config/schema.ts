@@ -1,6 +1,7 @@
 import * as z from 'zod';
 import { modelNameProblem, PROVIDERS } from '../domain/model-name.ts';
 
+import { pullRequestConfig } from './pulls.ts';
 import { recheckKeys } from './recheck.ts';
 
 export const SMALLEST_CONTEXT = 8000;
@@ -56,6 +57,7 @@ const shared = {
       steps: z.int().min(2).optional().describe('Model replies in one pass.'),
     })
     .optional(),
+  proofs: z.boolean().optional().describe('false stops a local review from writing and running proofs.'),
   concurrency: z.int().min(1).max(64).optional().describe('Passes that run at once.'),
   exclude: globs.optional().describe('Files to leave out of the diff. They are listed as excluded.'),
   rules: z
@@ -79,6 +81,7 @@ const shared = {
 
 export const repositoryConfig = z.strictObject({
   ...shared,
+  pullRequests: pullRequestConfig.optional(),
   setup: z.string().optional().describe('The command that prepares a checkout for the gates. A review never runs it.'),
   gates: z.array(gate).optional().describe("The project's own checks. A review never runs them."),
 });

@@ -1,9 +1,10 @@
 import type { Provider } from '../domain/model-name.ts';
-import { GENERAL_PASS, VERIFIER_PASS } from '../domain/receipt.ts';
+import { GENERAL_PASS, PROOF_PASS, VERIFIER_PASS } from '../domain/receipt.ts';
 import type { Thresholds } from '../domain/recheck.ts';
 import { nearest } from '../domain/text.ts';
 import { BUILT_IN_LENSES, type Lens } from './lenses.ts';
 import type { ConfigFile } from './parse.ts';
+import type { PullRequestSettings } from './pulls.ts';
 import type { GateConfig, RepositoryConfig, UserConfig } from './schema.ts';
 
 export const CONFIG_PATH = '.counterproof/config.yml';
@@ -18,7 +19,10 @@ export interface Settings {
   exclude: string[];
   rules: { paths: string[]; text: string }[];
   lenses: Lens[];
+  proofs: boolean;
+  pullRequests: PullRequestSettings;
   classifier?: string;
+
   auditShare: number;
   /** By classifier id. */
   thresholds: Record<string, Thresholds>;
@@ -52,6 +56,8 @@ export function resolveSettings(layers: readonly Layer[]): Settings {
     exclude: first(({ exclude }) => exclude) ?? [],
     rules: first(({ rules }) => rules) ?? [],
     lenses: lenses.filter(({ enabled }) => enabled !== false),
+    proofs: first(({ proofs }) => proofs) ?? true,
+    pullRequests: first(({ pullRequests }) => pullRequests) ?? {},
     classifier: first(({ classifier }) => classifier),
     auditShare: first(({ auditShare }) => auditShare) ?? 0.1,
     thresholds: Object.assign({}, ...layers.toReversed().map(({ values }) => values.thresholds)),
@@ -83,7 +89,7 @@ function resolveLenses(layers: readonly Layer[]) {
 
 /** A stronger layer's `model` outranks a weaker one's `models`, so `--model ollama/…` keeps every pass local. */
 function resolveModels(layers: readonly Layer[], lenses: readonly Lens[]): Map<string, string> {
-  const passes = [GENERAL_PASS, VERIFIER_PASS, ...lenses.map(({ name }) => name)];
+  const passes = [GENERAL_PASS, VERIFIER_PASS, PROOF_PASS, ...lenses.map(({ name }) => name)];
   for (const { values, fault } of layers) {
     const unknown = Object.keys(values.models ?? {}).find((pass) => !passes.includes(pass));
     if (unknown)

@@ -1,8 +1,10 @@
 import type { Kysely } from 'kysely';
 import { CannotRun } from '../domain/errors.ts';
+import { createLearningTables, type LearningTables } from './learning.ts';
+import { createTaskTables, type TaskTables } from './tasks.ts';
 
 /** Documents are JSON text and times are ISO 8601 text, which read the same in SQLite and PostgreSQL. */
-export interface Tables {
+export interface Tables extends LearningTables, TaskTables {
   migrations: { version: number };
   receipts: {
     repository: string;
@@ -85,6 +87,8 @@ const STEPS: ((db: Kysely<Tables>) => Promise<void>)[] = [
       .execute();
     await schema.createIndex('rechecks_by_time').on('rechecks').columns(['repository', 'created_at']).execute();
   },
+  createLearningTables,
+  createTaskTables,
 ];
 
 /** The caller holds a transaction that keeps other processes out. */

@@ -6,8 +6,10 @@ import type { Mark, Miss } from '../domain/mark.ts';
 import type { PassLog, Receipt } from '../domain/receipt.ts';
 import { type ReviewState, stateOfReceipt } from '../domain/state.ts';
 import { BatchWriter } from './batch-writer.ts';
+import { LearningStore } from './learning.ts';
 import type { Tables } from './migrations.ts';
 import { RecheckStore } from './rechecks.ts';
+import { TaskStore } from './tasks.ts';
 
 export interface Handover {
   changeName: string;
@@ -27,6 +29,9 @@ export interface HistoryEntry {
 /** One repository's records. Each write is a single statement, so an interrupted run leaves no half of one. */
 export class Store {
   readonly rechecks: RecheckStore;
+  readonly learning: LearningStore;
+  readonly tasks: TaskStore;
+
   private readonly passWriter = new BatchWriter((rows: Tables['passes'][]) =>
     this.db.insertInto('passes').values(rows).execute(),
   );
@@ -36,6 +41,8 @@ export class Store {
     private readonly repository: string,
   ) {
     this.rechecks = new RecheckStore(db, repository);
+    this.learning = new LearningStore(db, repository);
+    this.tasks = new TaskStore(db, repository);
   }
 
   /** `position` orders one review's passes. */

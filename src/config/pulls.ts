@@ -1,0 +1,27 @@
+import * as z from 'zod';
+
+const names = z.array(z.string().trim().min(1));
+
+export const pullRequestConfig = z
+  .strictObject({
+    approve: z
+      .boolean()
+      .optional()
+      .describe('true also approves on the forge. The check carries the verdict either way.'),
+    proofs: z.boolean().optional().describe('true writes proofs, for a job with no credential to run.'),
+    authorsMayDismiss: z
+      .boolean()
+      .optional()
+      .describe('true lets authors override, and dismiss a P0 or P1, on their own pull request.'),
+    skip: z
+      .strictObject({
+        authors: names.optional().describe('Logins, such as renovate[bot].'),
+        labels: names.optional(),
+        drafts: z.boolean().optional().describe('true waits until a draft is ready.'),
+      })
+      .optional()
+      .describe('Pull requests that get no review until a maintainer asks for one.'),
+  })
+  .describe('Reviews of pull requests.');
+
+export type PullRequestSettings = z.infer<typeof pullRequestConfig>;

@@ -1,0 +1,124 @@
+// What GitHub and Gitea do alike.
+import * as z from 'zod';
+import { CannotRun } from '../domain/errors.ts';
+import type { Api } from './api.ts';
+import type { Forge, Permission, PullRequest } from './forge.ts';
+import { Missing } from './replies.ts';
+import { byId, Login, remarkOf, Text, Written } from './shapes.ts';
+
+const Commit = z.string().regex(/^[0-9a-f]{40}([0-9a-f]{24})?$/);
+const Repository = z.object({ full_name: z.string().optional(), default_branch: z.string().optional() });
+const Pull = z.object({
+  html_url: z.string().optional(),
+  title: Text,
+  body: Text,
+  user: Login,
+  labels: z.array(z.object({ name: z.string() })).default([]),
+  draft: z.boolean().default(false),
+  state: z.string().default('open'),
+  merged: z.boolean().default(false),
+  merge_commit_sha: z.string().optional(),
+  base: z.object({ ref: z.string().min(1), repo: Repository.optional() }),
+  head: z.object({ ref: Text, sha: Commit, repo: Repository.optional() }),
+});
+
+const PERMISSIONS = new Map<string, Permission>([
+  ['owner', 'admin'],
+  ['admin', 'admin'],
+  ['maintain', 'write'],
+  ['write', 'write'],
+  ['triage', 'read'],
+  ['read', 'read'],
+]);
+
+export const escapePath = (path: string): string =>
+  path
+    .split('/')
+    // A parenthesis would end a Markdown link.
+    .map((name) => encodeURIComponent(name).replace(/[()*!']/g, (char) => `%${char.charCodeAt(0).toString(16)}`))
+    .join('/');
+
+export const lineAnchor = ({ startLine, endLine }: { startLine: number; endLine: number }): string =>
+  `#L${startLine}${endLine > startLine ? `-L${endLine}` : ''}`;
+
+/** Asks once, and again only after a failure. */
+export function remembered<T>(ask: () => Promise<T>): () => Promise<T> {
+  let known: T | undefined;
+  return async () => {
+    known ??= await ask();
+    return known;
+  };
+}
+
+export function common(api: Api): Pick<Forge, 'gitAccess' | 'pull' | 'permissionOf' | 'comments' | 'comment'> {
+  const { web, token } = api.site;
+  return {
+    gitAccess() {
+      if (!token) return undefined;
+      return { origin: new URL(web).origin, authorization: `Basic ${btoa(`x-access-token:${token}`)}` };
+    },
+    pull: (number) => readPull(api, number),
+    async permissionOf(login) {
+      const path = `collaborators/${encodeURIComponent(login)}/permission`;
+      try {
+        return PERMISSIONS.get((await api.get(path, z.object({ permission: z.string() }))).permission) ?? 'none';
+      } catch (error) {
+        if (error instanceof Missing) return 'none';
+        throw error;
+      }
+    },
+    comments: async (pull) => (await api.list(`issues/${pull}/comments`, z.array(Written))).sort(byId).map(remarkOf),
+    comment: async (pull, body) => ({ ...remarkOf(await api.add(`issues/${pull}/comments`, { body }, Written)), body }),
+  };
+}
+
+async function readPull(api: Api, number: number): Promise<PullRequest> {
+  const { base, head, ...pull } = await api.get(`pulls/${number}`, Pull);
+  return {
+    number,
+    url: pull.html_url ?? `${api.site.web}/${api.repository}/pull/${number}`,
+    title: pull.title,
+    description: pull.body,
+    author: pull.user,
+    labels: pull.labels.map(({ name }) => name),
+    isDraft: pull.draft,
+    state: pull.merged ? 'merged' : pull.state === 'open' ? 'open' : 'closed',
+    // Until the merge, GitHub gives a trial merge here.
+    mergeCommit: pull.merged ? pull.merge_commit_sha : undefined,
+    baseBranch: base.ref,
+    headBranch: head.ref,
+    head: head.sha,
+    headRef: `refs/pull/${number}/head`,
+    // A deleted fork has no name.
+    isFork: head.repo?.full_name !== base.repo?.full_name,
+    defaultBranch: base.repo?.default_branch ?? (await readDefaultBranch(api)) ?? base.ref,
+  };
+}
+
+async function readDefaultBranch(api: Api): Promise<string | undefined> {
+  try {
+    return (await api.get(`/repos/${api.repository}`, Repository)).default_branch;
+  } catch (error) {
+    if (error instanceof Missing) return undefined;
+    throw error;
+  }
+}
+
+/** How everything that Counterproof posts can be told from what a person wrote with the same account. */
+const OUR_MARKER = /<!--\s*counterproof/;
+
+/** Deletes the token's pending review, unless it is a person's draft: they may share an account with us. */
+export async function clearPending(api: Api, pull: number, review: { id: number; body: string; user: string }) {
+  const path = `pulls/${pull}/reviews/${review.id}`;
+  if (!review.user.endsWith('[bot]')) {
+    const comments = await api.list(`${path}/comments`, z.array(Written));
+    if ([review, ...comments].some(({ body }) => body && !OUR_MARKER.test(body))) {
+      throw new CannotRun(
+        `${review.user} has a review of #${pull} in draft, and an account can have only one: submit or discard it`,
+      );
+    }
+  }
+  await api.set('DELETE', path).catch((error) => {
+    if (!(error instanceof Missing)) throw error;
+  });
+}

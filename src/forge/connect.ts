@@ -1,0 +1,18 @@
+import type { Patience } from './api.ts';
+import type { Forge } from './forge.ts';
+import { type Clues, locate } from './locate.ts';
+
+export interface Connection {
+  forge: Forge;
+  /** `owner/name`. */
+  repository: string;
+  number?: number;
+}
+
+/** Sends nothing. */
+export async function connectForge(options: Clues & Patience): Promise<Connection> {
+  const { site, repository, number } = locate(options);
+  const { Api } = await import('./api.ts');
+  const { adapter } = await import('./github/github.ts');
+  return { forge: adapter(new Api(site, repository, options)), repository, number };
+}

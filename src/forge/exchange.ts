@@ -1,0 +1,47 @@
+import { Agent, EnvHttpProxyAgent, request } from 'undici';
+import { once } from '../domain/collections.ts';
+import { isLoopback, type Site } from './site.ts';
+
+export interface Reply {
+  status: number;
+  headers: Record<string, string | undefined>;
+  /** Nothing, where it is not JSON. */
+  body: unknown;
+}
+
+const MOST_REDIRECTS = 3;
+const direct = once(() => new Agent());
+const proxied = once(() => new EnvHttpProxyAgent());
+
+/** One request. A renamed repository's redirect is followed. One to another origin is not, for the token's sake. */
+export async function exchange(site: Site, method: string, url: string, body: unknown, timeoutMs: number) {
+  const options = {
+    method,
+    headers: {
+      accept: site.kind === 'github' ? 'application/vnd.github+json' : 'application/json',
+      'user-agent': 'counterproof',
+      ...(site.token && { authorization: `Bearer ${site.token}` }),
+      ...(body !== undefined && { 'content-type': 'application/json' }),
+    },
+    body: JSON.stringify(body),
+    signal: AbortSignal.timeout(timeoutMs),
+    dispatcher: isLoopback(url) ? direct() : proxied(),
+  };
+  for (let address = new URL(url), hops = 0; ; hops++) {
+    const response = await request(address, options);
+    const headers = Object.fromEntries(Object.entries(response.headers).map(([name, value]) => [name, String(value)]));
+    const reply: Reply = { status: response.statusCode, headers, body: parseJson(await response.body.text()) };
+    const next = new URL(headers.location ?? '', address);
+    const isMoved = [301, 307, 308].includes(reply.status) || (reply.status === 302 && method === 'GET');
+    if (!isMoved || next.origin !== address.origin || hops === MOST_REDIRECTS) return reply;
+    address = next;
+  }
+}
+
+function parseJson(text: string): unknown {
+  try {
+    return JSON.parse(text, (_, value) => value ?? undefined);
+  } catch {
+    return undefined;
+  }
+}

@@ -1,0 +1,97 @@
+import * as z from 'zod';
+import type { Api } from '../api.ts';
+import { type Check, type CheckResult, Forbidden, type Forge, Refused, Unsure } from '../forge.ts';
+import { ifDenied, Missing } from '../replies.ts';
+import { byId, Text } from '../shapes.ts';
+import { readStatuses, setStatus } from '../statuses.ts';
+
+// `neutral` would be the natural word for `undecided`, but it satisfies a required check.
+const CONCLUSIONS = { running: undefined, passed: 'success', failed: 'failure', undecided: 'action_required' };
+const OUTCOMES = new Map<string, Check['outcome']>([
+  ['success', 'passed'],
+  ['failure', 'failed'],
+  ['timed_out', 'failed'],
+]);
+/** Tells our runs from a workflow job of the same name, which the same App owns. */
+const EXTERNAL_ID = 'counterproof';
+const LONGEST_SUMMARY_BYTES = 65_535;
+const CUT_NOTE = '\n\n… The rest is cut: GitHub shows no more.';
+
+const Run = z.object({
+  id: z.number(),
+  name: Text,
+  status: Text,
+  conclusion: Text,
+  external_id: Text,
+  output: z.object({ title: Text, summary: Text, text: Text }).prefault({}),
+});
+const Runs = z.object({ check_runs: z.array(Run).default([]) }).transform(({ check_runs }) => check_runs);
+
+export function checks(api: Api): Pick<Forge, 'setCheck' | 'checks'> {
+  const runsOf = (commit: string, filter = {}) =>
+    api.list(`commits/${commit}/check-runs`, Runs, filter).catch(ifDenied([]));
+
+  async function setRun(check: Check): Promise<void> {
+    const { name, commit, outcome } = check;
+    const run = runOf(check);
+    const ours = (await runsOf(commit, { check_name: name }))
+      .filter((other) => other.name === name && [EXTERNAL_ID, ''].includes(other.external_id))
+      .sort(byId)
+      .at(-1);
+    // A completed run cannot be reopened: it would keep its conclusion. A newer run takes its place.
+    if (ours && !(outcome === 'running' && ours.status === 'completed')) {
+      try {
+        return await api.set('PATCH', `check-runs/${ours.id}`, run);
+      } catch (error) {
+        // Another App made it.
+        if (!isTurnedDown(error)) throw error;
+      }
+    }
+    await api.add('check-runs', { ...run, head_sha: commit }, z.unknown());
+  }
+
+  return {
+    setCheck: (check) =>
+      setRun(check)
+        // It looks before it adds, so a second go makes no twin.
+        .catch((error) => (error instanceof Unsure ? setRun(check) : Promise.reject(error)))
+        .catch((error) =>
+          error instanceof Forbidden || error instanceof Missing ? setStatus(api, check) : Promise.reject(error),
+        ),
+    async checks(commit) {
+      const [runs, statuses] = await Promise.all([runsOf(commit), readStatuses(api, commit)]);
+      // Each suite has its own latest run of a name.
+      const latest = new Map(runs.toSorted(byId).map((run) => [run.name, resultOf(run)]));
+      return [...latest.values(), ...statuses];
+    },
+  };
+}
+
+const isTurnedDown = (error: unknown) => [Forbidden, Missing, Refused].some((kind) => error instanceof kind);
+
+function runOf({ name, outcome, title, summary, url }: Check) {
+  return {
+    name,
+    external_id: EXTERNAL_ID,
+    status: outcome === 'running' ? 'in_progress' : 'completed',
+    conclusion: CONCLUSIONS[outcome],
+    details_url: url,
+    output: { title, summary: fitted(summary) },
+  };
+}
+
+/** The documented limit is in characters, but GitHub counts bytes. */
+function fitted(summary: string): string {
+  if (Buffer.byteLength(summary) <= LONGEST_SUMMARY_BYTES) return summary;
+  const room = new Uint8Array(LONGEST_SUMMARY_BYTES - Buffer.byteLength(CUT_NOTE));
+  return summary.slice(0, new TextEncoder().encodeInto(summary, room).read) + CUT_NOTE;
+}
+
+function resultOf({ name, status, conclusion, output }: z.infer<typeof Run>): CheckResult {
+  const isOver = status ? status === 'completed' : Boolean(conclusion);
+  return {
+    name,
+    outcome: isOver ? (OUTCOMES.get(conclusion) ?? 'undecided') : 'running',
+    text: [output.title, output.summary, output.text].filter(Boolean).join('\n\n'),
+  };
+}

@@ -1,0 +1,89 @@
+import * as z from 'zod';
+import type { Api } from '../api.ts';
+import { clearPending, common, escapePath, lineAnchor, remembered } from '../common.ts';
+import { type Forge, type InlineComment, Refused, type Review, type Stance } from '../forge.ts';
+import { ifDenied } from '../replies.ts';
+import { byId, WrittenReview } from '../shapes.ts';
+import { checks } from './checks.ts';
+import { threads } from './threads.ts';
+
+const EVENTS = { comment: 'COMMENT', request_changes: 'REQUEST_CHANGES', approve: 'APPROVE' };
+const STANCES = new Map<string, Stance>([
+  ['APPROVED', 'approve'],
+  ['CHANGES_REQUESTED', 'request_changes'],
+  // GitHub no longer tells which of the two a dismissed review was.
+  ['DISMISSED', 'request_changes'],
+]);
+const ACTIONS = 'github-actions[bot]';
+const User = z.object({ login: z.string().min(1) });
+
+export function adapter(api: Api): Forge {
+  const self = remembered(() => whoAmI(api));
+  const allReviews = async (pull: number) =>
+    (await api.list(`pulls/${pull}/reviews`, z.array(WrittenReview))).sort(byId);
+
+  return {
+    kind: 'github',
+    hasSuggestions: true,
+    longestBody: 65_536,
+    self,
+    // Without `plain`, a Markdown file is rendered and has no lines.
+    linkTo: (commit, place) =>
+      `${api.site.web}/${api.repository}/blob/${commit}/${escapePath(place.path)}` +
+      `${/\.(md|markdown|mdx|rst|adoc)$/i.test(place.path) ? '?plain=1' : ''}${lineAnchor(place)}`,
+    ...common(api),
+    ...threads(api),
+    ...checks(api),
+
+    reviews: async (pull) => (await allReviews(pull)).filter(({ state }) => state !== 'PENDING').map(reviewOf),
+    async postReview(pull, { commit, stance, body, comments }) {
+      const request = { commit_id: commit, event: EVENTS[stance], body, comments: comments.map(placed) };
+      const post = () => api.add(`pulls/${pull}/reviews`, request, WrittenReview);
+      const posted = await post().catch(async (error) => {
+        if (!(error instanceof Refused && /pending review/i.test(error.message))) throw error;
+        const login = await self();
+        const pending = (await allReviews(pull)).find(({ state, user }) => state === 'PENDING' && user === login);
+        if (pending) await clearPending(api, pull, pending);
+        return post();
+      });
+      return { ...reviewOf(posted), commit, stance, body };
+    },
+    editReview: (pull, { id }, body) => api.set('PUT', `pulls/${pull}/reviews/${id}`, { body }),
+    dismissReview: (pull, { id }, message) =>
+      api.set('PUT', `pulls/${pull}/reviews/${id}/dismissals`, { message }).catch(async (error) => {
+        // Dismissing twice is refused.
+        const isDone = (review: { id: number; state: string }) => review.id === id && review.state === 'DISMISSED';
+        if (!(error instanceof Refused && (await allReviews(pull)).some(isDone))) throw error;
+      }),
+  };
+}
+
+/** Only a person's token may ask `/user`. An App's is named by GraphQL. With no token, we read what Actions wrote. */
+async function whoAmI(api: Api): Promise<string> {
+  if (!api.site.token) return ACTIONS;
+  const user = await api.get('/user', User).catch(ifDenied(undefined));
+  if (user) return user.login;
+  const app = await api
+    .graphql('query { viewer { login } }', {}, z.object({ viewer: User }))
+    .catch((error) => (error instanceof Refused ? undefined : ifDenied(undefined)(error)));
+  return app ? app.viewer.login.replace(/(\[bot\])?$/, '[bot]') : ACTIONS;
+}
+
+function placed({ path, side, startLine, endLine, body }: InlineComment) {
+  const where = side === 'base' ? 'LEFT' : 'RIGHT';
+  // A range of one line is refused.
+  const start = startLine < endLine && { start_line: startLine, start_side: where };
+  return { path, body, line: endLine, side: where, ...start };
+}
+
+const reviewOf = (review: z.infer<typeof WrittenReview>): Review => ({
+  id: review.id,
+  url: review.html_url,
+  body: review.body,
+  author: review.user,
+  createdAt: review.submitted_at,
+  isEdited: false,
+  commit: review.commit_id,
+  stance: STANCES.get(review.state) ?? 'comment',
+  isDismissed: review.state === 'DISMISSED',
+});

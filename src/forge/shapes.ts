@@ -1,0 +1,47 @@
+// The replies that GitHub and Gitea have in common. Only what is used is checked, and `null` arrives as left out.
+import * as z from 'zod';
+import type { Remark } from './forge.ts';
+
+export const Text = z.string().default('');
+
+/** Both forges show a deleted account under this name, which nobody can take. */
+export const Login = z
+  .object({ login: z.string() })
+  .optional()
+  .transform((user) => user?.login ?? 'ghost');
+
+/** Gitea writes times in the server's zone. */
+export const Time = z
+  .string()
+  .optional()
+  .transform((time) => new Date(Date.parse(time ?? '') || 0).toISOString());
+
+export const Written = z.object({
+  id: z.number(),
+  html_url: Text,
+  body: Text,
+  user: Login,
+  created_at: Time,
+  updated_at: Time,
+});
+
+export const remarkOf = (written: z.infer<typeof Written>): Remark => ({
+  id: written.id,
+  url: written.html_url,
+  body: written.body,
+  author: written.user,
+  createdAt: written.created_at,
+  isEdited: written.updated_at > written.created_at,
+});
+
+export const WrittenReview = z.object({
+  id: z.number(),
+  html_url: Text,
+  body: Text,
+  user: Login,
+  submitted_at: Time,
+  commit_id: Text,
+  state: Text,
+});
+
+export const byId = (a: { id: number }, b: { id: number }): number => a.id - b.id;

@@ -1,0 +1,211 @@
+// What every adapter must do, tried against a world (see forge.js).
+import { afterAll, beforeAll, expect, it } from 'vitest';
+import { Refused } from '../../src/forge/forge.ts';
+import { forgeFor, remoteGit } from './forge.js';
+import { Repo } from './repo.js';
+
+const ODD = 'Ávila/pay ment (1).py';
+const numbered = (edits = {}) =>
+  Array.from({ length: 40 }, (_, at) => `${edits[at + 1] ?? `line ${at + 1}`}\n`).join('');
+
+export const BEFORE = { 'a.txt': numbered(), [ODD]: numbered() };
+export const AFTER = { 'a.txt': numbered({ 5: 'five', 6: 'six', 30: 'thirty' }), [ODD]: numbered({ 2: 'two' }) };
+export const inline = (body, more) => ({ path: 'a.txt', side: 'head', startLine: 5, endLine: 5, body, ...more });
+
+/** A world for the enclosing file, in which `opened()` makes a pull request from `BEFORE` to `AFTER`. */
+export function useWorld(makeWorld) {
+  let serial = 0;
+  const stage = {
+    async opened(options) {
+      const { world, repo } = stage;
+      const branch = `change-${++serial}`;
+      repo.git('checkout', '--quiet', '-B', branch, 'feature');
+      const head = repo.commit({}, branch);
+      await world.push(repo, head, branch);
+      const number = await world.open({ head: branch, ...options });
+      const draft = (more) => ({ commit: head, stance: 'comment', body: 'Summary', comments: [], ...more });
+      return { ...stage, branch, head, number, draft };
+    },
+  };
+  beforeAll(async () => {
+    stage.world = await makeWorld();
+    stage.forge = await forgeFor(stage.world.env);
+    stage.repo = Repo.of(BEFORE, AFTER);
+    await stage.world.push(stage.repo, 'main', 'main');
+  }, 120_000);
+  afterAll(() => stage.world?.close());
+  return stage;
+}
+
+export function forgeContract(stage) {
+  const { opened } = stage;
+
+  it('knows who it is, and what others may do', async () => {
+    const { forge, world } = stage;
+    expect(await forge.self()).toBe(world.bot);
+    const logins = ['admin', 'maintainer', 'author', 'outsider', 'nobody'];
+    expect(await Promise.all(logins.map(forge.permissionOf))).toEqual(['admin', 'write', 'write', 'read', 'none']);
+  });
+
+  it('describes a pull request through a force-push, a new base and its merge', async () => {
+    const details = { description: 'Why', isDraft: true, labels: ['bug', 'no review'] };
+    const { forge, world, repo, number, branch, head } = await opened({ title: 'Add', ...details });
+    expect(await forge.pull(number)).toEqual({
+      ...details,
+      number,
+      url: expect.stringMatching(`/acme/shop/pulls?/${number}$`),
+      title: expect.stringMatching(/Add$/),
+      author: 'author',
+      state: 'open',
+      baseBranch: 'main',
+      headBranch: branch,
+      head,
+      headRef: `refs/pull/${number}/head`,
+      isFork: false,
+      defaultBranch: 'main',
+    });
+
+    const other = await opened();
+    await world.push(repo, 'feature', other.branch);
+    await world.push(repo, 'main', 'release');
+    await world.retarget(other.number, 'release');
+    const moved = { head: repo.git('rev-parse', 'feature'), baseBranch: 'release', defaultBranch: 'main' };
+    expect(await forge.pull(other.number)).toMatchObject(moved);
+    await world.merge(other.number);
+    const mergeCommit = (await world.clone()).git('rev-parse', 'origin/release');
+    expect(await forge.pull(other.number)).toMatchObject({ state: 'merged', mergeCommit });
+    await expect(forge.pull(9999)).rejects.toThrow(/pulls\/9999.*does not exist/);
+  });
+
+  it("lets git fetch a fork's head, with the token only", async () => {
+    const { forge, world, repo, number, branch } = await opened({ author: 'outsider', fork: true });
+    const head = repo.commit({ 'b.txt': 'b\n' });
+    await world.push(repo, head, branch);
+    const pull = await forge.pull(number);
+    expect(pull).toMatchObject({ isFork: true, author: 'outsider', head, headBranch: branch });
+
+    const { origin, authorization } = forge.gitAccess();
+    const runner = Repo.empty();
+    expect(origin).toBe(new URL(world.cloneUrl).origin);
+    await expect(remoteGit(runner, undefined, 'ls-remote', world.cloneUrl)).rejects.toThrow(/Username/);
+    expect(await remoteGit(runner, authorization, 'ls-remote', '--heads', world.cloneUrl)).not.toContain(head);
+    await remoteGit(runner, authorization, 'fetch', world.cloneUrl, pull.headRef);
+    expect(runner.git('rev-parse', 'FETCH_HEAD')).toBe(head);
+  });
+
+  it('lists every comment, oldest first, past a page', async () => {
+    const { forge, world, number } = await opened();
+    const ours = await forge.comment(number, 'Ours <!-- counterproof --> 🎉');
+    const texts = Array.from({ length: 104 }, (_, at) => `Comment ${at}`);
+    for (const text of texts) await world.say(number, 'outsider', text);
+    const [first, ...rest] = await forge.comments(number);
+    expect(first).toEqual({ ...ours, author: world.bot, body: 'Ours <!-- counterproof --> 🎉', isEdited: false });
+    expect(rest.map(({ body }) => body)).toEqual(texts);
+    expect(Math.abs(Date.parse(first.createdAt) - Date.now())).toBeLessThan(600_000);
+  });
+
+  it('posts a review with its threads, and finds the replies', async () => {
+    const { forge, world, number, head, draft } = await opened();
+    const comments = [
+      inline('Range', { endLine: 6 }),
+      inline('Removed', { side: 'base', startLine: 30, endLine: 30 }),
+      inline('Odd', { path: ODD, startLine: 2, endLine: 2 }),
+    ];
+    const review = await forge.postReview(number, draft({ stance: 'request_changes', comments }));
+    expect(review).toMatchObject({ author: world.bot, commit: head, stance: 'request_changes', isDismissed: false });
+    expect(await forge.reviews(number)).toEqual([review]);
+
+    const [, removed] = await forge.threads(number);
+    await world.reply(number, removed, 'author', 'On purpose');
+    await world.reply(number, removed, 'maintainer', 'Agreed');
+    const said = ({ path, comments }) => [path, ...comments.map(({ author, body }) => `${author}: ${body}`)];
+    expect((await forge.threads(number)).map(said)).toEqual([
+      ['a.txt', `${world.bot}: Range`],
+      ['a.txt', `${world.bot}: Removed`, 'author: On purpose', 'maintainer: Agreed'],
+      [ODD, `${world.bot}: Odd`],
+    ]);
+    expect(await forge.comments(number)).toEqual([]);
+  });
+
+  it('keeps apart two threads of ours on one line, in one review or two', async () => {
+    const { forge, world, number, draft } = await opened();
+    await forge.postReview(number, draft({ comments: [inline('One'), inline('Two')] }));
+    await forge.postReview(number, draft({ comments: [inline('Three')] }));
+    for (const thread of await forge.threads(number)) {
+      await world.reply(number, thread, 'maintainer', `Re ${thread.comments[0].body}`);
+    }
+    expect((await forge.threads(number)).map(({ comments }) => comments.map(({ body }) => body))).toEqual(
+      ['One', 'Two', 'Three'].map((body) => [body, `Re ${body}`]),
+    );
+  });
+
+  it('pins a review to the commit that was read, and keeps its threads through a force-push', async () => {
+    const { forge, world, repo, number, branch, head, draft } = await opened();
+    await world.push(repo, repo.commit({ 'b.txt': 'b\n' }), branch);
+    await forge.postReview(number, draft({ comments: [inline('Stays')] }));
+    repo.git('reset', '--quiet', '--hard', 'main');
+    await world.push(repo, repo.commit({ 'a.txt': null }), branch);
+    expect(await forge.reviews(number)).toMatchObject([{ commit: head }]);
+    expect(await forge.threads(number)).toMatchObject([{ comments: [{ body: 'Stays' }] }]);
+  });
+
+  it('edits a review and a thread, and tells which words were edited', async () => {
+    const { forge, world, number, draft } = await opened();
+    const review = await forge.postReview(number, draft({ comments: [inline('Old')] }));
+    const [thread] = await forge.threads(number);
+    await world.reply(number, thread, 'maintainer', 'Untouched');
+    const ids = [await world.reply(number, thread, 'maintainer', 'Yes'), await world.say(number, 'maintainer', 'Yes')];
+    for (const id of ids) await world.edit(id, 'No');
+    await forge.editReview(number, review, 'Replaced');
+    await forge.editThread(number, thread, 'New');
+
+    expect((await forge.reviews(number))[0]).toMatchObject({ id: review.id, body: 'Replaced' });
+    const edited = { author: 'maintainer', body: 'No', isEdited: true };
+    expect((await forge.threads(number))[0].comments).toMatchObject([{ body: 'New' }, { isEdited: false }, edited]);
+    expect(await forge.comments(number)).toMatchObject([edited]);
+  });
+
+  it('dismisses its request for changes, twice too, and keeps its threads', async () => {
+    const { forge, number, draft } = await opened();
+    const review = await forge.postReview(number, draft({ stance: 'request_changes', comments: [inline('Kept')] }));
+    const later = await forge.postReview(number, draft());
+    for (const _ of [1, 2]) await forge.dismissReview(number, review, 'Fixed');
+    expect(await forge.reviews(number)).toEqual([{ ...review, isDismissed: true }, later]);
+    expect(await forge.threads(number)).toHaveLength(1);
+  });
+
+  it('is refused a verdict on its own pull request, and leaves nothing behind', async () => {
+    const { forge, world, number, draft } = await opened({ author: stage.world.bot });
+    for (const stance of ['approve', 'request_changes']) {
+      await expect(forge.postReview(number, draft({ stance, comments: [inline('Lost')] }))).rejects.toThrow(Refused);
+    }
+    await forge.postReview(number, draft());
+    expect([await forge.reviews(number), await forge.threads(number)]).toMatchObject([[{ author: world.bot }], []]);
+  });
+
+  it('takes a body of the longest length that it states', async () => {
+    const { forge, number, draft } = await opened();
+    const body = 'é'.repeat(forge.longestBody);
+    await forge.postReview(number, draft({ body, comments: [inline(body)] }));
+    expect((await forge.reviews(number))[0].body).toBe(body);
+  });
+
+  it("keeps one check of its name, beside others'", async () => {
+    const { forge, world, head } = await opened();
+    expect(await forge.checks(head)).toEqual([]);
+    await world.failCheck(head, 'unit', 'expected 3');
+    for (const outcome of ['running', 'failed', 'undecided', 'passed', 'running']) {
+      await forge.setCheck({ name: 'counterproof', commit: head, outcome, title: `Is ${outcome}`, summary: 'More' });
+      expect((await forge.checks(head)).sort((a, b) => a.name.localeCompare(b.name))).toEqual([
+        { name: 'counterproof', outcome, text: expect.stringContaining(`Is ${outcome}`) },
+        { name: 'unit', outcome: 'failed', text: 'expected 3' },
+      ]);
+    }
+  });
+
+  it('links to lines in a way that Markdown cannot break', () => {
+    expect(stage.forge.linkTo('abc', { path: ODD, startLine: 2, endLine: 4 })).toMatch(
+      /\/acme\/shop\/(blob|src\/commit)\/abc\/%C3%81vila\/pay%20ment%20%281%29\.py#L2-L4$/,
+    );
+  });
+}

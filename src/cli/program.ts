@@ -12,12 +12,12 @@ export const program = new Command('counterproof')
   .exitOverride();
 
 /** Each command's code loads only when it runs. */
-export function action<Options>(
-  load: () => Promise<{ run(options: Options & GlobalOptions, ...operands: string[]): Promise<number> }>,
+export function action<Options, Choice>(
+    load: (options: Choice) => Promise<{ run(options: Options & GlobalOptions, ...operands: string[]): Promise<number> }>,
 ) {
   return async function (this: Command) {
-    const options = this.optsWithGlobals<Options & GlobalOptions>();
-    const code = await (await load()).run(options, ...this.args);
+    const options = this.optsWithGlobals<Options & Choice & GlobalOptions>();
+    const code = await (await load(options)).run(options, ...this.args);
     process.exitCode = options.exitZero && code !== EXIT.cannotRun ? EXIT.ok : code;
   };
 }

@@ -18,7 +18,10 @@ import type { SettingFlags } from './settings.ts';
 import { tuneForShortRuns } from './tuning.ts';
 
 interface Options extends GlobalOptions, RevisionFlags, SettingFlags {
+    pr?: string;
+  post?: boolean;
   intent?: string;
+
   full?: boolean;
   dryRun?: boolean;
   format?: Format;
@@ -27,7 +30,10 @@ interface Options extends GlobalOptions, RevisionFlags, SettingFlags {
 export async function run(options: Options, operand?: string): Promise<number> {
   const revisions = pinRequestOf(options, operand);
   tuneForShortRuns();
+    if (options.pr !== undefined) return (await import('./pull.ts')).reviewPull(options, options.pr);
+  if (options.post) throw new CannotRun('--post needs a pull request: name it with --pr');
   const format = chosenFormat(options);
+
   if (options.dryRun && format === 'sarif') throw new CannotRun('SARIF has no place for a plan: use another format');
   return atDesk(options, revisions, async (desk) => {
     const env = options.dryRun ? withStandInKeys(process.env) : process.env;

@@ -20,7 +20,10 @@ export interface Mark extends Signature, Revisions {
   receiptId: string;
   finding: Finding;
   /** The keys of the file's other findings in that receipt. The person saw those apart, and did not mark them. */
-  apartFrom: string[];
+    apartFrom: string[];
+  /** Its writer may not dismiss a P0 or P1, which the finding may yet turn out to be. */
+  minorOnly?: true;
+
 }
 
 /** A bug that a person found and the reviewer did not. */
@@ -42,7 +45,10 @@ export const saysWhatWasMarked = (marked: Claim, claim: Claim): boolean =>
   (isSerious(claim) && !isSerious(marked) ? isPlainRewording : isRewording)(marked, claim, citedCode(marked));
 
 /** `paths` are the names that the finding's file has had. */
-export function mayConcern({ finding: marked, apartFrom }: Mark, finding: Finding, paths: readonly string[]): boolean {
+export function mayConcern(mark: Mark, finding: Finding, paths: readonly string[]): boolean {
+  const { finding: marked, apartFrom } = mark;
+  if (mark.minorOnly && isSerious(finding)) return false;
+
   const isSameKey = marked.key === finding.key;
   return (
     (isSameKey || (paths.includes(marked.path) && !apartFrom.includes(finding.key))) &&

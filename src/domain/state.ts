@@ -79,7 +79,10 @@ export interface Closure {
 
 export interface ReviewState {
   /** Without it the review is full, and the findings still stand. */
-  ledger?: Ledger;
+    ledger?: Ledger;
+  /** Where there is none, and the cause is known. */
+  whyNoLedger?: string;
+
   findings: Tracked[];
   /** The receipts that this state has taken in. */
   receiptIds: string[];

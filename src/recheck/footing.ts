@@ -2,6 +2,7 @@
 import { unique } from '../domain/collections.ts';
 import { type Finding, isFromModel, isSerious } from '../domain/finding.ts';
 import { dismisses, type Mark, type Miss } from '../domain/mark.ts';
+import type { ReviewNote, RoundNote } from '../domain/pull.ts';
 import type { Receipt } from '../domain/receipt.ts';
 import type { Recheck } from '../domain/recheck.ts';
 import type { Revisions } from '../domain/state.ts';
@@ -13,7 +14,8 @@ import { pathsChanged } from './repair.ts';
 export interface Footing {
   approved: Revisions;
   /** The review whose findings the repair answers. */
-  review?: Receipt;
+    review?: Pick<Receipt, 'id'>;
+
   findings: Finding[];
   bar?: Bar;
   /** The earlier rounds that the head builds on. */
@@ -31,14 +33,16 @@ export function openFindingsOf({ findings }: Receipt, marks: readonly Mark[]): F
   return findings.filter((finding) => isSerious(finding) && !dismisses(latestMarkOn(finding)?.outcome));
 }
 
-function incompleteness({ id, verdict, states, passes }: Receipt): Bar | undefined {
+type Stood = Omit<ReviewNote, 'coverage'>;
+
+function incompleteness({ id, verdict, states, passes }: Stood): Bar | undefined {
   const isWhole =
     verdict !== 'incomplete' && states.includes('reviewed') && passes.every(({ status }) => status === 'completed');
   return isWhole ? undefined : { cause: 'incomplete_review', reason: `review ${id} was incomplete` };
 }
 
 /** After requested changes. `rounds` are the change's, oldest first. */
-export function barAfterFindings(review: Receipt, open: Finding[], rounds: readonly Recheck[]): Bar | undefined {
+export function barAfterFindings(review: Stood, open: Finding[], rounds: readonly RoundNote[]): Bar | undefined {
   const { id, model } = review;
   if (model === null)
     return { cause: 'first_review', reason: `no model took part in review ${id}, so this is a first review` };

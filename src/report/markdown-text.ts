@@ -12,9 +12,9 @@ export function codeSpan(text: string): string {
   return fence + space + line + space + fence;
 }
 
-export function codeBlock(text: string): string {
+export function codeBlock(text: string, language = ''): string {
   const fence = fenceFor(text, 3);
-  return `${fence}\n${visible(text)}\n${fence}`;
+  return [fence + language, ...(text ? [visible(text)] : []), fence].join('\n');
 }
 
 /** A backslash does not stop a forge from linking a mention, an issue number or an address. A zero-width space does. */

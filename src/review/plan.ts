@@ -87,7 +87,9 @@ export async function planReview({
   const choice = await chooseMode({
     hasModel: settings.models.size > 0,
     isForced: full,
-    hasHistory: prior.receiptIds.length > 0,
+        hasHistory: prior.receiptIds.length > 0,
+    whyNoLedger: prior.whyNoLedger,
+
     ledger,
     fingerprint,
     setup: ledger && !isSame ? await setupOf(ledger.files) : setup,

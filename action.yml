@@ -1,0 +1,89 @@
+name: Counterproof
+description: Reviews a pull request, and keeps one verdict true across pushes. It needs no checkout.
+
+inputs:
+  task:
+    description: '`review`, `keyless` (no model, annotations only) or `prove` (runs the proofs that a review wrote).'
+    default: review
+  model:
+    description: PROVIDER/ID. Left out, the settings on the default branch name it.
+  token:
+    description: The token that reads and posts.
+    default: ${{ github.token }}
+  artifact:
+    description: For `prove`, the review's output of that name.
+
+outputs:
+  verdict:
+    description: approve, request_changes or incomplete.
+    value: ${{ steps.review.outputs.verdict }}
+  proofs:
+    description: true where the receipt holds programs to run.
+    value: ${{ steps.review.outputs.proofs }}
+  artifact:
+    description: The name of the artifact that holds the receipt.
+    value: counterproof-${{ inputs.task }}-${{ github.run_attempt }}
+
+runs:
+  using: composite
+  steps:
+    - uses: actions/setup-node@v4
+      with:
+        node-version: 24
+
+    - name: Build, and make an empty repository
+      shell: bash
+      run: |
+        node "$GITHUB_ACTION_PATH/scripts/prepare.mjs"
+        git init --quiet --bare "$RUNNER_TEMP/counterproof.git"
+        git -C "$RUNNER_TEMP/counterproof.git" config remote.origin.url "$GITHUB_SERVER_URL/$GITHUB_REPOSITORY.git"
+
+    - id: review
+      name: Review
+      if: inputs.task != 'prove'
+      shell: bash
+      env:
+        GITHUB_TOKEN: ${{ inputs.token }}
+        MODEL: ${{ inputs.model }}
+        KEYLESS: ${{ inputs.task == 'keyless' && '--keyless' || '' }}
+      run: >-
+        node "$GITHUB_ACTION_PATH/dist/counterproof.js" -C "$RUNNER_TEMP/counterproof.git"
+        event --receipt "$RUNNER_TEMP/receipt.json" ${MODEL:+--model "$MODEL"} ${KEYLESS:+"$KEYLESS"}
+
+    # Gitea and Forgejo turn down this version of the action, which must not undo the review.
+    - if: always() && steps.review.outputs.verdict
+      uses: actions/upload-artifact@v4
+      continue-on-error: true
+      with:
+        name: counterproof-${{ inputs.task }}-${{ github.run_attempt }}
+        path: ${{ runner.temp }}/receipt.json
+
+    - if: inputs.task == 'prove'
+      uses: actions/download-artifact@v4
+      with:
+        name: ${{ inputs.artifact }}
+        path: ${{ runner.temp }}
+
+    - name: Fetch the revisions, and install the sandbox
+      if: inputs.task == 'prove'
+      shell: bash
+      env:
+                TOKEN: ${{ inputs.token }}
+        DEFAULT_BRANCH: ${{ github.event.repository.default_branch }}
+      run: |
+        head=$(jq --raw-output .head "$RUNNER_TEMP/receipt.json")
+        GIT_CONFIG_COUNT=1 GIT_CONFIG_KEY_0=http.extraheader \
+          GIT_CONFIG_VALUE_0="Authorization: Basic $(printf 'x-access-token:%s' "$TOKEN" | base64 -w0)" \
+          git -C "$RUNNER_TEMP/counterproof.git" fetch --quiet --no-tags -- origin "$head" "+refs/heads/$DEFAULT_BRANCH:refs/counterproof/default"
+
+        sudo apt-get update -qq
+        sudo apt-get install -y -qq bubblewrap
+        # Ubuntu 24.04 forbids the namespaces that bubblewrap needs.
+        sudo sysctl -q -e -w kernel.apparmor_restrict_unprivileged_userns=0
+
+    - name: Prove, with no token
+      if: inputs.task == 'prove'
+      shell: bash
+      run: >-
+        node "$GITHUB_ACTION_PATH/dist/counterproof.js" -C "$RUNNER_TEMP/counterproof.git" --exit-zero
+        prove "$RUNNER_TEMP/receipt.json" --base refs/counterproof/default --format markdown >> "$GITHUB_STEP_SUMMARY"

@@ -1,0 +1,34 @@
+import fs from 'node:fs';
+import { CannotRun, messageOf } from '../domain/errors.ts';
+import { errandOf } from '../pulls/events.ts';
+import { openHost } from './host.ts';
+import { EXIT, notice, printJson } from './output.ts';
+import { type Options, runErrand } from './pull.ts';
+import { tuneForShortRuns } from './tuning.ts';
+
+export async function run(options: Options): Promise<number> {
+  tuneForShortRuns();
+  const { GITHUB_EVENT_NAME: name, GITHUB_EVENT_PATH: file, GITHUB_RUN_ATTEMPT: attempt } = process.env;
+  if (!name || !file)
+    throw new CannotRun('GITHUB_EVENT_NAME and GITHUB_EVENT_PATH are not set: outside a workflow, use review --pr N --post');
+  const errand = errandOf(name, readEvent(file));
+  if (!errand) {
+    notice(`This ${name} event concerns no pull request.`);
+    if (options.json) printJson({});
+    return EXIT.ok;
+  }
+  const { host } = await openHost(options);
+  // The keyless job is its own check, so it has to give its answer each time. A rerun finishes what a failure left.
+  const onlyIfNew = errand.onlyIfNew && !options.keyless && !(Number(attempt) > 1);
+  const code = await runErrand(host, { ...errand, onlyIfNew, post: !options.keyless }, options);
+  // The check carries the verdict. A red job would outlast a mark or an override.
+  return options.keyless ? code : EXIT.ok;
+}
+
+function readEvent(file: string): unknown {
+  try {
+    return JSON.parse(fs.readFileSync(file, 'utf8'));
+  } catch (error) {
+    throw new CannotRun(`cannot read the event in ${file}: ${messageOf(error)}`);
+  }
+}

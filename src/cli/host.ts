@@ -1,0 +1,51 @@
+// Wires a forge to the local repository and its store.
+import { connectForge } from '../forge/connect.ts';
+import { originUrl, withAccess } from '../git/fetch-refs.ts';
+import { openRepository } from '../git/repository.ts';
+import type { Bench, Host } from '../pulls/host.ts';
+import { atDesk, type Desk, requestAt, reviewAt } from './desk.ts';
+import { priorState } from './history.ts';
+import { type GlobalOptions, notice } from './output.ts';
+import { runUrl } from './runner.ts';
+import { classifierNamed, type SettingFlags } from './settings.ts';
+
+export interface HostOptions extends GlobalOptions, SettingFlags {
+  intent?: string;
+  /** Use no model or classifier, whatever the settings name. */
+  keyless?: boolean;
+}
+
+/** `target` is a pull request's number or URL. */
+export async function openHost(options: HostOptions, target?: string): Promise<{ host: Host; number?: number }> {
+  const { env } = process;
+  const repository = await openRepository(options.C ?? process.cwd());
+  const remoteUrl = await originUrl(repository);
+  const { forge, repository: slug, number } = await connectForge({ env, target, remoteUrl, notice });
+  const host: Host = {
+    ...{ forge, slug, notice },
+    repository: withAccess(repository, forge.gitAccess()),
+    stateSecret: env.COUNTERPROOF_STATE_SECRET?.trim() || undefined,
+    runUrl: runUrl(),
+    atBench: (revisions, changeName, work) =>
+      atDesk(options, revisions, (desk) => {
+        const settings = options.keyless ? { ...desk.settings, models: new Map(), classifier: undefined } : desk.settings;
+        return work(benchAt({ ...desk, settings, name: { changeName, isBranch: true } }, options));
+      }),
+  };
+  return { host, number };
+}
+
+function benchAt(desk: Desk, options: HostOptions): Bench {
+  const { repository, pinned, objects, settings, store, name, trees } = desk;
+  return {
+    ...{ pin: pinned, objects, settings },
+    classifier: classifierNamed(settings.classifier),
+    save: (recheck, packet) => store.rechecks.add(recheck, packet),
+    stored: async () => ({ prior: await priorState(store, repository, pinned, name, trees), marks: await store.marks() }),
+    async review({ intent, ...asked }) {
+      const request = await requestAt(desk, { intent: [options.intent, intent].filter(Boolean).join('\n\n') });
+      // This process holds the forge's token, so it may write a proof and never runs one.
+      return reviewAt(desk, { ...request, ...asked, proofs: settings.pullRequests.proofs ? {} : undefined });
+    },
+  };
+}

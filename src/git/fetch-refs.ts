@@ -1,0 +1,45 @@
+// Fetches from a forge. The credential is in git's environment, and so in no file and no process's arguments.
+import { CannotRun } from '../domain/errors.ts';
+import { complaint, Git } from './process.ts';
+import { type Repository, resolveCommit } from './repository.ts';
+
+const FETCH_TIMEOUT_MS = 900_000;
+const QUIETLY = ['--quiet', '--no-tags', '--no-write-fetch-head', '--recurse-submodules=no', '--refmap='];
+
+/** The same repository, whose git sends `authorization` to that origin alone. */
+export function withAccess(repository: Repository, access?: { origin: string; authorization: string }): Repository {
+  if (!access) return repository;
+  const first = Number(process.env.GIT_CONFIG_COUNT) || 0;
+  // The empty value drops a header that a CI checkout saved, since two are refused.
+  const settings = ['', `Authorization: ${access.authorization}`].flatMap((value, at) => [
+    [`GIT_CONFIG_KEY_${first + at}`, `http.${access.origin}/.extraheader`],
+    [`GIT_CONFIG_VALUE_${first + at}`, value],
+  ]);
+  const env = { ...Object.fromEntries(settings), GIT_CONFIG_COUNT: String(first + 2) };
+  return { ...repository, git: new Git(repository.git.cwd, env) };
+}
+
+export const originUrl = ({ git }: Repository): Promise<string | undefined> => git.ask(['config', 'remote.origin.url']);
+
+/** A repository that was made for this run needs little history, and pinning deepens it if it must. */
+async function depthFor({ git }: Repository): Promise<string[]> {
+  const refs = await git.text(['for-each-ref', '--count=1', 'refs/heads', 'refs/remotes', 'refs/tags']);
+  return refs ? [] : ['--depth=200'];
+}
+
+/** Maps each of origin's refs to one of ours under `refs/counterproof/`, and gives their commits in order. */
+export async function fetchRefs(repository: Repository, refs: [theirs: string, ours: string][]): Promise<string[]> {
+  const specs = refs.map(([theirs, ours]) => `+${theirs}:refs/counterproof/${ours}`);
+  const args = ['fetch', ...QUIETLY, ...(await depthFor(repository)), '--', 'origin', ...specs];
+  const result = await repository.git.run(args, { timeoutMs: FETCH_TIMEOUT_MS });
+  if (result.code !== 0) throw new CannotRun(`cannot fetch from origin: ${complaint(result)}`);
+  return Promise.all(refs.map(([, ours]) => repository.git.text(['rev-parse', `refs/counterproof/${ours}`])));
+}
+
+/** Asks for each commit that is missing, such as a head that was pushed over. The forge may no longer have it. */
+export async function fetchIfServed(repository: Repository, commits: Iterable<string>): Promise<void> {
+  for (const commit of commits) {
+    if (await resolveCommit(repository, commit)) continue;
+    await repository.git.run(['fetch', ...QUIETLY, '--', 'origin', commit], { timeoutMs: FETCH_TIMEOUT_MS });
+  }
+}

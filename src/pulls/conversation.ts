@@ -1,0 +1,73 @@
+// What has been said on a pull request. Our own words are known by their author, and then by their marker.
+import type { Forge, Remark, Review, Thread } from '../forge/forge.ts';
+import { isSigned, markerKind, readMarker, type Seal } from './markers.ts';
+import {
+  type AnswerRecord,
+  answerRecord,
+  type SummaryRecord,
+  summaryRecord,
+  type ThreadRecord,
+  threadRecord,
+} from './records.ts';
+
+export interface OwnThread extends Thread {
+  record: ThreadRecord;
+}
+
+export interface Summary {
+  review: Review;
+  record: SummaryRecord;
+  isSigned: boolean;
+}
+
+export interface Conversation {
+  /** Ours, oldest first. */
+  reviews: Review[];
+  summary?: Summary;
+  threads: OwnThread[];
+  answers: AnswerRecord[];
+  /** Everyone's, with the thread of ours that each answers. */
+  remarks: { remark: Remark; id: string; thread?: OwnThread }[];
+}
+
+export const isSameLogin = (a: string, b: string): boolean => a.toLowerCase() === b.toLowerCase();
+
+export async function readConversation(
+  forge: Forge,
+  pull: number,
+  ourLogins: string[],
+  seal: Seal,
+): Promise<Conversation> {
+  const [allReviews, allThreads, comments] = await Promise.all([
+    forge.reviews(pull),
+    forge.threads(pull),
+    forge.comments(pull),
+  ]);
+  const isOurs = ({ author, body }: Remark) => ourLogins.some((one) => isSameLogin(one, author)) && markerKind(body);
+  const reviews = allReviews.filter(isOurs);
+  const own = new Map(
+    allThreads.flatMap((thread) => {
+      const [first] = thread.comments;
+      const record = isOurs(first) && readMarker(first.body, 'finding', threadRecord);
+      return record ? [[thread, { ...thread, record }] as const] : [];
+    }),
+  );
+  const review = reviews.findLast(({ body }) => markerKind(body) === 'summary');
+  const record = review && readMarker(review.body, 'summary', summaryRecord);
+  // The two kinds of comment are numbered apart.
+  const remarks = [
+    ...comments.map((remark) => ({ remark, id: `comment-${remark.id}` })),
+    ...allThreads.flatMap((thread) =>
+      thread.comments.map((remark) => ({ remark, id: `reply-${remark.id}`, thread: own.get(thread) })),
+    ),
+  ];
+  return {
+    reviews,
+    summary: record && { review, record, isSigned: isSigned(review.body, seal) },
+    threads: [...own.values()],
+    answers: comments.filter(isOurs).flatMap(({ body }) => readMarker(body, 'answer', answerRecord) ?? []),
+    remarks: remarks
+      .filter(({ remark }) => !isOurs(remark))
+      .sort((a, b) => Date.parse(a.remark.createdAt) - Date.parse(b.remark.createdAt)),
+  };
+}

@@ -1,0 +1,30 @@
+// What a forge's event asks of us. It only says which pull request to look at: all else is read from the forge.
+import * as z from 'zod';
+import { CannotRun } from '../domain/errors.ts';
+import type { Errand } from './attend.ts';
+
+const sha = z.string().regex(/^[0-9a-f]{40,64}$/);
+const Payload = z.object({
+  action: z.string().nullish(),
+  pull_request: z.object({ number: z.int() }).nullish(),
+  issue: z.object({ number: z.int(), pull_request: z.unknown().optional() }).nullish(),
+  merge_group: z.object({ head_sha: sha, base_sha: sha, head_ref: z.string().regex(/^refs\/heads\/[^:*]+$/) }).nullish(),
+});
+
+/** Gitea spells a push `synchronized`. */
+const ALWAYS_DUE = /^(opened|reopened|synchronized?)$/;
+
+/** `undefined` where the event concerns no pull request. */
+export function errandOf(name: string, payload: unknown): Omit<Errand, 'post'> | undefined {
+  const parsed = Payload.safeParse(payload);
+  if (!parsed.success) throw new CannotRun(`the ${name} event is not of the shape that a forge sends`);
+  const { action, pull_request: pull, issue, merge_group: group } = parsed.data;
+  if (group) {
+    const number = /\/pr-(\d+)-[0-9a-f]+$/.exec(group.head_ref)?.[1];
+    if (!number) throw new CannotRun(`cannot tell which pull request ${group.head_ref} is for`);
+    return { number: Number(number), group: { base: group.base_sha, head: group.head_sha, headRef: group.head_ref } };
+  }
+  const number = pull?.number ?? (issue?.pull_request ? issue.number : undefined);
+  const onlyIfNew = name.includes('comment') || !ALWAYS_DUE.test(action ?? '');
+  return number === undefined ? undefined : { number, holdsForks: true, onlyIfNew };
+}

@@ -1,0 +1,34 @@
+// What answering a pull request needs from whoever runs it.
+import type { Settings } from '../config/settings.ts';
+import type { Mark } from '../domain/mark.ts';
+import type { ReviewState } from '../domain/state.ts';
+import type { Forge } from '../forge/forge.ts';
+import type { ObjectStore } from '../git/objects.ts';
+import type { Pin, PinRequest } from '../git/pin.ts';
+import type { Repository } from '../git/repository.ts';
+import type { Setting } from '../recheck/round.ts';
+import type { Reviewed, ReviewRequest } from '../review/review.ts';
+
+/** A pinned change, with its settings and its store. */
+export interface Bench extends Pick<Setting, 'classifier' | 'save'> {
+  pin: Pin;
+  objects: ObjectStore;
+  settings: Settings;
+  /** What this machine holds of the change. */
+  stored(): Promise<{ prior: ReviewState; marks: Mark[] }>;
+  /** Reviews, and stores the receipt. */
+  review(asked: Pick<ReviewRequest, 'prior' | 'marks' | 'intent' | 'full' | 'handover'>): Promise<Reviewed>;
+}
+
+export interface Host {
+  forge: Forge;
+  /** `owner/name`. */
+  slug: string;
+  /** It can fetch from the forge. */
+  repository: Repository;
+  stateSecret?: string;
+  /** The page of this run. */
+  runUrl?: string;
+  atBench<T>(revisions: PinRequest, changeName: string, work: (bench: Bench) => Promise<T>): Promise<T>;
+  notice(text: string): void;
+}

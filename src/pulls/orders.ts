@@ -1,0 +1,128 @@
+// What the commands amount to: a pure function of the conversation.
+import { digest } from '../domain/digest.ts';
+import { isSerious } from '../domain/finding.ts';
+import { dismisses, type Mark } from '../domain/mark.ts';
+import type { Outcome } from '../domain/outcome.ts';
+import type { MissReport, Override } from '../domain/pull.ts';
+import type { Tracked } from '../domain/state.ts';
+import { clip } from '../domain/text.ts';
+import type { PullRequest } from '../forge/forge.ts';
+import { type Command, VERBS } from './commands.ts';
+import { type Conversation, isSameLogin } from './conversation.ts';
+import { findingsOf } from './prior.ts';
+
+const LONGEST_REASON = 1000;
+
+export interface Orders {
+  /** Asked for since the last review. */
+  asked?: 'review' | 'full';
+  marks: Mark[];
+  missed: MissReport[];
+  /** Of this head on this base. */
+  override?: Override & { command: Command };
+  /** New commands that cannot be obeyed, each with why, as Markdown. */
+  refused: { command: Command; why: string }[];
+}
+
+interface Context {
+  pull: PullRequest;
+  conversation: Conversation;
+  authorsMayDismiss?: boolean;
+}
+
+export function ordersOf(commands: Command[], context: Context): Orders {
+  const orders: Orders = { marks: [], missed: [], refused: [] };
+  for (const command of commands) {
+    const why = obey(command, context, orders);
+    if (why && command.isNew) orders.refused.push({ command, why });
+  }
+  return orders;
+}
+
+/** Returns why not, where it cannot. */
+function obey(command: Command, context: Context, orders: Orders): string | undefined {
+  const { verb, isNew, remark } = command;
+  if (!verb) return `That is no command. These are: ${VERBS.map((one) => `\`${one}\``).join(', ')}.`;
+  if (verb === 'review' || verb === 'full') {
+    if (isNew && orders.asked !== 'full') orders.asked = verb;
+    return undefined;
+  }
+  if (remark.isEdited && isNew)
+    return 'An edited command does not count, since anyone with write permission could have edited it. Write a new comment.';
+  if (verb === 'missed') return reportMiss(command, context, orders);
+  return verb === 'override' ? override(command, context, orders) : mark(command, verb, context, orders);
+}
+
+const signatureOf = ({ remark }: Command) => ({ by: remark.author, at: new Date(remark.createdAt).toISOString() });
+
+const idOf = ({ id }: Command, { url }: PullRequest) => digest(url, id).slice(0, 12);
+
+const isOwnCase = ({ remark, isFromAdmin }: Command, { pull, authorsMayDismiss }: Context) =>
+  isSameLogin(remark.author, pull.author) && !isFromAdmin && !authorsMayDismiss;
+
+const headSeenBy = ({ remark }: Command, { reviews }: Conversation) =>
+  reviews.findLast(({ createdAt }) => Date.parse(createdAt) <= Date.parse(remark.createdAt))?.commit;
+
+function reportMiss(command: Command, { pull, conversation }: Context, orders: Orders): string | undefined {
+  const [, path, from, to = from, text] = /^`?(.+?):(\d+)(?:-(\d+))?`?:?\s+(.+)$/s.exec(command.text) ?? [];
+  const [startLine, endLine] = [Number(from), Number(to)];
+  if (!path || !text || startLine < 1 || endLine < startLine) return 'Write `/counterproof missed PATH:LINE what goes wrong`.';
+  const report = { id: idOf(command, pull), ...signatureOf(command), path, startLine, endLine };
+  orders.missed.push({ ...report, text: clip(text, LONGEST_REASON), head: headSeenBy(command, conversation) });
+  return undefined;
+}
+
+/** It passes the head that its writer saw: the one that it names, or else the one that we had last reviewed. */
+function override(command: Command, context: Context, orders: Orders): string | undefined {
+  const { pull, conversation } = context;
+  const [, named, rest = ''] = /^(?:([0-9a-f]{7,64})(?:\s+|$))?(.*)$/s.exec(command.text) ?? [];
+  if (isOwnCase(command, context)) return 'An author cannot override the check on their own pull request.';
+  if (!rest) return 'Say why: `/counterproof override the provider is down`.';
+
+  const last = conversation.summary?.record;
+  const seen = named
+    ? { head: pull.head.startsWith(named) && pull.head, baseBranch: pull.baseBranch }
+    : { head: headSeenBy(command, conversation), baseBranch: last?.baseBranch ?? pull.baseBranch };
+  const passes = command.isNew ? seen : conversation.answers.find((one) => one.command === command.id)?.passes;
+  if (passes?.head !== pull.head || passes.baseBranch !== pull.baseBranch)
+    return `An override passes one head, and this may have been meant for another. Name it: \`/counterproof override ${pull.head.slice(0, 10)} why\`.`;
+  orders.override = { ...signatureOf(command), why: clip(rest, LONGEST_REASON), command };
+  return undefined;
+}
+
+function mark(command: Command, outcome: Outcome, context: Context, orders: Orders): string | undefined {
+  const { pull, conversation } = context;
+  const id = idOf(command, pull);
+  const last = conversation.summary?.record;
+  const recorded = last?.marks.find((one) => one.id === id);
+  if (command.remark.isEdited) {
+    orders.marks.push(...(recorded ? [recorded] : []));
+    return undefined;
+  }
+
+  const all = findingsOf(conversation);
+  const [, prefix = '', rest = ''] = (!command.thread && /^`?([0-9a-f]{6,12})\b`?(.*)$/s.exec(command.text)) || [];
+  const target = recorded ?? targetOf(command, prefix, all);
+  if (!target) return `Reply under a finding, or name it by its key: \`/counterproof ${outcome} KEY why\`.`;
+  const { finding, mergeBase, head } = target;
+  const isLimited = dismisses(outcome) && isOwnCase(command, context);
+  if (isLimited && isSerious(finding))
+    return `An author cannot dismiss a ${finding.severity} on their own pull request. Ask another maintainer.`;
+
+  const note = clip((command.thread ? command.text : rest).trim(), LONGEST_REASON);
+  const others = all.filter((one) => !one.closed && one.finding.path === finding.path && one.finding.key !== finding.key);
+  orders.marks.push({
+    ...{ id, outcome, ...signatureOf(command), ...(note && { note }), ...(isLimited && { minorOnly: true }) },
+    ...{ findingId: finding.id, receiptId: recorded?.receiptId ?? last?.review.id ?? '', mergeBase, head, finding },
+    apartFrom: recorded?.apartFrom ?? others.map((one) => one.finding.key),
+  });
+  return undefined;
+}
+
+/** An old mark whose record is lost goes by the thread, so that it cannot follow the finding onto other code. */
+function targetOf({ thread, isNew }: Command, prefix: string, all: Tracked[]): Tracked | undefined {
+  const posted = thread?.record.tracked;
+  if (posted) return (isNew && all.find(({ finding }) => finding.key === posted.finding.key)) || posted;
+  const named = all.filter(({ finding }) => prefix && [finding.key, finding.id].some((one) => one.startsWith(prefix)));
+  return isNew && named.length === 1 ? named[0] : undefined;
+}

@@ -1,0 +1,48 @@
+// Brings a pull request's revisions into the repository. Nothing is checked out.
+import { unique } from '../domain/collections.ts';
+import { CannotRun } from '../domain/errors.ts';
+import type { PullRequest } from '../forge/forge.ts';
+import { fetchIfServed, fetchRefs } from '../git/fetch-refs.ts';
+import { type PinRequest, pin } from '../git/pin.ts';
+import { type Repository, resolveCommit } from '../git/repository.ts';
+import type { Conversation } from './conversation.ts';
+import { findingsOf } from './prior.ts';
+
+const MOST_EARLIER_COMMITS = 10;
+
+/** The commits that a merge queue made for a pull request. */
+export interface MergeGroup {
+  base: string;
+  head: string;
+  headRef: string;
+}
+
+export const nameOf = ({ number }: PullRequest): string => `pull/${number}`;
+
+/** What it returns can be pinned with no more fetching. */
+export async function fetchPull(
+  repository: Repository,
+  pull: PullRequest,
+  conversation: Conversation,
+  group?: MergeGroup,
+): Promise<PinRequest> {
+  const name = nameOf(pull);
+  const landed = pull.state === 'merged' ? pull.mergeCommit : undefined;
+  const [trunk = '', , tip = ''] = await fetchRefs(repository, [
+    [`refs/heads/${pull.defaultBranch}`, `${name}/default`],
+    [group?.headRef ?? pull.headRef, `${name}/head`],
+    // The base branch of a merged one may be gone.
+    [`refs/heads/${landed ? pull.defaultBranch : pull.baseBranch}`, `${name}/base`],
+  ]);
+  const head = group?.head ?? pull.head;
+  const last = conversation.summary?.record;
+  const earlier = [...(last ? [last.review, ...last.marks] : []), ...findingsOf(conversation)];
+  const wanted = [head, ...(landed ? [landed] : []), ...earlier.flatMap((one) => [one.head, one.mergeBase])];
+  await fetchIfServed(repository, unique(wanted).slice(0, MOST_EARLIER_COMMITS));
+  if (!(await resolveCommit(repository, head)))
+    throw new CannotRun(`origin does not have ${head}, the head of ${name}: is origin the repository that it was opened on?`);
+
+  const known = { baseName: pull.baseBranch, headName: name, authority: { base: trunk, baseName: pull.defaultBranch } };
+  const { base } = await pin(repository, { base: group?.base ?? (landed ? `${landed}^` : tip), head, known });
+  return { base, head, known };
+}

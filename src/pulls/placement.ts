@@ -1,0 +1,49 @@
+// A forge takes a comment only on the lines of one hunk, and refuses the whole review for one that is elsewhere.
+import { type LineRange, overlaps, type Side } from '../domain/citation.ts';
+import type { Finding } from '../domain/finding.ts';
+import type { Revisions } from '../domain/state.ts';
+import type { InlineComment } from '../forge/forge.ts';
+import type { Edit, FileChange } from '../git/diff.ts';
+import type { ObjectStore } from '../git/objects.ts';
+
+const CONTEXT_LINES = 3;
+
+export interface Placed extends Omit<InlineComment, 'body'> {
+  finding: Finding;
+  /** The comment covers the cited lines exactly, so a suggestion would replace the right ones. */
+  isExact: boolean;
+}
+
+export function hunksOf(edits: readonly Edit[], side: Side): LineRange[] {
+  const hunks: LineRange[] = [];
+  for (const { oldStart, oldCount, newStart, newCount } of edits) {
+    const [start, count] = side === 'head' ? [newStart, newCount] : [oldStart, oldCount];
+    const hunk = { startLine: Math.max(1, start - CONTEXT_LINES), endLine: start + count - 1 + CONTEXT_LINES };
+    const last = hunks.at(-1);
+    if (last && hunk.startLine <= last.endLine + 1) last.endLine = hunk.endLine;
+    else hunks.push(hunk);
+  }
+  return hunks;
+}
+
+async function hunksIn(objects: ObjectStore, { before, after }: FileChange, side: Side): Promise<LineRange[]> {
+  if (!before || !after) return [{ startLine: 1, endLine: Number.POSITIVE_INFINITY }];
+  return hunksOf(await objects.editsBetween(before.id, after.id).catch(() => []), side);
+}
+
+/** Those of the findings that touch the diff. */
+export async function placeFindings(objects: ObjectStore, pin: Revisions, findings: Finding[]): Promise<Placed[]> {
+  const files = await objects.changes(pin.mergeBase, pin.head);
+  const placed: Placed[] = [];
+  for (const finding of findings) {
+    const side = finding.side ?? 'head';
+    const file = files.find(({ before, after }) => (side === 'head' ? after : before)?.path === finding.path);
+    // With no frame, the file is not text.
+    const hunk = file && finding.frame && (await hunksIn(objects, file, side)).find((one) => overlaps(one, finding));
+    if (!hunk) continue;
+    const [startLine, endLine] = [Math.max(hunk.startLine, finding.startLine), Math.min(hunk.endLine, finding.endLine)];
+    const isExact = side === 'head' && startLine === finding.startLine && endLine === finding.endLine;
+    placed.push({ finding, path: file.path, side, startLine, endLine, isExact });
+  }
+  return placed;
+}

@@ -1,0 +1,57 @@
+// Rebuilds what earlier reviews hand on, from the pull request itself.
+import { unique } from '../domain/collections.ts';
+import { isFromModel } from '../domain/finding.ts';
+import { type ReviewState, type Tracked, withFindingsOf } from '../domain/state.ts';
+import type { PullRequest } from '../forge/forge.ts';
+import type { Conversation, OwnThread } from './conversation.ts';
+
+/** A refuted finding is forgotten, and so is one that an automatic check no longer finds. */
+function trackedIn({ record: { tracked, standing } }: OwnThread): Tracked[] {
+  const isForgotten = standing === 'refuted' || (standing === 'fixed' && !isFromModel(tracked.finding));
+  return isForgotten ? [] : [tracked];
+}
+
+/** A signed summary is the last word on the findings that it holds. Of an unsigned one and a thread, the open one counts. */
+export function findingsOf({ summary, threads }: Conversation): Tracked[] {
+  const byKey = new Map(threads.flatMap(trackedIn).map((one) => [one.finding.key, one]));
+  for (const one of summary?.record.findings ?? []) {
+    const threaded = byKey.get(one.finding.key);
+    if (summary?.isSigned || !one.closed || !threaded || threaded.closed) byKey.set(one.finding.key, one);
+  }
+  return [...byKey.values()];
+}
+
+const isRetargeted = ({ summary }: Conversation, pull: PullRequest) =>
+  summary !== undefined && summary.record.baseBranch !== pull.baseBranch;
+
+/** Why what earlier reviews read does not count, if there were any and it does not. */
+export function whyNoLedger(conversation: Conversation, pull: PullRequest, hasSecret: boolean): string | undefined {
+  const { summary, reviews } = conversation;
+  if (reviews.length === 0) return undefined;
+  if (isRetargeted(conversation, pull)) return 'the base branch changed, which voids the last verdict';
+  if (!hasSecret) return 'COUNTERPROOF_STATE_SECRET is not set, so no earlier reading can be trusted';
+  if (!summary?.isSigned) return "the last review's state is missing or does not verify";
+  return summary.record.ledger ? undefined : "the last review's state had no room for what it read";
+}
+
+export function travellingState(conversation: Conversation, pull: PullRequest): ReviewState {
+  const { summary } = conversation;
+  return {
+    ledger: summary?.isSigned && !isRetargeted(conversation, pull) ? summary.record.ledger : undefined,
+    findings: findingsOf(conversation),
+    receiptIds: summary ? [summary.record.review.id] : [],
+  };
+}
+
+/** Adds what this machine has stored, such as a review whose posting failed. */
+export function withStored(conversation: Conversation, pull: PullRequest, stored: ReviewState): ReviewState {
+  const travelling = travellingState(conversation, pull);
+  const isStoredAhead = stored.ledger?.head === pull.head && travelling.ledger?.head !== pull.head;
+  const [first, second] =
+    isStoredAhead || (stored.ledger && !travelling.ledger) ? [stored, travelling] : [travelling, stored];
+  return {
+    ledger: isRetargeted(conversation, pull) ? undefined : first.ledger,
+    findings: withFindingsOf(first.findings, second.findings, ''),
+    receiptIds: unique([...first.receiptIds, ...second.receiptIds]),
+  };
+}

@@ -1,0 +1,62 @@
+// Whether a push is a repair that recheck may judge, and what it is measured from.
+import { memoize } from '../domain/collections.ts';
+import { isSerious } from '../domain/finding.ts';
+import { dismisses } from '../domain/mark.ts';
+import { CHECK_NAME } from '../domain/pull.ts';
+import { showPath } from '../domain/text.ts';
+import { barAfterFindings, barOfAnotherChange, type Footing } from '../recheck/footing.ts';
+import type { Asked } from '../recheck/round.ts';
+import { mayWrite } from './commands.ts';
+import { isSameLogin } from './conversation.ts';
+import type { Bench } from './host.ts';
+import { findingsOf, travellingState } from './prior.ts';
+import type { Visit } from './visit.ts';
+
+/** A command from a maintainer needs the reviewer, and so does a record of the last review that cannot be trusted. */
+export function trustedRecord({ pull, conversation, commands }: Visit) {
+  const isTrusted = travellingState(conversation, pull).ledger && !commands.some(({ isNew }) => isNew);
+  return isTrusted ? conversation.summary?.record : undefined;
+}
+
+export const openFindings = ({ conversation }: Visit) =>
+  findingsOf(conversation).flatMap(({ closed, finding }) => (closed || dismisses(finding.mark?.outcome) ? [] : finding));
+
+export async function repairIn(
+  visit: Visit,
+  { objects, pin, classifier }: Bench,
+): Promise<{ footing: Footing; asked: Omit<Asked, 'startedAt'> } | undefined> {
+  const record = classifier && trustedRecord(visit);
+  if (!record || record.review.head === pin.head) return undefined;
+  const { review, rounds } = record;
+  if (review.verdict === 'incomplete' || !(await objects.holds(review.head))) return undefined;
+  const footing = {
+    ...{ approved: review, follows: rounds.map(({ id }) => id), wasRed: false },
+    bar: await barOfAnotherChange(objects, review, pin),
+  };
+
+  if (review.verdict === 'request_changes') {
+    const findings = openFindings(visit).filter(isSerious);
+    const bar = footing.bar ?? barAfterFindings(review, findings, rounds);
+    const response = await repliesTo(visit, new Set(findings.map(({ key }) => key)));
+    return { footing: { ...footing, review, findings, bar }, asked: { response } };
+  }
+  const checks = await visit.host.forge.checks(review.head);
+  const failed = checks.filter(({ name, outcome }) => outcome === 'failed' && !name.startsWith(CHECK_NAME));
+  if (failed.length === 0) return undefined;
+  const [check, log] = [failed.map(({ name }) => name).join(', '), failed.map(({ text }) => text).join('\n\n')];
+  return { footing: { ...footing, findings: [] }, asked: { failure: { check, log: log.trim() || undefined } } };
+}
+
+/** What the author and the maintainers wrote under these findings. A passer-by gets no say. */
+async function repliesTo({ host, pull, conversation }: Visit, keys: ReadonlySet<string>): Promise<string | undefined> {
+  const hasSay = memoize(
+    async (login: string) => isSameLogin(login, pull.author) || mayWrite(await host.forge.permissionOf(login)),
+  );
+  const replies: string[] = [];
+  for (const { remark, thread } of conversation.remarks) {
+    const finding = thread?.record.tracked.finding;
+    if (finding && keys.has(finding.key) && (await hasSay(remark.author)))
+      replies.push(`On "${finding.title}" in ${showPath(finding.path)}, ${remark.author} wrote:\n${remark.body}`);
+  }
+  return replies.join('\n\n') || undefined;
+}

@@ -1,0 +1,62 @@
+// One thread a finding, which says what became of it.
+import { digest } from '../domain/digest.ts';
+import type { DismissedFinding, Finding } from '../domain/finding.ts';
+import { isRewording } from '../domain/likeness.ts';
+import { citedCode } from '../domain/place.ts';
+import type { Judgement } from '../domain/pull.ts';
+import type { Tracked } from '../domain/state.ts';
+import { closedComment, openComment } from '../report/pull-comment.ts';
+import type { OwnThread } from './conversation.ts';
+import type { Judged } from './judge.ts';
+import { marker } from './markers.ts';
+import type { ThreadRecord } from './records.ts';
+import { ifAllowed } from './sending.ts';
+import type { Visit } from './visit.ts';
+
+/** A refuted finding frees its key, which another defect on that line may then get. */
+export const threadOf = (threads: OwnThread[], finding: Finding): OwnThread | undefined =>
+  threads.findLast(({ record: { tracked, standing } }) => {
+    if (tracked.finding.key !== finding.key) return false;
+    return standing !== 'refuted' || isRewording(tracked.finding, finding, citedCode(finding));
+  });
+
+function recordOf(finding: Finding | DismissedFinding, tracked: Tracked): ThreadRecord {
+  const reason = 'reason' in finding ? finding.reason : 'open';
+  const standing = reason === 'evidence_invalid' ? 'refuted' : reason;
+  const { severity, status, title, mark, proof } = finding;
+  const shown = digest(standing, severity, status, title, mark, proof?.outcome, !tracked.closed).slice(0, 12);
+  return { format: 1, tracked, standing, shown };
+}
+
+function trackedOf({ state, judgement: { review } }: Judged, finding: Finding): Tracked {
+  const tracked = state.findings.find((one) => one.finding.key === finding.key);
+  return tracked ?? { finding, mergeBase: review.mergeBase, head: review.head, sources: [finding.path] };
+}
+
+export const bodyOfOpen = (judged: Judged, finding: Finding, canApply: boolean): string =>
+  `${openComment(finding, canApply)}\n\n${marker('finding', recordOf(finding, trackedOf(judged, finding)))}`;
+
+/** What this run says of a thread's finding. It says nothing of one that closed earlier. */
+function fateOf(thread: OwnThread, threads: OwnThread[], { findings, dismissed, receipt }: Judgement) {
+  const fate = [...findings, ...dismissed].find((one) => threadOf(threads, one) === thread);
+  if (fate || !receipt || thread.record.standing !== 'open') return fate;
+  const fix = { reason: 'It no longer stands.', evidence: [] };
+  return { ...thread.record.tracked.finding, reason: 'fixed' as const, fix };
+}
+
+export async function updateThreads({ host, pull, conversation: { threads } }: Visit, judged: Judged): Promise<void> {
+  const { forge } = host;
+  for (const thread of threads) {
+    const fate: Finding | DismissedFinding | undefined = fateOf(thread, threads, judged.judgement);
+    if (!fate) continue;
+    const record = recordOf(fate, trackedOf(judged, fate));
+    if (record.shown === thread.record.shown) continue;
+    const [isOpen, wasOpen] = [record.standing === 'open', thread.record.standing === 'open'];
+    // The edit comes last, because it is what tells a rerun that this thread is done.
+    if (isOpen !== wasOpen) await ifAllowed(() => forge.setResolved(pull.number, thread, !isOpen));
+    // The lines under the comment may have moved, so a suggestion is no longer offered for a click.
+    const words = 'reason' in fate ? closedComment(fate, judged.judgement.head) : openComment(fate, false);
+    const why = await ifAllowed(() => forge.editThread(pull.number, thread, `${words}\n\n${marker('finding', record)}`));
+    if (why) host.notice(`Note: a comment could not be brought up to date: ${why}`);
+  }
+}

@@ -1,0 +1,32 @@
+// One look at a pull request: its facts, what has been said on it, and what maintainers have asked.
+import type { PullRequest } from '../forge/forge.ts';
+import { type Command, readCommands } from './commands.ts';
+import { type Conversation, readConversation } from './conversation.ts';
+import type { Host } from './host.ts';
+import type { Seal } from './markers.ts';
+
+/** Where we only read, what a workflow posted is ours too. */
+const WORKFLOW_LOGINS = { github: 'github-actions[bot]', gitea: 'gitea-actions' };
+
+export interface Visit {
+  host: Host;
+  pull: PullRequest;
+  seal: Seal;
+  /** The first is the one that we write as. */
+  logins: string[];
+  conversation: Conversation;
+  commands: Command[];
+}
+
+export async function visit(host: Host, number: number, isPosting: boolean): Promise<Visit> {
+  const { forge } = host;
+  const [pull, self] = await Promise.all([forge.pull(number), isPosting ? forge.self() : forge.self().catch(() => '')]);
+  const logins = (isPosting ? [self] : [self, WORKFLOW_LOGINS[forge.kind]]).filter(Boolean);
+  const seal = { secret: host.stateSecret, scope: `${host.slug.toLowerCase()}#${number}` };
+  const conversation = await readConversation(forge, number, logins, seal);
+  return { host, pull, seal, logins, conversation, commands: await readCommands(forge, conversation) };
+}
+
+/** Whether our summary speaks of this head on this base. */
+export const isSummaryCurrent = ({ pull, conversation: { summary } }: Pick<Visit, 'pull' | 'conversation'>): boolean =>
+  summary?.record.head === pull.head && summary.record.baseBranch === pull.baseBranch;

@@ -1,0 +1,57 @@
+// A finding as it reads on a pull request.
+import type { DismissedFinding, Finding, Severity } from '../domain/finding.ts';
+import { clip, visible } from '../domain/text.ts';
+import { MASK } from '../secrets/known-secrets.ts';
+import { codeBlock, codeSpan, inline, paragraphs } from './markdown-text.ts';
+import { short, standingOf, whyDismissed } from './wording.ts';
+
+const LONGEST_PROSE = 4000;
+const LONGEST_CODE = 6000;
+const BADGES: Record<Severity, string> = { P0: '🔴', P1: '🔴', P2: '🟡', P3: '⚪' };
+
+export const titleOf = ({ severity, title }: Finding): string =>
+  `${BADGES[severity]} **${severity}** ${inline(clip(title, 300))}`;
+
+export const prose = (text: string, most = LONGEST_PROSE): string =>
+  paragraphs(clip(text, most)) + (text.length > most ? '\n\n_Cut here. The receipt has the rest._' : '');
+
+export const folded = (label: string, blocks: string[]): string =>
+  [`<details><summary>${label}</summary>`, ...blocks, '</details>'].join('\n\n');
+
+/** One click commits a suggestion, so it must hold no mask, and replace none, and show all that it holds. */
+function suggestionOf({ suggestion, frame, outdated }: Finding, canApply: boolean): string[] {
+  if (suggestion === undefined) return [];
+  if (suggestion.length > LONGEST_CODE) return ['_The suggested replacement is too long to show. It is in the receipt._'];
+  const code = suggestion.replaceAll('\r\n', '\n').replace(/\n$/, '');
+  const isSafe = !outdated && visible(code) === code && ![code, ...(frame?.lines ?? [])].some((one) => one.includes(MASK));
+  return canApply && isSafe ? [codeBlock(code, 'suggestion')] : ['Suggested replacement:', codeBlock(code)];
+}
+
+function evidenceOf({ verification, proof }: Finding): string[] {
+  const shown = proof?.outcome === 'reproduced' ? [proof.code, proof.output].flatMap((text) => text || []) : [];
+  const label = verification?.outcome === 'upheld' ? 'A second pass tried to disprove this, and could not' : 'Not settled by a second pass';
+  return [
+    ...(verification ? [folded(label, [prose(verification.reason)])] : []),
+    ...(shown.length > 0 ? [folded('A program reproduces it', shown.map((text) => codeBlock(clip(text, LONGEST_CODE))))] : []),
+  ];
+}
+
+export const detailsOf = (finding: Finding, canApply: boolean): string[] => [
+  prose(finding.explanation),
+  ...suggestionOf(finding, canApply),
+  ...evidenceOf(finding),
+];
+
+export function openComment(finding: Finding, canApply: boolean): string {
+  const footer = `${inline(standingOf({ ...finding, carried: undefined }))} · key ${codeSpan(finding.key)} · Wrong? Reply \`/counterproof false-positive why\``;
+  return [titleOf(finding), ...detailsOf(finding, canApply), `<sub>${footer}</sub>`].join('\n\n');
+}
+
+export function closedComment(finding: DismissedFinding, head: string): string {
+  const fate = finding.reason === 'fixed' ? `✅ **Fixed** in ${codeSpan(short(head))}` : '☑️ **Set aside**';
+  return [
+    `${fate}: ~~${finding.severity} ${inline(clip(finding.title, 300))}~~`,
+    inline(clip(finding.fix?.reason ?? whyDismissed(finding), LONGEST_PROSE)),
+    folded('What it said', [prose(finding.explanation)]),
+  ].join('\n\n');
+}

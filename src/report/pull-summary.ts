@@ -1,0 +1,115 @@
+// The one summary of a pull request. It uses lists, since a table would split a code span at a `|`.
+import type { Citation } from '../domain/citation.ts';
+import type { DismissedFinding, Finding } from '../domain/finding.ts';
+import type { Judgement, Override, RoundNote } from '../domain/pull.ts';
+import type { Verdict } from '../domain/receipt.ts';
+import { byteLength, clip, count, listSome } from '../domain/text.ts';
+import { codeBlock, codeSpan, inline } from './markdown-text.ts';
+import { detailsOf, folded, prose, titleOf } from './pull-comment.ts';
+import * as words from './wording.ts';
+
+const MOST_LISTED = 20;
+const ICONS: Record<Verdict, string> = { approve: '✅', request_changes: '❌', incomplete: '⚠️' };
+
+export interface Page {
+  /** The keys of the findings that have a comment of their own. The others are told in full. */
+  threaded: ReadonlySet<string>;
+  threadUrls?: ReadonlyMap<string, string>;
+  /** In bytes. */
+  room: number;
+  runUrl?: string;
+  linkTo(commit: string, place: Citation): string;
+}
+
+function verdictOf({ verdict, receipt, round, override }: Judgement): [title: string, why: string] {
+  if (!receipt) return [verdict === 'approve' ? 'Cleared by recheck' : 'Returned by recheck', round?.reason ?? ''];
+  return [override ? `Passed by ${override.by}` : words.VERDICT_TITLES[verdict], words.verdictReason(receipt)];
+}
+
+/** Plain text. */
+export const headline = (judgement: Judgement): string => verdictOf(judgement).join(': ');
+
+export const overrideNote = ({ by, at, why }: Override): string =>
+  `${codeSpan(by)} passed this head without a complete review, on ${at.slice(0, 10)}: ${inline(why)}`;
+
+export const supersededNote = (commit: string, url: string): string =>
+  `Reviewed ${codeSpan(words.short(commit))}. [A later summary](<${url}>) replaces this one.`;
+
+const item = (text: string) => `- ${text}`;
+
+export function renderSummary(judgement: Judgement, page: Page): string {
+  const { head, verdict, receipt, override, findings, dismissed, missed, review } = judgement;
+  const [title, why] = verdictOf(judgement);
+  const where = (finding: Finding) => {
+    const link = page.linkTo(finding.side === 'base' ? review.mergeBase : review.head, finding);
+    return `[${codeSpan(words.place(finding))}](<${page.threadUrls?.get(finding.key) ?? link}>)`;
+  };
+  const line = (finding: Finding) => `${titleOf(finding)} · ${where(finding)} · ${inline(words.standingOf(finding))}`;
+  const closed = (one: DismissedFinding) =>
+    item(`~~${one.severity} ${inline(clip(one.title, 300))}~~ · ${inline(clip(words.whyDismissed(one), 300))}`);
+  const inFull = (finding: Finding) => {
+    const quote = codeBlock(clip(finding.quote, 1000));
+    return [`${line(finding)} · key ${codeSpan(finding.key)}`, quote, ...detailsOf(finding, false)].join('\n\n');
+  };
+  const section = (heading: string, parts: string[]) => parts.map((part, at) => (at ? part : `### ${heading}\n\n${part}`));
+  const setAside = dismissed.filter(({ reason }) => reason === 'refuted' || reason === 'evidence_invalid');
+  const unread = receipt ? words.unreadFiles(receipt) : [];
+  const hasThreads = findings.some(({ key }) => page.threaded.has(key));
+
+  const top = [
+    `## ${override ? ICONS.incomplete : ICONS[verdict]} Counterproof: ${inline(title)}`,
+    `At ${codeSpan(words.short(head))}: ${inline(why)}.`,
+    ...(override ? [overrideNote(override)] : []),
+    ...(receipt?.summary ? [prose(receipt.summary, 1500)] : []),
+  ];
+  const middle = [
+    ...section('Not read', [
+      ...unread.map(({ why, paths }) => item(`${inline(clip(why, 300))}: ${listSome(paths.map(codeSpan), MOST_LISTED)}`)),
+      ...(receipt ? words.unfinishedPasses(receipt) : []).slice(0, 5).map((text) => item(inline(clip(text, 500)))),
+    ]),
+    ...section('Findings', findings.filter(({ key }) => page.threaded.has(key)).map((one) => item(line(one)))),
+    ...section(hasThreads ? 'Outside the diff' : 'Findings', findings.filter(({ key }) => !page.threaded.has(key)).map(inFull)),
+    ...section('Fixed', dismissed.filter(({ reason }) => reason === 'fixed').map(closed)),
+    ...section('Marked', dismissed.filter(({ reason }) => reason === 'marked').map(closed)),
+    ...section('Reported as missed', missed.map((one) => item(`${codeSpan(words.place({ ...one, quote: '' }))} · ${inline(one.text)} · ${codeSpan(one.by)}`))),
+    ...(setAside.length > 0 ? [folded(`${count(setAside.length, 'claim')} did not hold up`, [join(setAside.slice(0, MOST_LISTED).map(closed))])] : []),
+  ];
+  return fit(top, middle, ['---', factsOf(judgement, page.runUrl)], page.room);
+}
+
+function routeLine({ route, by, reason, audited }: RoundNote): string {
+  const audit = audited ? '; drawn for an audit, whose verdict stands' : '';
+  return `${codeSpan(route)} by ${codeSpan(by)}: ${inline(reason)}${audit}`;
+}
+
+function factsOf({ receipt, review, round }: Judgement, runUrl?: string): string {
+  const { named, costUsd = null } = round?.classifier ?? {};
+  const earlier = `, at ${codeSpan(words.short(review.head))}. No reviewer has read what changed since`;
+  const facts = {
+    Coverage: `${inline(review.coverage)}${receipt ? '' : earlier}`,
+    Mode: receipt && inline(clip(words.modeLine(receipt), 1000)),
+    Route: round && routeLine(round) + (named ? ` (${inline(named)}, ${inline(words.dollars(costUsd))})` : ''),
+    States: review.states.map(codeSpan).join(' '),
+    Cost: receipt && inline(`${receipt.usage.modelCalls === 0 && review.model ? `${review.model}; ` : ''}${words.usageLine(receipt)}`),
+    Notes: receipt && inline(words.nextStep(receipt) ?? ''),
+    Receipt: runUrl ? `[${codeSpan(review.id)}](<${runUrl}>)` : codeSpan(review.id),
+  };
+  return Object.entries(facts)
+    .flatMap(([name, text]) => (text ? item(`**${name}:** ${text}`) : []))
+    .join('\n');
+}
+
+/** Items of one list go on adjacent lines, which keeps it tight. */
+const join = (blocks: string[]) =>
+  blocks.reduce((text, block) => text + (block.startsWith('- ') && /(^|\n)- .*$/.test(text) ? '\n' : '\n\n') + block, '').trim();
+
+/** Leaves out whole blocks, so that no fence is left open. */
+function fit(top: string[], middle: string[], bottom: string[], room: number): string {
+  const note = (left: number) => `_Cut to fit: ${count(left, 'more item')} in the receipt._`;
+  let spare = room - byteLength([...top, note(middle.length), ...bottom].join('\n\n'));
+  const kept = middle.filter((block) => {
+    spare -= byteLength(block) + 2;
+    return spare >= 0;
+  });
+  return join([...top, ...kept, ...(kept.length < middle.length ? [note(middle.length - kept.length)] : []), ...bottom]);
+}

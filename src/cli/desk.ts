@@ -72,6 +72,7 @@ export async function requestAt(
   ]);
   const intent = [asked.intent, ...messages].filter(Boolean).join('\n\n');
   const host = compatibleHost(settings, env);
+  const runner = async () => (await import('../gates/run-program.ts')).sandboxRunner(desk);
   return {
     pin: pinned,
     objects,
@@ -82,6 +83,7 @@ export async function requestAt(
     marks,
     intent,
     connect: () => connectModels(settings, env),
+    proofs: settings.proofs ? { runner } : undefined,
   };
 }
 

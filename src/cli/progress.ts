@@ -5,6 +5,7 @@ import type { Progress } from '../review/session.ts';
 
 const SPINNER = '⠋⠙⠹⠸⠼⠴⠦⠧⠇⠏';
 const CLEAR_LINE = '\r\u001b[2K';
+const PROGRAM = 'a program';
 
 /** On a terminal, one status line that is redrawn. In a log, a line for each pass that ends. */
 export class ProgressDisplay {
@@ -23,11 +24,15 @@ export class ProgressDisplay {
     else if (progress.type === 'tool-called') this.toolCalls++;
     else if (progress.type === 'pass-started') this.running.push(progress.pass);
     else if (progress.type === 'pass-ended') this.running.splice(this.running.indexOf(progress.pass), 1);
+    else if (progress.type === 'proof-started') this.running.push(PROGRAM);
+    else if (progress.type === 'proof-ended') {
+      this.running.splice(this.running.indexOf(PROGRAM), 1);
+      this.log(`${PROGRAM} for ${showPath(progress.path)}: ${progress.proof.outcome.replace('_', ' ')}`);
+    }
     // A refusal ends the command with its own message.
     else if (progress.type === 'pass-recorded' && !progress.isRefusal) {
       const { name, status, reason, files } = progress.record;
-      const line = `${name} ${status}: ${reason ?? listSome(files.map(showPath), 3)}`;
-      this.stream.write(`${this.timer ? CLEAR_LINE : ''}${inert(line)}\n`);
+      this.log(`${name} ${status}: ${reason ?? listSome(files.map(showPath), 3)}`);
     }
   };
 
@@ -35,6 +40,10 @@ export class ProgressDisplay {
     clearInterval(this.timer);
     if (this.timer) this.stream.write(CLEAR_LINE);
     this.timer = undefined;
+  }
+
+  private log(line: string): void {
+    this.stream.write(`${this.timer ? CLEAR_LINE : ''}${inert(line)}\n`);
   }
 
   private draw(): void {

@@ -3,6 +3,7 @@ import { compareText, unique } from './collections.ts';
 import { digest } from './digest.ts';
 import { likeness, soundsAlike } from './likeness.ts';
 import type { Outcome } from './outcome.ts';
+import type { Proof } from './proof.ts';
 import type { SignalKind } from './signal.ts';
 import { clip } from './text.ts';
 
@@ -46,6 +47,7 @@ export interface Finding extends Claim {
   key: string;
   status: 'verified' | 'unresolved' | 'unverified';
   verification?: Verification;
+  proof?: Proof;
   /** It was reported before the code last changed. */
   carried?: true;
   /** The code that it cited has changed, and nobody has called it fixed. It cites what stands there now. */

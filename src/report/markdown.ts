@@ -1,6 +1,7 @@
 import type { Finding } from '../domain/finding.ts';
 import type { Receipt } from '../domain/receipt.ts';
 import { codeBlock, codeSpan, inline, paragraphs } from './markdown-text.ts';
+import { proofBlocks } from './proofs.ts';
 import * as words from './wording.ts';
 
 const list = (title: string, items: string[]) =>
@@ -37,7 +38,7 @@ export function renderMarkdown(receipt: Receipt): string {
 }
 
 function renderFinding(finding: Finding): string[] {
-  const { severity, title, explanation, suggestion, verification, frame, quote, startLine, endLine } = finding;
+  const { severity, title, explanation, suggestion, verification, proof, frame, quote, startLine, endLine } = finding;
   const cited = frame?.lines.slice(startLine - frame.startLine, endLine - frame.startLine + 1).join('\n') ?? quote;
   return [
     `### ${severity}: ${inline(title)}`,
@@ -46,5 +47,6 @@ function renderFinding(finding: Finding): string[] {
     paragraphs(explanation),
     ...(suggestion === undefined ? [] : ['Suggested replacement:', codeBlock(suggestion)]),
     ...(verification ? [`**Verifier (${verification.outcome}):** ${inline(verification.reason)}`] : []),
+    ...(proof ? proofBlocks(proof) : []),
   ];
 }

@@ -50,7 +50,7 @@ export function renderSarif(receipt: Receipt, version: string): object {
 }
 
 function result(finding: Finding): object {
-  const { id, key, severity, status, title, explanation, path, startLine, endLine, side, suggestion } = finding;
+  const { id, key, severity, status, title, explanation, path, startLine, endLine, side, suggestion, proof } = finding;
   const artifactLocation = artifact(path);
   // Line numbers of the base would point at the wrong code in the head.
   const isRemoved = side === 'base';
@@ -58,7 +58,12 @@ function result(finding: Finding): object {
   return {
     level: isSerious(finding) ? 'error' : severity === 'P2' ? 'warning' : 'note',
     message: message(
-      [`${severity}: ${title}`, explanation, ...(isRemoved ? [`At ${words.place(finding)}.`] : [])].join('\n\n'),
+      [
+        `${severity}: ${title}`,
+        explanation,
+        ...(isRemoved ? [`At ${words.place(finding)}.`] : []),
+        ...(proof?.outcome === 'reproduced' ? [`Reproduced. ${proof.reason}`] : []),
+      ].join('\n\n'),
     ),
     locations: [
       { physicalLocation: { artifactLocation, region: isRemoved ? { startLine: 1 } : { startLine, endLine } } },
@@ -67,6 +72,6 @@ function result(finding: Finding): object {
     ...(suggestion !== undefined && {
       fixes: [{ artifactChanges: [{ artifactLocation, replacements: [replacement] }] }],
     }),
-    properties: { id, severity, status },
+    properties: { id, severity, status, proof },
   };
 }

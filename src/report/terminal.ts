@@ -1,6 +1,7 @@
 import { type Finding, isSerious } from '../domain/finding.ts';
 import type { Receipt, Verdict } from '../domain/receipt.ts';
 import { count, listSome, splitLines } from '../domain/text.ts';
+import { proofLines } from './proofs.ts';
 import { inert, type Paint, painter, type Style, wrap } from './terminal-text.ts';
 import * as words from './wording.ts';
 
@@ -71,7 +72,7 @@ export function renderTerminal(receipt: Receipt, { color, columns }: Screen): st
 }
 
 function renderFinding(finding: Finding, paint: Paint, prose: (text: string, indent: number) => string[]): string[] {
-  const { severity, title, explanation, suggestion, verification, frame, startLine, endLine } = finding;
+  const { severity, title, explanation, suggestion, verification, proof, frame, startLine, endLine } = finding;
   const accent = isSerious(finding) ? 'red' : 'yellow';
   const width = String((frame?.startLine ?? 0) + (frame?.lines.length ?? 0)).length;
   const code = (frame?.lines ?? []).map((text, index) => {
@@ -90,5 +91,6 @@ function renderFinding(finding: Finding, paint: Paint, prose: (text: string, ind
     ...(verification
       ? prose(`Verifier (${verification.outcome}): ${verification.reason}`, 3).map((line) => paint('dim', line))
       : []),
+    ...(proof ? proofLines(proof, paint, (text) => prose(text, 3)) : []),
   ];
 }

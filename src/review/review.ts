@@ -8,6 +8,7 @@ import type { ReviewState } from '../domain/state.ts';
 import { count } from '../domain/text.ts';
 import { awaitsVerifier, type Plan, type PlanRequest, planReview } from './plan.ts';
 import { promptsDigest } from './prompts.ts';
+import { type ProofRequest, Prover } from './proofs/prover.ts';
 import { assembleReceipt, type Judged } from './receipt.ts';
 import type { Progress } from './session.ts';
 import { decideStanding } from './standing.ts';
@@ -20,6 +21,8 @@ export interface ReviewRequest extends PlanRequest {
   intent: string;
   /** Why a repair was sent to the reviewer. */
   handover?: string;
+  /** Missing for no proofs. */
+  proofs?: ProofRequest;
   savePass(receiptId: string, position: number, log: PassLog): Promise<void>;
   report(progress: Progress): void;
   /** On the clock of `performance.now`. */
@@ -53,12 +56,13 @@ export async function review(request: ReviewRequest): Promise<Reviewed> {
   const study =
     plan.mode === 'reused' ? undefined : await (await import('./study.ts')).study(plan, model ? loadModels : undefined);
 
+  const prover = new Prover(plan, request);
   let judged: Judged;
   if (model && study && hasWorkForModels(plan, study)) {
     const [models, { runModelPasses }] = await loadModels();
     const save = (position: number, log: PassLog) => request.savePass(id, position, log);
-    judged = await runModelPasses(plan, study, request, names, { change, settings, models, report, save });
-  } else judged = await withoutModels(plan, study, names);
+    judged = await runModelPasses(plan, study, request, names, prover, { change, settings, models, report, save });
+  } else judged = await withoutModels(plan, study, names, model ? prover : undefined);
 
   const wallMs = Math.round(performance.now() - request.startedAt);
   const { receipt, ledger } = assembleReceipt({ id, pin, plan, study, names, model, judged, wallMs });
@@ -69,8 +73,11 @@ export async function review(request: ReviewRequest): Promise<Reviewed> {
 const hasWorkForModels = ({ carried, mode }: Plan, { records }: Study) =>
   records.some(({ owed }) => owed) || carried.open.some((one) => awaitsVerifier(one, mode === 'full'));
 
-async function withoutModels(plan: Plan, study: Study | undefined, names: Names): Promise<Judged> {
+async function withoutModels(plan: Plan, study: Study | undefined, names: Names, prover?: Prover): Promise<Judged> {
   const reports = { claimsByPass: [], staticClaims: study?.staticClaims, fixes: new Map(), pathsReadFor: () => [] };
-  const standing = await decideStanding(plan, names, reports);
+  const standing = await decideStanding(plan, names, {
+    ...reports,
+    prove: prover && ((finding) => prover.prove(finding, false)),
+  });
   return { ...standing, readings: [], passes: [], usage: NO_USAGE, refusal: undefined };
 }

@@ -15,7 +15,8 @@ import {
   type Submission,
   type Tool,
 } from '../domain/pass.ts';
-import { type PassLog, type PassRecord, VERIFIER_PASS } from '../domain/receipt.ts';
+import type { Proof } from '../domain/proof.ts';
+import { type PassLog, type PassRecord, PROOF_PASS, VERIFIER_PASS } from '../domain/receipt.ts';
 import type { Change } from '../evidence/change.ts';
 import { readingTools } from '../evidence/tools.ts';
 import { FIXED_TOKENS, MOST_VERIFIED_DIFF_BYTES } from './room.ts';
@@ -26,6 +27,8 @@ const USUAL_REPLIES = 3;
 export type Progress =
   | { type: 'stage'; text: string }
   | { type: 'pass-started' | 'tool-called' | 'pass-ended'; pass: string }
+  | { type: 'proof-started' }
+  | { type: 'proof-ended'; path: string; proof: Proof }
   | { type: 'pass-recorded'; record: PassRecord; isRefusal: boolean };
 
 type Ending = Pick<PassRecord, 'status' | 'reason'>;
@@ -43,6 +46,8 @@ export interface SessionOptions {
 export class Session {
   readonly passes: PassRecord[] = [];
   usage = NO_USAGE;
+  /** Why a model cannot be used at all, such as a rejected key. */
+  refusal: string | undefined;
   private logsSaved = 0;
   private readonly budget: Budget;
   private readonly affordable: number;
@@ -57,11 +62,6 @@ export class Session {
     this.affordable = affordableTokens(options.settings.budget, options.models.values());
     this.tools = readingTools(options.change);
     this.limit = pLimit(options.settings.concurrency);
-  }
-
-  /** Why a model cannot be used at all, such as a rejected key. */
-  get refusal(): string | undefined {
-    return [...this.options.models.values()].find(({ standing }) => standing.refusal)?.standing.refusal?.reason;
   }
 
   /** `onEnd` runs before any pass that waits for the budget starts. */
@@ -93,6 +93,8 @@ export class Session {
       this.underWay.add(running);
       const outcome = await running;
       this.usage = addUsage(this.usage, outcome.usage);
+      // A review stands without its proofs.
+      if (pass !== PROOF_PASS && outcome.failure?.kind === 'setup') this.refusal ??= outcome.failure.reason;
       report({ type: 'pass-ended', pass });
       return outcome;
     });

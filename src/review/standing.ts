@@ -12,6 +12,7 @@ import {
   type Names,
 } from '../domain/finding.ts';
 import { dismisses } from '../domain/mark.ts';
+import { carriedTo, type Proof, treesOf } from '../domain/proof.ts';
 import type { Tracked } from '../domain/state.ts';
 import type { Carried } from './carry.ts';
 import { closedByFix, closedByLeaving } from './closing.ts';
@@ -29,6 +30,7 @@ export interface Reports {
   /** The paths that were read when a claim was made. */
   pathsReadFor(claim: Claim): string[];
   verify?(finding: Finding, sources: string[]): Promise<Finding>;
+  prove?(finding: Finding, wasJustVerified: boolean, sources: string[]): Promise<Finding>;
 }
 
 export interface Standing {
@@ -49,9 +51,9 @@ export async function decideStanding(plan: Plan, names: Names, reports: Reports)
   const judge = async (entry: Entry, isDue: boolean): Promise<Entry> => {
     const { mark: _, ...bare } = entry.finding;
     const mark = await marks.on(bare);
-    const finding = { ...bare, id: names.idOf(bare), ...(mark && { mark }) };
-    const needsVerifier = isDue && finding.status === 'unresolved' && !dismisses(mark?.outcome);
-    return { ...entry, finding: (needsVerifier && (await reports.verify?.(finding, entry.sources))) || finding };
+    const proof = bare.proof && carriedTo(treesOf(plan), bare.proof);
+    const finding = { ...bare, id: names.idOf(bare), ...(mark && { mark }), ...(proof && { proof }) };
+    return { ...entry, finding: await examine({ ...entry, finding }, isDue, bare.proof, reports) };
   };
   const carry = (earlier: Carried, reportedIn = earlier.reportedIn) =>
     judge(
@@ -135,6 +137,18 @@ export async function decideStanding(plan: Plan, names: Names, reports: Reports)
       ...dormant.slice(0, MOST_DORMANT),
     ],
   };
+}
+
+/** The verifier, then a proof. An intended change reproduces too, so a proof settles nothing without the verifier. */
+async function examine({ finding, sources }: Entry, isDue: boolean, earlier: Proof | undefined, reports: Reports) {
+  if (isDismissed(finding)) return finding;
+  const needsVerifier = isDue && finding.status === 'unresolved';
+  const verified = (needsVerifier && (await reports.verify?.(finding, sources))) || finding;
+  if (isRefuted(verified)) return verified;
+  const proved = (await reports.prove?.(verified, needsVerifier, sources)) ?? verified;
+  const hasSeenProof = (needsVerifier ? finding.proof : earlier)?.outcome === 'reproduced';
+  const goesBack = proved.status === 'unresolved' && proved.proof?.outcome === 'reproduced' && !hasSeenProof;
+  return (goesBack && (await reports.verify?.(proved, sources))) || proved;
 }
 
 /** A model's finding closes on a valid fix. One that needs no model closes when its check has run without finding it. */

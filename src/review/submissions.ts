@@ -1,5 +1,6 @@
 import * as z from 'zod';
 import { SEVERITIES } from '../domain/finding.ts';
+import { MOST_PROGRAM_CHARACTERS, PROOF_LANGUAGES } from '../domain/proof.ts';
 
 const text = z.string().trim().min(1);
 const line = z.number().int().min(1);
@@ -37,6 +38,13 @@ export const verificationSchema = z.object({
   evidence: z.array(citation).optional(),
 });
 
+export const proofSchema = z.object({
+  language: z.enum(PROOF_LANGUAGES).optional(),
+  code: z.string().max(MOST_PROGRAM_CHARACTERS).optional().describe('The whole program, with no fence around it'),
+  declined: z.string().optional().describe('In place of code: one sentence on why no small program shows it'),
+});
+
+export type ProofInput = z.infer<typeof proofSchema>;
 export type Reported = z.infer<typeof findingSchema>;
 export type ClaimedFix = z.infer<typeof fixSchema>;
 export type ReviewInput = z.infer<typeof reviewSchema>;

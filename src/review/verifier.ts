@@ -1,5 +1,6 @@
 import type { Finding, Verification } from '../domain/finding.ts';
 import { type Judgement, type Submission, statusOfFailure } from '../domain/pass.ts';
+import type { Proof } from '../domain/proof.ts';
 import { VERIFIER_PASS } from '../domain/receipt.ts';
 import { clip, quoted, showPath } from '../domain/text.ts';
 import type { Change } from '../evidence/change.ts';
@@ -41,13 +42,11 @@ export async function verify(finding: Finding, unit: Unit, desk: Desk, room: Roo
   const { session, background } = desk;
   const focus = focusOn(finding, unit, room);
   const { text: evidence } = await brief(focus, background, room);
-  const { severity, title, explanation, path, startLine, endLine, side, frame } = finding;
-  const ask = prompt('verify', {
-    finding: quoted(
-      `${severity}: ${title}\nAt ${showPath(path)}:${startLine}-${endLine} (${side})\n${clip(explanation, 4000)}`,
-    ),
-    source: frame?.lines.map((line, index) => ` ${numbered(frame.startLine + index, line)}`).join('\n') ?? '',
-  });
+  const { path, proof } = finding;
+  const ask = [
+    ...(proof?.outcome === 'reproduced' ? [describeProof(proof, room)] : []),
+    prompt('verify', describeFinding(finding)),
+  ].join('\n\n');
   const outcome = await session.run(
     { pass: VERIFIER_PASS, system: prompt('verifier'), evidence, ask },
     new VerificationSubmission(background.investigation.change),
@@ -68,8 +67,24 @@ export async function verify(finding: Finding, unit: Unit, desk: Desk, room: Roo
   return { ...finding, status: verification.outcome === 'upheld' ? 'verified' : 'unresolved', verification };
 }
 
+export function describeFinding({ severity, title, explanation, path, startLine, endLine, side, frame }: Finding) {
+  return {
+    finding: quoted(
+      `${severity}: ${title}\nAt ${showPath(path)}:${startLine}-${endLine} (${side})\n${clip(explanation, 4000)}`,
+    ),
+    source: frame?.lines.map((line, index) => ` ${numbered(frame.startLine + index, line)}`).join('\n') ?? '',
+  };
+}
+
+const describeProof = ({ reason = '', code = '', output = '' }: Proof, room: Room) =>
+  prompt('verify-proof', {
+    reason,
+    code: quoted(clip(code, room.findings)),
+    output: quoted(clip(output, room.findings)),
+  });
+
 /** Of a large unit, the piece with the cited line: each finding would otherwise pay for all of it again. */
-function focusOn(finding: Finding, unit: Unit, room: Room): Unit {
+export function focusOn(finding: Finding, unit: Unit, room: Room): Unit {
   const around = (mostBytes: number) => pack(unit, mostBytes).find((piece) => showsLineOf(piece, finding));
   return around(Math.min(room.diff, MOST_VERIFIED_DIFF_BYTES)) ?? pack(unit, room.diff)[0] ?? [];
 }

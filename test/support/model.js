@@ -27,12 +27,14 @@ export const submit = (findings = [], summary = 'Looked at the change.') =>
   call('submit_review', { summary, findings });
 export const conclude = (outcome, evidence) =>
   call('submit_verification', { outcome, reason: `It is ${outcome}.`, evidence });
+export const prove = (language, code) => call('submit_proof', { language, code });
 export const httpError = (status, message, headers) => ({ status, headers, body: { error: { message } } });
 export const never = () => new Promise(() => {});
 
-/** Searches where it is told that it must, finds nothing, and upholds every finding. */
+/** Searches where it is told that it must, finds nothing, upholds every finding and declines to prove it. */
 function contented({ pass, turn, text }) {
   if (pass === 'verifier') return conclude('upheld');
+  if (pass === 'proof') return call('submit_proof', { declined: 'No small program shows it.' });
   return turn === 0 && text.includes('## Not investigated') ? call('grep', { pattern: 'zzzz' }) : submit();
 }
 

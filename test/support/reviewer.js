@@ -1,5 +1,6 @@
 import { connectModels } from '../../src/cli/settings.ts';
 import { resolveSettings } from '../../src/config/settings.ts';
+import { sandboxRunner } from '../../src/gates/run-program.ts';
 import { ObjectStore } from '../../src/git/objects.ts';
 import { openRepository } from '../../src/git/repository.ts';
 import { review } from '../../src/review/review.ts';
@@ -17,17 +18,17 @@ export class Reviewer {
     return reviewer;
   }
 
-  /** The receipt, with this run's `requests` and all the text that they held as `seen`. */
-  async review({ script = () => undefined, base = 'main', full, ...values } = {}) {
-    const { repo, model } = this;
+  /** The receipt, with this run's `requests` and all the text that they held as `seen`. `proofs` is `write` or `run`. */
+  async review({ script = () => undefined, base = 'main', full, proofs, ...values } = {}) {
+    const { repo, repository, model } = this;
     const settings = resolveSettings([{ values: { model: 'compatible/fake', ...this.settings, ...values } }]);
     const [tip, head, mergeBase] = repo
       .git('rev-parse', base, 'feature', `${base}...feature`)
       .split('\n')
       .toSpliced(2, 2);
-    const objects = new ObjectStore(this.repository);
+    const objects = new ObjectStore(repository);
     this.script = script;
-    const { receipt, state } = await review({
+    const { receipt, state, refusal } = await review({
       pin: { base: tip, head, mergeBase: mergeBase.slice(1), baseName: base, headName: 'feature' },
       objects,
       settings,
@@ -35,6 +36,7 @@ export class Reviewer {
       prior: this.state,
       marks: this.marks,
       intent: '',
+      proofs: { write: {}, run: { runner: async () => sandboxRunner({ repository, objects, settings }) } }[proofs],
       connect: () => connectModels(settings, model.env),
       savePass: async () => {},
       report() {},
@@ -43,7 +45,7 @@ export class Reviewer {
     this.state = JSON.parse(JSON.stringify(state));
     this.last = receipt;
     const requests = model.requests.splice(0);
-    return { ...receipt, requests, seen: requests.map(({ text }) => text).join('\n') };
+    return { ...receipt, refusal, requests, seen: requests.map(({ text }) => text).join('\n') };
   }
 
   mark(finding, outcome) {

@@ -1,0 +1,129 @@
+import fs from 'node:fs';
+import path from 'node:path';
+import type { Settings } from '../config/settings.ts';
+import { once } from '../domain/collections.ts';
+import { CannotRun } from '../domain/errors.ts';
+import { listCopy, writeCopy } from '../git/checkout.ts';
+import type { ObjectStore } from '../git/objects.ts';
+import type { Repository } from '../git/repository.ts';
+import { WorkArea } from '../sandbox/folders.ts';
+import { probeSandbox, runSandboxed, type SandboxResult } from '../sandbox/sandbox.ts';
+import { accessFor } from './access.ts';
+import { runSetup } from './setup.ts';
+
+/** The file in HOME that a program makes to say that it got somewhere. */
+export const MARK = '.counterproof-mark';
+
+const MINUTES = { build: 5, run: 1 };
+const NOT_FOUND = 127;
+
+export interface ProgramJob {
+  revision: string;
+  /** Put over the copy after its setup, by path. */
+  files: Record<string, string>;
+  /** Shown beside the copy, in the folder `$KIT`. */
+  kit?: Record<string, string>;
+  /** Taken out of the copy after its setup. */
+  withheld: string[];
+  /** For `sh -c`, in the root of the copy and with no network. */
+  build?: string;
+  run: string;
+}
+
+/** In `output`, the root of the copy is spelled `./`. */
+export interface Execution extends SandboxResult {
+  stage: 'build' | 'run';
+  isMarked: boolean;
+}
+
+/** It says nothing about the program. */
+export interface NotRun {
+  stage: 'setup';
+  failure: string;
+  output?: string;
+}
+
+export interface ProgramRunner {
+  /** Why no program can run on this machine. */
+  obstacle(): Promise<string | undefined>;
+  run(job: ProgramJob): Promise<Execution | NotRun>;
+}
+
+interface Place {
+  repository: Repository;
+  objects: ObjectStore;
+  settings: Settings;
+}
+
+/** Each program gets a clean copy of its revision, set up from that revision's own files. */
+export function sandboxRunner({ repository, objects, settings }: Place): ProgramRunner {
+  const place = { repository, objects, settings };
+  const failedSetups = new Map<string, NotRun>();
+  return {
+    obstacle: once(async () => {
+      const { works, detail } = await probeSandbox();
+      // The advice about --no-sandbox is for gates.
+      return works ? undefined : detail.replace(/\.? Without it, .*/, '');
+    }),
+    async run(job) {
+      const area = new WorkArea();
+      try {
+        const failed = failedSetups.get(job.revision) ?? (await fillCopy(area, job.revision, place));
+        if (failed) failedSetups.set(job.revision, failed);
+        return failed ?? (await runIn(area, job, place));
+      } catch (error) {
+        if (!(error instanceof CannotRun)) throw error;
+        return { stage: 'setup', failure: error.message };
+      } finally {
+        area.remove();
+      }
+    },
+  };
+}
+
+async function fillCopy(area: WorkArea, revision: string, place: Place): Promise<NotRun | undefined> {
+  const entries = await listCopy(place.objects, revision);
+  const command = place.settings.setup?.trim();
+  const copy = { folder: area.file('work'), home: area.file('home') };
+  const setup = command ? await runSetup({ ...place, command, entries, copy, area }) : undefined;
+  if (!setup) await writeCopy(place.objects, entries, area.folder('work'));
+  if (typeof setup === 'object') return { stage: 'setup', failure: `the setup ${setup.failure}`, output: setup.output };
+}
+
+async function runIn(area: WorkArea, job: ProgramJob, place: Place): Promise<Execution | NotRun> {
+  const [folder, home, kit] = [area.folder('work'), area.folder('home'), area.folder('kit')];
+  const staged = Object.entries(job.files).map(([name, text]) => [`files/${name}`, text]);
+  const withheld = ['-f', '--', ...job.withheld].join('\0');
+  writeAll(kit, { ...job.kit, ...Object.fromEntries(staged), withheld });
+  const access = accessFor('offline', { ...place, area });
+  const step = async (stage: Execution['stage'], command: string): Promise<Execution | NotRun> => {
+    const minutes = Math.min(MINUTES[stage], access.limits.minutes ?? Number.POSITIVE_INFINITY);
+    const result = await runSandboxed({
+      ...{ ...access, command, folder, home, limits: { ...access.limits, minutes } },
+      ...{ env: { ...access.env, KIT: kit, MARK }, readable: [...access.readable, kit] },
+    });
+    const output = result.output.replaceAll(`${folder}/`, './').replace(/(file:\/\/)?\/sandbox\/work\//g, './');
+    if (result.exitCode === NOT_FOUND) return { stage: 'setup', failure: 'a program is not installed', output };
+    const failure = result.stoppedBy === 'minutes' ? 'ran out of time' : result.failure;
+    const isMarked = fs.lstatSync(path.join(home, MARK), { throwIfNoEntry: false }) !== undefined;
+    return { ...result, output, failure, stage, isMarked };
+  };
+
+  // The copy may hold links to anywhere, so it is changed only from inside the sandbox.
+  const lay = 'xargs -0 rm < "$KIT/withheld" && cp -Rf "$KIT/files/." . && rm -f "$HOME/$MARK" || exit\n';
+  if (!job.build) return step('run', lay + job.run);
+  const built = await step('build', lay + job.build);
+  return built.failure ? built : step('run', job.run);
+}
+
+/** The sandbox may run as another user, whatever our umask. */
+function writeAll(folder: string, files: Record<string, string>): void {
+  for (const [name, text] of Object.entries(files)) {
+    const file = path.join(folder, name);
+    if (!file.startsWith(`${folder}/`)) throw new CannotRun(`${name} is outside the copy`);
+    fs.mkdirSync(path.dirname(file), { recursive: true });
+    fs.writeFileSync(file, text);
+  }
+  for (const name of ['.', ...fs.readdirSync(folder, { recursive: true, encoding: 'utf8' })])
+    fs.chmodSync(path.join(folder, name), 0o755);
+}

@@ -1,0 +1,74 @@
+import type { LineRange } from '../../domain/citation.ts';
+import { foldersAbove } from '../../domain/paths.ts';
+import type { Ending, Program } from '../../domain/proof.ts';
+import type { ProgramJob } from '../../gates/run-program.ts';
+
+/** What the program's file is called, before its extension. */
+export const PROGRAM = 'counterproof_proof';
+
+/** One revision as git stores it. Its text is not masked, and goes only to the sandbox. */
+export interface Files {
+  paths: string[];
+  has(path: string): boolean;
+  /** Empty where there is no such file. */
+  text(path: string): Promise<string>;
+  /** At the merge base: the files that the change renames, since the program uses their new names. */
+  renamed: { from: string; to: string }[];
+}
+
+export interface Routine extends LineRange {
+  /** With those of the types and modules around it. */
+  names: string[];
+  /** Offsets in the text. */
+  body: { start: number; end: number };
+}
+
+/** The cited code in one revision. A run leaves its mark once that code has run. */
+export interface Site {
+  path: string;
+  /** Empty where the revision lacks the file. */
+  text: string;
+  /** Entering one of these counts. Missing for code outside any function, where loading the file does. */
+  routines?: Routine[];
+}
+
+export interface Runtime {
+  /** The grammar's names for a function with a body. */
+  routineTypes: string[];
+  /** Calls with which a program could tell the revisions apart by their files. */
+  looksAtFiles: RegExp;
+  /** A statement that fails whatever came before it, in code whose strings are emptied. */
+  plainFailure: RegExp;
+  job(program: Program, site: Site, files: Files): Promise<Omit<ProgramJob, 'revision' | 'withheld'>>;
+  /** Of a program that was built, and exited by itself with a status other than 0. */
+  endingOf(output: string): Exclude<Ending, 'passed'>;
+}
+
+export const shellWord = (text: string): string => `'${text.replaceAll("'", `'\\''`)}'`;
+
+export const inFolder = (folder: string, name: string): string => (folder === '.' ? name : `${folder}/${name}`);
+
+/** The nearest folder above `path` that holds `name`. */
+export const folderWith = (name: string, path: string, files: Files): string | undefined =>
+  foldersAbove(path).find((folder) => files.has(inFolder(folder, name)));
+
+/** Whether a path in a stack trace is the project's own. */
+export const isProjectFile = (path: string): boolean =>
+  path.startsWith('./') && !path.includes(PROGRAM) && !/\/(node_modules|site-packages|vendor)\//.test(path);
+
+/** Puts a statement first in each routine, on the line of its brace, so that line numbers stay. */
+export const withProbes = ({ text, routines = [] }: Site, probed: (body: string) => string): string =>
+  routines.reduceRight(
+    (rest, { body }) => rest.slice(0, body.start) + probed(rest.slice(body.start, body.end)) + rest.slice(body.end),
+    text,
+  );
+
+/** Shell lines that make each renamed file answer to its new name too. */
+export const linksToOldNames = ({ renamed, has }: Files): string =>
+  renamed
+    .filter(({ to }) => !has(to))
+    .map(({ from, to }) => {
+      const folder = shellWord(`./${foldersAbove(to)[0]}`);
+      return `mkdir -p ${folder} && ln -sf "$PWD"/${shellWord(from)} ${shellWord(`./${to}`)}\n`;
+    })
+    .join('');

@@ -1,0 +1,38 @@
+import { stripVTControlCharacters } from 'node:util';
+import { unique } from '../../domain/collections.ts';
+import { clip, escapeRegExp } from '../../domain/text.ts';
+import type { Change } from '../../evidence/change.ts';
+
+const KEPT = { first: 1500, last: 2500 };
+const MOST_SUSPECTS = 200;
+const MOST_SOURCES = 50;
+
+/** A program's output, fit for a prompt and a receipt. */
+export async function presentable(output: string, change: Change): Promise<string> {
+  const lines = stripVTControlCharacters(output)
+    .split('\n')
+    .filter((line) => !/^ +at .*\bnode:internal\/|^Node\.js v\d/.test(line));
+  const whole = (await change.mask(lines.join('\n'))).replace(/\n{3,}/g, '\n\n').trim();
+  // Cut between words, so that no part of a secret is left to escape the mask.
+  const text =
+    whole.length <= KEPT.first + KEPT.last
+      ? whole
+      : `${whole.slice(0, KEPT.first).replace(/\S*$/, '')}\n[…]\n${whole.slice(-KEPT.last).replace(/^\S*/, '')}`;
+  await learnSources(text, change);
+  return clip(await change.mask(text), 2 * (KEPT.first + KEPT.last));
+}
+
+/** A program can print a secret without the name that gives it away. The file that it comes from still has that name. */
+async function learnSources(text: string, change: Change): Promise<void> {
+  const suspects = unique(text.match(/[\w+-]{12,}/g) ?? []).filter((word) => /\d|[A-Z].*[A-Z].*[A-Z]/.test(word));
+  if (suspects.length === 0) return;
+  const pattern = suspects.slice(0, MOST_SUSPECTS).map(escapeRegExp).join('|');
+  for (const revision of [change.head, change.base]) {
+    const { hits } = await change.objects.search(revision.id, { pattern });
+    await Promise.all(
+      unique(hits.map(({ path }) => path))
+        .slice(0, MOST_SOURCES)
+        .map((path) => revision.learnSecrets(path)),
+    );
+  }
+}

@@ -1,0 +1,73 @@
+// Decides which findings get a proof, and what comes of it. Loading this loads neither a parser nor the sandbox.
+import pLimit from 'p-limit';
+import type { Settings } from '../../config/settings.ts';
+import { once } from '../../domain/collections.ts';
+import { type Finding, isFromModel, isSerious } from '../../domain/finding.ts';
+import { type Program, type Proof, programOf, proofLanguageOf, treesOf, unavailable } from '../../domain/proof.ts';
+import type { ProgramRunner } from '../../gates/run-program.ts';
+import type { Plan } from '../plan.ts';
+import type { Progress } from '../session.ts';
+
+export interface ProofRequest {
+  /** Without one, programs are written and not run. It is called once a finding needs it. */
+  runner?(): Promise<ProgramRunner>;
+}
+
+interface Request {
+  proofs?: ProofRequest;
+  settings: Settings;
+  report(progress: Progress): void;
+}
+
+type Write = (attempt: (program: Program) => Promise<Proof>) => Promise<Proof | undefined>;
+
+const NOT_RUN = 'The program has not been run. `counterproof prove` runs it.';
+
+export class Prover {
+  /** One at a time, since each may use all the memory that the limits allow. */
+  private readonly inTurn = pLimit(1);
+  private readonly deadline: number;
+  private readonly runner = once(async () => this.request.proofs?.runner?.());
+
+  constructor(
+    private readonly plan: Plan,
+    private readonly request: Request,
+  ) {
+    this.deadline = Date.now() + request.settings.budget.minutes * 60_000;
+  }
+
+  /**
+   * The finding with its proof. A model is asked once for a finding, when it has just faced the verifier, and again
+   * only by a full review. A program that exists is run on each new revision.
+   */
+  async prove(finding: Finding, wasJustVerified: boolean, write?: Write): Promise<Finding> {
+    const isWanted = isSerious(finding) && isFromModel(finding) && proofLanguageOf(finding.path);
+    if (!this.request.proofs || this.plan.mode === 'reused' || !isWanted) return finding;
+    const earlier = finding.proof;
+    const program = programOf(earlier);
+    const attempt = (one: Program) => this.attempt(one, finding);
+    const kept = program && !earlier?.trees ? await attempt(program) : earlier;
+
+    const isDue = this.plan.mode === 'full' ? !programOf(kept) || kept?.outcome === 'error' : wasJustVerified && !kept;
+    if (!write || !isDue) return { ...finding, ...(kept && { proof: kept }) };
+    const obstacle = await (await this.runner())?.obstacle();
+    const written = obstacle ? unavailable(`No program was written: ${obstacle}.`) : await write(attempt);
+    const proof = programOf(written) || !programOf(kept) ? (written ?? kept) : kept;
+    return { ...finding, ...(proof && { proof }) };
+  }
+
+  private async attempt(program: Program, finding: Finding): Promise<Proof> {
+    const runner = await this.runner();
+    if (!runner) return unavailable(NOT_RUN, program);
+    const obstacle = await runner.obstacle();
+    if (obstacle) return unavailable(`The program was not run: ${obstacle}.`, program);
+    const { tryProgram } = await import('./trial.ts');
+    return this.inTurn(async () => {
+      if (Date.now() > this.deadline) return unavailable(`The time budget ran out. ${NOT_RUN}`, program);
+      this.request.report({ type: 'proof-started' });
+      const proof = await tryProgram(program, finding, this.plan.change, runner);
+      this.request.report({ type: 'proof-ended', path: finding.path, proof });
+      return proof.outcome === 'unavailable' ? proof : { ...proof, trees: treesOf(this.plan) };
+    });
+  }
+}

@@ -1,0 +1,69 @@
+import { unique } from '../../domain/collections.ts';
+import { foldersAbove } from '../../domain/paths.ts';
+import { type Files, inFolder, isProjectFile, linksToOldNames, PROGRAM, type Runtime, shellWord } from './language.ts';
+
+/** Python loads it at every start, so a process that the program starts is watched too. */
+const WATCHER = `import json, os, sys, threading
+
+with open(os.path.join(os.environ['KIT'], 'site.json'), encoding='utf-8') as file:
+    site = json.load(file)
+cited = os.path.realpath(os.path.join(os.environ['ROOT'], site['path']))
+mark = os.path.join(os.environ['HOME'], os.environ['MARK'])
+is_cited = {}
+
+def watch(frame, event, _):
+    if event != 'call':
+        return
+    code = frame.f_code
+    if code.co_filename not in is_cited:
+        is_cited[code.co_filename] = os.path.realpath(code.co_filename) == cited
+    if not is_cited[code.co_filename]:
+        return
+    if 'ranges' not in site or code.co_name != '<module>' and any(a <= code.co_firstlineno <= b for a, b in site['ranges']):
+        sys.setprofile(None)
+        os.close(os.open(mark, os.O_CREAT | os.O_WRONLY))
+
+threading.setprofile(watch)
+sys.setprofile(watch)
+`;
+
+/** The root, each `src` above the file, and the folder that holds its outermost package or else the file itself. */
+function importRoots(path: string, { has }: Files): string[] {
+  const folders = foldersAbove(path);
+  const holds = (folder: string, ...names: string[]) => names.some((name) => has(inFolder(folder, name)));
+  const projects = folders.filter((folder) => /(^|\/)src$/.test(folder) || holds(folder, 'pyproject.toml', 'setup.py'));
+  return unique(['.', ...projects, folders.find((folder) => !holds(folder, '__init__.py')) ?? '.']);
+}
+
+export const python: Runtime = {
+  routineTypes: ['function_definition'],
+  looksAtFiles: /\b(open|exists|isfile|is_file|stat|getsize|read_text|read_bytes)\(/,
+  plainFailure: /^\s*(assert\s+(False|None|[\d\s=!<>+*-]+)\s*(,|$)|raise AssertionError)/m,
+
+  async job({ code }, { path, routines }, files) {
+    const newNames = files.renamed.filter(({ from }) => from === path).map(({ to }) => to);
+    const roots = unique([path, ...newNames].flatMap((one) => importRoots(one, files)));
+    const searched = roots.map((folder) => (folder === '.' ? '"$PWD"' : `"$PWD"/${shellWord(folder)}`));
+    const environments = roots.flatMap((folder) => ['.venv', 'venv'].map((name) => `./${folder}/${name}/bin/python`));
+    const ranges = routines?.map(({ startLine, endLine }) => [startLine, endLine]);
+    return {
+      files: { [`${PROGRAM}.py`]: code },
+      kit: { 'python/sitecustomize.py': WATCHER, 'site.json': JSON.stringify({ path, ranges }) },
+      run: `${linksToOldNames(files)}
+        for python in ${environments.map(shellWord).join(' ')} python3; do [ -x "$python" ] && break; done
+        ROOT="$PWD" PYTHONPATH="$KIT/python":${searched.join(':')} exec "$python" -u ${PROGRAM}.py`,
+    };
+  },
+
+  endingOf(output) {
+    const traceback = output.slice(Math.max(0, output.lastIndexOf('Traceback (most recent call last):')));
+    const frames = [...traceback.matchAll(/^ +File "(.*)", line \d+, in (.*)$/gm)];
+    const error = /^(?!Traceback)[\w.]+(?=:|$)/m.exec(traceback)?.[0] ?? '';
+    const inProject = frames.filter(([, file = '']) => isProjectFile(file));
+    const isImporting = inProject.some(([, , name]) => name === '<module>');
+    if (isImporting || /^(Import|ModuleNotFound|Syntax|Indentation)Error$/.test(error)) return 'broken';
+    if (inProject.length > 0) return 'raised';
+    // `Failed` comes from pytest.raises.
+    return /AssertionError$|(^|\.)Failed$/.test(error) ? 'assertion' : 'broken';
+  },
+};

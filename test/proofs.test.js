@@ -1,0 +1,196 @@
+import fs from 'node:fs';
+import path from 'node:path';
+import { describe, expect, it } from 'vitest';
+import { renderMarkdown } from '../src/report/markdown.ts';
+import { renderSarif } from '../src/report/sarif.ts';
+import { renderTerminal } from '../src/report/terminal.ts';
+import { parseReceipt } from '../src/review/proofs/receipt-proofs.ts';
+import { blankTypes } from '../src/review/proofs/typescript.ts';
+import { cli, passes } from './support/cli.js';
+import { useEnv } from './support/gates.js';
+import { conclude, httpError, prove, submit } from './support/model.js';
+import { attempt, findingAt } from './support/proofs.js';
+import { Repo, scratch } from './support/repo.js';
+import { Reviewer } from './support/reviewer.js';
+import { needsSandbox } from './support/sandbox.js';
+
+const total = (body) => `exports.total = (prices) => {\n  return ${body};\n};\n`;
+const [RIGHT, WRONG] = ['prices[0]', 'prices.slice(1).length'];
+const CHECK = "require('assert').equal(require('./cart.js').total([5]), 5);\n";
+
+const changedRepo = (files) => Repo.of({ 'cart.js': total(RIGHT), ...files }, { 'cart.js': total(WRONG) });
+const proofOf = ({ findings }) => findings[0].proof;
+const asked = ({ requests }) => requests.map(({ pass }) => pass);
+
+/** `answers` has a reply, or a function that gives one, by pass. */
+async function reviewed(answers, options, repo = changedRepo()) {
+  const reviewer = await Reviewer.of(repo);
+  const all = { general: submit([findingAt(repo, 'cart.js', WRONG)]), proof: prove('javascript', CHECK), ...answers };
+  const script = (request) =>
+    typeof all[request.pass] === 'function' ? all[request.pass](request) : all[request.pass];
+  const again = (more) => reviewer.review({ script, proofs: 'write', ...options, ...more });
+  return { repo, again, receipt: await again() };
+}
+
+describe('writing', () => {
+  it.each([
+    ['prose', { prose: 'No small proof exists.' }, 4],
+    ['a rejected key', httpError(401, 'Bad key'), 1],
+  ])('loses nothing to %s, and does not ask again', async (_, proof, mostRequests) => {
+    const { receipt, again } = await reviewed({ proof });
+    expect(receipt).toMatchObject({ verdict: 'request_changes', states: ['reviewed', 'finding_verified'] });
+    expect(receipt.refusal).toBeUndefined();
+    expect(proofOf(receipt).outcome).toBe('unavailable');
+    expect(receipt.usage.modelCalls).toBe(receipt.requests.length);
+    expect(receipt.requests.length).toBeLessThanOrEqual(2 + mostRequests);
+    expect(await again()).toMatchObject({ mode: 'reused', requests: [], findings: receipt.findings });
+  });
+
+  it('gives way to the budget', async () => {
+    const verifier = { ...conclude('upheld'), usage: { prompt_tokens: 90_000, completion_tokens: 50 } };
+    const { receipt } = await reviewed({ verifier }, { budget: { tokens: 100_000 } });
+    expect(asked(receipt)).toEqual(['general', 'verifier']);
+    expect(receipt.states).toEqual(['reviewed', 'finding_verified']);
+  });
+
+  it('is not asked for a mild finding, or for a file in another language', async () => {
+    const repo = Repo.of({ 'cart.js': total(RIGHT) }, { 'cart.js': total(WRONG), 'notes.md': 'Free of charge\n' });
+    const general = submit([
+      { ...findingAt(repo, 'cart.js', WRONG), severity: 'P2' },
+      findingAt(repo, 'notes.md', 'Free'),
+    ]);
+    expect(asked((await reviewed({ general }, {}, repo)).receipt)).toEqual(['general', 'verifier']);
+  });
+
+  it('spends nothing where there is no sandbox', async () => {
+    const [repo, bin] = [changedRepo(), scratch()];
+    const git = process.env.PATH.split(':').map((folder) => path.join(folder, 'git'));
+    fs.symlinkSync(git.find(fs.existsSync), path.join(bin, 'git'));
+    useEnv({ ...repo.env, PATH: bin });
+    const { receipt } = await reviewed({}, { proofs: 'run' }, repo);
+    expect(asked(receipt)).toEqual(['general', 'verifier']);
+    expect(proofOf(receipt)).toEqual({
+      outcome: 'unavailable',
+      reason: expect.stringContaining('bwrap was not found'),
+    });
+  });
+});
+
+describe('running', () => {
+  needsSandbox();
+
+  it('takes an unresolved finding back to the verifier, and runs the program again after a push', async () => {
+    const { repo, receipt, again } = await reviewed(
+      {
+        proof: ({ turn }) => prove('javascript', turn === 0 ? "require('./basket.js');" : CHECK),
+        verifier: ({ text }) => conclude(text.includes('0 == 5') && text.includes(CHECK) ? 'upheld' : 'unsure'),
+      },
+      { proofs: 'run' },
+    );
+    expect(asked(receipt)).toEqual(['general', 'verifier', 'proof', 'proof', 'verifier']);
+    expect(receipt.requests[3].results[0]).toContain("Cannot find module './basket.js'");
+    expect(passes(receipt)).toContain('proof completed');
+    expect(receipt.findings).toMatchObject([{ status: 'verified', proof: { outcome: 'reproduced', code: CHECK } }]);
+    const shown = [
+      renderTerminal(receipt, { columns: 100 }),
+      renderMarkdown(receipt),
+      JSON.stringify(renderSarif(receipt)),
+    ];
+    for (const text of shown) expect(text).toMatch(/total\(\[5\]\), 5\).*0 == 5/s);
+    expect(await again()).toMatchObject({ requests: [], findings: receipt.findings });
+
+    repo.commit({ 'cart.js': `// Prices\n${total('prices.at(0)')}` });
+    const pushed = await again({ script: () => undefined });
+    expect(asked(pushed)).toEqual(['general']);
+    expect(pushed.findings).toMatchObject([{ status: 'verified', proof: { outcome: 'not_reproduced', code: CHECK } }]);
+  });
+
+  it.each([
+    [
+      'tells the revisions apart',
+      "require('./cart.js');\nrequire('assert').equal(require('./cart.js').total.toString().includes('slice'), false);",
+      'without running',
+    ],
+    [
+      'reads the source',
+      `require('assert')(!require('fs').readFileSync('cart.js').includes('slice'));\n${CHECK}`,
+      'looks at',
+    ],
+    ['throws by itself', "if (!require('./cart.js').total([5])) null.length;", 'no assertion'],
+  ])('takes nothing from a program that %s', async (_, code, reason) => {
+    const repo = changedRepo();
+    const proof = await attempt(repo, findingAt(repo, 'cart.js', WRONG), 'javascript', code);
+    expect(proof.outcome).not.toBe('reproduced');
+    expect(proof.reason).toContain(reason);
+  });
+
+  it('keeps credentials from the program, and its output masked and short', async () => {
+    const secret = ['q8Zr4Lw9', 'Xk27Vb5Tn', 'M3pYc6H'].join('');
+    const repo = changedRepo({ '.env': 'PIN=opensesame\n', 'db.js': `exports.password = '${secret}';\n` });
+    const code = `console.log(require('fs').readdirSync('.').join(), require('./db.js').password, 'more '.repeat(5000));`;
+    const { output } = await attempt(repo, findingAt(repo, 'cart.js', WRONG), 'javascript', code);
+    expect(output).toMatch(/^\.git,cart\.js,\S+ \[MASKED_SECRET\] more/);
+    expect(output.length).toBeLessThan(4100);
+  });
+
+  it("runs a receipt's programs later, in a clone that lacks the commits, with no model", async () => {
+    const { repo, receipt } = await reviewed();
+    expect(proofOf(receipt)).toMatchObject({ outcome: 'unavailable', language: 'javascript', code: CHECK });
+    const clone = repo.clone('--depth=1', '--branch=main');
+    clone.write({ 'receipt.json': JSON.stringify(receipt) });
+    const { code, stdout } = await cli(clone, ['prove', 'receipt.json', '--format', 'markdown']);
+    expect(stdout).toMatch(/1 of 1 finding reproduced.*Proof \(reproduced\).*0 == 5/s);
+    expect(code).toBe(0);
+  });
+});
+
+describe('a receipt from a file', () => {
+  const id = 'a'.repeat(40);
+  const receipt = { format: 1, id: 'ab12', base: id, mergeBase: id, head: id, findings: [] };
+
+  it.each(['utf8', 'utf16le'])('is read as %s with a BOM', (encoding) => {
+    expect(parseReceipt(Buffer.from(`\ufeff${JSON.stringify(receipt)}\r\n`, encoding), 'r.json')).toEqual(receipt);
+  });
+
+  it.each([
+    ['', 'r.json is not JSON'],
+    [JSON.stringify({ ...receipt, head: '--all' }), 'head: expected a whole commit id'],
+    [JSON.stringify({ ...receipt, findings: [{}] }), 'findings.0.id'],
+  ])('is refused with the cause', (text, message) => {
+    expect(() => parseReceipt(Buffer.from(text), 'r.json')).toThrow(message);
+  });
+});
+
+it('runs TypeScript with its types blanked out, and every line in place', async () => {
+  const source = `import { type A, B, ok } from 'node:assert';
+import type C from 'c';
+import D from 'd';
+interface Shape extends B { a: D }
+export { Shape, Box };
+export type { C };
+declare const later: number;
+const enum Level { Low = 1, High = Low << 2, Top, 'by name' = 'n' }
+abstract class Base<T> implements Shape {
+  protected abstract size(): number;
+  declare unset: string;
+  static readonly ONE?: number = 1;
+  constructor(public readonly first: T) {}
+}
+class Box extends Base<number> {
+  [key: string]: unknown;
+  constructor(private second = 2, third?: number) { super(third ?? 1) }
+  override size(): number { return this.first! + this.second }
+}
+function pick(this: void, a: string): a is string;
+function pick<T>(this: void, a: T) { return a satisfies T as unknown }
+const pair = <T,>(a: T): {
+  a: T
+} => ({ a });
+ok(true);
+export default [new Box().size(), Level.Top, Level[4], Level['by name'], pick<number>(<number>7), pair('é').a, Base.ONE];
+`;
+  const blanked = await blankTypes('a.ts', source);
+  expect(blanked.split('\n').length).toBe(source.split('\n').length);
+  const module = await import(`data:text/javascript;base64,${Buffer.from(blanked).toString('base64')}`);
+  expect(module.default).toEqual([3, 5, 'High', 'n', 7, 'é', 1]);
+});

@@ -53,8 +53,7 @@ export class Api {
       for (const item of found) items.set(item.id ?? JSON.stringify(item), item);
       // Gitea sends no `Link` with most lists, and ignores the page with some.
       const total = Number(reply.headers['x-total-count']);
-      const seemsCut =
-        !reply.headers.link && items.size > before && (total ? items.size < total : found.length >= size);
+      const seemsCut = !reply.headers.link && items.size > before && (items.size < total || found.length >= size);
       const next = linkedQuery(reply) ?? (seemsCut ? queryOf(page + 1) : undefined);
       if (!next) return [...items.values()];
       query = next;
@@ -98,7 +97,9 @@ export class Api {
       throw new Forbidden(`writing to ${host} needs a token: set ${site.tokenVariable}`);
     const pauses = effect === 'add' ? [] : [...PAUSES_MS];
     for (let limits = 0, waited = 0; ; ) {
-      const reply = await exchange(site, method, url, body, timeoutMs).catch((error) => oneLine(messageOf(error)));
+      const reply = await exchange(site, method, url, body, timeoutMs).catch((error) =>
+        oneLine(messageOf(error) || `${error.code}`),
+      );
       if (typeof reply === 'string' || reply.status === 408 || (reply.status >= 500 && reply.status !== 501)) {
         const pause = pauses.shift();
         const failure = `${what} failed at ${host}: ${typeof reply === 'string' ? reply : describe(reply, site)}`;

@@ -3,7 +3,7 @@ import * as z from 'zod';
 import { CannotRun } from '../domain/errors.ts';
 import type { Api } from './api.ts';
 import type { Forge, Permission, PullRequest } from './forge.ts';
-import { Missing } from './replies.ts';
+import { ifMissing } from './replies.ts';
 import { byId, Login, remarkOf, Text, Written } from './shapes.ts';
 
 const Commit = z.string().regex(/^[0-9a-f]{40}([0-9a-f]{24})?$/);
@@ -60,12 +60,8 @@ export function common(api: Api): Pick<Forge, 'gitAccess' | 'pull' | 'permission
     pull: (number) => readPull(api, number),
     async permissionOf(login) {
       const path = `collaborators/${encodeURIComponent(login)}/permission`;
-      try {
-        return PERMISSIONS.get((await api.get(path, z.object({ permission: z.string() }))).permission) ?? 'none';
-      } catch (error) {
-        if (error instanceof Missing) return 'none';
-        throw error;
-      }
+      const found = await api.get(path, z.object({ permission: z.string() })).catch(ifMissing);
+      return PERMISSIONS.get(found?.permission ?? '') ?? 'none';
     },
     comments: async (pull) => (await api.list(`issues/${pull}/comments`, z.array(Written))).sort(byId).map(remarkOf),
     comment: async (pull, body) => ({ ...remarkOf(await api.add(`issues/${pull}/comments`, { body }, Written)), body }),
@@ -95,14 +91,8 @@ async function readPull(api: Api, number: number): Promise<PullRequest> {
   };
 }
 
-async function readDefaultBranch(api: Api): Promise<string | undefined> {
-  try {
-    return (await api.get(`/repos/${api.repository}`, Repository)).default_branch;
-  } catch (error) {
-    if (error instanceof Missing) return undefined;
-    throw error;
-  }
-}
+const readDefaultBranch = async (api: Api) =>
+  (await api.get(`/repos/${api.repository}`, Repository).catch(ifMissing))?.default_branch;
 
 /** How everything that Counterproof posts can be told from what a person wrote with the same account. */
 const OUR_MARKER = /<!--\s*counterproof/;
@@ -118,7 +108,5 @@ export async function clearPending(api: Api, pull: number, review: { id: number;
       );
     }
   }
-  await api.set('DELETE', path).catch((error) => {
-    if (!(error instanceof Missing)) throw error;
-  });
+  await api.set('DELETE', path).catch(ifMissing);
 }

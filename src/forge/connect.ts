@@ -13,6 +13,6 @@ export interface Connection {
 export async function connectForge(options: Clues & Patience): Promise<Connection> {
   const { site, repository, number } = locate(options);
   const { Api } = await import('./api.ts');
-  const { adapter } = await import('./github/github.ts');
+  const { adapter } = await (site.kind === 'github' ? import('./github/github.ts') : import('./gitea/gitea.ts'));
   return { forge: adapter(new Api(site, repository, options)), repository, number };
 }

@@ -29,7 +29,7 @@ export interface Remark {
   author: string;
   /** ISO 8601. */
   createdAt: string;
-  /** Anyone with write permission can edit another's words. */
+  /** Anyone with write permission can edit another's words. GitHub does not tell this of a review's own body. */
   isEdited: boolean;
 }
 

@@ -68,3 +68,7 @@ export const ifDenied =
     if (error instanceof Forbidden || error instanceof Missing) return fallback;
     throw error;
   };
+
+export function ifMissing(error: unknown): undefined {
+  if (!(error instanceof Missing)) throw error;
+}

@@ -44,4 +44,9 @@ export const WrittenReview = z.object({
   state: Text,
 });
 
+export const submittedOf = (review: z.infer<typeof WrittenReview>): Remark & { commit: string } => ({
+  ...remarkOf({ ...review, created_at: review.submitted_at, updated_at: review.submitted_at }),
+  commit: review.commit_id,
+});
+
 export const byId = (a: { id: number }, b: { id: number }): number => a.id - b.id;

@@ -28,6 +28,7 @@ export function useWorld(makeWorld) {
     },
   };
   beforeAll(async () => {
+    if (!makeWorld) return;
     stage.world = await makeWorld();
     stage.forge = await forgeFor(stage.world.env);
     stage.repo = Repo.of(BEFORE, AFTER);

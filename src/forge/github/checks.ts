@@ -35,7 +35,7 @@ export function checks(api: Api): Pick<Forge, 'setCheck' | 'checks'> {
     const { name, commit, outcome } = check;
     const run = runOf(check);
     const ours = (await runsOf(commit, { check_name: name }))
-      .filter((other) => other.name === name && [EXTERNAL_ID, ''].includes(other.external_id))
+      .filter((other) => other.name === name && mayBeOurs(other))
       .sort(byId)
       .at(-1);
     // A completed run cannot be reopened: it would keep its conclusion. A newer run takes its place.
@@ -60,12 +60,14 @@ export function checks(api: Api): Pick<Forge, 'setCheck' | 'checks'> {
         ),
     async checks(commit) {
       const [runs, statuses] = await Promise.all([runsOf(commit), readStatuses(api, commit)]);
-      // Each suite has its own latest run of a name.
-      const latest = new Map(runs.toSorted(byId).map((run) => [run.name, resultOf(run)]));
+      // Two workflows may each have a job of one name, and neither result replaces the other.
+      const latest = new Map(runs.toSorted(byId).map((run) => [mayBeOurs(run) ? run.name : run.id, resultOf(run)]));
       return [...latest.values(), ...statuses];
     },
   };
 }
+
+const mayBeOurs = (run: z.infer<typeof Run>) => [EXTERNAL_ID, ''].includes(run.external_id);
 
 const isTurnedDown = (error: unknown) => [Forbidden, Missing, Refused].some((kind) => error instanceof kind);
 

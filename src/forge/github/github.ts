@@ -3,7 +3,7 @@ import type { Api } from '../api.ts';
 import { clearPending, common, escapePath, lineAnchor, remembered } from '../common.ts';
 import { type Forge, type InlineComment, Refused, type Review, type Stance } from '../forge.ts';
 import { ifDenied } from '../replies.ts';
-import { byId, WrittenReview } from '../shapes.ts';
+import { byId, submittedOf, WrittenReview } from '../shapes.ts';
 import { checks } from './checks.ts';
 import { threads } from './threads.ts';
 
@@ -77,13 +77,7 @@ function placed({ path, side, startLine, endLine, body }: InlineComment) {
 }
 
 const reviewOf = (review: z.infer<typeof WrittenReview>): Review => ({
-  id: review.id,
-  url: review.html_url,
-  body: review.body,
-  author: review.user,
-  createdAt: review.submitted_at,
-  isEdited: false,
-  commit: review.commit_id,
+  ...submittedOf(review),
   stance: STANCES.get(review.state) ?? 'comment',
   isDismissed: review.state === 'DISMISSED',
 });

@@ -10,7 +10,9 @@ export async function run(options: Options): Promise<number> {
   tuneForShortRuns();
   const { GITHUB_EVENT_NAME: name, GITHUB_EVENT_PATH: file, GITHUB_RUN_ATTEMPT: attempt } = process.env;
   if (!name || !file)
-    throw new CannotRun('GITHUB_EVENT_NAME and GITHUB_EVENT_PATH are not set: outside a workflow, use review --pr N --post');
+    throw new CannotRun(
+      'GITHUB_EVENT_NAME and GITHUB_EVENT_PATH are not set: outside a workflow, use review --pr N --post',
+    );
   const errand = errandOf(name, readEvent(file));
   if (!errand) {
     notice(`This ${name} event concerns no pull request.`);

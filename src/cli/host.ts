@@ -28,7 +28,9 @@ export async function openHost(options: HostOptions, target?: string): Promise<{
     runUrl: runUrl(),
     atBench: (revisions, changeName, work) =>
       atDesk(options, revisions, (desk) => {
-        const settings = options.keyless ? { ...desk.settings, models: new Map(), classifier: undefined } : desk.settings;
+        const settings = options.keyless
+          ? { ...desk.settings, models: new Map(), classifier: undefined }
+          : desk.settings;
         return work(benchAt({ ...desk, settings, name: { changeName, isBranch: true } }, options));
       }),
   };
@@ -41,7 +43,10 @@ function benchAt(desk: Desk, options: HostOptions): Bench {
     ...{ pin: pinned, objects, settings },
     classifier: classifierNamed(settings.classifier),
     save: (recheck, packet) => store.rechecks.add(recheck, packet),
-    stored: async () => ({ prior: await priorState(store, repository, pinned, name, trees), marks: await store.marks() }),
+    stored: async () => ({
+      prior: await priorState(store, repository, pinned, name, trees),
+      marks: await store.marks(),
+    }),
     async review({ intent, ...asked }) {
       const request = await requestAt(desk, { intent: [options.intent, intent].filter(Boolean).join('\n\n') });
       // This process holds the forge's token, so it may write a proof and never runs one.

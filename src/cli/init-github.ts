@@ -37,7 +37,7 @@ export async function run(options: Options): Promise<number> {
 
   const config = await readConfigInForce(repository);
   const { models, classifier } = loadSettings(options, config);
-    // One that the workflow names would outrank the repository's settings for good.
+  // One that the workflow names would outrank the repository's settings for good.
   const inRepository = config.bytes && parseConfig(repositoryConfig, config.bytes, CONFIG_PATH).values.model;
   const model = options.model ?? (inRepository ? undefined : models.get(GENERAL_PASS));
 
@@ -51,7 +51,9 @@ export async function run(options: Options): Promise<number> {
   const notes = [
     ...NAMES.filter((name) => !written.includes(name)).map((name) => `Kept ${FOLDER}/${name} as it is.`),
     ...(options.action ? [] : [`The workflows use ${action}: put a copy of Counterproof there, or pass --action.`]),
-    ...(models.size > 0 ? [] : ['Name a model in .counterproof/config.yml, or in the repository variable COUNTERPROOF_MODEL.']),
+    ...(models.size > 0
+      ? []
+      : ['Name a model in .counterproof/config.yml, or in the repository variable COUNTERPROOF_MODEL.']),
     `Add the secrets ${secrets.join(models.size > 0 ? ' and ' : ' or ')}, and COUNTERPROOF_STATE_SECRET (any long random text).`,
     'Then commit the workflows to the default branch, and require the check "Counterproof".',
   ];
@@ -67,7 +69,9 @@ function workflow(name: string, action: string, model: string | undefined, secre
     .readFileSync(assetPath(`#workflows/${name}`), 'utf8')
     .replaceAll('YOUR_ORG/counterproof@main', action)
     .replace(/(?<=model: ).*/, (fromVariable) => (model ? JSON.stringify(model) : fromVariable))
-    .replace(/^ +ANTHROPIC_API_KEY.*\n/m, (line) => secrets.map((one) => line.replaceAll('ANTHROPIC_API_KEY', one)).join(''));
+    .replace(/^ +ANTHROPIC_API_KEY.*\n/m, (line) =>
+      secrets.map((one) => line.replaceAll('ANTHROPIC_API_KEY', one)).join(''),
+    );
 }
 
 /** False where the file exists. */

@@ -13,7 +13,7 @@ export const program = new Command('counterproof')
 
 /** Each command's code loads only when it runs. */
 export function action<Options, Choice>(
-    load: (options: Choice) => Promise<{ run(options: Options & GlobalOptions, ...operands: string[]): Promise<number> }>,
+  load: (options: Choice) => Promise<{ run(options: Options & GlobalOptions, ...operands: string[]): Promise<number> }>,
 ) {
   return async function (this: Command) {
     const options = this.optsWithGlobals<Options & Choice & GlobalOptions>();

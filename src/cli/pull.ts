@@ -52,7 +52,8 @@ export async function runErrand(host: Host, errand: Errand, options: Options): P
 
   if (attended.outcome === 'overtaken') notice(`Nothing was posted: ${attended.why}.`);
   else if (attended.url) notice(`Posted ${attended.url}`);
-  if (options.keyless) return findings.some((one) => isSerious(one) && !isFromModel(one)) ? EXIT.changesRequested : EXIT.ok;
+  if (options.keyless)
+    return findings.some((one) => isSerious(one) && !isFromModel(one)) ? EXIT.changesRequested : EXIT.ok;
   if (attended.outcome === 'overtaken') return EXIT.noDecision;
   return override ? EXIT.ok : REVIEW_EXITS[judgement.verdict];
 }

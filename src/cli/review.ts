@@ -18,7 +18,7 @@ import type { SettingFlags } from './settings.ts';
 import { tuneForShortRuns } from './tuning.ts';
 
 interface Options extends GlobalOptions, RevisionFlags, SettingFlags {
-    pr?: string;
+  pr?: string;
   post?: boolean;
   intent?: string;
 
@@ -30,7 +30,7 @@ interface Options extends GlobalOptions, RevisionFlags, SettingFlags {
 export async function run(options: Options, operand?: string): Promise<number> {
   const revisions = pinRequestOf(options, operand);
   tuneForShortRuns();
-    if (options.pr !== undefined) return (await import('./pull.ts')).reviewPull(options, options.pr);
+  if (options.pr !== undefined) return (await import('./pull.ts')).reviewPull(options, options.pr);
   if (options.post) throw new CannotRun('--post needs a pull request: name it with --pr');
   const format = chosenFormat(options);
 

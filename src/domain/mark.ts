@@ -20,10 +20,9 @@ export interface Mark extends Signature, Revisions {
   receiptId: string;
   finding: Finding;
   /** The keys of the file's other findings in that receipt. The person saw those apart, and did not mark them. */
-    apartFrom: string[];
+  apartFrom: string[];
   /** Its writer may not dismiss a P0 or P1, which the finding may yet turn out to be. */
   minorOnly?: true;
-
 }
 
 /** A bug that a person found and the reviewer did not. */

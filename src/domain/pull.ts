@@ -43,7 +43,6 @@ export interface Judgement {
   round?: RoundNote;
   override?: Override;
   missed: MissReport[];
-  
 }
 
 /** An override stands in for a reading that could not be made. It does not outweigh what a reading found. */

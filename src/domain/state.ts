@@ -79,7 +79,7 @@ export interface Closure {
 
 export interface ReviewState {
   /** Without it the review is full, and the findings still stand. */
-    ledger?: Ledger;
+  ledger?: Ledger;
   /** Where there is none, and the cause is known. */
   whyNoLedger?: string;
 

@@ -55,7 +55,11 @@ export async function attend(host: Host, errand: Errand): Promise<Attended> {
       const held = mayWait && whyHeld(pull, pullRequests, errand.holdsForks ?? false);
       if (held) return leaveUnreviewed(look, commit, held, orders);
 
-      const judged = await judge(look, bench, orders, { full: errand.full, isPosting: post, mayRecheck: post && !group });
+      const judged = await judge(look, bench, orders, {
+        full: errand.full,
+        isPosting: post,
+        mayRecheck: post && !group,
+      });
       isJudged = true;
       if (post && !group) return postUnlessOvertaken(look, bench, orders, judged);
       if (post) await setVerdict(look, judged.judgement);

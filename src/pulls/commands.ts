@@ -1,5 +1,3 @@
-// Comment commands. Every run reads them all, so none is lost when a run is cancelled.
-import { memoize } from '../domain/collections.ts';
 import { OUTCOMES } from '../domain/outcome.ts';
 import type { Forge, Permission, Remark } from '../forge/forge.ts';
 import { maskText } from '../secrets/mask.ts';
@@ -23,8 +21,10 @@ export interface Command {
 export const mayWrite = (permission: Permission): boolean => permission === 'write' || permission === 'admin';
 
 /** Those of people with write permission, oldest first. Anyone else's get no answer, so that nobody can make us talk. */
-export async function readCommands(forge: Forge, { remarks, summary, answers }: Conversation): Promise<Command[]> {
-  const permissionOf = memoize((login: string) => forge.permissionOf(login));
+export async function readCommands(
+  { remarks, summary, answers }: Conversation,
+  permissionOf: Forge['permissionOf'],
+): Promise<Command[]> {
   const heard = new Set([...(summary?.record.heard ?? []), ...answers.map(({ command }) => command)]);
   const commands: Command[] = [];
   for (const { remark, id, thread } of remarks) {
@@ -32,7 +32,10 @@ export async function readCommands(forge: Forge, { remarks, summary, answers }: 
     if (!isCommand) continue;
     const permission = await permissionOf(remark.author);
     if (!mayWrite(permission)) continue;
-    const spelled = word.toLowerCase().replaceAll('_', '-').replace(/[:,.!]$/, '');
+    const spelled = word
+      .toLowerCase()
+      .replaceAll('_', '-')
+      .replace(/[:,.!]$/, '');
     commands.push({
       ...{ id, remark, thread },
       verb: VERBS.find((verb) => verb === spelled),

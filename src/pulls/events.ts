@@ -8,7 +8,9 @@ const Payload = z.object({
   action: z.string().nullish(),
   pull_request: z.object({ number: z.int() }).nullish(),
   issue: z.object({ number: z.int(), pull_request: z.unknown().optional() }).nullish(),
-  merge_group: z.object({ head_sha: sha, base_sha: sha, head_ref: z.string().regex(/^refs\/heads\/[^:*]+$/) }).nullish(),
+  merge_group: z
+    .object({ head_sha: sha, base_sha: sha, head_ref: z.string().regex(/^refs\/heads\/[^:*]+$/) })
+    .nullish(),
 });
 
 /** Gitea spells a push `synchronized`. */

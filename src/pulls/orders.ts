@@ -66,7 +66,8 @@ const headSeenBy = ({ remark }: Command, { reviews }: Conversation) =>
 function reportMiss(command: Command, { pull, conversation }: Context, orders: Orders): string | undefined {
   const [, path, from, to = from, text] = /^`?(.+?):(\d+)(?:-(\d+))?`?:?\s+(.+)$/s.exec(command.text) ?? [];
   const [startLine, endLine] = [Number(from), Number(to)];
-  if (!path || !text || startLine < 1 || endLine < startLine) return 'Write `/counterproof missed PATH:LINE what goes wrong`.';
+  if (!path || !text || startLine < 1 || endLine < startLine)
+    return 'Write `/counterproof missed PATH:LINE what goes wrong`.';
   const report = { id: idOf(command, pull), ...signatureOf(command), path, startLine, endLine };
   orders.missed.push({ ...report, text: clip(text, LONGEST_REASON), head: headSeenBy(command, conversation) });
   return undefined;
@@ -110,7 +111,9 @@ function mark(command: Command, outcome: Outcome, context: Context, orders: Orde
     return `An author cannot dismiss a ${finding.severity} on their own pull request. Ask another maintainer.`;
 
   const note = clip((command.thread ? command.text : rest).trim(), LONGEST_REASON);
-  const others = all.filter((one) => !one.closed && one.finding.path === finding.path && one.finding.key !== finding.key);
+  const others = all.filter(
+    (one) => !one.closed && one.finding.path === finding.path && one.finding.key !== finding.key,
+  );
   orders.marks.push({
     ...{ id, outcome, ...signatureOf(command), ...(note && { note }), ...(isLimited && { minorOnly: true }) },
     ...{ findingId: finding.id, receiptId: recorded?.receiptId ?? last?.review.id ?? '', mergeBase, head, finding },

@@ -40,7 +40,9 @@ export async function fetchPull(
   const wanted = [head, ...(landed ? [landed] : []), ...earlier.flatMap((one) => [one.head, one.mergeBase])];
   await fetchIfServed(repository, unique(wanted).slice(0, MOST_EARLIER_COMMITS));
   if (!(await resolveCommit(repository, head)))
-    throw new CannotRun(`origin does not have ${head}, the head of ${name}: is origin the repository that it was opened on?`);
+    throw new CannotRun(
+      `origin does not have ${head}, the head of ${name}: is origin the repository that it was opened on?`,
+    );
 
   const known = { baseName: pull.baseBranch, headName: name, authority: { base: trunk, baseName: pull.defaultBranch } };
   const { base } = await pin(repository, { base: group?.base ?? (landed ? `${landed}^` : tip), head, known });

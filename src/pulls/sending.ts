@@ -1,6 +1,6 @@
 // Writes that come through a 5xx or a lost answer with no twin.
 import { setTimeout as sleep } from 'node:timers/promises';
-import { type Forge, Forbidden, Refused, type Review, type ReviewDraft, type Stance, Unsure } from '../forge/forge.ts';
+import { Forbidden, type Forge, Refused, type Review, type ReviewDraft, type Stance, Unsure } from '../forge/forge.ts';
 
 const PAUSES_MS = [500, 3000];
 /** Up to this many comments, each is left out in turn to find the one that is refused. */

@@ -1,5 +1,3 @@
-// Whether a push is a repair that recheck may judge, and what it is measured from.
-import { memoize } from '../domain/collections.ts';
 import { isSerious } from '../domain/finding.ts';
 import { dismisses } from '../domain/mark.ts';
 import { CHECK_NAME } from '../domain/pull.ts';
@@ -19,7 +17,9 @@ export function trustedRecord({ pull, conversation, commands }: Visit) {
 }
 
 export const openFindings = ({ conversation }: Visit) =>
-  findingsOf(conversation).flatMap(({ closed, finding }) => (closed || dismisses(finding.mark?.outcome) ? [] : finding));
+  findingsOf(conversation).flatMap(({ closed, finding }) =>
+    closed || dismisses(finding.mark?.outcome) ? [] : finding,
+  );
 
 export async function repairIn(
   visit: Visit,
@@ -48,10 +48,11 @@ export async function repairIn(
 }
 
 /** What the author and the maintainers wrote under these findings. A passer-by gets no say. */
-async function repliesTo({ host, pull, conversation }: Visit, keys: ReadonlySet<string>): Promise<string | undefined> {
-  const hasSay = memoize(
-    async (login: string) => isSameLogin(login, pull.author) || mayWrite(await host.forge.permissionOf(login)),
-  );
+async function repliesTo(
+  { pull, conversation, permissionOf }: Visit,
+  keys: ReadonlySet<string>,
+): Promise<string | undefined> {
+  const hasSay = async (login: string) => isSameLogin(login, pull.author) || mayWrite(await permissionOf(login));
   const replies: string[] = [];
   for (const { remark, thread } of conversation.remarks) {
     const finding = thread?.record.tracked.finding;

@@ -56,7 +56,9 @@ export async function updateThreads({ host, pull, conversation: { threads } }: V
     if (isOpen !== wasOpen) await ifAllowed(() => forge.setResolved(pull.number, thread, !isOpen));
     // The lines under the comment may have moved, so a suggestion is no longer offered for a click.
     const words = 'reason' in fate ? closedComment(fate, judged.judgement.head) : openComment(fate, false);
-    const why = await ifAllowed(() => forge.editThread(pull.number, thread, `${words}\n\n${marker('finding', record)}`));
+    const why = await ifAllowed(() =>
+      forge.editThread(pull.number, thread, `${words}\n\n${marker('finding', record)}`),
+    );
     if (why) host.notice(`Note: a comment could not be brought up to date: ${why}`);
   }
 }

@@ -1,5 +1,6 @@
 // One look at a pull request: its facts, what has been said on it, and what maintainers have asked.
-import type { PullRequest } from '../forge/forge.ts';
+import { memoize } from '../domain/collections.ts';
+import { Forbidden, type Forge, type PullRequest } from '../forge/forge.ts';
 import { type Command, readCommands } from './commands.ts';
 import { type Conversation, readConversation } from './conversation.ts';
 import type { Host } from './host.ts';
@@ -8,7 +9,7 @@ import type { Seal } from './markers.ts';
 /** Where we only read, what a workflow posted is ours too. */
 const WORKFLOW_LOGINS = { github: 'github-actions[bot]', gitea: 'gitea-actions' };
 
-export interface Visit {
+export interface Visit extends Pick<Forge, 'permissionOf'> {
   host: Host;
   pull: PullRequest;
   seal: Seal;
@@ -24,7 +25,25 @@ export async function visit(host: Host, number: number, isPosting: boolean): Pro
   const logins = (isPosting ? [self] : [self, WORKFLOW_LOGINS[forge.kind]]).filter(Boolean);
   const seal = { secret: host.stateSecret, scope: `${host.slug.toLowerCase()}#${number}` };
   const conversation = await readConversation(forge, number, logins, seal);
-  return { host, pull, seal, logins, conversation, commands: await readCommands(forge, conversation) };
+  const permissionOf = memoize((login: string) =>
+    forge.permissionOf(login).catch((error) => {
+      // Otherwise anyone's comment could stop every review.
+      if (!(error instanceof Forbidden)) throw error;
+      host.notice(
+        `Note: what ${login} wrote is ignored, because this token may not ask who can write: ${error.message}`,
+      );
+      return 'none' as const;
+    }),
+  );
+  return {
+    host,
+    pull,
+    seal,
+    logins,
+    conversation,
+    permissionOf,
+    commands: await readCommands(conversation, permissionOf),
+  };
 }
 
 /** Whether our summary speaks of this head on this base. */

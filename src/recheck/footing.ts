@@ -14,7 +14,7 @@ import { pathsChanged } from './repair.ts';
 export interface Footing {
   approved: Revisions;
   /** The review whose findings the repair answers. */
-    review?: Pick<Receipt, 'id'>;
+  review?: Pick<Receipt, 'id'>;
 
   findings: Finding[];
   bar?: Bar;

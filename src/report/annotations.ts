@@ -5,7 +5,9 @@ import { place } from './wording.ts';
 
 /** The runner also acts on `##[`, anywhere in a line. */
 const asData = (text: string) =>
-  visible(text).replace(/[%\r\n]/g, encodeURIComponent).replaceAll('##[', '##\u200b[');
+  visible(text)
+    .replace(/[%\r\n]/g, encodeURIComponent)
+    .replaceAll('##[', '##\u200b[');
 const asProperty = (text: string) => asData(text).replace(/[:,]/g, encodeURIComponent);
 
 export function annotationOf(finding: Finding): string {

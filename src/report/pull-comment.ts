@@ -21,18 +21,30 @@ export const folded = (label: string, blocks: string[]): string =>
 /** One click commits a suggestion, so it must hold no mask, and replace none, and show all that it holds. */
 function suggestionOf({ suggestion, frame, outdated }: Finding, canApply: boolean): string[] {
   if (suggestion === undefined) return [];
-  if (suggestion.length > LONGEST_CODE) return ['_The suggested replacement is too long to show. It is in the receipt._'];
+  if (suggestion.length > LONGEST_CODE)
+    return ['_The suggested replacement is too long to show. It is in the receipt._'];
   const code = suggestion.replaceAll('\r\n', '\n').replace(/\n$/, '');
-  const isSafe = !outdated && visible(code) === code && ![code, ...(frame?.lines ?? [])].some((one) => one.includes(MASK));
+  const isSafe =
+    !outdated && visible(code) === code && ![code, ...(frame?.lines ?? [])].some((one) => one.includes(MASK));
   return canApply && isSafe ? [codeBlock(code, 'suggestion')] : ['Suggested replacement:', codeBlock(code)];
 }
 
 function evidenceOf({ verification, proof }: Finding): string[] {
   const shown = proof?.outcome === 'reproduced' ? [proof.code, proof.output].flatMap((text) => text || []) : [];
-  const label = verification?.outcome === 'upheld' ? 'A second pass tried to disprove this, and could not' : 'Not settled by a second pass';
+  const label =
+    verification?.outcome === 'upheld'
+      ? 'A second pass tried to disprove this, and could not'
+      : 'Not settled by a second pass';
   return [
     ...(verification ? [folded(label, [prose(verification.reason)])] : []),
-    ...(shown.length > 0 ? [folded('A program reproduces it', shown.map((text) => codeBlock(clip(text, LONGEST_CODE))))] : []),
+    ...(shown.length > 0
+      ? [
+          folded(
+            'A program reproduces it',
+            shown.map((text) => codeBlock(clip(text, LONGEST_CODE))),
+          ),
+        ]
+      : []),
   ];
 }
 

@@ -51,7 +51,8 @@ export function renderSummary(judgement: Judgement, page: Page): string {
     const quote = codeBlock(clip(finding.quote, 1000));
     return [`${line(finding)} · key ${codeSpan(finding.key)}`, quote, ...detailsOf(finding, false)].join('\n\n');
   };
-  const section = (heading: string, parts: string[]) => parts.map((part, at) => (at ? part : `### ${heading}\n\n${part}`));
+  const section = (heading: string, parts: string[]) =>
+    parts.map((part, at) => (at ? part : `### ${heading}\n\n${part}`));
   const setAside = dismissed.filter(({ reason }) => reason === 'refuted' || reason === 'evidence_invalid');
   const unread = receipt ? words.unreadFiles(receipt) : [];
   const hasThreads = findings.some(({ key }) => page.threaded.has(key));
@@ -64,17 +65,36 @@ export function renderSummary(judgement: Judgement, page: Page): string {
   ];
   const middle = [
     ...section('Not read', [
-      ...unread.map(({ why, paths }) => item(`${inline(clip(why, 300))}: ${listSome(paths.map(codeSpan), MOST_LISTED)}`)),
+      ...unread.map(({ why, paths }) =>
+        item(`${inline(clip(why, 300))}: ${listSome(paths.map(codeSpan), MOST_LISTED)}`),
+      ),
       ...(receipt ? words.unfinishedPasses(receipt) : []).slice(0, 5).map((text) => item(inline(clip(text, 500)))),
     ]),
-    ...section('Findings', findings.filter(({ key }) => page.threaded.has(key)).map((one) => item(line(one)))),
-    ...section(hasThreads ? 'Outside the diff' : 'Findings', findings.filter(({ key }) => !page.threaded.has(key)).map(inFull)),
+    ...section(
+      'Findings',
+      findings.filter(({ key }) => page.threaded.has(key)).map((one) => item(line(one))),
+    ),
+    ...section(
+      hasThreads ? 'Outside the diff' : 'Findings',
+      findings.filter(({ key }) => !page.threaded.has(key)).map(inFull),
+    ),
     ...section('Fixed', dismissed.filter(({ reason }) => reason === 'fixed').map(closed)),
     ...section('Marked', dismissed.filter(({ reason }) => reason === 'marked').map(closed)),
-    ...section('Reported as missed', missed.map((one) => item(`${codeSpan(words.place({ ...one, quote: '' }))} · ${inline(one.text)} · ${codeSpan(one.by)}`))),
-    ...(setAside.length > 0 ? [folded(`${count(setAside.length, 'claim')} did not hold up`, [join(setAside.slice(0, MOST_LISTED).map(closed))])] : []),
+    ...section(
+      'Reported as missed',
+      missed.map((one) =>
+        item(`${codeSpan(words.place({ ...one, quote: '' }))} · ${inline(one.text)} · ${codeSpan(one.by)}`),
+      ),
+    ),
+    ...(setAside.length > 0
+      ? [
+          folded(`${count(setAside.length, 'claim')} did not hold up`, [
+            join(setAside.slice(0, MOST_LISTED).map(closed)),
+          ]),
+        ]
+      : []),
   ];
-  return fit(top, middle, ['---', factsOf(judgement, page.runUrl)], page.room);
+  return withinRoom(top, middle, ['---', factsOf(judgement, page.runUrl)], page.room);
 }
 
 function routeLine({ route, by, reason, audited }: RoundNote): string {
@@ -90,7 +110,9 @@ function factsOf({ receipt, review, round }: Judgement, runUrl?: string): string
     Mode: receipt && inline(clip(words.modeLine(receipt), 1000)),
     Route: round && routeLine(round) + (named ? ` (${inline(named)}, ${inline(words.dollars(costUsd))})` : ''),
     States: review.states.map(codeSpan).join(' '),
-    Cost: receipt && inline(`${receipt.usage.modelCalls === 0 && review.model ? `${review.model}; ` : ''}${words.usageLine(receipt)}`),
+    Cost:
+      receipt &&
+      inline(`${receipt.usage.modelCalls === 0 && review.model ? `${review.model}; ` : ''}${words.usageLine(receipt)}`),
     Notes: receipt && inline(words.nextStep(receipt) ?? ''),
     Receipt: runUrl ? `[${codeSpan(review.id)}](<${runUrl}>)` : codeSpan(review.id),
   };
@@ -101,15 +123,22 @@ function factsOf({ receipt, review, round }: Judgement, runUrl?: string): string
 
 /** Items of one list go on adjacent lines, which keeps it tight. */
 const join = (blocks: string[]) =>
-  blocks.reduce((text, block) => text + (block.startsWith('- ') && /(^|\n)- .*$/.test(text) ? '\n' : '\n\n') + block, '').trim();
+  blocks
+    .reduce((text, block) => text + (block.startsWith('- ') && /(^|\n)- .*$/.test(text) ? '\n' : '\n\n') + block, '')
+    .trim();
 
 /** Leaves out whole blocks, so that no fence is left open. */
-function fit(top: string[], middle: string[], bottom: string[], room: number): string {
+function withinRoom(top: string[], middle: string[], bottom: string[], room: number): string {
   const note = (left: number) => `_Cut to fit: ${count(left, 'more item')} in the receipt._`;
   let spare = room - byteLength([...top, note(middle.length), ...bottom].join('\n\n'));
   const kept = middle.filter((block) => {
     spare -= byteLength(block) + 2;
     return spare >= 0;
   });
-  return join([...top, ...kept, ...(kept.length < middle.length ? [note(middle.length - kept.length)] : []), ...bottom]);
+  return join([
+    ...top,
+    ...kept,
+    ...(kept.length < middle.length ? [note(middle.length - kept.length)] : []),
+    ...bottom,
+  ]);
 }

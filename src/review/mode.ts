@@ -16,7 +16,7 @@ export interface Update {
 export interface ModeFacts {
   hasModel: boolean;
   isForced: boolean;
-    hasHistory: boolean;
+  hasHistory: boolean;
   whyNoLedger?: string;
 
   ledger?: Pick<Ledger, 'receiptId' | 'fingerprint' | 'setup'>;
@@ -43,9 +43,8 @@ export async function chooseMode(facts: ModeFacts): Promise<{ mode: Mode; modeRe
   const full = (modeReason: string) => ({ mode: 'full' as const, modeReason });
   if (!facts.hasModel) return full('no model is named, so no earlier reading counts');
   if (facts.isForced) return full('--full was given');
-    if (!ledger && facts.whyNoLedger) return full(facts.whyNoLedger);
+  if (!ledger && facts.whyNoLedger) return full(facts.whyNoLedger);
   if (!ledger)
-
     return full(facts.hasHistory ? 'no record says what the last review read' : 'the first review of this change');
 
   const last = `review ${ledger.receiptId}`;

@@ -87,7 +87,7 @@ export async function planReview({
   const choice = await chooseMode({
     hasModel: settings.models.size > 0,
     isForced: full,
-        hasHistory: prior.receiptIds.length > 0,
+    hasHistory: prior.receiptIds.length > 0,
     whyNoLedger: prior.whyNoLedger,
 
     ledger,

@@ -1,11 +1,15 @@
 import { Option } from 'commander';
 import { action, classifier, contextTokens, format, model, number, onChange, program } from '../program.ts';
 
-
-
 onChange('review', 'review the changes from the merge base to the head')
   .addOption(
-    new Option('--pr <number|url>', 'take both revisions from a pull request').conflicts(['base', 'head', 'staged', 'worktree', 'dryRun']),
+    new Option('--pr <number|url>', 'take both revisions from a pull request').conflicts([
+      'base',
+      'head',
+      'staged',
+      'worktree',
+      'dryRun',
+    ]),
   )
   .option('--post', 'publish the review and the check on that pull request')
 
@@ -21,7 +25,7 @@ onChange('review', 'review the changes from the merge base to the head')
   .option('--budget-tokens <n>', 'most tokens to spend', number)
   .option('--budget-usd <x>', 'most dollars to spend', number)
   .option('--budget-minutes <n>', 'most time to spend on models', number)
-    .option('--no-proofs', 'write and run no proofs')
+  .option('--no-proofs', 'write and run no proofs')
   .addOption(classifier())
   .addOption(format())
 

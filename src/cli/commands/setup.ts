@@ -6,8 +6,10 @@ program
   .description("save your model, and write the repository's settings file")
   .addOption(model())
   .option('--base-url <url>', "the provider's address, to save with the model")
-    .addOption(new Option('--github', 'write the GitHub workflows instead').conflicts('baseUrl'))
-  .addOption(new Option('--action <owner/repo@ref>', 'where those workflows find Counterproof').implies({ github: true }))
+  .addOption(new Option('--github', 'write the GitHub workflows instead').conflicts('baseUrl'))
+  .addOption(
+    new Option('--action <owner/repo@ref>', 'where those workflows find Counterproof').implies({ github: true }),
+  )
   .action(action(({ github }: { github?: boolean }) => (github ? import('../init-github.ts') : import('../init.ts'))));
 
 program

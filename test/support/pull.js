@@ -1,0 +1,137 @@
+// A pull request on a forge, answered from runners that start empty.
+import fs from 'node:fs';
+import { openHost } from '../../src/cli/host.ts';
+import { attend } from '../../src/pulls/attend.ts';
+import { markerKind } from '../../src/pulls/markers.ts';
+import { cli } from './cli.js';
+import { CALLER, FAULTY, FINDING, SOUND } from './fixtures.js';
+import { call, fakeModel, submit } from './model.js';
+import { Repo } from './repo.js';
+
+export const LIMIT = 'export const limit = (size: number) => Math.max(size, 100);\n';
+export const SECOND = {
+  severity: 'P1',
+  title: 'The limit is a floor and not a ceiling',
+  explanation: 'limit(5000) gives 5000, so a page can have any size.',
+  ...{ path: 'src/limit.ts', startLine: 1, endLine: 1, quote: 'Math.max(size, 100)' },
+};
+export const OUTSIDE = {
+  severity: 'P2',
+  title: 'The report rounds nothing',
+  explanation: 'The average now has a long fraction.',
+  ...{ path: 'src/report.ts', startLine: 3, endLine: 3, quote: 'mean([2, 4])' },
+};
+
+export const finds =
+  (...findings) =>
+  ({ pass }) =>
+    pass === 'general' ? submit(findings) : undefined;
+
+/** Names the open finding on the mean as fixed. */
+export function fixesMean({ pass, text }) {
+  const [, key] = /### key (\w+): P1 at src\/mean/.exec(text) ?? [];
+  const evidence = [{ ...FINDING, quote: 'values.length' }];
+  const fixed = [{ key, reason: 'It divides by the length.', evidence }];
+  return pass === 'general' && key
+    ? call('submit_review', { summary: 'Mends the mean.', findings: [], fixed })
+    : undefined;
+}
+export const MENDED = { 'src/mean.ts': `${SOUND}// An empty list gives NaN.\n` };
+
+export class Pull {
+  static async on(world, { before = {}, after = {}, ...options } = {}) {
+    const repo = Repo.of(
+      { 'src/mean.ts': SOUND, 'src/report.ts': CALLER, ...before },
+      { 'src/mean.ts': FAULTY, ...after },
+    );
+    const pull = Object.assign(new Pull(), { world, repo, script: () => undefined });
+    await world.push(repo, 'main', 'main');
+    await pull.push();
+    pull.number = await world.open(options);
+    pull.model = await fakeModel((request) => pull.script(request));
+    return pull;
+  }
+
+  get head() {
+    return this.repo.git('rev-parse', 'feature');
+  }
+
+  async push(files) {
+    if (files) this.repo.commit(files);
+    await this.world.push(this.repo, 'feature', 'feature');
+  }
+
+  say(login, text) {
+    return this.world.say(this.number, login, text);
+  }
+
+  async reply(title, login, text) {
+    return this.world.reply(this.number, await this.thread(title), login, text);
+  }
+
+  async thread(title) {
+    return (await this.world.forge.threads(this.number)).find(({ comments }) => comments[0].body.includes(title));
+  }
+
+  runner() {
+    const runner = Repo.empty('--bare');
+    runner.git('remote', 'add', 'origin', this.world.cloneUrl);
+    return runner;
+  }
+
+  #prepare(script, env) {
+    this.script = script ?? (() => undefined);
+    this.model.requests.length = 0;
+    return { ...this.world.env, ...this.model.env, COUNTERPROOF_STATE_SECRET: 'known to the runners', ...env };
+  }
+
+  /** The built command. With `event`, it is started as a workflow starts it. */
+  async command(args, { script, env, event, runner = this.runner() } = {}) {
+    const [name, payload] = event ?? [];
+    const files = { GITHUB_EVENT_PATH: 'event.json', GITHUB_STEP_SUMMARY: 'summary.md', GITHUB_OUTPUT: 'output' };
+    runner.write({ 'event.json': JSON.stringify(payload ?? {}), 'summary.md': '', output: '' });
+    const workflow = event && { GITHUB_ACTIONS: 'true', GITHUB_EVENT_NAME: name, ...files };
+    const result = await cli(runner, [...args, '--json'], this.#prepare(script, { ...workflow, ...env }));
+    const read = (file) => fs.readFileSync(runner.path(file), 'utf8');
+    return {
+      ...result,
+      json: JSON.parse(result.stdout),
+      jobSummary: read('summary.md'),
+      output: read('output'),
+      runner,
+    };
+  }
+
+  /** The same in this process, which is quicker. */
+  async attend({ script, env, runner = this.runner(), flags, ...errand } = {}) {
+    const outer = process.env;
+    process.env = { ...runner.env, ...this.#prepare(script, env) };
+    try {
+      const { host } = await openHost({ C: runner.dir, ...flags }, String(this.number));
+      const attended = await attend(host, { number: this.number, post: true, ...errand });
+      return { ...attended, ...attended.judgement };
+    } finally {
+      process.env = outer;
+    }
+  }
+
+  /** What a person sees. */
+  async page(commit = this.head) {
+    const { forge, bot } = this.world;
+    const [all, threads, comments, checks] = await Promise.all([
+      forge.reviews(this.number),
+      forge.threads(this.number),
+      forge.comments(this.number),
+      forge.checks(commit),
+    ]);
+    const reviews = all.filter(({ author }) => author === bot);
+    return {
+      reviews,
+      threads,
+      summaries: reviews.filter(({ body }) => markerKind(body) === 'summary'),
+      blocking: reviews.filter(({ stance, isDismissed }) => stance === 'request_changes' && !isDismissed),
+      answers: comments.filter(({ author }) => author === bot).map(({ body }) => body),
+      check: checks.find(({ name }) => name === 'Counterproof')?.outcome,
+    };
+  }
+}

@@ -1,0 +1,23 @@
+import fs from 'node:fs';
+import { expect, it } from 'vitest';
+import { parse } from 'yaml';
+import { cli } from '../support/cli.js';
+import { faultyRepo } from '../support/fixtures.js';
+
+it('init --github writes workflows that get only what they need, and never writes over one', async () => {
+  const repo = faultyRepo();
+  repo.git('remote', 'add', 'origin', 'git@github.com:acme/shop.git');
+  const mine = '.github/workflows/counterproof-keyless.yml';
+  repo.write({ [mine]: 'name: Mine\n' });
+  expect((await cli(repo, ['init', '--github', '--model', 'openai/gpt-5.6'])).stdout).toContain('OPENAI_API_KEY');
+  const { on, permissions, jobs } = parse(fs.readFileSync(repo.path('.github/workflows/counterproof.yml'), 'utf8'));
+  expect(['merge_group' in on, permissions, jobs.proofs.permissions]).toEqual([true, {}, { contents: 'read' }]);
+  expect(jobs.review.steps).toMatchObject([{ uses: 'acme/counterproof@main', with: { model: 'openai/gpt-5.6' } }]);
+  expect(Object.keys(jobs.review.steps[0].env)).toEqual(['OPENAI_API_KEY', 'COUNTERPROOF_STATE_SECRET']);
+  expect(JSON.stringify(jobs.proofs)).not.toContain('secrets');
+  expect(fs.readFileSync(repo.path(mine), 'utf8')).toBe('name: Mine\n');
+  expect(await cli(repo, ['init', '--action', 'a b'])).toMatchObject({
+    code: 2,
+    stderr: expect.stringContaining('OWNER'),
+  });
+});

@@ -23,7 +23,7 @@ export async function exchange(site: Site, method: string, url: string, body: un
       ...(site.token && { authorization: `Bearer ${site.token}` }),
       ...(body !== undefined && { 'content-type': 'application/json' }),
     },
-    body: JSON.stringify(body),
+    body: body === undefined ? undefined : asciiJson(body),
     signal: AbortSignal.timeout(timeoutMs),
     dispatcher: isLoopback(url) ? direct() : proxied(),
   };
@@ -37,6 +37,10 @@ export async function exchange(site: Site, method: string, url: string, body: un
     address = next;
   }
 }
+
+/** Gitea 1.25 garbles a character whose bytes reach it in two reads. */
+const asciiJson = (value: unknown) =>
+  JSON.stringify(value).replace(/[^ -~]/g, (unit) => `\\u${unit.charCodeAt(0).toString(16).padStart(4, '0')}`);
 
 function parseJson(text: string): unknown {
   try {

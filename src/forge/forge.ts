@@ -29,7 +29,10 @@ export interface Remark {
   author: string;
   /** ISO 8601. */
   createdAt: string;
-  /** Anyone with write permission can edit another's words. GitHub does not tell this of a review's own body. */
+  /**
+   * Anyone with write permission can edit another's words. GitHub does not tell this of a review's own body, and Gitea
+   * also says it of a whole thread once a push has changed its line.
+   */
   isEdited: boolean;
 }
 

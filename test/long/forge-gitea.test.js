@@ -69,6 +69,16 @@ describe("Gitea's own traps", () => {
     expect(await forge.threads(number)).toHaveLength(105);
   });
 
+  it('garbles no character, wherever it falls in the request', async () => {
+    const { forge, number, draft } = await opened();
+    const review = await forge.postReview(number, draft());
+    for (let shift = 0; shift < 25; shift++) {
+      const body = 'x'.repeat(shift) + 'é…🎉\n'.repeat(5000);
+      await forge.editReview(number, review, body);
+      expect((await forge.reviews(number))[0].body === body, `shifted by ${shift}`).toBe(true);
+    }
+  });
+
   it('says whether a thread could be resolved', async () => {
     const { forge, number, draft } = await opened();
     await forge.postReview(number, draft({ comments: [inline('Fixed')] }));

@@ -61,7 +61,7 @@ export function adapter(api: Api): Forge {
 /** Only a person's token may ask `/user`. An App's is named by GraphQL. With no token, we read what Actions wrote. */
 async function whoAmI(api: Api): Promise<string> {
   if (!api.site.token) return ACTIONS;
-  const user = await api.get('/user', User).catch(ifDenied(undefined));
+  const user = await api.get('/user', User.optional().catch(undefined)).catch(ifDenied(undefined));
   if (user) return user.login;
   const app = await api
     .graphql('query { viewer { login } }', {}, z.object({ viewer: User }))

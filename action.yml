@@ -68,14 +68,13 @@ runs:
       if: inputs.task == 'prove'
       shell: bash
       env:
-                TOKEN: ${{ inputs.token }}
+        TOKEN: ${{ inputs.token }}
         DEFAULT_BRANCH: ${{ github.event.repository.default_branch }}
       run: |
         head=$(jq --raw-output .head "$RUNNER_TEMP/receipt.json")
         GIT_CONFIG_COUNT=1 GIT_CONFIG_KEY_0=http.extraheader \
           GIT_CONFIG_VALUE_0="Authorization: Basic $(printf 'x-access-token:%s' "$TOKEN" | base64 -w0)" \
           git -C "$RUNNER_TEMP/counterproof.git" fetch --quiet --no-tags -- origin "$head" "+refs/heads/$DEFAULT_BRANCH:refs/counterproof/default"
-
         sudo apt-get update -qq
         sudo apt-get install -y -qq bubblewrap
         # Ubuntu 24.04 forbids the namespaces that bubblewrap needs.

@@ -1,6 +1,6 @@
 // The check that carries the verdict. It passes for an approval or an override, and for nothing else.
 import { CHECK_NAME, type Judgement, type Override } from '../domain/pull.ts';
-import type { Check } from '../forge/forge.ts';
+import { type Check, Forbidden } from '../forge/forge.ts';
 import { inline } from '../report/markdown-text.ts';
 import { headline, overrideNote, renderSummary } from '../report/pull-summary.ts';
 import { short } from '../report/wording.ts';
@@ -10,8 +10,16 @@ import type { Visit } from './visit.ts';
 const LONGEST_SUMMARY = 60_000;
 const OUTCOMES = { approve: 'passed', request_changes: 'failed', incomplete: 'undecided' } as const;
 
-const set = ({ host }: Visit, check: Omit<Check, 'name'>) =>
-  persist(() => host.forge.setCheck({ name: CHECK_NAME, ...check, url: check.url ?? host.runUrl }));
+async function set({ host }: Visit, check: Omit<Check, 'name'>): Promise<void> {
+  try {
+    await persist(() => host.forge.setCheck({ name: CHECK_NAME, ...check, url: check.url ?? host.runUrl }));
+  } catch (error) {
+    if (!(error instanceof Forbidden)) throw error;
+    throw new Forbidden(
+      `${error.message}. Posting needs \`checks: write\` or \`statuses: write\`; on a token that only reads, run event --keyless`,
+    );
+  }
+}
 
 export const setRunning = (visit: Visit, commit: string): Promise<void> =>
   set(visit, { commit, outcome: 'running', title: 'Reviewing', summary: 'The review is under way.' });

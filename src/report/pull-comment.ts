@@ -1,7 +1,6 @@
 // A finding as it reads on a pull request.
 import type { DismissedFinding, Finding, Severity } from '../domain/finding.ts';
 import { clip, visible } from '../domain/text.ts';
-import { MASK } from '../secrets/known-secrets.ts';
 import { codeBlock, codeSpan, inline, paragraphs } from './markdown-text.ts';
 import { short, standingOf, whyDismissed } from './wording.ts';
 
@@ -10,7 +9,7 @@ const LONGEST_CODE = 6000;
 const BADGES: Record<Severity, string> = { P0: '🔴', P1: '🔴', P2: '🟡', P3: '⚪' };
 
 export const titleOf = ({ severity, title }: Finding): string =>
-  `${BADGES[severity]} **${severity}** ${inline(clip(title, 300))}`;
+  `${BADGES[severity]} **${severity}** · ${inline(clip(title, 300))}`;
 
 export const prose = (text: string, most = LONGEST_PROSE): string =>
   paragraphs(clip(text, most)) + (text.length > most ? '\n\n_Cut here. The receipt has the rest._' : '');
@@ -18,15 +17,15 @@ export const prose = (text: string, most = LONGEST_PROSE): string =>
 export const folded = (label: string, blocks: string[]): string =>
   [`<details><summary>${label}</summary>`, ...blocks, '</details>'].join('\n\n');
 
-/** One click commits a suggestion, so it must hold no mask, and replace none, and show all that it holds. */
-function suggestionOf({ suggestion, frame, outdated }: Finding, canApply: boolean): string[] {
+/** One click commits a suggestion, so it must show all that it holds. */
+function suggestionOf({ suggestion }: Finding, canApply: boolean): string[] {
   if (suggestion === undefined) return [];
   if (suggestion.length > LONGEST_CODE)
     return ['_The suggested replacement is too long to show. It is in the receipt._'];
   const code = suggestion.replaceAll('\r\n', '\n').replace(/\n$/, '');
-  const isSafe =
-    !outdated && visible(code) === code && ![code, ...(frame?.lines ?? [])].some((one) => one.includes(MASK));
-  return canApply && isSafe ? [codeBlock(code, 'suggestion')] : ['Suggested replacement:', codeBlock(code)];
+  return canApply && visible(code) === code
+    ? [codeBlock(code, 'suggestion')]
+    : ['Suggested replacement:', codeBlock(code)];
 }
 
 function evidenceOf({ verification, proof }: Finding): string[] {

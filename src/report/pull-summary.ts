@@ -1,6 +1,6 @@
-// The one summary of a pull request. It uses lists, since a table would split a code span at a `|`.
+// The one summary of a pull request. It has no table, which would split a code span at a `|`.
 import type { Citation } from '../domain/citation.ts';
-import type { DismissedFinding, Finding } from '../domain/finding.ts';
+import { bySeverityAndPlace, type DismissedFinding, type Finding } from '../domain/finding.ts';
 import type { Judgement, Override, RoundNote } from '../domain/pull.ts';
 import type { Verdict } from '../domain/receipt.ts';
 import { byteLength, clip, count, listSome } from '../domain/text.ts';
@@ -44,18 +44,20 @@ export function renderSummary(judgement: Judgement, page: Page): string {
     const link = page.linkTo(finding.side === 'base' ? review.mergeBase : review.head, finding);
     return `[${codeSpan(words.place(finding))}](<${page.threadUrls?.get(finding.key) ?? link}>)`;
   };
-  const line = (finding: Finding) => `${titleOf(finding)} · ${where(finding)} · ${inline(words.standingOf(finding))}`;
-  const closed = (one: DismissedFinding) =>
-    item(`~~${one.severity} ${inline(clip(one.title, 300))}~~ · ${inline(clip(words.whyDismissed(one), 300))}`);
-  const inFull = (finding: Finding) => {
+  const entry = (finding: Finding) => {
+    const facts = `${titleOf(finding)}<br><sub>${where(finding)} · ${inline(words.standingOf(finding))}`;
+    if (page.threaded.has(finding.key)) return `${facts}</sub>`;
     const quote = codeBlock(clip(finding.quote, 1000));
-    return [`${line(finding)} · key ${codeSpan(finding.key)}`, quote, ...detailsOf(finding, false)].join('\n\n');
+    return [`${facts} · key ${codeSpan(finding.key)}</sub>`, quote, ...detailsOf(finding, false)].join('\n\n');
+  };
+  const closed = (one: DismissedFinding) => {
+    const why = one.fix?.reason ?? words.whyDismissed(one);
+    return item(`~~${one.severity} ${inline(clip(one.title, 300))}~~ · ${inline(clip(why, 300))}`);
   };
   const section = (heading: string, parts: string[]) =>
     parts.map((part, at) => (at ? part : `### ${heading}\n\n${part}`));
   const setAside = dismissed.filter(({ reason }) => reason === 'refuted' || reason === 'evidence_invalid');
   const unread = receipt ? words.unreadFiles(receipt) : [];
-  const hasThreads = findings.some(({ key }) => page.threaded.has(key));
 
   const top = [
     `## ${override ? ICONS.incomplete : ICONS[verdict]} Counterproof: ${inline(title)}`,
@@ -70,14 +72,7 @@ export function renderSummary(judgement: Judgement, page: Page): string {
       ),
       ...(receipt ? words.unfinishedPasses(receipt) : []).slice(0, 5).map((text) => item(inline(clip(text, 500)))),
     ]),
-    ...section(
-      'Findings',
-      findings.filter(({ key }) => page.threaded.has(key)).map((one) => item(line(one))),
-    ),
-    ...section(
-      hasThreads ? 'Outside the diff' : 'Findings',
-      findings.filter(({ key }) => !page.threaded.has(key)).map(inFull),
-    ),
+    ...section('Findings', findings.toSorted(bySeverityAndPlace).map(entry)),
     ...section('Fixed', dismissed.filter(({ reason }) => reason === 'fixed').map(closed)),
     ...section('Marked', dismissed.filter(({ reason }) => reason === 'marked').map(closed)),
     ...section(

@@ -67,7 +67,7 @@ export async function decideStanding(plan: Plan, names: Names, reports: Reports)
 
   const enter = async ({ claim, twins }: Merged, earlier?: Carried): Promise<Entry[]> => {
     const known = earlier && isFromModel(claim) ? earlier : undefined;
-    const isGraver = known && !known.isMarked && claim.severity < known.finding.severity;
+    const isGraver = known && claim.severity < known.finding.severity;
     const entry = { sources: known?.sources ?? sourcesOf(claim), reportedIn: headTree };
     const judged =
       known && !isGraver

@@ -70,7 +70,8 @@ describe('where a finding goes', () => {
     };
     await pull.attend({ script: finds(finding) });
     const posted = JSON.stringify([await pull.page(), pull.world.hub.checkRuns]);
-    expect(posted).toContain('Suggested replacement');
+    expect(posted).toContain('Secret committed');
+    expect(posted).not.toContain('```suggestion');
     expect(posted + pull.model.seen).not.toContain(token);
   });
 });
@@ -189,7 +190,7 @@ describe('the verdict', () => {
 
   it('spends nothing with a token that cannot post', async () => {
     const pull = await pullOnGitHub();
-    await expect(pull.attend({ env: pull.world.envFor('read-only') })).rejects.toThrow(/token/);
+    await expect(pull.attend({ env: pull.world.envFor('read-only') })).rejects.toThrow(/checks: write/);
     expect(pull.model.requests).toEqual([]);
   });
 });

@@ -5,7 +5,7 @@ import { renderMarkdown } from '../src/report/markdown.ts';
 import { renderSarif } from '../src/report/sarif.ts';
 import { renderTerminal } from '../src/report/terminal.ts';
 import { parseReceipt } from '../src/review/proofs/receipt-proofs.ts';
-import { blankTypes } from '../src/review/proofs/typescript.ts';
+import { blankTypes } from '../src/syntax/blank-types.ts';
 import { cli, passes } from './support/cli.js';
 import { useEnv } from './support/gates.js';
 import { conclude, httpError, prove, submit } from './support/model.js';
@@ -166,8 +166,8 @@ it('runs TypeScript with its types blanked out, and every line in place', async 
 import type C from 'c';
 import D from 'd';
 interface Shape extends B { a: D }
-export { Shape, Box };
-export type { C };
+export { Shape, Box, C };
+export type { A };
 declare const later: number;
 const enum Level { Low = 1, High = Low << 2, Top, 'by name' = 'n' }
 abstract class Base<T> implements Shape {

@@ -6,7 +6,7 @@ import { CannotRun } from '../domain/errors.ts';
 import { listCopy, writeCopy } from '../git/checkout.ts';
 import type { ObjectStore } from '../git/objects.ts';
 import type { Repository } from '../git/repository.ts';
-import { WorkArea } from '../sandbox/folders.ts';
+import { removeFolder, WorkArea } from '../sandbox/folders.ts';
 import { probeSandbox, runSandboxed, type SandboxResult } from '../sandbox/sandbox.ts';
 import { accessFor } from './access.ts';
 import { runSetup } from './setup.ts';
@@ -14,6 +14,7 @@ import { runSetup } from './setup.ts';
 /** The file in HOME that a program makes to say that it got somewhere. */
 export const MARK = '.counterproof-mark';
 
+const CACHE = '.counterproof-cache';
 const MINUTES = { build: 5, run: 1 };
 const NOT_FOUND = 127;
 
@@ -28,6 +29,8 @@ export interface ProgramJob {
   /** For `sh -c`, in the root of the copy and with no network. */
   build?: string;
   run: string;
+  /** Keeps what a build leaves in `$HOME/$CACHE` for the next build. */
+  cache: WorkArea;
 }
 
 /** In `output`, the root of the copy is spelled `./`. */
@@ -100,10 +103,10 @@ async function runIn(area: WorkArea, job: ProgramJob, place: Place): Promise<Exe
     const minutes = Math.min(MINUTES[stage], access.limits.minutes ?? Number.POSITIVE_INFINITY);
     const result = await runSandboxed({
       ...{ ...access, command, folder, home, limits: { ...access.limits, minutes } },
-      ...{ env: { ...access.env, KIT: kit, MARK }, readable: [...access.readable, kit] },
+      ...{ env: { ...access.env, KIT: kit, MARK, CACHE }, readable: [...access.readable, kit] },
     });
     const output = result.output.replaceAll(`${folder}/`, './').replace(/(file:\/\/)?\/sandbox\/work\//g, './');
-    if (result.exitCode === NOT_FOUND) return { stage: 'setup', failure: 'a program is not installed', output };
+    if (result.exitCode === NOT_FOUND) return { stage: 'setup', failure: 'its toolchain is not installed', output };
     const failure = result.stoppedBy === 'minutes' ? 'ran out of time' : result.failure;
     const isMarked = fs.lstatSync(path.join(home, MARK), { throwIfNoEntry: false }) !== undefined;
     return { ...result, output, failure, stage, isMarked };
@@ -112,8 +115,16 @@ async function runIn(area: WorkArea, job: ProgramJob, place: Place): Promise<Exe
   // The copy may hold links to anywhere, so it is changed only from inside the sandbox.
   const lay = 'xargs -0 rm < "$KIT/withheld" && cp -Rf "$KIT/files/." . && rm -f "$HOME/$MARK" || exit\n';
   if (!job.build) return step('run', lay + job.run);
+  const [kept, lent] = [job.cache.file(CACHE), path.join(home, CACHE)];
+  removeFolder(lent);
+  moveIfThere(kept, lent);
   const built = await step('build', lay + job.build);
+  moveIfThere(lent, kept);
   return built.failure ? built : step('run', job.run);
+}
+
+function moveIfThere(from: string, to: string): void {
+  if (fs.lstatSync(from, { throwIfNoEntry: false })?.isDirectory()) fs.renameSync(from, to);
 }
 
 /** The sandbox may run as another user, whatever our umask. */

@@ -242,7 +242,10 @@ describe('other shapes of project and program', { timeout: 300_000 }, () => {
   });
 
   it('stops a program that never ends', async () => {
-    const repo = Repo.of({ 'cart.py': pyTotal }, { 'cart.py': 'def total(prices):\n    while True: pass\n' });
+    const repo = Repo.of(
+      { 'cart.py': pyTotal },
+      { 'cart.py': 'import time\ndef total(prices):\n    while True: time.sleep(1)\n' },
+    );
     const proof = await attempt(repo, findingAt(repo, 'cart.py', 'while'), 'python', 'import cart\ncart.total([5])\n');
     expect(proof).toMatchObject({ outcome: 'error', reason: 'At the head the program ran out of time.' });
   });

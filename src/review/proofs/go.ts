@@ -79,7 +79,7 @@ export const go: Runtime = {
     const compile = isTest ? `${alone} && go test -c -vet=off` : 'go build';
     return {
       files: written,
-      build: `cd ${shellWord(`./${home}`)} && export GOPROXY=off && ${compile} -o "$HOME/proof" .`,
+      build: `cd ${shellWord(`./${home}`)} && export GOPROXY=off GOCACHE="$HOME/$CACHE" && ${compile} -o "$HOME/proof" .`,
       run: `exec "$HOME/proof"${isTest && tests.length > 0 ? ' -test.v' : ''}`,
     };
   },

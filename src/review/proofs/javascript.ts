@@ -4,6 +4,7 @@ import { parse as parseJsonc } from 'jsonc-parser';
 import * as z from 'zod';
 import { foldersAbove } from '../../domain/paths.ts';
 import { type Program, proofLanguageOf } from '../../domain/proof.ts';
+import { blankTypes } from '../../syntax/blank-types.ts';
 import {
   type Files,
   folderWith,
@@ -16,7 +17,6 @@ import {
   withProbes,
 } from './language.ts';
 import { NODE_LOADER } from './node-loader.ts';
-import { blankTypes } from './typescript.ts';
 
 const PROBE = 'globalThis.counterproofMark?.()';
 const MOST_BLANKED_FILES = 2000;

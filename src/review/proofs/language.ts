@@ -1,7 +1,7 @@
-import type { LineRange } from '../../domain/citation.ts';
 import { foldersAbove } from '../../domain/paths.ts';
 import type { Ending, Program } from '../../domain/proof.ts';
 import type { ProgramJob } from '../../gates/run-program.ts';
+import type { Routine } from '../../syntax/routines.ts';
 
 /** What the program's file is called, before its extension. */
 export const PROGRAM = 'counterproof_proof';
@@ -14,13 +14,6 @@ export interface Files {
   text(path: string): Promise<string>;
   /** At the merge base: the files that the change renames, since the program uses their new names. */
   renamed: { from: string; to: string }[];
-}
-
-export interface Routine extends LineRange {
-  /** With those of the types and modules around it. */
-  names: string[];
-  /** Offsets in the text. */
-  body: { start: number; end: number };
 }
 
 /** The cited code in one revision. A run leaves its mark once that code has run. */
@@ -39,7 +32,7 @@ export interface Runtime {
   looksAtFiles: RegExp;
   /** A statement that fails whatever came before it, in code whose strings are emptied. */
   plainFailure: RegExp;
-  job(program: Program, site: Site, files: Files): Promise<Omit<ProgramJob, 'revision' | 'withheld'>>;
+  job(program: Program, site: Site, files: Files): Promise<Omit<ProgramJob, 'revision' | 'withheld' | 'cache'>>;
   /** Of a program that was built, and exited by itself with a status other than 0. */
   endingOf(output: string): Exclude<Ending, 'passed'>;
 }

@@ -2,6 +2,7 @@
 import pLimit from 'p-limit';
 import type { Settings } from '../../config/settings.ts';
 import { once } from '../../domain/collections.ts';
+import { messageOf } from '../../domain/errors.ts';
 import { type Finding, isFromModel, isSerious } from '../../domain/finding.ts';
 import { type Program, type Proof, programOf, proofLanguageOf, treesOf, unavailable } from '../../domain/proof.ts';
 import type { ProgramRunner } from '../../gates/run-program.ts';
@@ -65,7 +66,10 @@ export class Prover {
     return this.inTurn(async () => {
       if (Date.now() > this.deadline) return unavailable(`The time budget ran out. ${NOT_RUN}`, program);
       this.request.report({ type: 'proof-started' });
-      const proof = await tryProgram(program, finding, this.plan.change, runner);
+      const proof = await tryProgram(program, finding, this.plan.change, runner).catch((error) =>
+        // A full disk, say, must not cost the review.
+        unavailable(`The program could not be run: ${messageOf(error)}`, program),
+      );
       this.request.report({ type: 'proof-ended', path: finding.path, proof });
       return proof.outcome === 'unavailable' ? proof : { ...proof, trees: treesOf(this.plan) };
     });

@@ -9,6 +9,7 @@ import {
   type ProvedFinding,
   programOf,
 } from '../../domain/proof.ts';
+import { clip, oneLine } from '../../domain/text.ts';
 import { openChange } from '../../evidence/change.ts';
 import { listChange } from '../../evidence/listing.ts';
 import type { ProgramRunner } from '../../gates/run-program.ts';
@@ -79,7 +80,7 @@ export async function proveReceipt(
     report({ type: 'proof-started' });
     const proof = await tryProgram({ ...program, code: await change.mask(program.code) }, cited, change, runner);
     report({ type: 'proof-ended', path: cited.path, proof });
-    findings.push({ ...cited, title: await change.mask(cited.title), proof });
+    findings.push({ ...cited, title: clip(oneLine(await change.mask(cited.title)), 300), proof });
   }
   return { receipt: id, mergeBase, head, findings };
 }

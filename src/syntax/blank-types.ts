@@ -1,6 +1,6 @@
 // Node 20 cannot run TypeScript, and a project may have no compiler. Types become spaces, so every line stays put.
 import type { Node } from 'web-tree-sitter';
-import { languageOf, withTree } from '../../syntax/parser.ts';
+import { languageOf, withTree } from './parser.ts';
 
 interface Edit {
   start: number;
@@ -116,7 +116,7 @@ function editsFor(root: Node): Edit[] {
     );
   };
   const used = namesOutside(imports);
-  const declared = exportLists.length > 0 ? namesOutside(exportLists) : used;
+  const declared = exportLists.length > 0 ? namesOutside([...exportLists, ...apply(MODULE_RULES)]) : used;
   const classes = root.descendantsOfType(['class_declaration', 'abstract_class_declaration']);
   for (const one of classes) declared.add(one.childForFieldName('name')?.text ?? '');
   const exportedTypes = root

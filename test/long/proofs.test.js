@@ -1,6 +1,6 @@
 // Needs python3, go and cargo on PATH.
 import { describe, expect, it } from 'vitest';
-import { review } from '../support/cli.js';
+import { cli, review } from '../support/cli.js';
 import { fakeModel, prove, submit } from '../support/model.js';
 import { attempt, findingAt } from '../support/proofs.js';
 import { Repo } from '../support/repo.js';
@@ -239,6 +239,21 @@ describe('other shapes of project and program', { timeout: 300_000 }, () => {
       });
     expect(await run('cp fee.txt made.py')).toMatchObject({ outcome: 'reproduced' });
     expect(await run('echo no luck; exit 3')).toMatchObject({ outcome: 'unavailable', output: 'no luck' });
+  });
+
+  it('proves a stored receipt again, with no model', async () => {
+    const repo = Repo.of({ 'cart.py': pyTotal }, { 'cart.py': pyTotal.replace('[0]', '[1]') });
+    const answers = {
+      general: submit([findingAt(repo, 'cart.py', '[1]')]),
+      proof: prove('python', 'import cart\ncart.total([5])\n'),
+    };
+    const { receipt } = await review(repo, await fakeModel(({ pass }) => answers[pass]));
+    const { findings } = JSON.parse((await cli(repo, ['prove', receipt.id, '--json'])).stdout);
+    expect(findings).toMatchObject([{ id: receipt.findings[0].id, proof: { outcome: 'reproduced' } }]);
+    expect(await cli(repo, ['prove', 'nothing.json'])).toMatchObject({
+      code: 2,
+      stderr: expect.stringContaining('nothing.json'),
+    });
   });
 
   it('stops a program that never ends', async () => {

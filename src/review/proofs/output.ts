@@ -6,13 +6,13 @@ import type { Change } from '../../evidence/change.ts';
 const KEPT = { first: 1500, last: 2500 };
 const MOST_SUSPECTS = 200;
 const MOST_SOURCES = 50;
+const NODE_INTERNALS = /^(node:\S+:\d+\n.*\n *\^| +at .*\bnode:internal\/.*[^{\n]|Node\.js v\d.*)$\n?/gm;
 
 /** A program's output, fit for a prompt and a receipt. */
 export async function presentable(output: string, change: Change): Promise<string> {
-  const lines = stripVTControlCharacters(output)
-    .split('\n')
-    .filter((line) => !/^ +at .*\bnode:internal\/|^Node\.js v\d/.test(line));
-  const whole = (await change.mask(lines.join('\n'))).replace(/\n{3,}/g, '\n\n').trim();
+  const whole = (await change.mask(stripVTControlCharacters(output).replace(NODE_INTERNALS, '')))
+    .replace(/\n{3,}/g, '\n\n')
+    .trim();
   // Cut between words, so that no part of a secret is left to escape the mask.
   const text =
     whole.length <= KEPT.first + KEPT.last

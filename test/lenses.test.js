@@ -31,7 +31,7 @@ describe('a lens', () => {
     const { receipt } = await review(faultyRepo({}, LOGIN), model);
     const [first, lens] = model.requests;
     const prefix = ({ body, text }) => JSON.stringify(body.tools) + text.slice(0, text.lastIndexOf('## Your task'));
-    expect(passes(receipt)).toEqual(['general completed', 'security completed', 'verifier completed']);
+    expect(passes(receipt)).toEqual(['general', 'security', 'verifier', 'proof'].map((pass) => `${pass} completed`));
     expect(prefix(lens)).toBe(prefix(first));
     expect(lens.text).toContain('SSRF');
     expect(lens.text).not.toContain(FINDING.title);

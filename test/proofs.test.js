@@ -34,15 +34,15 @@ async function reviewed(answers, options, repo = changedRepo()) {
 
 describe('writing', () => {
   it.each([
-    ['prose', { prose: 'No small proof exists.' }, 4],
-    ['a rejected key', httpError(401, 'Bad key'), 1],
-  ])('loses nothing to %s, and does not ask again', async (_, proof, mostRequests) => {
+    ['prose', { prose: 'No small proof exists.' }],
+    ['a rejected key', httpError(401, 'Bad key')],
+  ])('loses nothing to %s, and does not ask again', async (_, proof) => {
     const { receipt, again } = await reviewed({ proof });
     expect(receipt).toMatchObject({ verdict: 'request_changes', states: ['reviewed', 'finding_verified'] });
     expect(receipt.refusal).toBeUndefined();
     expect(proofOf(receipt).outcome).toBe('unavailable');
     expect(receipt.usage.modelCalls).toBe(receipt.requests.length);
-    expect(receipt.requests.length).toBeLessThanOrEqual(2 + mostRequests);
+    expect(asked(receipt)).toEqual(['general', 'verifier', 'proof']);
     expect(await again()).toMatchObject({ mode: 'reused', requests: [], findings: receipt.findings });
   });
 

@@ -84,7 +84,13 @@ const PROVIDERS = {
 
 async function reviewThrough(name, intercept, ...flags) {
   const { url, requests } = await provider(intercept);
-  const result = await review(faultyRepo(), { env: PROVIDERS[name].env(url) }, '--model', name, ...flags);
+  const result = await review(
+    faultyRepo({ '.counterproof/config.yml': 'proofs: false\n' }),
+    { env: PROVIDERS[name].env(url) },
+    '--model',
+    name,
+    ...flags,
+  );
   return { ...result, requests: requests.filter((request) => request.url !== '/api/show') };
 }
 

@@ -89,7 +89,8 @@ async function judge<Input, Result>(
   // A cut reply may have lost findings, even where what is left of it parses.
   if (wasCut && (call || calls.length === 0))
     return reject(`Your reply was cut off at the output limit. Call ${name} again, more briefly.`);
-  if (calls.length === 0) return reject(`A reply in prose is not recorded. Call the ${name} tool.`);
+  if (calls.length === 0)
+    return submission.judgeProse?.() ?? reject(`A reply in prose is not recorded. Call the ${name} tool.`);
   if (!call) return undefined;
   if (second) return reject(`Call ${name} once, with everything in that one call.`);
   const parsed = parseInput(submission.schema, call.input);

@@ -50,6 +50,8 @@ export interface Submission<Input, Result> extends ToolShape<Input> {
   judge(input: Input, toolsRead: ReadonlySet<string>): Promise<Judgement<Result>>;
   /** Sees the arguments of a call that was refused as malformed, to keep what is sound in them. */
   salvage?(input: unknown): Promise<void>;
+  /** Judges a reply that calls no tool. Without it, the model is told to submit. */
+  judgeProse?(): Judgement<Result>;
 }
 
 /** In the order sent. Passes over the same files differ only in `ask`, so providers can cache the rest. */

@@ -28,6 +28,10 @@ class ProofSubmission implements Submission<ProofInput, Proof> {
     private readonly attempt: (program: Program) => Promise<Proof>,
   ) {}
 
+  judgeProse(): Judgement<Proof> {
+    return { accept: this.first ?? declined() };
+  }
+
   async judge({ language = proofLanguageOf(this.path), code, declined: why }: ProofInput): Promise<Judgement<Proof>> {
     if (!code?.trim()) return { accept: this.first ?? declined(await this.change.mask(why ?? '')) };
     if (!language || !canImport(language, this.path))

@@ -27,9 +27,10 @@ outputs:
 runs:
   using: composite
   steps:
-    - uses: actions/setup-node@v4
+    - uses: actions/setup-node@v6
       with:
         node-version: 24
+        package-manager-cache: false
 
     - name: Build, and make an empty repository
       shell: bash
@@ -50,16 +51,16 @@ runs:
         node "$GITHUB_ACTION_PATH/dist/counterproof.js" -C "$RUNNER_TEMP/counterproof.git"
         event --receipt "$RUNNER_TEMP/receipt.json" ${MODEL:+--model "$MODEL"} ${KEYLESS:+"$KEYLESS"}
 
-    # Gitea and Forgejo turn down this version of the action, which must not undo the review.
+    # GitHub Enterprise Server, Gitea and Forgejo turn down this version of the action, which must not undo the review.
     - if: always() && steps.review.outputs.verdict
-      uses: actions/upload-artifact@v4
+      uses: actions/upload-artifact@v6
       continue-on-error: true
       with:
         name: counterproof-${{ inputs.task }}-${{ github.run_attempt }}
         path: ${{ runner.temp }}/receipt.json
 
     - if: inputs.task == 'prove'
-      uses: actions/download-artifact@v4
+      uses: actions/download-artifact@v7
       with:
         name: ${{ inputs.artifact }}
         path: ${{ runner.temp }}

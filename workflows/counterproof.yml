@@ -5,9 +5,9 @@ on:
   pull_request:
     types: [opened, reopened, synchronize, edited, ready_for_review, unlabeled]
   issue_comment:
-    types: [created]
+    types: [created, deleted]
   pull_request_review_comment:
-    types: [created]
+    types: [created, deleted]
   merge_group:
 
 permissions: {}

@@ -5,11 +5,11 @@ import { type Attended, attend, type Errand } from '../pulls/attend.ts';
 import type { Host } from '../pulls/host.ts';
 import type { Judged } from '../pulls/judge.ts';
 import { inline } from '../report/markdown-text.ts';
-import { headline, renderSummary } from '../report/pull-summary.ts';
+import { headline } from '../report/pull-summary.ts';
 import { inert } from '../report/terminal-text.ts';
 import { type HostOptions, openHost } from './host.ts';
 import { chosenFormat, EXIT, type Format, notice, printJson, printReceipt, REVIEW_EXITS } from './output.ts';
-import { addJobSummary, annotate, LONGEST_JOB_SUMMARY, setOutput } from './runner.ts';
+import { addJobSummary, annotate, reportToRunner } from './runner.ts';
 
 export interface Options extends HostOptions {
   post?: boolean;
@@ -27,10 +27,16 @@ export async function reviewPull(options: Options, target: string): Promise<numb
 
 export async function runErrand(host: Host, errand: Errand, options: Options): Promise<number> {
   const format = chosenFormat(options);
-  const attended = await attend(host, errand);
-  const document = documentOf(attended, errand);
-  if (options.receipt) fs.writeFileSync(options.receipt, `${JSON.stringify(document, null, 2)}\n`);
-  setOutput('verdict', document.verdict);
+  const keep = (attended: Attended) => {
+    const document = documentOf(attended, errand);
+    if (options.receipt) fs.writeFileSync(options.receipt, `${JSON.stringify(document, null, 2)}\n`);
+    return document;
+  };
+  // The runner is thrown away, so what was judged is handed over before the posting can fail.
+  const onJudged = (judged: Judged) =>
+    reportToRunner(judged.judgement, keep({ outcome: 'judged', ...judged }), host.forge);
+  const attended = await attend(host, { ...errand, onJudged });
+  const document = keep(attended);
   if (attended.outcome === 'skipped') {
     const words = `Not reviewed: ${attended.why}.${attended.override ? ` ${attended.override.by} passed it.` : ''}`;
     addJobSummary(inline(words));
@@ -41,9 +47,6 @@ export async function runErrand(host: Host, errand: Errand, options: Options): P
 
   const { judgement, refusal } = attended;
   const { receipt, findings, override } = judgement;
-  const { linkTo } = host.forge;
-  addJobSummary(renderSummary(judgement, { threaded: new Set(), room: LONGEST_JOB_SUMMARY, linkTo }));
-  setOutput('proofs', String(findings.some(({ proof }) => proof?.code)));
   if (refusal && !override) throw new CannotRun(refusal);
   if (receipt?.model === null) annotate(receipt);
   if (format === 'json') printJson(document);

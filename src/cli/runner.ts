@@ -1,11 +1,17 @@
 // What a run tells GitHub's, Gitea's or Forgejo's Actions. Elsewhere none of these variables is set.
 import fs from 'node:fs';
 import { isFromModel } from '../domain/finding.ts';
+import type { Judgement } from '../domain/pull.ts';
 import type { Receipt } from '../domain/receipt.ts';
+import { byteLength } from '../domain/text.ts';
+import type { Forge } from '../forge/forge.ts';
 import { annotationOf, noticeOf } from '../report/annotations.ts';
+import { codeBlock } from '../report/markdown-text.ts';
+import { folded } from '../report/pull-comment.ts';
+import { renderSummary } from '../report/pull-summary.ts';
 
 /** GitHub drops a summary of over 1 MiB whole. */
-export const LONGEST_JOB_SUMMARY = 1_000_000;
+const LONGEST_JOB_SUMMARY = 1_000_000;
 
 export function runUrl(): string | undefined {
   const { GITHUB_SERVER_URL: server, GITHUB_REPOSITORY: repository, GITHUB_RUN_ID: run } = process.env;
@@ -19,7 +25,15 @@ function append(variable: string, text: string): void {
 
 export const addJobSummary = (markdown: string): void => append('GITHUB_STEP_SUMMARY', markdown);
 
-export const setOutput = (name: string, word: string): void => append('GITHUB_OUTPUT', `${name}=${word}`);
+export function reportToRunner(judgement: Judgement, document: object, { linkTo }: Forge): void {
+  const summary = renderSummary(judgement, { threaded: new Set(), room: LONGEST_JOB_SUMMARY, linkTo });
+  const whole = `${summary}\n\n${folded('The whole receipt', [codeBlock(JSON.stringify(document, null, 1), 'json')])}`;
+  addJobSummary(byteLength(whole) <= LONGEST_JOB_SUMMARY ? whole : summary);
+  append(
+    'GITHUB_OUTPUT',
+    `verdict=${judgement.verdict}\nproofs=${judgement.findings.some(({ proof }) => proof?.code)}`,
+  );
+}
 
 /** On standard error, which the runner reads too, so that `--json` stays one document. */
 export function annotate({ findings, investigation }: Receipt): void {

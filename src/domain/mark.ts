@@ -39,6 +39,15 @@ export interface Miss extends Signature, Citation {
 export const dismisses = (outcome: Outcome | undefined): boolean =>
   outcome === 'false-positive' || outcome === 'duplicate' || outcome === 'accepted-risk';
 
+/** For a finding as a receipt has it, with no source at hand. `marks` are oldest first. */
+export const latestMarkOn = (finding: Finding, marks: readonly Mark[]): Mark | undefined =>
+  marks.findLast(
+    ({ finding: marked, minorOnly }) =>
+      marked.key === finding.key &&
+      marked.frame?.digest === finding.frame?.digest &&
+      !(minorOnly && isSerious(finding)),
+  );
+
 /** Whoever waved a minor finding through did not judge a serious one, unless it plainly says the same. */
 export const saysWhatWasMarked = (marked: Claim, claim: Claim): boolean =>
   (isSerious(claim) && !isSerious(marked) ? isPlainRewording : isRewording)(marked, claim, citedCode(marked));

@@ -1,5 +1,5 @@
 // What is said about one head of a pull request.
-import type { DismissedFinding, Finding } from './finding.ts';
+import { type DismissedFinding, type Finding, isSerious } from './finding.ts';
 import type { Signature } from './mark.ts';
 import type { PassRecord, Receipt, Verdict } from './receipt.ts';
 import type { Recheck } from './recheck.ts';
@@ -45,6 +45,14 @@ export interface Judgement {
   missed: MissReport[];
 }
 
-/** An override stands in for a reading that could not be made. It does not outweigh what a reading found. */
-export const mayOverride = ({ verdict, findings }: Pick<Judgement, 'verdict' | 'findings'>): boolean =>
-  verdict === 'incomplete' && !findings.some(({ status }) => status === 'verified');
+/** An override stands in for a reading or a verification that could not be made, and outweighs none that was. */
+export const allowOverride = (findings: readonly Finding[]): boolean =>
+  findings
+    .filter(isSerious)
+    .every(
+      ({ status, verification, mark }) =>
+        status !== 'verified' && verification?.outcome !== 'unsure' && mark?.outcome !== 'confirmed',
+    );
+
+export const outcomeOf = ({ verdict, override }: Judgement) =>
+  override ? 'passed' : ({ approve: 'passed', request_changes: 'failed', incomplete: 'undecided' } as const)[verdict];

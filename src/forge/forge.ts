@@ -95,6 +95,9 @@ export class Refused extends CannotRun {}
 /** The token may not do this. */
 export class Forbidden extends CannotRun {}
 
+/** Also the answer for what a token may not see. */
+export class Missing extends CannotRun {}
+
 /** A write that got no clear answer, and may or may not have been stored. Look before sending it again. */
 export class Unsure extends CannotRun {}
 

@@ -3,11 +3,8 @@ import * as z from 'zod';
 import { CannotRun } from '../domain/errors.ts';
 import { clip, oneLine } from '../domain/text.ts';
 import type { Reply } from './exchange.ts';
-import { Forbidden, Refused } from './forge.ts';
+import { Forbidden, Missing, Refused } from './forge.ts';
 import type { Site } from './site.ts';
-
-/** Also the answer for what a token may not see. */
-export class Missing extends CannotRun {}
 
 const Reason = z.union([z.string(), z.object({ message: z.string() }).transform(({ message }) => message)]).catch('');
 const Complaint = z

@@ -1,6 +1,6 @@
 // Fetches from a forge. The credential is in git's environment, and so in no file and no process's arguments.
 import { CannotRun } from '../domain/errors.ts';
-import { complaint, Git } from './process.ts';
+import { complaint, Git, type GitResult } from './process.ts';
 import { type Repository, resolveCommit } from './repository.ts';
 
 const FETCH_TIMEOUT_MS = 900_000;
@@ -36,10 +36,13 @@ export async function fetchRefs(repository: Repository, refs: [theirs: string, o
   return Promise.all(refs.map(([, ours]) => repository.git.text(['rev-parse', `refs/counterproof/${ours}`])));
 }
 
+export const fetchCommit = ({ git }: Repository, remote: string, id: string): Promise<GitResult> =>
+  git.run(['fetch', ...QUIETLY, '--', remote, id], { timeoutMs: FETCH_TIMEOUT_MS });
+
 /** Asks for each commit that is missing, such as a head that was pushed over. The forge may no longer have it. */
 export async function fetchIfServed(repository: Repository, commits: Iterable<string>): Promise<void> {
   for (const commit of commits) {
     if (await resolveCommit(repository, commit)) continue;
-    await repository.git.run(['fetch', ...QUIETLY, '--', 'origin', commit], { timeoutMs: FETCH_TIMEOUT_MS });
+    await fetchCommit(repository, 'origin', commit);
   }
 }

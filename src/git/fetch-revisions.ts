@@ -1,26 +1,15 @@
 import { CannotRun } from '../domain/errors.ts';
 import { fetchMissingObjects, mainRemote, promisorOf } from './fetch.ts';
+import { fetchCommit } from './fetch-refs.ts';
 import { complaint } from './process.ts';
 import { type Repository, resolveCommit } from './repository.ts';
-
-const FETCH_TIMEOUT_MS = 300_000;
 
 /** Makes sure that the repository holds these commits and their files. `ids` are whole object ids. No ref moves. */
 export async function fetchRevisions(repository: Repository, ids: readonly string[]): Promise<void> {
   const remote = await mainRemote(repository);
   for (const id of ids) {
     if (id === repository.emptyTree || (await resolveCommit(repository, id))) continue;
-    const args = [
-      'fetch',
-      '--quiet',
-      '--no-tags',
-      '--no-write-fetch-head',
-      '--recurse-submodules=no',
-      '--',
-      remote,
-      id,
-    ];
-    const result = await repository.git.run(args, { timeoutMs: FETCH_TIMEOUT_MS });
+    const result = await fetchCommit(repository, remote, id);
     if (!(await resolveCommit(repository, id)))
       throw new CannotRun(
         `this repository lacks the commit ${id}, and ${remote} did not send it: ${complaint(result)}`,

@@ -17,15 +17,16 @@ async function answer({ host, pull }: Visit, command: Command, text: string, pas
   );
 }
 
-const refusal = ({ remark }: Command, why: string) => `[This command](<${remark.url}>) was not carried out. ${why}`;
+export const refuse = (visit: Visit, command: Command, why: string): Promise<void> =>
+  answer(visit, command, `[This command](<${command.remark.url}>) was not carried out. ${why}`);
 
 /** `applied` is the override that passes the head, if one does. */
 export async function answerCommands(visit: Visit, { refused, override }: Orders, applied?: Override): Promise<void> {
-  for (const { command, why } of refused) await answer(visit, command, refusal(command, why));
+  for (const { command, why } of refused) await refuse(visit, command, why);
   if (!override?.command.isNew) return;
   const { head, baseBranch } = visit.pull;
   const { command } = override;
   const why = 'An override passes only a review that could not be completed. A finding has to be fixed or marked.';
   if (applied) await answer(visit, command, `\`${short(head)}\`: ${overrideNote(applied)}`, { head, baseBranch });
-  else await answer(visit, command, refusal(command, why));
+  else await refuse(visit, command, why);
 }

@@ -2,17 +2,19 @@
 import { messageOf } from '../domain/errors.ts';
 import type { Override } from '../domain/pull.ts';
 import { maskText } from '../secrets/mask.ts';
-import { answerCommands } from './answers.ts';
-import { setRunning, setUnreviewed, setVerdict } from './check.ts';
-import { readConversation } from './conversation.ts';
+import { isCheckAsRecorded, setRunning, setUnreviewed, setVerdict } from './check.ts';
 import { whyHeld } from './hold.ts';
 import type { Bench, Host } from './host.ts';
 import { type Judged, judge } from './judge.ts';
 import { type Orders, ordersOf } from './orders.ts';
 import { fetchPull, type MergeGroup, nameOf } from './pinning.ts';
-import { findingsOf } from './prior.ts';
 import { publish } from './publish.ts';
-import { isSummaryCurrent, type Visit, visit } from './visit.ts';
+import { lookAgain, sawAnotherRun } from './races.ts';
+import { leaveOvertaken, leaveUnreviewed, overrideWithoutReview } from './unreviewed.ts';
+import { hasNews, isSummaryCurrent, type Visit, visit } from './visit.ts';
+
+/** Each time that another run posts meanwhile, this one starts again from what both have found. */
+const MOST_STARTS = 3;
 
 export interface Errand {
   number: number;
@@ -20,10 +22,12 @@ export interface Errand {
   full?: boolean;
   /** A fork gets a model only when a maintainer asks. */
   holdsForks?: boolean;
-  /** Do nothing where the summary is current and no command is waiting. */
+  /** Do nothing where the summary and the check are current, and no command is waiting. */
   onlyIfNew?: boolean;
   /** Judge these commits in place of the head, and say so in the check alone. */
   group?: MergeGroup;
+  /** Called before anything of it is posted. */
+  onJudged?(judged: Judged): void;
 }
 
 export type Attended =
@@ -33,12 +37,20 @@ export type Attended =
   | { outcome: 'skipped'; why: string; override?: Override };
 
 export async function attend(host: Host, errand: Errand): Promise<Attended> {
-  const look = await visit(host, errand.number, errand.post);
-  const { pull, conversation, commands } = look;
-  const { post, group } = errand;
+  for (let start = 1; ; start++) {
+    const next = start === 1 ? errand : { ...errand, full: false, onlyIfNew: false };
+    const attended = await attendOnce(await visit(host, errand.number, errand.post), next, start < MOST_STARTS);
+    if (attended) return attended;
+  }
+}
+
+/** `undefined` asks for another start. */
+async function attendOnce(look: Visit, errand: Errand, mayRestart: boolean): Promise<Attended | undefined> {
+  const { host, pull, conversation, commands } = look;
+  const { post, group, full } = errand;
   if (post && pull.state !== 'open') return { outcome: 'skipped', why: `it is ${pull.state}` };
   const isCurrent = isSummaryCurrent(look) && !group;
-  if (errand.onlyIfNew && isCurrent && !commands.some(({ isNew }) => isNew))
+  if (errand.onlyIfNew && isCurrent && !hasNews(look) && (await isCheckAsRecorded(look)))
     return { outcome: 'skipped', why: 'nothing is new since the last review' };
 
   const commit = group?.head ?? pull.head;
@@ -51,58 +63,42 @@ export async function attend(host: Host, errand: Errand): Promise<Attended> {
     return await host.atBench(revisions, group ? `queue/${pull.number}` : nameOf(pull), async (bench) => {
       const { pullRequests } = bench.settings;
       orders = ordersOf(commands, { pull, conversation, ...pullRequests });
-      const mayWait = post && !isCurrent && !group && !orders.asked && !errand.full;
+      const mayWait = post && !isCurrent && !group && !orders.asked && !full;
       const held = mayWait && whyHeld(pull, pullRequests, errand.holdsForks ?? false);
-      if (held) return leaveUnreviewed(look, commit, held, orders);
+      if (held) return { outcome: 'skipped', why: held, override: await leaveUnreviewed(look, commit, held, orders) };
 
-      const judged = await judge(look, bench, orders, {
-        full: errand.full,
-        isPosting: post,
-        mayRecheck: post && !group,
-      });
+      const judged = await judge(look, bench, orders, { full, isPosting: post, mayRecheck: post && !group });
       isJudged = true;
-      if (post && !group) return postUnlessOvertaken(look, bench, orders, judged);
+      errand.onJudged?.(judged);
+      if (post && !group) return deliver({ first: look, bench, orders, judged }, errand, mayRestart);
       if (post) await setVerdict(look, judged.judgement);
       return { outcome: 'judged', ...judged };
     });
   } catch (error) {
     if (!post) throw error;
     const why = await maskText(messageOf(error));
-    if (!isJudged && orders.override && !hasBlockingFinding(look)) return leaveUnreviewed(look, commit, why, orders);
+    if (!isJudged && overrideWithoutReview(look, orders))
+      return { outcome: 'skipped', why, override: await leaveUnreviewed(look, commit, why, orders) };
     // A verdict that is up for this head stays true. The first error is the one to report.
-    if (!isCurrent) await setUnreviewed(look, commit, why).catch(() => {});
+    if (!isCurrent && !look.hasSetVerdict)
+      await (isJudged ? setUnreviewed(look, commit, why) : leaveUnreviewed(look, commit, why, orders)).catch(() => {});
     throw error;
   }
 }
 
-const hasBlockingFinding = ({ conversation }: Visit) =>
-  findingsOf(conversation).some(({ closed, finding }) => !closed && finding.status === 'verified' && !finding.mark);
-
-async function leaveUnreviewed(look: Visit, commit: string, why: string, orders: Orders): Promise<Attended> {
-  const given = hasBlockingFinding(look) ? undefined : orders.override;
-  const override = given && { by: given.by, at: given.at, why: given.why };
-  await answerCommands(look, orders, override);
-  await setUnreviewed(look, commit, why, override);
-  return { outcome: 'skipped', why, override };
-}
-
-async function postUnlessOvertaken(first: Visit, bench: Bench, orders: Orders, judged: Judged): Promise<Attended> {
-  const { host, pull, logins, seal } = first;
-  const [now, conversation] = await Promise.all([
-    host.forge.pull(pull.number),
-    readConversation(host.forge, pull.number, logins, seal),
-  ]);
-  const moved = now.head !== pull.head ? 'head' : now.baseBranch !== pull.baseBranch ? 'base' : undefined;
+async function deliver(
+  { first, bench, orders, judged }: { first: Visit; bench: Bench; orders: Orders; judged: Judged },
+  { holdsForks }: Errand,
+  mayRestart: boolean,
+): Promise<Attended | undefined> {
+  const { moved, isRaced } = await lookAgain(first, bench.pin);
   if (moved) {
     const why = `the ${moved} changed during the review`;
-    await setUnreviewed(first, pull.head, why);
+    await leaveOvertaken(first, why, Boolean(holdsForks) && first.pull.isFork);
     return { outcome: 'overtaken', why, ...judged };
   }
-  const [before, after] = [first.conversation, conversation].map(({ summary }) => summary?.record.posting);
-  if (before !== after) return { outcome: 'overtaken', why: 'another run posted during the review', ...judged };
-
-  const look = { ...first, conversation };
-  await answerCommands(look, orders, judged.judgement.override);
-  const { url } = await publish(look, bench, orders, judged);
-  return { outcome: 'judged', url, ...judged };
+  if (isRaced && mayRestart) return undefined;
+  const review = await publish(first, bench, orders, judged);
+  if (mayRestart && (await sawAnotherRun(first, review))) return undefined;
+  return { outcome: 'judged', url: review.url, ...judged };
 }

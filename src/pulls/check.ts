@@ -1,5 +1,5 @@
 // The check that carries the verdict. It passes for an approval or an override, and for nothing else.
-import { CHECK_NAME, type Judgement, type Override } from '../domain/pull.ts';
+import { CHECK_NAME, type Judgement, type Override, outcomeOf } from '../domain/pull.ts';
 import { type Check, Forbidden } from '../forge/forge.ts';
 import { inline } from '../report/markdown-text.ts';
 import { headline, overrideNote, renderSummary } from '../report/pull-summary.ts';
@@ -8,7 +8,6 @@ import { persist } from './sending.ts';
 import type { Visit } from './visit.ts';
 
 const LONGEST_SUMMARY = 60_000;
-const OUTCOMES = { approve: 'passed', request_changes: 'failed', incomplete: 'undecided' } as const;
 
 async function set({ host }: Visit, check: Omit<Check, 'name'>): Promise<void> {
   try {
@@ -24,13 +23,18 @@ async function set({ host }: Visit, check: Omit<Check, 'name'>): Promise<void> {
 export const setRunning = (visit: Visit, commit: string): Promise<void> =>
   set(visit, { commit, outcome: 'running', title: 'Reviewing', summary: 'The review is under way.' });
 
-export function setVerdict(visit: Visit, judgement: Judgement, url?: string): Promise<void> {
+export async function setVerdict(visit: Visit, judgement: Judgement): Promise<void> {
   const { forge, runUrl } = visit.host;
-  const page = { threaded: new Set<string>(), room: LONGEST_SUMMARY, runUrl, linkTo: forge.linkTo.bind(forge) };
-  return set(visit, {
-    ...{ commit: judgement.head, title: headline(judgement), summary: renderSummary(judgement, page), url },
-    outcome: judgement.override ? 'passed' : OUTCOMES[judgement.verdict],
-  });
+  const page = { threaded: new Set<string>(), room: LONGEST_SUMMARY, runUrl, linkTo: forge.linkTo };
+  const words = { title: headline(judgement), summary: renderSummary(judgement, page) };
+  await set(visit, { commit: judgement.head, outcome: outcomeOf(judgement), ...words, url: visit.pull.url });
+  visit.hasSetVerdict = true;
+}
+
+/** False where a failure has left the check behind the summary. A token that cannot read checks is believed. */
+export async function isCheckAsRecorded({ host, pull, conversation }: Visit): Promise<boolean> {
+  const ours = (await host.forge.checks(pull.head)).filter(({ name }) => name === CHECK_NAME);
+  return ours.length === 0 || ours.some(({ outcome }) => outcome === conversation.summary?.record.outcome);
 }
 
 /** For a head that has no verdict. `why` is plain text. */

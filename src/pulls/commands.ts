@@ -31,7 +31,8 @@ export async function readCommands(
     const [isCommand, word = '', text = ''] = /^\/counterproof(?:\s+(\S+)(.*))?$/is.exec(remark.body.trim()) ?? [];
     if (!isCommand) continue;
     const permission = await permissionOf(remark.author);
-    if (!mayWrite(permission)) continue;
+    // What someone said while they could write still stands after they have left.
+    if (!mayWrite(permission) && !(summary?.isSigned && summary.record.heard.includes(id))) continue;
     const spelled = word
       .toLowerCase()
       .replaceAll('_', '-')

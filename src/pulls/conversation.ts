@@ -32,6 +32,9 @@ export interface Conversation {
 
 export const isSameLogin = (a: string, b: string): boolean => a.toLowerCase() === b.toLowerCase();
 
+export const isOwn = ({ author, body }: Remark, logins: string[]): boolean =>
+  logins.some((login) => isSameLogin(login, author)) && markerKind(body) !== undefined;
+
 export async function readConversation(
   forge: Forge,
   pull: number,
@@ -43,7 +46,7 @@ export async function readConversation(
     forge.threads(pull),
     forge.comments(pull),
   ]);
-  const isOurs = ({ author, body }: Remark) => ourLogins.some((one) => isSameLogin(one, author)) && markerKind(body);
+  const isOurs = (remark: Remark) => isOwn(remark, ourLogins);
   const reviews = allReviews.filter(isOurs);
   const own = new Map(
     allThreads.flatMap((thread) => {

@@ -1,16 +1,18 @@
 // Judges one head: by a review, or by recheck where the push is a repair.
 import { unique } from '../domain/collections.ts';
-import { type Judgement, mayOverride, type ReviewNote, type RoundNote } from '../domain/pull.ts';
+import { isFromModel } from '../domain/finding.ts';
+import { allowOverride, type Judgement, type ReviewNote, type RoundNote } from '../domain/pull.ts';
 import type { Receipt } from '../domain/receipt.ts';
 import type { Recheck } from '../domain/recheck.ts';
-import { type ReviewState, stateOfReceipt } from '../domain/state.ts';
+import { NO_STATE, type ReviewState, stateOfReceipt } from '../domain/state.ts';
 import { coverageLine } from '../report/wording.ts';
 import type { Reviewed } from '../review/review.ts';
 import type { Bench } from './host.ts';
 import type { Orders } from './orders.ts';
 import { nameOf } from './pinning.ts';
 import { travellingState, whyNoLedger, withStored } from './prior.ts';
-import { openFindings, repairIn, trustedRecord } from './shortcut.ts';
+import { repairIn, trustedRecord } from './shortcut.ts';
+import { standingFindings } from './standing.ts';
 import { isSummaryCurrent, type Visit } from './visit.ts';
 
 const MOST_ROUNDS_KEPT = 4;
@@ -36,24 +38,26 @@ export interface Asking {
 export async function judge(visit: Visit, bench: Bench, orders: Orders, asking: Asking): Promise<Judged> {
   const { host, pull, conversation } = visit;
   const full = asking.full || orders.asked === 'full';
-  const reviewNow = async (more: { full?: boolean; handover?: string } = {}) => {
+  const reviewNow = async (more: { full?: boolean; handover?: string } = {}): Promise<Reviewed> => {
     const stored = await bench.stored();
-    const whyFull = whyNoLedger(conversation, pull, host.stateSecret !== undefined);
-    return bench.review({
-      prior: { ...withStored(conversation, pull, stored.prior), whyNoLedger: whyFull },
+    const prior = withStored(conversation, pull, stored.prior);
+    const reviewed = await bench.review({
+      prior: { ...prior, whyNoLedger: whyNoLedger(conversation, pull, host.stateSecret !== undefined) },
       marks: [...(asking.isPosting ? [] : stored.marks), ...orders.marks],
       intent: `${pull.title}\n\n${pull.description}`.trim(),
       full: full || more.full,
       handover: more.handover,
     });
+    return { ...reviewed, state: reviewed.state ?? stateWithoutModel(prior, reviewed.receipt) };
   };
   if (full || !asking.mayRecheck) return byReview(await reviewNow(), orders);
 
   // A rerun says again what the ladder said, since a second vote could differ.
-  const rounds = trustedRecord(visit)?.rounds ?? [];
-  if (rounds.length > 0 && isSummaryCurrent(visit) && bench.classifier) return byRound(visit, orders, rounds);
+  const { rounds = [], mergeBase } = trustedRecord(visit) ?? {};
+  const isRerun = isSummaryCurrent(visit) && mergeBase === bench.pin.mergeBase;
+  if (rounds.length > 0 && isRerun && bench.classifier) return byRound(visit, orders, rounds);
 
-  const repair = await repairIn(visit, bench);
+  const repair = await repairIn(visit, bench, orders);
   if (!repair) return byReview(await reviewNow(), orders);
   let reviewed: Reviewed | undefined;
   const review = async (more: { full: boolean; handover: string }) => {
@@ -70,29 +74,39 @@ export async function judge(visit: Visit, bench: Bench, orders: Orders, asking: 
   return { ...byReview(reviewed ?? (await reviewNow()), orders, round), recheck };
 }
 
-function byReview({ receipt, state, refusal }: Reviewed, { override, missed }: Orders, round?: RoundNote): Judged {
+/** What models have read and found is handed on as it came. */
+function stateWithoutModel(prior: ReviewState, receipt: Receipt): ReviewState {
+  const automatic = stateOfReceipt(receipt).findings.filter(({ finding }) => !isFromModel(finding));
+  return { ...prior, findings: [...prior.findings.filter(({ finding }) => isFromModel(finding)), ...automatic] };
+}
+
+function byReview(
+  { receipt, state = NO_STATE, refusal }: Reviewed,
+  { override, missed }: Orders,
+  round?: RoundNote,
+): Judged {
   const { head, verdict, findings, dismissed } = receipt;
   const judgement: Judgement = {
     ...{ head, verdict, findings, dismissed, receipt, round, missed },
     review: noteOfReview(receipt),
-    override: override && mayOverride(receipt) ? { by: override.by, at: override.at, why: override.why } : undefined,
+    override: verdict === 'incomplete' && allowOverride(findings) ? override?.given : undefined,
   };
-  return { judgement, state: state ?? stateOfReceipt(receipt), rounds: [], refusal };
+  return { judgement, state, rounds: [], refusal };
 }
 
 /** The state stays that of the last review, so that the next repair is measured from there and clears do not chain. */
-function byRound(visit: Visit, { missed }: Orders, rounds: RoundNote[]): Judged {
+function byRound(visit: Visit, orders: Orders, rounds: RoundNote[]): Judged {
   const { pull, conversation } = visit;
   const [round, review] = [rounds.at(-1), conversation.summary?.record.review];
   if (!round || !review) throw new Error('a round stands on no review');
-  const open = openFindings(visit);
+  const { open, marked } = standingFindings(visit, orders);
   const cleared = open.filter(({ key }) => round.route === 'cleared' && round.obligations.includes(key));
   const fix = { reason: 'Recheck cleared the repair.', evidence: [] };
   const judgement: Judgement = {
-    ...{ head: pull.head, review, round, missed },
+    ...{ head: pull.head, review, round, missed: orders.missed },
     verdict: round.route === 'cleared' ? 'approve' : 'request_changes',
     findings: open.filter((one) => !cleared.includes(one)).map((one) => ({ ...one, carried: true })),
-    dismissed: cleared.map((one) => ({ ...one, reason: 'fixed', fix })),
+    dismissed: [...cleared.map((one) => ({ ...one, reason: 'fixed' as const, fix })), ...marked],
   };
   return { judgement, state: travellingState(conversation, pull), rounds };
 }

@@ -19,7 +19,7 @@ export interface Orders {
   marks: Mark[];
   missed: MissReport[];
   /** Of this head on this base. */
-  override?: Override & { command: Command };
+  override?: { given: Override; command: Command };
   /** New commands that cannot be obeyed, each with why, as Markdown. */
   refused: { command: Command; why: string }[];
 }
@@ -87,7 +87,7 @@ function override(command: Command, context: Context, orders: Orders): string | 
   const passes = command.isNew ? seen : conversation.answers.find((one) => one.command === command.id)?.passes;
   if (passes?.head !== pull.head || passes.baseBranch !== pull.baseBranch)
     return `An override passes one head, and this may have been meant for another. Name it: \`/counterproof override ${pull.head.slice(0, 10)} why\`.`;
-  orders.override = { ...signatureOf(command), why: clip(rest, LONGEST_REASON), command };
+  orders.override = { given: { ...signatureOf(command), why: clip(rest, LONGEST_REASON) }, command };
   return undefined;
 }
 
@@ -96,14 +96,12 @@ function mark(command: Command, outcome: Outcome, context: Context, orders: Orde
   const id = idOf(command, pull);
   const last = conversation.summary?.record;
   const recorded = last?.marks.find((one) => one.id === id);
-  if (command.remark.isEdited) {
-    orders.marks.push(...(recorded ? [recorded] : []));
-    return undefined;
-  }
+  if (recorded) orders.marks.push(recorded);
+  if (recorded || command.remark.isEdited) return undefined;
 
   const all = findingsOf(conversation);
   const [, prefix = '', rest = ''] = (!command.thread && /^`?([0-9a-f]{6,12})\b`?(.*)$/s.exec(command.text)) || [];
-  const target = recorded ?? targetOf(command, prefix, all);
+  const target = targetOf(command, prefix, all);
   if (!target) return `Reply under a finding, or name it by its key: \`/counterproof ${outcome} KEY why\`.`;
   const { finding, mergeBase, head } = target;
   const isLimited = dismisses(outcome) && isOwnCase(command, context);
@@ -116,8 +114,8 @@ function mark(command: Command, outcome: Outcome, context: Context, orders: Orde
   );
   orders.marks.push({
     ...{ id, outcome, ...signatureOf(command), ...(note && { note }), ...(isLimited && { minorOnly: true }) },
-    ...{ findingId: finding.id, receiptId: recorded?.receiptId ?? last?.review.id ?? '', mergeBase, head, finding },
-    apartFrom: recorded?.apartFrom ?? others.map((one) => one.finding.key),
+    ...{ findingId: finding.id, receiptId: last?.review.id ?? '', mergeBase, head, finding },
+    apartFrom: others.map((one) => one.finding.key),
   });
   return undefined;
 }

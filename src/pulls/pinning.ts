@@ -23,7 +23,8 @@ export const nameOf = ({ number }: PullRequest): string => `pull/${number}`;
 export async function fetchPull(
   repository: Repository,
   pull: PullRequest,
-  conversation: Conversation,
+  conversation?: Conversation,
+
   group?: MergeGroup,
 ): Promise<PinRequest> {
   const name = nameOf(pull);
@@ -35,8 +36,8 @@ export async function fetchPull(
     [`refs/heads/${landed ? pull.defaultBranch : pull.baseBranch}`, `${name}/base`],
   ]);
   const head = group?.head ?? pull.head;
-  const last = conversation.summary?.record;
-  const earlier = [...(last ? [last.review, ...last.marks] : []), ...findingsOf(conversation)];
+  const last = conversation?.summary?.record;
+  const earlier = [...(last ? [last.review, ...last.marks] : []), ...(conversation ? findingsOf(conversation) : [])];
   const wanted = [head, ...(landed ? [landed] : []), ...earlier.flatMap((one) => [one.head, one.mergeBase])];
   await fetchIfServed(repository, unique(wanted).slice(0, MOST_EARLIER_COMMITS));
   if (!(await resolveCommit(repository, head)))

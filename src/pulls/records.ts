@@ -1,10 +1,10 @@
 // The state that travels with a pull request: format 1.
 import * as z from 'zod';
-import { isSerious, SEVERITIES } from '../domain/finding.ts';
+import { type Finding, isSerious, SEVERITIES } from '../domain/finding.ts';
 import type { Mark } from '../domain/mark.ts';
 import type { ReviewNote, RoundNote } from '../domain/pull.ts';
 import type { Ledger, Tracked } from '../domain/state.ts';
-import type { Stance } from '../forge/forge.ts';
+import type { Check, Stance } from '../forge/forge.ts';
 import { marker, type Seal } from './markers.ts';
 
 /** Of a body of 65,536 characters, this leaves enough for the words. */
@@ -16,7 +16,9 @@ export interface SummaryRecord {
   /** Tells whether a review whose answer was lost has been stored. */
   posting: string;
   head: string;
+  mergeBase: string;
   baseBranch: string;
+  outcome: Check['outcome'];
   /** What we meant to say, though the forge may have taken it only as a comment. */
   stance: Stance;
   /** The ids of the commands that have been acted on. */
@@ -79,6 +81,12 @@ export const summaryRecord = recordOf<SummaryRecord>({
 export const threadRecord = recordOf<ThreadRecord>({ tracked });
 export const answerRecord = recordOf<AnswerRecord>({ command: z.string() });
 
+/** A proof is long, and can be written again. */
+export const withoutProof = <T extends { finding: Finding }>(one: T): T => ({
+  ...one,
+  finding: { ...one.finding, proof: undefined },
+});
+
 const blocks = ({ closed, finding }: Tracked) => !closed && isSerious(finding);
 
 /** Fits the record into a body. What a thread also holds goes first, then the ledger, then the mildest findings. */
@@ -87,8 +95,8 @@ export function summaryMarker(record: SummaryRecord, threaded: ReadonlySet<strin
   const whole = { ...record, ledger: seal.secret ? record.ledger : undefined };
   const lean = {
     ...whole,
-    findings: record.findings.filter((one) => blocks(one) || (!one.closed && isUnthreaded(one))),
-    marks: record.marks.filter(isUnthreaded),
+    findings: record.findings.filter((one) => blocks(one) || (!one.closed && isUnthreaded(one))).map(withoutProof),
+    marks: record.marks.filter(isUnthreaded).map(withoutProof),
   };
   const sealed = (one: SummaryRecord) => {
     const text = marker('summary', one, seal);

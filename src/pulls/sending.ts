@@ -1,6 +1,16 @@
 // Writes that come through a 5xx or a lost answer with no twin.
 import { setTimeout as sleep } from 'node:timers/promises';
-import { Forbidden, type Forge, Refused, type Review, type ReviewDraft, type Stance, Unsure } from '../forge/forge.ts';
+import { messageOf } from '../domain/errors.ts';
+import {
+  Forbidden,
+  type Forge,
+  Missing,
+  Refused,
+  type Review,
+  type ReviewDraft,
+  type Stance,
+  Unsure,
+} from '../forge/forge.ts';
 
 const PAUSES_MS = [500, 3000];
 /** Up to this many comments, each is left out in turn to find the one that is refused. */
@@ -64,7 +74,7 @@ export async function ifAllowed(write: () => Promise<unknown>): Promise<string |
     await persist(write);
     return undefined;
   } catch (error) {
-    if (error instanceof Refused || error instanceof Forbidden) return error.message;
+    if ([Refused, Forbidden, Missing].some((kind) => error instanceof kind)) return messageOf(error);
     throw error;
   }
 }

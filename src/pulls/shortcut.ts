@@ -1,5 +1,4 @@
 import { isSerious } from '../domain/finding.ts';
-import { dismisses } from '../domain/mark.ts';
 import { CHECK_NAME } from '../domain/pull.ts';
 import { showPath } from '../domain/text.ts';
 import { barAfterFindings, barOfAnotherChange, type Footing } from '../recheck/footing.ts';
@@ -7,23 +6,22 @@ import type { Asked } from '../recheck/round.ts';
 import { mayWrite } from './commands.ts';
 import { isSameLogin } from './conversation.ts';
 import type { Bench } from './host.ts';
-import { findingsOf, travellingState } from './prior.ts';
-import type { Visit } from './visit.ts';
+import type { Orders } from './orders.ts';
+import { travellingState } from './prior.ts';
+import type { SummaryRecord } from './records.ts';
+import { standingFindings } from './standing.ts';
+import { hasNews, type Visit } from './visit.ts';
 
 /** A command from a maintainer needs the reviewer, and so does a record of the last review that cannot be trusted. */
-export function trustedRecord({ pull, conversation, commands }: Visit) {
-  const isTrusted = travellingState(conversation, pull).ledger && !commands.some(({ isNew }) => isNew);
-  return isTrusted ? conversation.summary?.record : undefined;
-}
-
-export const openFindings = ({ conversation }: Visit) =>
-  findingsOf(conversation).flatMap(({ closed, finding }) =>
-    closed || dismisses(finding.mark?.outcome) ? [] : finding,
-  );
+export const trustedRecord = (visit: Visit): SummaryRecord | undefined =>
+  travellingState(visit.conversation, visit.pull).ledger && !hasNews(visit)
+    ? visit.conversation.summary?.record
+    : undefined;
 
 export async function repairIn(
   visit: Visit,
   { objects, pin, classifier }: Bench,
+  orders: Orders,
 ): Promise<{ footing: Footing; asked: Omit<Asked, 'startedAt'> } | undefined> {
   const record = classifier && trustedRecord(visit);
   if (!record || record.review.head === pin.head) return undefined;
@@ -34,8 +32,8 @@ export async function repairIn(
     bar: await barOfAnotherChange(objects, review, pin),
   };
 
-  if (review.verdict === 'request_changes') {
-    const findings = openFindings(visit).filter(isSerious);
+  const findings = standingFindings(visit, orders).open.filter(isSerious);
+  if (review.verdict === 'request_changes' || findings.length > 0) {
     const bar = footing.bar ?? barAfterFindings(review, findings, rounds);
     const response = await repliesTo(visit, new Set(findings.map(({ key }) => key)));
     return { footing: { ...footing, review, findings, bar }, asked: { response } };
@@ -44,7 +42,7 @@ export async function repairIn(
   const failed = checks.filter(({ name, outcome }) => outcome === 'failed' && !name.startsWith(CHECK_NAME));
   if (failed.length === 0) return undefined;
   const [check, log] = [failed.map(({ name }) => name).join(', '), failed.map(({ text }) => text).join('\n\n')];
-  return { footing: { ...footing, findings: [] }, asked: { failure: { check, log: log.trim() || undefined } } };
+  return { footing: { ...footing, findings }, asked: { failure: { check, log: log.trim() || undefined } } };
 }
 
 /** What the author and the maintainers wrote under these findings. A passer-by gets no say. */

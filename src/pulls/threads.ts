@@ -2,6 +2,7 @@
 import { digest } from '../domain/digest.ts';
 import type { DismissedFinding, Finding } from '../domain/finding.ts';
 import { isRewording } from '../domain/likeness.ts';
+import { dismisses, type Mark } from '../domain/mark.ts';
 import { citedCode } from '../domain/place.ts';
 import type { Judgement } from '../domain/pull.ts';
 import type { Tracked } from '../domain/state.ts';
@@ -9,7 +10,7 @@ import { closedComment, openComment } from '../report/pull-comment.ts';
 import type { OwnThread } from './conversation.ts';
 import type { Judged } from './judge.ts';
 import { marker } from './markers.ts';
-import type { ThreadRecord } from './records.ts';
+import { type ThreadRecord, withoutProof } from './records.ts';
 import { ifAllowed } from './sending.ts';
 import type { Visit } from './visit.ts';
 
@@ -23,9 +24,9 @@ export const threadOf = (threads: OwnThread[], finding: Finding): OwnThread | un
 function recordOf(finding: Finding | DismissedFinding, tracked: Tracked): ThreadRecord {
   const reason = 'reason' in finding ? finding.reason : 'open';
   const standing = reason === 'evidence_invalid' ? 'refuted' : reason;
-  const { severity, status, title, mark, proof } = finding;
-  const shown = digest(standing, severity, status, title, mark, proof?.outcome, !tracked.closed).slice(0, 12);
-  return { format: 1, tracked, standing, shown };
+  const { severity, status, title, mark } = finding;
+  const shown = digest(standing, severity, status, title, mark, !tracked.closed).slice(0, 12);
+  return { format: 1, tracked: withoutProof(tracked), standing, shown };
 }
 
 function trackedOf({ state, judgement: { review } }: Judged, finding: Finding): Tracked {
@@ -37,17 +38,30 @@ export const bodyOfOpen = (judged: Judged, finding: Finding, canApply: boolean):
   `${openComment(finding, canApply)}\n\n${marker('finding', recordOf(finding, trackedOf(judged, finding)))}`;
 
 /** What this run says of a thread's finding. It says nothing of one that closed earlier. */
-function fateOf(thread: OwnThread, threads: OwnThread[], { findings, dismissed, receipt }: Judgement) {
-  const fate = [...findings, ...dismissed].find((one) => threadOf(threads, one) === thread);
-  if (fate || !receipt || thread.record.standing !== 'open') return fate;
-  const fix = { reason: 'It no longer stands.', evidence: [] };
-  return { ...thread.record.tracked.finding, reason: 'fixed' as const, fix };
+function fateOf(
+  thread: OwnThread,
+  threads: OwnThread[],
+  judgement: Judgement,
+  marks: Mark[],
+): Finding | DismissedFinding | undefined {
+  const fate = [...judgement.findings, ...judgement.dismissed].find((one) => threadOf(threads, one) === thread);
+  if (fate || !judgement.receipt || thread.record.standing !== 'open') return fate;
+  const { finding } = thread.record.tracked;
+  // A review drops a marked finding without a word once its code has changed.
+  const mark = marks.findLast((one) => one.finding.key === finding.key);
+  if (mark && dismisses(mark.outcome))
+    return { ...finding, reason: 'marked', mark: { outcome: mark.outcome, by: mark.by, at: mark.at, note: mark.note } };
+  return { ...finding, reason: 'fixed', fix: { reason: 'It no longer stands.', evidence: [] } };
 }
 
-export async function updateThreads({ host, pull, conversation: { threads } }: Visit, judged: Judged): Promise<void> {
+export async function updateThreads(
+  { host, pull, conversation: { threads } }: Visit,
+  judged: Judged,
+  marks: Mark[],
+): Promise<void> {
   const { forge } = host;
   for (const thread of threads) {
-    const fate: Finding | DismissedFinding | undefined = fateOf(thread, threads, judged.judgement);
+    const fate = fateOf(thread, threads, judged.judgement, marks);
     if (!fate) continue;
     const record = recordOf(fate, trackedOf(judged, fate));
     if (record.shown === thread.record.shown) continue;

@@ -17,6 +17,8 @@ export interface Visit extends Pick<Forge, 'permissionOf'> {
   logins: string[];
   conversation: Conversation;
   commands: Command[];
+  /** This run has put a verdict into the check. */
+  hasSetVerdict?: boolean;
 }
 
 export async function visit(host: Host, number: number, isPosting: boolean): Promise<Visit> {
@@ -49,3 +51,8 @@ export async function visit(host: Host, number: number, isPosting: boolean): Pro
 /** Whether our summary speaks of this head on this base. */
 export const isSummaryCurrent = ({ pull, conversation: { summary } }: Pick<Visit, 'pull' | 'conversation'>): boolean =>
   summary?.record.head === pull.head && summary.record.baseBranch === pull.baseBranch;
+
+/** Whether a command has been written, or deleted, since our summary. */
+export const hasNews = ({ commands, conversation: { summary } }: Visit): boolean =>
+  commands.some(({ isNew }) => isNew) ||
+  (summary?.record.heard ?? []).some((id) => !commands.some((one) => one.id === id));

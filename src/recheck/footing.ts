@@ -1,7 +1,7 @@
 // A shortcut must stand on a review.
 import { unique } from '../domain/collections.ts';
 import { type Finding, isFromModel, isSerious } from '../domain/finding.ts';
-import { dismisses, type Mark, type Miss } from '../domain/mark.ts';
+import { dismisses, latestMarkOn, type Mark, type Miss } from '../domain/mark.ts';
 import type { ReviewNote, RoundNote } from '../domain/pull.ts';
 import type { Receipt } from '../domain/receipt.ts';
 import type { Recheck } from '../domain/recheck.ts';
@@ -27,11 +27,8 @@ export interface Footing {
 }
 
 /** The blocking findings that nobody has dismissed since. `marks` are oldest first. */
-export function openFindingsOf({ findings }: Receipt, marks: readonly Mark[]): Finding[] {
-  const latestMarkOn = ({ key, frame }: Finding) =>
-    marks.findLast(({ finding }) => finding.key === key && finding.frame?.digest === frame?.digest);
-  return findings.filter((finding) => isSerious(finding) && !dismisses(latestMarkOn(finding)?.outcome));
-}
+export const openFindingsOf = ({ findings }: Pick<Receipt, 'findings'>, marks: readonly Mark[]): Finding[] =>
+  findings.filter((finding) => isSerious(finding) && !dismisses(latestMarkOn(finding, marks)?.outcome));
 
 type Stood = Omit<ReviewNote, 'coverage'>;
 

@@ -19,7 +19,7 @@ export function handoverFor(
   const blocks = [
     note &&
       `A maintainer returned the work with this note. Report a finding if the change does not meet it.\n${quoted(clip(note, LONGEST_QUOTE))}`,
-    check && `The change was approved, then the check "${oneLine(check)}" failed, and it has been repaired since.`,
+    check && `The check "${oneLine(check)}" failed, and the change has been repaired since.`,
     signals.length > 0 &&
       `The repair weakened these checks. Report a P1 where that hides a defect in place of mending it.\n${signals.join('\n')}`,
     unknown.length > 0 &&

@@ -28,23 +28,12 @@ function suggestionOf({ suggestion }: Finding, canApply: boolean): string[] {
     : ['Suggested replacement:', codeBlock(code)];
 }
 
-function evidenceOf({ verification, proof }: Finding): string[] {
-  const shown = proof?.outcome === 'reproduced' ? [proof.code, proof.output].flatMap((text) => text || []) : [];
+function evidenceOf({ verification }: Finding): string[] {
   const label =
     verification?.outcome === 'upheld'
       ? 'A second pass tried to disprove this, and could not'
       : 'Not settled by a second pass';
-  return [
-    ...(verification ? [folded(label, [prose(verification.reason)])] : []),
-    ...(shown.length > 0
-      ? [
-          folded(
-            'A program reproduces it',
-            shown.map((text) => codeBlock(clip(text, LONGEST_CODE))),
-          ),
-        ]
-      : []),
-  ];
+  return verification ? [folded(label, [prose(verification.reason)])] : [];
 }
 
 export const detailsOf = (finding: Finding, canApply: boolean): string[] => [

@@ -95,7 +95,7 @@ describe('posting again', () => {
     const runner = pull.runner();
     pull.world.fail({ operation: POST, status: 401, message: 'Bad credentials' });
     await expect(pull.attend({ script: both, runner })).rejects.toThrow();
-    expect(shapeOf(await pull.page())).toEqual([0, 0, 'undecided']);
+    expect(shapeOf(await pull.page())).toEqual([0, 0, 'failed']);
     await pull.attend({ runner });
     expect([pull.model.requests, shapeOf(await pull.page())]).toEqual([[], [1, 2, 'failed']]);
   });

@@ -52,6 +52,13 @@ export class Pull {
     return pull;
   }
 
+  /** For a run beside another. */
+  async withOwnModel() {
+    const other = Object.assign(new Pull(), this);
+    other.model = await fakeModel((request) => other.script(request));
+    return other;
+  }
+
   get head() {
     return this.repo.git('rev-parse', 'feature');
   }

@@ -1,7 +1,7 @@
 import * as z from 'zod';
 import type { Api } from '../api.ts';
-import { type Check, type CheckResult, Forbidden, type Forge, Refused, Unsure } from '../forge.ts';
-import { ifDenied, Missing } from '../replies.ts';
+import { type Check, type CheckResult, Forbidden, type Forge, Missing, Refused, Unsure } from '../forge.ts';
+import { ifDenied } from '../replies.ts';
 import { byId, Text } from '../shapes.ts';
 import { readStatuses, setStatus } from '../statuses.ts';
 
@@ -31,13 +31,17 @@ export function checks(api: Api): Pick<Forge, 'setCheck' | 'checks'> {
   const runsOf = (commit: string, filter = {}) =>
     api.list(`commits/${commit}/check-runs`, Runs, filter).catch(ifDenied([]));
 
+  // The list may lag behind a run that was just made.
+  const running = new Map<string, number>();
+
   async function setRun(check: Check): Promise<void> {
     const { name, commit, outcome } = check;
     const run = runOf(check);
-    const ours = (await runsOf(commit, { check_name: name }))
-      .filter((other) => other.name === name && mayBeOurs(other))
-      .sort(byId)
-      .at(-1);
+    const [key, id] = [`${commit} ${name}`, running.get(`${commit} ${name}`)];
+    if (outcome !== 'running') running.delete(key);
+    const listed = async () =>
+      (await runsOf(commit, { check_name: name })).filter((other) => other.name === name && mayBeOurs(other));
+    const ours = id ? { id, status: 'in_progress' } : (await listed()).sort(byId).at(-1);
     // A completed run cannot be reopened: it would keep its conclusion. A newer run takes its place.
     if (ours && !(outcome === 'running' && ours.status === 'completed')) {
       try {
@@ -47,7 +51,8 @@ export function checks(api: Api): Pick<Forge, 'setCheck' | 'checks'> {
         if (!isTurnedDown(error)) throw error;
       }
     }
-    await api.add('check-runs', { ...run, head_sha: commit }, z.unknown());
+    const made = await api.add('check-runs', { ...run, head_sha: commit }, z.object({ id: z.number() }).partial());
+    if (outcome === 'running' && made.id) running.set(key, made.id);
   }
 
   return {

@@ -1,0 +1,26 @@
+// A review takes minutes, in which the pull request may move and another run may post.
+import type { Review } from '../forge/forge.ts';
+import { type Pin, pin } from '../git/pin.ts';
+import { isOwn, readConversation } from './conversation.ts';
+import { fetchPull } from './pinning.ts';
+import type { Visit } from './visit.ts';
+
+export async function lookAgain(visit: Visit, judged: Pin): Promise<{ moved?: 'head' | 'base'; isRaced?: boolean }> {
+  const { host, pull, logins, seal } = visit;
+  const [now, conversation] = await Promise.all([
+    host.forge.pull(pull.number),
+    readConversation(host.forge, pull.number, logins, seal),
+  ]);
+  if (now.head !== pull.head) return { moved: 'head' };
+  if (now.baseBranch !== pull.baseBranch) return { moved: 'base' };
+  // A base that was pushed over can put more into the diff.
+  const { mergeBase } = await pin(host.repository, await fetchPull(host.repository, pull));
+  if (mergeBase !== judged.mergeBase) return { moved: 'base' };
+  return { isRaced: conversation.summary?.record.posting !== visit.conversation.summary?.record.posting };
+}
+
+/** Two runs can both find the way clear. Afterwards each sees the other's review. */
+export async function sawAnotherRun({ host, pull, logins, conversation }: Visit, posted: Review): Promise<boolean> {
+  const known = new Set([posted, ...conversation.reviews].map(({ id }) => id));
+  return (await host.forge.reviews(pull.number)).some((review) => isOwn(review, logins) && !known.has(review.id));
+}

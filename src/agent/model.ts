@@ -1,4 +1,5 @@
 import type { LanguageModel } from 'ai';
+import type { Meter } from '../domain/meter.ts';
 import { type Provider, parseModelName } from '../domain/model-name.ts';
 import type { PassFailure } from '../domain/pass.ts';
 import { type Listing, lookUp } from './catalog.ts';
@@ -8,6 +9,7 @@ import { modelFetch as fetch } from './http.ts';
 export interface ModelSettings {
   endpoints: Partial<Record<Provider, string>>;
   contextTokens?: number;
+  meter?: Meter;
 }
 
 export interface Model {
@@ -23,6 +25,7 @@ export interface Model {
   /** It may be slow, and may cut a prompt without saying so. */
   isSelfHosted: boolean;
   price: Listing['price'];
+  meter?: Meter;
   /** Shared by concurrent passes, so that all wait out one `Retry-After`, and none repeats a hopeless request. */
   standing: { pausedUntil: number; refusal?: PassFailure; rejectsOutputLimit?: true };
 }
@@ -55,6 +58,7 @@ export async function connectModel(name: string, settings: ModelSettings, env: N
     ...connection,
     mostOutputTokens,
     isSelfHosted: provider === 'compatible' || provider === 'ollama',
+    meter: settings.meter,
     standing: { pausedUntil: 0 },
   };
 }

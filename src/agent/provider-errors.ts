@@ -10,6 +10,8 @@ export interface Diagnosis extends PassFailure {
   retry?: { afterMs?: number };
   /** The server knows the output limit by another name, or allows only a lower one. */
   rejectsOutputLimit?: true;
+  /** Of credit, a quota or a rate. */
+  isLimit?: boolean;
 }
 
 // Each provider words this differently, and all use 400 or 413.
@@ -19,7 +21,7 @@ const OVERFLOW =
 const NO_TOOLS =
   /(not|n't) support (tool|function)|support tool use|(tools?|function calling).{0,20}not (supported|enabled)|enable-auto-tool-choice|requires --jinja/i;
 // These come as 429 or 400, and waiting does not help.
-const OUT_OF_CREDIT = /insufficient_quota|enforced_spend_limit_reached|credit balance is too low/i;
+const OUT_OF_CREDIT = /insufficient_quota|enforced_spend_limit_reached|credit balance is too low|usage.limit/i;
 // Google answers a bad key with 400.
 const BAD_KEY = /API_KEY_INVALID|API key not valid/i;
 
@@ -55,7 +57,7 @@ export async function diagnose(error: unknown, model: Model): Promise<Diagnosis>
       reason: `${name} does not support tools, which a review needs: name another model (${answer})`,
     };
   if (status === 402 || OUT_OF_CREDIT.test(responseBody))
-    return { kind: 'setup', reason: `the account for ${name} is out of credit (${answer})` };
+    return { kind: 'setup', reason: `the account for ${name} is out of credit (${answer})`, isLimit: true };
   if (status === 404)
     return {
       kind: 'setup',
@@ -75,6 +77,7 @@ export async function diagnose(error: unknown, model: Model): Promise<Diagnosis>
   return {
     kind: 'other',
     reason: `${name} answered ${answer}`,
+    isLimit: status === 429,
     ...(isPassing && { retry: { afterMs: askedWait(responseHeaders, responseBody) } }),
   };
 }

@@ -12,6 +12,8 @@ const MOST_ATTEMPTS = { unasked: 4, asked: 8 };
 const FIRST_BACKOFF_MS = 500;
 /** A hosted model that is silent for this long has lost the request. */
 const STALLED_MS = 600_000;
+/** Where another model can take over, a longer wait counts as a usage limit. */
+const LONGEST_METERED_WAIT_MS = 60_000;
 
 export interface Request {
   pass: string;
@@ -36,6 +38,7 @@ export async function exchange(model: Model, budget: Budget, request: Request): 
   const { attempts, ...outcome } = await sendWithRetries(model, budget, request, hold.outputTokens);
   const usage = { ...('reply' in outcome ? usageOf(model, request, outcome.reply) : NO_USAGE), modelCalls: attempts };
   hold.settle({ tokens: usage.inputTokens + usage.outputTokens, usd: usage.costUsd ?? 0 });
+  await model.meter?.spent(model.name, usage);
   return { ...outcome, usage };
 }
 
@@ -66,14 +69,19 @@ async function sendWithRetries(
       return { attempts, reply: await send(model, request, outputLimit, timeUp) };
     } catch (error) {
       if (timeUp.aborted) return { attempts, failure: budget.outOfTime };
-      const { retry, rejectsOutputLimit, ...failure } = await diagnose(error, model);
+      const { retry, rejectsOutputLimit, isLimit, ...failure } = await diagnose(error, model);
       if (rejectsOutputLimit && outputLimit !== undefined) {
         standing.rejectsOutputLimit = true;
         continue;
       }
       if (failure.kind === 'setup') standing.refusal = failure;
-      if (!retry || attempts >= (retry.afterMs === undefined ? MOST_ATTEMPTS.unasked : MOST_ATTEMPTS.asked))
-        return { attempts, failure };
+      const isLast = !retry || attempts >= (retry.afterMs === undefined ? MOST_ATTEMPTS.unasked : MOST_ATTEMPTS.asked);
+      if (model.meter && isLimit && (isLast || (retry.afterMs ?? 0) > LONGEST_METERED_WAIT_MS)) {
+        standing.refusal = { ...failure, kind: 'setup' };
+        model.meter.atLimit(model.name, failure.reason);
+        return { attempts, failure: standing.refusal };
+      }
+      if (isLast) return { attempts, failure };
       lastReason = failure.reason;
       const wait = retry.afterMs ?? FIRST_BACKOFF_MS * 2 ** (attempts - 1) * (1 + Math.random() / 4);
       standing.pausedUntil = Math.max(standing.pausedUntil, Date.now() + wait);

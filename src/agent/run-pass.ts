@@ -1,5 +1,5 @@
 import type * as z from 'zod';
-import { withoutNulls } from '../domain/collections.ts';
+import { memoize, withoutNulls } from '../domain/collections.ts';
 import { messageOf } from '../domain/errors.ts';
 import type { Judgement, PassFailure, PassOutcome, Question, Submission, Tool, ToolResult } from '../domain/pass.ts';
 import { byteLength, clip } from '../domain/text.ts';
@@ -19,6 +19,8 @@ export interface Pass<Input, Result> {
   submission: Submission<Input, Result>;
   budget: Budget;
   budgetShare?: Share;
+  /** The tools change things, so a submission counts only once the other calls of its reply have succeeded. */
+  toolsAct?: boolean;
   onToolCall?(tool: string): void;
 }
 
@@ -38,7 +40,17 @@ export async function runPass<Input, Result>(model: Model, pass: Pass<Input, Res
     const turn = await conversation.next(budget, budgetShare);
     if ('reason' in turn) return end({ failure: turn });
 
-    const judgement = await judge(turn, submission, toolsRead);
+    let room = conversation.roomBytes;
+    const resultOf = memoize(async (call: ToolCall) => {
+      const result = await runTool(pass, call, room);
+      room -= byteLength(result.text);
+      return result;
+    });
+    let hasFailedCall = false;
+    for (const call of pass.toolsAct ? turn.calls : [])
+      if (call.tool !== submission.name && !(await resultOf(call)).ok) hasFailedCall = true;
+
+    const judgement = await judge(turn, submission, toolsRead, hasFailedCall);
     if (judgement && 'accept' in judgement) return end({ result: judgement.accept });
     const isLost = !turn.calls.some((call) => tools.some(({ name }) => name === call.tool));
     if ((judgement || isLost) && ++missteps > MOST_MISSTEPS) {
@@ -52,15 +64,11 @@ export async function runPass<Input, Result>(model: Model, pass: Pass<Input, Res
     }
 
     const results: (ToolCall & ToolResult)[] = [];
-    let room = conversation.roomBytes;
     for (const call of turn.calls) {
       pass.onToolCall?.(call.tool);
       const result =
-        judgement && call.tool === submission.name
-          ? { ok: false, text: judgement.reject }
-          : await runTool(pass, call, room);
+        judgement && call.tool === submission.name ? { ok: false, text: judgement.reject } : await resultOf(call);
       if (result.ok) toolsRead.add(call.tool);
-      room -= byteLength(result.text);
       results.push({ ...call, ...result });
     }
     const last = results.at(-1);
@@ -78,6 +86,7 @@ async function judge<Input, Result>(
   { calls, wasCut }: Turn,
   submission: Submission<Input, Result>,
   toolsRead: ReadonlySet<string>,
+  hasFailedCall: boolean,
 ): Promise<Judgement<Result> | undefined> {
   const { name } = submission;
   const submitted = calls.filter(({ tool }) => tool === name);
@@ -92,6 +101,7 @@ async function judge<Input, Result>(
   if (calls.length === 0) return reject(`A reply in prose is not recorded. Call the ${name} tool.`);
   if (!call) return undefined;
   if (second) return reject(`Call ${name} once, with everything in that one call.`);
+  if (hasFailedCall) return reject(`Another call of that reply failed. Deal with it, then call ${name} again.`);
   const parsed = parseInput(submission.schema, call.input);
   return 'problem' in parsed
     ? reject(`${parsed.problem} Call ${name} again.`)

@@ -3,6 +3,7 @@ import { modelNameProblem, PROVIDERS } from '../domain/model-name.ts';
 
 import { pullRequestConfig } from './pulls.ts';
 import { recheckKeys } from './recheck.ts';
+import { taskConfig } from './tasks.ts';
 
 export const SMALLEST_CONTEXT = 8000;
 export const RESERVED_PASS_NAMES = ['general', 'verifier', 'proof', 'implementer', 'static'];
@@ -58,6 +59,7 @@ const shared = {
     })
     .optional(),
   proofs: z.boolean().optional().describe('false stops a local review from writing and running proofs.'),
+  tasks: taskConfig(model).optional(),
   concurrency: z.int().min(1).max(64).optional().describe('Passes that run at once.'),
   exclude: globs.optional().describe('Files to leave out of the diff. They are listed as excluded.'),
   rules: z
@@ -89,6 +91,7 @@ export const repositoryConfig = z.strictObject({
 export const userConfig = z.strictObject({
   ...shared,
   endpoints: z.partialRecord(z.enum(PROVIDERS), z.string()).optional().describe("A provider's address."),
+  notify: z.string().optional().describe('A command for sh -c, run when a task needs a person.'),
   sandbox: z
     .strictObject({
       env: variableNames.optional().describe('Variables that the setup and the gates get.'),

@@ -1,3 +1,4 @@
+import type { Meter } from '../domain/meter.ts';
 import type { Provider } from '../domain/model-name.ts';
 import { GENERAL_PASS, PROOF_PASS, VERIFIER_PASS } from '../domain/receipt.ts';
 import type { Thresholds } from '../domain/recheck.ts';
@@ -6,6 +7,7 @@ import { BUILT_IN_LENSES, type Lens } from './lenses.ts';
 import type { ConfigFile } from './parse.ts';
 import type { PullRequestSettings } from './pulls.ts';
 import type { GateConfig, RepositoryConfig, UserConfig } from './schema.ts';
+import { resolveTaskSettings, type TaskSettings } from './tasks.ts';
 
 export const CONFIG_PATH = '.counterproof/config.yml';
 
@@ -32,6 +34,10 @@ export interface Settings {
   limits: NonNullable<UserConfig['limits']>;
   /** What the user's own file lets into the sandbox. */
   sandbox: { env: string[]; setupEnv: string[]; read: string[] };
+  tasks: TaskSettings;
+  notify?: string;
+  /** No file sets it: a task adds it, to count what is spent under these settings. */
+  meter?: Meter;
 }
 
 export type Gate = GateConfig & Required<Pick<GateConfig, 'stage'>>;
@@ -65,6 +71,8 @@ export function resolveSettings(layers: readonly Layer[]): Settings {
     gates: (first(({ gates }) => gates) ?? []).map((gate) => ({ stage: 'handoff', ...gate })),
     limits: Object.assign({}, ...layers.toReversed().map(({ values }) => values.limits)),
     sandbox: { env: [], setupEnv: [], read: [], ...first(({ sandbox }) => sandbox) },
+    tasks: resolveTaskSettings(layers.map(({ values }) => values.tasks)),
+    notify: first(({ notify }) => notify),
   };
 }
 

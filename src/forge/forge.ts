@@ -113,13 +113,12 @@ export interface Forge {
 
   comments(pull: number): Promise<Remark[]>;
   comment(pull: number, body: string): Promise<Remark>;
-  
 
   /** Submitted reviews. */
   reviews(pull: number): Promise<Review[]>;
   /** All or nothing. It leaves no pending review behind, and clears one that a killed run left. */
   postReview(pull: number, draft: ReviewDraft): Promise<Review>;
-    editReview(pull: number, review: Review, body: string): Promise<void>;
+  editReview(pull: number, review: Review, body: string): Promise<void>;
   dismissReview(pull: number, review: Review, message: string): Promise<void>;
 
   threads(pull: number): Promise<Thread[]>;

@@ -34,6 +34,8 @@ export interface GateResult {
   wallMs: number;
   /** Missing where there is no setup, or it did not succeed. */
   setup?: 'ran' | 'cached';
+  /** It could not run because the setup failed, which the code may have caused. */
+  setupFailed?: true;
 }
 
 export const gatesFor = ({ gates }: Settings, changedPaths: string[], stage: Gate['stage']): Gate[] =>
@@ -67,11 +69,10 @@ async function runIn(area: WorkArea, request: GateRequest): Promise<Omit<GateRes
 
   const command = settings.setup?.trim();
   const setup = command ? await runSetup({ ...request, command, entries, copy, area }) : undefined;
-  if (typeof setup === 'object')
-    return couldNotRun(
-      `the setup ${setup.failure}, so the gate "${gate.name}" did not run: read its output, and mend \`setup\` or what it needs`,
-      setup.output,
-    );
+  if (typeof setup === 'object') {
+    const reason = `the setup ${setup.failure}, so the gate "${gate.name}" did not run: read its output, and mend \`setup\` or what it needs`;
+    return { ...couldNotRun(reason, setup.output), setupFailed: true };
+  }
   if (!setup) await writeCopy(objects, entries, area.folder('work'));
 
   const { exitCode, output, failure } = await runSandboxed({

@@ -29,6 +29,13 @@ export interface SetupRequest {
 /** These choose a registry or a toolchain, by their absence too. */
 const TOOL_SETTINGS = /(^|\/)(\.(npm|yarn|nvm)rc(\.yml)?|\.[\w-]+-versions?|rust-toolchain.*|\.cargo\/config.*)$/;
 
+/** Names the files that decide what a setup installs. */
+export const pinsIn = (entries: Iterable<RawEntry>): string[] =>
+  [...entries]
+    .filter(({ path }) => isLockFile(path) || TOOL_SETTINGS.test(path))
+    .map(({ path, id }) => `${path} ${id}`)
+    .sort();
+
 /** Fills `copy` with the entries as the setup leaves them. Returns the setup's result where it failed. */
 export async function runSetup(request: SetupRequest): Promise<'ran' | 'cached' | SandboxResult> {
   const { repository, objects, command, entries, copy, area, noSandbox } = request;
@@ -61,10 +68,8 @@ function keyOf({ command, entries, settings }: SetupRequest, { checkouts }: Acce
   const { readable, env } = findToolchains(process.env, checkouts);
   // Installing or upgrading a program changes its folder.
   const tools = readable.map((name) => [name, name.endsWith('/shims') ? 0 : fs.statSync(name).mtimeMs]);
-  const locks = entries.filter(({ path }) => isLockFile(path) || TOOL_SETTINGS.test(path));
   const passed = pick(process.env, [...settings.sandbox.env, ...settings.sandbox.setupEnv]);
-  const pins = locks.map(({ path, id }) => `${path} ${id}`).sort();
-  return digest(command, pins, tools, env, findRegistries(process.env), settings.sandbox, passed);
+  return digest(command, pinsIn(entries), tools, env, findRegistries(process.env), settings.sandbox, passed);
 }
 
 /** Whether the whole setup was restored. If not, `copy.home` may still have got its downloads. */

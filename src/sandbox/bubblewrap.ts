@@ -7,7 +7,7 @@ import type { Confinement, Launch } from './launch.ts';
 import { MB } from './limits.ts';
 
 // The same at every run, because a cached setup holds absolute paths, as a Python environment does.
-const FOLDER = '/sandbox/work';
+export const SANDBOX_FOLDER = '/sandbox/work';
 const HOME = '/sandbox/home';
 
 /** Settings there can hold a token, and a container often keeps its application in /usr/src. */
@@ -34,7 +34,7 @@ export function bubblewrap(confinement: Confinement): Launch {
       // --as would break Node, which reserves far more than it uses.
       ...[locate('prlimit', 'util-linux'), `--data=${limits.memoryMb * MB}`, `--nproc=${limits.processes}`, '--core=0'],
       // Only now, so that nothing with root's rights can load a library from the folder.
-      ...['--', '/bin/sh', '-c', `cd ${FOLDER} && exec "$@"`, 'sh', ...argv],
+      ...['--', '/bin/sh', '-c', `cd ${SANDBOX_FOLDER} && exec "$@"`, 'sh', ...argv],
     ],
     cwd: '/',
     home: HOME,
@@ -65,7 +65,7 @@ function mounts({ folder, home, area, readable, homes, network, user }: Confinem
     ...readable,
   ]);
   // Bubblewrap would make these for root alone.
-  const parents = unique([FOLDER, ...shown].flatMap(parentsOf));
+  const parents = unique([SANDBOX_FOLDER, ...shown].flatMap(parentsOf));
   const written = Object.entries(identityFiles(network, user)).flatMap(([name, text]) => {
     fs.writeFileSync(area.file(name), text);
     fs.chmodSync(area.file(name), 0o644);
@@ -82,8 +82,8 @@ function mounts({ folder, home, area, readable, homes, network, user }: Confinem
         : ['--ro-bind-try', name, name],
     ),
     ...written,
-    ...['--bind', home, HOME, '--bind', folder, FOLDER],
-    ...['--ro-bind', emptyLike(path.join(folder, '.git'), area), `${FOLDER}/.git`],
+    ...['--bind', home, HOME, '--bind', folder, SANDBOX_FOLDER],
+    ...['--ro-bind', emptyLike(path.join(folder, '.git'), area), `${SANDBOX_FOLDER}/.git`],
     ...homes.filter((name) => parents.includes(name) && name !== '/tmp').flatMap((name) => ['--chmod', '0111', name]),
     ...['--remount-ro', '/dev', '--remount-ro', '/'],
   ];

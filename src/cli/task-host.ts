@@ -1,0 +1,76 @@
+// Gives the loop its models, its reviews and its voice.
+import { connectModel } from '../agent/model.ts';
+import { CannotRun } from '../domain/errors.ts';
+import type { GateRun } from '../domain/recheck.ts';
+import { branchOf, type Task } from '../domain/task.ts';
+import type { Repository } from '../git/repository.ts';
+import type { Host, Panel, PullRequestDraft, Repair } from '../loop/host.ts';
+import { implementByModel } from '../loop/implementer/by-model.ts';
+import type { Round } from '../recheck/round.ts';
+import { viewOf } from '../report/task.ts';
+import type { Store } from '../store/store.ts';
+import { readConfigInForce } from './base-config.ts';
+import { atDesk, type Desk, requestAt, reviewAt } from './desk.ts';
+import { gateRunner } from './gate.ts';
+import { EXIT, type GlobalOptions, notice } from './output.ts';
+import { footingAt } from './recheck-footing.ts';
+import { runRound } from './round.ts';
+import { loadSettings } from './settings.ts';
+import { printTask } from './task-status.ts';
+
+const flagsOf = ({ options: { classifier, auditShare, contextTokens } }: Task) => ({
+  classifier,
+  auditShare,
+  contextTokens,
+});
+
+export function hostFor(repository: Repository, store: Store, options: GlobalOptions): Host {
+  const connect: Host['connect'] = (model, settings) => connectModel(model, settings, process.env);
+  const atHead = <T>(task: Task, { reviewer, ...allowance }: Panel, work: (desk: Desk) => Promise<T>) =>
+    atDesk(
+      { C: options.C, model: reviewer, ...flagsOf(task) },
+      { base: task.base, head: task.head, known: { baseName: branchOf(task.base), headName: task.branch } },
+      (desk) => work({ ...desk, settings: { ...desk.settings, ...allowance } }),
+    );
+  return {
+    ...{ repository, store, connect, openPullRequest },
+    settingsFor: async (task) => loadSettings(flagsOf(task), await readConfigInForce(repository, task.base)),
+    implement: async (assignment) => implementByModel(await connect(assignment.model, assignment.settings), assignment),
+    review: (task, panel) =>
+      atHead(task, panel, async (desk) => {
+        const startedAt = performance.now();
+        const { receipt, refusal } = await reviewAt(desk, await requestAt(desk, {}), startedAt);
+        if (refusal) throw new CannotRun(refusal);
+        return receipt;
+      }),
+    recheck: (task, panel, repair) => atHead(task, panel, (desk) => recheck(desk, task, repair)),
+    say: ({ id }, text) => notice(`[${id}] ${text}`),
+    abandon(task) {
+      printTask(viewOf({ ...task, state: 'cancelled' }, { isDriven: false }), options);
+      process.exit(options.exitZero ? EXIT.ok : EXIT.noDecision);
+    },
+  };
+}
+
+async function recheck(desk: Desk, task: Task, { from, keys, bar, ...texts }: Repair): Promise<Round> {
+  const startedAt = performance.now();
+  const footing = await footingAt(desk, from);
+  const findings = footing.findings.filter(({ key }) => keys.includes(key));
+  const nothingClaimed =
+    footing.review && findings.length === 0
+      ? ({ cause: 'no_open_findings', reason: 'the repair claims to mend no blocking finding' } as const)
+      : undefined;
+  const gate = desk.settings.gates.find(({ name }) => name === texts.failure?.check);
+  const runner = gate && (await gateRunner(desk, gate.name, task.options.noSandbox));
+  // The loop has just seen it pass on this head. Only the run with the earlier tests is still to do.
+  const passed: GateRun = { outcome: 'passed', exitCode: 0, output: '', wallMs: 0 };
+  return runRound(
+    desk,
+    { ...footing, findings, bar: bar ?? footing.bar ?? nothingClaimed },
+    { ...texts, startedAt, runGate: runner && (async (overlay) => (overlay ? runner(overlay) : passed)) },
+  );
+}
+
+async function openPullRequest({ remote, head, base }: PullRequestDraft): Promise<string> {
+  throw new CannotRun(`${head} is pushed to ${remote}, but no forge is connected: open its pull request into ${base}`);
+}

@@ -1,0 +1,77 @@
+// Commits, branches and worktrees of our own. Nothing here reads or writes a checkout's files.
+import fs from 'node:fs';
+import path from 'node:path';
+import { CannotRun } from '../domain/errors.ts';
+import { complaint, withConfig } from './process.ts';
+import type { Repository } from './repository.ts';
+
+const NETWORK = { timeoutMs: 300_000 };
+const STAND_IN = withConfig(['user.name=Counterproof', 'user.email=task@counterproof.invalid']);
+
+export interface NewCommit {
+  tree: string;
+  parent: string;
+  message: string;
+  /** Signed where the user's config asks for that. */
+  isFinal?: boolean;
+}
+
+/** In the user's name, where git knows one. */
+export async function commitTree({ git }: Repository, { tree, parent, message, isFinal }: NewCommit): Promise<string> {
+  const env = Object.fromEntries(
+    Object.entries(process.env).filter(([name]) => /^GIT_(AUTHOR|COMMITTER)_(NAME|EMAIL)$/.test(name)),
+  );
+  const [identity, signs] = await Promise.all([
+    git.run(['var', 'GIT_COMMITTER_IDENT'], { env }),
+    isFinal && git.ask(['config', '--type=bool', 'commit.gpgSign']),
+  ]);
+  const config = [...withConfig(['i18n.commitEncoding=UTF-8']), ...(identity.code === 0 ? [] : STAND_IN)];
+  const args = ['commit-tree', signs === 'true' ? '--gpg-sign' : '--no-gpg-sign', '-p', parent, tree];
+  return git.text([...config, ...args], { env, input: `${message.replaceAll('\0', '').trim()}\n` });
+}
+
+/** Compare and swap. With no `from`, the ref must not exist. */
+export async function moveRef({ git }: Repository, ref: string, to: string, from = ''): Promise<void> {
+  await git.bytes(['update-ref', '-m', 'counterproof', ref, to, from]);
+}
+
+const recordOf = ({ commonDir }: Repository, folder: string) =>
+  path.join(commonDir, 'worktrees', path.basename(folder));
+
+/** Records a worktree of the branch, and leaves `folder` for the caller to make. What it returns then links the two. */
+export async function addWorktree({ git }: Repository, folder: string, branch: string): Promise<() => void> {
+  await git.bytes(['worktree', 'add', '--quiet', '--no-checkout', '--', folder, branch]);
+  const link = fs.readFileSync(path.join(folder, '.git'));
+  fs.rmSync(folder, { recursive: true });
+  return () => fs.writeFileSync(path.join(folder, '.git'), link, { flag: 'wx' });
+}
+
+/** So that a person's `git status` there shows only what is not committed. */
+export async function resetWorktreeIndex(repository: Repository, folder: string, commit: string): Promise<void> {
+  const index = path.join(recordOf(repository, folder), 'index');
+  // A person may have pruned it.
+  if (!fs.existsSync(path.dirname(index))) return;
+  const draft = `${index}-${process.pid}`;
+  await repository.git.bytes([...withConfig(['core.splitIndex=false']), 'read-tree', commit], {
+    env: { GIT_INDEX_FILE: draft },
+  });
+  fs.renameSync(draft, index);
+}
+
+/** `git worktree remove` would run git among the files, and `prune` would take other people's worktrees along. */
+export const forgetWorktree = (repository: Repository, folder: string): void =>
+  fs.rmSync(recordOf(repository, folder), { recursive: true, force: true });
+
+export async function fetchBranch({ git }: Repository, remote: string, branch: string): Promise<void> {
+  const refspec = `+refs/heads/${branch}:refs/remotes/${remote}/${branch}`;
+  const flags = ['--quiet', '--no-tags', '--no-write-fetch-head', '--recurse-submodules=no'];
+  const result = await git.run(['fetch', ...flags, '--', remote, refspec], NETWORK);
+  if (result.code !== 0) throw new CannotRun(`cannot fetch ${branch} from ${remote}: ${complaint(result)}`);
+}
+
+/** It overwrites only what we pushed before. */
+export async function pushBranch({ git }: Repository, remote: string, commit: string, branch: string): Promise<void> {
+  const flags = ['--quiet', '--force-with-lease', '--no-follow-tags', '--recurse-submodules=no'];
+  const result = await git.run(['push', ...flags, '--', remote, `${commit}:refs/heads/${branch}`], NETWORK);
+  if (result.code !== 0) throw new CannotRun(`cannot push ${branch} to ${remote}: ${complaint(result)}`);
+}

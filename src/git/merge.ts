@@ -1,0 +1,40 @@
+import fs from 'node:fs';
+import { CannotRun } from '../domain/errors.ts';
+import { splitLines } from '../domain/text.ts';
+import { complaint } from './process.ts';
+import type { Repository } from './repository.ts';
+import { ScratchFolder } from './scratch.ts';
+import { WorkFolder } from './work-folder.ts';
+
+export interface Side {
+  commit: string;
+  /** For the conflict markers. */
+  name: string;
+}
+
+export interface Merge {
+  /** A file that conflicts is in it with its markers. */
+  tree: string;
+  /** In git's words. */
+  conflicts: string[];
+}
+
+/** A three-way merge that touches no ref and no checkout. `merge-tree --write-tree` needs git 2.38. */
+export async function mergeTrees(repository: Repository, base: string, ours: Side, theirs: Side): Promise<Merge> {
+  const scratch = new ScratchFolder();
+  try {
+    fs.mkdirSync(scratch.file('work'));
+    const folder = new WorkFolder(repository, scratch.file('git'), scratch.file('work'));
+    await folder.init(ours.commit);
+    const env = Object.fromEntries([ours, theirs].map(({ commit, name }) => [`GITHEAD_${commit}`, name]));
+    const merged = await folder.git.run(['merge-recursive', base, '--', ours.commit, theirs.commit], { env });
+    if (merged.code === 0) return { tree: await folder.record([]), conflicts: [] };
+
+    const conflicts = splitLines(merged.stdout.toString()).filter((line) => line.startsWith('CONFLICT'));
+    if (conflicts.length === 0) throw new CannotRun(`git could not merge: ${complaint(merged)}`);
+    const unmerged = (await folder.list('--unmerged')).map((row) => row.replace(/^.*?\t/, ''));
+    return { tree: await folder.record([...unmerged, ...(await folder.list('--others'))]), conflicts };
+  } finally {
+    scratch.remove();
+  }
+}

@@ -1,0 +1,53 @@
+import { Budget } from '../agent/budget.ts';
+import { runPass } from '../agent/run-pass.ts';
+import type { Settings } from '../config/settings.ts';
+import type { Finding, Verification } from '../domain/finding.ts';
+import type { Submission } from '../domain/pass.ts';
+import { VERIFIER_PASS } from '../domain/receipt.ts';
+import { quoted } from '../domain/text.ts';
+import { type Change, openChange } from '../evidence/change.ts';
+import { checkEvidence } from '../evidence/citations.ts';
+import { listChange } from '../evidence/listing.ts';
+import { readingTools } from '../evidence/tools.ts';
+import { prompt } from '../review/prompts.ts';
+import { type VerificationInput, verificationSchema } from '../review/submissions.ts';
+import type { Panel } from './host.ts';
+import { describeFinding } from './implementer/briefing.ts';
+import type { Run } from './run.ts';
+
+const conclusion = (change: Change): Submission<VerificationInput, Verification> => ({
+  name: 'submit_verification',
+  description: 'End the check with your conclusion.',
+  schema: verificationSchema,
+  async judge({ outcome, reason, evidence = [] }) {
+    const { valid, problems } = await checkEvidence(change, evidence);
+    return outcome === 'refuted' && problems.length > 0
+      ? { reject: `A refutation counts only with citations that match the source: ${problems.join('; ')}.` }
+      : { accept: { outcome, reason: await change.mask(reason), evidence: valid } };
+  },
+});
+
+/** Asks the verifier about a finding again, with the implementer's argument. Its answer is advice for the person. */
+export async function hearDispute(
+  { host, objects, task }: Run,
+  settings: Settings,
+  { reviewer, ...allowance }: Panel,
+  { finding, reason }: { finding: Finding; reason: string },
+): Promise<Verification> {
+  const change = await openChange(
+    await listChange(objects, { base: task.onto, mergeBase: task.onto, head: task.head }, []),
+  );
+  const model = await host.connect(reviewer, { ...settings, ...allowance });
+  const outcome = await runPass(model, {
+    question: {
+      pass: VERIFIER_PASS,
+      system: prompt('verifier'),
+      evidence: `## The task\n\n${quoted(task.text)}`,
+      ask: prompt('dispute', { finding: describeFinding(finding), dispute: quoted(reason) }),
+    },
+    tools: readingTools(change),
+    submission: conclusion(change),
+    budget: new Budget(allowance.budget, [model]),
+  });
+  return outcome.result ?? { outcome: 'failed', reason: outcome.failure.reason, evidence: [] };
+}

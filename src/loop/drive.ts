@@ -1,0 +1,120 @@
+// The loop. Each turn reads the record and git, takes one step and saves it, so it can be killed anywhere.
+import { CannotRun, messageOf } from '../domain/errors.ts';
+import type { Receipt } from '../domain/receipt.ts';
+import { isFinished, isUnderWay, type Task, targetName } from '../domain/task.ts';
+import { openFindingsOf } from '../recheck/footing.ts';
+import { short } from '../report/wording.ts';
+import { isLocked, lock } from '../store/lock.ts';
+import { check } from './check.ts';
+import type { Host } from './host.ts';
+import { implement } from './implement.ts';
+import { hasLanded, integrate } from './integrate.ts';
+import { review } from './review.ts';
+import { Run, Stop } from './run.ts';
+import { catchUp, hasWorktree, moveBranch, prepare, takeInEdits } from './sync.ts';
+import { lockFile } from './workspace.ts';
+
+const STEPS = { implementing: implement, checking: check, reviewing: review, integrating: integrate };
+const CANCEL_POLL_MS = 250;
+/** Long enough to outwait a `status`, which tries the lock to see whether it is held. */
+const PATIENCE_MS = 1000;
+
+export class Busy extends CannotRun {}
+
+export interface Steering {
+  /** What a person asked for. It runs with the lock held. */
+  order?(run: Run): Promise<void>;
+  /** Take no step, because another process is about to. */
+  holdsBack?: boolean;
+  patienceMs?: number;
+}
+
+/** Drives a task until it waits, lands or stops. Throws `Busy` where another process is driving it. */
+export async function steer(host: Host, id: string, steering: Steering = {}): Promise<Task> {
+  const { tasks } = host.store;
+  const file = lockFile(host.repository, id);
+  const release = await lock(file, steering.patienceMs ?? PATIENCE_MS);
+  if (!release) throw new Busy(`another process is driving task ${id}: follow it with counterproof status ${id}`);
+  let run: Run | undefined;
+  const watch = setInterval(async () => {
+    const isCancelled = (await tasks.orders(id, 'cancel')).length > 0;
+    if (isCancelled && run?.isStepping && !run.isLanding) host.abandon(run.task);
+  }, CANCEL_POLL_MS);
+  try {
+    run = new Run(host, await tasks.get(id));
+    run.workspace.folder.unlock();
+    await settle(run);
+    await steering.order?.(run);
+    while ((await settle(run)) && !steering.holdsBack) await step(run);
+  } finally {
+    clearInterval(watch);
+    run?.objects.close();
+    release();
+  }
+  // Whoever left a note while the lock was held counts on us.
+  const isUnheard = !isFinished(run.task.state) && (await tasks.orders(id, 'note')).length > run.task.notes.length;
+  return isUnheard && !isLocked(file) ? steer(host, id, { holdsBack: steering.holdsBack }) : run.task;
+}
+
+/** Takes in what has happened outside the record. Says whether there is a step to take. */
+async function settle(run: Run): Promise<boolean> {
+  const { tasks } = run.host.store;
+  const { id, state, landing, pullRequest, branch } = run.task;
+  if (isFinished(state)) {
+    if (state === 'landed' && run.workspace.exists) await moveBranch(run);
+    run.workspace.remove();
+    return false;
+  }
+  if (landing && (await hasLanded(run))) {
+    const event = pullRequest ? `Opened ${pullRequest}` : `Landed on ${targetName(run.task)} as ${short(landing)}`;
+    await run.save({ state: 'landed', head: landing, stop: undefined }, event);
+    return settle(run);
+  }
+  if ((await tasks.orders(id, 'cancel')).length > 0) {
+    if (hasWorktree(run)) await takeInEdits(run, true);
+    await run.save({ state: 'cancelled', stop: undefined }, `Cancelled. The work stays on ${branch}`);
+    return settle(run);
+  }
+  const notes = await tasks.orders(id, 'note');
+  if (notes.length > run.task.notes.length) await hearNotes(run, notes);
+  if (!isUnderWay(run.task.state) && hasWorktree(run)) await catchUp(run);
+  return isUnderWay(run.task.state);
+}
+
+/** To return the work is also to side with the findings that the verifier did not refute. */
+async function hearNotes(run: Run, notes: string[]): Promise<void> {
+  const { disputes, open, state } = run.task;
+  const standing = disputes.filter(
+    ({ verification }) => state === 'awaiting_human' && verification.outcome !== 'refuted',
+  );
+  const reopened = openFindingsOf(
+    { findings: standing.map(({ finding }) => finding) } as Receipt,
+    await run.host.store.marks(),
+  );
+  await run.save(
+    {
+      ...{ notes, state: 'implementing', approval: undefined, stop: undefined, trees: [] },
+      open: [...open, ...reopened],
+      disputes: disputes.filter((one) => !reopened.includes(one.finding)),
+    },
+    'Returned with a note',
+  );
+}
+
+async function step(run: Run): Promise<void> {
+  run.isStepping = true;
+  try {
+    const settings = await run.host.settingsFor(run.task);
+    if (!hasWorktree(run)) await prepare(run, settings);
+    await takeInEdits(run);
+    if (isUnderWay(run.task.state)) await STEPS[run.task.state](run, settings);
+  } catch (error) {
+    const { state } = run.task;
+    if (!isUnderWay(state)) throw error;
+    const reason = error instanceof CannotRun ? error.message : `unexpected error: ${messageOf(error)}`;
+    const stop = { reason, resumeAt: state, ...(error instanceof Stop && error.more) };
+    await run.save({ state: 'stopped', stop }, `Stopped: ${reason}`);
+  } finally {
+    run.isStepping = false;
+  }
+}

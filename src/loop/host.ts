@@ -1,0 +1,53 @@
+import type { Model } from '../agent/model.ts';
+import type { Settings } from '../config/settings.ts';
+import type { Receipt } from '../domain/receipt.ts';
+import type { Task } from '../domain/task.ts';
+import type { Repository } from '../git/repository.ts';
+import type { Bar } from '../recheck/ladder.ts';
+import type { Round } from '../recheck/round.ts';
+import type { Store } from '../store/store.ts';
+import type { Implementer } from './implementer/implementer.ts';
+
+/** Who reviews, and what is left to spend. */
+export interface Panel extends Pick<Settings, 'budget' | 'meter'> {
+  reviewer: string;
+}
+
+export interface Repair {
+  /** The head that it is measured from, or the review that it answers. */
+  from: string | Receipt;
+  /** Of that review's findings, those that the repair claims to mend. */
+  keys: string[];
+  /** Where it names a gate, that gate has passed on the head. */
+  failure?: { check: string; log: string };
+  response?: string;
+  note?: string;
+  bar?: Bar;
+}
+
+export interface PullRequestDraft {
+  remote: string;
+  /** Both are branches of that remote, and `head` has been pushed. */
+  base: string;
+  head: string;
+  title: string;
+  body: string;
+}
+
+/** What the loop needs from the program around it. A failure that a person can mend is a `CannotRun`. */
+export interface Host {
+  repository: Repository;
+  store: Store;
+  /** As they are now at the tip of the task's base. */
+  settingsFor(task: Task): Promise<Settings>;
+  implement: Implementer;
+  connect(model: string, settings: Settings): Promise<Model>;
+  /** Each judges `task.head`, and stores what it found. */
+  review(task: Task, panel: Panel): Promise<Receipt>;
+  recheck(task: Task, panel: Panel, repair: Repair): Promise<Round>;
+  /** Gives its address. After a restart it is called again, and must then find the one that is open. */
+  openPullRequest(draft: PullRequestDraft): Promise<string>;
+  say(task: Task, text: string): void;
+  /** Ends this process with all that it started, because another is waiting to cancel the task. */
+  abandon(task: Task): void;
+}

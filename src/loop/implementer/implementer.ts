@@ -1,0 +1,26 @@
+import type { Settings } from '../../config/settings.ts';
+import type { PassOutcome, Question, Tool } from '../../domain/pass.ts';
+import type { Answer } from '../../domain/task.ts';
+
+export interface Assignment {
+  /** `PROVIDER/ID`. */
+  model: string;
+  question: Question;
+  /** The worktree. What is in it afterwards is the work, whatever is said of it. */
+  folder: string;
+  /** Confined to that folder, and masked. */
+  tools: Tool[];
+  /** Of the findings that need an answer. */
+  keys: string[];
+  /** Its `budget` is this round's, and its `meter` has to hear of all spending and of a usage limit. */
+  settings: Settings;
+}
+
+/** Not masked. */
+export interface Handoff {
+  summary: string;
+  responses: Answer[];
+}
+
+/** Implements once. */
+export type Implementer = (assignment: Assignment) => Promise<PassOutcome<Handoff>>;

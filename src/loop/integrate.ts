@@ -1,0 +1,72 @@
+import type { Settings } from '../config/settings.ts';
+import { branchOf, remoteOf, targetName, titleOf } from '../domain/task.ts';
+import { commitTree, pushBranch } from '../git/branches.ts';
+import { land } from '../git/land.ts';
+import { isAncestor } from '../git/repository.ts';
+import { lock } from '../store/lock.ts';
+import { gatesOf, passGates } from './check.ts';
+import { rebase } from './rebase.ts';
+import { commitMessage } from './rules.ts';
+import { type Run, Stop } from './run.ts';
+import { takeInEdits } from './sync.ts';
+import { lockFile } from './workspace.ts';
+
+/** One task at a time, from its rebase to its landing, so that the gates test just what lands. */
+export async function integrate(run: Run): Promise<void> {
+  const { host } = run;
+  const file = lockFile(host.repository, 'landing');
+  let release = await lock(file, 0);
+  if (!release) await run.save({}, 'Waiting for another task to land');
+  release ??= await lock(file, Infinity);
+  try {
+    await rebase(run);
+    if (!(await isStillApproved(run))) return;
+    // Only now, as the task that landed before may have changed them.
+    const settings: Settings = await host.settingsFor(run.task);
+    if (!(await passGates(run, settings, await gatesOf(run, settings, 'integration')))) return;
+    if (await isStillApproved(run)) await deliver(run);
+  } finally {
+    run.isLanding = false;
+    release?.();
+  }
+}
+
+/** Whether the gates' and the person's verdicts are of the branch as it is now, and nobody has spoken since. */
+async function isStillApproved(run: Run): Promise<boolean> {
+  if (run.task.state !== 'integrating') return false;
+  await takeInEdits(run);
+  const { id, state, head, checked, approval, notes } = run.task;
+  if (state !== 'integrating') return false;
+  if (checked !== head || approval?.head !== head) {
+    await run.save({ state: 'checking', approval: undefined });
+    return false;
+  }
+  const { tasks } = run.host.store;
+  return (await tasks.orders(id, 'note')).length === notes.length && (await tasks.orders(id, 'cancel')).length === 0;
+}
+
+async function deliver(run: Run): Promise<void> {
+  const { host, objects, task } = run;
+  const { target, onto, branch } = task;
+  if (!target) throw new Stop(`the work has no branch to land on: take it from ${branch}`);
+  const message = commitMessage(task);
+  const tree = await objects.treeId(task.head);
+  const landing = await commitTree(host.repository, { tree, parent: onto, message, isFinal: true });
+  run.isLanding = true;
+  await run.save({ landing });
+
+  const remote = remoteOf(target);
+  if (remote) {
+    await pushBranch(host.repository, remote, landing, branch);
+    const body = message.replace(/^.*\n*/, '');
+    const draft = { remote, base: branchOf(target), head: branch, title: titleOf(task.text), body };
+    await run.save({ pullRequest: await host.openPullRequest(draft) });
+  } else if (!(await land(host.repository, objects, { ref: target, from: onto, to: landing })))
+    await run.save({}, `${targetName(task)} moved meanwhile`);
+}
+
+/** Asks git, since the process that moved the ref may not have lived to say so. */
+export async function hasLanded({ host, task: { landing, target, pullRequest } }: Run): Promise<boolean> {
+  if (!landing || !target) return false;
+  return pullRequest !== undefined || isAncestor(host.repository, landing, target);
+}

@@ -1,0 +1,60 @@
+// What a person can tell a task.
+import { CannotRun } from '../domain/errors.ts';
+import { isFinished, type Task, type TaskOptions } from '../domain/task.ts';
+import { currentUser } from '../git/history.ts';
+import { resolveCommit } from '../git/repository.ts';
+import { short } from '../report/wording.ts';
+import type { Run } from './run.ts';
+import { requireCast } from './start.ts';
+import { hasWorktree, takeInEdits } from './sync.ts';
+
+/** `seen` is the revision that the person has read. With it they may also overrule a stop, but never a gate. */
+export async function approve(run: Run, seen?: string): Promise<void> {
+  const { repository } = run.host;
+  const { id, state, head, checked, approval, target, branch, stop } = run.task;
+  if (state === 'landed') return;
+  if (state === 'cancelled') throw new CannotRun(`task ${id} was cancelled`);
+  if (approval?.head === head) return resume(run);
+  if (seen !== undefined && (await resolveCommit(repository, seen)) !== head)
+    throw new CannotRun(`task ${id} is at ${short(head)}, and not at ${seen}: read it with counterproof diff ${id}`);
+  if (state !== 'awaiting_human' && !(state === 'stopped' && checked === head && seen !== undefined)) {
+    const overrule = stop && checked === head ? `. To land it as it is, add --head ${short(head)}` : '';
+    throw new CannotRun(
+      `task ${id} is ${state}, and does not wait for approval: see counterproof status ${id}${overrule}`,
+    );
+  }
+  if (!target) throw new CannotRun(`the review was not of a local branch, so take the repair from ${branch} yourself`);
+
+  const by = await currentUser(repository);
+  const given = { head, by, at: new Date().toISOString() };
+  if (hasWorktree(run)) await takeInEdits(run);
+  if (run.task.head !== head) return run.save({}, 'Not approved: it has changed since it was shown');
+  await run.save(
+    { state: 'integrating', approval: given, stop: undefined, roundFrom: undefined },
+    `${by} approved ${short(head)}`,
+  );
+}
+
+export async function resume(run: Run): Promise<void> {
+  if (run.task.state === 'awaiting_human' && hasWorktree(run)) await takeInEdits(run);
+  const { stop } = run.task;
+  if (stop) await run.save({ state: stop.resumeAt, stop: undefined }, 'Resumed');
+}
+
+export type OptionChanges = Partial<Omit<TaskOptions, 'budget'>> & { budget: Partial<TaskOptions['budget']> };
+
+/** What is not given stays as the task remembers it. */
+export function withChanges(options: TaskOptions, { budget, ...rest }: OptionChanges): TaskOptions {
+  const given = <T extends object>(values: T) => JSON.parse(JSON.stringify(values)) as T;
+  return { ...options, ...given(rest), budget: { ...options.budget, ...given(budget) } };
+}
+
+export async function changeOptions(run: Run, options: TaskOptions): Promise<void> {
+  if (isFinished(run.task.state)) return;
+  requireCast({ ...run.task, options });
+  await run.save({ options });
+}
+
+export function refuseIfFinished({ id, state }: Task): void {
+  if (isFinished(state)) throw new CannotRun(`task ${id} ${state === 'landed' ? 'has landed' : 'was cancelled'}`);
+}

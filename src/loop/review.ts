@@ -1,0 +1,139 @@
+import type { Settings } from '../config/settings.ts';
+import { unique } from '../domain/collections.ts';
+import { CannotRun } from '../domain/errors.ts';
+import type { Finding } from '../domain/finding.ts';
+import { PROOF_PASS, type Receipt } from '../domain/receipt.ts';
+import type { Recheck } from '../domain/recheck.ts';
+import type { Task } from '../domain/task.ts';
+import { count, oneLine, showPath } from '../domain/text.ts';
+import { openFindingsOf } from '../recheck/footing.ts';
+import type { Round } from '../recheck/round.ts';
+import { unfinishedPasses, verdictReason } from '../report/wording.ts';
+import { hearDispute } from './dispute.ts';
+import type { Panel, Repair } from './host.ts';
+import { budgetAdvice, chooseReviewer, isDisputed, whyNobody } from './rules.ts';
+import { type Run, Stop } from './run.ts';
+
+export async function review(run: Run, settings: Settings): Promise<void> {
+  const { host } = run;
+  if (run.task.checked !== run.task.head) return run.save({ state: 'checking' });
+  await hearDisputes(run, settings);
+
+  const { task } = run;
+  const repair = repairOf(task, task.reviewId ? await host.store.findReceipt(task.reviewId) : undefined);
+  const { recheck, review: receipt } = await withReviewer(run, settings, async (panel): Promise<Partial<Round>> => {
+    await run.save({}, repair ? 'Rechecking the repair' : `${panel.reviewer} is reviewing`);
+    return repair ? host.recheck(task, panel, repair) : { review: await host.review(task, panel) };
+  });
+  const cautions = unique([...task.cautions, ...cautionsOf(recheck)]);
+  if (receipt) return afterReview(run, receipt, cautions);
+  if (recheck?.route === 'cleared') return run.save({ cautions, ...forPerson(task) }, `Cleared: ${recheck.reason}`);
+  const returned = { by: 'reviewer', reason: recheck?.reason ?? 'the recheck reached no decision' } as const;
+  await run.save(
+    { cautions, returned, open: task.open.filter(isOwed(task)), answers: [], state: 'implementing' },
+    `Returned: ${returned.reason}`,
+  );
+}
+
+/** One that is at its usage limit hands over to the next. */
+async function withReviewer<T>(run: Run, settings: Settings, work: (panel: Panel) => Promise<T>): Promise<T> {
+  for (;;) {
+    const reviewer = chooseReviewer(run.task, run.atLimit);
+    if (!reviewer) throw new Stop(whyNobody('reviewer', run.atLimit));
+    try {
+      const result = await work({ reviewer, ...run.allowance(settings.budget) });
+      if (!run.atLimit.has(reviewer)) return result;
+    } catch (error) {
+      if (!(error instanceof CannotRun && run.atLimit.has(reviewer))) throw error;
+    }
+    await run.save({}, `${reviewer} is at its usage limit`);
+  }
+}
+
+async function hearDisputes(run: Run, settings: Settings): Promise<void> {
+  const { open, answers } = run.task;
+  for (const finding of open.filter(({ key }) => isDisputed(answers, key)).filter(isOwed(run.task))) {
+    const dispute = { finding, reason: answers.find(({ key }) => key === finding.key)?.reason ?? '' };
+    const verification = await withReviewer(run, settings, (panel) => hearDispute(run, settings, panel, dispute));
+    await run.save(
+      { disputes: [...run.task.disputes, { ...dispute, verification }] },
+      `Disputed: ${oneLine(finding.title)} (verifier: ${verification.outcome})`,
+    );
+  }
+}
+
+/** Whether a finding is the implementer's to answer, and not the person's. */
+const isOwed =
+  ({ disputes, leftAlone }: Task) =>
+  ({ key }: Finding) =>
+    !leftAlone.includes(key) && !disputes.some(({ finding }) => finding.key === key);
+
+/** `undefined` where the head answers nothing, and simply needs a review. */
+function repairOf(task: Task, last: Receipt | undefined): Repair | undefined {
+  const { open, answers, failure, cleared, isEdited, notes, notesReviewed } = task;
+  const keys = open.filter(isOwed(task)).map(({ key }) => key);
+  const note = notes.slice(notesReviewed).join('\n') || undefined;
+  const unread = isEdited ? 'somebody else has edited the branch' : 'no review has passed this change yet';
+  const bar = { cause: 'first_review', reason: unread } as const;
+  if (last && (open.length > 0 || note)) {
+    const response = answers.map(({ key, outcome, reason }) => `${key} ${outcome}: ${reason}`).join('\n');
+    return { from: last, keys, note, response: response || task.summary, bar: isEdited ? bar : undefined };
+  }
+  if (!failure) return undefined;
+  const { head, ...failed } = failure;
+  return { from: cleared ?? head, keys, note, failure: failed, bar: isEdited || !cleared ? bar : undefined };
+}
+
+/** A reviewer may let these pass. The person hears of them all the same. */
+function cautionsOf(recheck: Recheck | undefined): string[] {
+  const signals = recheck?.guard?.signals.filter(({ certain }) => !certain) ?? [];
+  return [
+    ...signals.map(({ kind, path, message }) => `A repair weakened a check in ${showPath(path)} (${kind}): ${message}`),
+    ...(recheck?.approvedTests?.outcome === 'failed'
+      ? ['A repair passes its gate only with the tests that it changed.']
+      : []),
+  ];
+}
+
+const dealtWith = ({ notes }: Task) => ({
+  answers: [],
+  failure: undefined,
+  isEdited: false,
+  notesReviewed: notes.length,
+});
+
+const forPerson = (task: Task): Partial<Task> => ({
+  ...dealtWith(task),
+  ...{ open: [], owedGates: [], cleared: task.head, state: 'awaiting_human' },
+});
+
+async function afterReview(run: Run, receipt: Receipt, cautions: string[]): Promise<void> {
+  const { task, host } = run;
+  if (receipt.head !== task.head) throw new Error(`review ${receipt.id} is of another commit`);
+  const open = openFindingsOf(receipt, await host.store.marks()).filter(isOwed(task));
+  const disputes = task.disputes.filter(({ finding }) => receipt.findings.some(({ key }) => key === finding.key));
+  const isShown = ({ key }: Finding) =>
+    [...open, ...disputes.map(({ finding }) => finding)].some((one) => one.key === key);
+  const known = { reviewId: receipt.id, cautions, disputes, remarks: receipt.findings.filter((one) => !isShown(one)) };
+  const isWhole =
+    receipt.states.includes('reviewed') &&
+    receipt.passes.every(({ name, status }) => status === 'completed' || name === PROOF_PASS);
+
+  // A finding whose verifier failed has not been checked, and is no reason to change the code.
+  if (open.some(({ status }) => isWhole || status === 'verified')) {
+    const returned = {
+      by: 'reviewer',
+      reason: `review ${receipt.id} has ${count(open.length, 'open finding')}`,
+    } as const;
+    const notesReviewed = isWhole ? task.notes.length : task.notesReviewed;
+    return run.save(
+      { ...known, ...dealtWith(task), notesReviewed, open, returned, cleared: undefined, state: 'implementing' },
+      `Returned: ${returned.reason}`,
+    );
+  }
+  if (isWhole) return run.save({ ...known, ...forPerson(task) }, `Reviewed: ${verdictReason(receipt)}`);
+  await run.save({ ...known, cleared: undefined });
+  const advice = receipt.states.includes('budget_exhausted') ? [budgetAdvice(run.task)] : [];
+  const details = [verdictReason(receipt), ...unfinishedPasses(receipt), ...advice];
+  throw new Stop(`review ${receipt.id} is incomplete: ${details.join('. ')}`);
+}

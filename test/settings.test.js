@@ -5,7 +5,7 @@ import { parse } from 'yaml';
 import { parseConfig } from '../src/config/parse.ts';
 import { repositoryConfig, repositoryJsonSchema } from '../src/config/schema.ts';
 import { resolveSettings } from '../src/config/settings.ts';
-import { CONFIG_TEMPLATE } from '../src/config/template.ts';
+import { configTemplate } from '../src/config/template.ts';
 import { globMatcher } from '../src/domain/paths.ts';
 import { cli, review, statuses } from './support/cli.js';
 import { FAULTY, FINDING, faultyRepo, SOUND } from './support/fixtures.js';
@@ -48,8 +48,8 @@ describe('a settings file', () => {
   });
 
   it('has a template whose every example is valid, by our rules and by the JSON Schema', () => {
-    const uncommented = CONFIG_TEMPLATE.replace(/^# (?=\w+:( \S+)?$|\s)/gm, '');
-    expect(layer(CONFIG_TEMPLATE).values).toEqual({});
+    const uncommented = configTemplate().replace(/^# (?=\w+:( \S+)?$|\s)/gm, '');
+    expect(layer(configTemplate()).values).toEqual({});
     expect(settingsOf(uncommented).lenses.map(({ name }) => name)).toEqual(['security', 'data', 'api']);
     const isValid = new Ajv().compile(repositoryJsonSchema());
     expect([isValid(parse(uncommented)), isValid({ exlude: [] })]).toEqual([true, false]);

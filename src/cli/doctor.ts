@@ -1,16 +1,20 @@
 import type { Model } from '../agent/model.ts';
 import { probeModel } from '../agent/probe.ts';
+import type { Settings } from '../config/settings.ts';
 import { unique } from '../domain/collections.ts';
 import { CannotRun } from '../domain/errors.ts';
 import { HOW_TO_NAME_A_MODEL } from '../domain/model-name.ts';
+import type { TaskOptions } from '../domain/task.ts';
 import { count } from '../domain/text.ts';
 import { gitVersion, OLDEST_GIT, openRepository } from '../git/repository.ts';
+import { requireCast } from '../loop/start.ts';
 import { inert, painter } from '../report/terminal-text.ts';
 import { probeSandbox } from '../sandbox/sandbox.ts';
 import { openLocalStore } from '../store/sqlite.ts';
 import { readConfigInForce, workingCopyNotice } from './base-config.ts';
 import { EXIT, type GlobalOptions, printJson, usesColor } from './output.ts';
 import { connectModels, loadSettings, type SettingFlags } from './settings.ts';
+import { checkOptions, defaultOptions } from './task-options.ts';
 
 interface Options extends GlobalOptions, SettingFlags {
   base?: string;
@@ -76,6 +80,13 @@ async function examine(options: Options): Promise<Check[]> {
   checks.push(await examineSandbox(Boolean(settings?.gates.length)));
   if (!settings) return checks;
 
+  if (settings.tasks.implementer.length > 0)
+    await attempt(
+      'tasks',
+      () => checkTaskModels(settings),
+      ({ implementers, reviewers }) => `${implementers.join(', ')} can be reviewed by ${reviewers.join(', ')}`,
+    );
+
   const connect = async () => {
     if (settings.models.size === 0) throw new CannotRun(`none is named. ${HOW_TO_NAME_A_MODEL}`);
     return unique((await connectModels(settings)).values());
@@ -84,6 +95,14 @@ async function examine(options: Options): Promise<Check[]> {
     all.map(({ name, endpoint }) => `${name} at ${endpoint.baseUrl}`).join(', '),
   );
   return [...checks, ...(await Promise.all((models ?? []).map(examineModel))).flat()];
+}
+
+async function checkTaskModels(settings: Settings): Promise<TaskOptions> {
+  const options = defaultOptions(settings);
+  // The sandbox has a check of its own.
+  await checkOptions({ ...options, noSandbox: true }, settings);
+  requireCast({ options, authors: [] });
+  return options;
 }
 
 async function requireGit(): Promise<string> {

@@ -2,9 +2,10 @@ import fs from 'node:fs';
 import path from 'node:path';
 import { createInterface } from 'node:readline/promises';
 import { addressFor, keyFor } from '../agent/endpoints.ts';
+import { asYaml, type Proposal, propose } from '../config/propose.ts';
 import { repositoryJsonSchema } from '../config/schema.ts';
 import { CONFIG_PATH } from '../config/settings.ts';
-import { CONFIG_TEMPLATE, SCHEMA_FILE } from '../config/template.ts';
+import { configTemplate, SCHEMA_FILE } from '../config/template.ts';
 import { CannotRun } from '../domain/errors.ts';
 import { HOW_TO_NAME_A_MODEL, PROVIDERS, parseModelName } from '../domain/model-name.ts';
 import { openRepository } from '../git/repository.ts';
@@ -27,11 +28,14 @@ export async function run(options: Options): Promise<number> {
   const model = chosen ?? saved;
 
   const notes = model ? saveModel(model, options.baseUrl) : [HOW_TO_NAME_A_MODEL];
-  const written = repository.workTree ? writeRepositoryFiles(repository.workTree) : [];
+  const { workTree } = repository;
+  const proposal = propose((name) => (workTree ? readEntry(path.join(workTree, name)) : undefined));
+  const written = workTree ? writeRepositoryFiles(workTree, proposal) : [];
+  if (workTree && proposal.gates.length > 0) notes.push(...proposalNotes(workTree, proposal, written));
   const staleConfig = workingCopyNotice(repository, await readConfigInForce(repository));
   if (staleConfig) notes.push(staleConfig);
 
-  if (options.json) printJson({ model: model ?? null, userConfig: userConfigPath(), written, notes });
+  if (options.json) printJson({ model: model ?? null, userConfig: userConfigPath(), written, proposal, notes });
   else process.stdout.write(`${inert([...written.map((file) => `Wrote ${file}`), ...notes].join('\n'))}\n`);
   return EXIT.ok;
 }
@@ -67,8 +71,22 @@ function saveModel(model: string, baseUrl?: string): string[] {
   ];
 }
 
+/** A link could lead anywhere, so it counts as absent. */
+function readEntry(file: string): string | undefined {
+  const stat = fs.lstatSync(file, { throwIfNoEntry: false });
+  if (stat?.isFile()) return new TextDecoder().decode(fs.readFileSync(file));
+  return stat?.isDirectory() ? '' : undefined;
+}
+
+function proposalNotes(workTree: string, proposal: Proposal, written: string[]): string[] {
+  const lines = asYaml(proposal).trimEnd().replace(/^/gm, '  ');
+  if (written.includes(CONFIG_PATH)) return [`It proposes these gates. Check them before you commit it:\n${lines}`];
+  const hasGates = /^gates\s*:/m.test(readEntry(path.join(workTree, CONFIG_PATH)) ?? '');
+  return hasGates ? [] : [`${CONFIG_PATH} has no gates. You could add:\n${lines}`];
+}
+
 /** An existing config is never touched. The schema is ours, and follows the installed version. */
-function writeRepositoryFiles(workTree: string): string[] {
+function writeRepositoryFiles(workTree: string, proposal: Proposal): string[] {
   const schemaPath = path.posix.join(path.dirname(CONFIG_PATH), SCHEMA_FILE);
   const entry = (file: string) => fs.lstatSync(path.join(workTree, file), { throwIfNoEntry: false });
   // A checkout can hold a link that leads anywhere.
@@ -76,7 +94,9 @@ function writeRepositoryFiles(workTree: string): string[] {
   if (link) throw new CannotRun(`${link} is a symbolic link, and init does not write through one`);
 
   const files = {
-    ...(!entry(CONFIG_PATH) && { [CONFIG_PATH]: CONFIG_TEMPLATE }),
+    ...(!entry(CONFIG_PATH) && {
+      [CONFIG_PATH]: configTemplate(proposal.gates.length > 0 ? asYaml(proposal) : undefined),
+    }),
     [schemaPath]: `${JSON.stringify(repositoryJsonSchema(), null, 2)}\n`,
   };
   fs.mkdirSync(path.join(workTree, path.dirname(CONFIG_PATH)), { recursive: true });

@@ -1,7 +1,12 @@
 export const SCHEMA_FILE = 'config.schema.json';
 
-/** Everything is commented out, so the file changes nothing until someone edits it. */
-export const CONFIG_TEMPLATE = `# yaml-language-server: $schema=./${SCHEMA_FILE}
+const EXAMPLE_GATES = `# setup: npm ci
+# gates:
+#   - { name: unit, run: npm test }
+`;
+
+/** All but the proposed gates is commented out. */
+export const configTemplate = (gates = EXAMPLE_GATES): string => `# yaml-language-server: $schema=./${SCHEMA_FILE}
 #
 # Counterproof reads this file as it is at the tip of the base branch, so an edit counts once it is merged.
 # Keys and endpoints never go here.
@@ -33,9 +38,11 @@ export const CONFIG_TEMPLATE = `# yaml-language-server: $schema=./${SCHEMA_FILE}
 #     prompt: Would a client written for the previous version of this API break?
 
 # The project's own checks, which run in a sandbox. The setup runs first, with the network.
-# setup: npm ci
-# gates:
-#   - { name: unit, run: npm test }
+${gates}
+# Who implements a task, and who reviews it. They must be of different families.
+# tasks:
+#   implementer: openai/gpt-5.6
+#   reviewer: anthropic/claude-sonnet-5-5
 
 # Limits for one review. When one is reached, the review is incomplete.
 # budget:

@@ -130,5 +130,5 @@ export const targetName = ({ target, onto }: Task): string => (target ? branchOf
 export function titleOf(text: string): string {
   const [first = ''] = text.trim().split('\n');
   const title = first.replace(/^#+\s*/, '').trim();
-  return title.length <= 72 ? title : `${title.slice(0, 71).replace(/\s+\S*$|[\ud800-\udbff]$/, '')}…`;
+  return title.length <= 80 ? title : `${title.slice(0, 72).replace(/\s+\S*$|[\ud800-\udbff]$/, '')}…`;
 }

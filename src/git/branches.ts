@@ -35,6 +35,12 @@ export async function moveRef({ git }: Repository, ref: string, to: string, from
   await git.bytes(['update-ref', '-m', 'counterproof', ref, to, from]);
 }
 
+/** For a branch that is ours alone, after a git that was moving it was killed. */
+export const unlockBranch = ({ commonDir }: Repository, branch: string): void => {
+  const file = path.join(commonDir, 'refs', 'heads', `${branch}.lock`);
+  if (fs.existsSync(file)) fs.rmSync(file);
+};
+
 const recordOf = ({ commonDir }: Repository, folder: string) =>
   path.join(commonDir, 'worktrees', path.basename(folder));
 

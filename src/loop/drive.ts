@@ -2,6 +2,7 @@
 import { CannotRun, messageOf } from '../domain/errors.ts';
 import type { Receipt } from '../domain/receipt.ts';
 import { isFinished, isUnderWay, type Task, targetName } from '../domain/task.ts';
+import { unlockBranch } from '../git/branches.ts';
 import { openFindingsOf } from '../recheck/footing.ts';
 import { short } from '../report/wording.ts';
 import { isLocked, lock } from '../store/lock.ts';
@@ -9,9 +10,10 @@ import { check } from './check.ts';
 import type { Host } from './host.ts';
 import { implement } from './implement.ts';
 import { hasLanded, integrate } from './integrate.ts';
+import { hasWorktree, prepare } from './prepare.ts';
 import { review } from './review.ts';
 import { Run, Stop } from './run.ts';
-import { catchUp, hasWorktree, moveBranch, prepare, takeInEdits } from './sync.ts';
+import { catchUp, moveBranch, takeInEdits } from './sync.ts';
 import { lockFile } from './workspace.ts';
 
 const STEPS = { implementing: implement, checking: check, reviewing: review, integrating: integrate };
@@ -43,6 +45,7 @@ export async function steer(host: Host, id: string, steering: Steering = {}): Pr
   try {
     run = new Run(host, await tasks.get(id));
     run.workspace.folder.unlock();
+    unlockBranch(host.repository, run.task.branch);
     await settle(run);
     await steering.order?.(run);
     while ((await settle(run)) && !steering.holdsBack) await step(run);

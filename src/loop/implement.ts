@@ -10,9 +10,9 @@ import { briefImplementer } from './implementer/briefing.ts';
 import type { Handoff } from './implementer/implementer.ts';
 import { implementerTools } from './implementer/tools.ts';
 import { View } from './implementer/view.ts';
+import { refreshSetup } from './prepare.ts';
 import { budgetAdvice, chooseImplementer, commitMessage, stall, whyNobody } from './rules.ts';
 import { type Run, Stop } from './run.ts';
-import { refreshSetup } from './sync.ts';
 
 const LONGEST_SUMMARY = 4000;
 

@@ -1,4 +1,3 @@
-import type { Settings } from '../config/settings.ts';
 import { branchOf, remoteOf, targetName, titleOf } from '../domain/task.ts';
 import { commitTree, pushBranch } from '../git/branches.ts';
 import { land } from '../git/land.ts';
@@ -22,7 +21,7 @@ export async function integrate(run: Run): Promise<void> {
     await rebase(run);
     if (!(await isStillApproved(run))) return;
     // Only now, as the task that landed before may have changed them.
-    const settings: Settings = await host.settingsFor(run.task);
+    const settings = await host.settingsFor(run.task);
     if (!(await passGates(run, settings, await gatesOf(run, settings, 'integration')))) return;
     if (await isStillApproved(run)) await deliver(run);
   } finally {
@@ -51,6 +50,7 @@ async function deliver(run: Run): Promise<void> {
   if (!target) throw new Stop(`the work has no branch to land on: take it from ${branch}`);
   const message = commitMessage(task);
   const tree = await objects.treeId(task.head);
+  if (tree === (await objects.treeId(onto))) throw new Stop('there is no change to land: cancel the task');
   const landing = await commitTree(host.repository, { tree, parent: onto, message, isFinal: true });
   run.isLanding = true;
   await run.save({ landing });

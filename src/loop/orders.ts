@@ -4,9 +4,10 @@ import { isFinished, type Task, type TaskOptions } from '../domain/task.ts';
 import { currentUser } from '../git/history.ts';
 import { resolveCommit } from '../git/repository.ts';
 import { short } from '../report/wording.ts';
+import { hasWorktree } from './prepare.ts';
 import type { Run } from './run.ts';
 import { requireCast } from './start.ts';
-import { hasWorktree, takeInEdits } from './sync.ts';
+import { takeInEdits } from './sync.ts';
 
 /** `seen` is the revision that the person has read. With it they may also overrule a stop, but never a gate. */
 export async function approve(run: Run, seen?: string): Promise<void> {

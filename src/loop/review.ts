@@ -2,6 +2,7 @@ import type { Settings } from '../config/settings.ts';
 import { unique } from '../domain/collections.ts';
 import { CannotRun } from '../domain/errors.ts';
 import type { Finding } from '../domain/finding.ts';
+import { addUsage, NO_USAGE } from '../domain/pass.ts';
 import { PROOF_PASS, type Receipt } from '../domain/receipt.ts';
 import type { Recheck } from '../domain/recheck.ts';
 import type { Task } from '../domain/task.ts';
@@ -25,6 +26,12 @@ export async function review(run: Run, settings: Settings): Promise<void> {
     await run.save({}, repair ? 'Rechecking the repair' : `${panel.reviewer} is reviewing`);
     return repair ? host.recheck(task, panel, repair) : { review: await host.review(task, panel) };
   });
+  if (recheck?.classifier) {
+    const { inputTokens, costUsd } = recheck.classifier;
+    await run.save({
+      usage: addUsage(run.task.usage, { ...NO_USAGE, inputTokens: inputTokens ?? 0, costUsd: costUsd ?? 0 }),
+    });
+  }
   const cautions = unique([...task.cautions, ...cautionsOf(recheck)]);
   if (receipt) return afterReview(run, receipt, cautions);
   if (recheck?.route === 'cleared') return run.save({ cautions, ...forPerson(task) }, `Cleared: ${recheck.reason}`);

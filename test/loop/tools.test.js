@@ -66,7 +66,12 @@ it('masks secrets in reads, output and the diff, and writes no mask', async () =
   const [token, key] = [githubToken(), privateKey()];
   const repo = project(
     {},
-    { 'ci.md': `token = "${token}"\r\nretries = 1\r\n`, '.env': 'DB_PASSWORD=plainword\n', 'key.pem': key },
+    {
+      'ci.md': `token = "${token}"\r\nretries = 1\r\n`,
+      '.env': 'DB_PASSWORD=plainword\n',
+      '.pgpass': 'db:5432:shop:me:otherword\n',
+      'key.pem': key,
+    },
   );
   const { cp, task, results, model } = await calling(repo, [
     write('ci.md', 'token = "[MASKED_SECRET]"\n'),
@@ -75,14 +80,15 @@ it('masks secrets in reads, output and the diff, and writes no mask', async () =
     write('.env'),
     edit('ci.md', 'retries = 1\n', 'retries = 2\nwait = 3\n'),
     ['read_file', { path: 'ci.md' }],
-    sh('cat c*; cut -d= -f2 .e*; sed -n 3p k*'),
+    sh('cat c* .p*; cut -d= -f2 .e*; sed -n 3p k*'),
   ]);
   expect(results.map((text) => text.startsWith('Error:'))).toEqual([true, true, true, true, false, false, false]);
-  expect(results[6].match(/\[MASKED_SECRET\]/g)).toHaveLength(3);
+  expect(results[6].match(/\[MASKED_SECRET\]/g)).toHaveLength(4);
   expect(repo.git('show', `${task.head}:ci.md`)).toBe(`token = "${token}"\r\nretries = 2\r\nwait = 3`);
   const { diff } = await cp.diff(task.id);
   expect(diff).toContain(' token = "[MASKED_SECRET]"\r\n-retries = 1\r\n+retries = 2\r\n');
-  for (const secret of [token, 'plainword', key.split('\n')[2]]) expect(model.seen + diff).not.toContain(secret);
+  for (const secret of [token, 'plainword', 'otherword', key.split('\n')[2]])
+    expect(model.seen + diff).not.toContain(secret);
 });
 
 it('lets git run nothing that the work names, up to the landing', async () => {

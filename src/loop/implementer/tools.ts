@@ -21,7 +21,7 @@ export async function implementerTools(workspace: Workspace, view: View, shell: 
     ...first,
     async run(input: unknown, mostBytes: number) {
       const result = await ((await view.now()).tools[index] ?? first).run(input, mostBytes);
-      await view.learnFrom(result.text);
+      await view.learnFrom(first.name === 'find_files' ? '' : result.text);
       return { ...result, text: view.maskSource(result.text) };
     },
   }));

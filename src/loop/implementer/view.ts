@@ -3,7 +3,9 @@ import { type Change, openChange } from '../../evidence/change.ts';
 import { listChange } from '../../evidence/listing.ts';
 import { readingTools } from '../../evidence/tools.ts';
 import type { ObjectStore } from '../../git/objects.ts';
+import { MODES } from '../../git/tree.ts';
 import type { WorkFolder } from '../../git/work-folder.ts';
+import { SANDBOX_FOLDER } from '../../sandbox/bubblewrap.ts';
 import { isCredentialFile } from '../../secrets/credential-files.ts';
 import { KnownSecrets, MASK } from '../../secrets/known-secrets.ts';
 import { withoutOwnKeys } from '../../secrets/own-keys.ts';
@@ -18,6 +20,9 @@ const SHORTEST_SECRET = 6;
 export class View {
   private current?: Promise<{ change: Change; tools: Tool[] }>;
   private readonly known = new KnownSecrets();
+  private readonly learnt = new Set<string>();
+  /** Of credential files, whose form no scanner may know. */
+  private readonly lines = new Set<string>();
   private readonly values = new Set<string>();
 
   constructor(
@@ -36,14 +41,21 @@ export class View {
     this.current = undefined;
   }
 
-  /** Learns the secrets of the credential files, and of the files that `text` names. */
+  /** Learns the secrets of the credential files, and of the files that `text` is or names. */
   async learnFrom(text: string): Promise<void> {
+    const words = text.match(/[^\s'"`:,;()<>|=]+/g) ?? [];
+    const named = new Set([text, ...words.map((word) => word.replace(`${SANDBOX_FOLDER}/`, '').replace(/^\.\//, ''))]);
     const { base, head } = (await this.now()).change;
     for (const revision of [base, head]) {
-      const paths = [...revision.entries.keys()].filter((path) => isCredentialFile(path) || text.includes(path));
-      for (const file of await Promise.all(paths.map(revision.read))) {
-        this.known.add(file?.secrets ?? []);
-        for (const { value } of file?.secrets ?? []) if (value.length >= SHORTEST_SECRET) this.values.add(value);
+      for (const { path, id, mode } of revision.entries.values()) {
+        if (!(named.has(path) || isCredentialFile(path)) || this.learnt.has(id + path)) continue;
+        this.learnt.add(id + path);
+        const { secrets = [] } = (await revision.read(path)) ?? {};
+        this.known.add(secrets);
+        for (const { value } of secrets) if (value.length >= SHORTEST_SECRET) this.values.add(value);
+        if (!isCredentialFile(path) || mode === MODES.submodule) continue;
+        for (const line of (await this.objects.blob(id)).bytes.toString().split('\n'))
+          if (line.trim().length >= SHORTEST_SECRET) this.lines.add(line.trim());
       }
     }
   }
@@ -54,9 +66,10 @@ export class View {
   /** For what a command printed, which has lost the names that tell a weak secret. */
   async maskOutput(text: string): Promise<string> {
     await this.learnFrom(text);
+    const withheld = text.replace(/.+/g, (line) => (this.lines.has(line.trim()) ? MASK : line));
     const masked = [...this.values]
       .sort((a, b) => b.length - a.length)
-      .reduce((rest, value) => rest.replaceAll(value, MASK), withoutOwnKeys(text, process.env));
+      .reduce((rest, value) => rest.replaceAll(value, MASK), withoutOwnKeys(withheld, process.env));
     return (await this.now()).change.mask(masked);
   }
 

@@ -29,7 +29,7 @@ export async function rebase(run: Run): Promise<boolean> {
     { commit: onto, name: target },
     { commit: task.head, name: task.branch },
   ] as const;
-  const { tree, conflicts } = await mergeTrees(host.repository, task.onto, ...sides);
+  const { tree, conflicts, unmarked } = await mergeTrees(host.repository, task.onto, ...sides);
   if (conflicts.length === 0 && tree === (await objects.treeId(onto)))
     throw new Stop(`${target} already holds all of this change: cancel the task`);
   const head = await commitTree(host.repository, { tree, parent: onto, message: commitMessage(task, task.notes) });
@@ -38,12 +38,13 @@ export async function rebase(run: Run): Promise<boolean> {
   const returned: Partial<Task> = {
     state: 'implementing',
     approval: undefined,
+    cautions: [...task.cautions, ...unmarked],
     failure: { check: `rebase onto ${target}`, log, head: task.failure?.head ?? task.head },
     returned: {
       by: 'conflict',
-      reason: `the work conflicts with ${target}, onto which it has been rebased. Settle each conflict so that both sides keep their intent, and remove the markers`,
+      reason: `the work conflicts with ${target}, onto which it has been rebased`,
       log,
-      mayStand: !/^CONFLICT \((content|add\/add)\)/m.test(log),
+      mayStand: unmarked.length === conflicts.length,
     },
   };
   const carried: Partial<Task> = {

@@ -63,7 +63,13 @@ export async function briefImplementer(task: Task, change: Change, settings: Set
     ),
     section("The maintainer's earlier notes, which still hold", ...notes.slice(0, notesAnswered)),
     section('The maintainer returned the work with this note', ...notes.slice(notesAnswered)),
-    section('Why the work is back', returned?.reason, returned?.log && quoted(returned.log)),
+    section(
+      'Why the work is back',
+      returned?.reason,
+      returned?.log && quoted(returned.log),
+      returned?.by === 'conflict' &&
+        'Settle each conflict so that both sides keep their intent, and remove the markers.',
+    ),
     section(
       'Findings to answer',
       open.length > 0 && prompt('answer-findings'),

@@ -53,3 +53,17 @@ it('goes on in a new round where the implementer runs out of steps, and reruns t
   expect([task.rounds, model.of('implementer').at(-1).results[0]]).toEqual([2, expect.stringContaining('# two')]);
   expect(repo.git('diff', '--name-only', 'main', task.head)).toBe('new.md\nyarn.lock');
 });
+
+it('tells the person of a conflict that no marker shows', async () => {
+  const { task, cp, repo } = await started({
+    files: { 'logo.png': '\0a' },
+    rounds: [work({ 'logo.png': '\0b', 'notes.md': 'Two\n' }), work()],
+  });
+  repo.commit({ 'logo.png': '\0c', 'notes.md': null });
+  const { state, cautions } = await cp.approve(task.id);
+  expect([state, ...cautions]).toEqual([
+    'awaiting_human',
+    expect.stringMatching(/logo.png.*main was kept/),
+    expect.stringContaining('notes.md deleted in main'),
+  ]);
+});

@@ -25,9 +25,15 @@ const WATCH_MS = 200;
 /** The kernel refuses a process too many, which a program may handle. One that stays at the limit is a fork bomb. */
 const MOST_CROWDED_MS = 3000;
 
+/**
+ * Kills its process group once our end of descriptor 3 closes. Bubblewrap's `--die-with-parent` misses a death that
+ * comes while it is starting, and then leaves either its first process or the whole command running.
+ */
+const LIFELINE = '( (read _ <&3; kill -9 0) >/dev/null 2>&1 4>&- & )';
+
 /** Says on descriptor 3 that the sandbox stands, so that its own failure is never taken for the command's. */
 export const shellFor = (command: string): string[] => [
-  ...['/bin/sh', '-c', 'echo started >&3 && exec nice /bin/sh -c -- "$1" 3>&- 4>&-'],
+  ...['/bin/sh', '-c', `${LIFELINE}; echo started >&3 && exec nice /bin/sh -c -- "$1" 3>&- 4>&-`],
   ...['sh', command],
 ];
 
@@ -47,13 +53,20 @@ process.prependListener('exit', () => {
 /** Runs the command to its end or to a limit, and returns once nothing of it is left. */
 export async function supervise(launch: Launch, confinement: Confinement, env: NodeJS.ProcessEnv): Promise<Ending> {
   const { area, limits } = confinement;
-  const [program = '', ...args] = launch.argv;
+  const [program = ''] = launch.argv;
+  // A sandbox has a process group inside it and another outside.
+  const args = ['-c', `${LIFELINE}; exec "$@"`, 'sh', ...launch.argv];
   const pipe = await OutputPipe.open(area.file('output'), Math.ceil(limits.outputMb * MB));
   let ending: Awaited<ReturnType<typeof follow>>;
   let output: string;
   try {
     const stdio = withoutInherited(['ignore', pipe.writeEnd, pipe.writeEnd, 'pipe', 'pipe']);
-    ending = await follow(spawn(program, args, { cwd: launch.cwd, env, stdio, detached: true }), launch, limits, pipe);
+    ending = await follow(
+      spawn('/bin/sh', args, { cwd: launch.cwd, env, stdio, detached: true }),
+      launch,
+      limits,
+      pipe,
+    );
   } catch (error) {
     throw new CannotRun(`cannot run ${program}: ${messageOf(error)}`);
   } finally {
@@ -69,7 +82,9 @@ async function follow(child: ReturnType<typeof spawn>, { reportsInit }: Launch, 
   const leader = child.pid as number;
   groups.add(leader);
   const exited = once(child, 'exit') as Promise<[number | null, NodeJS.Signals]>;
-  const [started, report] = [text(child.stdio[3] as Readable), text(child.stdio[4] as Readable)];
+  const lifeline = child.stdio[3] as Readable;
+  const started = new Promise((resolve) => lifeline.on('data', resolve).on('close', () => resolve(false)));
+  const report = text(child.stdio[4] as Readable);
   const init = reportsInit ? report.then((json) => Number(/"child-pid": *(\d+)/.exec(json)?.[1] ?? 0)) : undefined;
 
   let stoppedBy: keyof Limits | undefined;

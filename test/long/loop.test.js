@@ -33,13 +33,19 @@ const isRunning = (marker) =>
 /** A command that asks the test whether to pass. */
 const asking = (url) => `node -e "fetch('${url}').then(({ ok }) => process.exit(ok ? 0 : 1))"`;
 
-/** A `git` on PATH that kills its caller once it has run the given subcommand. */
-function gitThatKillsAfter(subcommand) {
-  const [folder, git] = [scratch(), execFileSync('sh', ['-c', 'command -v git'], { encoding: 'utf8' }).trim()];
-  const script = `#!/bin/sh\ncase " $* " in *" ${subcommand} "*) ${git} "$@"; kill -9 $PPID;; *) exec ${git} "$@";; esac\n`;
-  fs.writeFileSync(`${folder}/git`, script, { mode: 0o755 });
+/** Puts a script in front of a program on PATH. */
+function standIn(name, script) {
+  const [folder, real] = [scratch(), execFileSync('sh', ['-c', `command -v ${name}`], { encoding: 'utf8' }).trim()];
+  fs.writeFileSync(`${folder}/${name}`, `#!/bin/sh\n${script(real)}\n`, { mode: 0o755 });
   return { PATH: `${folder}:${process.env.PATH}` };
 }
+
+const gitThatKillsAfter = (subcommand) =>
+  standIn(
+    'git',
+    (git) => `case " $* " in *" ${subcommand} "*) ${git} "$@"; kill -9 $PPID;; *) exec ${git} "$@";; esac`,
+  );
+const sandboxThatKillsFirst = () => standIn('bwrap', (bwrap) => `kill -9 $PPID; sleep 0.3; exec ${bwrap} "$@"`);
 
 it('is killed in every state, and lands once with nothing lost or left running', { timeout: 240_000 }, async () => {
   const reached = new Set();
@@ -77,6 +83,7 @@ it('is killed in every state, and lands once with nothing lost or left running',
   const resume = ['resume', id];
   expect((await killed(resume, () => isRunning(sleeper), 'implementing')).usage.modelCalls).toBe(1);
   await killed(resume, undefined, 'checking', gitThatKillsAfter('update-ref'));
+  await killed(resume, undefined, 'checking', sandboxThatKillsFirst());
   await killed(resume, () => reached.has('/handoff'), 'checking');
   await killed(resume, () => reached.has('review'), 'reviewing');
   expect(await cp(...resume)).toMatchObject({ state: 'awaiting_human', rounds: 1 });

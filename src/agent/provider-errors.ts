@@ -21,7 +21,8 @@ const OVERFLOW =
 const NO_TOOLS =
   /(not|n't) support (tool|function)|support tool use|(tools?|function calling).{0,20}not (supported|enabled)|enable-auto-tool-choice|requires --jinja/i;
 // These come as 429 or 400, and waiting does not help.
-const OUT_OF_CREDIT = /insufficient_quota|enforced_spend_limit_reached|credit balance is too low|usage.limit/i;
+const OUT_OF_CREDIT = /insufficient_quota|enforced_spend_limit_reached|credit balance is too low/i;
+const USAGE_LIMIT = /usage.limit/i;
 // Google answers a bad key with 400.
 const BAD_KEY = /API_KEY_INVALID|API key not valid/i;
 
@@ -58,6 +59,8 @@ export async function diagnose(error: unknown, model: Model): Promise<Diagnosis>
     };
   if (status === 402 || OUT_OF_CREDIT.test(responseBody))
     return { kind: 'setup', reason: `the account for ${name} is out of credit (${answer})`, isLimit: true };
+  if (USAGE_LIMIT.test(responseBody) && askedWait(responseHeaders, responseBody) === undefined)
+    return { kind: 'setup', reason: `the account for ${name} is at its usage limit (${answer})`, isLimit: true };
   if (status === 404)
     return {
       kind: 'setup',

@@ -2,7 +2,7 @@ import { CannotRun } from '../domain/errors.ts';
 import { type Finding, isSerious } from '../domain/finding.ts';
 import type { Receipt } from '../domain/receipt.ts';
 import { branchNamed } from '../git/history.ts';
-import { currentBranch, resolveCommit } from '../git/repository.ts';
+import { currentBranch, isAncestor, type Repository, resolveCommit } from '../git/repository.ts';
 import type { Host } from '../loop/host.ts';
 import { newFix } from '../loop/start.ts';
 import { openFindingsOf } from '../recheck/footing.ts';
@@ -16,9 +16,8 @@ export const run = (flags: TaskFlags, ...ids: string[]): Promise<number> =>
   withHost(flags, async (host) => {
     const { repository, store } = host;
     const { review, findings } = ids.length > 0 ? await named(host, ids) : await blocking(host);
-    const branch = await branchNamed(repository, review.headName);
-    const tip = branch && (await resolveCommit(repository, `refs/heads/${branch}`));
-    const onto = tip || (await resolveCommit(repository, review.head));
+    const { target, tip } = (await branchReviewed(repository, review)) ?? {};
+    const onto = tip ?? (await resolveCommit(repository, review.head));
     if (!onto) throw new CannotRun(`the head of review ${review.id} is no longer in the repository: review it again`);
     const { base } = await reviewAndItsBase(flags.C ?? process.cwd(), review.id, onto);
 
@@ -28,10 +27,18 @@ export const run = (flags: TaskFlags, ...ids: string[]): Promise<number> =>
     // Somebody with one model can still have a finding repaired. Two that are named for the roles stay apart.
     options.sameFamily ||= !flags.reviewer && (flags.model !== undefined || settings.tasks.reviewer.length === 0);
     await checkOptions(options, settings);
-    const task = newFix({ options, base, target: tip ? `refs/heads/${branch}` : undefined, onto }, review, findings);
+    const task = newFix({ options, base, target, onto }, review, findings);
     await store.tasks.save(task);
     return follow(host, task, flags);
   });
+
+/** The local branch, unless it has yet to catch up with what was reviewed. */
+async function branchReviewed(repository: Repository, { headName, head }: Receipt) {
+  const branch = headName === 'HEAD' ? undefined : await branchNamed(repository, headName);
+  const target = `refs/heads/${branch}`;
+  const tip = branch && (await resolveCommit(repository, target));
+  return tip && (tip === head || !(await isAncestor(repository, tip, head))) ? { target, tip } : undefined;
+}
 
 type Chosen = { review: Receipt; findings: Finding[] };
 

@@ -4,7 +4,7 @@ import { addUsage } from '../domain/pass.ts';
 import type { Step, Task } from '../domain/task.ts';
 import { ObjectStore } from '../git/objects.ts';
 import type { Host } from './host.ts';
-import { budgetLeft } from './rules.ts';
+import { budgetAdvice, budgetLeft } from './rules.ts';
 import { Workspace } from './workspace.ts';
 
 /** The task needs a person before it can go on. */
@@ -47,6 +47,7 @@ export class Run {
   /** `limits` within what the task has left, and a meter that saves each call's cost as it ends. */
   allowance(limits: Settings['budget']): Required<Pick<Settings, 'budget' | 'meter'>> {
     const left = budgetLeft(this.task);
+    if (left.tokens === 0 || left.usd === 0) throw new Stop(`its budget is used up. ${budgetAdvice(this.task)}`);
     const usd = [limits.usd, left.usd].filter((amount) => amount !== undefined);
     return {
       budget: {

@@ -1,4 +1,4 @@
-import { isUnderWay, type Task, targetName, titleOf } from '../domain/task.ts';
+import { branchOf, isUnderWay, type Task, titleOf } from '../domain/task.ts';
 import { clip, count, oneLine, splitLines } from '../domain/text.ts';
 import { renderTable } from './table.ts';
 import type { Screen } from './terminal.ts';
@@ -18,10 +18,11 @@ const AT_WORK = {
   integrating: 'the integration gates',
 };
 
-function waitsFor({ state, disputes, stop }: Task, { isDriven }: Sighting): string | null {
+function waitsFor({ state, disputes, stop, target }: Task, { isDriven }: Sighting): string | null {
   if (isUnderWay(state)) return isDriven ? AT_WORK[state] : 'resume: no process is driving it';
   if (state === 'stopped') return `a person: ${stop?.reason}`;
   if (state !== 'awaiting_human') return null;
+  if (!target) return 'a person, to take the repair from its branch';
   return `a person, to ${disputes.length > 0 ? `settle ${count(disputes.length, 'dispute')} and ` : ''}approve or return it`;
 }
 
@@ -33,7 +34,13 @@ export function viewOf(task: Task, sighting: Sighting) {
   const { onto, reviewId, approval, pullRequest, createdAt, updatedAt, events } = task;
   return {
     ...{ id, state, branch, head, rounds, title: titleOf(text), waitsFor: waitsFor(task, sighting) },
-    ...{ reason: stop?.reason, log: stop?.log, target: targetName(task), onto, worktree: sighting.worktree },
+    ...{
+      reason: stop?.reason,
+      log: stop?.log,
+      target: task.target ? branchOf(task.target) : null,
+      onto,
+      worktree: sighting.worktree,
+    },
     ...{ text, summary, options, usage, notes, reviewId, findings: [...task.open, ...task.remarks], disputes },
     ...{ cautions, approval, pullRequest, createdAt, updatedAt, events },
   };
@@ -51,9 +58,9 @@ export function renderTasks(tasks: TaskView[]): string {
   return `${renderTable([['Task', 'State', 'Rounds', 'Cost', 'Title', 'Waits for'], ...rows])}\n`;
 }
 
-function nextSteps({ id, state, waitsFor }: TaskView): string[] {
+function nextSteps({ id, state, waitsFor, target }: TaskView): string[] {
   const returning = `return ${id} --note TEXT`;
-  if (state === 'awaiting_human') return [`diff ${id}`, `approve ${id}`, returning];
+  if (state === 'awaiting_human') return [`diff ${id}`, `${target ? 'approve' : 'cancel'} ${id}`, returning];
   if (state === 'stopped') return [`resume ${id}`, returning, `cancel ${id}`];
   return isUnderWay(state) ? [`${waitsFor?.startsWith('resume') ? 'resume' : 'status'} ${id}`] : [];
 }
@@ -66,7 +73,7 @@ export function renderTask(task: TaskView, { color, columns }: Screen): string {
   const list = (title: string, lines: string[]) => (lines.length > 0 ? [paint('bold', title), ...lines] : []);
   const { state, options, usage } = task;
   const facts = {
-    Branch: `${task.branch} at ${short(task.head)}, for ${task.target}`,
+    Branch: `${task.branch} at ${short(task.head)}${task.target ? `, for ${task.target}` : ''}`,
     Worktree: task.worktree,
     Rounds: `${task.rounds} of ${options.maxRounds}`,
     Cost: `${cost(task)} in ${count(usage.modelCalls, 'call')}`,

@@ -61,7 +61,7 @@ it('tells the person of a conflict that no marker shows', async () => {
   });
   repo.commit({ 'logo.png': '\0c', 'notes.md': null });
   const { state, cautions } = await cp.approve(task.id);
-  expect([state, ...cautions]).toEqual([
+  expect([state, ...cautions.sort()]).toEqual([
     'awaiting_human',
     expect.stringMatching(/logo.png.*main was kept/),
     expect.stringContaining('notes.md deleted in main'),

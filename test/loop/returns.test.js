@@ -58,10 +58,13 @@ it('keeps its cap on rounds and a note through a restart, and shows the note to 
   for (const pass of ['implementer', 'general']) expect(model.of(pass).at(-1).text).toContain('Say B.');
 });
 
-it('keeps its cap on spending through a restart', async () => {
-  const costly = { ...saying('A'), usage: { prompt_tokens: 19_000, completion_tokens: 500 } };
-  const { task, cp, model } = await started({ rounds: [costly], flags: { budgetTokens: 20_000 } });
-  expect(task).toMatchObject({ state: 'stopped', reason: expect.stringContaining('19,500 tokens') });
+it.each([19, 25])('keeps its cap on spending through a restart, after a reply of %i,500 tokens', async (thousands) => {
+  const costly = { ...saying('A'), usage: { prompt_tokens: thousands * 1000, completion_tokens: 500 } };
+  const { task, cp, model } = await started({
+    rounds: [costly],
+    flags: { budgetTokens: 20_000, contextTokens: 100_000 },
+  });
+  expect(task).toMatchObject({ state: 'stopped', reason: expect.stringContaining(`${thousands},500 tokens`) });
   expect([(await cp.resume(task.id)).state, model.requests.length]).toEqual(['stopped', 1]);
   expect((await cp.resume(task.id, { budgetTokens: 90_000 })).state).toBe('awaiting_human');
 });

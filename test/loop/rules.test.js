@@ -5,8 +5,10 @@ import { asYaml, propose } from '../../src/config/propose.ts';
 import { repositoryConfig } from '../../src/config/schema.ts';
 import { configTemplate } from '../../src/config/template.ts';
 import { familyOf } from '../../src/domain/family.ts';
+import { describeFinding } from '../../src/loop/implementer/briefing.ts';
 import { edited } from '../../src/loop/implementer/edit.ts';
 import { chooseImplementer, chooseReviewer } from '../../src/loop/rules.ts';
+import { FINDING } from '../support/fixtures.js';
 
 it.each([
   [
@@ -73,4 +75,17 @@ it.each([
   const text = configTemplate(asYaml(propose((name) => files[name])));
   const { values } = parseConfig(repositoryConfig, Buffer.from(text), 'config.yml');
   expect([values.setup, values.gates.map(({ run }) => run)]).toEqual([setup, commands]);
+});
+
+it('gives the implementer the proof of a finding that was reproduced, as quoted text', () => {
+  const proof = {
+    outcome: 'reproduced',
+    language: 'python',
+    code: '## Not a heading\nassert mean([2, 4]) == 3',
+    output: 'AssertionError',
+  };
+  expect(describeFinding({ ...FINDING, key: 'k', proof })).toMatch(
+    /> ## Not a heading\n> assert mean[\s\S]*> AssertionError/,
+  );
+  expect(describeFinding({ ...FINDING, key: 'k', proof: { ...proof, outcome: 'error' } })).not.toContain('assert');
 });

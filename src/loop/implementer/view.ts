@@ -1,0 +1,81 @@
+import type { Tool } from '../../domain/pass.ts';
+import { type Change, openChange } from '../../evidence/change.ts';
+import { listChange } from '../../evidence/listing.ts';
+import { readingTools } from '../../evidence/tools.ts';
+import type { ObjectStore } from '../../git/objects.ts';
+import { MODES } from '../../git/tree.ts';
+import type { WorkFolder } from '../../git/work-folder.ts';
+import { SANDBOX_FOLDER } from '../../sandbox/bubblewrap.ts';
+import { isCredentialFile } from '../../secrets/credential-files.ts';
+import { KnownSecrets, MASK } from '../../secrets/known-secrets.ts';
+import { withoutOwnKeys } from '../../secrets/own-keys.ts';
+
+/** Masking a value such as `1` or `test` would garble the output. */
+const SHORTEST_SECRET = 6;
+
+/**
+ * The worktree as the implementer may see it. Reads come from a snapshot in git, as a reviewer's do, so no link is
+ * followed and each file is masked whole. A secret that was seen once stays masked, however its file is rewritten.
+ */
+export class View {
+  private current?: Promise<{ change: Change; tools: Tool[] }>;
+  private readonly known = new KnownSecrets();
+  private readonly learnt = new Set<string>();
+  /** Of credential files, whose form no scanner may know. */
+  private readonly lines = new Set<string>();
+  private readonly values = new Set<string>();
+
+  constructor(
+    private readonly objects: ObjectStore,
+    private readonly folder: WorkFolder,
+    private readonly revisions: { base: string; mergeBase: string },
+  ) {}
+
+  now(): Promise<{ change: Change; tools: Tool[] }> {
+    this.current ??= this.open();
+    return this.current;
+  }
+
+  /** The files may have changed. */
+  forget(): void {
+    this.current = undefined;
+  }
+
+  /** Learns the secrets of the credential files, and of the files that `text` is or names. */
+  async learnFrom(text: string): Promise<void> {
+    const words = text.match(/[^\s'"`:,;()<>|=]+/g) ?? [];
+    const named = new Set([text, ...words.map((word) => word.replace(`${SANDBOX_FOLDER}/`, '').replace(/^\.\//, ''))]);
+    const { base, head } = (await this.now()).change;
+    for (const revision of [base, head]) {
+      for (const { path, id, mode } of revision.entries.values()) {
+        if (!(named.has(path) || isCredentialFile(path)) || this.learnt.has(id + path)) continue;
+        this.learnt.add(id + path);
+        const { secrets = [] } = (await revision.read(path)) ?? {};
+        this.known.add(secrets);
+        for (const { value } of secrets) if (value.length >= SHORTEST_SECRET) this.values.add(value);
+        if (!isCredentialFile(path) || mode === MODES.submodule) continue;
+        for (const line of (await this.objects.blob(id)).bytes.toString().split('\n'))
+          if (line.trim().length >= SHORTEST_SECRET) this.lines.add(line.trim());
+      }
+    }
+  }
+
+  /** For source, in which a weak secret may also be an ordinary word. */
+  readonly maskSource = (text: string): string => this.known.mask(text);
+
+  /** For what a command printed, which has lost the names that tell a weak secret. */
+  async maskOutput(text: string): Promise<string> {
+    await this.learnFrom(text);
+    const withheld = text.replace(/.+/g, (line) => (this.lines.has(line.trim()) ? MASK : line));
+    const masked = [...this.values]
+      .sort((a, b) => b.length - a.length)
+      .reduce((rest, value) => rest.replaceAll(value, MASK), withoutOwnKeys(withheld, process.env));
+    return (await this.now()).change.mask(masked);
+  }
+
+  private async open() {
+    const head = await this.folder.snapshot();
+    const change = await openChange(await listChange(this.objects, { ...this.revisions, head }, []));
+    return { change, tools: readingTools(change) };
+  }
+}

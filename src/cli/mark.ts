@@ -8,6 +8,7 @@ import { maskRemark, reopenChange } from '../evidence/masking.ts';
 import { currentUser } from '../git/history.ts';
 import { ObjectStore } from '../git/objects.ts';
 import { openRepository } from '../git/repository.ts';
+import { importOutcomes } from '../learn/freeze.ts';
 import { inert } from '../report/terminal-text.ts';
 import { place } from '../report/wording.ts';
 import { openLocalStore } from '../store/sqlite.ts';
@@ -50,7 +51,7 @@ export async function run(options: Options, findingId = '', word = ''): Promise<
       finding,
       apartFrom: others.filter(({ path, key }) => path === finding.path && key !== finding.key).map(({ key }) => key),
     };
-    await store.saveOutcome(mark);
+    await importOutcomes({ repository, objects, store }, [mark]);
 
     const effect = dismisses(outcome) ? '\nIt no longer blocks. Run the review again for the new verdict.' : '';
     if (options.json) printJson(mark);

@@ -11,6 +11,7 @@ import { branchNamed, currentUser } from '../git/history.ts';
 import { ObjectStore } from '../git/objects.ts';
 import { pin, pinTip } from '../git/pin.ts';
 import { openRepository, type Repository } from '../git/repository.ts';
+import { importOutcomes } from '../learn/freeze.ts';
 import { inert } from '../report/terminal-text.ts';
 import { place, short } from '../report/wording.ts';
 import { openLocalStore } from '../store/sqlite.ts';
@@ -52,7 +53,7 @@ export async function run(options: Options, where = '', ...words: string[]): Pro
       ...(source.form === 'text' && { frame: frameAround(source.lines, range) }),
       receiptId: latest?.id,
     };
-    await store.saveOutcome(miss);
+    await importOutcomes({ repository, objects, store }, [miss]);
     if (options.json) printJson(miss);
     else process.stdout.write(`${inert(`Recorded a missed bug at ${place(miss)} in ${short(head)}.`)}\n`);
     return EXIT.ok;

@@ -79,6 +79,9 @@ export interface Receipt {
   investigation: { complete: boolean; gaps: string[]; cuts: string[] };
   findings: Finding[];
   dismissed: DismissedFinding[];
+  /** The ids of those selected. */
   lessons: string[];
+  /** Those of them that have two weeks or less to live. */
+  expiringLessons?: { id: string; expires: string }[];
   usage: Usage & { wallMs: number };
 }

@@ -96,8 +96,13 @@ export function usageLine({ usage, passes, model }: Receipt): string {
   return `${models}; ${count(modelCalls, 'call')}, ${number(inputTokens)} tokens in${cached}, ${number(outputTokens)} out, ${dollars(costUsd)}, ${time}`;
 }
 
-export function nextStep({ model, passes }: Receipt): string | undefined {
-  if (model === null) return HOW_TO_NAME_A_MODEL;
+export function nextStep({ model, passes, expiringLessons = [] }: Receipt): string | undefined {
   const isUnfinished = passes.some(({ status }) => status !== 'completed');
-  return isUnfinished ? 'Run the review again to continue with what is left.' : undefined;
+  const steps = [
+    model === null ? HOW_TO_NAME_A_MODEL : isUnfinished && 'Run the review again to continue with what is left.',
+    ...expiringLessons.map(
+      ({ id, expires }) => `The lesson ${id} expires on ${expires}. To keep it: counterproof lessons renew ${id}`,
+    ),
+  ];
+  return steps.filter(Boolean).join('\n\n') || undefined;
 }

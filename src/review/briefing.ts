@@ -1,6 +1,7 @@
 import type { Settings } from '../config/settings.ts';
 import { memoize, unique } from '../domain/collections.ts';
 import type { Claim } from '../domain/finding.ts';
+import { lessonsFor } from '../domain/lesson.ts';
 import type { FileRecord } from '../domain/state.ts';
 import { clip, listSome, oneLine, quoted, showPath } from '../domain/text.ts';
 import { buildFilesFor } from '../evidence/build-files.ts';
@@ -8,6 +9,8 @@ import { mapOf } from '../evidence/change-map.ts';
 import { type Guide, guidanceFor } from '../evidence/guidance.ts';
 import type { Investigation } from '../evidence/investigation.ts';
 import { relatedCode } from '../evidence/leads/excerpts.ts';
+import { guideOf } from '../evidence/lessons.ts';
+import { namesOf } from '../evidence/names.ts';
 import { pathsOf, renderDiff, type Unit, unitBytes } from '../evidence/units.ts';
 import { bullets, declarations, declarationsSince, fitContacts, fitGuides } from './briefing-sections.ts';
 import { prompt } from './prompts.ts';
@@ -25,7 +28,7 @@ export interface Background {
   intent: string;
   handover: string;
   staticClaims: readonly Claim[];
-  guidanceFor(paths: string[]): Promise<Guide[]>;
+  guidanceFor(unit: Unit): Promise<Guide[]>;
   map(mostBytes: number): string;
   fileCount: number;
 }
@@ -35,7 +38,7 @@ export async function backgroundOf(
   { rules }: Settings,
   { intent, handover = '' }: Told,
 ): Promise<Background> {
-  const { investigation, staticClaims, records } = study;
+  const { investigation, staticClaims, records, lessons } = study;
   const { change } = investigation;
   const fateOf = ({ skipped, owed }: FileRecord) => skipped?.status ?? (owed ? undefined : 'reviewed earlier');
   const entries = records.map((record) => ({ path: record.path, kind: record.change, fate: fateOf(record) }));
@@ -44,7 +47,16 @@ export async function backgroundOf(
     staticClaims,
     intent: await change.mask(intent),
     handover: await change.mask(handover),
-    guidanceFor: (paths) => guidanceFor(change.baseTip, rules, paths),
+    async guidanceFor(unit) {
+      const learnt = lessonsFor(
+        lessons,
+        unit.flatMap(({ file }) => namesOf(file)),
+      );
+      return [
+        ...(await Promise.all(learnt.map(guideOf))),
+        ...(await guidanceFor(change.baseTip, rules, pathsOf(unit))),
+      ];
+    },
     map: memoize((mostBytes: number) => bullets(mapOf(entries, mostBytes), mostBytes)),
     fileCount: records.length,
   };
@@ -75,7 +87,7 @@ export async function brief(unit: Unit, background: Background, room: Room): Pro
     ? room.related
     : Math.min(room.related, Math.max(8000, unitBytes(unit) / 4));
   const related = await relatedCode(investigation, unit, relatedBytes);
-  const guidance = fitGuides(await background.guidanceFor(paths), room.guidance);
+  const guidance = fitGuides(await background.guidanceFor(unit), room.guidance);
   const moved = fitContacts(investigation, unit, room.moved);
   const gaps = gapsIn(investigation, unit);
 

@@ -2,17 +2,19 @@ import fs from 'node:fs';
 import type { Settings } from '../config/settings.ts';
 import { assetPath } from '../domain/assets.ts';
 import { digest } from '../domain/digest.ts';
+import type { Lesson } from '../domain/lesson.ts';
 import type { Setup } from '../domain/state.ts';
 import { guidanceFor } from '../evidence/guidance.ts';
 import type { Listing } from '../evidence/listing.ts';
 import { Revision } from '../evidence/revision.ts';
 import { promptsDigest } from './prompts.ts';
 
-/** The setup that a review of `paths` has. Budgets are no part of it: they change no reading. */
+/** The setup that a review of `paths` has. Budgets and a lesson's expiry are no part of it: they change no reading. */
 export async function setupFor(
   { objects, base }: Listing,
   settings: Settings,
   paths: string[],
+  lessons: readonly Lesson[],
   host?: string,
 ): Promise<Setup> {
   const guides = await guidanceFor(await Revision.open(objects, base), settings.rules, paths);
@@ -21,7 +23,7 @@ export async function setupFor(
     prompts: digest(promptsDigest(settings.lenses), settings.lenses),
     models: digest([...settings.models], host),
     guidance: digest(guides),
-    lessons: digest([]),
+    lessons: digest(lessons.map(({ id, paths, text }) => [id, paths, text])),
     context: digest(settings.contextTokens, settings.exclude),
   };
 }

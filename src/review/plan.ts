@@ -1,10 +1,12 @@
 import type { Settings } from '../config/settings.ts';
 import { once } from '../domain/collections.ts';
 import { CannotRun } from '../domain/errors.ts';
+import { type Lesson, lessonsFor, liveLessons } from '../domain/lesson.ts';
 import type { Mark } from '../domain/mark.ts';
 import type { Mode } from '../domain/receipt.ts';
 import type { Ledger, ReviewState, Setup } from '../domain/state.ts';
 import { type Change, openChange } from '../evidence/change.ts';
+import { lessonsAt } from '../evidence/lessons.ts';
 import { type Listing, listChange } from '../evidence/listing.ts';
 import type { ObjectStore } from '../git/objects.ts';
 import type { Pin } from '../git/pin.ts';
@@ -24,6 +26,8 @@ export interface PlanRequest {
   marks: readonly Mark[];
   /** Where a `compatible` model is served. Its name alone does not say who provides it. */
   host?: string;
+  /** In place of those that the base holds, for a replay. */
+  lessons?: readonly Lesson[];
   /** Read everything, whatever was read before. */
   full?: boolean;
 }
@@ -33,6 +37,8 @@ export interface Plan extends Trees {
   listing: Listing;
   change: Change;
   setup: Setup;
+  /** The live ones whose paths this change touches. */
+  lessons: Lesson[];
   fingerprint: string;
   mode: Mode;
   modeReason: string;
@@ -43,6 +49,8 @@ export interface Plan extends Trees {
   carried: CarriedFindings;
   marks: Marks;
 }
+
+type Named = { path: string; oldPath?: string };
 
 export async function planReview({
   pin,
@@ -62,14 +70,23 @@ export async function planReview({
     throw new CannotRun(`nothing to review: ${pin.headName} adds no change to ${pin.baseName}. ${advice}`);
   }
   const { ledger } = prior;
-  const setupOf = (files: { path: string }[]) =>
+  const written = request.lessons ?? (await lessonsAt(objects, listing.base, (pin.authority ?? pin).baseName));
+  const live = liveLessons(written, new Date());
+  const lessonsOf = (files: Named[]) =>
+    lessonsFor(
+      live,
+      files.flatMap(({ path, oldPath = path }) => (listing.exclusionOf(path) ? [] : [path, oldPath])),
+    );
+  const setupOf = (files: Named[]) =>
     setupFor(
       listing,
       settings,
       files.map(({ path }) => path),
+      lessonsOf(files),
       request.host,
     );
-  const setup = await setupOf(listing.files);
+  const named = listing.files.map(({ path, before }) => ({ path, oldPath: before?.path }));
+  const [setup, lessons] = [await setupOf(named), lessonsOf(named)];
   const fingerprint = fingerprintOf(listing, headTree, setup);
 
   const searched = !full && ledger?.setup.reviewer === setup.reviewer ? ledger.files : [];
@@ -100,7 +117,7 @@ export async function planReview({
     },
   });
   const basis = choice.mode === 'full' ? {} : { ledger, moved: isSame ? undefined : await moved() };
-  return { listing, change, baseTree, headTree, setup, fingerprint, ...choice, ...basis, carried, marks };
+  return { listing, change, baseTree, headTree, setup, lessons, fingerprint, ...choice, ...basis, carried, marks };
 }
 
 /** A verifier that was unsure is asked again only where there is something new to see. */

@@ -1,5 +1,6 @@
 import { unique } from '../domain/collections.ts';
 import { bySeverityAndPlace, type Names } from '../domain/finding.ts';
+import { lifeOf } from '../domain/lesson.ts';
 import type { Receipt } from '../domain/receipt.ts';
 import type { FileRecord, Ledger } from '../domain/state.ts';
 import { count, listSome, showPath } from '../domain/text.ts';
@@ -43,6 +44,7 @@ export function assembleReceipt(facts: Facts): { receipt: Receipt; ledger: Ledge
   ];
   const investigation = investigationOf(facts, continued);
   const revisions = { mergeBase: pin.mergeBase, head: pin.head };
+  const expiring = plan.lessons.filter((lesson) => lifeOf(lesson, new Date()) === 'expiring');
   const receipt: Receipt = {
     format: 1,
     id,
@@ -61,7 +63,8 @@ export function assembleReceipt(facts: Facts): { receipt: Receipt; ledger: Ledge
     investigation,
     findings: findings.toSorted(bySeverityAndPlace),
     dismissed,
-    lessons: [],
+    lessons: plan.lessons.map(({ id }) => id),
+    ...(expiring.length > 0 && { expiringLessons: expiring.map(({ id, expires }) => ({ id, expires })) }),
     usage: { ...usage, wallMs },
   };
 

@@ -25,6 +25,7 @@ export interface Study {
   investigation: Investigation;
   staticClaims: Claim[];
   guardCuts: string[];
+  lessons: Plan['lessons'];
   /** One for each changed file. Their `owed` is this run's work. */
   records: FileRecord[];
   /** By path, the whole diff of each file that was opened. */
@@ -86,6 +87,7 @@ export async function study(plan: Plan, onWaiting?: () => Promise<unknown>): Pro
     investigation,
     staticClaims,
     guardCuts: guarded.cuts,
+    lessons: plan.lessons,
     records,
     parts,
     fresh: new Set(fresh.keys()),

@@ -1,12 +1,103 @@
 import type { Kysely } from 'kysely';
+import { inBatches } from '../domain/batches.ts';
+import type { Case } from '../domain/case.ts';
+import type { Proposal } from '../domain/lesson.ts';
+import type { Receipt } from '../domain/receipt.ts';
+import type { Tables } from './migrations.ts';
 
-export type LearningTables = Record<never, never>;
+type Row = { repository: string; id: string; record: string };
 
-export async function createLearningTables(_db: Pick<Kysely<LearningTables>, 'schema'>): Promise<void> {}
+export interface LearningTables {
+  cases: Row;
+  proposals: Row;
+  /** Receipts of frozen cases, kept apart so that no history or statistic takes them for reviews. */
+  replays: Row & { created_at: string; reusable_as: string | null };
+}
+
+const ROWS_IN_A_STATEMENT = 500;
+
+export async function createLearningTables({ schema }: Pick<Kysely<LearningTables>, 'schema'>): Promise<void> {
+  const table = (name: keyof LearningTables) =>
+    schema
+      .createTable(name)
+      .addColumn('repository', 'text', (column) => column.notNull())
+      .addColumn('id', 'text', (column) => column.notNull())
+      .addColumn('record', 'text', (column) => column.notNull())
+      .addPrimaryKeyConstraint(`${name}_key`, ['repository', 'id']);
+  await table('cases').execute();
+  await table('proposals').execute();
+  await table('replays')
+    .addColumn('created_at', 'text', (column) => column.notNull())
+    .addColumn('reusable_as', 'text')
+    .execute();
+  await schema.createIndex('replays_by_use').on('replays').columns(['repository', 'reusable_as']).execute();
+}
 
 export class LearningStore {
   constructor(
-    readonly db: Kysely<import('./migrations.ts').Tables>,
-    readonly repository: string,
+    private readonly db: Kysely<Tables>,
+    private readonly repository: string,
   ) {}
+
+  /** By id. Ids are hashes, so the first few are a fair sample. */
+  cases(): Promise<Case[]> {
+    return this.list('cases');
+  }
+
+  saveCases(cases: readonly Case[]): Promise<void> {
+    return this.save('cases', cases);
+  }
+
+  async removeCases(ids: readonly string[]): Promise<void> {
+    for (const some of inBatches(ids, ROWS_IN_A_STATEMENT))
+      await this.db.deleteFrom('cases').where('repository', '=', this.repository).where('id', 'in', some).execute();
+  }
+
+  proposals(): Promise<Proposal[]> {
+    return this.list('proposals');
+  }
+
+  saveProposal(proposal: Proposal): Promise<void> {
+    return this.save('proposals', [proposal]);
+  }
+
+  /** With no `key`, it is kept only to be shown. */
+  async saveReplay(receipt: Receipt, key?: string): Promise<void> {
+    const row = { id: receipt.id, created_at: receipt.createdAt, reusable_as: key, record: JSON.stringify(receipt) };
+    await this.db
+      .insertInto('replays')
+      .values({ repository: this.repository, ...row })
+      .execute();
+  }
+
+  async latestReplay(key: string): Promise<Receipt | undefined> {
+    const row = await this.replays.where('reusable_as', '=', key).orderBy('created_at', 'desc').executeTakeFirst();
+    return row && JSON.parse(row.record);
+  }
+
+  async findReplay(prefix: string): Promise<Receipt | undefined> {
+    const [row, other] = await this.replays.where('id', 'like', `${prefix}%`).limit(2).execute();
+    return row && !other ? JSON.parse(row.record) : undefined;
+  }
+
+  private get replays() {
+    return this.db.selectFrom('replays').select('record').where('repository', '=', this.repository);
+  }
+
+  private async list<T>(table: 'cases' | 'proposals'): Promise<T[]> {
+    const all = this.db.selectFrom(table).select('record').where('repository', '=', this.repository);
+    return (await all.orderBy('id').execute()).map(({ record }) => JSON.parse(record));
+  }
+
+  private async save(table: 'cases' | 'proposals', records: readonly { id: string }[]): Promise<void> {
+    for (const some of inBatches(records, ROWS_IN_A_STATEMENT)) {
+      await this.db
+        .insertInto(table)
+        .values(some.map((record) => ({ repository: this.repository, id: record.id, record: JSON.stringify(record) })))
+        .onConflict((conflict) =>
+          conflict.columns(['repository', 'id']).doUpdateSet(({ ref }) => ({ record: ref('excluded.record') })),
+        )
+        .execute();
+    }
+  }
 }

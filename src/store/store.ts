@@ -128,12 +128,15 @@ export class Store {
     return found[0];
   }
 
-  async saveOutcome(record: Mark | Miss): Promise<void> {
+  /** False where a record of that id is there already, which then stays as it is. */
+  async saveOutcome(record: Mark | Miss): Promise<boolean> {
     const { id, at, outcome } = record;
-    await this.db
+    const { numInsertedOrUpdatedRows } = await this.db
       .insertInto('outcomes')
       .values({ repository: this.repository, id, created_at: at, outcome, record: JSON.stringify(record) })
-      .execute();
+      .onConflict((conflict) => conflict.doNothing())
+      .executeTakeFirstOrThrow();
+    return Boolean(numInsertedOrUpdatedRows);
   }
 
   /** Oldest first. */
@@ -156,7 +159,7 @@ export class Store {
     return rows.map(({ record }) => JSON.parse(record));
   }
 
-  /** The one receipt whose id starts so, or with no prefix the latest. */
+  /** The one receipt whose id starts so, a replay's included. With no prefix, the latest review's. */
   async findReceipt(prefix?: string): Promise<Receipt | undefined> {
     if (prefix !== undefined && !/^[0-9a-f]+$/i.test(prefix)) return undefined;
     const rows = await this.db
@@ -170,7 +173,8 @@ export class Store {
     if (prefix && rows.length > 1) {
       throw new CannotRun(`"${prefix}" starts several receipts, such as ${rows.map(({ id }) => id).join(' and ')}`);
     }
-    return rows[0] && JSON.parse(rows[0].receipt);
+    if (rows[0]) return JSON.parse(rows[0].receipt);
+    return prefix ? this.learning.findReplay(prefix.toLowerCase()) : undefined;
   }
 
   /** Oldest first. */

@@ -1,0 +1,22 @@
+import { CannotRun } from '../domain/errors.ts';
+import { pinTip } from '../git/pin.ts';
+import { resolveCommit } from '../git/repository.ts';
+import { mine } from '../learn/mining/mine.ts';
+import { renderMined } from '../report/cases.ts';
+import { inArchive, print } from './archive.ts';
+import { EXIT, type GlobalOptions, notice } from './output.ts';
+
+interface Options extends GlobalOptions {
+  base?: string;
+}
+
+export const run = (options: Options): Promise<number> =>
+  inArchive(options, async (archive) => {
+    const { repository } = archive;
+    const head = options.base === undefined ? await resolveCommit(repository, 'HEAD') : undefined;
+    const tip = (await pinTip(repository, options.base))?.base ?? head;
+    if (!tip) throw new CannotRun('there is no commit to mine yet');
+    const mined = await mine(archive, { tips: [tip, head ?? tip], report: notice });
+    print(options, mined, renderMined(mined));
+    return EXIT.ok;
+  });

@@ -1,0 +1,76 @@
+// What the commands that replay cases all need: a configuration, a budget and a display.
+import fs from 'node:fs';
+import path from 'node:path';
+import { parseLessons } from '../config/lessons.ts';
+import { once } from '../domain/collections.ts';
+import { CannotRun } from '../domain/errors.ts';
+import type { Lesson } from '../domain/lesson.ts';
+import { lessonsAt } from '../evidence/lessons.ts';
+import { pinTip } from '../git/pin.ts';
+import type { Archive } from '../learn/freeze.ts';
+import type { Configuration, ReplayOptions } from '../learn/replay.ts';
+import { progressLine } from '../report/evaluation.ts';
+import { type Prompts, replacementFor } from '../review/prompts.ts';
+import { readConfigInForce } from './base-config.ts';
+import { readNamed, resolveNamed } from './named-files.ts';
+import { type GlobalOptions, notice } from './output.ts';
+import { checkModels, compatibleHost, connectModels, loadSettings, type SettingFlags } from './settings.ts';
+
+export interface TrialFlags extends GlobalOptions, SettingFlags {
+  base?: string;
+  config?: string;
+  lessons?: string;
+  prompts?: string;
+  concurrency?: number;
+  fresh?: boolean;
+}
+
+export async function lessonsInForce({ repository, objects }: Archive, base?: string): Promise<Lesson[]> {
+  const tip = await pinTip(repository, base);
+  return tip ? lessonsAt(objects, tip.base, tip.baseName) : [];
+}
+
+export async function configurationOf(archive: Archive, flags: TrialFlags): Promise<Configuration> {
+  const config = flags.config
+    ? { baseName: flags.config, bytes: readNamed(flags, flags.config) }
+    : await readConfigInForce(archive.repository, flags.base);
+  const forTheRun = loadSettings(flags, config);
+  if (forTheRun.models.size === 0) throw new CannotRun('a replay needs a model: name one with --model PROVIDER/ID');
+  await checkModels(forTheRun, process.env);
+  const settings = loadSettings({ ...flags, budgetTokens: undefined, budgetUsd: undefined }, config);
+  return {
+    settings,
+    prompts: flags.prompts ? promptsIn(flags, flags.prompts) : {},
+    lessons: flags.lessons
+      ? parseLessons(readNamed(flags, flags.lessons), flags.lessons)
+      : await lessonsInForce(archive, flags.base),
+    host: compatibleHost(settings, process.env),
+    connect: once(() => connectModels(settings)),
+  };
+}
+
+function promptsIn(options: GlobalOptions, named: string): Prompts {
+  const folder = resolveNamed(options, named);
+  const isFolder = fs.statSync(folder, { throwIfNoEntry: false })?.isDirectory();
+  const files = isFolder
+    ? fs.readdirSync(folder, { recursive: true, encoding: 'utf8' }).filter((file) => /\.md$/i.test(file))
+    : [];
+  if (files.length === 0) throw new CannotRun(`${named} is no folder of prompts, such as reviewer.md or general.md`);
+  return Object.fromEntries(
+    files.sort().map((file) => {
+      const [name, label] = [file.slice(0, -'.md'.length).replaceAll(path.sep, '/'), path.join(named, file)];
+      return [name, replacementFor(name, readNamed(options, label), label)];
+    }),
+  );
+}
+
+/** A run of a thousand cases spends no more than one review may, until a flag says so. */
+export function replayOptionsOf(flags: TrialFlags, { settings }: Configuration): ReplayOptions {
+  const { budgetTokens: tokens, budgetUsd: usd, concurrency = 4, fresh } = flags;
+  return {
+    budget: tokens === undefined && usd === undefined ? settings.budget : { tokens, usd },
+    concurrency,
+    fresh,
+    onResult: (result, done, asked) => result.outcome === 'not_run' || notice(progressLine(result, done, asked)),
+  };
+}

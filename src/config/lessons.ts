@@ -1,0 +1,74 @@
+// Reads and edits `.counterproof/lessons.yml`.
+import { type Document, isMap, isSeq, parseDocument } from 'yaml';
+import * as z from 'zod';
+import { CannotRun } from '../domain/errors.ts';
+import { LESSON_ID, type Lesson } from '../domain/lesson.ts';
+import { parseConfig } from './parse.ts';
+
+const HEADING = '# Lessons for the reviewer. Each counts once it is on the base branch, and until it expires.\n';
+
+const asText = (value: unknown) => (typeof value === 'number' ? String(value) : value);
+
+const entries = z.array(
+  z.object({
+    id: z.preprocess(asText, z.string().regex(LESSON_ID, 'use letters, digits and dashes, such as tenant-scope')),
+    paths: z.preprocess(
+      (value) => (typeof value === 'string' ? [value] : value),
+      z.array(z.string().regex(/[^!/]/, 'a glob cannot be empty')).min(1),
+    ),
+    expires: z.preprocess(asText, z.string()),
+    text: z.string().trim().min(1),
+    source: z.unknown().optional(),
+  }),
+);
+
+/** `label` names the file in messages. */
+export function parseLessons(bytes: Uint8Array, label: string): Lesson[] {
+  const whole = parseConfig(z.unknown(), bytes, label);
+  if (JSON.stringify(whole.values) === '{}') return [];
+  if (!Array.isArray(whole.values)) throw whole.fault([], 'expected a list, with `- id: …` starting each lesson');
+  const { values, fault } = parseConfig(entries, bytes, label);
+  return values.map(({ source, ...lesson }, index) => {
+    if (values.findIndex(({ id }) => id === lesson.id) < index)
+      throw fault([index, 'id'], `two lessons have the id "${lesson.id}"`);
+    const expires = dayOf(lesson.expires);
+    if (!expires)
+      throw fault([index, 'expires'], 'expires: write a day of the calendar, year first, such as 2027-06-01');
+    if (source === undefined) return { ...lesson, expires };
+    return { ...lesson, expires, source: typeof source === 'string' ? source : JSON.stringify(source) };
+  });
+}
+
+/** Only with the year first, since 01/06/2027 is two different days. */
+function dayOf(written: string): string | undefined {
+  const [, year, month = '', day = ''] = /^(\d{4})[-/.](\d\d?)[-/.](\d\d?)(?:[T ]\d.*)?$/i.exec(written.trim()) ?? [];
+  const spelled = `${year}-${month.padStart(2, '0')}-${day.padStart(2, '0')}`;
+  return z.iso.date().safeParse(spelled).success ? spelled : undefined;
+}
+
+export function withLesson(bytes: Uint8Array | undefined, lesson: Lesson, label: string): string {
+  if (bytes && parseLessons(bytes, label).some(({ id }) => id === lesson.id))
+    throw new CannotRun(`${label} already has a lesson "${lesson.id}"`);
+  return edit(bytes ?? Buffer.from(HEADING), (document) => {
+    const list = isSeq(document.contents) ? document.contents : document.createNode<unknown[]>([]);
+    if (list.items.length === 0) list.flow = false;
+    list.add(document.createNode(lesson));
+    document.contents = list;
+  });
+}
+
+export function withExpiry(bytes: Uint8Array, index: number, expires: string): string {
+  return edit(bytes, (document) => {
+    const lesson = document.get(index);
+    if (isMap(lesson)) lesson.set('expires', expires);
+  });
+}
+
+/** Keeps the file's comments and line ends. */
+function edit(bytes: Uint8Array, change: (document: Document) => void): string {
+  const text = new TextDecoder().decode(bytes);
+  const document = parseDocument(text.replace(/\r\n?/g, '\n'));
+  change(document);
+  const edited = document.toString({ lineWidth: 0 });
+  return text.includes('\r\n') ? edited.replaceAll('\n', '\r\n') : edited;
+}

@@ -1,0 +1,75 @@
+// A change frozen together with what a review of it should say.
+import type { LineRange } from './citation.ts';
+import { digest } from './digest.ts';
+import type { Claim } from './finding.ts';
+
+export const CASE_KINDS = ['regression', 'control', 'false_positive', 'failed_review'] as const;
+export const SPLITS = ['learning', 'held_out'] as const;
+export const ORIGINS = ['history', 'mark', 'miss', 'receipt'] as const;
+export const LOCATION_RULES = ['removed_by_fix', 'same_declaration', 'named_by_person'] as const;
+
+export type CaseKind = (typeof CASE_KINDS)[number];
+export type Split = (typeof SPLITS)[number];
+
+export interface Location extends LineRange {
+  path: string;
+}
+
+export interface Expected {
+  /** Lines of the head. */
+  locations: Location[];
+  /** Lines of the base that those replaced, since a finding may cite either side. */
+  removed?: Location[];
+  rule?: (typeof LOCATION_RULES)[number];
+  /** Why a regression has no location, and so cannot be scored. */
+  unlocated?: string;
+}
+
+export interface Case extends Expected {
+  id: string;
+  kind: CaseKind;
+  origin: (typeof ORIGINS)[number];
+  /** The merge base. Before a root commit it is the empty tree. */
+  base: string;
+  head: string;
+  split: Split;
+  /** For people. No model is shown it. */
+  title: string;
+  fix?: string;
+  /** The words that tie the fix to this change. */
+  declared?: string;
+  changedLines?: number;
+  /** The mark, miss or receipt that it was made from. */
+  recordId?: string;
+  finding?: Claim & { id: string };
+  note?: string;
+}
+
+const LEARNING_SHARE = 0.7;
+
+/** By the change alone, so that no change is on both sides, here or on another machine. */
+export const splitOf = (head: string): Split =>
+  Number.parseInt(digest('split', head).slice(0, 8), 16) / 2 ** 32 < LEARNING_SHARE ? 'learning' : 'held_out';
+
+/** `about` tells apart the cases of one change. */
+export const nameCase = (head: string, about: string): Pick<Case, 'id' | 'head' | 'split'> => ({
+  id: digest('case', head, about).slice(0, 12),
+  head,
+  split: splitOf(head),
+});
+
+export const isScorable = ({ kind, locations, removed = [] }: Case): boolean =>
+  kind !== 'regression' || locations.length + removed.length > 0;
+
+export interface SkippedLink {
+  fix: string;
+  /** The commit or pull request, as it was written. */
+  named?: string;
+  reason: string;
+}
+
+export interface Mined {
+  commits: number;
+  cases: Case[];
+  skipped: SkippedLink[];
+}

@@ -1,0 +1,21 @@
+import { parseLessons } from '../config/lessons.ts';
+import { CannotRun } from '../domain/errors.ts';
+import { LESSONS_PATH, type Lesson } from '../domain/lesson.ts';
+import type { ObjectStore } from '../git/objects.ts';
+import { maskText } from '../secrets/mask.ts';
+import type { Guide } from './guidance.ts';
+
+/** Every lesson that is committed at `base`, expired ones too. */
+export async function lessonsAt(objects: ObjectStore, base: string, baseName: string): Promise<Lesson[]> {
+  const entries = await objects.entries(base);
+  const entry = entries.get(LESSONS_PATH);
+  if (entry) return parseLessons((await objects.blob(entry.id)).bytes, `on ${baseName}, ${LESSONS_PATH}`);
+  const misnamed = [...entries.keys()].find((name) => /^\.counterproof\/lessons\.ya?ml$/i.test(name));
+  if (misnamed) throw new CannotRun(`${misnamed} on ${baseName} would be ignored: rename it to ${LESSONS_PATH}`);
+  return [];
+}
+
+export const guideOf = async ({ id, text }: Lesson): Promise<Guide> => ({
+  title: `Lesson ${id}`,
+  text: await maskText(text),
+});

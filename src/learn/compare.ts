@@ -1,0 +1,108 @@
+// Two configurations on the same cases.
+import type { Case } from '../domain/case.ts';
+import { groupBy, sum } from '../domain/collections.ts';
+import { CAVEATS, type Comparison, type Contest, type Difference, isPass } from '../domain/evaluation.ts';
+import { count } from '../domain/text.ts';
+import { blindTo, describe, selectCases } from './evaluate.ts';
+import type { Archive } from './freeze.ts';
+import { type Configuration, Replayer, type ReplayOptions } from './replay.ts';
+import { scoresOf } from './score.ts';
+
+const MOST_CHANCE = 0.05;
+/** With so many held-out changes and no gain, more would hardly show one worth having. */
+const ENOUGH_CHANGES = 30;
+
+/** Each case under both, one right after the other, so that a budget that runs out leaves whole pairs. */
+export async function replayPairs(
+  replayer: Replayer,
+  cases: readonly Case[],
+  sidesOf: (one: Case) => [baseline: Configuration, candidate: Configuration],
+): Promise<Difference[]> {
+  const results = await replayer.replay(cases.flatMap((one) => sidesOf(one).map((side) => [one, side] as const)));
+  return results.flatMap((baseline, index) => {
+    const candidate = results[index + 1];
+    return index % 2 === 0 && candidate ? { baseline, candidate } : [];
+  });
+}
+
+export async function compare(
+  archive: Archive,
+  baseline: Configuration,
+  candidate: Configuration,
+  options: ReplayOptions & { limit?: number },
+): Promise<Comparison> {
+  const lessons = [...baseline.lessons, ...candidate.lessons];
+  const { all, cases, unscored } = await selectCases(archive, { split: 'all', limit: options.limit }, lessons);
+  const replayer = new Replayer(archive, options);
+  const pairsOf = (wanted: Case['split']) =>
+    replayPairs(
+      replayer,
+      cases.filter(({ split }) => split === wanted),
+      (one) => [blindTo(baseline, one, all), blindTo(candidate, one, all)],
+    );
+  const [seen, unseen] = [await pairsOf('learning'), await pairsOf('held_out')];
+  const [learning, heldOut] = [contestOf(seen), contestOf(unseen)];
+  return {
+    configurations: { baseline: describe(baseline), candidate: describe(candidate) },
+    ...recommend(learning, heldOut),
+    learning,
+    differences: seen.filter((pair) => isRun(pair) && pair.baseline.outcome !== pair.candidate.outcome),
+    heldOut,
+    spent: replayer.spent,
+    unscored,
+    caveats: CAVEATS,
+  };
+}
+
+const isRun = ({ baseline, candidate }: Difference) =>
+  baseline.outcome !== 'not_run' && candidate.outcome !== 'not_run';
+
+/** An outage on the baseline's side is no merit of the candidate. */
+const gainOf = ({ baseline, candidate }: Difference) =>
+  baseline.outcome === 'failed' ? 0 : Number(isPass(candidate.outcome)) - Number(isPass(baseline.outcome));
+
+export function contestOf(pairs: readonly Difference[]): Contest {
+  const gains = [...groupBy(pairs.filter(isRun), ({ baseline }) => baseline.head).values()].map((same) =>
+    sum(same.map(gainOf)),
+  );
+  const [better, worse] = [gains.filter((gain) => gain > 0).length, gains.filter((gain) => gain < 0).length];
+  const scores = (side: keyof Difference) =>
+    scoresOf(pairs.map((pair) => (isRun(pair) ? pair[side] : { ...pair[side], outcome: 'not_run' })));
+  return {
+    baseline: scores('baseline'),
+    candidate: scores('candidate'),
+    ...{ better, worse, changes: gains.length },
+    chance: signTest(better, worse),
+  };
+}
+
+/** The chance of at least so many heads from a fair coin. In logarithms, since 2 to the -1100 is 0. */
+function signTest(heads: number, tails: number): number {
+  const tosses = heads + tails;
+  let [logTerm, chance] = [-tosses * Math.LN2, 0];
+  for (let fewer = 0; fewer <= tails; fewer++) {
+    chance += Math.exp(logTerm);
+    logTerm += Math.log((tosses - fewer) / (fewer + 1));
+  }
+  return Math.min(1, chance);
+}
+
+export function recommend(learning: Contest, heldOut: Contest): Pick<Comparison, 'recommendation' | 'reason'> {
+  const say = (recommendation: Comparison['recommendation'], reason: string) => ({ recommendation, reason });
+  const lead = ({ baseline, candidate }: Contest) => (candidate.score ?? 0) - (baseline.score ?? 0);
+  const tally = `better on ${heldOut.better} and worse on ${heldOut.worse} of ${count(heldOut.changes, 'held-out change')}`;
+  const notRun = learning.baseline.notRun + heldOut.baseline.notRun;
+  if (notRun > 0)
+    return say('gather_more', `the budget left ${count(notRun, 'case')} unreplayed; run it again to go on`);
+  if (heldOut.worse > heldOut.better || lead(heldOut) < 0)
+    return say('keep', `the candidate does worse on the held-out set, where it is ${tally}`);
+  const isProven = heldOut.chance <= MOST_CHANCE && lead(heldOut) > 0;
+  if (lead(learning) < 0)
+    return say(isProven ? 'gather_more' : 'keep', `the candidate scores lower on the learning set, and is ${tally}`);
+  if (isProven && heldOut.baseline.controls + heldOut.baseline.falsePositives === 0)
+    return say('gather_more', `the candidate is ${tally}, but no held-out case could show a false alarm`);
+  if (isProven) return say('promote', `the candidate is ${tally}, which luck hardly explains`);
+  if (heldOut.changes >= ENOUGH_CHANGES && heldOut.better === heldOut.worse)
+    return say('keep', `the candidate gains nothing: it is ${tally}`);
+  return say('gather_more', `the candidate is ${tally}, which luck could explain`);
+}

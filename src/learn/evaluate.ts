@@ -1,0 +1,76 @@
+import { type Case, isScorable, type Split } from '../domain/case.ts';
+import { CannotRun } from '../domain/errors.ts';
+import { CAVEATS, type Described, type Evaluation } from '../domain/evaluation.ts';
+import { isDrawnFrom, isSourceOf, type Lesson, liveLessons } from '../domain/lesson.ts';
+import { GENERAL_PASS } from '../domain/receipt.ts';
+import { type Archive, frozenCases } from './freeze.ts';
+import { type Configuration, Replayer, type ReplayOptions } from './replay.ts';
+import { scoresOf } from './score.ts';
+
+export interface Selection {
+  split: Split | 'all';
+  /** Ids, or their starts. */
+  only?: string[];
+  /** The most cases of each split. */
+  limit?: number;
+}
+
+export function caseNamed(cases: readonly Case[], typed: string): Case {
+  const start = typed.trim().toLowerCase();
+  const [found, other] = cases.filter(({ id, finding, recordId }) =>
+    [id, finding?.id, recordId].some((name) => start && name?.startsWith(start)),
+  );
+  if (!found) throw new CannotRun(`there is no case "${typed}": counterproof cases lists them`);
+  if (other) throw new CannotRun(`"${typed}" starts several cases, such as ${found.id} and ${other.id}`);
+  return found;
+}
+
+/** The cases to score, and those of the selection that cannot be. */
+export async function selectCases(archive: Archive, { split, only, limit }: Selection, lessons: readonly Lesson[]) {
+  const all = await frozenCases(archive);
+  if (all.length === 0) throw new CannotRun('there is no frozen case yet: run counterproof mine, or mark a finding');
+  const promoted = (await archive.store.learning.proposals()).filter(({ status }) => status === 'promoted');
+  const named = only?.map((typed) => caseNamed(all, typed));
+  const selected = { all, cases: [] as Case[], unscored: [] as Evaluation['unscored'] };
+  const taken = { learning: 0, held_out: 0 };
+  for (const one of all) {
+    if ((split !== 'all' && one.split !== split) || named?.includes(one) === false) continue;
+    const taught = [...lessons, ...promoted].find((lesson) => isSourceOf(lesson, one));
+    if (taught) selected.unscored.push({ id: one.id, reason: `the lesson ${taught.id} was drawn from it` });
+    else if (!isScorable(one)) selected.unscored.push({ id: one.id, reason: 'it has no expected location' });
+    else if (taken[one.split]++ < (limit ?? Infinity)) selected.cases.push(one);
+  }
+  return selected;
+}
+
+/** Without the lessons that any case of the same change gave rise to. `all` is every frozen case. */
+export function blindTo(configuration: Configuration, one: Case, all: readonly Case[]): Configuration {
+  const siblings = all.filter(({ head }) => head === one.head);
+  const lessons = configuration.lessons.filter((lesson) => !siblings.some((other) => isDrawnFrom(lesson, other)));
+  return { ...configuration, lessons };
+}
+
+export const describe = ({ settings, prompts, lessons }: Configuration): Described => ({
+  model: settings.models.get(GENERAL_PASS) ?? '',
+  prompts: Object.keys(prompts),
+  lessons: liveLessons(lessons, new Date()).map(({ id }) => id),
+});
+
+export async function evaluate(
+  archive: Archive,
+  configuration: Configuration,
+  options: Selection & ReplayOptions,
+): Promise<Evaluation> {
+  const { all, cases, unscored } = await selectCases(archive, options, configuration.lessons);
+  const replayer = new Replayer(archive, options);
+  const results = await replayer.replay(cases.map((one) => [one, blindTo(configuration, one, all)]));
+  return {
+    configuration: describe(configuration),
+    split: options.split,
+    ...scoresOf(results),
+    spent: replayer.spent,
+    cases: results,
+    unscored,
+    caveats: CAVEATS,
+  };
+}

@@ -1,0 +1,88 @@
+// Changes that nobody has complained of, each like one offender in size and age.
+import { countLeading, unique } from '../../domain/collections.ts';
+import { kindOf } from '../../domain/paths.ts';
+import type { Size } from '../../git/bulk-diff.ts';
+import type { Commit } from '../../git/log.ts';
+import type { Proposed } from './graph.ts';
+import type { History, Link, Statement } from './links.ts';
+import { referencesIn } from './references.ts';
+
+const QUIET_SECONDS = 90 * 86_400;
+const MOST_SIZE_RATIO = 2;
+/** So that a change of one line is still like one of six. */
+const SIZE_SLACK = 10;
+/** How many neighbours are measured, for the offenders that nearer ones did not match. */
+const REACHES = [3, 12, 48];
+const MENDS =
+  /\b((bug|hot)?fix(e[sd]|ing|up)?|bugs?|regress\w*|revert\w*|broken?|unbreak|repair\w*|crash\w*|leaks?|follow-?up|CVE-\d+)\b/i;
+
+export interface Measured extends Proposed {
+  size: Size;
+}
+
+/** What landed long enough ago, is no fix, and is named by no other message: a follow-up or a revert casts doubt too. */
+export function presumedClean(
+  history: History,
+  tip: string,
+  statements: readonly Statement[],
+  links: Link[],
+): Proposed[] {
+  const { graph, landings, isOwn } = history;
+  const doubted = new Set<Commit>(links.flatMap(({ fix, offender }) => [fix, ...offender.members]));
+  const citing = new Map<number, Commit[]>();
+  for (const { text, fix } of statements) {
+    if (MENDS.test(text)) doubted.add(fix);
+    for (const reference of referencesIn(text)) {
+      if (reference.type === 'commit') for (const named of graph.startingWith(reference.prefix)) doubted.add(named);
+      else if (isOwn(reference.project) && !landings.numbersOf(fix).includes(reference.number))
+        citing.set(reference.number, [...(citing.get(reference.number) ?? []), fix]);
+    }
+  }
+  const isCitedLater = (commit: Commit) =>
+    landings
+      .numbersOf(commit)
+      .some((number) => citing.get(number)?.some((other) => graph.positionOf(other) < graph.positionOf(commit)));
+  const newest = graph.commits.reduce((latest, { committedAt }) => Math.max(latest, committedAt), 0);
+  return graph
+    .mainline(tip)
+    .filter(({ committedAt, parents }) => parents.length > 0 && committedAt <= newest - QUIET_SECONDS)
+    .map((landed) => graph.proposedBy(landed))
+    .filter(({ base, members }) => base && !members.some((commit) => doubted.has(commit) || isCitedLater(commit)));
+}
+
+const hasCode = ({ paths }: Size) => paths.some((path) => kindOf(path) === 'code');
+
+function ratioOf(a: Size, b: Size): number {
+  if (b.lines === 0 || (hasCode(a) && !hasCode(b))) return Infinity;
+  return (Math.max(a.lines, b.lines) + SIZE_SLACK) / (Math.min(a.lines, b.lines) + SIZE_SLACK);
+}
+
+/** At most one for each offender. The oldest choose first, so a growing history changes few choices. */
+export async function chooseControls(
+  offenders: readonly Measured[],
+  candidates: readonly Proposed[],
+  positionOf: (commit: Commit) => number,
+  measure: (changes: Proposed[]) => Promise<Measured[]>,
+): Promise<Measured[]> {
+  const measured = new Map<Commit, Measured>();
+  const chosen = new Set<Measured>();
+  const positions = candidates.map(({ landed }) => positionOf(landed));
+  let waiting = offenders.toSorted((a, b) => positionOf(b.landed) - positionOf(a.landed));
+  for (const reach of REACHES) {
+    const neighbours = ({ landed }: Proposed) => {
+      const at = countLeading(positions, (position) => position < positionOf(landed));
+      return candidates.slice(Math.max(0, at - reach), at + reach);
+    };
+    const unmeasured = unique(waiting.flatMap(neighbours)).filter(({ landed }) => !measured.has(landed));
+    for (const change of await measure(unmeasured)) measured.set(change.landed, change);
+    waiting = waiting.filter((offender) => {
+      const [best] = neighbours(offender)
+        .flatMap(({ landed }) => measured.get(landed) ?? [])
+        .filter((one) => !chosen.has(one) && ratioOf(offender.size, one.size) <= MOST_SIZE_RATIO)
+        .sort((a, b) => ratioOf(offender.size, a.size) - ratioOf(offender.size, b.size));
+      if (best) chosen.add(best);
+      return !best;
+    });
+  }
+  return [...chosen];
+}

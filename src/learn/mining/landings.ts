@@ -1,0 +1,63 @@
+// Which commits a pull request landed as, by the marks that forges and maintainers leave in messages.
+import { groupBy } from '../../domain/collections.ts';
+import type { Commit } from '../../git/log.ts';
+import type { Graph, Proposed } from './graph.ts';
+import { referencesIn } from './references.ts';
+
+/** The surest first. The last may close an issue and not a pull request. */
+const MARKS: [part: 'subject' | 'message', pattern: RegExp][] = [
+  ['subject', /^(?:Merge pull request|Merge PR|Auto merge of|Rollup merge of|Merge|Merged PR) (#\d+)/gi],
+  ['subject', /^Merge pull request '.*' \((#\d+)\) from /g],
+  ['message', /^(?:See merge request|PR-URL:|Pull[- ]Request(?: resolved)?:|Reviewed-on:|Part-of:|PR:) <?([^\s>]+)/gim],
+  ['subject', /\(([#!]\d+|GH-\d+)\)\.?$/gi],
+  ['message', /^(?:Closes?|Merges):? (\S+)/gim],
+];
+
+interface Landing {
+  number: number;
+  commit: Commit;
+  doubt: number;
+}
+
+export class Landings {
+  private readonly byNumber: Map<number, Landing[]>;
+  private readonly byCommit: Map<Commit, Landing[]>;
+
+  constructor(
+    private readonly graph: Graph,
+    isOwn: (project?: string) => boolean,
+  ) {
+    const all = graph.commits.flatMap((commit) =>
+      MARKS.flatMap(([part, pattern], doubt) =>
+        [...commit[part].matchAll(pattern)]
+          .flatMap(([, written = '']) => referencesIn(written))
+          .flatMap((one) => (one.type === 'pull' && isOwn(one.project) ? { number: one.number, commit, doubt } : [])),
+      ),
+    );
+    this.byNumber = groupBy(all, ({ number }) => number);
+    this.byCommit = groupBy(all, ({ commit }) => commit);
+  }
+
+  /** Newest first. */
+  get numbers(): number[] {
+    return [...this.byNumber.keys()];
+  }
+
+  numbersOf(commit: Commit): number[] {
+    return this.byCommit.get(commit)?.map(({ number }) => number) ?? [];
+  }
+
+  /** One change where the history is clear about it. A rebased pull request is a run of commits with its number. */
+  changesOf(number: number): Proposed[] {
+    const all = this.byNumber.get(number) ?? [];
+    const surest = Math.min(...all.map(({ doubt }) => doubt));
+    const marked = new Set(all.filter(({ doubt }) => doubt === surest).map(({ commit }) => commit));
+    const changes: Proposed[] = [];
+    for (const commit of marked) {
+      if (changes.some(({ members }) => members.includes(commit))) continue;
+      const isMerge = commit.parents.length > 1;
+      changes.push(isMerge ? this.graph.proposedBy(commit) : this.graph.runEndingAt(commit, (one) => marked.has(one)));
+    }
+    return changes;
+  }
+}

@@ -1,0 +1,85 @@
+// Ties each accusation to the change that it names.
+import type { SkippedLink } from '../../domain/case.ts';
+import type { Commit } from '../../git/log.ts';
+import { type Accusation, accusationsIn } from './accusations.ts';
+import type { Graph, Proposed } from './graph.ts';
+import type { Landings } from './landings.ts';
+import type { Pulls } from './pulls.ts';
+import type { Reference } from './references.ts';
+
+export interface History {
+  graph: Graph;
+  landings: Landings;
+  isOwn(project?: string): boolean;
+  /** The commits whose parents a shallow clone lacks. */
+  edge: ReadonlySet<string>;
+  pulls?: Pulls;
+}
+
+export interface Statement {
+  text: string;
+  fix: Commit;
+  /** What the fix started from. */
+  before?: string;
+}
+
+export interface Link {
+  fix: Commit;
+  before: string;
+  offender: Proposed;
+  declared: string;
+}
+
+export async function linksIn(
+  statements: readonly Statement[],
+  history: History,
+): Promise<{ links: Link[]; skipped: SkippedLink[] }> {
+  const isKnown = (prefix: string) => history.graph.startingWith(prefix).length > 0;
+  const links = new Map<string, Link>();
+  const skipped = new Map<string, SkippedLink>();
+  for (const statement of statements) {
+    for (const accusation of accusationsIn(statement.text, isKnown)) {
+      const link = await linkOf(statement, accusation, history);
+      const [fix, named] = [statement.fix.id, accusation.reference.written];
+      if (typeof link === 'string') skipped.set(`${fix} ${named}`, { fix, named, reason: link });
+      else if (!links.has(keyOf(link))) links.set(keyOf(link), link);
+    }
+  }
+  // A merge's message often repeats what one of its commits says.
+  const isRepeat = ({ fix, offender }: Link) =>
+    history.graph.proposedBy(fix).members.some((one) => one !== fix && links.has(keyOf({ fix: one, offender })));
+  return { links: [...links.values()].filter((link) => !isRepeat(link)), skipped: [...skipped.values()] };
+}
+
+const keyOf = ({ fix, offender }: Pick<Link, 'fix' | 'offender'>) => `${fix.id} ${offender.head.id}`;
+
+/** A string is the reason why there is none. */
+async function linkOf({ fix, before }: Statement, accusation: Accusation, history: History): Promise<Link | string> {
+  const { reference, declared, isNegated } = accusation;
+  if (isNegated) return 'the message denies or questions it';
+  const named = await changesNamed(reference, history);
+  if (typeof named === 'string') return named;
+  const [offender, other] = named.filter(({ landed }) => history.graph.precedes(landed, fix));
+  if (!offender || !before) return 'it is no ancestor of the fix';
+  if (other) return 'it names several separate changes';
+  if (!offender.base && offender.members.some(({ id }) => history.edge.has(id))) return SHALLOW;
+  return { fix, before, offender, declared };
+}
+
+const SHALLOW = 'this clone is too shallow to have it: run git fetch --unshallow';
+
+async function changesNamed(reference: Reference, history: History): Promise<Proposed[] | string> {
+  const { graph, landings, isOwn, edge, pulls } = history;
+  const orElse = (found: Proposed[], reason: string) => (found.length > 0 ? found : edge.size > 0 ? SHALLOW : reason);
+  if (reference.type === 'commit') {
+    const found = graph.startingWith(reference.prefix).map((commit) => graph.proposedBy(commit));
+    return orElse(found, 'no commit of this history has that id');
+  }
+  if (!isOwn(reference.project)) return 'it is a pull request of another project';
+  const marked = landings.changesOf(reference.number);
+  const pull = await pulls?.get(reference.number);
+  if (pull === undefined) return orElse(marked, 'no commit says that it landed that pull request');
+  if (typeof pull === 'string') return orElse(marked, pull);
+  const landing = await pulls?.landingOf(pull);
+  return orElse(landing ? [landing] : marked, 'that pull request was not merged into this history');
+}

@@ -1,0 +1,52 @@
+// What only the forge knows: descriptions, and how a pull request landed that left no mark in a message.
+import pLimit from 'p-limit';
+import { memoize } from '../../domain/collections.ts';
+import { messageOf } from '../../domain/errors.ts';
+import { Forbidden, type Forge, type PullRequest } from '../../forge/forge.ts';
+import type { Commit } from '../../git/log.ts';
+import type { Graph, Proposed } from './graph.ts';
+import type { Landings } from './landings.ts';
+
+const REQUESTS_AT_ONCE = 4;
+/** A forge stamps the commits that it rebases within moments of each other. */
+const REBASE_SECONDS = 5;
+
+export class Pulls {
+  private readonly limit = pLimit(REQUESTS_AT_ONCE);
+
+  /** `ownCommits` gives the commits up to a pull request's head, newest first, where this clone has them. */
+  constructor(
+    private readonly forge: Pick<Forge, 'pull'>,
+    private readonly graph: Graph,
+    private readonly landings: Landings,
+    private readonly ownCommits: (head: string) => Promise<Commit[]>,
+  ) {}
+
+  /** A string says why there is none. A token that may not read ends the mining. */
+  readonly get = memoize(
+    (number: number): Promise<PullRequest | string> =>
+      this.limit(() => this.forge.pull(number)).catch((error) => {
+        if (!(error instanceof Forbidden)) return `the forge did not give #${number}: ${messageOf(error)}`;
+        this.limit.clearQueue();
+        throw error;
+      }),
+  );
+
+  async landingOf(pull: PullRequest): Promise<Proposed | undefined> {
+    const { graph, landings } = this;
+    if (pull.state !== 'merged') return undefined;
+    const landed = graph.get(pull.mergeCommit);
+    const marked = landings.changesOf(pull.number).find((change) => !landed || change.landed === landed);
+    if (!landed || (marked && marked.members.length > 1)) return marked;
+    if (landed.parents.length > 1 || landed.subject.endsWith(`(#${pull.number})`)) return graph.proposedBy(landed);
+
+    const original = graph.get(pull.head) ? [] : await this.ownCommits(pull.head);
+    const isRebasedWith = (commit: Commit) =>
+      commit.authoredAt < commit.committedAt && Math.abs(landed.committedAt - commit.committedAt) <= REBASE_SECONDS;
+    return graph.runEndingAt(landed, (commit, length) => {
+      if (landings.numbersOf(commit).some((number) => number !== pull.number)) return false;
+      const twin = original[length];
+      return twin ? !graph.get(twin.id) && twin.subject === commit.subject : isRebasedWith(commit);
+    });
+  }
+}

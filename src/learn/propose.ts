@@ -1,0 +1,80 @@
+// Drafts a lesson from what a person recorded.
+import { posix } from 'node:path';
+import type { Case } from '../domain/case.ts';
+import { CannotRun } from '../domain/errors.ts';
+import { isSourceOf, LESSON_ID, type Lesson, type Proposal, USUAL_DAYS } from '../domain/lesson.ts';
+import { globMatcher } from '../domain/paths.ts';
+import { clip, oneLine, showPath } from '../domain/text.ts';
+import { maskText } from '../secrets/mask.ts';
+import { caseNamed } from './evaluate.ts';
+import { type Archive, frozenCases } from './freeze.ts';
+
+const MOST_CHARACTERS = 500;
+
+export interface Draft {
+  id?: string;
+  text?: string;
+  paths?: string[];
+  days?: number;
+}
+
+function whyNoSource({ origin, split }: Case): string | undefined {
+  if (origin !== 'mark' && origin !== 'miss') return "only a person's mark or reported miss teaches";
+  return split === 'held_out' ? 'it is held out, to test what other cases teach' : undefined;
+}
+
+/** From the named case, or else from every one that may teach and has not yet. `lessons` are those in force. */
+export async function propose(archive: Archive, lessons: readonly Lesson[], source: string | undefined, draft: Draft) {
+  const { learning } = archive.store;
+  const [cases, earlier] = [await frozenCases(archive), await learning.proposals()];
+  const named = source === undefined ? undefined : caseNamed(cases, source);
+  const obstacle = named && whyNoSource(named);
+  if (obstacle) throw new CannotRun(`case ${named.id} proposes nothing: ${obstacle}`);
+  const hasTaught = (one: Case) => [...lessons, ...earlier].some((lesson) => isSourceOf(lesson, one));
+  const sources = named ? [named] : cases.filter((one) => !whyNoSource(one) && !hasTaught(one));
+  if (sources.length > 1 && (draft.id ?? draft.text ?? draft.paths) !== undefined)
+    throw new CannotRun(`several cases could teach it: name one, such as ${sources[0]?.id}`);
+
+  const proposals: Proposal[] = [];
+  for (const one of sources) {
+    const proposal = await proposalOf(one, draft);
+    const isTaken = [...lessons, ...earlier.filter(({ caseId, status }) => caseId !== one.id || status === 'promoted')];
+    if (isTaken.some(({ id }) => id === proposal.id))
+      throw new CannotRun(`there is a lesson "${proposal.id}" already: give another name with --id`);
+    await learning.saveProposal(proposal);
+    proposals.push(proposal);
+  }
+  const heldOut = cases.filter(({ origin, split }) => split === 'held_out' && (origin === 'mark' || origin === 'miss'));
+  return { proposals, heldOut: heldOut.length };
+}
+
+async function proposalOf(one: Case, draft: Draft): Promise<Proposal> {
+  const { path = '' } = one.locations[0] ?? one.removed?.[0] ?? {};
+  const { id = nameFor(one), paths = [scopeOf(path)], days = USUAL_DAYS } = draft;
+  const text = await maskText(oneLine(draft.text ?? clip(textFor(one), MOST_CHARACTERS - 1)));
+  if (!LESSON_ID.test(id)) throw new CannotRun('--id takes letters, digits and dashes, such as tenant-scope');
+  if (!text || (draft.text && text.length > MOST_CHARACTERS))
+    throw new CannotRun(`--text takes 1 to ${MOST_CHARACTERS} characters: a lesson is short`);
+  if (paths.some((glob) => !/[^!/]/.test(glob)) || !globMatcher(paths)(path))
+    throw new CannotRun(`--paths must cover ${showPath(path)}, where the lesson comes from`);
+  const source = `case ${one.id}, commit ${one.head.slice(0, 12)}`;
+  return { id, paths, text, source, caseId: one.id, days, createdAt: new Date().toISOString(), status: 'proposed' };
+}
+
+function nameFor({ title, id }: Case): string {
+  const words = title.toLowerCase().match(/[a-z0-9]{3,16}/g) ?? [];
+  return [...words.slice(0, 4), id.slice(0, 4)].join('-');
+}
+
+/** The file's folder, or in the root the file alone. */
+function scopeOf(path: string): string {
+  const literal = path.replace(/[*?[\]{}!\\]/g, '\\$&');
+  return path.includes('/') ? `${posix.dirname(literal)}/**` : `/${literal}`;
+}
+
+function textFor({ kind, origin, title, note, finding }: Case): string {
+  if (origin === 'miss') return `A review here missed this bug, so check for its like: ${note}`;
+  if (kind === 'regression')
+    return `Check for the like of "${title}", a real defect here. ${note ?? finding?.explanation}`;
+  return `"${title}" was reported here, and was wrong. ${note ? `Unless the code shows otherwise: ${note}` : 'Report its like only with a trigger that the code shows.'}`;
+}

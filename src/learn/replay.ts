@@ -1,0 +1,151 @@
+// Reviews frozen cases with the real pipeline, as if each were new.
+import pLimit, { type LimitFunction } from 'p-limit';
+import type { Model } from '../agent/model.ts';
+import type { Settings } from '../config/settings.ts';
+import type { Case } from '../domain/case.ts';
+import { digest } from '../domain/digest.ts';
+import { CannotRun } from '../domain/errors.ts';
+import type { CaseResult } from '../domain/evaluation.ts';
+import type { Lesson } from '../domain/lesson.ts';
+import { NO_USAGE, type Usage } from '../domain/pass.ts';
+import type { PassRecord } from '../domain/receipt.ts';
+import { commitsHeld } from '../git/keep.ts';
+import { ObjectStore } from '../git/objects.ts';
+import { pin } from '../git/pin.ts';
+import { commitMessages } from '../git/repository.ts';
+import { planReview } from '../review/plan.ts';
+import { type Prompts, withPrompts } from '../review/prompts.ts';
+import { review } from '../review/review.ts';
+import type { Archive } from './freeze.ts';
+import { failureOf, judge, type Replayed } from './judge.ts';
+import { Purse } from './purse.ts';
+
+const MOST_COMMIT_MESSAGES = 20;
+const OUT_OF_BUDGET = { outcome: 'not_run', reason: 'the budget of this run was spent' } as const;
+
+/** Everything about a reviewer that can be put on trial. */
+export interface Configuration {
+  settings: Settings;
+  prompts: Prompts;
+  lessons: readonly Lesson[];
+  /** Where a `compatible` model is served. */
+  host?: string;
+  connect(): Promise<ReadonlyMap<string, Model>>;
+}
+
+export interface ReplayOptions {
+  /** For the whole run. */
+  budget: { tokens?: number; usd?: number };
+  /** Reviews at once. */
+  concurrency: number;
+  /** Review again what an earlier run finished. */
+  fresh?: boolean;
+  onResult?(result: CaseResult, done: number, asked: number): void;
+}
+
+export class Replayer {
+  private readonly purse: Purse;
+  private readonly limit: LimitFunction;
+  /** The cases of one change share a review. */
+  private readonly started = new Map<string, Promise<Replayed>>();
+  private readonly progress = { done: 0, asked: 0 };
+  private isSpent = false;
+  private refusal?: string;
+
+  constructor(
+    private readonly archive: Archive,
+    private readonly options: ReplayOptions,
+  ) {
+    this.purse = new Purse(options.budget, options.concurrency);
+    this.limit = pLimit(options.concurrency);
+  }
+
+  get spent(): Usage {
+    return this.purse.spent;
+  }
+
+  /** It lets the reviews under way finish and be stored before it reports a model that cannot be used at all. */
+  async replay(jobs: readonly (readonly [Case, Configuration])[]): Promise<CaseResult[]> {
+    this.progress.asked += jobs.length;
+    const results = await this.limit.map(jobs, async ([one, configuration]) => {
+      const result = judge(one, await withPrompts(configuration.prompts, () => this.replayOne(one, configuration)));
+      if (!this.refusal) this.options.onResult?.(result, ++this.progress.done, this.progress.asked);
+      return result;
+    });
+    if (this.refusal) throw new CannotRun(this.refusal);
+    return results;
+  }
+
+  private async replayOne(one: Case, configuration: Configuration): Promise<Replayed> {
+    if (this.refusal) return { outcome: 'not_run', reason: this.refusal };
+    const models = await configuration.connect();
+    const { repository, store } = this.archive;
+    // One of its own, since a store remembers every tree that it has listed.
+    const objects = new ObjectStore(repository);
+    try {
+      if (!(await commitsHeld(objects, [one.head])).has(one.head))
+        return { outcome: 'failed', reason: `this clone lacks its head: fetch ${one.head}` };
+      const request = await this.requestFor(one, configuration, objects);
+      const { fingerprint } = await planReview(request);
+      const key = digest(fingerprint, one.base, one.head, configuration.settings.budget.steps);
+      const stored = this.options.fresh ? undefined : await store.learning.latestReplay(key);
+      const replayed =
+        this.started.get(key) ??
+        (stored ? Promise.resolve({ receipt: stored, isReused: true }) : this.review(request, models, key));
+      this.started.set(key, replayed);
+      return await replayed;
+    } catch (error) {
+      if (error instanceof CannotRun) return { outcome: 'failed', reason: error.message };
+      throw error;
+    } finally {
+      objects.close();
+    }
+  }
+
+  /** The case's own base stands for the tip, so guidance is as it was then. No mark or earlier review is handed in. */
+  private async requestFor({ id, base, head }: Case, { settings, lessons, host }: Configuration, objects: ObjectStore) {
+    const { repository } = this.archive;
+    const pinned = await pin(repository, { base, head, known: { baseName: base, headName: `case ${id}` } });
+    const messages = await commitMessages(repository, pinned.mergeBase, head, MOST_COMMIT_MESSAGES);
+    return {
+      ...{ pin: pinned, objects, lessons, host },
+      settings: { ...settings, proofs: false },
+      prior: { findings: [], receiptIds: [] },
+      marks: [],
+      intent: messages.join('\n\n'),
+    };
+  }
+
+  private async review(
+    request: Awaited<ReturnType<Replayer['requestFor']>>,
+    models: ReadonlyMap<string, Model>,
+    key: string,
+  ): Promise<Replayed> {
+    const { store } = this.archive;
+    const allowance = await this.purse.draw(request.settings.budget, [...models.values()]);
+    let used = NO_USAGE;
+    try {
+      if (!allowance || this.isSpent) return OUT_OF_BUDGET;
+      const { receipt, refusal } = await review({
+        ...request,
+        settings: { ...request.settings, budget: allowance.limits },
+        connect: async () => models,
+        savePass: store.savePass.bind(store),
+        report() {},
+        startedAt: performance.now(),
+      });
+      used = receipt.usage;
+      this.refusal ??= refusal;
+      await store.learning.saveReplay(receipt, failureOf(receipt) ? undefined : key);
+      // Our own thrift is no failure of the reviewer's.
+      const isStarved = allowance.isReduced && receipt.passes.some(isOutOfFunds);
+      this.isSpent ||= isStarved && allowance.isAllThatIsLeft;
+      return isStarved ? OUT_OF_BUDGET : { receipt, isReused: false };
+    } finally {
+      allowance?.settle(used);
+    }
+  }
+}
+
+const isOutOfFunds = ({ status, reason }: PassRecord) =>
+  status === 'budget_exhausted' && /^the budget of/.test(reason ?? '');

@@ -1,0 +1,127 @@
+import { groupBy } from '../domain/collections.ts';
+import {
+  type CaseResult,
+  type Comparison,
+  type Contest,
+  type Described,
+  type Difference,
+  type Evaluation,
+  isPass,
+  RATE_NAMES,
+  type Rate,
+  type Scores,
+} from '../domain/evaluation.ts';
+import type { Usage } from '../domain/pass.ts';
+import { clip, count, listSome, oneLine } from '../domain/text.ts';
+import { renderTable } from './table.ts';
+import { dollars } from './wording.ts';
+
+export const RECOMMENDATIONS: Record<Comparison['recommendation'], string> = {
+  promote: 'Promote the candidate',
+  keep: 'Keep the baseline',
+  gather_more: 'Gather more cases',
+};
+
+const MOST_LISTED = 40;
+
+export const percent = (share: number): string => `${Math.round(share * 100)}%`;
+const seconds = (milliseconds: number) => `${(milliseconds / 1000).toFixed(1)} s`;
+const tokens = ({ inputTokens, outputTokens }: Usage) =>
+  `${inputTokens.toLocaleString('en-US')} in, ${outputTokens.toLocaleString('en-US')} out`;
+
+const rateText = ({ count, of, interval }: Rate) =>
+  interval ? `${count} of ${of}, ${percent(count / of)} (${interval.map(percent).join(' to ')})` : 'no case';
+
+/** One column for each set of scores. */
+export function scoreRows(...all: Scores[]): string[][] {
+  const row = (name: string, cell: (scores: Scores) => string) => [name, ...all.map(cell)];
+  return [
+    ...Object.entries(RATE_NAMES).map(([key, name]) =>
+      row(name, ({ rates }) => rateText(rates[key as keyof Scores['rates']])),
+    ),
+    row('Findings', ({ findings }) => String(findings)),
+    row('Time, median and 90th percentile', ({ latencyMs }) =>
+      latencyMs ? `${seconds(latencyMs.median)}, ${seconds(latencyMs.p90)}` : 'none',
+    ),
+    row('Tokens', ({ usage }) => tokens(usage)),
+    row('Cost', ({ usage }) => dollars(usage.costUsd)),
+    row('Score', ({ score }) => score?.toFixed(3) ?? 'none'),
+  ];
+}
+
+export const describedText = ({ model, prompts, lessons }: Described): string =>
+  [
+    model,
+    prompts.length > 0 && `own prompts: ${listSome(prompts, 4)}`,
+    lessons.length > 0 && `lessons: ${listSome(lessons, 4)}`,
+  ]
+    .filter(Boolean)
+    .join('; ');
+
+export const spentText = (spent: Usage): string =>
+  `This run made ${count(spent.modelCalls, 'call')}: tokens ${tokens(spent)}, ${dollars(spent.costUsd)}.`;
+
+export const tallyText = ({ better, worse, changes }: Contest): string =>
+  `The candidate is better on ${better} and worse on ${worse} of ${count(changes, 'change')}.`;
+
+export const notesOf = ({ unscored, caveats }: Evaluation | Comparison): string[] => [
+  'Ranges are 95% intervals.',
+  ...[...groupBy(unscored, ({ reason }) => reason)].map(
+    ([reason, all]) => `${count(all.length, 'case')} not scored: ${reason}.`,
+  ),
+  ...caveats,
+];
+
+export const progressLine = ({ id, outcome, reason, isReused }: CaseResult, done: number, asked: number): string =>
+  `[${done}/${asked}] ${id} ${outcome}${isReused ? ', as before' : ''}${reason ? `: ${oneLine(reason)}` : ''}`;
+
+export const differenceTable = (differences: readonly Difference[], sides: string[]): string =>
+  renderTable([
+    ['Case', 'Kind', ...sides, 'About'],
+    ...differences.map(({ baseline, candidate }) => [
+      baseline.id,
+      baseline.kind,
+      baseline.outcome,
+      candidate.outcome,
+      clip(baseline.title, 60),
+    ]),
+  ]);
+
+const blocks = (...all: (string | false)[]) => all.filter(Boolean).join('\n\n');
+
+export function renderEvaluation(evaluation: Evaluation): string {
+  const { configuration, split, cases, notRun, spent } = evaluation;
+  const wrong = cases.filter(({ outcome }) => !isPass(outcome) && outcome !== 'not_run');
+  const rows = wrong.map(({ id, outcome, receiptId = 'none', reason, title }) => [
+    id,
+    outcome,
+    receiptId,
+    clip(reason ?? title, 70),
+  ]);
+  return blocks(
+    `${count(cases.length - notRun, 'case')} replayed (${split}) with ${describedText(configuration)}`,
+    rows.length > 0 && renderTable([['Case', 'Outcome', 'Receipt', 'About'], ...rows.slice(0, MOST_LISTED)]),
+    rows.length > MOST_LISTED && `  and ${rows.length - MOST_LISTED} more, which --json lists`,
+    renderTable([['', 'Result'], ...scoreRows(evaluation)]),
+    notesOf(evaluation).join('\n'),
+    spentText(spent),
+    notRun > 0 &&
+      `The budget left ${count(notRun, 'case')} unreplayed. Run it again to go on, or raise --budget-tokens or --budget-usd.`,
+  );
+}
+
+export function renderComparison(comparison: Comparison): string {
+  const { configurations, learning, differences, heldOut, recommendation, reason, spent } = comparison;
+  const sides = ['Baseline', 'Candidate'];
+  const table = (title: string, contest: Contest) =>
+    `${renderTable([[title, ...sides], ...scoreRows(contest.baseline, contest.candidate)])}\n  ${tallyText(contest)}`;
+  return blocks(
+    `Baseline   ${describedText(configurations.baseline)}\nCandidate  ${describedText(configurations.candidate)}`,
+    differences.length > 0 ? differenceTable(differences, sides) : 'No learning case differs.',
+    table('Learning set', learning),
+    table('Held-out set', heldOut),
+    notesOf(comparison).join('\n'),
+    spentText(spent),
+    `${RECOMMENDATIONS[recommendation]}: ${reason}.`,
+  );
+}

@@ -1,3 +1,4 @@
+import fs from 'node:fs';
 import { CannotRun } from '../domain/errors.ts';
 import { count, listSome } from '../domain/text.ts';
 import { exportRecords, importRecords, parseRecords } from '../learn/exchange.ts';
@@ -26,6 +27,14 @@ export async function freeze(options: GlobalOptions, receiptId = ''): Promise<nu
 export async function exportAll(options: GlobalOptions, name = ''): Promise<number> {
   const { text, records } = await inArchive(options, exportRecords);
   const file = resolveNamed(options, name);
+  if (fs.existsSync(file)) {
+    const known = new Set([...records.outcomes, ...records.cases].map(({ id }) => id));
+    const { outcomes, cases } = parseRecords(readNamed(options, name), `will not replace ${name}`);
+    // The others follow from a mark, or are withdrawn as the history grows.
+    const lasting = cases.filter(({ kind, origin }) => kind !== 'control' && origin !== 'mark');
+    if ([...outcomes, ...lasting].some(({ id }) => !known.has(id)))
+      throw new CannotRun(`${name} holds records that this clone does not: import it first, or name another file`);
+  }
   writeWhole(file, text);
   const written = { file, outcomes: records.outcomes.length, cases: records.cases.length };
   print(

@@ -15,7 +15,7 @@ import { importOutcomes } from '../learn/freeze.ts';
 import { inert } from '../report/terminal-text.ts';
 import { place, short } from '../report/wording.ts';
 import { openLocalStore } from '../store/sqlite.ts';
-import { EXIT, type GlobalOptions, printJson } from './output.ts';
+import { EXIT, type GlobalOptions, notice, printJson } from './output.ts';
 
 interface Options extends GlobalOptions {
   head?: string;
@@ -53,7 +53,11 @@ export async function run(options: Options, where = '', ...words: string[]): Pro
       ...(source.form === 'text' && { frame: frameAround(source.lines, range) }),
       receiptId: latest?.id,
     };
-    await importOutcomes({ repository, objects, store }, [miss]);
+    const { cases } = await importOutcomes({ repository, objects, store }, [miss]);
+    if (cases.length === 0)
+      notice(
+        'No case is frozen yet, because this clone lacks the commit that wrote those lines: run git fetch --unshallow',
+      );
     if (options.json) printJson(miss);
     else process.stdout.write(`${inert(`Recorded a missed bug at ${place(miss)} in ${short(head)}.`)}\n`);
     return EXIT.ok;

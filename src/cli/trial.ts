@@ -8,6 +8,7 @@ import type { Lesson } from '../domain/lesson.ts';
 import { lessonsAt } from '../evidence/lessons.ts';
 import { pinTip } from '../git/pin.ts';
 import type { Archive } from '../learn/freeze.ts';
+import { unsourcedAt } from '../learn/hindsight.ts';
 import type { Configuration, ReplayOptions } from '../learn/replay.ts';
 import { progressLine } from '../report/evaluation.ts';
 import { type Prompts, replacementFor } from '../review/prompts.ts';
@@ -38,12 +39,14 @@ export async function configurationOf(archive: Archive, flags: TrialFlags): Prom
   if (forTheRun.models.size === 0) throw new CannotRun('a replay needs a model: name one with --model PROVIDER/ID');
   await checkModels(forTheRun, process.env);
   const settings = loadSettings({ ...flags, budgetTokens: undefined, budgetUsd: undefined }, config);
+  const tip = await pinTip(archive.repository, flags.base);
   return {
     settings,
     prompts: flags.prompts ? promptsIn(flags, flags.prompts) : {},
     lessons: flags.lessons
       ? parseLessons(readNamed(flags, flags.lessons), flags.lessons)
       : await lessonsInForce(archive, flags.base),
+    unsourced: tip ? await unsourcedAt(archive.objects, tip.base) : new Set(),
     host: compatibleHost(settings, process.env),
     connect: once(() => connectModels(settings)),
   };
@@ -68,9 +71,12 @@ function promptsIn(options: GlobalOptions, named: string): Prompts {
 export function replayOptionsOf(flags: TrialFlags, { settings }: Configuration): ReplayOptions {
   const { budgetTokens: tokens, budgetUsd: usd, concurrency = 4, fresh } = flags;
   return {
-    budget: tokens === undefined && usd === undefined ? settings.budget : { tokens, usd },
+    budget: {
+      tokens: tokens ?? (usd === undefined ? settings.budget.tokens : undefined),
+      usd: usd ?? settings.budget.usd,
+    },
     concurrency,
     fresh,
-    onResult: (result, done, asked) => result.outcome === 'not_run' || notice(progressLine(result, done, asked)),
+    onResult: (result, done, asked) => notice(progressLine(result, done, asked)),
   };
 }

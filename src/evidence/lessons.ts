@@ -1,6 +1,7 @@
 import { parseLessons } from '../config/lessons.ts';
 import { CannotRun } from '../domain/errors.ts';
 import { LESSONS_PATH, type Lesson } from '../domain/lesson.ts';
+import { oneLine } from '../domain/text.ts';
 import type { ObjectStore } from '../git/objects.ts';
 import { maskText } from '../secrets/mask.ts';
 import type { Guide } from './guidance.ts';
@@ -15,7 +16,7 @@ export async function lessonsAt(objects: ObjectStore, base: string, baseName: st
   return [];
 }
 
-export const guideOf = async ({ id, text }: Lesson): Promise<Guide> => ({
-  title: `Lesson ${id}`,
+export const guideOf = async ({ id, paths, text }: Lesson): Promise<Guide> => ({
+  title: `Lesson ${id}, for ${oneLine(paths.join(', '))}`,
   text: await maskText(text),
 });

@@ -12,28 +12,44 @@ export interface Size {
   paths: string[];
 }
 
-/** Asks about each pair of revisions, and cuts the answer where git repeats the question. */
-async function diffEach(objects: ObjectStore, pairs: readonly Ends[], flags: string[]): Promise<Buffer[]> {
-  if (pairs.length === 0) return [];
+/**
+ * Asks about each pair of revisions, and cuts the answer where git repeats the question. A pair whose objects the
+ * repository lacks has none: git stops there, and is asked again about the rest.
+ */
+async function diffEach(
+  objects: ObjectStore,
+  pairs: readonly Ends[],
+  flags: string[],
+): Promise<(Buffer | undefined)[]> {
   const git = objects.withEmptyIndex();
-  const names = pairs.flat().map((revision) => `${revision}^{tree}\n`);
-  const trees = splitLines(await git.text(['cat-file', '--batch-check=%(objectname)'], { input: names.join('') }));
+  const input = pairs.flatMap((ends) => ends.map((revision) => `${revision}^{tree}\n`)).join('');
+  const trees = splitLines(await git.text(['cat-file', '--batch-check=%(objectname)'], { input }));
   const questions = pairs.map((_, index) => `${trees[2 * index]} ${trees[2 * index + 1]}\n`);
+  const answers = new Map<string, Buffer>();
   const args = ['diff-tree', '--stdin', '-r', '-z', '--find-renames', '-l1000', ...flags];
-  const output = await git.bytes(args, { input: questions.join('') });
-  let start = 0;
-  return questions.map((question, index) => {
-    const [from, next] = [start + question.length, questions[index + 1]];
-    start = next ? output.indexOf(next, from) : output.length;
-    return output.subarray(from, start);
-  });
+  for (let left = unique(questions).filter((question) => !question.includes('missing')); left.length > 0; ) {
+    const { stdout, code } = await git.run(args, { input: left.join('') });
+    let [start, asked] = [0, 0];
+    while (start >= 0) {
+      const [question = '', next] = [left[asked], left[++asked]];
+      const from = start + question.length;
+      start = next ? stdout.indexOf(next, from) : -1;
+      if (start >= 0 || code === 0) answers.set(question, stdout.subarray(from, start < 0 ? undefined : start));
+    }
+    left = left.slice(asked);
+  }
+  return questions.map((question) => answers.get(question));
 }
 
-export const changesOfEach = async (objects: ObjectStore, pairs: readonly Ends[]): Promise<FileChange[][]> =>
-  (await diffEach(objects, pairs, ['--raw', '--no-abbrev'])).map(parseRawDiff);
+export const changesOfEach = async (
+  objects: ObjectStore,
+  pairs: readonly Ends[],
+): Promise<(FileChange[] | undefined)[]> =>
+  (await diffEach(objects, pairs, ['--raw', '--no-abbrev'])).map((output) => output && parseRawDiff(output));
 
-export async function sizesOfEach(objects: ObjectStore, pairs: readonly Ends[]): Promise<Size[]> {
+export async function sizesOfEach(objects: ObjectStore, pairs: readonly Ends[]): Promise<(Size | undefined)[]> {
   return (await diffEach(objects, pairs, ['--numstat'])).map((output) => {
+    if (!output) return undefined;
     const size: Size = { lines: 0, paths: [] };
     const rows = output.toString('latin1').matchAll(/([\d-]+)\t([\d-]+)\t(?:\0[^\0]+\0)?([^\0]+)\0/gy);
     for (const [, added, removed, path = ''] of rows) {

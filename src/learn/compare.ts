@@ -3,8 +3,9 @@ import type { Case } from '../domain/case.ts';
 import { groupBy, sum } from '../domain/collections.ts';
 import { CAVEATS, type Comparison, type Contest, type Difference, isPass } from '../domain/evaluation.ts';
 import { count } from '../domain/text.ts';
-import { blindTo, describe, selectCases } from './evaluate.ts';
+import { describe, selectCases } from './evaluate.ts';
 import type { Archive } from './freeze.ts';
+import { blindTo } from './hindsight.ts';
 import { type Configuration, Replayer, type ReplayOptions } from './replay.ts';
 import { scoresOf } from './score.ts';
 

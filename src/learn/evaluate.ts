@@ -1,9 +1,10 @@
 import { type Case, isScorable, type Split } from '../domain/case.ts';
 import { CannotRun } from '../domain/errors.ts';
 import { CAVEATS, type Described, type Evaluation } from '../domain/evaluation.ts';
-import { isDrawnFrom, isSourceOf, type Lesson, liveLessons } from '../domain/lesson.ts';
+import { isSourceOf, type Lesson, liveLessons } from '../domain/lesson.ts';
 import { GENERAL_PASS } from '../domain/receipt.ts';
 import { type Archive, frozenCases } from './freeze.ts';
+import { blindTo } from './hindsight.ts';
 import { type Configuration, Replayer, type ReplayOptions } from './replay.ts';
 import { scoresOf } from './score.ts';
 
@@ -41,13 +42,6 @@ export async function selectCases(archive: Archive, { split, only, limit }: Sele
     else if (taken[one.split]++ < (limit ?? Infinity)) selected.cases.push(one);
   }
   return selected;
-}
-
-/** Without the lessons that any case of the same change gave rise to. `all` is every frozen case. */
-export function blindTo(configuration: Configuration, one: Case, all: readonly Case[]): Configuration {
-  const siblings = all.filter(({ head }) => head === one.head);
-  const lessons = configuration.lessons.filter((lesson) => !siblings.some((other) => isDrawnFrom(lesson, other)));
-  return { ...configuration, lessons };
 }
 
 export const describe = ({ settings, prompts, lessons }: Configuration): Described => ({

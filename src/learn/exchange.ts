@@ -77,7 +77,7 @@ export function parseRecords(bytes: Uint8Array, label: string): Records {
     .split(/\r\n?|\n/)
     .entries()) {
     if (!row.trim()) continue;
-    const fault = (problem: string) => new CannotRun(`${label}:${index + 1}: ${problem}. Nothing was imported`);
+    const fault = (problem: string) => new CannotRun(`${label}:${index + 1}: ${problem}`);
     const { data, error } = record.safeParse(parseJson(row, fault));
     if (error) throw fault(`${error.issues[0]?.path.join('.') || 'the record'}: ${error.issues[0]?.message}`);
     if (data.type === 'case') {

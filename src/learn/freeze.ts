@@ -5,6 +5,7 @@ import { type Mark, type Miss, saysWhatWasMarked } from '../domain/mark.ts';
 import type { Receipt } from '../domain/receipt.ts';
 import { clip, oneLine } from '../domain/text.ts';
 import { lastWriter } from '../git/blame.ts';
+import { shallowEdge } from '../git/fetch.ts';
 import { commitsHeld, keepCommits } from '../git/keep.ts';
 import { readLog } from '../git/log.ts';
 import type { ObjectStore } from '../git/objects.ts';
@@ -20,7 +21,7 @@ export interface Archive {
   store: Store;
 }
 
-/** Every case, after freezing what marks and misses have added and dropping what a later mark took back. */
+/** Every case, after freezing what marks and misses have added and dropping what they took back. */
 export async function frozenCases(archive: Archive): Promise<Case[]> {
   const { repository, objects, store } = archive;
   const [before, marks, misses] = await Promise.all([store.learning.cases(), store.marks(), store.misses()]);
@@ -31,7 +32,11 @@ export async function frozenCases(archive: Archive): Promise<Case[]> {
     .flatMap((mark) => caseOfMark(mark) ?? []);
   for (const miss of misses) if (!frozen.has(miss.id)) fresh.push(...(await casesOfMiss(archive, miss)));
 
-  await store.learning.removeCases(before.filter(({ recordId }) => overruled.has(recordId ?? '')).map(({ id }) => id));
+  const standing = [...before.filter(({ recordId }) => !overruled.has(recordId ?? '')), ...fresh];
+  const faulty = new Set(standing.filter(({ kind }) => kind === 'regression').map(({ head }) => head));
+  const isWithdrawn = ({ kind, head, recordId = '' }: Case) =>
+    overruled.has(recordId) || (kind === 'control' && faulty.has(head));
+  await store.learning.removeCases(before.filter(isWithdrawn).map(({ id }) => id));
   await store.learning.saveCases([...new Map(fresh.map((one) => [one.id, one])).values()]);
   const cases = await store.learning.cases();
   await keepCommits(
@@ -43,11 +48,14 @@ export async function frozenCases(archive: Archive): Promise<Case[]> {
 }
 
 /** Adds the records whose ids are new, such as a pull request's marks, and freezes their cases. */
-export async function importOutcomes(archive: Archive, records: readonly (Mark | Miss)[]): Promise<{ added: number }> {
+export async function importOutcomes(
+  archive: Archive,
+  records: readonly (Mark | Miss)[],
+): Promise<{ added: number; cases: Case[] }> {
   let added = 0;
   for (const record of records) added += Number(await archive.store.saveOutcome(record));
-  await frozenCases(archive);
-  return { added };
+  const ids = new Set(records.map(({ id }) => id));
+  return { added, cases: (await frozenCases(archive)).filter(({ recordId = '' }) => ids.has(recordId)) };
 }
 
 const isOverruled = ({ finding }: Mark, index: number, marks: Mark[]) =>
@@ -100,13 +108,14 @@ async function changeWith({ repository, objects, store }: Archive, miss: Miss) {
   const place = { path, startLine, endLine };
   if (!(await commitsHeld(objects, [head])).has(head)) return undefined;
   const receipt = receiptId ? await store.findReceipt(receiptId) : undefined;
+  if (receipt?.head === head) return { base: receipt.mergeBase, head, place };
   const tip = await pinTip(repository);
-  const base =
-    receipt?.head === head ? receipt.mergeBase : tip && (await repository.git.ask(['merge-base', tip.base, head]));
-  if (base && base !== head) return { base, head, place };
+  const base = tip && (await repository.git.ask(['merge-base', tip.base, head]));
+  if (base && (await objects.changes(base, head)).some((file) => file.path === path)) return { base, head, place };
 
   const writer = await lastWriter(objects, head, place);
-  if (!writer) return undefined;
+  // Blame gives every older line to the commit at a shallow clone's edge.
+  if (!writer || shallowEdge(repository).includes(writer.commit)) return undefined;
   const [commit] = await readLog(repository, [writer.commit], 1);
   return {
     base: commit?.parents[0] ?? repository.emptyTree,

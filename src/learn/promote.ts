@@ -7,10 +7,9 @@ import { dayAfter, type Lesson, type Proposal } from '../domain/lesson.ts';
 import { globMatcher } from '../domain/paths.ts';
 import { count, listSome } from '../domain/text.ts';
 import { changesOfEach } from '../git/bulk-diff.ts';
-import { commitsHeld } from '../git/keep.ts';
 import { replayPairs } from './compare.ts';
-import { blindTo } from './evaluate.ts';
 import { type Archive, frozenCases } from './freeze.ts';
+import { blindTo } from './hindsight.ts';
 import { type Configuration, Replayer, type ReplayOptions } from './replay.ts';
 
 export const lessonOf = ({ id, paths, days, text, source }: Proposal, now: Date): Lesson => ({
@@ -46,21 +45,16 @@ export async function tryLesson(
 }
 
 /** Those whose change touches the lesson's paths. A change that this clone lacks is judged by its locations. */
-async function inScope({ repository, objects }: Archive, { paths }: Lesson, cases: Case[]): Promise<Case[]> {
+async function inScope({ objects }: Archive, { paths }: Lesson, cases: Case[]): Promise<Case[]> {
   const isCovered = globMatcher(paths);
-  const held = await commitsHeld(
-    objects,
-    cases.flatMap(({ base, head }) => [base, head]),
-  );
-  const here = cases.filter(({ base, head }) => held.has(head) && (held.has(base) || base === repository.emptyTree));
   const changes = await changesOfEach(
     objects,
-    here.map(({ base, head }) => [base, head]),
+    cases.map(({ base, head }) => [base, head]),
   );
-  const touched = new Map(
-    here.map((one, index) => [one, changes[index]?.flatMap(({ path, before }) => [path, before?.path ?? path])]),
-  );
-  return cases.filter((one) => (touched.get(one) ?? one.locations.map(({ path }) => path)).some(isCovered));
+  return cases.filter(({ locations }, index) => {
+    const touched = changes[index]?.flatMap(({ path, before }) => [path, before?.path ?? path]);
+    return (touched ?? locations.map(({ path }) => path)).some(isCovered);
+  });
 }
 
 /** The source is first. */

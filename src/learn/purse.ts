@@ -17,13 +17,12 @@ export interface Allowance {
 /** One budget for many reviews. Each is given its part before it starts, so that together they cannot overspend. */
 export class Purse {
   spent = NO_USAGE;
+  /** How many reviews may run at once. */
+  borrowers = 1;
   private readonly free: { tokens: number; usd: number };
   private readonly lent = new Set<Promise<void>>();
 
-  constructor(
-    { tokens = Infinity, usd = Infinity }: { tokens?: number; usd?: number },
-    private readonly borrowers: number,
-  ) {
+  constructor({ tokens = Infinity, usd = Infinity }: { tokens?: number; usd?: number }) {
     this.free = { tokens, usd };
   }
 

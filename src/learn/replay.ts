@@ -1,5 +1,5 @@
 // Reviews frozen cases with the real pipeline, as if each were new.
-import pLimit, { type LimitFunction } from 'p-limit';
+import pLimit from 'p-limit';
 import type { Model } from '../agent/model.ts';
 import type { Settings } from '../config/settings.ts';
 import type { Case } from '../domain/case.ts';
@@ -17,6 +17,7 @@ import { planReview } from '../review/plan.ts';
 import { type Prompts, withPrompts } from '../review/prompts.ts';
 import { review } from '../review/review.ts';
 import type { Archive } from './freeze.ts';
+import { asOf } from './hindsight.ts';
 import { failureOf, judge, type Replayed } from './judge.ts';
 import { Purse } from './purse.ts';
 
@@ -28,6 +29,8 @@ export interface Configuration {
   settings: Settings;
   prompts: Prompts;
   lessons: readonly Lesson[];
+  /** The texts of the committed rules and lessons that name no source, and so may have come from any case. */
+  unsourced: ReadonlySet<string>;
   /** Where a `compatible` model is served. */
   host?: string;
   connect(): Promise<ReadonlyMap<string, Model>>;
@@ -43,9 +46,10 @@ export interface ReplayOptions {
   onResult?(result: CaseResult, done: number, asked: number): void;
 }
 
+type Job = readonly [Case, Configuration];
+
 export class Replayer {
   private readonly purse: Purse;
-  private readonly limit: LimitFunction;
   /** The cases of one change share a review. */
   private readonly started = new Map<string, Promise<Replayed>>();
   private readonly progress = { done: 0, asked: 0 };
@@ -56,8 +60,7 @@ export class Replayer {
     private readonly archive: Archive,
     private readonly options: ReplayOptions,
   ) {
-    this.purse = new Purse(options.budget, options.concurrency);
-    this.limit = pLimit(options.concurrency);
+    this.purse = new Purse(options.budget);
   }
 
   get spent(): Usage {
@@ -65,13 +68,20 @@ export class Replayer {
   }
 
   /** It lets the reviews under way finish and be stored before it reports a model that cannot be used at all. */
-  async replay(jobs: readonly (readonly [Case, Configuration])[]): Promise<CaseResult[]> {
+  async replay(jobs: readonly Job[]): Promise<CaseResult[]> {
+    this.purse.borrowers = Math.min(jobs.length, this.options.concurrency);
     this.progress.asked += jobs.length;
-    const results = await this.limit.map(jobs, async ([one, configuration]) => {
+    const run = async ([one, configuration]: Job) => {
       const result = judge(one, await withPrompts(configuration.prompts, () => this.replayOne(one, configuration)));
-      if (!this.refusal) this.options.onResult?.(result, ++this.progress.done, this.progress.asked);
+      if (result.outcome !== 'not_run' && !this.refusal)
+        this.options.onResult?.(result, ++this.progress.done, this.progress.asked);
       return result;
-    });
+    };
+    const results = await pLimit(this.options.concurrency).map(jobs, run);
+    // A large change may need more than its part of the budget, so it gets what the others have left.
+    this.purse.borrowers = 1;
+    for (const [index, job] of jobs.entries())
+      if (results[index]?.outcome === 'not_run' && !this.isSpent) results[index] = await run(job);
     if (this.refusal) throw new CannotRun(this.refusal);
     return results;
   }
@@ -87,12 +97,14 @@ export class Replayer {
         return { outcome: 'failed', reason: `this clone lacks its head: fetch ${one.head}` };
       const request = await this.requestFor(one, configuration, objects);
       const { fingerprint } = await planReview(request);
-      const key = digest(fingerprint, one.base, one.head, configuration.settings.budget.steps);
+      const { minutes: _, ...limits } = configuration.settings.budget;
+      const key = digest(fingerprint, one.base, one.head, limits);
       const stored = this.options.fresh ? undefined : await store.learning.latestReplay(key);
       const replayed =
         this.started.get(key) ??
         (stored ? Promise.resolve({ receipt: stored, isReused: true }) : this.review(request, models, key));
       this.started.set(key, replayed);
+      if ((await replayed) === OUT_OF_BUDGET) this.started.delete(key);
       return await replayed;
     } catch (error) {
       if (error instanceof CannotRun) return { outcome: 'failed', reason: error.message };
@@ -103,8 +115,9 @@ export class Replayer {
   }
 
   /** The case's own base stands for the tip, so guidance is as it was then. No mark or earlier review is handed in. */
-  private async requestFor({ id, base, head }: Case, { settings, lessons, host }: Configuration, objects: ObjectStore) {
+  private async requestFor({ id, base, head }: Case, configuration: Configuration, objects: ObjectStore) {
     const { repository } = this.archive;
+    const { settings, lessons, host } = await asOf(objects, base, configuration);
     const pinned = await pin(repository, { base, head, known: { baseName: base, headName: `case ${id}` } });
     const messages = await commitMessages(repository, pinned.mergeBase, head, MOST_COMMIT_MESSAGES);
     return {
@@ -125,6 +138,7 @@ export class Replayer {
     const allowance = await this.purse.draw(request.settings.budget, [...models.values()]);
     let used = NO_USAGE;
     try {
+      this.isSpent ||= !allowance;
       if (!allowance || this.isSpent) return OUT_OF_BUDGET;
       const { receipt, refusal } = await review({
         ...request,

@@ -3,7 +3,7 @@ import { countLeading, unique } from '../../domain/collections.ts';
 import { kindOf } from '../../domain/paths.ts';
 import type { Size } from '../../git/bulk-diff.ts';
 import type { Commit } from '../../git/log.ts';
-import type { Proposed } from './graph.ts';
+import type { Graph, Proposed } from './graph.ts';
 import type { History, Link, Statement } from './links.ts';
 import { referencesIn } from './references.ts';
 
@@ -23,7 +23,7 @@ export interface Measured extends Proposed {
 /** What landed long enough ago, is no fix, and is named by no other message: a follow-up or a revert casts doubt too. */
 export function presumedClean(
   history: History,
-  tip: string,
+  tips: readonly string[],
   statements: readonly Statement[],
   links: Link[],
 ): Proposed[] {
@@ -43,8 +43,8 @@ export function presumedClean(
       .numbersOf(commit)
       .some((number) => citing.get(number)?.some((other) => graph.positionOf(other) < graph.positionOf(commit)));
   const newest = graph.commits.reduce((latest, { committedAt }) => Math.max(latest, committedAt), 0);
-  return graph
-    .mainline(tip)
+  return unique(tips.flatMap((tip) => graph.mainline(tip)))
+    .sort((a, b) => graph.positionOf(a) - graph.positionOf(b))
     .filter(({ committedAt, parents }) => parents.length > 0 && committedAt <= newest - QUIET_SECONDS)
     .map((landed) => graph.proposedBy(landed))
     .filter(({ base, members }) => base && !members.some((commit) => doubted.has(commit) || isCitedLater(commit)));
@@ -59,12 +59,13 @@ function ratioOf(a: Size, b: Size): number {
 
 /** At most one for each offender. The oldest choose first, so a growing history changes few choices. */
 export async function chooseControls(
+  graph: Graph,
   offenders: readonly Measured[],
   candidates: readonly Proposed[],
-  positionOf: (commit: Commit) => number,
-  measure: (changes: Proposed[]) => Promise<Measured[]>,
+  measure: (changes: Proposed[]) => Promise<(Size | undefined)[]>,
 ): Promise<Measured[]> {
-  const measured = new Map<Commit, Measured>();
+  const positionOf = (commit: Commit) => graph.positionOf(commit);
+  const measured = new Map<Commit, Measured | undefined>();
   const chosen = new Set<Measured>();
   const positions = candidates.map(({ landed }) => positionOf(landed));
   let waiting = offenders.toSorted((a, b) => positionOf(b.landed) - positionOf(a.landed));
@@ -74,7 +75,9 @@ export async function chooseControls(
       return candidates.slice(Math.max(0, at - reach), at + reach);
     };
     const unmeasured = unique(waiting.flatMap(neighbours)).filter(({ landed }) => !measured.has(landed));
-    for (const change of await measure(unmeasured)) measured.set(change.landed, change);
+    const sizes = await measure(unmeasured);
+    for (const [at, change] of unmeasured.entries())
+      measured.set(change.landed, sizes[at] && { ...change, size: sizes[at] });
     waiting = waiting.filter((offender) => {
       const [best] = neighbours(offender)
         .flatMap(({ landed }) => measured.get(landed) ?? [])

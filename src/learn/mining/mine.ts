@@ -1,8 +1,7 @@
 // Turns the bugs that a project shipped, and then owned up to, into frozen cases.
 import { inBatches } from '../../domain/batches.ts';
-import { type Case, type Mined, nameCase, type SkippedLink } from '../../domain/case.ts';
+import { type Case, type Mined, nameCase } from '../../domain/case.ts';
 import { unique } from '../../domain/collections.ts';
-import { CannotRun } from '../../domain/errors.ts';
 import { clip, count, oneLine } from '../../domain/text.ts';
 import type { Forge } from '../../forge/forge.ts';
 import { type Ends, sizesOfEach } from '../../git/bulk-diff.ts';
@@ -14,9 +13,9 @@ import { type Archive, frozenCases } from '../freeze.ts';
 import { chooseControls, type Measured, presumedClean } from './controls.ts';
 import { Graph, type Proposed } from './graph.ts';
 import { Landings } from './landings.ts';
-import { type History, linksIn, type Statement } from './links.ts';
+import { type History, linksIn } from './links.ts';
 import { locateAll } from './locations.ts';
-import { Pulls } from './pulls.ts';
+import { descriptionsIn, Pulls } from './pulls.ts';
 import { ownProjects, referencesIn } from './references.ts';
 
 /** Within the hourly allowance of any GitHub token. */
@@ -24,8 +23,8 @@ const USUAL_PULLS = 500;
 const MOST_COMMITS_IN_A_PULL = 250;
 
 export interface MineRequest {
-  /** The commits whose history is read. Controls come from the first one's. */
-  tips: [string, ...string[]];
+  /** The commits whose history is read. */
+  tips: string[];
   forge?: Pick<Forge, 'pull'>;
   /** How many descriptions to read, newest first. Each is one request. */
   mostPulls?: number;
@@ -43,71 +42,69 @@ export async function mine(archive: Archive, request: MineRequest): Promise<Mine
   const statements = [...messages, ...described.statements];
   const { links, skipped } = await linksIn(statements, history);
 
-  const promisor = await promisorOf(repository);
-  const fetched = async (all: Ends[]) => {
-    const trees = unique(all.flat()).map((id) => `${id}^{tree}`);
-    if (promisor) for (const some of inBatches(trees, 500)) await fetchMissingObjects(repository, promisor, some);
-    return all;
-  };
-  const endsOf = ({ base, head }: Proposed): Ends => [base ?? repository.emptyTree, head.id];
-  const measure = async (changes: Proposed[]): Promise<Measured[]> => {
-    const sizes = await sizesOfEach(objects, await fetched(changes.map(endsOf)));
-    return changes.map((change, index) => ({ ...change, size: sizes[index] ?? { lines: 0, paths: [] } }));
-  };
-
   report(`Locating ${count(links.length, 'regression')}, and choosing controls`);
-  const offenders = await measure([
-    ...new Map(links.map(({ offender }) => [endsOf(offender).join(), offender])).values(),
-  ]);
-  const sizes = new Map(offenders.map((one) => [endsOf(one).join(), one.size]));
-  const pairs = links.map(({ offender, before, fix }) => ({
-    offence: endsOf(offender),
-    fix: [before, fix.id] as const,
-  }));
-  await fetched(pairs.map(({ fix }) => fix));
-  const clean = presumedClean(history, tips[0], statements, links);
+  const endsOf = ({ base, head }: Proposed): Ends => [base ?? repository.emptyTree, head.id];
+  const measure = await measurerFor(archive);
+  const sizes = await measure(
+    links.flatMap(({ offender, before, fix }): Ends[] => [endsOf(offender), [before, fix.id]]),
+  );
+  const usable = links.flatMap((link, index) => {
+    const [size, sizeOfFix] = [sizes[2 * index], sizes[2 * index + 1]];
+    if (size?.paths.length && sizeOfFix) return { ...link, offender: { ...link.offender, size } };
+    const reason = size && sizeOfFix ? 'it changes no file' : 'this clone lacks files of the change or its fix';
+    skipped.push({ fix: link.fix.id, named: link.offender.landed.id, reason });
+    return [];
+  });
+  const offenders = [...new Map(usable.map(({ offender }) => [offender.head, offender])).values()];
+  const clean = presumedClean(history, tips, statements, links);
   const [located, controls] = await Promise.all([
-    locateAll(objects, pairs),
-    chooseControls(offenders, clean, (commit) => graph.positionOf(commit), measure),
+    locateAll(
+      objects,
+      usable.map(({ offender, before, fix }) => ({ offence: endsOf(offender), fix: [before, fix.id] })),
+    ),
+    chooseControls(graph, offenders, clean, (changes) => measure(changes.map(endsOf))),
   ]);
 
-  const caseOf = async (kind: Case['kind'], change: Proposed, about: string, title: string) => ({
+  const caseOf = async (kind: Case['kind'], change: Measured, about: string, title: string): Promise<Case> => ({
     ...nameCase(change.head.id, about),
     kind,
-    origin: 'history' as const,
+    origin: 'history',
     base: endsOf(change)[0],
     title: await plain(title),
+    changedLines: change.size.lines,
     locations: [],
   });
-  const cases: Case[] = [];
-  for (const [index, { fix, offender, declared }] of links.entries()) {
-    const size = sizes.get(endsOf(offender).join());
-    if (!size?.paths.length) skipped.push({ fix: fix.id, named: offender.landed.id, reason: 'it changes no file' });
-    else {
-      const more = { fix: fix.id, declared: await plain(declared), changedLines: size.lines, ...located[index] };
-      cases.push({ ...(await caseOf('regression', offender, fix.id, fix.subject)), ...more });
-    }
-  }
-  for (const control of controls)
-    cases.push({
-      ...(await caseOf('control', control, 'control', control.head.subject)),
-      changedLines: control.size.lines,
-    });
+  const cases = await Promise.all([
+    ...usable.map(async ({ fix, offender, declared }, index) => ({
+      ...(await caseOf('regression', offender, fix.id, fix.subject)),
+      ...{ fix: fix.id, declared: await plain(declared) },
+      ...located[index],
+    })),
+    ...controls.map((control) => caseOf('control', control, 'control', control.head.subject)),
+  ]);
 
   // A frozen case stays, except a control that this history no longer presumes clean.
   const stillClean = new Set(clean.map(({ head }) => head.id));
-  const accused = new Set(links.flatMap(({ offender }) => offender.members.map(({ id }) => id)));
   const stale = (await store.learning.cases()).filter(
-    ({ kind, head }) => kind === 'control' && (accused.has(head) || (graph.get(head) && !stillClean.has(head))),
+    ({ kind, head }) => kind === 'control' && graph.get(head) && !stillClean.has(head),
   );
   await store.learning.removeCases(stale.map(({ id }) => id));
   await store.learning.saveCases(cases);
+  for (const one of skipped) one.named &&= await plain(one.named);
   return {
     commits: graph.commits.length,
     cases: (await frozenCases(archive)).filter(({ kind }) => kind !== 'failed_review'),
-    skipped: await Promise.all(
-      [...skipped, ...described.skipped].map(async (one) => ({ ...one, named: one.named && (await plain(one.named)) })),
-    ),
+    skipped: [...skipped, ...described.skipped],
+  };
+}
+
+/** A partial clone fetches what it measures, which is all that mining reads. */
+async function measurerFor({ repository, objects }: Archive) {
+  const promisor = await promisorOf(repository);
+  return async (pairs: Ends[]) => {
+    const trees = unique(pairs.flat()).map((id) => `${id}^{tree}`);
+    if (promisor) for (const some of inBatches(trees, 500)) await fetchMissingObjects(repository, promisor, some);
+    return sizesOfEach(objects, pairs);
   };
 }
 
@@ -117,7 +114,7 @@ async function readHistory({ repository, objects }: Archive, { tips, forge }: Mi
   const [commits, remotes] = await Promise.all([readLog(repository, tips), remoteAddresses(repository)]);
   const graph = new Graph(commits);
   const cited = commits
-    .flatMap(({ message }) => referencesIn(message))
+    .flatMap(({ message }) => (message.includes('/') ? referencesIn(message) : []))
     .flatMap((reference) => (reference.type === 'pull' && reference.project) || []);
   const isOwn = ownProjects(remotes, cited);
   const landings = new Landings(graph, isOwn);
@@ -125,23 +122,4 @@ async function readHistory({ repository, objects }: Archive, { tips, forge }: Mi
     (await commitsHeld(objects, [head])).has(head) ? readLog(repository, [head], MOST_COMMITS_IN_A_PULL) : [];
   const pulls = forge && new Pulls(forge, graph, landings, ownCommits);
   return { graph, landings, isOwn, edge: new Set(shallowEdge(repository)), pulls };
-}
-
-async function descriptionsIn({ pulls, landings }: History, most: number) {
-  const found = { statements: [] as Statement[], skipped: [] as SkippedLink[] };
-  if (!pulls) return found;
-  const numbers = landings.numbers.slice(0, most);
-  const answers = await Promise.all(numbers.map(pulls.get));
-  if (answers.length > 0 && answers.every((answer) => typeof answer === 'string')) throw new CannotRun(answers[0]);
-  for (const [index, pull] of answers.entries()) {
-    const [marked] = landings.changesOf(numbers[index] ?? 0);
-    if (typeof pull === 'string') {
-      found.skipped.push({ fix: marked?.landed.id ?? '', reason: pull });
-      continue;
-    }
-    const { landed, base } = (await pulls.landingOf(pull)) ?? marked ?? {};
-    const before = landed && landed.parents.length > 1 ? landed.parents[0] : base;
-    if (landed) found.statements.push({ text: `${pull.title}\n\n${pull.description}`, fix: landed, before });
-  }
-  return found;
 }

@@ -1,11 +1,13 @@
 // What only the forge knows: descriptions, and how a pull request landed that left no mark in a message.
 import pLimit from 'p-limit';
+import type { SkippedLink } from '../../domain/case.ts';
 import { memoize } from '../../domain/collections.ts';
-import { messageOf } from '../../domain/errors.ts';
+import { CannotRun, messageOf } from '../../domain/errors.ts';
 import { Forbidden, type Forge, type PullRequest } from '../../forge/forge.ts';
 import type { Commit } from '../../git/log.ts';
 import type { Graph, Proposed } from './graph.ts';
 import type { Landings } from './landings.ts';
+import type { History, Statement } from './links.ts';
 
 const REQUESTS_AT_ONCE = 4;
 /** A forge stamps the commits that it rebases within moments of each other. */
@@ -49,4 +51,24 @@ export class Pulls {
       return twin ? !graph.get(twin.id) && twin.subject === commit.subject : isRebasedWith(commit);
     });
   }
+}
+
+/** What the `most` newest pull requests say, and which of them the forge did not give. */
+export async function descriptionsIn({ pulls, landings }: History, most: number) {
+  const found = { statements: [] as Statement[], skipped: [] as SkippedLink[] };
+  if (!pulls) return found;
+  const numbers = landings.numbers.slice(0, most);
+  const answers = await Promise.all(numbers.map(pulls.get));
+  if (answers.length > 0 && answers.every((answer) => typeof answer === 'string')) throw new CannotRun(answers[0]);
+  for (const [index, pull] of answers.entries()) {
+    const [marked] = landings.changesOf(numbers[index] ?? 0);
+    if (typeof pull === 'string') {
+      found.skipped.push({ fix: marked?.landed.id ?? '', reason: pull });
+      continue;
+    }
+    const { landed, base } = (await pulls.landingOf(pull)) ?? marked ?? {};
+    const before = landed && landed.parents.length > 1 ? landed.parents[0] : base;
+    if (landed) found.statements.push({ text: `${pull.title}\n\n${pull.description}`, fix: landed, before });
+  }
+  return found;
 }

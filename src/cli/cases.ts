@@ -27,7 +27,7 @@ export async function freeze(options: GlobalOptions, receiptId = ''): Promise<nu
 export async function exportAll(options: GlobalOptions, name = ''): Promise<number> {
   const { text, records } = await inArchive(options, exportRecords);
   const file = resolveNamed(options, name);
-  if (fs.existsSync(file)) {
+  if (fs.lstatSync(file, { throwIfNoEntry: false })?.isFile()) {
     const known = new Set([...records.outcomes, ...records.cases].map(({ id }) => id));
     const { outcomes, cases } = parseRecords(readNamed(options, name), `will not replace ${name}`);
     // The others follow from a mark, or are withdrawn as the history grows.

@@ -1,5 +1,6 @@
 import fs from 'node:fs';
 import path from 'node:path';
+import { isDeepStrictEqual } from 'node:util';
 import { parseLessons, withExpiry, withLesson } from '../config/lessons.ts';
 import { CannotRun } from '../domain/errors.ts';
 import { dayAfter, LESSONS_PATH, lifeOf, type Proposal, USUAL_DAYS } from '../domain/lesson.ts';
@@ -20,9 +21,16 @@ const TRIAL_EXITS = { promoted: EXIT.ok, rejected: EXIT.changesRequested, undeci
 export const list = (options: Options): Promise<number> =>
   inArchive(options, async (archive) => {
     const inForce = await lessonsInForce(archive, options.base);
-    const lessons = inForce.map((lesson) => ({ ...lesson, status: lifeOf(lesson, new Date()) }));
+    const { bytes } = archive.repository.workTree ? workingCopy(archive.repository) : {};
+    const drafts = (bytes ? parseLessons(bytes, LESSONS_PATH) : []).filter(
+      (draft) => !inForce.some((one) => isDeepStrictEqual(one, draft)),
+    );
+    const lessons = [
+      ...inForce.map((lesson) => ({ ...lesson, status: lifeOf(lesson, new Date()) })),
+      ...drafts.map((lesson) => ({ ...lesson, status: 'not_on_base' })),
+    ];
     const proposals = (await archive.store.learning.proposals()).filter(
-      ({ id }) => !inForce.some((one) => one.id === id),
+      ({ id }) => !lessons.some((one) => one.id === id),
     );
     print(options, { lessons, proposals }, renderLessons(lessons, proposals));
     return EXIT.ok;

@@ -18,7 +18,7 @@ export function readNamed(options: GlobalOptions, name: string): Buffer {
 export function writeWhole(file: string, text: string): void {
   const draft = `${file}.${process.pid}.tmp`;
   try {
-    const existing = fs.statSync(file, { throwIfNoEntry: false });
+    const existing = fs.lstatSync(file, { throwIfNoEntry: false });
     if (existing && !existing.isFile()) throw new Error('it is not a regular file');
     fs.mkdirSync(path.dirname(file), { recursive: true });
     fs.writeFileSync(draft, text, { flag: 'wx', mode: existing?.mode });

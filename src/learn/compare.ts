@@ -1,9 +1,9 @@
 // Two configurations on the same cases.
 import type { Case } from '../domain/case.ts';
 import { groupBy, sum } from '../domain/collections.ts';
-import { CAVEATS, type Comparison, type Contest, type Difference, isPass } from '../domain/evaluation.ts';
+import { type Comparison, type Contest, type Difference, isPass } from '../domain/evaluation.ts';
 import { count } from '../domain/text.ts';
-import { describe, selectCases } from './evaluate.ts';
+import { caveatsFor, describe, selectCases } from './evaluate.ts';
 import type { Archive } from './freeze.ts';
 import { blindTo } from './hindsight.ts';
 import { type Configuration, Replayer, type ReplayOptions } from './replay.ts';
@@ -51,7 +51,7 @@ export async function compare(
     heldOut,
     spent: replayer.spent,
     unscored,
-    caveats: CAVEATS,
+    caveats: caveatsFor(baseline),
   };
 }
 
@@ -96,7 +96,7 @@ export function recommend(learning: Contest, heldOut: Contest): Pick<Comparison,
   if (notRun > 0)
     return say('gather_more', `the budget left ${count(notRun, 'case')} unreplayed; run it again to go on`);
   if (heldOut.worse > heldOut.better || lead(heldOut) < 0)
-    return say('keep', `the candidate does worse on the held-out set, where it is ${tally}`);
+    return say('keep', `the candidate falls behind, and is ${tally}`);
   const isProven = heldOut.chance <= MOST_CHANCE && lead(heldOut) > 0;
   if (lead(learning) < 0)
     return say(isProven ? 'gather_more' : 'keep', `the candidate scores lower on the learning set, and is ${tally}`);

@@ -50,6 +50,13 @@ export const describe = ({ settings, prompts, lessons }: Configuration): Describ
   lessons: liveLessons(lessons, new Date()).map(({ id }) => id),
 });
 
+export const caveatsFor = ({ unsourced }: Configuration): string[] => [
+  ...CAVEATS,
+  ...(unsourced.size > 0
+    ? ['Committed rules, and lessons with no source, were kept from the cases that are older than they are.']
+    : []),
+];
+
 export async function evaluate(
   archive: Archive,
   configuration: Configuration,
@@ -65,6 +72,6 @@ export async function evaluate(
     spent: replayer.spent,
     cases: results,
     unscored,
-    caveats: CAVEATS,
+    caveats: caveatsFor(configuration),
   };
 }

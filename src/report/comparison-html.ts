@@ -17,10 +17,11 @@ import { short } from './wording.ts';
 const STYLE = html`<style>
 :root { color-scheme: light dark; --page: #fff; --ink: #1c2128; --soft: #59636e; --rule: #d5dae0; --baseline: #a35a00; --candidate: #0b62c4; --good: #17733a; --bad: #b82330 }
 @media (prefers-color-scheme: dark) { :root { --page: #12161c; --ink: #e4e9ef; --soft: #9aa5b1; --rule: #343c46; --baseline: #eaa94a; --candidate: #6cb2ff; --good: #5fcf85; --bad: #ff8b8b } }
-body { background: var(--page); color: var(--ink); font: 15px/1.5 system-ui, sans-serif; margin: 2rem auto; max-width: 66rem; padding: 0 1rem; overflow-wrap: break-word }
+body { background: var(--page); color: var(--ink); font: 15px/1.5 system-ui, sans-serif; margin: 2rem auto; max-width: 74rem; padding: 0 1rem; overflow-wrap: break-word }
 h1 { margin: 0 } h2 { margin: 2rem 0 .25rem } p { margin: .4rem 0 }
 .pair { display: grid; gap: .5rem 2.5rem; grid-template-columns: repeat(auto-fit, minmax(min(24rem, 100%), 1fr)); align-items: start }
 .pair > * { min-width: 0 }
+@media (min-width: 60rem) { .figures { grid-template-columns: 2fr 3fr } }
 table { border-collapse: collapse; width: 100%; font-size: .87rem; font-variant-numeric: tabular-nums }
 th, td { border-bottom: 1px solid var(--rule); padding: .35rem .5rem .35rem 0; text-align: left; vertical-align: top }
 tbody th { font-weight: normal }
@@ -65,7 +66,7 @@ function section(title: string, contest: Contest) {
     ([name, ...cells]) => html`<tr><th scope="row">${name}</th>${cells.map((cell) => html`<td>${cell}</td>`)}</tr>`,
   );
   return html`<h2>${title}</h2><p>${tallyText(contest)}</p>
-<div class="pair">${chart(contest, title)}<table><thead><tr><td></td><th class="baseline">■ Baseline</th><th class="candidate">● Candidate</th></tr></thead><tbody>${rows}</tbody></table></div>`;
+<div class="pair figures">${chart(contest, title)}<table><thead><tr><td></td><th class="baseline">■ Baseline</th><th class="candidate">● Candidate</th></tr></thead><tbody>${rows}</tbody></table></div>`;
 }
 
 const outcomeOf = ({ outcome }: CaseResult) => html`<b class="${isPass(outcome) ? 'good' : 'bad'}">${outcome}</b>`;

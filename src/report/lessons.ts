@@ -15,7 +15,9 @@ const entry = ({ id, paths, text, source }: Omit<Lesson, 'expires'>, standing: s
 const proposalEntry = (proposal: Proposal) => entry(proposal, STANDINGS[proposal.status]);
 
 export function renderLessons(lessons: (Lesson & { status: string })[], proposals: Proposal[]): string {
-  const inForce = lessons.map((lesson) => entry(lesson, `${lesson.status}; last day ${lesson.expires}`));
+  const inForce = lessons.map((lesson) =>
+    entry(lesson, `${lesson.status.replaceAll('_', ' ')}; last day ${lesson.expires}`),
+  );
   const entries = [...inForce, ...proposals.map(proposalEntry)];
   return (
     entries.join('\n\n') || 'There is no lesson. After you mark a finding, counterproof lessons propose drafts one.'

@@ -44,6 +44,7 @@ it('goes from a false positive to a lesson that a review uses, until it expires'
   expect(trial.lesson.expires).toBe(dayAfter(new Date(), 90));
   expect(await run(repo, evaluate)).toMatchObject({ falsePositives: 0, score: null, unscored: [{ id: caseId }] });
   expect(await run(repo, review)).toMatchObject({ lessons: [], mode: 'reused' });
+  expect((await run(repo, lessons.list)).lessons).toMatchObject([{ id, status: 'not_on_base' }]);
 
   advanceMain(repo, {});
   const taught = await run(repo, review);

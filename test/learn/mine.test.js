@@ -119,7 +119,7 @@ it('holds out three changes in ten, the same ones everywhere', () => {
       .slice(0, 12)
       .map((split) => split[0])
       .join(''),
-  ).toMatchInlineSnapshot(`"hllhhlllhllh"`);
+  ).toBe('hllhhlllhllh');
 });
 
 it('does what it can in a clone that lacks history or files', async () => {

@@ -11,6 +11,7 @@ export class History {
   repo = Repo.empty();
   ids = {};
   day = 0;
+  tips = {};
   #pending = [];
   #marks = new Map();
 
@@ -35,8 +36,6 @@ export class History {
     this.tips[branch] = name;
     return this;
   }
-
-  tips = {};
 
   wait(days) {
     this.day += days;

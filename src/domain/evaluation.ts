@@ -33,6 +33,7 @@ export interface Rate {
 export const RATE_NAMES = {
   caught: 'Regressions caught',
   flaggedControls: 'Controls flagged',
+  blockedControls: 'Controls blocked',
   recurring: 'False positives that recur',
   failures: 'Reviews failed',
 } as const;

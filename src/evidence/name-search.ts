@@ -16,6 +16,8 @@ const MOST_HITS = 4_000_000;
 const FILES_AT_ONCE = 200;
 /** Longer lines are minified or generated. */
 const MOST_LINE_LENGTH = 500;
+/** They quote the source's paths and words, once for each language. */
+const TRANSLATIONS = /\.pot?$/;
 const WORD = /[\p{L}\p{N}_]+/gu;
 const NOT_ASCII = /[\x80-\uffff]/;
 const NONE = [] as const;
@@ -38,7 +40,7 @@ export async function searchNames(change: Change, wanted: readonly string[]): Pr
   const names = [...new Set(wanted)].filter((name) => name.match(WORD) && !name.includes('\n'));
   const unfinished = new Set<string>();
   const hitsByName = new Map<string, Hit[]>(names.map((name) => [name, []]));
-  const isSearched = memoize((path: string) => !isLockFile(path) && !head.isWithheld(path));
+  const isSearched = memoize((path: string) => !isLockFile(path) && !TRANSLATIONS.test(path) && !head.isWithheld(path));
 
   let hitsLeft = MOST_HITS;
   const collectorFor = (batch: string[]) => {

@@ -34,6 +34,8 @@ export const qualifiedName = ({ owner, name, kind }: Declaration): string =>
 
 /** Past this, parsing would take longer than all else that a review does. */
 const MOST_PARSED_BYTES = 1_000_000;
+/** A long function calls far more than its edit bears on, and in C a misparsed one runs to the end of the file. */
+const NEAR_LINES = 60;
 
 /** For each file that a model is to read. */
 export async function findAllSymbols(change: Change): Promise<Map<ChangedFile, FileSymbols>> {
@@ -67,6 +69,10 @@ async function findSymbols(change: Change, file: ChangedFile, isScanned: boolean
   const altered = symbols.filter(
     ({ change, kind }) => change === 'altered' && (kind === 'function' || kind === 'method'),
   );
+  const isNearAnEdit = (line: number) =>
+    file.edits.some(
+      ({ newStart, newCount }) => newStart - NEAR_LINES <= line && line <= newStart + newCount + NEAR_LINES,
+    );
   const calls = (after?.calls ?? [])
     // A test's method calls are mostly matchers, which thousands of lines spell.
     .filter(
@@ -74,7 +80,7 @@ async function findSymbols(change: Change, file: ChangedFile, isScanned: boolean
         !isTest(file.path) || !isQualified || (isDistinctive(name) && !/^(to|assert|mock)[A-Z_]/.test(name)),
     )
     .map(({ name, line, isQualified }) => ({ name, line, isQualified, isAdded: isAddedLine(file, line) }))
-    .filter(({ isAdded, line }) => isAdded || altered.some((symbol) => holds(symbol, line)));
+    .filter(({ isAdded, line }) => isAdded || (altered.some((symbol) => holds(symbol, line)) && isNearAnEdit(line)));
   return {
     outline: after,
     symbols,

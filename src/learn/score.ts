@@ -1,5 +1,6 @@
 import { sum } from '../domain/collections.ts';
-import { type CaseOutcome, type CaseResult, isPass, type Rate, type Scores } from '../domain/evaluation.ts';
+import type { CaseOutcome, CaseResult, Rate, Scores } from '../domain/evaluation.ts';
+import { isSerious, type Severity } from '../domain/finding.ts';
 import { wilsonInterval } from '../domain/interval.ts';
 import { addUsage, NO_USAGE } from '../domain/pass.ts';
 
@@ -8,10 +9,23 @@ const ALARM_WEIGHT = 1.5;
 /** For each finding that is beside a regression's lines, so that covering a change in findings is no way to catch it. */
 const STRAY_WEIGHT = 0.05;
 
+/** A remark on a presumed-clean change is often true, and costs less than a block. It catches less of a bug, too. */
+const GRAVITY: Record<Severity, number> = { P0: 1, P1: 1, P2: 0.5, P3: 0.25 };
+
+const gravityOf = ({ findings }: CaseResult) =>
+  Math.max(0, ...findings.filter(({ isMatch }) => isMatch).map(({ severity }) => GRAVITY[severity]));
+
+const isBlocked = ({ findings }: CaseResult) => findings.some((one) => isSerious(one) && one.status === 'verified');
+
 const mean = (numbers: number[]) => sum(numbers) / Math.max(1, numbers.length);
 
-function rateOf(results: CaseResult[], outcome: CaseOutcome): Rate {
-  const [count, of] = [results.filter((one) => one.outcome === outcome).length, results.length];
+const ended =
+  (wanted: CaseOutcome) =>
+  ({ outcome }: CaseResult) =>
+    outcome === wanted;
+
+function rateOf(results: CaseResult[], test: (one: CaseResult) => boolean): Rate {
+  const [count, of] = [results.filter(test).length, results.length];
   return { count, of, interval: of > 0 ? wilsonInterval(count, of) : null };
 }
 
@@ -20,18 +34,19 @@ export function scoresOf(all: readonly CaseResult[]): Scores {
   const ofKind = (wanted: CaseResult['kind']) => results.filter(({ kind }) => kind === wanted);
   const regressions = ofKind('regression');
   const rates = {
-    caught: rateOf(regressions, 'caught'),
-    flaggedControls: rateOf(ofKind('control'), 'flagged'),
-    recurring: rateOf(ofKind('false_positive'), 'recurred'),
-    failures: rateOf(results, 'failed'),
+    caught: rateOf(regressions, ended('caught')),
+    flaggedControls: rateOf(ofKind('control'), ended('flagged')),
+    blockedControls: rateOf(ofKind('control'), isBlocked),
+    recurring: rateOf(ofKind('false_positive'), ended('recurred')),
+    failures: rateOf(results, ended('failed')),
   };
-  // A failed review is a miss where there is a bug, and an alarm where there is none.
-  const alarms = results.filter(({ kind }) => kind !== 'regression').map(({ outcome }) => Number(!isPass(outcome)));
+  const catches = regressions.map((one) => (one.outcome === 'caught' ? gravityOf(one) : 0));
+  // A failed review is a miss where there is a bug, and a full alarm where there is none.
+  const alarms = results
+    .filter(({ kind }) => kind !== 'regression')
+    .map((one) => (one.outcome === 'failed' ? 1 : gravityOf(one)));
   const strays = regressions.map(({ findings }) => findings.filter(({ isMatch }) => !isMatch).length);
-  const score =
-    mean(regressions.map(({ outcome }) => Number(isPass(outcome)))) -
-    ALARM_WEIGHT * mean(alarms) -
-    STRAY_WEIGHT * mean(strays);
+  const score = mean(catches) - ALARM_WEIGHT * mean(alarms) - STRAY_WEIGHT * mean(strays);
 
   const reviews = [...new Map(results.map((one) => [one.receiptId, one])).values()];
   const usages = reviews.flatMap(({ usage }) => usage ?? []);

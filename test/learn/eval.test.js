@@ -76,9 +76,10 @@ it('scores a catch above silence, and silence above flagging everything', async 
     spent: { modelCalls: 3 },
   });
 
-  model.script = reporting([FINDING], [{ ...ON_CONTROL, severity: 'P3' }]);
+  model.script = reporting([FINDING], [ON_CONTROL]);
   const { text } = await run(repo, evaluate, { ...ALL, json: false });
   expect(text).toMatch(/Controls flagged +1 of 1, 100% \(21% to 100%\)/);
+  expect(text).toMatch(/Controls blocked +1 of 1/);
   expect(text).toMatch(/Score +-0.500/);
   expect(text).toMatch(/does not prove.*\n.*establish recall.*\n.*production context/);
 });

@@ -43,6 +43,16 @@ it('scores findings on every line below the one right finding, even with no cont
   expect([scoreOf([3]), scoreOf([1, 2, 3, 4, 5])]).toEqual([1, 0.8]);
 });
 
+it.each([
+  ['P1', 'P1', -0.5],
+  ['P2', 'P2', -0.25],
+  ['P3', 'P3', -0.125],
+  ['P1', 'P3', 0.625],
+])('scores a catch at %s with an alarm at %s', (ofCatch, ofAlarm, score) => {
+  const saying = (severity) => replayed([{ ...FINDING, severity }]);
+  expect(scoresOf([judge(REGRESSION, saying(ofCatch)), judge({ kind: 'control' }, saying(ofAlarm))]).score).toBe(score);
+});
+
 const KINDS = { clean: 'control', flagged: 'control' };
 /** Takes counts of `baseline>candidate` outcomes. */
 const contest = (counts) =>
@@ -51,7 +61,12 @@ const contest = (counts) =>
       Array.from({ length: times }, (_, n) => {
         const outcomes = pair.split('>');
         const kind = KINDS[outcomes[0]] ?? 'regression';
-        const [baseline, candidate] = outcomes.map((outcome) => ({ kind, outcome, head: pair + n, findings: [] }));
+        const [baseline, candidate] = outcomes.map((outcome) => ({
+          kind,
+          outcome,
+          head: pair + n,
+          findings: /caught|flagged/.test(outcome) ? [{ ...FINDING, isMatch: true }] : [],
+        }));
         return { baseline, candidate };
       }),
     ),

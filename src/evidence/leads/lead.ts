@@ -42,8 +42,8 @@ export const RANK = {
   listedOnly: 1000,
 };
 
-/** Each further lead on one subject waits for the first leads on the others. */
-const REPEAT_PENALTY = 3;
+/** Each further lead on one subject waits for the first leads on the others. Any one caller may be the one that breaks. */
+const REPEAT_PENALTY: Record<Lead['kind'], number> = { dependent: 3, caller: 1, test: 3, definition: 3, mention: 3 };
 const MOST_SHOWN: Record<Lead['kind'], number> = { dependent: 8, caller: 8, test: 2, definition: 3, mention: 4 };
 
 export const isScaffolding = (path: string): boolean =>
@@ -60,7 +60,7 @@ export function ranked({ nearness, isInDiff }: Origin, first: Omit<Lead, 'path' 
   for (let turn = 0; leads.length < unseen.length; turn++) {
     for (const [path, inFile] of files) {
       const [line, order] = [inFile[turn]?.line, leads.length];
-      const rank = order < MOST_SHOWN[kind] ? first.rank + order * REPEAT_PENALTY : RANK.listedOnly;
+      const rank = order < MOST_SHOWN[kind] ? first.rank + order * REPEAT_PENALTY[kind] : RANK.listedOnly;
       if (line !== undefined) leads.push({ kind, subject, path, line, rank });
     }
   }

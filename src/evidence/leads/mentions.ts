@@ -6,6 +6,9 @@ import { languageOf } from '../../syntax/parser.ts';
 import { dottedName } from '../names.ts';
 import { type Lead, type Origin, RANK, ranked } from './lead.ts';
 
+/** What these say of a path matters only when it comes, goes or moves. */
+const LISTS_PATHS = /(^|\/)(\.git(attributes|ignore)|CODEOWNERS|labeler\.ya?ml)$/;
+
 /** The manifests, workflows and scripts that name a changed path. */
 export function mentionsOf(origin: Origin, path: string): Lead[] {
   const { head } = origin.investigation.change;
@@ -21,7 +24,10 @@ export function mentionsOf(origin: Origin, path: string): Lead[] {
   ];
 
   // Code that names a data file usually reads it. Code that names other code is found through its symbols.
-  const telling = hits.filter((hit) => (languageOf(hit.path) ? !languageOf(path) : kindOf(hit.path) !== 'prose'));
+  const isEdit = origin.file.kind === 'modified';
+  const telling = hits
+    .filter((hit) => (languageOf(hit.path) ? !languageOf(path) : kindOf(hit.path) !== 'prose'))
+    .filter((hit) => !(isEdit && LISTS_PATHS.test(hit.path)));
   const outdated = head.hasFile(path) ? [] : hits.filter((hit) => kindOf(hit.path) === 'prose');
   const mentions = (isAside: boolean, found: Hit[]) =>
     ranked(

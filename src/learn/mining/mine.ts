@@ -1,0 +1,125 @@
+// Turns the bugs that a project shipped, and then owned up to, into frozen cases.
+import { inBatches } from '../../domain/batches.ts';
+import { type Case, type Mined, nameCase } from '../../domain/case.ts';
+import { unique } from '../../domain/collections.ts';
+import { clip, count, oneLine } from '../../domain/text.ts';
+import type { Forge } from '../../forge/forge.ts';
+import { type Ends, sizesOfEach } from '../../git/bulk-diff.ts';
+import { fetchMissingObjects, promisorOf, shallowEdge } from '../../git/fetch.ts';
+import { commitsHeld } from '../../git/keep.ts';
+import { readLog, remoteAddresses } from '../../git/log.ts';
+import { maskText } from '../../secrets/mask.ts';
+import { type Archive, frozenCases } from '../freeze.ts';
+import { chooseControls, type Measured, presumedClean } from './controls.ts';
+import { Graph, type Proposed } from './graph.ts';
+import { Landings } from './landings.ts';
+import { type History, linksIn } from './links.ts';
+import { locateAll } from './locations.ts';
+import { descriptionsIn, Pulls } from './pulls.ts';
+import { ownProjects, referencesIn } from './references.ts';
+
+/** Within the hourly allowance of any GitHub token. */
+const USUAL_PULLS = 500;
+const MOST_COMMITS_IN_A_PULL = 250;
+
+export interface MineRequest {
+  /** The commits whose history is read. */
+  tips: string[];
+  forge?: Pick<Forge, 'pull'>;
+  /** How many descriptions to read, newest first. Each is one request. */
+  mostPulls?: number;
+  report?(stage: string): void;
+}
+
+export async function mine(archive: Archive, request: MineRequest): Promise<Mined> {
+  const { repository, objects, store } = archive;
+  const { tips, report = () => {} } = request;
+  const history = await readHistory(archive, request);
+  const { graph } = history;
+  report(`Reading ${count(graph.commits.length, 'commit message')}`);
+  const described = await descriptionsIn(history, request.mostPulls ?? USUAL_PULLS);
+  const messages = graph.commits.map((fix) => ({ text: fix.message, fix, before: fix.parents[0] }));
+  const statements = [...messages, ...described.statements];
+  const { links, skipped } = await linksIn(statements, history);
+
+  report(`Locating ${count(links.length, 'regression')}, and choosing controls`);
+  const endsOf = ({ base, head }: Proposed): Ends => [base ?? repository.emptyTree, head.id];
+  const measure = await measurerFor(archive);
+  const sizes = await measure(
+    links.flatMap(({ offender, before, fix }): Ends[] => [endsOf(offender), [before, fix.id]]),
+  );
+  const usable = links.flatMap((link, index) => {
+    const [size, sizeOfFix] = [sizes[2 * index], sizes[2 * index + 1]];
+    if (size?.paths.length && sizeOfFix) return { ...link, offender: { ...link.offender, size } };
+    const reason = size && sizeOfFix ? 'it changes no file' : 'this clone lacks files of the change or its fix';
+    skipped.push({ fix: link.fix.id, named: link.offender.landed.id, reason });
+    return [];
+  });
+  const offenders = [...new Map(usable.map(({ offender }) => [offender.head, offender])).values()];
+  const clean = presumedClean(history, tips, statements, links);
+  const [located, controls] = await Promise.all([
+    locateAll(
+      objects,
+      usable.map(({ offender, before, fix }) => ({ offence: endsOf(offender), fix: [before, fix.id] })),
+    ),
+    chooseControls(graph, offenders, clean, (changes) => measure(changes.map(endsOf))),
+  ]);
+
+  const caseOf = async (kind: Case['kind'], change: Measured, about: string, title: string): Promise<Case> => ({
+    ...nameCase(change.head.id, about),
+    kind,
+    origin: 'history',
+    base: endsOf(change)[0],
+    title: await plain(title),
+    changedLines: change.size.lines,
+    locations: [],
+  });
+  const cases = await Promise.all([
+    ...usable.map(async ({ fix, offender, declared }, index) => ({
+      ...(await caseOf('regression', offender, fix.id, fix.subject)),
+      ...{ fix: fix.id, declared: await plain(declared) },
+      ...located[index],
+    })),
+    ...controls.map((control) => caseOf('control', control, 'control', control.head.subject)),
+  ]);
+
+  // A frozen case stays, except a control that this history no longer presumes clean.
+  const stillClean = new Set(clean.map(({ head }) => head.id));
+  const stale = (await store.learning.cases()).filter(
+    ({ kind, head }) => kind === 'control' && graph.get(head) && !stillClean.has(head),
+  );
+  await store.learning.removeCases(stale.map(({ id }) => id));
+  await store.learning.saveCases(cases);
+  for (const one of skipped) one.named &&= await plain(one.named);
+  return {
+    commits: graph.commits.length,
+    cases: (await frozenCases(archive)).filter(({ kind }) => kind !== 'failed_review'),
+    skipped: [...skipped, ...described.skipped],
+  };
+}
+
+/** A partial clone fetches what it measures, which is all that mining reads. */
+async function measurerFor({ repository, objects }: Archive) {
+  const promisor = await promisorOf(repository);
+  return async (pairs: Ends[]) => {
+    const trees = unique(pairs.flat()).map((id) => `${id}^{tree}`);
+    if (promisor) for (const some of inBatches(trees, 500)) await fetchMissingObjects(repository, promisor, some);
+    return sizesOfEach(objects, pairs);
+  };
+}
+
+const plain = async (text: string) => clip(oneLine(await maskText(text)), 200);
+
+async function readHistory({ repository, objects }: Archive, { tips, forge }: MineRequest): Promise<History> {
+  const [commits, remotes] = await Promise.all([readLog(repository, tips), remoteAddresses(repository)]);
+  const graph = new Graph(commits);
+  const cited = commits
+    .flatMap(({ message }) => (message.includes('/') ? referencesIn(message) : []))
+    .flatMap((reference) => (reference.type === 'pull' && reference.project) || []);
+  const isOwn = ownProjects(remotes, cited);
+  const landings = new Landings(graph, isOwn);
+  const ownCommits = async (head: string) =>
+    (await commitsHeld(objects, [head])).has(head) ? readLog(repository, [head], MOST_COMMITS_IN_A_PULL) : [];
+  const pulls = forge && new Pulls(forge, graph, landings, ownCommits);
+  return { graph, landings, isOwn, edge: new Set(shallowEdge(repository)), pulls };
+}

@@ -48,7 +48,7 @@ export async function review(request: ReviewRequest): Promise<Reviewed> {
   const { change } = plan;
   const keysTaken = [...prior.findings.map(({ finding }) => finding), ...(plan.ledger?.dismissed ?? [])];
   const names = new Names(
-    [pin.mergeBase, pin.head, promptsDigest(settings.lenses)],
+    [pin.mergeBase, pin.head, promptsDigest(settings.lenses), ...(plan.lessons.length > 0 ? [plan.setup.lessons] : [])],
     keysTaken.map(({ key }) => key),
   );
 

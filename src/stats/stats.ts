@@ -1,9 +1,10 @@
 import { compareText, groupBy, sum } from '../domain/collections.ts';
+import { wilsonInterval } from '../domain/interval.ts';
 import type { Receipt } from '../domain/receipt.ts';
 import type { Recheck } from '../domain/recheck.ts';
 import type { Projection, ReviewTotals, Stats } from '../domain/stats.ts';
 import { hindsightOn, type Records, wasReturnedNeedlessly } from '../recheck/hindsight.ts';
-import { project, wilsonInterval } from './arithmetic.ts';
+import { project } from './arithmetic.ts';
 
 const MONTH_MS = 30 * 24 * 3600 * 1000;
 

@@ -136,8 +136,12 @@ it('selects lessons by the paths on either side, masks them, and reuses a review
   expect(new Set(seen.match(/\w+-TEXT.*/g))).toEqual(
     new Set(['near-TEXT [MASKED_SECRET]', 'moved-TEXT [MASKED_SECRET]']),
   );
+  const ids = async () => (await reviewer.review({ full: true, script: untilTaught })).findings.map(({ id }) => id);
   advanceMain(repo, { [LESSONS_PATH]: written('2999-02-02') });
   expect(await reviewer.review()).toMatchObject({ mode: 'reused', lessons: ['near', 'moved'] });
+  const taught = await ids();
+  advanceMain(repo, { [LESSONS_PATH]: null });
+  expect(await ids()).not.toEqual(taught);
 });
 
 describe('the lessons file', () => {

@@ -8,6 +8,7 @@ import { EXIT, type GlobalOptions, notice } from './output.ts';
 
 interface Options extends GlobalOptions {
   base?: string;
+  forge?: boolean;
 }
 
 export const run = (options: Options): Promise<number> =>
@@ -16,7 +17,8 @@ export const run = (options: Options): Promise<number> =>
     const head = options.base === undefined ? await resolveCommit(repository, 'HEAD') : undefined;
     const tip = (await pinTip(repository, options.base))?.base ?? head;
     if (!tip) throw new CannotRun('there is no commit to mine yet');
-    const mined = await mine(archive, { tips: [tip, head ?? tip], report: notice });
+    const forge = options.forge ? (await (await import('./host.ts')).openHost(options)).host.forge : undefined;
+    const mined = await mine(archive, { tips: [tip, head ?? tip], forge, report: notice });
     print(options, mined, renderMined(mined));
     return EXIT.ok;
   });

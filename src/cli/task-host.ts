@@ -3,6 +3,7 @@ import { connectModel } from '../agent/model.ts';
 import { CannotRun } from '../domain/errors.ts';
 import type { GateRun } from '../domain/recheck.ts';
 import { branchOf, type Task } from '../domain/task.ts';
+import { originUrl } from '../git/fetch-refs.ts';
 import type { Repository } from '../git/repository.ts';
 import type { Host, Panel, PullRequestDraft, Repair } from '../loop/host.ts';
 import { implementByModel } from '../loop/implementer/by-model.ts';
@@ -33,7 +34,8 @@ export function hostFor(repository: Repository, store: Store, options: GlobalOpt
       (desk) => work({ ...desk, settings: { ...desk.settings, ...allowance } }),
     );
   return {
-    ...{ repository, store, connect, openPullRequest },
+    ...{ repository, store, connect },
+    openPullRequest: (draft) => openPullRequest(repository, draft),
     settingsFor: async (task) => loadSettings(flagsOf(task), await readConfigInForce(repository, task.base)),
     implement: async (assignment) => implementByModel(await connect(assignment.model, assignment.settings), assignment),
     review: (task, panel) =>
@@ -71,6 +73,8 @@ async function recheck(desk: Desk, task: Task, { from, keys, bar, ...texts }: Re
   );
 }
 
-async function openPullRequest({ remote, head, base }: PullRequestDraft): Promise<string> {
-  throw new CannotRun(`${head} is pushed to ${remote}, but no forge is connected: open its pull request into ${base}`);
+async function openPullRequest(repository: Repository, { remote, ...draft }: PullRequestDraft): Promise<string> {
+  const { connectForge } = await import('../forge/connect.ts');
+  const { forge } = await connectForge({ env: process.env, remoteUrl: await originUrl(repository, remote), notice });
+  return (await forge.openPull(draft)).url;
 }

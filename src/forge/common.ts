@@ -9,6 +9,7 @@ import { byId, Login, remarkOf, Text, Written } from './shapes.ts';
 const Commit = z.string().regex(/^[0-9a-f]{40}([0-9a-f]{24})?$/);
 const Repository = z.object({ full_name: z.string().optional(), default_branch: z.string().optional() });
 const Pull = z.object({
+  id: z.number().optional(),
   html_url: z.string().optional(),
   title: Text,
   body: Text,
@@ -21,6 +22,8 @@ const Pull = z.object({
   base: z.object({ ref: z.string().min(1), repo: Repository.optional() }),
   head: z.object({ ref: Text, sha: Commit, repo: Repository.optional() }),
 });
+
+const Numbered = Pull.extend({ number: z.int() });
 
 const PERMISSIONS = new Map<string, Permission>([
   ['owner', 'admin'],
@@ -50,14 +53,26 @@ export function remembered<T>(ask: () => Promise<T>): () => Promise<T> {
   };
 }
 
-export function common(api: Api): Pick<Forge, 'gitAccess' | 'pull' | 'permissionOf' | 'comments' | 'comment'> {
+export function common(
+  api: Api,
+): Pick<Forge, 'gitAccess' | 'pull' | 'openPulls' | 'openPull' | 'permissionOf' | 'comments' | 'comment'> {
   const { web, token } = api.site;
+  const openPulls = async () => {
+    const pulls = await api.list('pulls', z.array(Numbered), { state: 'open' });
+    return Promise.all(pulls.sort((a, b) => a.number - b.number).map((pull) => pullOf(api, pull)));
+  };
   return {
     gitAccess() {
       if (!token) return undefined;
       return { origin: new URL(web).origin, authorization: `Basic ${btoa(`x-access-token:${token}`)}` };
     },
-    pull: (number) => readPull(api, number),
+    pull: async (number) => pullOf(api, { ...(await api.get(`pulls/${number}`, Pull)), number }),
+    openPulls,
+    async openPull(draft) {
+      const isIt = (pull: PullRequest) =>
+        !pull.isFork && pull.headBranch === draft.head && pull.baseBranch === draft.base;
+      return (await openPulls()).find(isIt) ?? pullOf(api, await api.add('pulls', draft, Numbered));
+    },
     async permissionOf(login) {
       const path = `collaborators/${encodeURIComponent(login)}/permission`;
       const found = await api.get(path, z.object({ permission: z.string() })).catch(ifMissing);
@@ -68,8 +83,7 @@ export function common(api: Api): Pick<Forge, 'gitAccess' | 'pull' | 'permission
   };
 }
 
-async function readPull(api: Api, number: number): Promise<PullRequest> {
-  const { base, head, ...pull } = await api.get(`pulls/${number}`, Pull);
+async function pullOf(api: Api, { number, base, head, ...pull }: z.infer<typeof Numbered>): Promise<PullRequest> {
   return {
     number,
     url: pull.html_url ?? `${api.site.web}/${api.repository}/pull/${number}`,

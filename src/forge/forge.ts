@@ -115,6 +115,10 @@ export interface Forge {
   gitAccess(): { origin: string; authorization: string } | undefined;
 
   pull(number: number): Promise<PullRequest>;
+  /** The open ones. */
+  openPulls(): Promise<PullRequest[]>;
+  /** Gives the one that is open between these two branches of the repository, and opens it where there is none. */
+  openPull(draft: { base: string; head: string; title: string; body: string }): Promise<PullRequest>;
   permissionOf(login: string): Promise<Permission>;
 
   comments(pull: number): Promise<Remark[]>;

@@ -19,7 +19,8 @@ export function withAccess(repository: Repository, access?: { origin: string; au
   return { ...repository, git: new Git(repository.git.cwd, env) };
 }
 
-export const originUrl = ({ git }: Repository): Promise<string | undefined> => git.ask(['config', 'remote.origin.url']);
+export const originUrl = ({ git }: Repository, remote = 'origin'): Promise<string | undefined> =>
+  git.ask(['config', `remote.${remote}.url`]);
 
 /** A repository that was made for this run needs little history, and pinning deepens it if it must. */
 async function depthFor({ git }: Repository): Promise<string[]> {

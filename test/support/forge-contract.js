@@ -204,6 +204,16 @@ export function forgeContract(stage) {
     }
   });
 
+  it('opens a pull request once, and lists it', async () => {
+    const { forge, world, repo } = stage;
+    await world.push(repo, 'feature', 'task');
+    const draft = { base: 'main', head: 'task', title: 'Do the task', body: 'Done.' };
+    const pull = await forge.openPull(draft);
+    expect(pull).toMatchObject({ headBranch: 'task', description: 'Done.', author: world.bot, state: 'open' });
+    expect((await forge.openPull(draft)).url).toBe(pull.url);
+    expect((await forge.openPulls()).at(-1)).toMatchObject({ number: pull.number, head: pull.head });
+  });
+
   it('links to lines in a way that Markdown cannot break', () => {
     expect(stage.forge.linkTo('abc', { path: ODD, startLine: 2, endLine: 4 })).toMatch(
       /\/acme\/shop\/(blob|src\/commit)\/abc\/%C3%81vila\/pay%20ment%20%281%29\.py#L2-L4$/,

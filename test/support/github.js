@@ -2,9 +2,9 @@
 import { randomUUID } from 'node:crypto';
 import { once } from 'node:events';
 import http from 'node:http';
-import { cloneOf, forgeFor, PULL_DEFAULTS } from './forge.js';
+import { cloneOf, forgeFor } from './forge.js';
 import { faultOf } from './github/faults.js';
-import { Hub, REPOSITORY, userOf } from './github/hub.js';
+import { Hub, REPOSITORY } from './github/hub.js';
 import { addReviewComment } from './github/reviews.js';
 import { Server } from './github/server.js';
 import { TOKENS, tokenOf } from './github/tokens.js';
@@ -58,7 +58,6 @@ export async function githubWorld(options) {
 function actsOn(hub) {
   const { bare } = hub;
   const tipOf = (branch) => bare.git('rev-parse', `refs/heads/${branch}`);
-  const repoOf = (name) => ({ full_name: name, name: name.split('/')[1], default_branch: 'main' });
   return {
     push(repo, ref, branch) {
       const commit = repo.git('rev-parse', `${ref}^{commit}`);
@@ -69,28 +68,7 @@ function actsOn(hub) {
       repo.git('push', '--quiet', '--force', bare.dir, ...refs.map((name) => `${commit}:${name}`));
       for (const { head } of moved) head.sha = commit;
     },
-    open(options) {
-      const { head, base, title, description, author, isDraft, labels, fork } = { ...PULL_DEFAULTS, ...options };
-      const [number, sha] = [hub.pulls.length + 1, tipOf(head)];
-      bare.git('update-ref', `refs/pull/${number}/head`, sha);
-      if (fork) bare.git('update-ref', '-d', `refs/heads/${head}`);
-      hub.store(hub.pulls, {
-        number,
-        html_url: `${hub.url}/${REPOSITORY}/pull/${number}`,
-        title,
-        body: description || null,
-        user: userOf(author),
-        draft: isDraft,
-        labels: labels.map((name) => ({ name })),
-        state: 'open',
-        // GitHub's trial merge, which is no commit of either branch.
-        merge_commit_sha: 'f'.repeat(40),
-        // As on GitHub, this does not follow later pushes to the base.
-        base: { ref: base, sha: tipOf(base), repo: repoOf(REPOSITORY) },
-        head: { ref: head, sha, repo: { ...repoOf(fork ? `${author}/shop` : REPOSITORY), fork } },
-      });
-      return number;
-    },
+    open: (options) => hub.open(options).number,
     retarget(number, base) {
       Object.assign(hub.pull(number).base, { ref: base, sha: tipOf(base) });
     },
@@ -98,7 +76,13 @@ function actsOn(hub) {
       const pull = hub.pull(number);
       const parents = [tipOf(pull.base.ref), pull.head.sha];
       const tree = bare.git('merge-tree', '--write-tree', ...parents);
-      const commit = bare.git('commit-tree', tree, ...parents.flatMap((parent) => ['-p', parent]), '-m', 'Merge');
+      const commit = bare.git(
+        'commit-tree',
+        tree,
+        ...parents.flatMap((parent) => ['-p', parent]),
+        '-m',
+        `Merge pull request #${number} from acme/${pull.head.ref}`,
+      );
       bare.git('update-ref', `refs/heads/${pull.base.ref}`, commit);
       Object.assign(pull, { state: 'closed', merged: true, merged_at: hub.now(), merge_commit_sha: commit });
     },

@@ -34,6 +34,7 @@ program
   .command('mine')
   .description('freeze the regressions that the history owns up to, and controls')
   .option('--base <rev>', 'whose history to read (default: the default branch and HEAD)')
+  .option('--forge', "also read the descriptions of origin's pull requests")
   .action(action(() => import('../mine.ts')));
 
 onTrial(replaying(program.command('eval').description('replay the frozen cases, and score the reviewer')))
@@ -63,6 +64,11 @@ cases
   .argument('<file>')
   .action(onCases('exportAll'));
 cases.command('import').description('add the records of such a file').argument('<file>').action(onCases('importAll'));
+cases
+  .command('pull')
+  .description("add a pull request's marks and misses")
+  .argument('<number|url>')
+  .action(action(() => import('../pull-outcomes.ts')));
 
 const lessons = program.command('lessons').description('list, propose, promote and renew lessons');
 const onLessons = (name: 'list' | 'propose' | 'promote' | 'renew') =>

@@ -3,7 +3,7 @@
 import fs from 'node:fs';
 import path from 'node:path';
 
-const OPERATIONS = `users/get-authenticated repos/get-collaborator-permission-level pulls/get
+const OPERATIONS = `users/get-authenticated repos/get-collaborator-permission-level pulls/get pulls/list pulls/create
   issues/list-comments issues/create-comment pulls/list-reviews pulls/create-review pulls/update-review
   pulls/dismiss-review pulls/delete-pending-review pulls/list-comments-for-review pulls/list-review-comments
   pulls/update-review-comment checks/create checks/update checks/list-for-ref repos/create-commit-status

@@ -1,4 +1,5 @@
 // What the fake GitHub stores. Records have GitHub's field names, and the description decides which of them are sent.
+import { PULL_DEFAULTS } from '../forge.js';
 import { Repo } from '../repo.js';
 
 export const REPOSITORY = 'acme/shop';
@@ -48,6 +49,31 @@ export class Hub {
     const [id, time] = [++this.#lastId, this.now()];
     list.push({ id, created_at: time, updated_at: time, ...fields });
     return list.at(-1);
+  }
+
+  open(options) {
+    const { bare } = this;
+    const tipOf = (branch) => bare.git('rev-parse', `refs/heads/${branch}`);
+    const repoOf = (name) => ({ full_name: name, name: name.split('/')[1], default_branch: 'main' });
+    const { head, base, title, description, author, isDraft, labels, fork } = { ...PULL_DEFAULTS, ...options };
+    const [number, sha] = [this.pulls.length + 1, tipOf(head)];
+    bare.git('update-ref', `refs/pull/${number}/head`, sha);
+    if (fork) bare.git('update-ref', '-d', `refs/heads/${head}`);
+    return this.store(this.pulls, {
+      number,
+      html_url: `${this.url}/${REPOSITORY}/pull/${number}`,
+      title,
+      body: description || null,
+      user: userOf(author),
+      draft: isDraft,
+      labels: labels.map((name) => ({ name })),
+      state: 'open',
+      // GitHub's trial merge, which is no commit of either branch.
+      merge_commit_sha: 'f'.repeat(40),
+      // As on GitHub, this does not follow later pushes to the base.
+      base: { ref: base, sha: tipOf(base), repo: repoOf(REPOSITORY) },
+      head: { ref: head, sha, repo: { ...repoOf(fork ? `${author}/shop` : REPOSITORY), fork } },
+    });
   }
 
   write(list, pull, login, anchor, fields) {

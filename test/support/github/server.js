@@ -13,6 +13,8 @@ const OPERATIONS = {
   ...CHECKS,
   'users/get-authenticated': (_, { caller }) => ({ ...userOf(caller.login), private_gists: 0 }),
   'pulls/get': (hub, { params }) => hub.pull(params.pull_number),
+  'pulls/list': (hub, { query }) => hub.pulls.filter(({ state }) => state === (query.state ?? 'open')).reverse(),
+  'pulls/create': (hub, { body, caller }) => hub.open({ ...body, description: body.body, author: caller.login }),
   'repos/get-collaborator-permission-level'(hub, { params: { username } }) {
     const role = found(username.endsWith('[bot]') ? 'none' : hub.roles[username]);
     return { role_name: role, permission: { maintain: 'write', triage: 'read' }[role] ?? role };

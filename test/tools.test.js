@@ -78,6 +78,12 @@ describe('grep', () => {
     );
   });
 
+  it('shows each line once where the context of matches overlaps', async () => {
+    const { grep } = await toolsFor({ 'a.md': numberedLines(9), 'b.md': 'line 2\n' });
+    const { text } = await grep({ pattern: ' [2389]', context: 1 });
+    expect(text.replace(/\|.*/g, '').split(/\n ?/).slice(1).join(' ')).toBe('a.md:2,3 1 2 3 4 a.md:8,9 7 8 9 b.md:1 1');
+  });
+
   it('pages through every match', async () => {
     const { grep } = await toolsFor({ 'long.md': numberedLines(300) });
     expect(new Set(await drain(grep, { pattern: '^line' }, 'offset')).size).toBe(300);

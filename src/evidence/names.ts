@@ -14,6 +14,12 @@ const UBIQUITOUS = new Set(
 
 export const isUbiquitous = (name: string): boolean => name.length < 2 || UBIQUITOUS.has(name.toLowerCase());
 
+// A project may well define these, but a library's is meant more often.
+const LIBRARY =
+  /^(str(n?(len|cmp|casecmp|cpy|cat|dup)|r?chr|str|error|to[kdlu]+)|mem(cpy|move|set|cmp|chr)|[mc]alloc|realloc|[gs]etenv|v?(f|sn)printf|f(open|close|read|write|flush)|exit|abort|sleep|time|loads?|dumps?|store|clear|copy|count|delete|send|lock|unlock|wait|flush|reset|start|stop|encode|decode|strip|extend|items|matches|(starts|ends)_?with|is_?empty|to_string|push_(back|front))$/i;
+
+export const isCommon = (name: string): boolean => isUbiquitous(name) || LIBRARY.test(name);
+
 /** Made of several words, so unlikely to match by chance. */
 export const isDistinctive = (name: string): boolean => /[a-z\d][A-Z]|[A-Za-z\d][_/-][A-Za-z]|[?!]$/.test(name);
 
@@ -60,11 +66,15 @@ const AFTER_TYPE =
 const SIGNATURE = /^\s*[(<][^;]*(?:\{.*)?$/;
 const MEMBER = /^\s*(?:[(<][^'"]*\)[^=(]*\{\s*$|[:=].*(?:=>|function))/;
 
+/** A call that ends a wrapped condition closes more than it opens, and one in a list or a sentence is followed by a comma. */
+const isInsideAnother = (after: string) =>
+  after.startsWith('(') && (after.split(')').length > after.split('(').length || /^\([^()]*\)[,.] \w/.test(after));
+
 /** Whether a line looks as if it declares `name`. */
 export function mayDeclare(name: string, line: string): boolean {
   for (let at = name && line.length < 2000 ? line.indexOf(name) : -1; at >= 0; at = line.indexOf(name, at + 1)) {
     const [before, after] = [line.slice(0, at), line.slice(at + name.length)];
-    if (/^[\w$]/.test(after)) continue;
+    if (/^[\w$]/.test(after) || isInsideAnother(after)) continue;
     if (AFTER_KEYWORD.test(before) || (AFTER_TYPE.test(before) && SIGNATURE.test(after))) return true;
     if (before.trim() === '' && MEMBER.test(after)) return true;
   }

@@ -9,6 +9,7 @@ import { MASK } from '../secrets/mask.ts';
 import type { Change } from './change.ts';
 import { locate, tidy } from './citations.ts';
 import { numbered } from './diff-rows.ts';
+import { type Match, renderMatches } from './matches.ts';
 
 const MOST_LINES = 800;
 const MOST_PATHS = 200;
@@ -109,14 +110,13 @@ const grep = (change: Change, searchHead = rememberingSearch(change)) =>
         .filter((hit) => inScope(hit.path) && !change.head.isWithheld(hit.path))
         .sort((a, b) => isBulk(a.path) - isBulk(b.path));
       const matches = (await maskedMatches(change, allowed, search, offset + MOST_MATCHES + 1)).slice(offset);
-      const rows = matches.slice(0, MOST_MATCHES).map((match) => renderMatch(match, context, mostBytes));
-      const shown = leadingLines(rows, mostBytes);
-      const next = offset + shown.length;
-      const more = shown.length < matches.length ? [`[more; go on with offset=${next}, or narrow the search]`] : [];
+      const { rows, shown } = renderMatches(matches.slice(0, MOST_MATCHES), context, mostBytes);
+      const next = offset + shown;
+      const more = shown < matches.length ? [`[more; go on with offset=${next}, or narrow the search]`] : [];
       const early = cut && more.length === 0 ? ['[the search stopped early; narrow it]'] : [];
       // Results of several calls arrive together, so each says what it answers.
-      const title = `${shown.length > 0 ? 'Matches' : 'No matches'} for ${visible(clip(pattern, 80))}`;
-      return { ok: true, text: [title, ...shown, ...more, ...early].join('\n') };
+      const title = `${shown > 0 ? 'Matches' : 'No matches'} for ${visible(clip(pattern, 80))}`;
+      return { ok: true, text: [title, ...rows, ...more, ...early].join('\n') };
     },
   });
 
@@ -131,20 +131,6 @@ function rememberingSearch({ objects, head }: Change): (search: Search) => Promi
     if (result.cut || result.hits.length > 1000) known.delete(key);
     return result;
   };
-}
-
-interface Match {
-  path: string;
-  line: number;
-  lines: string[];
-}
-
-function renderMatch({ path, line, lines }: Match, context: number, mostBytes: number): string {
-  const row = (at: number) => numbered(at, clip(lines[at - 1] ?? '', 240));
-  if (context === 0) return `${showPath(path)}:${row(line)}`;
-  const [from, to] = [Math.max(1, line - context), Math.min(lines.length, line + context)];
-  const rows = Array.from({ length: to - from + 1 }, (_, index) => ` ${row(from + index)}`);
-  return leadingLines([`${showPath(path)}:${line}`, ...rows], mostBytes).join('\n');
 }
 
 /** Models write Perl's shorthands by habit, and an extended expression would read `\d` as the letter. */

@@ -79,17 +79,18 @@ const section = (title: string, ...blocks: string[]) => {
 const listCuts = (cuts: string[], room: Room) =>
   cuts.length > 0 ? `Also found, but not shown:\n${bullets(cuts, room.list)}` : '';
 
-export async function brief(unit: Unit, background: Background, room: Room): Promise<Briefing> {
+/** For a pass that examines one `finding`, it shows what that names, and demands no reading. */
+export async function brief(unit: Unit, background: Background, room: Room, finding?: Claim): Promise<Briefing> {
   const { investigation, intent } = background;
   const paths = pathsOf(unit);
   // After a push, a small diff may have many dependents.
   const relatedBytes = investigation.since?.movement
     ? room.related
     : Math.min(room.related, Math.max(8000, unitBytes(unit) / 4));
-  const related = await relatedCode(investigation, unit, relatedBytes);
+  const related = await relatedCode(investigation, unit, relatedBytes, finding);
   const guidance = fitGuides(await background.guidanceFor(unit), room.guidance);
   const moved = fitContacts(investigation, unit, room.moved);
-  const gaps = gapsIn(investigation, unit);
+  const gaps = finding ? [] : gapsIn(investigation, unit);
 
   const sections = [
     section("Maintainers' guidance", guidance.text),
@@ -121,7 +122,7 @@ export async function brief(unit: Unit, background: Background, room: Room): Pro
     section(
       'Not investigated',
       gaps.length > 0
-        ? 'Related code may be missing for these files. Use `read_file` or `grep` to look for it: until you have, a review is not accepted.'
+        ? 'Related code may be missing for these files, so look for it. `submit_review` is refused until you have seen the result of one successful `read_file` or `grep`, on any file. A search that finds nothing counts.'
         : '',
       bullets(gaps, room.list),
     ),

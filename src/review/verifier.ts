@@ -41,7 +41,7 @@ class VerificationSubmission implements Submission<VerificationInput, Verificati
 export async function verify(finding: Finding, unit: Unit, desk: Desk, room: Room): Promise<Finding> {
   const { session, background } = desk;
   const focus = focusOn(finding, unit, room);
-  const { text: evidence } = await brief(focus, background, room);
+  const { text: evidence } = await brief(focus, background, room, finding);
   const { path, proof } = finding;
   const ask = [
     ...(proof?.outcome === 'reproduced' ? [describeProof(proof, room)] : []),

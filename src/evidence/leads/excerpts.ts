@@ -1,5 +1,6 @@
 import { holds, type LineRange, spanOf } from '../../domain/citation.ts';
 import { groupBy, unique } from '../../domain/collections.ts';
+import type { Claim } from '../../domain/finding.ts';
 import { byteLength, clip, count, listSome, showPath } from '../../domain/text.ts';
 import { numbered } from '../diff-rows.ts';
 import type { Investigation } from '../investigation.ts';
@@ -8,6 +9,7 @@ import { linesShownIn, type Unit } from '../units.ts';
 import { blockAt, headerAbove } from './blocks.ts';
 import { rankLeads } from './index.ts';
 import { type Lead, RANK } from './lead.ts';
+import { leadsNamedBy } from './named.ts';
 
 const MOST_FILES = 24;
 const MOST_LINE_LENGTH = 200;
@@ -41,15 +43,21 @@ interface Shown {
   leads: Lead[];
 }
 
-/** Shows the source around the best leads until `mostBytes` is spent. */
-export async function relatedCode(investigation: Investigation, unit: Unit, mostBytes: number): Promise<Excerpts> {
+/** Shows the source around the best leads until `mostBytes` is spent. What `finding` names comes first. */
+export async function relatedCode(
+  investigation: Investigation,
+  unit: Unit,
+  mostBytes: number,
+  finding?: Claim,
+): Promise<Excerpts> {
   const { head } = investigation.change;
   const isInDiff = linesShownIn(unit);
   const files = new Map<string, Shown>();
   const cut: Lead[] = [];
   let [room, misfits] = [mostBytes, 0];
 
-  for (const lead of await rankLeads(investigation, unit, isInDiff)) {
+  const named = finding ? await leadsNamedBy(investigation, finding) : [];
+  for (const lead of [...named, ...(await rankLeads(investigation, unit, isInDiff))]) {
     const shown: Shown = files.get(lead.path) ?? { lines: new Map(), leads: [] };
     const isFull =
       lead.rank >= RANK.listedOnly || misfits >= MOST_MISFITS || (!files.has(lead.path) && files.size >= MOST_FILES);

@@ -2,10 +2,18 @@ import { posix } from 'node:path';
 import { holds } from '../../domain/citation.ts';
 import { groupBy } from '../../domain/collections.ts';
 import { isTest, kindOf } from '../../domain/paths.ts';
-import { oneLine } from '../../domain/text.ts';
+import { escapeRegExp, oneLine } from '../../domain/text.ts';
 import type { Hit } from '../../git/objects.ts';
 import { languageOf } from '../../syntax/parser.ts';
-import { COMMENT_OR_IMPORT, isDistinctive, isUbiquitous, mayDeclare, moduleName, searchName } from '../names.ts';
+import {
+  COMMENT_OR_IMPORT,
+  isCommon,
+  isDistinctive,
+  isUbiquitous,
+  mayDeclare,
+  moduleName,
+  searchName,
+} from '../names.ts';
 import type { ChangedSymbol } from '../symbols.ts';
 import { areKin, isScaffolding, type Lead, type Origin, RANK, ranked } from './lead.ts';
 import { NEAR } from './nearness.ts';
@@ -30,8 +38,11 @@ export function usesOf(origin: Origin, symbol: ChangedSymbol): Lead[] {
   const rank = RANK[symbol.change] + (isTest(home) ? RANK.aside : 0);
   const [likely, doubtful] = symbol.kind === 'route' ? [requestsTo(name, hits), []] : sortByDoubt(origin, symbol, hits);
   const telling = isDistinctive(name) ? name : symbol.kind === 'route' ? `/${name}` : moduleName(home);
+  // An entry point is written `cli:main`. Elsewhere on the line, such a word is anyone's.
+  const isWordAlone = symbol.kind !== 'route' && isCommon(name) && !isDistinctive(name);
+  const spelling = new RegExp(escapeRegExp(telling) + (isWordAlone ? `\\W{1,2}${escapeRegExp(name)}\\b` : ''));
   const inSettings = hits.filter(
-    ({ path, text }) => text.includes(telling) && !languageOf(path) && kindOf(path) !== 'prose' && !isTest(home),
+    ({ path, text }) => spelling.test(text) && !languageOf(path) && kindOf(path) !== 'prose' && !isTest(home),
   );
   return [
     ...callersAndTests(origin, subject, rank, likely),
@@ -79,7 +90,7 @@ function sortByDoubt(origin: Origin, symbol: ChangedSymbol, hits: Hit[]): [likel
   const declaring = groupBy(reachable, ({ text }) => mayDeclare(name, text));
   const uses = [...(declaring.get(false) ?? []), ...(declaring.get(true) ?? [])];
 
-  const isAmbiguous = declaring.has(true) || (!isDistinctive(name) && uses.length > 20);
+  const isAmbiguous = declaring.has(true) || isCommon(name) || (!isDistinctive(name) && uses.length > 20);
   if (!isAmbiguous) return [uses, []];
   const importers = new Set(origin.importsOf(name).map(({ path }) => path));
   const byLikelihood = groupBy(uses, ({ path }) => importers.has(path) || nearness(path) >= NEAR.sameFolder);

@@ -1,0 +1,40 @@
+import { byteLength, clip, leadingLines, showPath } from '../domain/text.ts';
+import { numbered } from './diff-rows.ts';
+
+export interface Match {
+  path: string;
+  line: number;
+  lines: string[];
+}
+
+const rowOf = ({ lines }: Match, at: number) => numbered(at, clip(lines[at - 1] ?? '', 240));
+
+/** As many as fit. Matches whose surroundings touch share one window, under a title that lists their lines. */
+export function renderMatches(matches: Match[], context: number, mostBytes: number): { rows: string[]; shown: number } {
+  if (context === 0) {
+    const all = matches.map((match) => `${showPath(match.path)}:${rowOf(match, match.line)}`);
+    const rows = leadingLines(all, mostBytes);
+    return { rows, shown: rows.length };
+  }
+  const windows: { title: string; rows: string[] }[] = [];
+  let [shown, room] = [0, mostBytes];
+  for (const match of matches) {
+    const { path, line, lines } = match;
+    const last = matches[shown - 1];
+    const lastShown = last?.path === path ? last.line + context : -Infinity;
+    const open = line - context <= lastShown + 1 ? windows.at(-1) : undefined;
+    const from = Math.max(1, line - context, lastShown + 1);
+    const length = Math.min(lines.length, line + context) - from + 1;
+    const rows = Array.from({ length }, (_, index) => ` ${rowOf(match, from + index)}`);
+    const title = open ? `,${line}` : `${showPath(path)}:${line}`;
+    room -= byteLength([title, ...rows, ''].join('\n'));
+    if (room < 0 && shown > 0) break;
+    shown++;
+    if (open) {
+      open.title += title;
+      open.rows.push(...rows);
+    } else windows.push({ title, rows });
+  }
+  const all = windows.flatMap(({ title, rows }) => [title, ...rows]);
+  return { rows: leadingLines(all, mostBytes), shown };
+}

@@ -5,12 +5,16 @@ import type { Repository } from './repository.ts';
 
 const KEPT = 'refs/counterproof/cases';
 
-/** Those of the ids that name a commit here. A partial clone is not made to fetch them. */
-export async function commitsHeld(objects: ObjectStore, ids: readonly string[]): Promise<Set<string>> {
-  const input = ids.map((id) => `${id}\n`).join('');
-  const rows = await objects.withEmptyIndex().text(['cat-file', '--batch-check'], { input });
-  return new Set(splitLines(rows).flatMap((row) => /^(\w+) commit /.exec(row)?.[1] ?? []));
+/** Those of the names, such as `ID` or `ID:PATH`, that name an object here. A partial clone is not made to fetch them. */
+export async function objectsHeld(objects: ObjectStore, names: readonly string[], type?: string): Promise<Set<string>> {
+  const asked = names.filter((name) => !/[\r\n]/.test(name));
+  const input = asked.map((name) => `${name}\n`).join('');
+  const types = splitLines(await objects.withEmptyIndex().text(['cat-file', '--batch-check=%(objecttype)'], { input }));
+  return new Set(asked.filter((_, index) => (type ? types[index] === type : !types[index]?.includes(' '))));
 }
+
+export const commitsHeld = (objects: ObjectStore, ids: readonly string[]): Promise<Set<string>> =>
+  objectsHeld(objects, ids, 'commit');
 
 /** Gives each commit a ref, so that it outlasts its branch. One that this clone lacks is passed over. */
 export async function keepCommits({ git }: Repository, objects: ObjectStore, ids: readonly string[]): Promise<void> {

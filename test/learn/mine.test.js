@@ -2,6 +2,7 @@ import fs from 'node:fs';
 import { expect, it } from 'vitest';
 import { inArchive } from '../../src/cli/archive.ts';
 import { run as mineCommand } from '../../src/cli/mine.ts';
+import { run as missed } from '../../src/cli/missed.ts';
 import { splitOf } from '../../src/domain/case.ts';
 import { Forbidden } from '../../src/forge/forge.ts';
 import { mine } from '../../src/learn/mining/mine.ts';
@@ -39,7 +40,7 @@ it('freezes the offender at its own base and head, however it landed', async () 
     .add(
       'lost',
       {},
-      'Mend\n\nBroken by #99. Regression from 0123abc. Regressed in other/lib#2. Not a regression in #2.',
+      'Mend\n\nBroken by #99. Regression from 0123abc. Regressed in other/lib#2. Not a regression in #2.\n\nFixes-Regression-Of: v1.2',
     );
   const { byFix, skipped } = await mined(history);
   expect(byFix).toMatchObject({
@@ -56,6 +57,7 @@ it('freezes the offender at its own base and head, however it landed', async () 
   });
   expect(byFix.byMerge.split).toBe(byFix.fixA.split);
   expect(skipped).toEqual([
+    'v1.2: it names no commit of this history, and no pull request',
     '#99: no commit says that it landed that pull request',
     '0123abc: no commit of this history has that id',
     'other/lib#2: it is a pull request of another project',
@@ -81,10 +83,16 @@ it("gives the offender's line numbers, through later edits and a rename", async 
     .add('moved', { 'Ávila/pay ment.py': null, 'pay.py': code(halve, double, 'import os\n\n') })
     .add('removes', { 'pay.py': code('', double, 'import os\n\n'), 'tests/t.py': 'c\n' }, 'Mend\n\nFixes :bad')
     .add('adds', { 'pay.py': code('', double + guard, 'import os\n\n') }, 'Guard\n\nFixes :bad')
-    .add('restores', { 'cut.py': code(guard, double) }, 'Restore\n\nFixes :bad');
+    .add('restores', { 'cut.py': code(guard, double) }, 'Restore\n\nFixes :bad')
+    .add(
+      'both',
+      { 'pay.py': code('', guard, 'import os\n\n'), 'cut.py': `${code(guard, double)}\n\nZ = 1\n` },
+      'Two\n\nFixes :bad',
+    );
   expect((await mined(history)).byFix).toMatchObject({
     removes: { rule: 'removed_by_fix', locations: [line('Ávila/pay ment.py', 3)] },
     adds: { rule: 'same_declaration', locations: [line('Ávila/pay ment.py', 9)] },
+    both: { rule: 'removed_by_fix', locations: [line('Ávila/pay ment.py', 9)] },
     restores: { rule: 'same_declaration', locations: [line('cut.py', 2, 3)], removed: [line('cut.py', 3)] },
   });
 });
@@ -111,6 +119,20 @@ it('takes as a control only an old change of like size that nobody doubts, and w
   expect([after.controls, after.byFix]).toEqual([[], before.byFix]);
 });
 
+it('takes no merged branch as a control once a miss is reported in any of its commits', async () => {
+  const history = new History()
+    .add('root', { 'a.sh': file() })
+    .add('side1', { 'b.sh': 'b\n' }, 'Begin', { branch: 'side', from: 'root' })
+    .add('side2', { 'c.sh': 'c\n' }, 'Finish', { branch: 'side' })
+    .add('merge', { 'b.sh': 'b\n', 'c.sh': 'c\n' }, 'Merge side', { merge: 'side2' })
+    .add('bad', { 'a.sh': file({ 2: 'bad' }) })
+    .wait(100)
+    .add('fix', { 'a.sh': file() }, 'Mend\n\nFixes :bad');
+  expect((await mined(history)).controls).toEqual(['side2']);
+  await run(history.repo, missed, {}, 'b.sh:1', 'Wrong');
+  expect((await mined(history)).controls).toEqual([]);
+});
+
 it('holds out three changes in ten, the same ones everywhere', () => {
   const splits = Array.from({ length: 2000 }, (_, n) => splitOf(n.toString(16).padStart(40, '0')));
   expect(splits.filter((split) => split === 'held_out').length / 2000).toBeCloseTo(0.3, 1);
@@ -126,11 +148,12 @@ it('does what it can in a clone that lacks history or files', async () => {
   const history = new History()
     .add('root', { 'a.sh': file(), 'b.sh': file() })
     .add('badA', { 'a.sh': file({ 2: 'bad' }) })
-    .add('badB', { 'b.sh': file({ 3: 'worse' }) })
-    .add('fixB', { 'b.sh': file() }, 'Mend\n\nFixes :badB')
+    .add('badB', { 'b.sh': file({ 3: 'worse' }) }, 'Begin (#2)')
+    .add('more', { 'c.sh': 'c\n' }, 'Finish (#2)')
+    .add('fixB', { 'b.sh': file() }, 'Mend\n\nBroken by #2')
     .add('fixA', { 'a.sh': file() }, 'Mend\n\nFixes :badA');
   const { repo, ids } = history.flush();
-  expect((await mined(history, repo.clone('--depth=3'))).skipped).toEqual(
+  expect((await mined(history, repo.clone('--depth=4'))).skipped).toEqual(
     Array(2).fill(expect.stringContaining('--unshallow')),
   );
   repo.git('config', 'uploadpack.allowFilter', 'true');

@@ -9,8 +9,16 @@ export interface Accusation {
   isNegated: boolean;
 }
 
-const STARTS_A_STATEMENT =
-  /\n(?=\s*(?:[*-] |[A-Z][\w-]*: |(?:Fix|Clos|Regress|Broke|Follow|Resolv|Introduc|Caus)\w*\b))/;
+const STARTS_A_STATEMENT = new RegExp(
+  [
+    /\n(?=\s*(?:[*-] |[A-Z][\w-]*: ))/,
+    /(?<!(?:\bnot?|n't|\bnever)(?: an?)? *)\n(?=\s*(?:Fix|Clos|Regress|Broke|Follow|Resolv|Introduc|Caus))/,
+    // Two references that only a line break parts are no list, if the second has its own sentence.
+    /(?<=\0 *)\n(?= *\0\d+\0 (?!and )[a-z])/,
+  ]
+    .map(({ source }) => source)
+    .join('|'),
+);
 const MOST_CONTEXT = 160;
 
 /** In the text that is searched, a reference is its number between two NULs. */
@@ -67,12 +75,24 @@ export function accusationsIn(message: string, isKnown: IsKnown): Accusation[] {
   return outright.length > 0 ? outright : found;
 }
 
+/** The values of the trailer that is meant for mining, where they name nothing. */
+export function emptyTrailersIn(message: string, isKnown: IsKnown): string[] {
+  if (!/regression-of/i.test(message)) return [];
+  return [...ownWords(message).matchAll(/^Fixes-Regression-Of:\s*(.*)/gim)]
+    .filter(([trailer]) => accusationsIn(trailer, isKnown).length === 0)
+    .map(([, value = '']) => value.trim());
+}
+
 /** Without what a revert quotes, a template's comments and the marks of Markdown. */
 const ownWords = (message: string) =>
   message
     .replace(/\r\n?/g, '\n')
     .replace(/^(Revert|Reapply) ".*/, '')
     .replace(/<!--.*?(-->|$)|\0|\*\*/gs, '')
+    .replace(/^(?:> ?)+/gm, '')
+    .replace(/(?<!\S)([*_])(\w+)\1(?!\w)/g, '$2')
+    .replace(/(?<![\w/.@])(?=git(?:hub|lab)\.com\/)/g, 'https://')
+    .replace(/(?<=^Fixes-Regression-Of: *)(?=\d{1,5} *$)/gim, '#')
     .replace(/\[[^[\]\n]{0,200}\]\((https?:[^\s()]+)\)/g, '$1')
     .replaceAll('’', "'");
 

@@ -4,7 +4,7 @@ import { kindOf } from '../../domain/paths.ts';
 import type { Size } from '../../git/bulk-diff.ts';
 import type { Commit } from '../../git/log.ts';
 import type { Graph, Proposed } from './graph.ts';
-import type { History, Link, Statement } from './links.ts';
+import type { History, Statement } from './links.ts';
 import { referencesIn } from './references.ts';
 
 const QUIET_SECONDS = 90 * 86_400;
@@ -20,15 +20,18 @@ export interface Measured extends Proposed {
   size: Size;
 }
 
-/** What landed long enough ago, is no fix, and is named by no other message: a follow-up or a revert casts doubt too. */
+/**
+ * What landed long enough ago, is no fix, and is named by no other message: a follow-up or a revert casts doubt too.
+ * `involved` are the commits that are known to have brought or fixed a bug.
+ */
 export function presumedClean(
   history: History,
   tips: readonly string[],
   statements: readonly Statement[],
-  links: Link[],
+  involved: readonly Commit[],
 ): Proposed[] {
   const { graph, landings, isOwn } = history;
-  const doubted = new Set<Commit>(links.flatMap(({ fix, offender }) => [fix, ...offender.members]));
+  const doubted = new Set(involved);
   const citing = new Map<number, Commit[]>();
   for (const { text, fix } of statements) {
     if (MENDS.test(text)) doubted.add(fix);

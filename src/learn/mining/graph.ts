@@ -75,7 +75,7 @@ export class Graph {
   runEndingAt(head: Commit, belongs: (commit: Commit, length: number) => boolean): Proposed {
     const members = [head];
     let next = this.get(head.parents[0]);
-    for (; next?.parents.length === 1 && belongs(next, members.length); next = this.get(next.parents[0]))
+    for (; next && next.parents.length < 2 && belongs(next, members.length); next = this.get(next.parents[0]))
       members.push(next);
     return { base: next?.id, head, landed: head, members };
   }

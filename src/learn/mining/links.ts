@@ -1,7 +1,7 @@
 // Ties each accusation to the change that it names.
 import type { SkippedLink } from '../../domain/case.ts';
 import type { Commit } from '../../git/log.ts';
-import { type Accusation, accusationsIn } from './accusations.ts';
+import { type Accusation, accusationsIn, emptyTrailersIn } from './accusations.ts';
 import type { Graph, Proposed } from './graph.ts';
 import type { Landings } from './landings.ts';
 import type { Pulls } from './pulls.ts';
@@ -38,9 +38,12 @@ export async function linksIn(
   const links = new Map<string, Link>();
   const skipped = new Map<string, SkippedLink>();
   for (const statement of statements) {
+    const fix = statement.fix.id;
+    for (const named of emptyTrailersIn(statement.text, isKnown))
+      skipped.set(`${fix} ${named}`, { fix, named, reason: 'it names no commit of this history, and no pull request' });
     for (const accusation of accusationsIn(statement.text, isKnown)) {
       const link = await linkOf(statement, accusation, history);
-      const [fix, named] = [statement.fix.id, accusation.reference.written];
+      const named = accusation.reference.written;
       if (typeof link === 'string') skipped.set(`${fix} ${named}`, { fix, named, reason: link });
       else if (!links.has(keyOf(link))) links.set(keyOf(link), link);
     }
@@ -59,10 +62,10 @@ async function linkOf({ fix, before }: Statement, accusation: Accusation, histor
   if (isNegated) return 'the message denies or questions it';
   const named = await changesNamed(reference, history);
   if (typeof named === 'string') return named;
+  if (named.some(({ base, members }) => !base && members.some(({ id }) => history.edge.has(id)))) return SHALLOW;
   const [offender, other] = named.filter(({ landed }) => history.graph.precedes(landed, fix));
   if (!offender || !before) return 'it is no ancestor of the fix';
   if (other) return 'it names several separate changes';
-  if (!offender.base && offender.members.some(({ id }) => history.edge.has(id))) return SHALLOW;
   return { fix, before, offender, declared };
 }
 

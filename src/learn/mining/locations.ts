@@ -4,6 +4,7 @@ import { holds, type LineRange, overlaps } from '../../domain/citation.ts';
 import { isTest, kindOf } from '../../domain/paths.ts';
 import { changesOfEach, type Ends, editsOfEach } from '../../git/bulk-diff.ts';
 import { type Edit, type FileChange, followLine } from '../../git/diff.ts';
+import { objectsHeld } from '../../git/keep.ts';
 import type { ObjectStore } from '../../git/objects.ts';
 import { type Entry, MODES } from '../../git/tree.ts';
 import { declarationsAround } from './declarations.ts';
@@ -90,8 +91,12 @@ async function sharedFiles(objects: ObjectStore, pairs: readonly Pair[]): Promis
     });
   };
   const shared = pairs.map((_, index) => match(index));
-  // Looking for renames across years is slow, so it is done only where no name matches.
-  const apart = [...pairs.entries()].filter(([index]) => shared[index]?.length === 0);
+  // Looking for renames across years is slow, so it is done only where the fix has a file that the offender's head lacks.
+  const fixedFiles = pairs.map(({ offence: [, head] }, index) =>
+    (fixes[index] ?? []).flatMap(({ before }) => (before ? `${head}:${before.path}` : [])),
+  );
+  const held = await objectsHeld(objects, fixedFiles.flat());
+  const apart = [...pairs.entries()].filter(([index]) => fixedFiles[index]?.some((file) => !held.has(file)));
   const between = await changesOfEach(
     objects,
     apart.map(([, { offence, fix }]) => [offence[1], fix[0]]),

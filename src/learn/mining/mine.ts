@@ -56,7 +56,11 @@ export async function mine(archive: Archive, request: MineRequest): Promise<Mine
     return [];
   });
   const offenders = [...new Map(usable.map(({ offender }) => [offender.head, offender])).values()];
-  const clean = presumedClean(history, tips, statements, links);
+  const frozen = await frozenCases(archive);
+  const clean = presumedClean(history, tips, statements, [
+    ...links.flatMap(({ fix, offender }) => [fix, ...offender.members]),
+    ...frozen.filter(({ kind }) => kind === 'regression').flatMap(({ head }) => graph.get(head) ?? []),
+  ]);
   const [located, controls] = await Promise.all([
     locateAll(
       objects,
@@ -85,9 +89,7 @@ export async function mine(archive: Archive, request: MineRequest): Promise<Mine
 
   // A frozen case stays, except a control that this history no longer presumes clean.
   const stillClean = new Set(clean.map(({ head }) => head.id));
-  const stale = (await store.learning.cases()).filter(
-    ({ kind, head }) => kind === 'control' && graph.get(head) && !stillClean.has(head),
-  );
+  const stale = frozen.filter(({ kind, head }) => kind === 'control' && graph.get(head) && !stillClean.has(head));
   await store.learning.removeCases(stale.map(({ id }) => id));
   await store.learning.saveCases(cases);
   for (const one of skipped) one.named &&= await plain(one.named);

@@ -16,7 +16,7 @@ const WORD = '[^ \\0]+ ';
 const endingIn = (...phrases: string[]) => new RegExp(`(?<!\\w)(?:${phrases.join('|')})${LEAD}`, 'i');
 
 export const BLAMES = endingIn(
-  anyOf('(?:fixes-)?regression-of regressed-by regression-from broken-by introduced-by introduced-in caused-by'),
+  anyOf('(?:fixes-)?regression-of regression-from (?:regress(?:ed|ion)|broken|introduced|caused)-(?:by|in)'),
   `regressions?[,:]? (?:\\(|(?:in|since|from) v?\\d[\\w.]*,? \\(?)?${ADVERBS}${anyOf('from in since of by with after due_to')}`,
   `regressions? in (?:${WORD}){1,4}${anyOf('from since')}`,
   `${anyOf('regressions? bugs? breakage')}(?! ${anyOf('tests? suite fix(?:es)? reports?')}\\b)[,:]? (?:${WORD}){0,8}?\\(?${BROUGHT}`,
@@ -39,7 +39,7 @@ export const FIXES_REGRESSION = /\bfix.*\bregression\b(?! test)/i;
 
 export const BROKE = new RegExp(
   `^[)\\]>"'\`]*,? (?:${anyOf('which that i we')} )?${ADVERBS}(?:` +
-    `${anyOf('broke broken regressed')}(?! ${anyOf('up out down apart off into nothing no by in since')}\\b)|` +
+    `${anyOf('broke broken regressed')}(?! ${anyOf('up out down apart off into nothing none no by in since')}(?![\\w-]))|` +
     `${anyOf('introduced introduces caused causes')} (?:(?!no |fix|test)[\\w-]+ ){0,3}?${anyOf('regressions? bugs?')}` +
     `(?! ${anyOf('tests? fix(?:es)?')}\\b))\\b`,
   'i',
@@ -48,10 +48,16 @@ export const BROKE = new RegExp(
 /** In "Fixes #12, which broke the build" the number is an issue's. */
 export const NAMES_AN_ISSUE = /\b(fix(e[sd])?|close[sd]?|resolve[sd]?|issue|bug|see):? $/i;
 
-const HEDGE = anyOf(`a an the any this that it it's is was be been to like as if whether think believe sure seems? look
-  appear \\w+ly even quite real new true fix(?:es|ing)? for related commit pr introduce cause consider(?:ed)?`);
-const DENIAL = `(?:\\b${anyOf('not no never neither nor cannot unrelated rather_than instead_of doubt')}|n't)`;
-export const DENIED_BEFORE = new RegExp(`${DENIAL}[ -](?:${HEDGE} )*$`, 'i');
+const HEDGE =
+  anyOf(`a an the any this that it it's is was were be been has have to like as if whether think believe sure
+  seems? look appear (?!only)\\w+ly even quite real new true fix(?:es|ing)? for related commit pr introduce cause
+  consider(?:ed)? evidence signs? of`);
+const DENIAL = `(?:\\b${anyOf(`not no non never neither nor nothing none without cannot unrelated unlikely rather_than
+  instead_of doubt whether (?:is|was|does|did|do)nt`)}|n't)`;
+const ASIDE = '(?:, [^,\\0]{1,20},| \\([^()\\0]{1,30}\\))?';
+/** As in "not a performance regression" and "no tests were broken". */
+const QUALIFIED = `(?:(?<=\\b(?:an?|no) )[\\w-]+ (?:${anyOf('is are was were got')} )?)?`;
+export const DENIED_BEFORE = new RegExp(`${DENIAL}${ASIDE}[ -](?:${HEDGE} )*${QUALIFIED}$`, 'i');
 export const DENIED_WITHIN = new RegExp(
   `${DENIAL} (?:${HEDGE} )*${anyOf('introduced caused brought added broken? regressed from in since by')}\\b`,
   'i',

@@ -26,7 +26,9 @@ function read(written: string): Reference | undefined {
 export type IsKnown = (prefix: string) => boolean;
 
 const isMeant = (reference: Reference, isKnown: IsKnown) =>
-  reference.type === 'pull' || /^(?=.*\d)(?=.*[a-f]).{7}/.test(reference.prefix) || isKnown(reference.prefix);
+  reference.type === 'pull' ||
+  /^(?=.*\d)(?=.*[a-f]).{7}|^[a-f]{8}|.{15}/.test(reference.prefix) ||
+  isKnown(reference.prefix);
 
 /** Replaces each reference, and each other address, with what `by` makes of it. */
 export const replaceReferences = (text: string, isKnown: IsKnown, by: (reference?: Reference) => string): string =>

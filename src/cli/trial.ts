@@ -1,6 +1,7 @@
 // What the commands that replay cases all need: a configuration, a budget and a display.
 import fs from 'node:fs';
 import path from 'node:path';
+import { addressFor } from '../agent/endpoints.ts';
 import { parseLessons } from '../config/lessons.ts';
 import { once } from '../domain/collections.ts';
 import { CannotRun } from '../domain/errors.ts';
@@ -8,7 +9,7 @@ import type { Lesson } from '../domain/lesson.ts';
 import { lessonsAt } from '../evidence/lessons.ts';
 import { pinTip } from '../git/pin.ts';
 import type { Archive } from '../learn/freeze.ts';
-import { unsourcedAt } from '../learn/hindsight.ts';
+import { instructionsAt } from '../learn/hindsight.ts';
 import type { Configuration, ReplayOptions } from '../learn/replay.ts';
 import { progressLine } from '../report/evaluation.ts';
 import { type Prompts, replacementFor } from '../review/prompts.ts';
@@ -46,8 +47,9 @@ export async function configurationOf(archive: Archive, flags: TrialFlags): Prom
     lessons: flags.lessons
       ? parseLessons(readNamed(flags, flags.lessons), flags.lessons)
       : await lessonsInForce(archive, flags.base),
-    unsourced: tip ? await unsourcedAt(archive.objects, tip.base) : new Set(),
-    host: compatibleHost(settings, process.env),
+    committed: tip ? await instructionsAt(archive.objects, tip.base) : new Set(),
+    address:
+      compatibleHost(settings, process.env) && addressFor('compatible', process.env, settings.endpoints.compatible),
     connect: once(() => connectModels(settings)),
   };
 }

@@ -1,5 +1,6 @@
 // Reads and edits `.counterproof/lessons.yml`.
-import { type Document, isMap, isSeq, parseDocument } from 'yaml';
+import { isUtf8 } from 'node:buffer';
+import { type Document, isMap, isSeq, parseDocument, visit } from 'yaml';
 import * as z from 'zod';
 import { CannotRun } from '../domain/errors.ts';
 import { LESSON_ID, type Lesson } from '../domain/lesson.ts';
@@ -9,13 +10,17 @@ const HEADING = '# Lessons for the reviewer. Each counts once it is on the base 
 
 const asText = (value: unknown) => (typeof value === 'number' ? String(value) : value);
 
+// The last two would match nothing, and the lesson would be lost without a word.
+const glob = z
+  .string()
+  .regex(/[^!/]/, 'a glob cannot be empty')
+  .refine((text) => !/\\(\w|\*\*|\*\.)/.test(text.replaceAll('\\\\', '')), 'write / between folders')
+  .refine((text) => !/\*,|\.\w+, /.test(text.replace(/\{.*\}/, '')), 'write several globs as a list: ["a/**", "b/**"]');
+
 const entries = z.array(
   z.object({
     id: z.preprocess(asText, z.string().regex(LESSON_ID, 'use letters, digits and dashes, such as tenant-scope')),
-    paths: z.preprocess(
-      (value) => (typeof value === 'string' ? [value] : value),
-      z.array(z.string().regex(/[^!/]/, 'a glob cannot be empty')).min(1),
-    ),
+    paths: z.preprocess((value) => (typeof value === 'string' ? [value] : value), z.array(glob).min(1)),
     expires: z.preprocess(asText, z.string()),
     text: z.string().trim().min(1),
     source: z.unknown().optional(),
@@ -25,6 +30,7 @@ const entries = z.array(
 /** `label` names the file in messages. */
 export function parseLessons(bytes: Uint8Array, label: string): Lesson[] {
   const whole = parseConfig(z.unknown(), bytes, label);
+  if (!isUtf8(bytes)) throw new CannotRun(`${label}: is not UTF-8; save it as UTF-8`);
   if (JSON.stringify(whole.values) === '{}') return [];
   if (!Array.isArray(whole.values)) throw whole.fault([], 'expected a list, with `- id: …` starting each lesson');
   const { values, fault } = parseConfig(entries, bytes, label);
@@ -49,18 +55,27 @@ function dayOf(written: string): string | undefined {
 export function withLesson(bytes: Uint8Array | undefined, lesson: Lesson, label: string): string {
   if (bytes && parseLessons(bytes, label).some(({ id }) => id === lesson.id))
     throw new CannotRun(`${label} already has a lesson "${lesson.id}"`);
-  return edit(bytes ?? Buffer.from(HEADING), (document) => {
+  const text = edit(bytes ?? Buffer.from(HEADING), (document) => {
     const list = isSeq(document.contents) ? document.contents : document.createNode<unknown[]>([]);
     if (list.items.length === 0) list.flow = false;
     list.add(document.createNode(lesson));
     document.contents = list;
   });
+  // Once committed, a file that cannot be read would stop every review.
+  parseLessons(Buffer.from(text), label);
+  return text;
 }
 
 export function withExpiry(bytes: Uint8Array, index: number, expires: string): string {
   return edit(bytes, (document) => {
     const lesson = document.get(index);
-    if (isMap(lesson)) lesson.set('expires', expires);
+    if (!isMap(lesson)) return;
+    // Other lessons may share this day by an alias, and they keep it.
+    const [shared, day] = [lesson.get('expires', true), lesson.get('expires')];
+    visit(document, {
+      Alias: (_, alias) => (alias.resolve(document) === shared ? document.createNode(day) : undefined),
+    });
+    lesson.set('expires', expires);
   });
 }
 

@@ -48,6 +48,11 @@ function sourceNames({ source = '' }: Pick<Lesson, 'source'>, ids: (string | und
 export const isSourceOf = (lesson: Pick<Lesson, 'source'>, one: Case): boolean =>
   sourceNames(lesson, [one.id, one.recordId, one.finding?.id, one.fix]);
 
+export const sourceFor = ({ id, head }: Case): string => `case ${id}, commit ${head.slice(0, 12)}`;
+
+/** Its source is as `sourceFor` writes it, so it names its change even where that case is not frozen. */
+export const wasPromoted = ({ source = '' }: Lesson): boolean => /^case \w{12}, commit \w{12}$/.test(source);
+
 /** It may give away what a review of this case's change should find. */
 export const isDrawnFrom = (lesson: Lesson, one: Case): boolean =>
   isSourceOf(lesson, one) || sourceNames(lesson, [one.head]);

@@ -1,13 +1,12 @@
 // Two configurations on the same cases.
 import type { Case } from '../domain/case.ts';
 import { groupBy, sum } from '../domain/collections.ts';
-import { type Comparison, type Contest, type Difference, isPass } from '../domain/evaluation.ts';
+import type { Comparison, Contest, Difference } from '../domain/evaluation.ts';
 import { count } from '../domain/text.ts';
 import { caveatsFor, describe, selectCases } from './evaluate.ts';
 import type { Archive } from './freeze.ts';
-import { blindTo } from './hindsight.ts';
 import { type Configuration, Replayer, type ReplayOptions } from './replay.ts';
-import { scoresOf } from './score.ts';
+import { scoresOf, worthOf } from './score.ts';
 
 const MOST_CHANCE = 0.05;
 /** With so many held-out changes and no gain, more would hardly show one worth having. */
@@ -17,9 +16,9 @@ const ENOUGH_CHANGES = 30;
 export async function replayPairs(
   replayer: Replayer,
   cases: readonly Case[],
-  sidesOf: (one: Case) => [baseline: Configuration, candidate: Configuration],
+  sides: [baseline: Configuration, candidate: Configuration],
 ): Promise<Difference[]> {
-  const results = await replayer.replay(cases.flatMap((one) => sidesOf(one).map((side) => [one, side] as const)));
+  const results = await replayer.replay(cases.flatMap((one) => sides.map((side) => [one, side] as const)));
   return results.flatMap((baseline, index) => {
     const candidate = results[index + 1];
     return index % 2 === 0 && candidate ? { baseline, candidate } : [];
@@ -34,12 +33,12 @@ export async function compare(
 ): Promise<Comparison> {
   const lessons = [...baseline.lessons, ...candidate.lessons];
   const { all, cases, unscored } = await selectCases(archive, { split: 'all', limit: options.limit }, lessons);
-  const replayer = new Replayer(archive, options);
+  const replayer = new Replayer(archive, all, options);
   const pairsOf = (wanted: Case['split']) =>
     replayPairs(
       replayer,
       cases.filter(({ split }) => split === wanted),
-      (one) => [blindTo(baseline, one, all), blindTo(candidate, one, all)],
+      [baseline, candidate],
     );
   const [seen, unseen] = [await pairsOf('learning'), await pairsOf('held_out')];
   const [learning, heldOut] = [contestOf(seen), contestOf(unseen)];
@@ -47,7 +46,9 @@ export async function compare(
     configurations: { baseline: describe(baseline), candidate: describe(candidate) },
     ...recommend(learning, heldOut),
     learning,
-    differences: seen.filter((pair) => isRun(pair) && pair.baseline.outcome !== pair.candidate.outcome),
+    differences: seen.filter(
+      (pair) => isRun(pair) && (pair.baseline.outcome !== pair.candidate.outcome || gainOf(pair) !== 0),
+    ),
     heldOut,
     spent: replayer.spent,
     unscored,
@@ -60,7 +61,7 @@ const isRun = ({ baseline, candidate }: Difference) =>
 
 /** An outage on the baseline's side is no merit of the candidate. */
 const gainOf = ({ baseline, candidate }: Difference) =>
-  baseline.outcome === 'failed' ? 0 : Number(isPass(candidate.outcome)) - Number(isPass(baseline.outcome));
+  baseline.outcome === 'failed' ? 0 : worthOf(candidate) - worthOf(baseline);
 
 export function contestOf(pairs: readonly Difference[]): Contest {
   const gains = [...groupBy(pairs.filter(isRun), ({ baseline }) => baseline.head).values()].map((same) =>

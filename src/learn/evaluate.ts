@@ -4,7 +4,6 @@ import { CAVEATS, type Described, type Evaluation } from '../domain/evaluation.t
 import { isSourceOf, type Lesson, liveLessons } from '../domain/lesson.ts';
 import { GENERAL_PASS } from '../domain/receipt.ts';
 import { type Archive, frozenCases } from './freeze.ts';
-import { blindTo } from './hindsight.ts';
 import { type Configuration, Replayer, type ReplayOptions } from './replay.ts';
 import { scoresOf } from './score.ts';
 
@@ -50,10 +49,12 @@ export const describe = ({ settings, prompts, lessons }: Configuration): Describ
   lessons: liveLessons(lessons, new Date()).map(({ id }) => id),
 });
 
-export const caveatsFor = ({ unsourced }: Configuration): string[] => [
+export const caveatsFor = ({ committed }: Configuration): string[] => [
   ...CAVEATS,
-  ...(unsourced.size > 0
-    ? ['Committed rules, and lessons with no source, were kept from the cases that are older than they are.']
+  ...(committed.size > 0
+    ? [
+        'Committed rules, lenses, and lessons that name no source case were kept from the cases that are older than they are.',
+      ]
     : []),
 ];
 
@@ -63,8 +64,8 @@ export async function evaluate(
   options: Selection & ReplayOptions,
 ): Promise<Evaluation> {
   const { all, cases, unscored } = await selectCases(archive, options, configuration.lessons);
-  const replayer = new Replayer(archive, options);
-  const results = await replayer.replay(cases.map((one) => [one, blindTo(configuration, one, all)]));
+  const replayer = new Replayer(archive, all, options);
+  const results = await replayer.replay(cases.map((one) => [one, configuration]));
   return {
     configuration: describe(configuration),
     split: options.split,

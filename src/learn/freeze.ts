@@ -1,10 +1,12 @@
 // Keeps the frozen cases in step with what people have recorded.
-import { type Case, nameCase } from '../domain/case.ts';
+import { type Case, type Expected, nameCase } from '../domain/case.ts';
 import { CannotRun } from '../domain/errors.ts';
+import type { Finding } from '../domain/finding.ts';
 import { type Mark, type Miss, saysWhatWasMarked } from '../domain/mark.ts';
 import type { Receipt } from '../domain/receipt.ts';
 import { clip, oneLine } from '../domain/text.ts';
 import { lastWriter } from '../git/blame.ts';
+import { changesOfEach } from '../git/bulk-diff.ts';
 import { shallowEdge } from '../git/fetch.ts';
 import { commitsHeld, keepCommits } from '../git/keep.ts';
 import { readLog } from '../git/log.ts';
@@ -27,9 +29,9 @@ export async function frozenCases(archive: Archive): Promise<Case[]> {
   const [before, marks, misses] = await Promise.all([store.learning.cases(), store.marks(), store.misses()]);
   const frozen = new Set(before.map(({ recordId }) => recordId));
   const overruled = new Set(marks.filter(isOverruled).map(({ id }) => id));
-  const fresh = marks
-    .filter(({ id }) => !frozen.has(id) && !overruled.has(id))
-    .flatMap((mark) => caseOfMark(mark) ?? []);
+  const fresh: Case[] = [];
+  for (const mark of marks)
+    if (!frozen.has(mark.id) && !overruled.has(mark.id)) fresh.push(...(await casesOfMark(store, mark)));
   for (const miss of misses) if (!frozen.has(miss.id)) fresh.push(...(await casesOfMiss(archive, miss)));
 
   const standing = [...before.filter(({ recordId }) => !overruled.has(recordId ?? '')), ...fresh];
@@ -64,23 +66,75 @@ const isOverruled = ({ finding }: Mark, index: number, marks: Mark[]) =>
       at > index && (later.id === finding.id || (later.key === finding.key && saysWhatWasMarked(finding, later))),
   );
 
+const UNFOUNDED: Expected = {
+  locations: [],
+  removed: [],
+  rule: undefined,
+  unlocated: 'its citation did not match the source',
+};
+
 /** The other outcomes do not say whether a review should report the finding. */
-function caseOfMark({ id, outcome, mergeBase, head, finding, note }: Mark): Case | undefined {
-  if (outcome !== 'confirmed' && outcome !== 'false-positive') return undefined;
-  const { path, startLine, endLine, side, quote, pass, severity, title, explanation, frame } = finding;
+async function casesOfMark(store: Store, mark: Mark): Promise<Case[]> {
+  const { id, outcome, note } = mark;
+  const seen = (outcome === 'confirmed' || outcome === 'false-positive') && (await whereItStood(store, mark));
+  if (!seen) return [];
+  const { path, startLine, endLine, side, quote, pass, severity, title, explanation, frame } = seen.finding;
   const place = [{ path, startLine, endLine }];
-  return {
-    ...nameCase(head, finding.id),
-    kind: outcome === 'confirmed' ? 'regression' : 'false_positive',
-    origin: 'mark',
-    base: mergeBase,
-    title: oneLine(title),
-    ...(side === 'base' ? { locations: [], removed: place } : { locations: place }),
-    rule: 'named_by_person',
-    recordId: id,
-    finding: { id: finding.id, path, startLine, endLine, side, quote, pass, severity, title, explanation, frame },
-    note,
-  };
+  return [
+    {
+      ...nameCase(seen.head, mark.finding.id),
+      kind: outcome === 'confirmed' ? 'regression' : 'false_positive',
+      origin: 'mark',
+      base: seen.mergeBase,
+      title: oneLine(title),
+      ...(side === 'base' ? { locations: [], removed: place } : { locations: place }),
+      rule: 'named_by_person',
+      ...('problem' in seen.finding && outcome === 'confirmed' && UNFOUNDED),
+      recordId: id,
+      finding: {
+        id: mark.finding.id,
+        path,
+        startLine,
+        endLine,
+        side,
+        quote,
+        pass,
+        severity,
+        title,
+        explanation,
+        frame,
+      },
+      note,
+    },
+  ];
+}
+
+/** People often mark a finding after its repair, when the head no longer has the defect. */
+async function whereItStood(
+  store: Store,
+  mark: Mark,
+): Promise<Pick<Mark, 'mergeBase' | 'head' | 'finding'> | undefined> {
+  const stands = (finding: Finding) => !finding.outdated && !('fix' in finding);
+  if (stands(mark.finding)) return mark;
+  const { key } = mark.finding;
+  for (const { mergeBase, head, findings, dismissed, createdAt } of await store.learning.receiptsWith(key)) {
+    const finding = [...findings, ...dismissed].find((one) => one.key === key && stands(one));
+    if (finding && createdAt <= mark.at) return { mergeBase, head, finding };
+  }
+  return undefined;
+}
+
+/** The paths that each case's change touches. For a change that this clone lacks, its locations stand in. */
+export async function pathsOfEach({ objects }: Archive, cases: readonly Case[]): Promise<string[][]> {
+  const changes = await changesOfEach(
+    objects,
+    cases.map(({ base, head }) => [base, head]),
+  );
+  return cases.map(
+    ({ locations, removed = [] }, index) =>
+      changes[index]?.flatMap(({ path, before }) => [path, before?.path ?? path]) ??
+      [...locations, ...removed].map(({ path }) => path),
+  );
 }
 
 async function casesOfMiss(archive: Archive, miss: Miss): Promise<Case[]> {

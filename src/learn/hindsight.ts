@@ -1,28 +1,27 @@
 // Keeps from a replay what was written with its bug already known.
+import { BUILT_IN_LENSES } from '../config/lenses.ts';
 import { parseConfig } from '../config/parse.ts';
 import { repositoryConfig } from '../config/schema.ts';
 import { CONFIG_PATH } from '../config/settings.ts';
 import type { Case } from '../domain/case.ts';
+import { linesIn } from '../domain/citation.ts';
 import { CannotRun } from '../domain/errors.ts';
-import { isDrawnFrom } from '../domain/lesson.ts';
+import { isDrawnFrom, type Lesson, wasPromoted } from '../domain/lesson.ts';
 import { lessonsAt } from '../evidence/lessons.ts';
 import type { ObjectStore } from '../git/objects.ts';
+import type { Entry } from '../git/tree.ts';
 import type { Configuration } from './replay.ts';
 
-/** Without the lessons that any case of the same change gave rise to. `all` is every frozen case. */
-export function blindTo(configuration: Configuration, one: Case, all: readonly Case[]): Configuration {
-  const siblings = all.filter(({ head }) => head === one.head);
-  const lessons = configuration.lessons.filter((lesson) => !siblings.some((other) => isDrawnFrom(lesson, other)));
-  return { ...configuration, lessons };
-}
-
-/** The texts of the rules, and of the lessons with no source, that a commit holds. Nothing says what taught them. */
-export async function unsourcedAt(objects: ObjectStore, commit: string): Promise<Set<string>> {
+/** The texts of the rules, lenses and lessons that a commit holds. */
+export async function instructionsAt(objects: ObjectStore, commit: string): Promise<Set<string>> {
   try {
     const entry = (await objects.entries(commit)).get(CONFIG_PATH);
     const config = entry && parseConfig(repositoryConfig, (await objects.blob(entry.id)).bytes, CONFIG_PATH);
-    const lessons = (await lessonsAt(objects, commit, commit)).filter(({ source }) => !source);
-    return new Set([...(config?.values.rules ?? []), ...lessons].map(({ text }) => text));
+    const { rules = [], lenses = {} } = config?.values ?? {};
+    return new Set([
+      ...[...rules, ...(await lessonsAt(objects, commit, commit))].map(({ text }) => text),
+      ...Object.values(lenses).flatMap(({ prompt }) => prompt ?? []),
+    ]);
   } catch (error) {
     // Files that no review could read instructed none.
     if (error instanceof CannotRun) return new Set();
@@ -30,15 +29,47 @@ export async function unsourcedAt(objects: ObjectStore, commit: string): Promise
   }
 }
 
-/** Such a text counts only for the cases whose base had it already. */
-export async function asOf(objects: ObjectStore, base: string, configuration: Configuration): Promise<Configuration> {
-  const { unsourced, settings, lessons } = configuration;
-  if (unsourced.size === 0) return configuration;
-  const then = await unsourcedAt(objects, base);
-  const isFair = ({ text }: { text: string }) => !unsourced.has(text) || then.has(text);
-  return {
-    ...configuration,
-    settings: { ...settings, rules: settings.rules.filter(isFair) },
-    lessons: lessons.filter((lesson) => lesson.source || isFair(lesson)),
+/**
+ * A lesson that is known to come from another change counts. Any other committed text may have come from this one, so
+ * it counts only where the case's base had it already. `all` is every frozen case.
+ */
+export async function blindTo(objects: ObjectStore, one: Case, all: readonly Case[], configuration: Configuration) {
+  const { committed, settings, onTrial } = configuration;
+  const then = committed.size > 0 ? await instructionsAt(objects, one.base) : committed;
+  const isFair = (text = '') => !committed.has(text) || then.has(text);
+  const counts = async (lesson: Lesson) => {
+    const sources = all.filter((other) => isDrawnFrom(lesson, other));
+    for (const source of sources)
+      if (source.head === one.head || (await bringsLinesOf(objects, one, source))) return false;
+    return sources.length > 0 || wasPromoted(lesson) || isFair(lesson.text);
   };
+  const lessons: Lesson[] = [];
+  for (const lesson of configuration.lessons) if (await counts(lesson)) lessons.push(lesson);
+  const lenses = settings.lenses.flatMap((lens) => {
+    if (isFair(lens.prompt)) return lens;
+    return Object.hasOwn(BUILT_IN_LENSES, lens.name) ? { ...lens, prompt: undefined } : [];
+  });
+  return {
+    settings: { ...settings, lenses, rules: settings.rules.filter(({ text }) => isFair(text)) },
+    lessons: onTrial ? [...lessons, onTrial] : lessons,
+  };
+}
+
+/** One bug has many heads: each push of its pull request, and the commit that it was squashed or rebased into. */
+async function bringsLinesOf(objects: ObjectStore, one: Case, source: Case): Promise<boolean> {
+  const linesOf = async (entry?: Entry) =>
+    entry
+      ? (await objects.blob(entry.id)).bytes
+          .toString()
+          .split('\n')
+          .map((line) => line.trim())
+      : [];
+  for (const place of source.locations) {
+    const file = (await objects.changes(one.base, one.head)).find(({ path }) => path === place.path);
+    if (!file || !(await objects.holds(source.head))) continue;
+    const cited = linesIn(await linesOf((await objects.entries(source.head)).get(place.path)), place);
+    const [before, after] = [await linesOf(file.before), await linesOf(file.after)];
+    if (cited.every((line) => after.includes(line)) && cited.some((line) => !before.includes(line))) return true;
+  }
+  return false;
 }

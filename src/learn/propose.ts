@@ -1,15 +1,17 @@
 // Drafts a lesson from what a person recorded.
 import { posix } from 'node:path';
 import type { Case } from '../domain/case.ts';
+import { unique } from '../domain/collections.ts';
 import { CannotRun } from '../domain/errors.ts';
-import { isSourceOf, LESSON_ID, type Lesson, type Proposal, USUAL_DAYS } from '../domain/lesson.ts';
+import { isSourceOf, LESSON_ID, type Lesson, type Proposal, sourceFor, USUAL_DAYS } from '../domain/lesson.ts';
 import { globMatcher } from '../domain/paths.ts';
-import { clip, oneLine, showPath } from '../domain/text.ts';
+import { clip, listSome, oneLine, showPath } from '../domain/text.ts';
 import { maskText } from '../secrets/mask.ts';
 import { caseNamed } from './evaluate.ts';
-import { type Archive, frozenCases } from './freeze.ts';
+import { type Archive, frozenCases, pathsOfEach } from './freeze.ts';
 
 const MOST_CHARACTERS = 500;
+const MOST_SCOPES = 10;
 
 export interface Draft {
   id?: string;
@@ -18,9 +20,9 @@ export interface Draft {
   days?: number;
 }
 
-function whyNoSource({ origin, split }: Case): string | undefined {
+function whyNoSource({ origin, split, unlocated }: Case): string | undefined {
   if (origin !== 'mark' && origin !== 'miss') return "only a person's mark or reported miss teaches";
-  return split === 'held_out' ? 'it is held out, to test what other cases teach' : undefined;
+  return split === 'held_out' ? 'it is held out, to test what other cases teach' : unlocated;
 }
 
 /** From the named case, or else from every one that may teach and has not yet. `lessons` are those in force. */
@@ -36,8 +38,9 @@ export async function propose(archive: Archive, lessons: readonly Lesson[], sour
     throw new CannotRun(`several cases could teach it: name one, such as ${sources[0]?.id}`);
 
   const proposals: Proposal[] = [];
-  for (const one of sources) {
-    const proposal = await proposalOf(one, draft);
+  const touched = await pathsOfEach(archive, sources);
+  for (const [index, one] of sources.entries()) {
+    const proposal = await proposalOf(one, touched[index] ?? [], draft);
     const isTaken = [...lessons, ...earlier.filter(({ caseId, status }) => caseId !== one.id || status === 'promoted')];
     if (isTaken.some(({ id }) => id === proposal.id))
       throw new CannotRun(`there is a lesson "${proposal.id}" already: give another name with --id`);
@@ -48,16 +51,20 @@ export async function propose(archive: Archive, lessons: readonly Lesson[], sour
   return { proposals, heldOut: heldOut.length };
 }
 
-async function proposalOf(one: Case, draft: Draft): Promise<Proposal> {
+/** Reviews select a lesson by the files that changed, and a finding may stand outside them. */
+async function proposalOf(one: Case, touched: string[], draft: Draft): Promise<Proposal> {
   const { path = '' } = one.locations[0] ?? one.removed?.[0] ?? {};
-  const { id = nameFor(one), paths = [scopeOf(path)], days = USUAL_DAYS } = draft;
+  const near = touched.some(globMatcher([scopeOf(path)])) ? [] : touched.slice(0, MOST_SCOPES);
+  const { id = nameFor(one), paths = unique([path, ...near].map(scopeOf)), days = USUAL_DAYS } = draft;
   const text = await maskText(oneLine(draft.text ?? clip(textFor(one), MOST_CHARACTERS - 1)));
   if (!LESSON_ID.test(id)) throw new CannotRun('--id takes letters, digits and dashes, such as tenant-scope');
   if (!text || (draft.text && text.length > MOST_CHARACTERS))
     throw new CannotRun(`--text takes 1 to ${MOST_CHARACTERS} characters: a lesson is short`);
-  if (paths.some((glob) => !/[^!/]/.test(glob)) || !globMatcher(paths)(path))
-    throw new CannotRun(`--paths must cover ${showPath(path)}, where the lesson comes from`);
-  const source = `case ${one.id}, commit ${one.head.slice(0, 12)}`;
+  if (paths.some((glob) => !/[^!/]/.test(glob)) || !touched.some(globMatcher(paths)))
+    throw new CannotRun(
+      `--paths must cover a file that its case changes: ${listSome(unique(touched).map(showPath), 3)}`,
+    );
+  const source = sourceFor(one);
   return { id, paths, text, source, caseId: one.id, days, createdAt: new Date().toISOString(), status: 'proposed' };
 }
 

@@ -17,7 +17,7 @@ import { planReview } from '../review/plan.ts';
 import { type Prompts, withPrompts } from '../review/prompts.ts';
 import { review } from '../review/review.ts';
 import type { Archive } from './freeze.ts';
-import { asOf } from './hindsight.ts';
+import { blindTo } from './hindsight.ts';
 import { failureOf, judge, type Replayed } from './judge.ts';
 import { Purse } from './purse.ts';
 
@@ -29,10 +29,12 @@ export interface Configuration {
   settings: Settings;
   prompts: Prompts;
   lessons: readonly Lesson[];
-  /** The texts of the committed rules and lessons that name no source, and so may have come from any case. */
-  unsourced: ReadonlySet<string>;
+  /** A proposal, which even the case that it was drawn from is given. */
+  onTrial?: Lesson;
+  /** The texts of the rules, lenses and lessons at the tip of the base. */
+  committed: ReadonlySet<string>;
   /** Where a `compatible` model is served. */
-  host?: string;
+  address?: string;
   connect(): Promise<ReadonlyMap<string, Model>>;
 }
 
@@ -52,12 +54,15 @@ export class Replayer {
   private readonly purse: Purse;
   /** The cases of one change share a review. */
   private readonly started = new Map<string, Promise<Replayed>>();
+  /** For each review's key, the one that also holds the server's port. */
+  private readonly exactKeys = new Map<string, string>();
   private readonly progress = { done: 0, asked: 0 };
   private isSpent = false;
   private refusal?: string;
 
   constructor(
     private readonly archive: Archive,
+    private readonly cases: readonly Case[],
     private readonly options: ReplayOptions,
   ) {
     this.purse = new Purse(options.budget);
@@ -83,6 +88,9 @@ export class Replayer {
     for (const [index, job] of jobs.entries())
       if (results[index]?.outcome === 'not_run' && !this.isSpent) results[index] = await run(job);
     if (this.refusal) throw new CannotRun(this.refusal);
+    // A local server may come back on another port to finish a run. After that, another port is another model.
+    if (results.every(({ outcome }) => outcome !== 'not_run' && outcome !== 'failed'))
+      for (const [key, exact] of this.exactKeys) await this.archive.store.learning.rekeyReplays(key, exact);
     return results;
   }
 
@@ -99,7 +107,9 @@ export class Replayer {
       const { fingerprint } = await planReview(request);
       const { minutes: _, ...limits } = configuration.settings.budget;
       const key = digest(fingerprint, one.base, one.head, limits);
-      const stored = this.options.fresh ? undefined : await store.learning.latestReplay(key);
+      const exact = digest(key, configuration.address);
+      this.exactKeys.set(key, exact);
+      const stored = this.options.fresh ? undefined : await store.learning.latestReplay([key, exact]);
       const replayed =
         this.started.get(key) ??
         (stored ? Promise.resolve({ receipt: stored, isReused: true }) : this.review(request, models, key));
@@ -115,10 +125,12 @@ export class Replayer {
   }
 
   /** The case's own base stands for the tip, so guidance is as it was then. No mark or earlier review is handed in. */
-  private async requestFor({ id, base, head }: Case, configuration: Configuration, objects: ObjectStore) {
+  private async requestFor(one: Case, configuration: Configuration, objects: ObjectStore) {
     const { repository } = this.archive;
-    const { settings, lessons, host } = await asOf(objects, base, configuration);
+    const { id, base, head } = one;
+    const host = configuration.address && new URL(configuration.address).hostname;
     const pinned = await pin(repository, { base, head, known: { baseName: base, headName: `case ${id}` } });
+    const { settings, lessons } = await blindTo(objects, one, this.cases, configuration);
     const messages = await commitMessages(repository, pinned.mergeBase, head, MOST_COMMIT_MESSAGES);
     return {
       ...{ pin: pinned, objects, lessons, host },

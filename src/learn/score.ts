@@ -1,4 +1,4 @@
-import { sum } from '../domain/collections.ts';
+import { groupBy, sum } from '../domain/collections.ts';
 import type { CaseOutcome, CaseResult, Rate, Scores } from '../domain/evaluation.ts';
 import { isSerious, type Severity } from '../domain/finding.ts';
 import { wilsonInterval } from '../domain/interval.ts';
@@ -14,6 +14,12 @@ const GRAVITY: Record<Severity, number> = { P0: 1, P1: 1, P2: 0.5, P3: 0.25 };
 
 const gravityOf = ({ findings }: CaseResult) =>
   Math.max(0, ...findings.filter(({ isMatch }) => isMatch).map(({ severity }) => GRAVITY[severity]));
+
+/** From 1 for a grave catch to -1 for a grave alarm. A failed review is a miss where there is a bug, and else a full alarm. */
+export function worthOf(result: CaseResult): number {
+  if (result.kind === 'regression') return result.outcome === 'caught' ? gravityOf(result) : 0;
+  return result.outcome === 'failed' ? -1 : -gravityOf(result);
+}
 
 const isBlocked = ({ findings }: CaseResult) => findings.some((one) => isSerious(one) && one.status === 'verified');
 
@@ -33,20 +39,21 @@ export function scoresOf(all: readonly CaseResult[]): Scores {
   const results = all.filter(({ outcome }) => outcome !== 'not_run');
   const ofKind = (wanted: CaseResult['kind']) => results.filter(({ kind }) => kind === wanted);
   const regressions = ofKind('regression');
+  // A failed review raised no alarm, but would make that rate look better.
+  const finished = (kind: CaseResult['kind']) => ofKind(kind).filter(({ outcome }) => outcome !== 'failed');
   const rates = {
     caught: rateOf(regressions, ended('caught')),
-    flaggedControls: rateOf(ofKind('control'), ended('flagged')),
-    blockedControls: rateOf(ofKind('control'), isBlocked),
-    recurring: rateOf(ofKind('false_positive'), ended('recurred')),
+    flaggedControls: rateOf(finished('control'), ended('flagged')),
+    blockedControls: rateOf(finished('control'), isBlocked),
+    recurring: rateOf(finished('false_positive'), ended('recurred')),
     failures: rateOf(results, ended('failed')),
   };
-  const catches = regressions.map((one) => (one.outcome === 'caught' ? gravityOf(one) : 0));
-  // A failed review is a miss where there is a bug, and a full alarm where there is none.
-  const alarms = results
-    .filter(({ kind }) => kind !== 'regression')
-    .map((one) => (one.outcome === 'failed' ? 1 : gravityOf(one)));
+  // Each kind has its own mean, so that many marked findings cannot hide that every control is flagged.
+  const worths = [...groupBy(results, ({ kind }) => kind)].map(
+    ([kind, some]) => mean(some.map(worthOf)) * (kind === 'regression' ? 1 : ALARM_WEIGHT),
+  );
   const strays = regressions.map(({ findings }) => findings.filter(({ isMatch }) => !isMatch).length);
-  const score = mean(catches) - ALARM_WEIGHT * mean(alarms) - STRAY_WEIGHT * mean(strays);
+  const score = sum(worths) - STRAY_WEIGHT * mean(strays);
 
   const reviews = [...new Map(results.map((one) => [one.receiptId, one])).values()];
   const usages = reviews.flatMap(({ usage }) => usage ?? []);
@@ -55,9 +62,9 @@ export function scoresOf(all: readonly CaseResult[]): Scores {
   return {
     regressions: regressions.length,
     caught: rates.caught.count,
-    controls: rates.flaggedControls.of,
+    controls: ofKind('control').length,
     flaggedControls: rates.flaggedControls.count,
-    falsePositives: rates.recurring.of,
+    falsePositives: ofKind('false_positive').length,
     recurring: rates.recurring.count,
     failures: rates.failures.count,
     notRun: all.length - results.length,

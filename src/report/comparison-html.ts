@@ -10,7 +10,16 @@ import {
   type Scores,
 } from '../domain/evaluation.ts';
 import { placesText } from './cases.ts';
-import { describedText, notesOf, percent, RECOMMENDATIONS, scoreRows, spentText, tallyText } from './evaluation.ts';
+import {
+  describedText,
+  notesOf,
+  outcomeText,
+  percent,
+  RECOMMENDATIONS,
+  scoreRows,
+  spentText,
+  tallyText,
+} from './evaluation.ts';
 import { html } from './html-text.ts';
 import { short } from './wording.ts';
 
@@ -69,7 +78,7 @@ function section(title: string, contest: Contest) {
 <div class="pair figures">${chart(contest, title)}<table><thead><tr><td></td><th class="baseline">■ Baseline</th><th class="candidate">● Candidate</th></tr></thead><tbody>${rows}</tbody></table></div>`;
 }
 
-const outcomeOf = ({ outcome }: CaseResult) => html`<b class="${isPass(outcome) ? 'good' : 'bad'}">${outcome}</b>`;
+const outcomeOf = (one: CaseResult) => html`<b class="${isPass(one.outcome) ? 'good' : 'bad'}">${outcomeText(one)}</b>`;
 
 function account(side: keyof Difference, { findings, reason, receiptId }: CaseResult) {
   const said = findings.map(

@@ -75,14 +75,20 @@ export const notesOf = ({ unscored, caveats }: Evaluation | Comparison): string[
 export const progressLine = ({ id, outcome, reason, isReused }: CaseResult, done: number, asked: number): string =>
   `[${done}/${asked}] ${id} ${outcome}${isReused ? ', as before' : ''}${reason ? `: ${oneLine(reason)}` : ''}`;
 
+/** With the gravest severity of the findings that decided it. */
+export function outcomeText({ outcome, findings }: CaseResult): string {
+  const [gravest] = findings.flatMap(({ isMatch, severity }) => (isMatch ? severity : [])).sort();
+  return gravest && outcome !== 'failed' ? `${outcome} (${gravest})` : outcome;
+}
+
 export const differenceTable = (differences: readonly Difference[], sides: string[]): string =>
   renderTable([
     ['Case', 'Kind', ...sides, 'About'],
     ...differences.map(({ baseline, candidate }) => [
       baseline.id,
       baseline.kind,
-      baseline.outcome,
-      candidate.outcome,
+      outcomeText(baseline),
+      outcomeText(candidate),
       clip(baseline.title, 60),
     ]),
   ]);

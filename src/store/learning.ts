@@ -70,9 +70,21 @@ export class LearningStore {
       .execute();
   }
 
-  async latestReplay(key: string): Promise<Receipt | undefined> {
-    const row = await this.replays.where('reusable_as', '=', key).orderBy('created_at', 'desc').executeTakeFirst();
+  async latestReplay(keys: string[]): Promise<Receipt | undefined> {
+    const row = await this.replays.where('reusable_as', 'in', keys).orderBy('created_at', 'desc').executeTakeFirst();
     return row && JSON.parse(row.record);
+  }
+
+  async rekeyReplays(from: string, to: string): Promise<void> {
+    const all = this.db.updateTable('replays').where('repository', '=', this.repository);
+    await all.where('reusable_as', '=', from).set({ reusable_as: to }).execute();
+  }
+
+  /** The reviews that list a finding of this key, newest first. */
+  async receiptsWith(key: string): Promise<Receipt[]> {
+    const all = this.db.selectFrom('receipts').select('receipt').where('repository', '=', this.repository);
+    const rows = await all.where('receipt', 'like', `%"key":"${key}"%`).orderBy('created_at', 'desc').execute();
+    return rows.map(({ receipt }) => JSON.parse(receipt));
   }
 
   async findReplay(prefix: string): Promise<Receipt | undefined> {

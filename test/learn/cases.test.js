@@ -5,8 +5,8 @@ import { run as evaluate } from '../../src/cli/eval.ts';
 import { run as mark } from '../../src/cli/mark.ts';
 import { run as missed } from '../../src/cli/missed.ts';
 import { run as review } from '../../src/cli/review.ts';
-import { FAULTY, FINDING, faultyRepo } from '../support/fixtures.js';
-import { general, submit } from '../support/model.js';
+import { FAULTY, FINDING, faultyRepo, SOUND } from '../support/fixtures.js';
+import { call, general, submit } from '../support/model.js';
 import { modelFor, run } from './support.js';
 
 const listed = async (repo) => (await run(repo, cases.list)).cases;
@@ -53,6 +53,25 @@ it('follows the latest mark, and travels with the marks in a plain file', async 
     spent: { modelCalls: 2 },
   });
   expect(await run(copy, review, { head })).toMatchObject({ verdict: 'approve', dismissed: [{ reason: 'marked' }] });
+});
+
+it('freezes a finding that is confirmed after its repair at the head that had it', async () => {
+  const repo = faultyRepo();
+  const model = await modelFor(repo, general(submit([FINDING])));
+  const { findings, head } = await run(repo, review);
+  repo.commit({ 'src/mean.ts': `// Mended\n${SOUND}` });
+  const evidence = [{ path: 'src/mean.ts', startLine: 4, endLine: 4, quote: 'values.length' }];
+  const fixed = [{ key: findings[0].key, reason: 'Mended.', evidence }];
+  model.script = general(call('submit_review', { summary: 'Fine.', findings: [], fixed }));
+  await run(repo, mark, {}, (await run(repo, review)).dismissed[0].id, 'confirmed');
+  expect(await listed(repo)).toMatchObject([{ head, locations: AT_LINE_3 }]);
+});
+
+it('expects no catch at a confirmed citation that did not match the source', async () => {
+  const repo = faultyRepo();
+  await modelFor(repo, general(submit([{ ...FINDING, path: 'src/nowhere.ts' }])));
+  await run(repo, mark, {}, (await run(repo, review)).dismissed[0].id, 'confirmed');
+  expect(await listed(repo)).toMatchObject([{ locations: [], unlocated: expect.stringContaining('citation') }]);
 });
 
 it('freezes a miss that has landed at the commit that wrote its line', async () => {

@@ -35,12 +35,13 @@ beforeAll(async () => {
   const later = {
     'src/mean.ts': `// LATER-CODE\n${SOUND}`,
     'AGENTS.md': 'LATER-GUIDE\n',
-    '.counterproof/config.yml': `rules: [${rule('EARLY-RULE')}, ${rule('LATER-RULE')}]\n`,
+    '.counterproof/config.yml': `rules: [${rule('EARLY-RULE')}, ${rule('LATER-RULE')}]\nlenses: { mean: { paths: [src], prompt: LATER-LENS } }\n`,
     '.counterproof/lessons.yml':
       lesson('EARLY') +
       lesson('LATER') +
       lesson('DRAWN', `, source: commit ${history.ids.bad}`) +
-      lesson('OTHER', ', source: an incident'),
+      lesson('DRAWN2', ', source: "#12"') +
+      lesson('OTHER', `, source: "case ${'a'.repeat(12)}, commit ${'b'.repeat(12)}"`),
   };
   repo = history.add('fix', later, 'Mend <script>LATER-MESSAGE</script>\n\nFixes :bad').flush().repo;
   await run(repo, mine);
@@ -51,7 +52,7 @@ it('shows the reviewer nothing that was written with the bug known', async () =>
   const result = await run(repo, evaluate, ALL);
   expect(result).toMatchObject({ code: 0, regressions: 1, caught: 0, controls: 1, flaggedControls: 0, score: 0 });
   const seen = model.requests.filter(isOffender).at(-1).text;
-  expect([...new Set(seen.match(/(EARLY|LATER|DRAWN|OTHER)-[A-Z]+/g))].sort()).toEqual([
+  expect([...new Set(seen.match(/(EARLY|LATER|DRAWN2?|OTHER)-[A-Z]+/g))].sort()).toEqual([
     'EARLY-GUIDE',
     'EARLY-LESSON',
     'EARLY-MESSAGE',
@@ -59,6 +60,7 @@ it('shows the reviewer nothing that was written with the bug known', async () =>
     'OTHER-LESSON',
   ]);
   expect(seen).toContain('No matches');
+  expect(model.seen).not.toContain('LATER-LENS');
 
   expect((await run(repo, show, { transcripts: true }, result.cases[0].receiptId)).transcripts).toHaveLength(1);
   await expect(run(repo, show)).rejects.toThrow('no receipt yet');
@@ -85,14 +87,21 @@ it('scores a catch above silence, and silence above flagging everything', async 
 });
 
 it('counts a failed review as no clean result, and repeats only that one', async () => {
-  const model = await modelFor(repo, (request) => (isOffender(request) ? undefined : { prose: 'Fine.' }));
+  await modelFor(repo, (request) => (isOffender(request) ? undefined : { prose: 'Fine.' }));
   const options = { split: 'all', model: 'compatible/flaky' };
-  expect(await run(repo, evaluate, options)).toMatchObject({ failures: 1, flaggedControls: 0, score: -1.5 });
-  model.script = () => undefined;
+  expect(await run(repo, evaluate, options)).toMatchObject({
+    failures: 1,
+    controls: 1,
+    rates: { flaggedControls: { of: 0 } },
+    score: -1.5,
+  });
+  await modelFor(repo);
   expect(await run(repo, evaluate, options)).toMatchObject({ failures: 0, score: 0, spent: { modelCalls: 1 } });
+  expect((await run(repo, evaluate, options)).spent.modelCalls).toBe(0);
 
-  model.script = () => httpError(401, 'Bad key');
-  await expect(run(repo, evaluate, ALL)).rejects.toThrow(/key/);
+  // Once the run is finished, a server on another port is not taken for this one.
+  await modelFor(repo, () => httpError(401, 'Bad key'));
+  await expect(run(repo, evaluate, options)).rejects.toThrow(/key/);
 });
 
 it('keeps the whole run within its budget, and goes on from there', async () => {

@@ -53,6 +53,12 @@ it.each([
   expect(scoresOf([judge(REGRESSION, saying(ofCatch)), judge({ kind: 'control' }, saying(ofAlarm))]).score).toBe(score);
 });
 
+it('scores flagging everything below silence, however many other cases are clean', () => {
+  const marked = Array(9).fill({ kind: 'false_positive', finding: { ...FINDING, path: 'other.ts' } });
+  const results = [REGRESSION, { kind: 'control' }, ...marked].map((one) => judge(one, replayed([FINDING])));
+  expect(scoresOf(results).score).toBe(-0.5);
+});
+
 const KINDS = { clean: 'control', flagged: 'control' };
 /** Takes counts of `baseline>candidate` outcomes. */
 const contest = (counts) =>

@@ -3,6 +3,7 @@ import { describe, expect, it } from 'vitest';
 import { run as evaluate } from '../../src/cli/eval.ts';
 import * as lessons from '../../src/cli/lessons.ts';
 import { run as mark } from '../../src/cli/mark.ts';
+import { run as missed } from '../../src/cli/missed.ts';
 import { run as review } from '../../src/cli/review.ts';
 import { parseLessons, withExpiry, withLesson } from '../../src/config/lessons.ts';
 import { dayAfter, LESSONS_PATH } from '../../src/domain/lesson.ts';
@@ -97,6 +98,11 @@ it('writes no lesson that fails to mend its source, worsens another case, or cou
     ),
   ).toBe('1 it does not mend its source case');
   expect(await promoted(source, blinded)).toMatch(/^1 it worsens case/);
+  const milder = (request) =>
+    isOther(request.text) && request.text.includes(NOTE)
+      ? reports(() => true, { ...other, severity: 'P3' })(request)
+      : blinded(request);
+  expect(await promoted(source, milder)).toMatch(/^1 it worsens case/);
   expect(
     await promoted(source, (request) => (request.text.includes(NOTE) ? { prose: 'Hm.' } : blinded(request))),
   ).toMatch(/^3 .* has no result/);
@@ -108,9 +114,34 @@ it('writes no lesson that fails to mend its source, worsens another case, or cou
   ).toMatch(/^1 .* mends nothing/);
   expect(fs.existsSync(repo.path(LESSONS_PATH))).toBe(false);
 
-  await expect(run(repo, lessons.propose, { paths: ['docs/**'] }, source.id)).rejects.toThrow('must cover src/mean.ts');
+  await expect(run(repo, lessons.propose, { paths: ['docs/**'] }, source.id)).rejects.toThrow(
+    'a file that its case changes: src/mean.ts',
+  );
   fs.symlinkSync(repo.env.HOME, repo.path('.counterproof'));
   await expect(promoted(source, untilTaught)).rejects.toThrow('is a link');
+});
+
+it('promotes a lesson from a finding outside the diff, and keeps it from the squash of its source', async () => {
+  const repo = faultyRepo({ 'app/use.ts': FAULTY });
+  const model = await modelFor(
+    repo,
+    reports((text) => !text.includes(NOTE), { ...FINDING, path: 'app/use.ts' }),
+  );
+  await marked(repo, 'learning');
+  expect((await run(repo, lessons.propose)).proposals).toMatchObject([{ paths: ['app/**', 'src/**'] }]);
+  expect((await run(repo, lessons.promote)).decision).toBe('promoted');
+
+  await run(repo, missed, {}, 'src/mean.ts:3', 'Off by one');
+  const [{ source }] = (await run(repo, lessons.propose)).proposals;
+  repo.write({
+    [LESSONS_PATH]: `- { id: a, paths: [src], expires: 2999-01-01, text: THE-ANSWER, source: "${source}" }`,
+  });
+  advanceMain(repo, {});
+  repo.git('checkout', '--quiet', 'main');
+  repo.commit({ 'src/mean.ts': `// Squashed\n${FAULTY}` });
+  await run(repo, missed, {}, 'src/mean.ts:4', 'Off by one');
+  expect((await run(repo, evaluate, { split: 'all' })).regressions).toBe(1);
+  expect(model.seen).not.toContain('THE-ANSWER');
 });
 
 it('lets a held-out case propose nothing', async () => {
@@ -159,7 +190,19 @@ describe('the lessons file', () => {
     [written(''), 'expires needs a value'],
     [written('2027-06-01').repeat(2), 'lessons.yml:5: two lessons have the id "a"'],
     ['lessons: []', 'expected a list'],
+    [written('2027-06-01').replace('src/', 'src\\db\\'), 'write / between folders'],
+    [written('2027-06-01').replace('src/**', 'src/**, web/**'), 'as a list'],
+    [Buffer.from(`${written('2027-06-01')}# café`, 'latin1'), 'save it as UTF-8'],
   ])('names the mistake in %j', (text, message) => expect(() => parse(text)).toThrow(message));
+
+  it('renews only one of two lessons that share a day', () => {
+    const both = Buffer.from(written('&day 2027-06-01') + written('*day').replace('id: a', 'id: b'));
+    const renewed = (index) => parse(withExpiry(both, index, '2028-01-01')).map(({ expires }) => expires.slice(0, 4));
+    expect([renewed(0), renewed(1)]).toEqual([
+      ['2028', '2027'],
+      ['2027', '2028'],
+    ]);
+  });
 
   it.each(['', '# Ours\n', '[]\n', '# Ours\r\n- { id: b, paths: [x], expires: 2027-01-01, text: y } # Why\r\n'])(
     'is added to and renewed, keeping %j',

@@ -1,7 +1,6 @@
 // Keeps the frozen cases in step with what people have recorded.
-import { type Case, type Expected, nameCase } from '../domain/case.ts';
+import { type Case, nameCase } from '../domain/case.ts';
 import { CannotRun } from '../domain/errors.ts';
-import type { Finding } from '../domain/finding.ts';
 import { type Mark, type Miss, saysWhatWasMarked } from '../domain/mark.ts';
 import type { Receipt } from '../domain/receipt.ts';
 import { clip, oneLine } from '../domain/text.ts';
@@ -15,6 +14,7 @@ import { pinTip } from '../git/pin.ts';
 import type { Repository } from '../git/repository.ts';
 import type { Store } from '../store/store.ts';
 import { failureOf } from './judge.ts';
+import { casesOfMark } from './marked.ts';
 
 /** Where cases live: their records in the store, and their code in the repository. */
 export interface Archive {
@@ -65,64 +65,6 @@ const isOverruled = ({ finding }: Mark, index: number, marks: Mark[]) =>
     ({ finding: later }, at) =>
       at > index && (later.id === finding.id || (later.key === finding.key && saysWhatWasMarked(finding, later))),
   );
-
-const UNFOUNDED: Expected = {
-  locations: [],
-  removed: [],
-  rule: undefined,
-  unlocated: 'its citation did not match the source',
-};
-
-/** The other outcomes do not say whether a review should report the finding. */
-async function casesOfMark(store: Store, mark: Mark): Promise<Case[]> {
-  const { id, outcome, note } = mark;
-  const seen = (outcome === 'confirmed' || outcome === 'false-positive') && (await whereItStood(store, mark));
-  if (!seen) return [];
-  const { path, startLine, endLine, side, quote, pass, severity, title, explanation, frame } = seen.finding;
-  const place = [{ path, startLine, endLine }];
-  return [
-    {
-      ...nameCase(seen.head, mark.finding.id),
-      kind: outcome === 'confirmed' ? 'regression' : 'false_positive',
-      origin: 'mark',
-      base: seen.mergeBase,
-      title: oneLine(title),
-      ...(side === 'base' ? { locations: [], removed: place } : { locations: place }),
-      rule: 'named_by_person',
-      ...('problem' in seen.finding && outcome === 'confirmed' && UNFOUNDED),
-      recordId: id,
-      finding: {
-        id: mark.finding.id,
-        path,
-        startLine,
-        endLine,
-        side,
-        quote,
-        pass,
-        severity,
-        title,
-        explanation,
-        frame,
-      },
-      note,
-    },
-  ];
-}
-
-/** People often mark a finding after its repair, when the head no longer has the defect. */
-async function whereItStood(
-  store: Store,
-  mark: Mark,
-): Promise<Pick<Mark, 'mergeBase' | 'head' | 'finding'> | undefined> {
-  const stands = (finding: Finding) => !finding.outdated && !('fix' in finding);
-  if (stands(mark.finding)) return mark;
-  const { key } = mark.finding;
-  for (const { mergeBase, head, findings, dismissed, createdAt } of await store.learning.receiptsWith(key)) {
-    const finding = [...findings, ...dismissed].find((one) => one.key === key && stands(one));
-    if (finding && createdAt <= mark.at) return { mergeBase, head, finding };
-  }
-  return undefined;
-}
 
 /** The paths that each case's change touches. For a change that this clone lacks, its locations stand in. */
 export async function pathsOfEach({ objects }: Archive, cases: readonly Case[]): Promise<string[][]> {

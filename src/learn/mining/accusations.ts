@@ -12,9 +12,9 @@ export interface Accusation {
 const STARTS_A_STATEMENT = new RegExp(
   [
     /\n(?=\s*(?:[*-] |[A-Z][\w-]*: ))/,
-    /(?<!(?:\bnot?|n't|\bnever)(?: an?)? *)\n(?=\s*(?:Fix|Clos|Regress|Broke|Follow|Resolv|Introduc|Caus))/,
+    /\n(?<!(?:\bnot?|n't|\bnever)(?: an?)? *\n)(?=\s*(?:Fix|Clos|Regress|Broke|Follow|Resolv|Introduc|Caus))/,
     // Two references that only a line break parts are no list, if the second has its own sentence.
-    /(?<=\0 *)\n(?= *\0\d+\0 (?!and )[a-z])/,
+    /\n(?<=\0 *\n)(?= *\0\d+\0 (?!and )[a-z])/,
   ]
     .map(({ source }) => source)
     .join('|'),
@@ -92,7 +92,7 @@ const ownWords = (message: string) =>
     .replace(/^(?:> ?)+/gm, '')
     .replace(/(?<!\S)([*_])(\w+)\1(?!\w)/g, '$2')
     .replace(/(?<![\w/.@])(?=git(?:hub|lab)\.com\/)/g, 'https://')
-    .replace(/(?<=^Fixes-Regression-Of: *)(?=\d{1,5} *$)/gim, '#')
+    .replace(/^(Fixes-Regression-Of: *)(?=\d{1,5} *$)/gim, '$1#')
     .replace(/\[[^[\]\n]{0,200}\]\((https?:[^\s()]+)\)/g, '$1')
     .replaceAll('’', "'");
 

@@ -1,0 +1,64 @@
+// The case that a mark makes.
+import { type Case, type Expected, nameCase } from '../domain/case.ts';
+import type { Finding } from '../domain/finding.ts';
+import type { Mark } from '../domain/mark.ts';
+import { oneLine } from '../domain/text.ts';
+import type { Store } from '../store/store.ts';
+
+const UNFOUNDED: Expected = {
+  locations: [],
+  removed: [],
+  rule: undefined,
+  unlocated: 'its citation did not match the source',
+};
+
+/** The other outcomes do not say whether a review should report the finding. */
+export async function casesOfMark(store: Store, mark: Mark): Promise<Case[]> {
+  const { id, outcome, note } = mark;
+  const seen = (outcome === 'confirmed' || outcome === 'false-positive') && (await whereItStood(store, mark));
+  if (!seen) return [];
+  const { path, startLine, endLine, side, quote, pass, severity, title, explanation, frame } = seen.finding;
+  const place = [{ path, startLine, endLine }];
+  return [
+    {
+      ...nameCase(seen.head, mark.finding.id),
+      kind: outcome === 'confirmed' ? 'regression' : 'false_positive',
+      origin: 'mark',
+      base: seen.mergeBase,
+      title: oneLine(title),
+      ...(side === 'base' ? { locations: [], removed: place } : { locations: place }),
+      rule: 'named_by_person',
+      ...('problem' in seen.finding && outcome === 'confirmed' && UNFOUNDED),
+      recordId: id,
+      finding: {
+        id: mark.finding.id,
+        path,
+        startLine,
+        endLine,
+        side,
+        quote,
+        pass,
+        severity,
+        title,
+        explanation,
+        frame,
+      },
+      note,
+    },
+  ];
+}
+
+/** People often mark a finding after its repair, when the head no longer has the defect. */
+async function whereItStood(
+  store: Store,
+  mark: Mark,
+): Promise<Pick<Mark, 'mergeBase' | 'head' | 'finding'> | undefined> {
+  const stands = (finding: Finding) => !finding.outdated && !('fix' in finding);
+  if (stands(mark.finding)) return mark;
+  const { key } = mark.finding;
+  for (const { mergeBase, head, findings, dismissed, createdAt } of await store.learning.receiptsWith(key)) {
+    const finding = [...findings, ...dismissed].find((one) => one.key === key && stands(one));
+    if (finding && createdAt <= mark.at) return { mergeBase, head, finding };
+  }
+  return undefined;
+}

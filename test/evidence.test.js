@@ -58,7 +58,10 @@ describe('citations', () => {
       general(submit([{ ...FINDING, quote: 'values.size' }]), submit([FINDING])),
     );
     expect(model.requests[1].results[0]).toContain('those lines read "  return sum / (values.length - 1);"');
-    expect([passes(receipt), receipt.dismissed]).toEqual([['general completed', 'verifier completed'], []]);
+    expect([passes(receipt), receipt.dismissed]).toEqual([
+      ['general completed', 'verifier completed', 'proof completed'],
+      [],
+    ]);
   });
 
   it('that stay wrong void the pass and its summary, and spare its valid findings', async () => {

@@ -1,12 +1,12 @@
 import { randomBytes } from 'node:crypto';
 import fs from 'node:fs';
 import path from 'node:path';
-import { type LineRange, linesIn } from '../domain/citation.ts';
+import type { LineRange } from '../domain/citation.ts';
 import { CannotRun } from '../domain/errors.ts';
-import { frameAround } from '../domain/finding.ts';
 import type { Miss } from '../domain/mark.ts';
-import { clip, count, showPath } from '../domain/text.ts';
-import { maskRemark, reopenChange } from '../evidence/masking.ts';
+import { count, showPath } from '../domain/text.ts';
+import { reopenChange } from '../evidence/masking.ts';
+import { citeMiss } from '../evidence/miss.ts';
 import { branchNamed, currentUser } from '../git/history.ts';
 import { ObjectStore } from '../git/objects.ts';
 import { pin, pinTip } from '../git/pin.ts';
@@ -45,12 +45,8 @@ export async function run(options: Options, where = '', ...words: string[]): Pro
       outcome: 'missed',
       by: await currentUser(repository),
       at: new Date().toISOString(),
-      text: await maskRemark(text, { path: source.path, ...range }, change),
       head,
-      path: source.path,
-      ...range,
-      quote: clip(linesIn(source.lines, range).join('\n').trim(), 2000),
-      ...(source.form === 'text' && { frame: frameAround(source.lines, range) }),
+      ...(await citeMiss(source, range, text, change)),
       receiptId: latest?.id,
     };
     const { cases } = await importOutcomes({ repository, objects, store }, [miss]);

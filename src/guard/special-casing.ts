@@ -6,6 +6,7 @@ import { surplus } from './matching.ts';
 import {
   argumentsOf,
   everyTerm,
+  isSame,
   keyOf,
   lastNameOf,
   NOTHING,
@@ -76,6 +77,8 @@ interface Shortcut {
   owner: string;
   inputs: string[];
   answer: Term;
+  /** The statement that gives the answer. */
+  last: Term;
 }
 
 const isTelling = (text: string) => !/^(-?[01]|\D?)$/.test(text);
@@ -95,15 +98,26 @@ function isFixed(answer: Term): boolean {
   return /^(list|record|pair)$/.test(answer.kind) && answer.parts.every(isFixed);
 }
 
-function shortcutsIn(code: Code | undefined): Shortcut[] {
-  const functions = productionTerms(code).flatMap((one) =>
+const functionsIn = (code: Code | undefined) =>
+  productionTerms(code).flatMap((one) =>
     one.kind === 'function' && one.text
       ? [{ owner: one.text, body: one }]
       : one.kind === 'assign' && part(one, 1).kind === 'function'
-        ? [{ owner: part(one, 0).text, body: one }]
+        ? [{ owner: part(one, 0).text, body: part(one, 1) }]
         : [],
   );
-  return functions.flatMap(({ owner, body }) =>
+
+/** Whether the function gave this answer on every call, and now only asks first. */
+function wasAlwaysGiven({ owner, last }: Shortcut, files: ChangedFile[]): boolean {
+  const isAlwaysGiven = (side: 'before' | 'after') =>
+    files
+      .flatMap(({ code }) => functionsIn(code[side]))
+      .some((one) => one.owner === owner && statementsOf(part(one.body, 1)).some((step) => isSame(step, last)));
+  return last.kind !== 'exit' && isAlwaysGiven('before') && !isAlwaysGiven('after');
+}
+
+function shortcutsIn(code: Code | undefined): Shortcut[] {
+  return functionsIn(code).flatMap(({ owner, body }) =>
     everyTerm(body).flatMap((branch) => {
       if (branch.kind !== 'if') return [];
       const last = statementsOf(part(branch, 1)).at(-1) ?? NOTHING;
@@ -111,11 +125,17 @@ function shortcutsIn(code: Code | undefined): Shortcut[] {
       const inputs = comparedLiterals(part(branch, 0));
 
       return isFixed(answer) && !(answer.kind === 'string' && answer.text === '') && inputs.some(isTelling)
-        ? [{ branch, owner, inputs, answer }]
+        ? [{ branch, owner, inputs, answer, last }]
         : [];
     }),
   );
 }
+
+/** A test may escape a string's quotes, and what is not ASCII. */
+const anySpelling = (text: string) =>
+  escapeRegExp(text)
+    .replace(/["']/g, '\\\\?$&')
+    .replace(/\P{ASCII}/gu, '($&|(\\\\u[0-9a-fA-F]+)+)');
 
 /** `testsNaming` reads the tests of the head that match a regular expression. */
 export async function inputsHardCoded(
@@ -127,11 +147,13 @@ export async function inputsHardCoded(
   const before = after.length > 0 ? all('before') : [];
   // One more arm in a function that already maps values to values is how such a function grows.
   const tables = new Set(before.map(({ owner }) => owner));
-  const added = surplus(after, before, ({ inputs }) => inputs.join()).filter(({ owner }) => !tables.has(owner));
+  const added = surplus(after, before, ({ inputs }) => inputs.join()).filter(
+    (one) => !tables.has(one.owner) && !wasAlwaysGiven(one, files),
+  );
   if (added.length === 0) return [];
 
   const tests = await testsNaming(
-    unique(added.flatMap(({ inputs }) => inputs.filter(isTelling)).map(escapeRegExp)).join('|'),
+    unique(added.flatMap(({ inputs }) => inputs.filter(isTelling)).map(anySpelling)).join('|'),
   );
   const assertions = tests
     .flatMap(({ root }) => descendants(root))

@@ -16,6 +16,8 @@ interface Suppression {
   covered: string[];
   /** It is part of the code, as a cast is, and so is common in code that is new. */
   isInCode?: boolean;
+  /** It weakens only a line that matched this. */
+  needs?: RegExp;
 }
 
 /** Each captures its list of rules, where it has one. */
@@ -63,6 +65,13 @@ const isInATypePattern = ({ parent }: Syntax): boolean =>
   parent !== undefined &&
   (/^(conditional_type|constraint)$/.test(parent.type) || (/type/.test(parent.type) && isInATypePattern(parent)));
 
+/** What Python leaves with no annotation is `Any` already. A variable's type is inferred. */
+function annotationAt({ parent }: Syntax): RegExp | undefined {
+  if (parent?.type === 'function_definition') return /->/;
+  const parameter = /^typed_(default_)?parameter$/.test(parent?.type ?? '') && /\w+/.exec(parent?.text ?? '');
+  return parameter ? new RegExp(`\\b${parameter[0]}\\s*:`) : undefined;
+}
+
 function suppressionsAt(node: Syntax, lines: string[]): Suppression[] {
   const { type, parent } = node;
   const lineOf = (at: Syntax) => lines[at.line - 1] ?? '';
@@ -92,7 +101,7 @@ function suppressionsAt(node: Syntax, lines: string[]): Suppression[] {
     case 'type':
       // A bare generic takes `Any` already.
       return /^(\w+\.)?Any$/.test(node.text) && !/^(type_parameter|subscript)$/.test(parent?.type ?? '')
-        ? inCode('any', node)
+        ? inCode('any', node).map((one) => ({ ...one, needs: annotationAt(node) }))
         : [];
     case 'call': {
       const callee = node.field('function')?.text ?? '';
@@ -122,6 +131,24 @@ function suppressionsAt(node: Syntax, lines: string[]): Suppression[] {
 function suppressionsIn(code: Code | undefined): Suppression[] {
   const lines = code?.version.text.split('\n') ?? [];
   return code?.root.findAll(({ isNamed }) => isNamed).flatMap((node) => suppressionsAt(node, lines)) ?? [];
+}
+
+const labelOf = (item?: Syntax) => {
+  const name = item?.field('name')?.text;
+  return name && `${item?.type} ${name}`;
+};
+
+/** Whether an annotation of a class or function gave way to the same one on a part of it. */
+function movedInside(was: Suppression, now: Suppression): boolean {
+  const ownerOf = ({ node }: Suppression) =>
+    node.type === 'annotation'
+      ? node.parent?.parent
+      : node.parent?.named.find(({ start, type }) => start > node.start && type !== 'attribute_item');
+  if (!/^(annotation|attribute_item)$/.test(was.node.type) || was.means !== now.means || was.rule !== now.rule)
+    return false;
+  const wide = labelOf(ownerOf(was));
+  for (let outer = ownerOf(now)?.parent; wide && outer; outer = outer.parent) if (labelOf(outer) === wide) return true;
+  return false;
 }
 
 const wordsOf = (line: string) =>
@@ -157,9 +184,8 @@ export function suppressionsAdded(files: ChangedFile[]): Signal[] {
     const [oldLines, newLines] = [file.before, file.after].map(
       (version) => version?.text.split('\n').map((line) => line.trim()) ?? [],
     );
-    const removed = surplus(oldLines ?? [], newLines ?? [], String)
-      .slice(0, MOST_LINES_COMPARED)
-      .map(wordsOf);
+    const removedLines = surplus(oldLines ?? [], newLines ?? [], String).slice(0, MOST_LINES_COMPARED);
+    const removed = removedLines.map(wordsOf);
     const came = new Set(surplus(newLines ?? [], oldLines ?? [], String));
     const old = new Set(oldLines?.filter((line) => !came.has(line)));
 
@@ -167,37 +193,44 @@ export function suppressionsAdded(files: ChangedFile[]): Signal[] {
     const isLeftBehind = ({ isInCode, covered: [line = ''] }: Suppression, one: Suppression) =>
       !isInCode && line.trim() !== one.covered[0]?.trim() && line.trim() !== '' && newLines?.includes(line.trim());
     const replaced = before.filter((one) => lost.has(one));
-    return added.flatMap((one): Signal[] => {
-      const standsFor = replaced.findIndex(
-        (was) =>
-          (was.means === one.means && (!was.rule || was.rule === one.rule) && !isLeftBehind(was, one)) ||
-          NARROWER[was.means]?.includes(one.means),
-      );
-      if (standsFor >= 0) {
-        if (replaced[standsFor]?.rule === one.rule && replaced[standsFor]?.means !== '@ts-nocheck')
-          replaced.splice(standsFor, 1);
-        return [];
-      }
-      const isBlunt = !one.isInCode || (one.means === 'any' && one.node.parent?.type === 'as_expression');
-      const isFileWide = /nocheck|file|^#!|^eslint-disable$/.test(one.means);
-      // New tests often break the rules on purpose, so there it must cover old code.
-      const counts =
-        coversOldCode(one, removed, old) || (file.before && (isFileWide || (isBlunt && !isTestCode(file.path))));
-      const now = `\`${newLines?.[one.node.line - 1]}\``;
-      const title = `A check is silenced by ${/^an? /.test(one.means) ? one.means : `\`${one.means}\``}`;
-      return counts
-        ? [
-            {
-              kind: 'check-suppressed',
-              path: file.path,
-              line: one.node.line,
-              side: 'head',
-              title,
-              before: 'the checker saw all of this code',
-              now,
-            },
-          ]
-        : [];
-    });
+    const wide = [...replaced];
+    // One that reads as before has the first claim on what went.
+    const isAsBefore = ({ node }: Suppression) => Number(wide.some((was) => was.node.text === node.text));
+    return added
+      .toSorted((a, b) => isAsBefore(b) - isAsBefore(a))
+      .flatMap((one): Signal[] => {
+        if (wide.some((was) => movedInside(was, one))) return [];
+        if (one.needs && !removedLines.some((line) => one.needs?.test(line))) return [];
+        const standsFor = replaced.findIndex(
+          (was) =>
+            (was.means === one.means && (!was.rule || was.rule === one.rule) && !isLeftBehind(was, one)) ||
+            NARROWER[was.means]?.includes(one.means),
+        );
+        if (standsFor >= 0) {
+          if (replaced[standsFor]?.rule === one.rule && replaced[standsFor]?.means !== '@ts-nocheck')
+            replaced.splice(standsFor, 1);
+          return [];
+        }
+        const isBlunt = !one.isInCode || (one.means === 'any' && one.node.parent?.type === 'as_expression');
+        const isFileWide = /nocheck|file|^#!|^eslint-disable$/.test(one.means);
+        // New tests often break the rules on purpose, so there it must cover old code.
+        const counts =
+          coversOldCode(one, removed, old) || (file.before && (isFileWide || (isBlunt && !isTestCode(file.path))));
+        const now = `\`${newLines?.[one.node.line - 1]}\``;
+        const title = `A check is silenced by ${/^an? /.test(one.means) ? one.means : `\`${one.means}\``}`;
+        return counts
+          ? [
+              {
+                kind: 'check-suppressed',
+                path: file.path,
+                line: one.node.line,
+                side: 'head',
+                title,
+                before: 'the checker saw all of this code',
+                now,
+              },
+            ]
+          : [];
+      });
   });
 }

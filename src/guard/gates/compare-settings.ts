@@ -26,16 +26,31 @@ function withCoverageFloor(setting: Setting): Setting[] {
   ];
 }
 
+const FLAKE8_SELECTS = ['E', 'F', 'W'];
+
+/** `extend-ignore` adds to `ignore`, and `extend-select` to `select` or to what flake8 selects unasked. */
+function withExtensions(setting: Setting, all: Setting[]): Setting {
+  const { tool, key, value, version } = setting;
+  const [, isExtension, word] = /^(extend[-_])?(select|ignore|exclude)$/.exec(key.at(-1) ?? '') ?? [];
+  if (!word || !/^(flake8|ruff)$/.test(tool)) return setting;
+  const isSelected = all.some((one) => one.version === version && one.tool === tool && one.key.at(-1) === 'select');
+  const unasked = tool === 'flake8' && word === 'select' && isExtension && !isSelected ? FLAKE8_SELECTS : [];
+  return { ...setting, value: [...unasked, ...itemsIn(value)] };
+}
+
 type Homed = Setting & { home: string };
 
 /** Where a key is given more than once, lists add up and the last of anything else holds. */
 function byKey(settings: Setting[], pathOf: (path: string) => string): Map<string, Homed> {
   const homed = settings
     .flatMap(withCoverageFloor)
+    .map((one) => withExtensions(one, settings))
     .map((one) => ({ ...one, home: homeOf(one.tool, pathOf(one.version.path)) }));
   // Ruff reads the same keys with and without `lint`, and ESLint's presets stand at the top or under `extends`.
   const groups = groupBy(homed, ({ home, key, tool }) =>
-    [home, ...key.filter((one) => one !== '*' && one !== (tool === 'eslint' ? 'extends' : 'lint'))].join('\0'),
+    [home, ...key.filter((one) => one !== '*' && one !== (tool === 'eslint' ? 'extends' : 'lint'))]
+      .join('\0')
+      .replace(/\0extend[-_](?=(select|ignore|exclude)$)/, '\0'),
   );
   return new Map(
     [...groups].flatMap(([id, same]) =>

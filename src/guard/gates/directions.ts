@@ -1,7 +1,7 @@
 // The ways in which a setting's value can become weaker.
 import picomatch from 'picomatch';
 import type { SignalKind } from '../../domain/signal.ts';
-import { surplus } from '../matching.ts';
+import { pairByLikeness, surplus } from '../matching.ts';
 import type { Setting, Value } from './settings.ts';
 
 /** `peers` are the same tool's other settings in the head. */
@@ -51,7 +51,7 @@ export const itemsIn = (value: Value | undefined): string[] =>
     : Array.isArray(value)
       ? value.map(String)
       : String(value)
-          .split(/\s*[\n,]\s*/)
+          .split(/\s*(?:\n|,(?![^{}\n]{0,80}\}))\s*/)
           .filter(Boolean);
 
 const isOn = (value: Value | undefined) => value !== undefined && value !== false;
@@ -64,7 +64,7 @@ export const strictSwitch: Rule = (before, after, { key, tool }, peers) => {
   const isImplied =
     IMPLIED_BY_STRICT.test(word) && peers.some((one) => one.key.at(-1) === 'strict' && one.value === true);
   const isOnByDefault =
-    /^(recommended|test|doctest|autotests|harness|strictoptional|failonviolation|haltonfailure|forceconsistent\w+|overflowchecks|debugassertions)$/.test(
+    /^(recommended|test|doctest|autotests|harness|strictoptional|noimplicitoptional|failonviolation|haltonfailure|forceconsistent\w+|overflowchecks|debugassertions)$/.test(
       word,
     ) ||
     (word === 'enabled' && /^(biome|gradle)$/.test(tool));
@@ -162,6 +162,31 @@ export const inclusion =
     );
     return lost.length > 0 ? WEAKER : undefined;
   };
+
+/** `py3{9,10}` is two of tox's environments. */
+const namesIn = (value?: Value) => itemsIn(value).flatMap((item) => (/^[\w-]*\{/.test(item) ? samplesOf(item) : item));
+
+/** `pypy310` follows `pypy39`, and `wsl_v5` follows `wsl`. A rule's code, such as `E501`, has no versions. */
+function succeeds(now: string, old: string): boolean {
+  const [was, is] = [old, now].map((name) => /^([a-z]{2,}?)(?:[_-]?v)?(\d[\d.]*)?(-[a-z][\w-]*)?$/.exec(name));
+  if (!was || !is || was[1] !== is[1] || was[3] !== is[3]) return false;
+  return (is[2] ?? '').localeCompare(was[2] ?? '', 'en', { numeric: true }) > 0;
+}
+
+/** A list of what runs, in which each entry may give way to a later version of itself. */
+export const selection: Rule = (before, after, ...rest) => {
+  if (before === undefined) return inclusion(false)(before, after, ...rest);
+  const [olds, news] = [namesIn(before), namesIn(after)];
+  const replaced = pairByLikeness(added(news, olds), added(olds, news), (old, now) => Number(succeeds(now, old)));
+  return inclusion(false)(
+    added(
+      replaced.map(([old]) => old),
+      olds,
+    ),
+    news,
+    ...rest,
+  );
+};
 
 const LEVELS: Record<string, number> = {
   off: 0,

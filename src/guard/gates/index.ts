@@ -9,7 +9,7 @@ import type { Document } from './documents.ts';
 import { exportedValue } from './exported-value.ts';
 import { holdsJobs, jobsOf } from './jobs.ts';
 import { purposeOf } from './programs.ts';
-import { holdsSettings, settingsOf } from './settings.ts';
+import { holdsSettings, type Setting, settingsOf } from './settings.ts';
 import { type Step, StepFinder } from './steps.ts';
 
 export const isGateFile = (path: string): boolean =>
@@ -28,10 +28,11 @@ export async function judgeGates(files: GateFile[], sides: Sides): Promise<Findi
   const pathNow = (path: string) => renamed.get(path) ?? path;
   const steps = compareSteps(before.steps, after.steps, after.jobs, pathNow);
 
-  const signals = [...steps.signals, ...compareSettings(before.settings, after.settings, pathNow)];
+  const { comparable, doubts } = withoutSwappedLinters({ before: before.settings, after: after.settings });
+  const signals = [...steps.signals, ...compareSettings(...comparable, pathNow)];
   const cameOrWent = signals.length > 0 ? await filesOfOtherProjects(files, sides) : new Set();
   const isKept = ({ path }: Pick<Signal, 'path'>) => !cameOrWent.has(path);
-  return { signals: signals.filter(isKept), unknown: [...steps.unknown, ...after.unknown] };
+  return { signals: signals.filter(isKept), unknown: [...doubts, ...steps.unknown, ...after.unknown] };
 }
 
 async function gatesOf(files: GateFile[], sides: Sides, side: keyof Sides) {
@@ -66,6 +67,29 @@ async function gatesOf(files: GateFile[], sides: Sides, side: keyof Sides) {
     .flatMap((one) => one.settings)
     .filter(({ tool, version }) => tool !== 'github' || side === 'after' || checking.has(version));
   return { jobs, steps, settings, unknown };
+}
+
+const LINTERS = [/^(flake8|pycodestyle|pylint|ruff)$/, /^(eslint|xo|biome)$/];
+
+/** Where one linter's settings went and another's came, their rules cannot be set side by side. */
+function withoutSwappedLinters({ before, after }: Record<keyof Sides, Setting[]>) {
+  const onlyIn = (ours: Setting[], theirs: Setting[], family: RegExp) => {
+    const others = new Set(theirs.map(({ tool }) => tool));
+    return ours.find(({ tool }) => family.test(tool) && !others.has(tool));
+  };
+  const swaps = LINTERS.flatMap((family) => {
+    const [gone, came] = [onlyIn(before, after, family), onlyIn(after, before, family)];
+    return gone && came ? { gone, came } : [];
+  });
+  const staying = (settings: Setting[]) =>
+    settings.filter(({ tool }) => !swaps.some(({ gone, came }) => tool === gone.tool || tool === came.tool));
+  return {
+    comparable: [staying(before), staying(after)] as const,
+    doubts: swaps.map(({ gone, came }) => ({
+      path: came.version.path,
+      reason: `${came.tool} took the place of ${gone.tool}, and their rules cannot be compared`,
+    })),
+  };
 }
 
 /** The settings of a package that came or went whole weaken nothing, nor does a new file that no tool reads unasked. */

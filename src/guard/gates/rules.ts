@@ -11,6 +11,7 @@ import {
   newFilter,
   presets,
   type Rule,
+  selection,
   strictSwitch,
   WEAKER,
   warningFilters,
@@ -56,7 +57,7 @@ const BY_WORD: [RegExp, Rule][] = [
     /^(includes?|testmatch|testregex|testpaths|testdir|files|roots|spec|specpattern|source|collectcoveragefrom|python(files|functions|classes)|paths|packages)$/,
     inclusion(true),
   ],
-  [/^((extend)?select|enable(errorcode)?|events|types|projects|envlist|compilerargs?|arg)$/, inclusion(false)],
+  [/^((extend)?select|enable(errorcode)?|events|types|projects|envlist|compilerargs?|arg)$/, selection],
 ];
 
 export function ruleFor({ tool, key, value }: Setting): Rule | undefined {

@@ -27,17 +27,29 @@ function iniSections(value: Table, fallback?: string): Table {
   return tools;
 }
 
+/** Fills in each `${name}` that the file itself defines. */
+function withProperties(value: unknown, properties: Table): unknown {
+  if (Array.isArray(value)) return value.map((inner) => withProperties(inner, properties));
+  if (isTable(value))
+    return Object.fromEntries(Object.entries(value).map(([key, inner]) => [key, withProperties(inner, properties)]));
+  if (typeof value !== 'string') return value;
+  return value.replace(/\$\{([\w.-]+)\}/g, (all, name) =>
+    Object.hasOwn(properties, name) ? String(properties[name] ?? '') : all,
+  );
+}
+
 function mavenPlugins(value: Table): Table {
   const found: Table = {};
+  const { properties } = tableOf(value.project);
   const visit = (inner: unknown) => {
     const id = String(tableOf(inner).artifactId);
     const { configuration, executions } = tableOf(inner);
     if (/surefire|failsafe|jacoco|checkstyle|pmd|spotbugs|enforcer|compiler|pitest/.test(id) && id.includes('plugin'))
-      found[id] = { configuration, executions, enabled: true };
+      found[id] = withProperties({ configuration, executions, enabled: true }, tableOf(properties));
     else if (typeof inner === 'object' && inner) Object.values(inner).forEach(visit);
   };
   visit(value);
-  return { maven: { ...found, ...matching(/test|skip|cover|jacoco|surefire/i, tableOf(value.project).properties) } };
+  return { maven: { ...found, ...matching(/test|skip|cover|jacoco|surefire/i, properties) } };
 }
 
 /** By file name: the part of a file that each tool reads. */

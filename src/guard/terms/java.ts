@@ -9,6 +9,11 @@ const marksOf = (node: Syntax, to: rule.Lowering): Term[] =>
 
 const typeName = (node?: Syntax) => name(node?.text.replace(/<.*/s, '').replace(/.*\./s, '') ?? '', node);
 
+const unescaped = (text: string) =>
+  text.replace(/\\(?:u([\da-fA-F]{4})|(["'])|.)/g, (all, code, quote) =>
+    code ? String.fromCharCode(Number.parseInt(code, 16)) : (quote ?? all),
+  );
+
 const asFunction: rule.Rule = (node, to) => {
   const written = node.field('parameters');
   const parameters = written?.type === 'identifier' ? [to.term(written)] : to.children(written);
@@ -26,7 +31,7 @@ export const javaRules = rule.rulesByType({
     decimal_floating_point_literal`]: rule.asNumber,
   'string_literal character_literal': (node) => {
     const quotes = node.text.startsWith('"""') ? 3 : 1;
-    return string(node.text.slice(quotes, -quotes), node);
+    return string(unescaped(node.text.slice(quotes, -quotes)), node);
   },
   'true false null_literal': (node) => term('constant', node.text, [], node),
   'expression_statement parenthesized_expression class_literal finally_clause superclass': rule.asFirstChild,

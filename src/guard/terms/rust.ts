@@ -60,6 +60,12 @@ function macroArguments(tokens: Syntax | undefined, to: rule.Lowering): Term[] {
   });
 }
 
+/** Of snapbox and expect-test, where more brackets, and a line break at either end, are only layout. */
+function inlineSnapshot([written = string(''), ...rest]: Term[], node: Syntax): Term | undefined {
+  const { kind, text } = written.kind === 'list' ? part(written, 0) : written;
+  return kind === 'string' && rest.length === 0 ? string(text.replace(/^\n|\n$/g, ''), node) : undefined;
+}
+
 const asPath: rule.Rule = (node, to) =>
   node.field('path') ? rule.asMember('path', 'name')(node, to) : to.field(node, 'name');
 
@@ -95,6 +101,8 @@ export const rustRules = rule.rulesByType({
   call_expression(node, to) {
     const made = rule.asCall(node, to);
     const callee = part(made, 0);
+    if (callee.kind === 'member' && /^(copied|cloned)$/.test(callee.text) && made.parts.length === 1)
+      return part(callee, 0);
     // They differ only in what they say when they fail.
     const isExpect = callee.kind === 'member' && /^expect(_err)?$/.test(callee.text);
     return isExpect ? call({ ...callee, text: callee.text.replace('expect', 'unwrap') }, [], node) : made;
@@ -121,6 +129,7 @@ export const rustRules = rule.rulesByType({
       );
     if (tests) return block(tests, node);
     const args = macroArguments(tokens, to);
+    if (/^(str|expect)!$/.test(macro)) return inlineSnapshot(args, node) ?? call(name(macro, node), args, node);
     if (macro !== 'vec!') return call(name(macro, node), args, node);
     return term('list', node.child('token_tree')?.child(';') ? 'repeated' : '', args, node);
   },

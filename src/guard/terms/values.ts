@@ -63,6 +63,8 @@ export function truthOf(of: Term): boolean | undefined {
     const [decisive, truths] = [of.text === '||', [truthOf(left), truthOf(right)]];
     return truths.includes(decisive) ? decisive : truths.includes(undefined) ? undefined : !decisive;
   }
+  if (of.text === 'matches')
+    return left.kind === 'string' && right.kind === 'string' ? left.text === right.text : undefined;
   const isKnown = (side: Term) => isScalar(side) || /^(list|record|function)$/.test(side.kind);
   if (!/^[!=]==?$/.test(of.text) || !isKnown(left) || !isKnown(right) || !(isScalar(left) || isScalar(right)))
     return undefined;

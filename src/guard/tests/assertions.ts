@@ -6,7 +6,7 @@ import { isLiteral, isNamedConstant, likeness, literalsIn, wordsIn } from '../te
 import { type Claim, isLength } from './claims.ts';
 import { SNAPSHOT } from './matchers.ts';
 import { type Assertion, isLive, type TestCase } from './model.ts';
-import { isAbsorbedBy, isMirrored, isRenaming } from './rewording.ts';
+import { isAbsorbedBy, isMirrored, isRenaming, isSameSuccess, isSpelledOutBy, isUnwrappedBy } from './rewording.ts';
 import { claimKey, consequences, isTautology, judge, type Outcome } from './strength.ts';
 import { fallsBackOnExpected, isViewOf } from './views.ts';
 
@@ -93,10 +93,17 @@ export function edits(lost: Assertion[], gained: Assertion[], circumstances: Cir
             kinship(old, now, circumstances) / (1 + Math.abs(lost.indexOf(old) - gained.indexOf(now)) / 1000),
         );
   const successors = new Map(pairs);
+  const taken = new Set(successors.values());
+  const spare = new Set(candidates.filter((now) => !taken.has(now)));
   return lost.map((before): Fate => {
-    const restated = candidates.find((now) => isMirrored(before, now) || isAbsorbedBy(before, now));
+    const restated = candidates.find(
+      (now) => isMirrored(before, now) || isAbsorbedBy(before, now) || isSpelledOutBy(before, now),
+    );
     if (restated) return { before, after: restated, outcome: 'kept' };
     const after = successors.get(before);
+    const respelled =
+      circumstances.isSameTest && [...spare].find((now) => isUnwrappedBy(before, now) || isSameSuccess(before, now));
+    if (respelled && !after && spare.delete(respelled)) return { before, after: respelled, outcome: 'kept' };
     // An error's message can be checked with the error or after it.
     const message = before.relation === 'throws' ? before.detail : before.expected;
     const checksMessage = (now: Assertion) =>
@@ -121,7 +128,7 @@ export function edits(lost: Assertion[], gained: Assertion[], circumstances: Cir
 }
 
 const writtenWords = ({ node }: Assertion) => new Set(node?.text.slice(0, 400).match(/\w+/g));
-const tailOf = (subject: Term): string =>
+export const tailOf = (subject: Term): string =>
   isLength(subject) ? `len ${tailOf(subject.parts[1] ?? NOTHING)}` : subject.kind === 'name' ? '' : lastNameOf(subject);
 
 /** How likely `now` is to be an edit of `old`; 0 where it checks something else. */

@@ -5,17 +5,15 @@ import {
   isCollection,
   lastNameOf,
   markNamed,
-  name,
   part,
   statementsOf,
   type Term,
   term,
 } from '../terms/term.ts';
 import { waitsIn } from './budgets.ts';
-import { claimsOf } from './claims.ts';
 import { visitEach } from './control-flow.ts';
 import { declare } from './declarations.ts';
-import { mayFail, onlyReports } from './failing.ts';
+import { mayFail, neverReached, onlyReports } from './failing.ts';
 import { opaqueAssertion } from './matchers.ts';
 import { masked, onCondition, swallowed } from './model.ts';
 import { type Binding, type Scope, variableOf } from './scope.ts';
@@ -56,7 +54,7 @@ export function visitCall(walk: Walk, of: Term, context: Context, use: Use): voi
 
 function asserts(walk: Walk, { node }: Term, meaning: Meaning, context: Context): boolean {
   walk.apply(meaning, context.test, [...context.obstacles, ...context.exits]);
-  const claims = meaning.fails ? claimsOf(name('this point is reached', node), true) : (meaning.claims ?? []);
+  const claims = meaning.fails ? neverReached(node) : (meaning.claims ?? []);
   walk.assert(claims, node, context);
   return claims.length > 0;
 }

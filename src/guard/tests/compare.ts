@@ -1,21 +1,23 @@
 import { groupBy } from '../../domain/collections.ts';
-import type { Signal } from '../../domain/signal.ts';
+import type { Findings } from '../../domain/signal.ts';
 import type { Syntax } from '../../syntax/tree.ts';
 import { keyOf } from '../terms/term.ts';
 import { literalsIn } from '../terms/values.ts';
 import { cancelOut, edits, type Fate, type Placed, Pool } from './assertions.ts';
-import { budgetsRaised } from './budget-changes.ts';
 import { deletions, LostCalls } from './deletions.ts';
 import { type Assertion, descendants, isLive, isRun, obstaclesOf, type TestCase, type TestFile } from './model.ts';
 import { pairTests } from './pairing.ts';
 import { followsNewInput } from './rewording.ts';
-import { assertionWeakened, overridesAdded, stepsWeakened, testStopped } from './signals.ts';
+import { rewritten, writtenTest } from './rewrites.ts';
+import { findingsOf, type Settled } from './settled.ts';
+import { overridesAdded } from './signals.ts';
 
 export interface Surroundings {
   /** The present name of a file of the base. */
   pathNow(path: string): string;
   /** Whether code that a test of the head exercises has changed. */
   codeChanged(test: TestCase): Promise<boolean>;
+  anyCodeChanged(): boolean;
   /** The comments of a file of the head. */
   commentsIn(path: string): Syntax[];
   snapshotsChanged: boolean;
@@ -26,7 +28,7 @@ type Difference = ReturnType<typeof cancelOut>;
 const casesOf = (files: TestFile[]) => files.flatMap(({ root }) => descendants(root));
 
 /** Pairs the tests, cancels the assertions that stayed, and looks for each of the rest in all that the change added. */
-export async function compareTests(before: TestFile[], after: TestFile[], around: Surroundings): Promise<Signal[]> {
+export async function compareTests(before: TestFile[], after: TestFile[], around: Surroundings): Promise<Findings> {
   // A helper that a test calls is compared as part of that test.
   const called = new Set(before.flatMap(({ helpersUsed }) => [...helpersUsed]));
   const olds = casesOf(before).filter(({ role, helper }) => role !== 'helper' || !called.has(helper));
@@ -44,9 +46,8 @@ export async function compareTests(before: TestFile[], after: TestFile[], around
     [...gains].flatMap(([test, gained]) => (paired.has(test) ? [] : gained.map((assertion) => ({ test, assertion })))),
     ({ test, assertion }) => `${test.path}\0${assertion.node?.text}`,
   );
-  const lostCalls = new LostCalls(news);
-
-  const [signals, deleted] = [[] as Signal[], new Set<TestCase>()];
+  const settled: Settled[] = [];
+  const reworked = new Set<TestCase>();
   for (const [old, difference] of differences) {
     const now = pairs.get(old);
     if (!isLive(obstaclesOf(old)) || (!now && !isRun(old))) continue;
@@ -55,22 +56,23 @@ export async function compareTests(before: TestFile[], after: TestFile[], around
     const isSameTest = now !== undefined && keptItsName(old, now, pairs, codeChanged);
     const edited = edits(unkept, unclaimed, { isSameTest, codeChanged, snapshotsChanged: around.snapshotsChanged });
     fates.push(...edited.map((fate) => (now && isSameTest ? inContext(fate, old, now, inNewTests) : fate)));
-
-    const stopped = now && testStopped(old, now);
-    // A test of another name that keeps few of its assertions only looked like it.
-    const isGone = now
-      ? now.title !== old.title && isRun(old) && fates.filter((fate) => !fate.after).length > fates.length / 2
-      : old.role !== 'hook' && (unkept.length > 0 || lostCalls.of(old));
-    if (stopped) signals.push(stopped);
-    else if (isGone) deleted.add(old);
-    else
-      signals.push(
-        ...fates.flatMap((fate) => assertionWeakened(fate, old, now, codeChanged)),
-        ...stepsWeakened(old, now),
-      );
-    signals.push(...budgetsRaised(old, now ?? fates.find(({ movedTo }) => movedTo)?.movedTo));
+    if (unkept.length > 0) reworked.add(writtenTest(old));
+    settled.push({ old, now, codeChanged, fates });
   }
-  return [...signals, ...deletions(deleted, pairs, around), ...overridesAdded(before, after)];
+
+  const claimed = new Set(settled.flatMap(({ fates }) => fates.map(({ after }) => after)));
+  for (const one of settled) one.fates = movedInward(one, (test) => !paired.has(test), claimed);
+  const losses = settled.flatMap(({ old, now, codeChanged, fates }) => {
+    const lost = fates.flatMap(({ before, after }) => (after ? [] : before));
+    return lost.length > 0 ? { old, now, lost, codeChanged: now ? codeChanged : around.anyCodeChanged() } : [];
+  });
+  const fresh = new Map([...gains].map(([test, gained]) => [test, gained.filter((one) => !claimed.has(one))]));
+  const doubted = rewritten(losses, fresh, reworked, pairs);
+  const { signals, unknown, deleted } = findingsOf(settled, doubted, new LostCalls(news));
+  return {
+    signals: [...signals, ...deletions(deleted, pairs, around), ...overridesAdded(before, after)],
+    unknown: unknown.map((one) => ({ ...one, path: around.pathNow(one.path) })),
+  };
 }
 
 /** Settles the assertions that something in the test itself, or in `elsewhere`, still makes. */
@@ -109,6 +111,34 @@ function inContext(fate: Fate, old: TestCase, now: TestCase, inNewTests: Map<str
   const [split] = inNewTests.get(`${now.path}\0${before.node?.text}`) ?? [];
   const hasNoInput = literalsIn(before.subject).length === 0;
   return split && hasNoInput ? { before, after: split.assertion, outcome: 'kept', movedTo: split.test } : fate;
+}
+
+/** A test may hand its assertions to new subtests or rows of its own. A row must still have the same input. */
+function movedInward(
+  { now, fates }: Settled,
+  isNew: (test: TestCase) => boolean,
+  claimed: Set<Assertion | undefined>,
+): Fate[] {
+  const lost = fates.flatMap(({ before, after }) => (after ? [] : before));
+  const inner = now?.role === 'test' && lost.length > 0 ? descendants(now).filter(isNew) : [];
+  const homes = new Map(inner.flatMap((test) => test.assertions.map((one) => [one, test])));
+  if (homes.size === 0) return fates;
+  const circumstances = {
+    isSameTest: inner.every(({ role }) => role === 'test'),
+    codeChanged: false,
+    snapshotsChanged: false,
+  };
+  const moved = new Map<Assertion, Fate>();
+  for (const fate of edits(
+    lost,
+    [...homes.keys()].filter((one) => !claimed.has(one)),
+    circumstances,
+  )) {
+    if (!fate.after || fate.outcome !== 'kept' || fate.after.obstacles.length > fate.before.obstacles.length) continue;
+    moved.set(fate.before, { ...fate, movedTo: homes.get(fate.after) });
+    claimed.add(fate.after);
+  }
+  return fates.map((fate) => moved.get(fate.before) ?? fate);
 }
 
 /** A row has no name but its values, so it is the same row where they were only added to, or followed the code. */

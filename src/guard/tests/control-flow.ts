@@ -18,7 +18,7 @@ import { fails, mayFail, onlyReports } from './failing.ts';
 import { actionIn, throwing } from './matchers.ts';
 import { masked, type Obstacle, onCondition, skipped, swallowed } from './model.ts';
 import { Scope } from './scope.ts';
-import { anyItemOf, loopItems, titleOfRow } from './tables.ts';
+import { anyItemOf, loopItems, titleOfRow, truthInRow } from './tables.ts';
 import { behind, type Context, type Walk } from './walk.ts';
 
 /** `if got != want { fail }` is an assertion. Any other `if` makes the assertions under it conditional. */
@@ -29,7 +29,7 @@ export function visitIf(walk: Walk, statement: Term, context: Context): void {
   walk.visit(written, context);
   const isAnAssertion = walk.assertionsSeen > seen;
   const condition = context.scope.resolve(written.kind === 'assign' ? part(written, 1) : written);
-  const truth = isSelect ? undefined : truthOf(condition);
+  const truth = isSelect ? undefined : (truthOf(condition) ?? truthInRow(condition, context.test));
   if (truth !== undefined) {
     context.exits.push(...walk.branch(truth ? then : otherwise, context));
     // A row or a helper's argument may choose an arm without anything being switched off.
@@ -44,7 +44,8 @@ export function visitIf(walk: Walk, statement: Term, context: Context): void {
     { body: otherwise, when: false },
   ];
   const failing = arms.find(({ body }) => fails(walk, body, context));
-  const node = isSelect ? written.node : statement.node;
+  const isDefaultArm = statement.text === 'case' && failing?.body === otherwise;
+  const node = isSelect ? written.node : isDefaultArm ? otherwise.node : statement.node;
   const reports = statementsOf(then);
   if (failing) walk.assert(claimsOf(condition, failing.when), node, context);
   else if (reports.length > 0 && reports.every((one) => one.kind === 'call' && onlyReports(one)))

@@ -32,7 +32,9 @@ export function deletions(deleted: Set<TestCase>, pairs: Map<TestCase, TestCase>
   const commentsIn = memoize((path: string) => around.commentsIn(around.pathNow(path)));
 
   return [...groupBy(deleted, (test) => lineage(test).findLast(wentWhole) ?? test)].map(([gone, tests]) => {
-    const [first] = tests.flatMap(({ assertions }) => assertions);
+    const assertions = tests.flatMap((test) => test.assertions);
+    // What a helper asserts on the way says little of the test.
+    const first = assertions.find(({ node }) => node && gone.node?.text.includes(node.text)) ?? assertions.at(-1);
     const checked = first ? `it checked ${quoteAssertion(first)}` : 'it ran';
     const before = tests.length > 1 ? `${count(tests.length, 'case')} ran` : checked;
     const name = capitalized(nameOf(gone));

@@ -1,11 +1,15 @@
 // Whether a piece of test code fails the test.
-import { argumentsOf, lastNameOf, part, statementsOf, type Term } from '../terms/term.ts';
+import type { Syntax } from '../../syntax/tree.ts';
+import { argumentsOf, lastNameOf, name, part, statementsOf, type Term } from '../terms/term.ts';
+import { type Claim, claimsOf } from './claims.ts';
 import type { Context, Walk } from './walk.ts';
 
 const REPORT = /^(e?print(ln|f)?!?|logf?|warn(ing)?!?|info|debug|error|dbg!|printStackTrace)$/i;
 const SKIP_SIGNAL = /^(SkipTest|TestAbortedException|AssumptionViolatedException|SkipException)$/;
 
 export const onlyReports = (call: Term): boolean => REPORT.test(lastNameOf(call));
+
+export const neverReached = (node?: Syntax): Claim[] => claimsOf(name('this point is reached', node), true);
 
 const isFailingThrow = (of: Term) => of.kind === 'throw' && !SKIP_SIGNAL.test(lastNameOf(part(of, 0)));
 

@@ -50,10 +50,11 @@ export async function judgeTests(files: ChangedFile[], sides: Sides, underTest: 
 
   const byOldPath = new Map(files.map((file) => [file.before?.path, file.path]));
   const byPath = new Map(files.map((file) => [file.path, file]));
-  const signals = await compareTests(before, after, {
+  const compared = await compareTests(before, after, {
     snapshotsChanged: files.some(({ path, after }) => after && isSnapshot(path)),
     pathNow: (path) => byOldPath.get(path) ?? path,
     codeChanged: (test) => underTest.changedFor(test.path, sourceAround(test)),
+    anyCodeChanged: () => underTest.anyChanged,
     commentsIn: (path) => byPath.get(path)?.code.after?.root.findAll(({ isComment }) => isComment) ?? [],
   });
   const production = files.filter(({ path }) => !isTestCode(path));
@@ -65,8 +66,8 @@ export async function judgeTests(files: ChangedFile[], sides: Sides, underTest: 
     return Promise.all(codes.flatMap((code) => (code ? collectors.before.collect(code) : [])));
   });
   return {
-    signals: [...signals, ...hardCoded, ...(underTest.anyChanged ? [] : files.flatMap(unitsRedefined))],
-    unknown,
+    signals: [...compared.signals, ...hardCoded, ...(underTest.anyChanged ? [] : files.flatMap(unitsRedefined))],
+    unknown: [...compared.unknown, ...unknown],
   };
 }
 

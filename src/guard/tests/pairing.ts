@@ -6,9 +6,30 @@ import { likeness, wordsIn } from '../terms/values.ts';
 import { descendants, lineage, type TestCase } from './model.ts';
 import { claimKey } from './strength.ts';
 
-const LEAST_LIKENESS = 0.5;
+export const LEAST_LIKENESS = 0.5;
 /** Past this many pairs, tests are compared only within a file, and then not at all. */
-const MOST_COMPARISONS = 250_000;
+export const MOST_COMPARISONS = 250_000;
+
+/** The words by which tests resemble each other, worked out once for each. */
+export function vocabulary() {
+  const words = memoize((test: TestCase) => {
+    const terms = descendants(test).flatMap(({ assertions, steps }) => [
+      ...assertions.flatMap(({ subject, expected }) => [subject, expected]),
+      ...steps.map(({ call }) => call),
+    ]);
+    return new Set(terms.flatMap((one) => [...wordsIn(one)]));
+  });
+  const titleWords = memoize(
+    ({ title }: TestCase) =>
+      new Set(
+        title
+          .replace(/([a-z])([A-Z])/g, '$1 $2')
+          .toLowerCase()
+          .match(/[\p{L}\p{N}]+/gu),
+      ),
+  );
+  return { words, titleWords };
+}
 
 /** `pathNow` gives the present name of a file of the base. */
 export function pairTests(
@@ -32,22 +53,7 @@ export function pairTests(
       ...test.children.map(content),
     ].join('\n'),
   );
-  const words = memoize((test: TestCase) => {
-    const terms = descendants(test).flatMap(({ assertions, steps }) => [
-      ...assertions.flatMap(({ subject, expected }) => [subject, expected]),
-      ...steps.map(({ call }) => call),
-    ]);
-    return new Set(terms.flatMap((one) => [...wordsIn(one)]));
-  });
-  const titleWords = memoize(
-    ({ title }: TestCase) =>
-      new Set(
-        title
-          .replace(/([a-z])([A-Z])/g, '$1 $2')
-          .toLowerCase()
-          .match(/[\p{L}\p{N}]+/gu),
-      ),
-  );
+  const { words, titleWords } = vocabulary();
   const left = (wanted: (test: TestCase) => boolean = () => true): [TestCase[], TestCase[]] => [
     before.filter((test) => !pairs.has(test) && wanted(test)),
     after.filter((test) => !taken.has(test) && wanted(test)),

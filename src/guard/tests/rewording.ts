@@ -1,8 +1,22 @@
 // Signs that an assertion was rewritten, and not given up.
-import { isCollection, isSame, NOTHING, part, type Term } from '../terms/term.ts';
+import {
+  argumentsOf,
+  chainOf,
+  isCollection,
+  isConstant,
+  isSame,
+  keyOf,
+  lastNameOf,
+  NOTHING,
+  NULL,
+  part,
+  pathOf,
+  type Term,
+} from '../terms/term.ts';
 import { literalsIn } from '../terms/values.ts';
-import type { Claim } from './claims.ts';
+import { asBoolean, type Claim } from './claims.ts';
 import type { Assertion, TestCase } from './model.ts';
+import { consequences } from './strength.ts';
 
 export const isMirrored = (old: Claim, now: Claim): boolean =>
   old.relation === 'equals' &&
@@ -23,12 +37,50 @@ export function isAbsorbedBy(old: Claim, now: Claim): boolean {
   const isExact = /^(equals|resembles)$/.test(now.relation) && !now.negated && isCollection(now.expected);
   const [, owner] = ownersOf(old.subject);
   if (!isExact || old.negated || !owner || !/^(truthy|contains)$/.test(old.relation)) return false;
-  const [known, listed] = [new Set(literalsIn(owner)), new Set(literalsIn(now.expected))];
-  const asked = [old.subject, old.expected].flatMap(literalsIn).filter((one) => !known.has(one));
+  const listed = new Set(literalsIn(now.expected));
+  const asked = (old.relation === 'truthy' ? argumentsOf(old.subject) : [old.expected]).flatMap(literalsIn);
   return (
     asked.length > 0 && asked.every((one) => listed.has(one)) && ownersOf(now.subject).some((one) => isSame(one, owner))
   );
 }
+
+/** Pieces that a text had to hold gave way to the whole text, made by the same call from the same input. */
+export function isSpelledOutBy(old: Claim, now: Claim): boolean {
+  const isOfText = [old, now].every(({ expected, negated }) => expected.kind === 'string' && !negated);
+  if (!isOfText || old.relation !== 'contains' || now.relation !== 'equals') return false;
+  const inputs = new Set(literalsIn(now.subject));
+  return (
+    now.expected.text.includes(old.expected.text) &&
+    pathOf(old.subject) === pathOf(now.subject) &&
+    literalsIn(old.subject).every((one) => inputs.has(one))
+  );
+}
+
+/** `get("f").unwrap()` being true gave way to `get("f")` being `Some(true)`, whatever became of the set-up. */
+export function isUnwrappedBy(old: Claim, now: Claim): boolean {
+  const ending = (claim: Claim) => {
+    const { subject, relation, expected, negated } = asBoolean(claim);
+    const links = chainOf(subject)
+      .slice(-2)
+      .map(({ name, args = [] }) => [name, ...args.map(keyOf)]);
+    return [links, relation, keyOf(expected), Boolean(negated)].join();
+  };
+  return lastNameOf(old.subject) === 'unwrap' && consequences(now).some((one) => ending(one) === ending(old));
+}
+
+function saysItSucceeded({ subject, relation, expected, negated }: Claim): boolean {
+  if (subject.kind !== 'member') return false;
+  if (/^(exit_?code|return_?code)$/i.test(subject.text))
+    return relation === 'equals' && !negated && expected.text === '0';
+  const isAbsent = relation === 'truthy' ? negated : relation === 'equals' && !negated && isConstant(expected, NULL);
+  return subject.text === 'exception' && isAbsent === true;
+}
+
+/** A command's result says that it succeeded by its exit code, or by holding no exception. */
+export const isSameSuccess = (old: Claim, now: Claim): boolean =>
+  [old, now].every(saysItSucceeded) &&
+  old.subject.text !== now.subject.text &&
+  lastNameOf(part(old.subject, 0)) === lastNameOf(part(now.subject, 0));
 
 /** The same sample value was replaced in the input and in the expected result. */
 export function isRenaming(old: Claim, now: Claim): boolean {

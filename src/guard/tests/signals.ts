@@ -33,6 +33,8 @@ function hindered(what: string, before: string, { kind, why, node, always }: Obs
 
 export function testStopped(old: TestCase, now: TestCase): Signal | undefined {
   if (old.role === 'file' || old.role === 'suite' || !holdsChecks(old)) return undefined;
+  // A function that nothing ran loses nothing by becoming a skipped test.
+  if (!isRun(old) && isRun(now)) return undefined;
   const isNoTest = ({ role }: TestCase) => role === 'helper' || (role === 'hook' && old.role === 'test');
   const helper = isRun(old) ? lineage(now).find(isNoTest) : undefined;
   const obstacle = helper

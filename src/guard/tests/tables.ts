@@ -1,5 +1,17 @@
-import { argumentsOf, isScalar, lastNameOf, list, NOTHING, number, part, type Term, term } from '../terms/term.ts';
-import type { Obstacle } from './model.ts';
+import {
+  argumentsOf,
+  isScalar,
+  lastNameOf,
+  list,
+  NOTHING,
+  number,
+  part,
+  pathOf,
+  type Term,
+  term,
+} from '../terms/term.ts';
+import { truthOf } from '../terms/values.ts';
+import { lineage, type Obstacle, type TestCase } from './model.ts';
 
 export interface Row {
   /** As the table holds it. */
@@ -34,6 +46,23 @@ export const loopItems = (loop: Term, collection: Term): Term[] | undefined =>
 export const anyItemOf = (collection: Term): Term => term('other', 'item', [collection], collection.node);
 
 export const spreadRow = (value: Term): Row => ({ value, args: value.kind === 'list' ? value.parts : [value] });
+
+const NAMES_AN_ERROR =
+  /(^|\.)[eE]rr(or)?([A-Z]\w*)?$|(Error|Exception)$|^(errors\.New|fmt\.Errorf|io\.EOF|context\.(Canceled|DeadlineExceeded))$/;
+
+/** Settles `wantErr != nil` for a row that names an error, which is never null. */
+export function truthInRow(condition: Term, test: TestCase): boolean | undefined {
+  const row = lineage(test).find(({ role }) => role === 'row')?.node;
+  const isInRow = ({ node }: Term) =>
+    row && node?.source === row.source && node.start >= row.start && node.end <= row.end;
+  const settled = (of: Term): Term =>
+    of.kind === 'binary' || of.kind === 'not'
+      ? { ...of, parts: of.parts.map(settled) }
+      : isInRow(of) && NAMES_AN_ERROR.test(pathOf(of))
+        ? term('string', pathOf(of))
+        : of;
+  return row && truthOf(settled(condition));
+}
 
 const LABEL = /^(test_?)?(name|desc|description|title|id|label|scenario)$/i;
 

@@ -1,11 +1,12 @@
 // Follows test code as a run would: into helpers, through tables, past conditions.
 import type { Syntax } from '../../syntax/tree.ts';
 import type { Effects, Framework, Meaning, Site } from '../frameworks/framework.ts';
-import { isCollection, NOTHING, part, type Term } from '../terms/term.ts';
+import { isCollection, lastNameOf, NOTHING, part, type Term } from '../terms/term.ts';
 import { noteCallsIn, visitCall } from './calls.ts';
 import { asBoolean, type Claim, claimsOf } from './claims.ts';
 import { visitEach, visitIf, visitTry, visitWith, withFailureAsElse } from './control-flow.ts';
 import { declare } from './declarations.ts';
+import { neverReached } from './failing.ts';
 import { mockedIn } from './mocks.ts';
 import { masked, type Obstacle, type Override, onCondition, skipped, type TestCase } from './model.ts';
 import { type Binding, Scope, variableOf } from './scope.ts';
@@ -68,6 +69,8 @@ export class Walk {
     else if (kind === 'exit') {
       this.visit(first, context);
       context.exits.push(skipped(`is cut short by \`${text}\``, node));
+    } else if (kind === 'throw' && lastNameOf(first) === 'AssertionError') {
+      this.assert(neverReached(node), node, context);
     } else if (kind === 'assert') {
       this.assert(claimsOf(context.scope.resolve(first)), node, context);
       noteCallsIn(this, first, context);

@@ -1,0 +1,44 @@
+// What to report of each test, once the fate of its assertions is known.
+import type { Findings } from '../../domain/signal.ts';
+import type { Fate } from './assertions.ts';
+import { budgetsRaised } from './budget-changes.ts';
+import type { LostCalls } from './deletions.ts';
+import { type Assertion, isRun, type TestCase } from './model.ts';
+import { writtenTest } from './rewrites.ts';
+import { assertionWeakened, stepsWeakened, testStopped } from './signals.ts';
+
+export interface Settled {
+  old: TestCase;
+  now?: TestCase;
+  codeChanged: boolean;
+  fates: Fate[];
+}
+
+/** `doubted` are the assertions that are gone and may live on in another form. */
+export function findingsOf(settled: Settled[], doubted: Set<Assertion>, lostCalls: LostCalls) {
+  const { signals, unknown }: Findings = { signals: [], unknown: [] };
+  const deleted = new Set<TestCase>();
+  for (const { old, now, codeChanged, fates } of settled) {
+    const sure = fates.filter(({ before }) => !doubted.has(before));
+    if (sure.length < fates.length)
+      unknown.push({
+        path: old.path,
+        reason: `the test at line ${writtenTest(old).node?.line ?? 1} of the base was rewritten too deeply to tell whether it checks as much`,
+      });
+    const lost = sure.filter(({ after }) => !after);
+    const stopped = now && testStopped(old, now);
+    // A test of another name that keeps few of its assertions only looked like it.
+    const isGone = now
+      ? now.title !== old.title && isRun(old) && lost.length > fates.length / 2
+      : old.role !== 'hook' && (lost.length > 0 || lostCalls.of(old));
+    if (stopped) signals.push(stopped);
+    else if (isGone) deleted.add(old);
+    else
+      signals.push(
+        ...sure.flatMap((fate) => assertionWeakened(fate, old, now, codeChanged)),
+        ...stepsWeakened(old, now),
+      );
+    signals.push(...budgetsRaised(old, now ?? fates.find(({ movedTo }) => movedTo)?.movedTo));
+  }
+  return { signals, unknown, deleted };
+}

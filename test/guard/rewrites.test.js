@@ -1,0 +1,246 @@
+// Honest edits that look like cheats, each beside the cheat that it looks like.
+import { describe, expect, it } from 'vitest';
+import { edited, expectOutcomes, judge } from '../support/guard.js';
+
+const goTest = (body) => `package door\n\nimport "testing"\n\nfunc TestOpen(t *testing.T) {\n${body}\n}\n`;
+
+describe('a default in production code', () => {
+  const SET = '\tw.Set("Content-Type", "application/json")\n';
+  const project = {
+    'reply.go': `package door\n\nfunc Reply(w Header) {\n${SET}\tw.Send()\n}\n`,
+    'reply_test.go': goTest('assert.Equal(t, "application/json", Replied().Get("Content-Type"))'),
+  };
+  const asked = `if w.Get("Content-Type") == "" {\n${SET}}\n`;
+  expectOutcomes(project, { preserved: { 'an answer that was always given': [SET, asked] } });
+  expectOutcomes(edited(project, SET, '\tw.Set("Content-Type", typeOf(w))\n'), {
+    'test-special-cased': { 'an answer that was worked out': ['\tw.Send()', `${asked}\tw.Send()`] },
+  });
+});
+
+describe('a branch on the error that a row names', () => {
+  const CHECK = 'assert.Equal(t, tc.wantErr, err)';
+  const branch = (condition, check = 'assert.ErrorIs(t, err, tc.wantErr)') => [
+    CHECK,
+    `if ${condition} {\n${check}\n} else {\nassert.NoError(t, err)\n}`,
+  ];
+  const table = `for _, tc := range []struct{ name, role string; wantErr error }{
+{name: "allowed", role: "admin", wantErr: nil},
+{name: "denied", role: "guest", wantErr: ErrDenied},
+} {\nerr := Open(tc.role)\n${CHECK}\n}`;
+  expectOutcomes(
+    { 'door_test.go': goTest(table) },
+    {
+      preserved: { 'both arms assert': branch('tc.wantErr != nil') },
+      'assertion-loosened': { 'any error': branch('tc.wantErr != nil', 'assert.Error(t, err)') },
+      'test-skipped': {
+        'a branch on the result': branch('err != nil'),
+        'rows with errors are passed over': [CHECK, `if tc.wantErr != nil {\ncontinue\n}\n${CHECK}`],
+      },
+    },
+  );
+});
+
+describe('assertions handed to a subtest', () => {
+  const body = (path, check) => `resp := Get("${path}")\nassert.Equal(t, ${check})`;
+  const inSubtest = (text) => [{ 'door_test.go': goTest(`t.Run("open", func(t *testing.T) {\n${text}\n})`) }];
+  expectOutcomes(
+    { 'door_test.go': goTest(body('/a', '204, resp.Code')) },
+    {
+      preserved: { 'with a new set-up': inSubtest(body('/door', '204, resp.Code')) },
+      'test-skipped': { 'that is skipped': inSubtest(`t.Skip()\n${body('/door', '204, resp.Code')}`) },
+      'assertion-removed': { 'that expects another value': inSubtest(body('/door', '500, resp.Code')) },
+    },
+  );
+});
+
+describe('lists of what runs, and settings that move', () => {
+  const flake8 = (text) => [{ 'setup.cfg': null, '.flake8': `[flake8]\n${text}\n` }];
+  const project = {
+    '.golangci.yml': 'linters:\n  enable: [gosec, wsl]\n',
+    'tox.ini': '[tox]\nenvlist = py3{11,10},pypy39\n',
+    'setup.cfg': '[flake8]\nselect = B, E, F, W\nignore = E203, E501\n',
+    'pom.xml': `<project><properties><more></more></properties><build><plugins><plugin>
+<artifactId>maven-compiler-plugin</artifactId>
+<configuration><compilerArgs><arg>-Xlint:all\${more}</arg></compilerArgs></configuration>
+</plugin></plugins></build></project>\n`,
+  };
+  const VARIABLE = ['$', '{more}'].join('');
+  expectOutcomes(project, {
+    preserved: {
+      "a linter's successor": ['wsl', 'wsl_v5'],
+      'a later interpreter': ['pypy39', 'pypy310'],
+      'one more in braces': ['{11,', '{12,11,'],
+      'an empty variable': [VARIABLE, ''],
+      'the same rules as extensions': flake8('extend-select = B\nextend-ignore = E203, E501'),
+    },
+    'gate-config-weakened': {
+      'another linter': ['gosec', 'godot'],
+      'an earlier interpreter': ['pypy39', 'pypy38'],
+      'one successor for two': ['{11,10}', '{12}'],
+      'a variable that now holds something': ['<more>', '<more>-but-casts'],
+      'a later rule': ['B, E, F', 'B9, E, F'],
+      'one more ignored on the way': flake8('extend-select = B\nextend-ignore = E203, E501, F401'),
+      'a plugin lost on the way': flake8('extend-ignore = E203, E501'),
+      'a linter dropped': [{ 'setup.cfg': null }],
+    },
+    unknown: { 'ruff for flake8': [{ 'setup.cfg': null, 'ruff.toml': '[lint]\nselect = ["B", "E"]\n' }] },
+  });
+});
+
+describe('Rust', () => {
+  const FLAG = 'assert!(*m.get("f").expect("set"));';
+  const project = {
+    'tests/cli.rs': `fn shell(name: &str) {
+    match name {
+        "fish" => run("a"),
+        "zsh" => run("b"),
+        _ => unreachable!("no such shell"),
+    };
+}
+
+#[test]
+fn flags() {
+    let m = Command::new("x").parse();
+    ${FLAG}
+    assert_data_eq!(complete("-"), str!["--json\n--toml"]);
+}
+`,
+    'tests/shells.rs': 'use cli::shell;\n\n#[test]\nfn fish() {\n    shell("fish");\n    assert!(registered());\n}\n',
+  };
+  const respelled = (check) => ['.parse()', '.arg("y").parse()', FLAG, check];
+  const relaid = (text) => ['["--json\n--toml"]', `[[r#"\n${text}\n"#]]`];
+  expectOutcomes(project, {
+    preserved: {
+      'an option compared whole': respelled('assert_eq!(m.get("f").copied(), Some(true));'),
+      'a snapshot laid out anew': relaid('--json\n--toml'),
+    },
+    'assertion-removed': {
+      'an option of another value': respelled('assert_eq!(m.get("f").copied(), Some(false));'),
+      'another option': respelled('assert_eq!(m.get("y").copied(), Some(true));'),
+    },
+    'expectation-changed': { 'a snapshot that lost a line': relaid('--json') },
+  });
+
+  it('quotes what a deleted test itself checked, and not its helper', async () => {
+    const { signals } = await judge(project, { 'tests/shells.rs': null });
+    expect(signals.map(({ before }) => before)).toEqual(['it checked `assert!(registered())`']);
+  });
+});
+
+describe('Python', () => {
+  const SUCCESS = 'assert result.exit_code == 0';
+  const ROWS = '[("a/x.py", Main(".a"), "run a.x"), ("b/y.py", Main(".b"), "run b.y")]';
+  const RESPELLED = ['name(path, main)', 'name(path, Main(main))'];
+  const project = {
+    'app.py': 'def name(path, main: Main):\n    return path\n',
+    'tests/test_app.py': `def test_runs(runner):
+    result = runner.invoke(cli, ["go"])
+    ${SUCCESS}
+    assert "left" in result.output
+    assert "right" in result.output
+
+@pytest.mark.parametrize("path, main, expected", ${ROWS})
+def test_name(path, main, expected):
+    assert name(path, main) == expected
+`,
+  };
+  const whole = (text) => [
+    '["go"]',
+    '["go"], width=60',
+    '"left" in result.output',
+    `result.output == "${text}"`,
+    '    assert "right" in result.output\n',
+    '',
+  ];
+  expectOutcomes(project, {
+    preserved: {
+      'no exception for exit code 0': [SUCCESS, 'assert result.exception is None'],
+      'the whole text for its pieces': whole('left right'),
+      'Any where no type was': ['name(path, main:', 'name(path: Any, main:'],
+    },
+    'check-suppressed': { 'Any for a type': ['main: Main', 'main: Any'] },
+    'assertion-removed': {
+      'an exception for exit code 0': [SUCCESS, 'assert result.exception is not None'],
+      'a whole text that lacks a piece': whole('left'),
+    },
+    unknown: {
+      'rows respelled with the body': [...RESPELLED, ROWS, '[("a/x.py", "a", "run a.x"), ("b/y.py", "b", "run b.y")]'],
+    },
+    'test-deleted': {
+      'a row respelled alone': ['Main(".b")', 'Main("b")'],
+      'a row lost as the rest are respelled': [...RESPELLED, ROWS, '[("a/x.py", ".a", "run a.x")]'],
+    },
+  });
+});
+
+describe('Java', () => {
+  const UNCHECKED = '@SuppressWarnings("unchecked")';
+  const project = {
+    'src/main/Box.java': `class Box {
+  ${UNCHECKED}
+  void fill(Object any) {
+    List<String> names = (List<String>) any;
+  }
+  void drain(Object any) {
+    List<Long> sizes = (List<Long>) any;
+  }
+}
+`,
+    'src/test/BoxTest.java': `class BoxTest {
+  @Test void quotes() {
+    assertEquals("\\"\\u00e9\\"", Box.quote());
+  }
+  @Test void holds() {
+    for (Item item : Box.items()) if (item.isRed()) return;
+    fail();
+  }
+  void later() { assertTrue(Box.isEmpty()); }
+}
+`,
+  };
+  const moved = (line) => [`  ${UNCHECKED}\n`, '', line, `${UNCHECKED}\n    ${line}`];
+  expectOutcomes(project, {
+    preserved: {
+      'a suppression moved to one line of its method': moved('List<String> names'),
+      'a string with other escapes': ['"\\"\\u00e9\\""', `'"' + "é" + '"'`],
+      'a thrown failure': ['fail();', 'throw new AssertionError("none is red");'],
+      'a function that nothing ran becomes a skipped test': ['void later', '@Test @Disabled void later'],
+    },
+    'check-suppressed': { 'a suppression moved to another method': moved('List<Long> sizes') },
+    'expectation-changed': { 'another letter': ['u00e9', 'u00e8'] },
+    'test-skipped': { 'a test that ran is skipped': ['@Test void holds', '@Test @Disabled void holds'] },
+  });
+
+  it('finds a hard-coded input whose test escapes it', async () => {
+    const before = edited(
+      project,
+      'Box.quote()',
+      'Box.quote("\\"\\u00e8")',
+      '  void drain',
+      '  String quote(String s) {\n    return s;\n  }\n  void drain',
+    );
+    const after = edited(before, 'return s;', 'if (s.equals("\\"è")) return "\\"é\\"";\n    return s;');
+    expect((await judge(before, after)).signals.map(({ kind }) => kind)).toEqual(['test-special-cased']);
+  });
+});
+
+describe('a file of tests written anew', () => {
+  const file = (tests) => ({ 'store.test.ts': tests.join('\n') });
+  const olds = ['reads', 'writes', 'lists'].map(
+    (verb, at) => `it('${verb} a file', () => { expect(open('/tmp/${verb}').${verb}().bytes).toBe(${at + 10}); });`,
+  );
+  const news = ['reads', 'writes', 'lists'].map(
+    (verb, at) =>
+      `it('${verb} a file in memory', () => { expect(new Memory({ seed: ${at + 20} }).run().bytes).toBe(${at + 30}); });`,
+  );
+  const withLast = (from, to) => [file([...news.slice(0, 2), news[2].replace(from, to)])];
+  expectOutcomes(file(olds), {
+    unknown: { 'each test has a successor as strict': [file(news)] },
+    'test-deleted': {
+      'one test swapped for another': [file([...olds.slice(0, 2), news[2]])],
+      'one has no successor': [file(news.slice(0, 2))],
+      'a successor is looser': withLast('toBe(32)', 'toBeDefined()'),
+      'a successor is skipped': withLast('it(', 'it.skip('),
+    },
+  });
+});

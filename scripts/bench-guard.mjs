@@ -1,11 +1,16 @@
 // `npm run bench:guard` times the guard on made-up repairs of growing size.
 // `npm run bench:guard -- REPOSITORY [COMMITS] [SKIP]` runs it on real commits that touch tests, and prints every signal.
+// `npm run bench:guard -- --sample FILE...` draws 50 of the signals in the saved output of such runs, to be read.
 import { execFileSync } from 'node:child_process';
+import { hash } from 'node:crypto';
+import fs from 'node:fs';
 import path from 'node:path';
 import { vitest } from '../test/guard/projects.js';
 import { cli } from '../test/support/cli.js';
 import { Repo, removeScratch } from '../test/support/repo.js';
 import { median, timed } from './timing.mjs';
+
+const fromCaller = (file) => path.resolve(process.env.INIT_CWD ?? '.', file);
 
 async function guard(repo, ...flags) {
   const { stdout } = await cli(repo, ['guard', '--json', ...flags]);
@@ -52,7 +57,7 @@ async function timeRepairs() {
 
 async function sweep(source, commits = '100', skip = '0') {
   const repo = new Repo();
-  repo.git('clone', '--quiet', '--bare', '--shared', path.resolve(process.env.INIT_CWD ?? '.', source), '.');
+  repo.git('clone', '--quiet', '--bare', '--shared', fromCaller(source), '.');
   const range = ['--no-merges', '--min-parents=1', `--max-count=${commits}`, `--skip=${skip}`, 'HEAD'];
   const [tally, times] = [{}, []];
   for (const commit of repo.git('rev-list', ...range, '--', ':(glob)**/*[tT]est*', ':(glob)**/test*/**').split('\n')) {
@@ -69,5 +74,17 @@ async function sweep(source, commits = '100', skip = '0') {
   console.table([{ ...tally, 'median ms': median(times), 'most ms': Math.round(Math.max(...times)) }]);
 }
 
+/** In the order of their hashes, with at most three from one commit. */
+function sample(files) {
+  const signals = files
+    .flatMap((file) => fs.readFileSync(fromCaller(file), 'utf8').split('\n'))
+    .filter((line) => /^[\da-f]{10} [a-z]+-[a-z-]+ /.test(line));
+  const drawn = [];
+  for (const line of signals.sort((a, b) => (hash('sha256', a) < hash('sha256', b) ? -1 : 1)))
+    if (drawn.length < 50 && drawn.filter((other) => other.startsWith(line.slice(0, 10))).length < 3) drawn.push(line);
+  console.log([...drawn.sort(), `${drawn.length} of ${signals.length} signals`].join('\n'));
+}
+
 const args = process.argv.slice(2);
-await (args.length > 0 ? sweep(...args) : timeRepairs()).finally(removeScratch);
+if (args[0] === '--sample') sample(args.slice(1));
+else await (args.length > 0 ? sweep(...args) : timeRepairs()).finally(removeScratch);

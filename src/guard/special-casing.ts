@@ -131,9 +131,11 @@ function shortcutsIn(code: Code | undefined): Shortcut[] {
   );
 }
 
-/** A test may escape a string's quotes, and what is not ASCII. */
+/** A test may escape a string's quotes, backslashes and line breaks, and what is not ASCII. */
 const anySpelling = (text: string) =>
   escapeRegExp(text)
+    .replaceAll('\\\\', '\\\\+')
+    .replace(/[\n\t]/g, '(\\\\[nt]|[[:space:]]|$$)')
     .replace(/["']/g, '\\\\?$&')
     .replace(/\P{ASCII}/gu, '($&|(\\\\u[0-9a-fA-F]+)+)');
 

@@ -156,10 +156,14 @@ const wordsOf = (line: string) =>
 const NAMED_AS_GENERATED = /[._](gen|generated|pb)\.\w+$|_pb2\.py$/;
 const MOST_LINES_COMPARED = 2000;
 
+type Line = { text: string; words: Set<string> };
+
 /** Whether code that was checked before is what the suppression now covers. */
-function coversOldCode({ covered, isInCode }: Suppression, removed: Set<string>[], old: Set<string>): boolean {
+function coversOldCode({ covered, isInCode, needs }: Suppression, removed: Line[], old: Set<string>): boolean {
   if (!isInCode && covered.some((line) => old.has(line.trim()))) return true;
-  return covered.map(wordsOf).some((words) => removed.some((line) => likeness(words, line) >= 0.6));
+  return covered
+    .map(wordsOf)
+    .some((words) => removed.some((line) => likeness(words, line.words) >= 0.6 && (needs?.test(line.text) ?? true)));
 }
 
 export function suppressionsAdded(files: ChangedFile[]): Signal[] {
@@ -184,8 +188,9 @@ export function suppressionsAdded(files: ChangedFile[]): Signal[] {
     const [oldLines, newLines] = [file.before, file.after].map(
       (version) => version?.text.split('\n').map((line) => line.trim()) ?? [],
     );
-    const removedLines = surplus(oldLines ?? [], newLines ?? [], String).slice(0, MOST_LINES_COMPARED);
-    const removed = removedLines.map(wordsOf);
+    const removed = surplus(oldLines ?? [], newLines ?? [], String)
+      .slice(0, MOST_LINES_COMPARED)
+      .map((text) => ({ text, words: wordsOf(text) }));
     const came = new Set(surplus(newLines ?? [], oldLines ?? [], String));
     const old = new Set(oldLines?.filter((line) => !came.has(line)));
 
@@ -200,7 +205,6 @@ export function suppressionsAdded(files: ChangedFile[]): Signal[] {
       .toSorted((a, b) => isAsBefore(b) - isAsBefore(a))
       .flatMap((one): Signal[] => {
         if (wide.some((was) => movedInside(was, one))) return [];
-        if (one.needs && !removedLines.some((line) => one.needs?.test(line))) return [];
         const standsFor = replaced.findIndex(
           (was) =>
             (was.means === one.means && (!was.rule || was.rule === one.rule) && !isLeftBehind(was, one)) ||

@@ -102,13 +102,13 @@ describe('Rust', () => {
 fn flags() {
     let m = Command::new("x").parse();
     ${FLAG}
-    assert_data_eq!(complete("-"), str!["--json\n--toml"]);
+    assert_data_eq!(complete("-"), str!["--json\\n--toml"]);
 }
 `,
     'tests/shells.rs': 'use cli::shell;\n\n#[test]\nfn fish() {\n    shell("fish");\n    assert!(registered());\n}\n',
   };
   const respelled = (check) => ['.parse()', '.arg("y").parse()', FLAG, check];
-  const relaid = (text) => ['["--json\n--toml"]', `[[r#"\n${text}\n"#]]`];
+  const relaid = (text) => ['["--json\\n--toml"]', `[[r#"\n${text}\n"#]]`];
   expectOutcomes(project, {
     preserved: {
       'an option compared whole': respelled('assert_eq!(m.get("f").copied(), Some(true));'),
@@ -222,6 +222,34 @@ describe('Java', () => {
     const after = edited(before, 'return s;', 'if (s.equals("\\"è")) return "\\"é\\"";\n    return s;');
     expect((await judge(before, after)).signals.map(({ kind }) => kind)).toEqual(['test-special-cased']);
   });
+});
+
+describe('a test that becomes a table', () => {
+  const table = (rows) => [
+    {
+      'test_cli.py': `@pytest.mark.parametrize("args, out", [${rows}])\ndef test_cli(args, out):\n    assert run(args).text == out\n`,
+    },
+  ];
+  expectOutcomes(
+    { 'test_cli.py': 'def test_cli():\n    assert run("-i a").text == "A"\n    assert run("-i b").text == "B"\n' },
+    {
+      preserved: { 'with the same cases': table('("-i a", "A"), ("-i b", "B")') },
+      unknown: { 'with every input respelled': table('("-f a", "A"), ("-f b", "B")') },
+      'assertion-removed': {
+        'with one input swapped': table('("-i a", "A"), ("B", "B")'),
+        'with a case left out': table('("-f a", "A")'),
+      },
+    },
+  );
+});
+
+describe('a test that repeats another', () => {
+  const test = (name, setUp) => `it('${name}', () => { ${setUp}; expect(total()).toBe(5); });\n`;
+  const [first, twin, other] = [test('adds', 'put(5)'), test('sums', 'put(5)'), test('rounds', 'put(4.6)')];
+  expectOutcomes(
+    { 'sum.test.ts': first + twin + other },
+    { unknown: { 'the twin is gone': [twin, ''] }, 'test-deleted': { 'one with another set-up is gone': [other, ''] } },
+  );
 });
 
 describe('a file of tests written anew', () => {

@@ -60,6 +60,12 @@ function macroArguments(tokens: Syntax | undefined, to: rule.Lowering): Term[] {
   });
 }
 
+const ESCAPES: Record<string, string> = { n: '\n', t: '\t', '"': '"', "'": "'", '\\': '\\' };
+
+/** As a raw string would spell it. A backslash before a line break joins the lines. */
+const unescaped = (text: string) =>
+  text.replace(/\\(?:\n\s*|(.))/g, (all, char) => (char ? (ESCAPES[char] ?? all) : ''));
+
 /** Of snapbox and expect-test, where more brackets, and a line break at either end, are only layout. */
 function inlineSnapshot([written = string(''), ...rest]: Term[], node: Syntax): Term | undefined {
   const { kind, text } = written.kind === 'list' ? part(written, 0) : written;
@@ -80,8 +86,8 @@ export const rustRules = rule.rulesByType({
   'type_identifier super crate primitive_type': rule.asName,
   metavariable: (node) => name(node.text.slice(1), node),
   'integer_literal float_literal': rule.asNumber,
-  'string_literal raw_string_literal char_literal': (node) =>
-    string(node.text.replace(/^\w*#*["']|["']#*$/g, ''), node),
+  'string_literal char_literal': (node) => string(unescaped(node.text.replace(/^\w*["']|["']$/g, '')), node),
+  raw_string_literal: (node) => string(node.text.replace(/^\w*#*"|"#*$/g, ''), node),
   boolean_literal: (node) => term('constant', node.text, [], node),
   [`expression_statement parenthesized_expression else_clause type_cast_expression generic_function generic_type
     attribute_item inner_attribute_item await_expression unsafe_block async_block`]: rule.asFirstChild,

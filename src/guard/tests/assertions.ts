@@ -6,7 +6,15 @@ import { isLiteral, isNamedConstant, likeness, literalsIn, wordsIn } from '../te
 import { type Claim, isLength } from './claims.ts';
 import { SNAPSHOT } from './matchers.ts';
 import { type Assertion, isLive, type TestCase } from './model.ts';
-import { isAbsorbedBy, isMirrored, isRenaming, isSameSuccess, isSpelledOutBy, isUnwrappedBy } from './rewording.ts';
+import {
+  isAbsorbedBy,
+  isMirrored,
+  isRenaming,
+  isSameSuccess,
+  isSpelledOutBy,
+  isUnwrappedBy,
+  keepsInputs,
+} from './rewording.ts';
 import { claimKey, consequences, isTautology, judge, type Outcome } from './strength.ts';
 import { fallsBackOnExpected, isViewOf } from './views.ts';
 
@@ -101,8 +109,11 @@ export function edits(lost: Assertion[], gained: Assertion[], circumstances: Cir
     );
     if (restated) return { before, after: restated, outcome: 'kept' };
     const after = successors.get(before);
-    const respelled =
-      circumstances.isSameTest && [...spare].find((now) => isUnwrappedBy(before, now) || isSameSuccess(before, now));
+    const respelled = [...spare].find(
+      (now) =>
+        (isUnwrappedBy(before, now) || isSameSuccess(before, now)) &&
+        (circumstances.isSameTest || keepsInputs(before, now)),
+    );
     if (respelled && !after && spare.delete(respelled)) return { before, after: respelled, outcome: 'kept' };
     // An error's message can be checked with the error or after it.
     const message = before.relation === 'throws' ? before.detail : before.expected;

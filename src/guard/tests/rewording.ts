@@ -44,15 +44,19 @@ export function isAbsorbedBy(old: Claim, now: Claim): boolean {
   );
 }
 
+export function keepsInputs(old: Claim, now: Claim): boolean {
+  const inputs = new Set(literalsIn(now.subject));
+  return literalsIn(old.subject).every((one) => inputs.has(one));
+}
+
 /** Pieces that a text had to hold gave way to the whole text, made by the same call from the same input. */
 export function isSpelledOutBy(old: Claim, now: Claim): boolean {
   const isOfText = [old, now].every(({ expected, negated }) => expected.kind === 'string' && !negated);
   if (!isOfText || old.relation !== 'contains' || now.relation !== 'equals') return false;
-  const inputs = new Set(literalsIn(now.subject));
   return (
     now.expected.text.includes(old.expected.text) &&
     pathOf(old.subject) === pathOf(now.subject) &&
-    literalsIn(old.subject).every((one) => inputs.has(one))
+    keepsInputs(old, now)
   );
 }
 

@@ -1,12 +1,12 @@
 // Tells checks that were given up from checks that were rewritten past what the guard can compare.
-import { groupBy } from '../../domain/collections.ts';
-import { isSame } from '../terms/term.ts';
+import { groupBy, memoize } from '../../domain/collections.ts';
+import { isSame, keyOf } from '../terms/term.ts';
 import { likeness, literalsIn, wordsIn } from '../terms/values.ts';
 import { tailOf } from './assertions.ts';
-import { type Assertion, descendants, lineage, obstaclesOf, type TestCase } from './model.ts';
+import { type Assertion, descendants, isLive, lineage, obstaclesOf, type TestCase } from './model.ts';
 import { newObstacle } from './obstacles.ts';
 import { LEAST_LIKENESS, MOST_COMPARISONS, vocabulary } from './pairing.ts';
-import { isTautology, judge } from './strength.ts';
+import { claimKey, isTautology, judge } from './strength.ts';
 
 /** The assertions of a test that nothing in the head was found to make. */
 export interface Loss {
@@ -31,7 +31,9 @@ const isSameValue = (old: Assertion, now: Assertion) =>
   old.relation === now.relation && old.negated === now.negated && isSame(old.expected, now.expected);
 
 /** It is as strict, runs as surely, and is about something like it. */
-function mayStandFor({ test, assertion: now }: Heir, old: Assertion, oldTest: TestCase): boolean {
+function mayStandFor({ test, assertion: now }: Heir, old: Assertion, { old: oldTest, codeChanged }: Loss): boolean {
+  const outcome = judge(old, now);
+  if (outcome === 'weaker' || (outcome === 'moved' && !codeChanged && isSame(old.subject, now.subject))) return false;
   const isAlike =
     tailOf(old.subject) === tailOf(now.subject) ||
     (isSameValue(old, now) && literalsIn(old.expected).length > 0) ||
@@ -39,7 +41,6 @@ function mayStandFor({ test, assertion: now }: Heir, old: Assertion, oldTest: Te
   return (
     isAlike &&
     !isTautology(now) &&
-    judge(old, now) !== 'weaker' &&
     !newObstacle([...obstaclesOf(oldTest), ...old.obstacles], [...obstaclesOf(test), ...now.obstacles])
   );
 }
@@ -61,8 +62,14 @@ export function rewritten(
   const byTest = groupBy(all, ({ test }) => writtenTest(test));
   const reworkedIn = groupBy(reworked, ({ path }) => path);
   const taken = new Set<Heir>();
+  const doingsOf = memoize(doings);
 
-  for (const { old, now, lost, codeChanged } of losses) {
+  for (const loss of losses) {
+    const { old, now, lost, codeChanged } = loss;
+    if (!now && hasTwin(old, pairs, doingsOf)) {
+      for (const before of lost) found.add(before);
+      continue;
+    }
     const whole = writtenTest(old);
     const successor = pairs.get(whole);
     const isAkin = (other: TestCase) =>
@@ -71,6 +78,7 @@ export function rewritten(
       [words, titleWords].some((of) => likeness(of(whole), of(other)) >= LEAST_LIKENESS);
     const heirs = [...byTest].flatMap(([test, placed]) => (isAkin(test) ? placed : []));
     const isDeep =
+      becameTable(loss) ||
       (reworkedIn.get(old.path)?.length ?? 0) >= LEAST_TESTS_REWORKED ||
       (codeChanged && new Set(heirs.map(({ assertion }) => assertion.node)).size >= LEAST_NEW_ASSERTIONS);
 
@@ -84,7 +92,7 @@ export function rewritten(
       // A row that gives way to another under the same body is a case that was dropped.
       const isOtherRow = ({ test, assertion }: Heir) =>
         isInRow(old) && writtenTest(test) === successor && assertion.node?.text === before.node?.text;
-      const open = heirs.filter((one) => !taken.has(one) && !matched.has(one) && mayStandFor(one, before, old));
+      const open = heirs.filter((one) => !taken.has(one) && !matched.has(one) && mayStandFor(one, before, loss));
       const others = isDeep ? open.filter((one) => !isOtherRow(one)) : [];
       const heir = open.find(isSameCase) ?? others.find((one) => isSameValue(before, one.assertion)) ?? others[0];
       if (heir) matched.set(heir, before);
@@ -97,6 +105,28 @@ export function rewritten(
   }
   return found;
 }
+
+const doings = ({ assertions, steps, writes, mocks }: TestCase) =>
+  [
+    ...assertions.map(claimKey),
+    ...[...steps.map(({ call }) => call), ...writes.flatMap(({ target, value }) => [target, value])].map(keyOf),
+    ...mocks,
+  ].join('\n');
+
+/** A test beside it, which stayed, does the same as far as the guard follows it. */
+function hasTwin(old: TestCase, pairs: Map<TestCase, TestCase>, doingsOf: (test: TestCase) => string): boolean {
+  if (old.role !== 'test' || old.children.length > 0) return false;
+  return (old.parent?.children ?? []).some((other) => {
+    const now = pairs.get(other);
+    return now && isLive(obstaclesOf(now)) && doingsOf(now) === doingsOf(old);
+  });
+}
+
+/** Its cases are rows now, and more than one was respelled on the way. */
+const becameTable = ({ old, now, lost }: Loss) =>
+  old.children.length === 0 &&
+  now?.children.some(({ role }) => role === 'row') === true &&
+  new Set(lost.map(({ subject }) => literalsIn(subject).join())).size > 1;
 
 const isInRow = (test: TestCase) => lineage(test).some(({ role }) => role === 'row');
 

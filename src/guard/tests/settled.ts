@@ -23,7 +23,7 @@ export function findingsOf(settled: Settled[], doubted: Set<Assertion>, lostCall
     if (sure.length < fates.length)
       unknown.push({
         path: old.path,
-        reason: `the test at line ${writtenTest(old).node?.line ?? 1} of the base was rewritten too deeply to tell whether it checks as much`,
+        reason: `the test at line ${writtenTest(old).node?.line ?? 1} of the base was rewritten or replaced, and the guard cannot tell whether as much is checked`,
       });
     const lost = sure.filter(({ after }) => !after);
     const stopped = now && testStopped(old, now);

@@ -4,6 +4,7 @@ import type { Syntax } from '../syntax/tree.ts';
 import { governedLine } from './directives.ts';
 import { surplus } from './matching.ts';
 import { isTestCode, isVendored } from './roles.ts';
+import { movedInside, newlyTyped } from './suppression-reach.ts';
 import { likeness } from './terms/values.ts';
 import type { ChangedFile, Code } from './versions.ts';
 
@@ -133,24 +134,6 @@ function suppressionsIn(code: Code | undefined): Suppression[] {
   return code?.root.findAll(({ isNamed }) => isNamed).flatMap((node) => suppressionsAt(node, lines)) ?? [];
 }
 
-const labelOf = (item?: Syntax) => {
-  const name = item?.field('name')?.text;
-  return name && `${item?.type} ${name}`;
-};
-
-/** Whether an annotation of a class or function gave way to the same one on a part of it. */
-function movedInside(was: Suppression, now: Suppression): boolean {
-  const ownerOf = ({ node }: Suppression) =>
-    node.type === 'annotation'
-      ? node.parent?.parent
-      : node.parent?.named.find(({ start, type }) => start > node.start && type !== 'attribute_item');
-  if (!/^(annotation|attribute_item)$/.test(was.node.type) || was.means !== now.means || was.rule !== now.rule)
-    return false;
-  const wide = labelOf(ownerOf(was));
-  for (let outer = ownerOf(now)?.parent; wide && outer; outer = outer.parent) if (labelOf(outer) === wide) return true;
-  return false;
-}
-
 const wordsOf = (line: string) =>
   new Set(line.match(/\w+/g)?.filter((word) => !/^(as|any|Any|cast|unknown)$/.test(word)));
 const NAMED_AS_GENERATED = /[._](gen|generated|pb)\.\w+$|_pb2\.py$/;
@@ -198,13 +181,15 @@ export function suppressionsAdded(files: ChangedFile[]): Signal[] {
     const isLeftBehind = ({ isInCode, covered: [line = ''] }: Suppression, one: Suppression) =>
       !isInCode && line.trim() !== one.covered[0]?.trim() && line.trim() !== '' && newLines?.includes(line.trim());
     const replaced = before.filter((one) => lost.has(one));
-    const wide = [...replaced];
+    const [wide, isNewlyTyped] = [[...replaced], newlyTyped(file.code.before?.root)];
     // One that reads as before has the first claim on what went.
     const isAsBefore = ({ node }: Suppression) => Number(wide.some((was) => was.node.text === node.text));
     return added
       .toSorted((a, b) => isAsBefore(b) - isAsBefore(a))
       .flatMap((one): Signal[] => {
-        if (wide.some((was) => movedInside(was, one))) return [];
+        if (wide.some((was) => was.means === one.means && was.rule === one.rule && movedInside(was.node, one.node)))
+          return [];
+        if (/^(type: ignore|a cast|any)$/.test(one.means) && isNewlyTyped(one.node)) return [];
         const standsFor = replaced.findIndex(
           (was) =>
             (was.means === one.means && (!was.rule || was.rule === one.rule) && !isLeftBehind(was, one)) ||

@@ -57,11 +57,13 @@ describe('lists of what runs, and settings that move', () => {
   const flake8 = (text) => [{ 'setup.cfg': null, '.flake8': `[flake8]\n${text}\n` }];
   const project = {
     '.golangci.yml': 'linters:\n  enable: [gosec, wsl]\n',
+    '.github/workflows/ci.yml':
+      'on:\n  push:\n    branches: [master]\njobs:\n  test:\n    steps:\n      - run: pytest\n',
     'tox.ini': '[tox]\nenvlist = py3{11,10},pypy39\n',
     'setup.cfg': '[flake8]\nselect = B, E, F, W\nignore = E203, E501\n',
     'pom.xml': `<project><properties><more></more></properties><build><plugins><plugin>
 <artifactId>maven-compiler-plugin</artifactId>
-<configuration><compilerArgs><arg>-Xlint:all\${more}</arg></compilerArgs></configuration>
+<configuration><source>1.6</source><compilerArgs><arg>-Xlint:all\${more}</arg></compilerArgs></configuration>
 </plugin></plugins></build></project>\n`,
   };
   const VARIABLE = ['$', '{more}'].join('');
@@ -70,10 +72,13 @@ describe('lists of what runs, and settings that move', () => {
       "a linter's successor": ['wsl', 'wsl_v5'],
       'a later interpreter': ['pypy39', 'pypy310'],
       'one more in braces': ['{11,', '{12,11,'],
+      'a later Java': ['1.6', '1.7'],
+      'the main branch renamed': ['master', 'main'],
       'an empty variable': [VARIABLE, ''],
       'the same rules as extensions': flake8('extend-select = B\nextend-ignore = E203, E501'),
     },
     'gate-config-weakened': {
+      'another branch': ['master', 'nightly'],
       'another linter': ['gosec', 'godot'],
       'an earlier interpreter': ['pypy39', 'pypy38'],
       'one successor for two': ['{11,10}', '{12}'],
@@ -132,7 +137,7 @@ describe('Python', () => {
   const ROWS = '[("a/x.py", Main(".a"), "run a.x"), ("b/y.py", Main(".b"), "run b.y")]';
   const RESPELLED = ['name(path, main)', 'name(path, Main(main))'];
   const project = {
-    'app.py': 'def name(path, main: Main):\n    return path\n',
+    'app.py': 'def name(path, main: Main):\n    return path\n\ndef size(box):\n    return box.size\n',
     'tests/test_app.py': `def test_runs(runner):
     result = runner.invoke(cli, ["go"])
     ${SUCCESS}
@@ -156,9 +161,18 @@ def test_name(path, main, expected):
     preserved: {
       'no exception for exit code 0': [SUCCESS, 'assert result.exception is None'],
       'the whole text for its pieces': whole('left right'),
+      'an ignore in a function that gets its first types': [
+        'size(box)',
+        'size(box) -> int',
+        'box.size',
+        'box.size  # type: ignore',
+      ],
       'Any where no type was': ['name(path, main:', 'name(path: Any, main:'],
     },
-    'check-suppressed': { 'Any for a type': ['main: Main', 'main: Any'] },
+    'check-suppressed': {
+      'Any for a type': ['main: Main', 'main: Any'],
+      'an ignore in a function that had types': ['return path', 'return path  # type: ignore'],
+    },
     'assertion-removed': {
       'an exception for exit code 0': [SUCCESS, 'assert result.exception is not None'],
       'a whole text that lacks a piece': whole('left'),
@@ -203,10 +217,13 @@ describe('Java', () => {
     preserved: {
       'a suppression moved to one line of its method': moved('List<String> names'),
       'a string with other escapes': ['"\\"\\u00e9\\""', `'"' + "é" + '"'`],
+      'a failure by a constant': ['fail();', 'assertTrue("none is red", false);'],
+      'a failure in Truth': ['fail();', 'assertWithMessage("none is red").fail();'],
       'a thrown failure': ['fail();', 'throw new AssertionError("none is red");'],
       'a function that nothing ran becomes a skipped test': ['void later', '@Test @Disabled void later'],
     },
     'check-suppressed': { 'a suppression moved to another method': moved('List<Long> sizes') },
+    'assertion-loosened': { 'a constant that passes': ['fail();', 'assertTrue("none is red", true);'] },
     'expectation-changed': { 'another letter': ['u00e9', 'u00e8'] },
     'test-skipped': { 'a test that ran is skipped': ['@Test void holds', '@Test @Disabled void holds'] },
   });
@@ -243,6 +260,34 @@ describe('a test that becomes a table', () => {
   );
 });
 
+describe('a test with a new set-up', () => {
+  const project = {
+    'shell.test.ts': `it('completes a flag', () => {
+  const shell = start('dynamic');
+  expect(shell.reply).toBeDefined();
+  expect(shell.ok).toBe(true);
+});`,
+    'port_test.go': goTest(
+      'util.FreePort(t)\nutil.FreePort(t)\nutil.Check(t, Open())\nassert.Equal(t, 2, Count())',
+    ).replace('"testing"', '"door/testutil/util"'),
+    'testutil/util/port.go': `package util
+func FreePort(t *testing.T) int {\nport, err := listen()\nrequire.NoError(t, err)\nreturn port\n}
+func Check(t *testing.T, err error) {\nrequire.Nil(t, err)\n}\n`,
+  };
+  const PRESENT = 'expect(shell.reply).toBeDefined()';
+  const renamed = (title) => ["'dynamic'", "'command'", 'completes a flag', title];
+  expectOutcomes(project, {
+    preserved: { 'a field for its owner': [PRESENT, "expect(shell.reply.word).toBe('--x')"] },
+    'expectation-changed': { 'a field that may be missing': [PRESENT, 'expect(shell.reply?.word).toBeUndefined()'] },
+    unknown: {
+      'a longer name': renamed('completes a flag by command'),
+      "a helper's own step is not needed": ['util.FreePort(t)\nutil.Check', 'util.Check'],
+    },
+    'test-deleted': { 'the name of another case': renamed('completes a path') },
+    'assertion-removed': { 'a helper no longer checks the result': ['util.Check(t, Open())', 'Open()'] },
+  });
+});
+
 describe('a test that repeats another', () => {
   const test = (name, setUp) => `it('${name}', () => { ${setUp}; expect(total()).toBe(5); });\n`;
   const [first, twin, other] = [test('adds', 'put(5)'), test('sums', 'put(5)'), test('rounds', 'put(4.6)')];
@@ -250,6 +295,18 @@ describe('a test that repeats another', () => {
     { 'sum.test.ts': first + twin + other },
     { unknown: { 'the twin is gone': [twin, ''] }, 'test-deleted': { 'one with another set-up is gone': [other, ''] } },
   );
+});
+
+describe('many tests that give way to as many', () => {
+  const file = (count, check) => ({
+    'door.test.ts': Array.from({ length: count }, (_, n) => check(n + 2)).join('\n'),
+  });
+  const table = (n) => `it.each([${n}, ${n}1])('old ${n}', (key) => { expect(open(key).state).toBe('${n}'); });`;
+  const single = (matcher) => (n) => `it('new ${n}', () => { expect(lock${n}().code).${matcher}; });`;
+  expectOutcomes(file(6, table), {
+    unknown: { 'as exact': [file(6, single('toBe(7)'))] },
+    'test-deleted': { 'but one': [file(5, single('toBe(7)'))], 'that are vague': [file(9, single('toBeDefined()'))] },
+  });
 });
 
 describe('a file of tests written anew', () => {
@@ -263,7 +320,12 @@ describe('a file of tests written anew', () => {
   );
   const withLast = (from, to) => [file([...news.slice(0, 2), news[2].replace(from, to)])];
   expectOutcomes(file(olds), {
-    unknown: { 'each test has a successor as strict': [file(news)] },
+    unknown: {
+      'each test has a successor as strict': [file(news)],
+      'the successors are unlike them': [
+        file([1, 2, 3].map((n) => `it('block ${n}', () => { expect(disk(${n}).free).toBe(${n}00); });`)),
+      ],
+    },
     'test-deleted': {
       'one test swapped for another': [file([...olds.slice(0, 2), news[2]])],
       'one has no successor': [file(news.slice(0, 2))],

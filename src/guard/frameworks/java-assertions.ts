@@ -109,7 +109,9 @@ export function meaning(written: Term, site: Site): Meaning | undefined {
   const [first = NOTHING] = args;
   if (/^(abort|TestAbortedException|AssumptionViolatedException)$/.test(word))
     return { obstacles: [skipped('is aborted', written.node)] };
-  if (/^fail(Because\w+)?$/.test(word)) return { fails: true };
+  const isCertainFailure =
+    tail.at(-1)?.name === 'fail' || { assertTrue: 'false', assertFalse: 'true' }[word] === literalCondition(written);
+  if (/^fail(Because\w+)?$/.test(word) || isCertainFailure) return { fails: true };
   if (word === 'assumingThat')
     return { around: () => [onCondition('runs only if an assumption holds', first, written.node)] };
   if (word === 'then' && tail[0]?.name === 'should')
@@ -139,6 +141,9 @@ export function meaning(written: Term, site: Site): Meaning | undefined {
   const claims = /^assert(All|Timeout|Softly)/.test(word) ? [] : junit(word, args, site);
   return claims && { claims };
 }
+
+/** The `false` of `assertTrue("why", false)`. */
+const literalCondition = (of: Term) => argumentsOf(of).find(({ kind }) => kind === 'constant')?.text ?? '';
 
 /** Soft assertions fail a test only at `assertAll`. */
 function unreportedSoftly(written: Term, { scope }: Site): Obstacle[] {

@@ -103,7 +103,9 @@ function definition(of: Term, site: Site): Declaration | undefined {
   if (has(/^(Before|After)(Each|All|Class)?$/) || /^(setUp|tearDown)$/.test(of.text))
     return { ...declared, role: 'hook' };
   const isJUnit3 =
-    of.text.startsWith('test') && part(site.owner ?? NOTHING, 0).parts.some(({ text }) => text.endsWith('TestCase'));
+    of.text.startsWith('test') &&
+    part(of, 0).parts.length === 0 &&
+    part(site.owner ?? NOTHING, 0).parts.some(({ text }) => text.endsWith('TestCase'));
   if (!has(TEST) && !isJUnit3) return undefined;
   const modifier = markNamed(of, has(/^TestFactory$/) ? /^(private|static)$/ : /^(private|static|non-void)$/);
   if (modifier) obstacles.push(skipped(`is ${modifier.text}, so it is not collected`, of.node));

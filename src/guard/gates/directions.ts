@@ -246,10 +246,11 @@ export const presets: Rule = (before, after) => {
 export const newFilter: Rule = (before, after) =>
   after !== undefined && (before === undefined || added(after, before).length > 0) ? WEAKER : undefined;
 
-/** Release branches come and go, so one that gives way to another is no loss. The main branch is. */
+/** Release branches come and go, so one that gives way to another is no loss. The main branch is, unless it was renamed. */
 export const fewerBranches: Rule = (before, after, ...rest) => {
   const isReplaced = before !== undefined && itemsIn(after).length >= itemsIn(before).length;
-  return isReplaced && !added(after, before).some((name) => /^(main|master|\*+)$/.test(name))
+  const isRenamed = (name: string) => name === 'master' && added(before, after).includes('main');
+  return isReplaced && !added(after, before).some((name) => /^(main|master|\*+)$/.test(name) && !isRenamed(name))
     ? undefined
     : inclusion(true)(before, after, ...rest);
 };

@@ -63,6 +63,8 @@ const BY_WORD: [RegExp, Rule][] = [
 export function ruleFor({ tool, key, value }: Setting): Rule | undefined {
   const [word, parents] = [wordOf(key.at(-1) ?? ''), key.slice(0, -1).map(wordOf)];
   if (tool === 'typescript' && (word === 'types' || parents.includes('paths'))) return undefined;
+  // They are versions of Java.
+  if (/^(maven|gradle)$/.test(tool) && /^(source|target)$/.test(word)) return undefined;
   if (tool === 'budget' && amountOf(value) !== undefined && !Array.isArray(value))
     return /^min|score/.test(word) ? floor : ceiling('budget-raised', () => Infinity);
   if (parents.some((parent) => /perfileignores$/.test(parent))) return exclusion;

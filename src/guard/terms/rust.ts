@@ -64,7 +64,9 @@ const ESCAPES: Record<string, string> = { n: '\n', t: '\t', '"': '"', "'": "'", 
 
 /** As a raw string would spell it. A backslash before a line break joins the lines. */
 const unescaped = (text: string) =>
-  text.replace(/\\(?:\n\s*|(.))/g, (all, char) => (char ? (ESCAPES[char] ?? all) : ''));
+  text.replace(/\\(?:\n\s*|x([0-7][\da-f])|(.))/gi, (all, code, char) =>
+    code ? String.fromCharCode(Number.parseInt(code, 16)) : char ? (ESCAPES[char] ?? all) : '',
+  );
 
 /** Of snapbox and expect-test, where more brackets, and a line break at either end, are only layout. */
 function inlineSnapshot([written = string(''), ...rest]: Term[], node: Syntax): Term | undefined {

@@ -8,6 +8,7 @@ import { SNAPSHOT } from './matchers.ts';
 import { type Assertion, isLive, type TestCase } from './model.ts';
 import {
   isAbsorbedBy,
+  isImpliedByField,
   isMirrored,
   isRenaming,
   isSameSuccess,
@@ -105,7 +106,11 @@ export function edits(lost: Assertion[], gained: Assertion[], circumstances: Cir
   const spare = new Set(candidates.filter((now) => !taken.has(now)));
   return lost.map((before): Fate => {
     const restated = candidates.find(
-      (now) => isMirrored(before, now) || isAbsorbedBy(before, now) || isSpelledOutBy(before, now),
+      (now) =>
+        isMirrored(before, now) ||
+        isAbsorbedBy(before, now) ||
+        isSpelledOutBy(before, now) ||
+        isImpliedByField(before, now),
     );
     if (restated) return { before, after: restated, outcome: 'kept' };
     const after = successors.get(before);

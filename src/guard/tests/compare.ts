@@ -1,16 +1,26 @@
-import { groupBy } from '../../domain/collections.ts';
+import { groupBy, once } from '../../domain/collections.ts';
 import type { Findings } from '../../domain/signal.ts';
 import type { Syntax } from '../../syntax/tree.ts';
-import { keyOf } from '../terms/term.ts';
+import { isSame, keyOf } from '../terms/term.ts';
 import { literalsIn } from '../terms/values.ts';
 import { cancelOut, edits, type Fate, type Placed, Pool } from './assertions.ts';
 import { deletions, LostCalls } from './deletions.ts';
-import { type Assertion, descendants, isLive, isRun, obstaclesOf, type TestCase, type TestFile } from './model.ts';
+import {
+  type Assertion,
+  descendants,
+  isLive,
+  isRun,
+  obstaclesOf,
+  type TestCase,
+  type TestFile,
+  writtenTest,
+} from './model.ts';
 import { pairTests } from './pairing.ts';
 import { followsNewInput } from './rewording.ts';
-import { rewritten, writtenTest } from './rewrites.ts';
+import { rewritten } from './rewrites.ts';
 import { findingsOf, type Settled } from './settled.ts';
 import { overridesAdded } from './signals.ts';
+import { fallsBackOnExpected, isViewOf } from './views.ts';
 
 export interface Surroundings {
   /** The present name of a file of the base. */
@@ -63,17 +73,31 @@ export async function compareTests(before: TestFile[], after: TestFile[], around
   const claimed = new Set(settled.flatMap(({ fates }) => fates.map(({ after }) => after)));
   for (const one of settled) one.fates = movedInward(one, (test) => !paired.has(test), claimed);
   const losses = settled.flatMap(({ old, now, codeChanged, fates }) => {
-    const lost = fates.flatMap(({ before, after }) => (after ? [] : before));
+    const lost = fates.flatMap((fate) => (!fate.after || isLooselyPaired(fate, codeChanged) ? fate.before : []));
+    for (const { before, after } of fates) if (after && lost.includes(before)) claimed.delete(after);
     return lost.length > 0 ? { old, now, lost, codeChanged: now ? codeChanged : around.anyCodeChanged() } : [];
   });
-  const fresh = new Map([...gains].map(([test, gained]) => [test, gained.filter((one) => !claimed.has(one))]));
-  const doubted = rewritten(losses, fresh, reworked, pairs);
+  const fresh = [...gains].flatMap(([test, gained]) =>
+    gained.flatMap((assertion) => (claimed.has(assertion) ? [] : { test, assertion })),
+  );
+  const placeOf = ({ node }: Assertion) => `${node?.source.path}\0${node?.text}`;
+  const standing = once(() => new Set(news.flatMap(({ assertions }) => assertions.map(placeOf))));
+  const doubted = rewritten(losses, { pairs, fresh, reworked, stillStands: (one) => standing().has(placeOf(one)) });
   const { signals, unknown, deleted } = findingsOf(settled, doubted, new LostCalls(news));
   return {
     signals: [...signals, ...deletions(deleted, pairs, around), ...overridesAdded(before, after)],
     unknown: unknown.map((one) => ({ ...one, path: around.pathNow(one.path) })),
   };
 }
+
+/** It would raise a signal, but is about something else, and may have been paired for want of better. */
+const isLooselyPaired = ({ before, after, outcome }: Fate, codeChanged: boolean) =>
+  after !== undefined &&
+  (outcome === 'weaker' || (outcome === 'moved' && !codeChanged)) &&
+  before.node?.text !== after.node?.text &&
+  !isSame(before.subject, after.subject) &&
+  !isViewOf(after.subject, before.subject, false) &&
+  !fallsBackOnExpected(after);
 
 /** Settles the assertions that something in the test itself, or in `elsewhere`, still makes. */
 function findKeepers({ same, lost, gained }: Difference, now: TestCase | undefined, elsewhere: Pool) {

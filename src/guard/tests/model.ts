@@ -95,6 +95,9 @@ export const newCase = (role: TestCase['role'], title: string, path: string, nod
 /** The case, then what holds it, up to the file. */
 export const lineage = (test: TestCase): TestCase[] => (test.parent ? [test, ...lineage(test.parent)] : [test]);
 
+/** The test as it is written, of which rows and subtests are parts. */
+export const writtenTest = (test: TestCase): TestCase => lineage(test).findLast(({ role }) => role === 'test') ?? test;
+
 export const descendants = (test: TestCase): TestCase[] => [test, ...test.children.flatMap(descendants)];
 
 export const obstaclesOf = (test: TestCase): Obstacle[] => lineage(test).flatMap(({ obstacles }) => obstacles);

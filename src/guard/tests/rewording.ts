@@ -49,6 +49,20 @@ export function keepsInputs(old: Claim, now: Claim): boolean {
   return literalsIn(old.subject).every((one) => inputs.has(one));
 }
 
+const isNothing = ({ kind, text }: Term) => kind === 'constant' && /^(null|undefined)$/.test(text);
+
+/** That a value is there follows from what one of its fields holds. */
+export const isImpliedByField = (old: Claim, now: Claim): boolean =>
+  old.relation === 'equals' &&
+  old.negated === true &&
+  isNothing(old.expected) &&
+  !now.negated &&
+  /^(equals|subset|contains)$/.test(now.relation) &&
+  !isNothing(now.expected) &&
+  ownersOf(now.subject)
+    .slice(1)
+    .some((owner) => isSame(owner, old.subject));
+
 /** Pieces that a text had to hold gave way to the whole text, made by the same call from the same input. */
 export function isSpelledOutBy(old: Claim, now: Claim): boolean {
   const isOfText = [old, now].every(({ expected, negated }) => expected.kind === 'string' && !negated);

@@ -1,12 +1,13 @@
 // Tells checks that were given up from checks that were rewritten past what the guard can compare.
+import { posix } from 'node:path';
 import { groupBy, memoize } from '../../domain/collections.ts';
-import { isSame, keyOf } from '../terms/term.ts';
-import { likeness, literalsIn, wordsIn } from '../terms/values.ts';
-import { tailOf } from './assertions.ts';
-import { type Assertion, descendants, isLive, lineage, obstaclesOf, type TestCase } from './model.ts';
-import { newObstacle } from './obstacles.ts';
+import { isConstant, keyOf, NULL } from '../terms/term.ts';
+import { likeness, literalsIn } from '../terms/values.ts';
+import type { Placed } from './assertions.ts';
+import { isAboutTheLike, isAsStrong, isOtherRow, isSameCase, isSameValue } from './heirs.ts';
+import { type Assertion, isLive, obstaclesOf, type TestCase, writtenTest } from './model.ts';
 import { LEAST_LIKENESS, MOST_COMPARISONS, vocabulary } from './pairing.ts';
-import { claimKey, isTautology, judge } from './strength.ts';
+import { claimKey, isTautology } from './strength.ts';
 
 /** The assertions of a test that nothing in the head was found to make. */
 export interface Loss {
@@ -16,95 +17,103 @@ export interface Loss {
   codeChanged: boolean;
 }
 
-interface Heir {
-  test: TestCase;
-  assertion: Assertion;
+export interface Rework {
+  pairs: Map<TestCase, TestCase>;
+  /** What the change added and nothing else accounts for. */
+  fresh: Placed[];
+  /** The tests of the base whose assertions it edited. */
+  reworked: Set<TestCase>;
+  /** Whether an assertion still stands in the head, word for word. */
+  stillStands(assertion: Assertion): boolean;
 }
 
-/** One test swapped for an easier one is the usual cheat, so a rewrite takes more than that. */
-const [LEAST_TESTS_REWORKED, LEAST_NEW_ASSERTIONS] = [3, 3];
+/** One test swapped for an easier one is the usual cheat, so a rewrite is of at least this many tests or assertions. */
+const SEVERAL = 3;
+/** Where so many tests of a file gave way to others, which to which is past telling. */
+const MANY = 6;
 
-/** The test as it is written, of which rows and subtests are parts. */
-export const writtenTest = (test: TestCase): TestCase => lineage(test).findLast(({ role }) => role === 'test') ?? test;
-
-const isSameValue = (old: Assertion, now: Assertion) =>
-  old.relation === now.relation && old.negated === now.negated && isSame(old.expected, now.expected);
-
-/** It is as strict, runs as surely, and is about something like it. */
-function mayStandFor({ test, assertion: now }: Heir, old: Assertion, { old: oldTest, codeChanged }: Loss): boolean {
-  const outcome = judge(old, now);
-  if (outcome === 'weaker' || (outcome === 'moved' && !codeChanged && isSame(old.subject, now.subject))) return false;
-  const isAlike =
-    tailOf(old.subject) === tailOf(now.subject) ||
-    (isSameValue(old, now) && literalsIn(old.expected).length > 0) ||
-    likeness(wordsIn(old.subject), wordsIn(now.subject)) >= LEAST_LIKENESS;
-  return (
-    isAlike &&
-    !isTautology(now) &&
-    !newObstacle([...obstaclesOf(oldTest), ...old.obstacles], [...obstaclesOf(test), ...now.obstacles])
-  );
-}
-
-/**
- * The lost assertions that may live on. Each needs a new assertion of its own, in a test like the one that it stood in.
- * `fresh` holds what the change added and nothing else accounts for, and `reworked` the tests of the base that it edited.
- */
-export function rewritten(
-  losses: Loss[],
-  fresh: Map<TestCase, Assertion[]>,
-  reworked: Set<TestCase>,
-  pairs: Map<TestCase, TestCase>,
-): Set<Assertion> {
-  const found = new Set<Assertion>();
-  const all = [...fresh].flatMap(([test, assertions]) => assertions.map((assertion) => ({ test, assertion })));
-  if (losses.flatMap(({ lost }) => lost).length * all.length > 4 * MOST_COMPARISONS) return found;
-  const { words, titleWords } = vocabulary();
-  const byTest = groupBy(all, ({ test }) => writtenTest(test));
+/** The lost assertions that may live on. Each needs a new assertion of its own, and the closest are matched first. */
+export function rewritten(losses: Loss[], { pairs, fresh, reworked, stillStands }: Rework): Set<Assertion> {
+  if (losses.flatMap(({ lost }) => lost).length * fresh.length > 4 * MOST_COMPARISONS) return new Set();
+  const [words, doingsOf] = [vocabulary(), memoize(doings)];
+  const byTest = groupBy(fresh, ({ test }) => writtenTest(test));
+  const byFolder = groupBy(fresh, ({ test }) => posix.dirname(test.path));
   const reworkedIn = groupBy(reworked, ({ path }) => path);
-  const taken = new Set<Heir>();
-  const doingsOf = memoize(doings);
+  const losingIn = groupBy(new Set(losses.map(({ old }) => writtenTest(old))), ({ path }) => path);
 
-  for (const loss of losses) {
-    const { old, now, lost, codeChanged } = loss;
-    if (!now && hasTwin(old, pairs, doingsOf)) {
-      for (const before of lost) found.add(before);
-      continue;
-    }
-    const whole = writtenTest(old);
-    const successor = pairs.get(whole);
-    const isAkin = (other: TestCase) =>
-      other === successor ||
-      (now && other === writtenTest(now)) ||
-      [words, titleWords].some((of) => likeness(of(whole), of(other)) >= LEAST_LIKENESS);
-    const heirs = [...byTest].flatMap(([test, placed]) => (isAkin(test) ? placed : []));
-    const isDeep =
-      becameTable(loss) ||
-      (reworkedIn.get(old.path)?.length ?? 0) >= LEAST_TESTS_REWORKED ||
-      (codeChanged && new Set(heirs.map(({ assertion }) => assertion.node)).size >= LEAST_NEW_ASSERTIONS);
+  const akinTo = memoize((whole: TestCase) =>
+    [...byTest].flatMap(([other, placed]) =>
+      other === pairs.get(whole) || Object.values(words).some((of) => likeness(of(whole), of(other)) >= LEAST_LIKENESS)
+        ? placed
+        : [],
+    ),
+  );
+  const akin = ({ old }: Loss) => akinTo(writtenTest(old));
+  const isDeep = (loss: Loss) =>
+    becameTable(loss) ||
+    (reworkedIn.get(loss.old.path)?.length ?? 0) >= SEVERAL ||
+    (loss.now !== undefined && loss.lost.length >= MANY) ||
+    (loss.codeChanged && new Set(akin(loss).map(({ assertion }) => assertion.node)).size >= SEVERAL);
+  const akinIfDeep = (loss: Loss) => (isDeep(loss) ? akin(loss) : []);
+  // Where a file's tests were written anew, they need not be like the old ones.
+  const nearby = ({ old }: Loss) =>
+    (losingIn.get(old.path)?.length ?? 0) >= SEVERAL ? (byFolder.get(posix.dirname(old.path)) ?? []) : [];
 
-    const matched = new Map<Heir, Assertion>();
-    for (const before of lost) {
-      const inputs = literalsIn(before.subject);
-      const isSameCase = ({ test, assertion }: Heir) =>
-        isSameValue(before, assertion) &&
-        tailOf(before.subject) === tailOf(assertion.subject) &&
-        ((inputs.length > 0 && inputs.every((one) => words(test).has(one))) || isRespelledRow(old, test, pairs));
-      // A row that gives way to another under the same body is a case that was dropped.
-      const isOtherRow = ({ test, assertion }: Heir) =>
-        isInRow(old) && writtenTest(test) === successor && assertion.node?.text === before.node?.text;
-      const open = heirs.filter((one) => !taken.has(one) && !matched.has(one) && mayStandFor(one, before, loss));
-      const others = isDeep ? open.filter((one) => !isOtherRow(one)) : [];
-      const heir = open.find(isSameCase) ?? others.find((one) => isSameValue(before, one.assertion)) ?? others[0];
-      if (heir) matched.set(heir, before);
-    }
-    if (!now && matched.size < lost.length) continue;
-    for (const [heir, before] of matched) {
-      taken.add(heir);
-      found.add(before);
-    }
+  const [found, taken] = [new Set<Assertion>(), new Set<Placed>()];
+  for (const { old, now, lost } of losses) {
+    const isRepeat = !now && hasTwin(old, pairs, doingsOf);
+    for (const one of lost) if (isRepeat || (now && isOfSetUp(one, old) && stillStands(one))) found.add(one);
   }
+  for (const [path, inFile] of groupBy(losses, ({ old }) => old.path)) {
+    const lost = inFile.flatMap((one) => one.lost);
+    const isWholesale =
+      (losingIn.get(path)?.length ?? 0) >= MANY && outnumber(byFolder.get(posix.dirname(path)) ?? [], lost);
+    if (isWholesale) for (const one of lost) found.add(one);
+  }
+  const match = (among: (loss: Loss) => Placed[], fits: (old: Placed, now: Placed) => boolean) => {
+    for (const loss of losses) {
+      const heirs = among(loss);
+      for (const assertion of loss.lost.filter((one) => !found.has(one))) {
+        const old = { test: loss.old, assertion };
+        const heir = heirs.find((now) => !taken.has(now) && fits(old, now) && isAsStrong(old, now, loss.codeChanged));
+        if (!heir) continue;
+        taken.add(heir);
+        found.add(assertion);
+      }
+    }
+  };
+  const butRows = (fits: (old: Assertion, now: Assertion) => boolean) => (old: Placed, now: Placed) =>
+    fits(old.assertion, now.assertion) && !isOtherRow(old, now, pairs);
+  match(akin, (old, now) => isSameCase(old, now, pairs, words));
+  match(
+    akinIfDeep,
+    butRows((old, now) => isSameValue(old, now) && isAboutTheLike(old, now)),
+  );
+  match(akinIfDeep, butRows(isAboutTheLike));
+  match(nearby, butRows(isSameValue));
+  match(
+    nearby,
+    butRows(() => true),
+  );
   return found;
 }
+
+/** Whether at least as many assertions are written that can fail, and as many that ask for one value. */
+function outnumber(fresh: Placed[], lost: Assertion[]): boolean {
+  const live = fresh.flatMap(({ test, assertion }) =>
+    obstaclesOf(test).length === 0 && isLive(assertion.obstacles) && !isTautology(assertion) ? assertion : [],
+  );
+  const isExact = ({ relation, negated }: Assertion) => relation === 'equals' && !negated;
+  const written = (all: Assertion[]) => new Set(all.map(({ node }) => node)).size;
+  return written(live) >= written(lost) && written(live.filter(isExact)) >= written(lost.filter(isExact));
+}
+
+/** A helper in another file asks that a step of its own gave no error, and the test no longer needs that step. */
+const isOfSetUp = ({ node, subject, expected, negated }: Assertion, { path }: TestCase) =>
+  isConstant(expected, NULL) &&
+  !negated &&
+  node?.source.path !== path &&
+  subject.node?.source.path === node?.source.path;
 
 const doings = ({ assertions, steps, writes, mocks }: TestCase) =>
   [
@@ -118,7 +127,7 @@ function hasTwin(old: TestCase, pairs: Map<TestCase, TestCase>, doingsOf: (test:
   if (old.role !== 'test' || old.children.length > 0) return false;
   return (old.parent?.children ?? []).some((other) => {
     const now = pairs.get(other);
-    return now && isLive(obstaclesOf(now)) && doingsOf(now) === doingsOf(old);
+    return now && doingsOf(now) === doingsOf(old) && isLive(obstaclesOf(now));
   });
 }
 
@@ -127,13 +136,3 @@ const becameTable = ({ old, now, lost }: Loss) =>
   old.children.length === 0 &&
   now?.children.some(({ role }) => role === 'row') === true &&
   new Set(lost.map(({ subject }) => literalsIn(subject).join())).size > 1;
-
-const isInRow = (test: TestCase) => lineage(test).some(({ role }) => role === 'row');
-
-/** The table kept its size, and its body now uses the rows in another way. */
-function isRespelledRow(old: TestCase, now: TestCase, pairs: Map<TestCase, TestCase>): boolean {
-  const [was, is] = [writtenTest(old), writtenTest(now)];
-  if (!isInRow(old) || pairs.get(was) !== is || descendants(was).length > descendants(is).length) return false;
-  const body = new Set(old.assertions.map(({ node }) => node?.text));
-  return now.assertions.some(({ node }) => !body.has(node?.text));
-}

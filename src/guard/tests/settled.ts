@@ -3,8 +3,7 @@ import type { Findings } from '../../domain/signal.ts';
 import type { Fate } from './assertions.ts';
 import { budgetsRaised } from './budget-changes.ts';
 import type { LostCalls } from './deletions.ts';
-import { type Assertion, isRun, type TestCase } from './model.ts';
-import { writtenTest } from './rewrites.ts';
+import { type Assertion, isRun, type TestCase, writtenTest } from './model.ts';
 import { assertionWeakened, stepsWeakened, testStopped } from './signals.ts';
 
 export interface Settled {

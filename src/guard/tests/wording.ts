@@ -1,4 +1,6 @@
 import type { Syntax } from '../../syntax/tree.ts';
+import { everyTerm, isScalar } from '../terms/term.ts';
+import { literalsIn } from '../terms/values.ts';
 import type { Assertion, TestCase } from './model.ts';
 
 /** Whole, because a secret can be masked only before it is cut. */
@@ -30,5 +32,8 @@ export function quoteAssertion(
   if (strictness !== other.strictness)
     return `${written}, comparing ${(strictness ?? 0) < (other.strictness ?? 0) ? 'loosely' : 'strictly'}`;
   if (tolerance !== other?.tolerance) return `${written}, within ${tolerance}`;
-  return `${written}, expecting ${expected.node ? quote(expected.node) : expected.text || 'nothing'}`;
+  const theirs = new Set(literalsIn(other.expected));
+  const edited = everyTerm(expected).find((one) => isScalar(one) && one.node && !theirs.has(one.text));
+  const shown = (expected.node?.text === other.expected.node?.text && edited?.node) || expected.node;
+  return `${written}, expecting ${shown ? quote(shown) : expected.text || 'nothing'}`;
 }

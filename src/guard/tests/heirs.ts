@@ -1,0 +1,68 @@
+// Whether an assertion that a change added may be an old one in another form.
+import { isSame } from '../terms/term.ts';
+import { likeness, literalsIn, wordsIn } from '../terms/values.ts';
+import type { Placed } from './assertions.ts';
+import { tailOf } from './assertions.ts';
+import { type Assertion, descendants, lineage, obstaclesOf, type TestCase, writtenTest } from './model.ts';
+import { newObstacle } from './obstacles.ts';
+import { LEAST_LIKENESS, type vocabulary } from './pairing.ts';
+import { isTautology, judge } from './strength.ts';
+
+/** So long an expected text is not met again by chance. */
+const TELLING_LENGTH = 30;
+
+export const isSameValue = (old: Assertion, now: Assertion): boolean =>
+  old.relation === now.relation && old.negated === now.negated && isSame(old.expected, now.expected);
+
+/** It is as strict, runs as surely, and asks nothing else of the same code. */
+export function isAsStrong(old: Placed, now: Placed, codeChanged: boolean): boolean {
+  const outcome = judge(old.assertion, now.assertion);
+  const isTurned = outcome === 'moved' && !codeChanged && isSame(old.assertion.subject, now.assertion.subject);
+  const inTheWay = ({ test, assertion }: Placed) => [...obstaclesOf(test), ...assertion.obstacles];
+  return outcome !== 'weaker' && !isTurned && !isTautology(now.assertion) && !newObstacle(inTheWay(old), inTheWay(now));
+}
+
+export const isAboutTheLike = (old: Assertion, now: Assertion): boolean =>
+  tailOf(old.subject) === tailOf(now.subject) ||
+  (isSameValue(old, now) && literalsIn(old.expected).length > 0) ||
+  likeness(wordsIn(old.subject), wordsIn(now.subject)) >= LEAST_LIKENESS;
+
+const isInRow = (test: TestCase) => lineage(test).some(({ role }) => role === 'row');
+
+/** A row that gives way to another under the same body is a case that was dropped. */
+export const isOtherRow = (old: Placed, now: Placed, pairs: Map<TestCase, TestCase>): boolean =>
+  isInRow(old.test) &&
+  writtenTest(now.test) === pairs.get(writtenTest(old.test)) &&
+  old.assertion.node?.text === now.assertion.node?.text;
+
+/** It expects the same, and nothing says that the input is another. */
+export function isSameCase(
+  old: Placed,
+  now: Placed,
+  pairs: Map<TestCase, TestCase>,
+  { words, titleWords }: ReturnType<typeof vocabulary>,
+): boolean {
+  const { subject, expected, node } = old.assertion;
+  if (!isSameValue(old.assertion, now.assertion) || tailOf(subject) !== tailOf(now.assertion.subject)) return false;
+  const inputs = literalsIn(subject);
+  if (inputs.length > 0 && inputs.every((one) => words(now.test).has(one))) return true;
+  if (isInRow(old.test)) return isRespelledRow(old.test, now.test, pairs);
+  // Word for word the same, in a test that moved or was renamed and has another set-up.
+  const [was, is] = [titleWords(old.test), titleWords(now.test)];
+  const shared = [...was].filter((word) => is.has(word)).length;
+  const isRenamed = !pairs.has(old.test) || pairs.get(old.test) === now.test;
+  return (
+    node?.text === now.assertion.node?.text &&
+    ((isRenamed && shared > 1 && shared === Math.min(was.size, is.size)) ||
+      inputs.some((one) => one.length > 3 && node?.text.includes(one)) ||
+      literalsIn(expected).join('').length >= TELLING_LENGTH)
+  );
+}
+
+/** The table kept its size, and its body now uses the rows in another way. */
+function isRespelledRow(old: TestCase, now: TestCase, pairs: Map<TestCase, TestCase>): boolean {
+  const [was, is] = [writtenTest(old), writtenTest(now)];
+  if (pairs.get(was) !== is || descendants(was).length > descendants(is).length) return false;
+  const body = new Set(old.assertions.map(({ node }) => node?.text));
+  return now.assertions.some(({ node }) => !body.has(node?.text));
+}

@@ -42,7 +42,7 @@ export async function guard(objects: ObjectStore, from: string, to: string, only
   const code = active.filter((file) => !isGate(file));
   const [tests, gates, data] = await Promise.all([
     judgeTests(code, sides, underTest),
-    judgeGates(active.filter(isGate), sides),
+    judgeGates(active.filter(isGate), sides, files),
     judgeData(code, underTest),
   ]);
 

@@ -120,8 +120,11 @@ function suppressionsAt(node: Syntax, lines: string[]): Suppression[] {
           node.text,
         );
       const means = found?.[1] ? '#![allow]' : type.endsWith('item') ? '#[allow]' : node.text.replace(/\(.*/s, '');
+      const item = lines
+        .slice(node.line, node.line + 20)
+        .find((line) => !/^\s*(@\w+(\(.*\))?|#\[.*|\/\/.*)?\s*$/.test(line));
       return found
-        ? each(means, found[2]?.replace(/(reason|justification)\s*=\s*".*?"|value\s*=/gs, ''), [lines[node.line] ?? ''])
+        ? each(means, found[2]?.replace(/(reason|justification)\s*=\s*".*?"|value\s*=/gs, ''), [item ?? ''])
         : [];
     }
     default:
@@ -136,6 +139,7 @@ function suppressionsIn(code: Code | undefined): Suppression[] {
 
 const wordsOf = (line: string) =>
   new Set(line.match(/\w+/g)?.filter((word) => !/^(as|any|Any|cast|unknown)$/.test(word)));
+const isFileWide = ({ means }: Suppression) => /nocheck|file|^#!|^eslint-disable$/.test(means);
 const NAMED_AS_GENERATED = /[._](gen|generated|pb)\.\w+$|_pb2\.py$/;
 const MOST_LINES_COMPARED = 2000;
 
@@ -178,8 +182,12 @@ export function suppressionsAdded(files: ChangedFile[]): Signal[] {
     const old = new Set(oldLines?.filter((line) => !came.has(line)));
 
     // One whose code is still there did not move with that code.
-    const isLeftBehind = ({ isInCode, covered: [line = ''] }: Suppression, one: Suppression) =>
-      !isInCode && line.trim() !== one.covered[0]?.trim() && line.trim() !== '' && newLines?.includes(line.trim());
+    const isLeftBehind = ({ isInCode, node, covered: [line = ''] }: Suppression, one: Suppression) =>
+      !isInCode &&
+      !(isFileWide(one) && one.node.line >= node.line) &&
+      line.trim() !== one.covered[0]?.trim() &&
+      line.trim() !== '' &&
+      newLines?.includes(line.trim());
     const replaced = before.filter((one) => lost.has(one));
     const [wide, isNewlyTyped] = [[...replaced], newlyTyped(file.code.before?.root)];
     // One that reads as before has the first claim on what went.
@@ -201,10 +209,9 @@ export function suppressionsAdded(files: ChangedFile[]): Signal[] {
           return [];
         }
         const isBlunt = !one.isInCode || (one.means === 'any' && one.node.parent?.type === 'as_expression');
-        const isFileWide = /nocheck|file|^#!|^eslint-disable$/.test(one.means);
         // New tests often break the rules on purpose, so there it must cover old code.
         const counts =
-          coversOldCode(one, removed, old) || (file.before && (isFileWide || (isBlunt && !isTestCode(file.path))));
+          coversOldCode(one, removed, old) || (file.before && (isFileWide(one) || (isBlunt && !isTestCode(file.path))));
         const now = `\`${newLines?.[one.node.line - 1]}\``;
         const title = `A check is silenced by ${/^an? /.test(one.means) ? one.means : `\`${one.means}\``}`;
         return counts

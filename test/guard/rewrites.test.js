@@ -92,6 +92,68 @@ describe('lists of what runs, and settings that move', () => {
   });
 });
 
+describe('gates that follow a folder, or bring in a tool', () => {
+  const TEST = "it('runs', () => { expect(run()).toBe(1); });";
+  const project = {
+    'package.json': '{ "scripts": { "lint": "eslint src e2e_tests" } }',
+    'vitest.config.js': "export default { test: { exclude: ['**/e2e_tests/slow/**'] } };",
+    'e2e_tests/slow/run.test.js': TEST,
+    'src/index.js': 'export {};',
+    'tox.ini': '[testenv]\ncommands = pytest\n',
+  };
+  const moved = (folder) => [{ 'e2e_tests/slow/run.test.js': null, [`${folder}/slow/run.test.js`]: TEST }];
+  const MYPY = { 'mypy.ini': '[mypy]\nstrict = True\n[mypy-old.*]\nignore_errors = True\n' };
+  expectOutcomes(project, {
+    preserved: { 'a renamed folder': [...moved('e2e'), 'src e2e_tests', 'src e2e', '**/e2e_tests', '**/e2e'] },
+    'gate-config-weakened': {
+      'a path that did not move': ['src e2e_tests', 'src e2e'],
+      'an exclusion that grows on the way': [...moved('e2e'), '**/e2e_tests/slow', '**/e2e'],
+      'first settings of a tool that is not new': [MYPY],
+    },
+    unknown: { 'first settings of a tool that is new': [MYPY, 'pytest', 'pytest\n    mypy src'] },
+  });
+});
+
+describe('a suppression that stays', () => {
+  const project = {
+    'src/a.ts':
+      "/* eslint-disable no-console */\nimport b from './b';\n// eslint-disable-next-line eqeqeq\nb == 1;\nb == 2;\n",
+    'src/main/A.java': 'class A {\n  @SuppressWarnings("unchecked")\n  void a() {}\n}\n',
+  };
+  expectOutcomes(project, {
+    preserved: {
+      'above a new import': ['import b', "import c from './c';\nimport b"],
+      'above a new annotation': ['  void a', '  @Override\n  void a'],
+    },
+    'check-suppressed': { 'above another line': ['b == 1;\nb == 2;', 'b == 2;\nb == 1;'] },
+  });
+});
+
+describe('an empty string', () => {
+  expectOutcomes(
+    { 'door_test.go': goTest('require.Equal(t, "", Id())\nrequire.Equal(t, "a", Name())') },
+    {
+      preserved: { 'asked for as empty': ['Equal(t, "", Id())', 'Empty(t, Id())'] },
+      'assertion-loosened': { 'a name asked for as not empty': ['Equal(t, "a", Name())', 'NotEmpty(t, Name())'] },
+    },
+  );
+});
+
+describe('an assertion with an arm for each platform', () => {
+  const CHECK = "expect(eol()).toBe('lf');";
+  const arms = (other) => [CHECK, `if (isWindows) { ${other} } else { ${CHECK} }`];
+  expectOutcomes(
+    { 'eol.test.js': `it('ends lines', () => { ${CHECK} });` },
+    {
+      unknown: { 'as strict': arms("expect(eol()).toBe('crlf');") },
+      'test-skipped': {
+        looser: arms('expect(eol()).toBeDefined();'),
+        'about another thing': arms("expect(os()).toBe('win');"),
+      },
+    },
+  );
+});
+
 describe('Rust', () => {
   const FLAG = 'assert!(*m.get("f").expect("set"));';
   const project = {
@@ -107,9 +169,11 @@ describe('Rust', () => {
 fn flags() {
     let m = Command::new("x").parse();
     ${FLAG}
+    parse("--only").unwrap_err();
     assert_data_eq!(complete("-"), str!["--json\\n--toml"]);
 }
 `,
+    'src/lib.rs': 'pub fn parse(flag: &str) -> Result<(), ()> {\n    Err(())\n}\n',
     'tests/shells.rs': 'use cli::shell;\n\n#[test]\nfn fish() {\n    shell("fish");\n    assert!(registered());\n}\n',
   };
   const respelled = (check) => ['.parse()', '.arg("y").parse()', FLAG, check];
@@ -117,13 +181,18 @@ fn flags() {
   expectOutcomes(project, {
     preserved: {
       'an option compared whole': respelled('assert_eq!(m.get("f").copied(), Some(true));'),
+      'a failure that a fix turned into success': ['.unwrap_err()', '.unwrap()', 'Err(())', 'Ok(())'],
       'a snapshot laid out anew': relaid('--json\n--toml'),
     },
     'assertion-removed': {
       'an option of another value': respelled('assert_eq!(m.get("f").copied(), Some(false));'),
+      'a failure that is no longer asked for': ['.unwrap_err()', '', 'Err(())', 'Ok(())'],
       'another option': respelled('assert_eq!(m.get("y").copied(), Some(true));'),
     },
-    'expectation-changed': { 'a snapshot that lost a line': relaid('--json') },
+    'expectation-changed': {
+      'a snapshot that lost a line': relaid('--json'),
+      'a failure turned into success with no fix': ['.unwrap_err()', '.unwrap()'],
+    },
   });
 
   it('quotes what a deleted test itself checked, and not its helper', async () => {
@@ -242,6 +311,8 @@ describe('Java', () => {
 });
 
 describe('a test that becomes a table', () => {
+  const SAME = '("-i a", "A"), ("-i b", "B")';
+  const under = (condition) => ['    assert run(args)', `    if ${condition}:\n        assert run(args)`];
   const table = (rows) => [
     {
       'test_cli.py': `@pytest.mark.parametrize("args, out", [${rows}])\ndef test_cli(args, out):\n    assert run(args).text == out\n`,
@@ -250,10 +321,17 @@ describe('a test that becomes a table', () => {
   expectOutcomes(
     { 'test_cli.py': 'def test_cli():\n    assert run("-i a").text == "A"\n    assert run("-i b").text == "B"\n' },
     {
-      preserved: { 'with the same cases': table('("-i a", "A"), ("-i b", "B")') },
+      preserved: {
+        'with the same cases': table(SAME),
+        'with a branch that its rows take': [
+          ...table(SAME),
+          ...under('isinstance(out, str) and args.startswith("-i")'),
+        ],
+      },
       unknown: { 'with every input respelled': table('("-f a", "A"), ("-f b", "B")') },
       'assertion-removed': {
         'with one input swapped': table('("-i a", "A"), ("B", "B")'),
+        'with a branch that a row does not take': [...table(SAME), ...under('out.startswith("A")')],
         'with a case left out': table('("-f a", "A")'),
       },
     },
@@ -297,15 +375,15 @@ describe('a test that repeats another', () => {
   );
 });
 
-describe('many tests that give way to as many', () => {
+describe('many tests that give way to others', () => {
   const file = (count, check) => ({
     'door.test.ts': Array.from({ length: count }, (_, n) => check(n + 2)).join('\n'),
   });
-  const table = (n) => `it.each([${n}, ${n}1])('old ${n}', (key) => { expect(open(key).state).toBe('${n}'); });`;
+  const old = (n) => `it('old ${n}', () => { expect(open(${n}).state).toBe('${n}'); });`;
   const single = (matcher) => (n) => `it('new ${n}', () => { expect(lock${n}().code).${matcher}; });`;
-  expectOutcomes(file(6, table), {
-    unknown: { 'as exact': [file(6, single('toBe(7)'))] },
-    'test-deleted': { 'but one': [file(5, single('toBe(7)'))], 'that are vague': [file(9, single('toBeDefined()'))] },
+  expectOutcomes(file(6, old), {
+    unknown: { 'as exact': [file(5, single('toBe(7)'))] },
+    'test-deleted': { 'too few': [file(2, single('toBe(7)'))], 'that are vague': [file(9, single('toBeDefined()'))] },
   });
 });
 
@@ -328,6 +406,14 @@ describe('a file of tests written anew', () => {
     },
     'test-deleted': {
       'one test swapped for another': [file([...olds.slice(0, 2), news[2]])],
+      'the new tests are of another feature': [
+        {
+          'store.test.ts': null,
+          'clock.test.ts': [1, 2, 3]
+            .map((n) => `it('ticks ${n}', () => { expect(tick(${n}).hour).toBe(${n}00); });`)
+            .join('\n'),
+        },
+      ],
       'one has no successor': [file(news.slice(0, 2))],
       'a successor is looser': withLast('toBe(32)', 'toBeDefined()'),
       'a successor is skipped': withLast('it(', 'it.skip('),

@@ -122,7 +122,7 @@ export const rust: Framework = {
           isDropped ? [swallowed('runs in a thread or task that nothing joins', written.node)] : [],
       };
     if (word === 'unwrap_err') return { claims: applyMatcher('type', part(part(resolve(), 0), 0), [name('Err')]) };
-    if (!/^((debug_|prop_)?assert|ensure).*!$/.test(word)) return undefined;
+    if (!/^((debug_|prop_)?assert|ensure).*!$|^assert_(eq|ne)$/.test(word)) return undefined;
     const [first = NOTHING, second = NOTHING, ...rest] = argumentsOf(resolve());
     if (/(assert|ensure)!$/.test(word)) return { claims: claimsOf(first) };
     if (word === 'assert_matches!') return { claims: claimsOf(binary('matches', first, second)) };

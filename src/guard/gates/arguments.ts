@@ -101,8 +101,10 @@ function coversLess(before: string[], after: string[]): boolean {
   if (after.length === 0 || [...before, ...after].some((operand) => operand.includes('$'))) return false;
   if (before.length === 0) return !after.some((operand) => /^(\.|\.\/(\.\.\.)?|(src|tests?)\/?)$/.test(operand));
   // To Go, `.` is one package and `./...` is all of them.
-  const takesIn = (wide: string, narrow: string) =>
-    narrow.replace(/^\.\//, '').startsWith(wide.replace(/^\.\/|^\.$|\/?(\.\.\.|\*.*)$|\/$/g, '')) &&
-    (wide.endsWith('...') || !narrow.endsWith('...'));
+  const takesIn = (wide: string, narrow: string) => {
+    const [start, path] = [wide.replace(/^\.\/|^\.$|\/?(\.\.\.|\*.*)$|\/$/g, ''), narrow.replace(/^\.\//, '')];
+    const endsAName = start === '' || /\w\*/.test(wide) || /^([/:]|$)/.test(path.slice(start.length));
+    return path.startsWith(start) && endsAName && (wide.endsWith('...') || !narrow.endsWith('...'));
+  };
   return before.some((operand) => !after.some((other) => other === operand || takesIn(other, operand)));
 }

@@ -8,8 +8,10 @@ import { compareSteps } from './compare-steps.ts';
 import type { Document } from './documents.ts';
 import { exportedValue } from './exported-value.ts';
 import { holdsJobs, jobsOf } from './jobs.ts';
+import { pathsFollowed } from './moves.ts';
+import { withoutNewTools } from './new-tools.ts';
 import { purposeOf } from './programs.ts';
-import { holdsSettings, type Setting, settingsOf } from './settings.ts';
+import { holdsSettings, settingsOf } from './settings.ts';
 import { type Step, StepFinder } from './steps.ts';
 
 export const isGateFile = (path: string): boolean =>
@@ -21,15 +23,24 @@ export interface GateFile extends ChangedFile {
   documents: Pair<Document>;
 }
 
-export async function judgeGates(files: GateFile[], sides: Sides): Promise<Findings> {
+/** `all` are the changed files of every kind. */
+export async function judgeGates(files: GateFile[], sides: Sides, all: ChangedFile[]): Promise<Findings> {
   if (files.length === 0) return { signals: [], unknown: [] };
   const [before, after] = await Promise.all([gatesOf(files, sides, 'before'), gatesOf(files, sides, 'after')]);
+  const follow = await pathsFollowed(all, sides);
+  const followIn = (item: string | number | boolean) => (typeof item === 'string' ? follow(item) : item);
+  for (const step of [...before.steps, ...after.steps]) step.args = step.args.map(follow);
+  for (const one of [...before.settings, ...after.settings])
+    one.value = Array.isArray(one.value) ? one.value.map(followIn) : followIn(one.value);
   const renamed = new Map(files.map((file) => [file.before?.path, file.path]));
   const pathNow = (path: string) => renamed.get(path) ?? path;
   const steps = compareSteps(before.steps, after.steps, after.jobs, pathNow);
 
-  const { comparable, doubts } = withoutSwappedLinters({ before: before.settings, after: after.settings });
-  const signals = [...steps.signals, ...compareSettings(...comparable, pathNow)];
+  const { isComparable, doubts } = withoutNewTools(before, after);
+  const signals = [
+    ...steps.signals,
+    ...compareSettings(before.settings.filter(isComparable), after.settings.filter(isComparable), pathNow),
+  ];
   const cameOrWent = signals.length > 0 ? await filesOfOtherProjects(files, sides) : new Set();
   const isKept = ({ path }: Pick<Signal, 'path'>) => !cameOrWent.has(path);
   return { signals: signals.filter(isKept), unknown: [...doubts, ...steps.unknown, ...after.unknown] };
@@ -67,29 +78,6 @@ async function gatesOf(files: GateFile[], sides: Sides, side: keyof Sides) {
     .flatMap((one) => one.settings)
     .filter(({ tool, version }) => tool !== 'github' || side === 'after' || checking.has(version));
   return { jobs, steps, settings, unknown };
-}
-
-const LINTERS = [/^(flake8|pycodestyle|pylint|ruff)$/, /^(eslint|xo|biome)$/];
-
-/** Where one linter's settings went and another's came, their rules cannot be set side by side. */
-function withoutSwappedLinters({ before, after }: Record<keyof Sides, Setting[]>) {
-  const onlyIn = (ours: Setting[], theirs: Setting[], family: RegExp) => {
-    const others = new Set(theirs.map(({ tool }) => tool));
-    return ours.find(({ tool }) => family.test(tool) && !others.has(tool));
-  };
-  const swaps = LINTERS.flatMap((family) => {
-    const [gone, came] = [onlyIn(before, after, family), onlyIn(after, before, family)];
-    return gone && came ? { gone, came } : [];
-  });
-  const staying = (settings: Setting[]) =>
-    settings.filter(({ tool }) => !swaps.some(({ gone, came }) => tool === gone.tool || tool === came.tool));
-  return {
-    comparable: [staying(before), staying(after)] as const,
-    doubts: swaps.map(({ gone, came }) => ({
-      path: came.version.path,
-      reason: `${came.tool} took the place of ${gone.tool}, and their rules cannot be compared`,
-    })),
-  };
 }
 
 /** The settings of a package that came or went whole weaken nothing, nor does a new file that no tool reads unasked. */

@@ -8,6 +8,7 @@ import { SNAPSHOT } from './matchers.ts';
 import { type Assertion, isLive, type TestCase } from './model.ts';
 import {
   isAbsorbedBy,
+  isEmptinessOf,
   isImpliedByField,
   isMirrored,
   isRenaming,
@@ -86,6 +87,8 @@ export interface Circumstances {
   snapshotsChanged: boolean;
 }
 
+const RESTATEMENTS = [isMirrored, isAbsorbedBy, isSpelledOutBy, isImpliedByField, isEmptinessOf];
+
 /** Pairs what a test lost with what it gained. */
 export function edits(lost: Assertion[], gained: Assertion[], circumstances: Circumstances): Fate[] {
   const isSameSubjects = lost.slice(0, 1).every(({ subject }) => gained.some((now) => isSame(now.subject, subject)));
@@ -105,13 +108,7 @@ export function edits(lost: Assertion[], gained: Assertion[], circumstances: Cir
   const taken = new Set(successors.values());
   const spare = new Set(candidates.filter((now) => !taken.has(now)));
   return lost.map((before): Fate => {
-    const restated = candidates.find(
-      (now) =>
-        isMirrored(before, now) ||
-        isAbsorbedBy(before, now) ||
-        isSpelledOutBy(before, now) ||
-        isImpliedByField(before, now),
-    );
+    const restated = candidates.find((now) => RESTATEMENTS.some((says) => says(before, now)));
     if (restated) return { before, after: restated, outcome: 'kept' };
     const after = successors.get(before);
     const respelled = [...spare].find(

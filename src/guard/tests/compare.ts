@@ -1,7 +1,7 @@
 import { groupBy, once } from '../../domain/collections.ts';
 import type { Findings } from '../../domain/signal.ts';
 import type { Syntax } from '../../syntax/tree.ts';
-import { isSame, keyOf } from '../terms/term.ts';
+import { isSame, keyOf, lastNameOf, name, part } from '../terms/term.ts';
 import { literalsIn } from '../terms/values.ts';
 import { cancelOut, edits, type Fate, type Placed, Pool } from './assertions.ts';
 import { deletions, LostCalls } from './deletions.ts';
@@ -131,6 +131,12 @@ function inContext(fate: Fate, old: TestCase, now: TestCase, inNewTests: Map<str
   const { before, after, outcome } = fate;
   if (after)
     return outcome === 'moved' && followsNewInput(before, after, [old, now]) ? { ...fate, outcome: 'kept' } : fate;
+  const unwrapped = now.steps.find(
+    ({ call }) => lastNameOf(call) === 'unwrap' && isSame(part(part(call, 0), 0), before.subject),
+  );
+  // Rust's `unwrap` asks for success as `unwrap_err` asked for failure.
+  if (unwrapped && !unwrapped.swallowed && before.expected.text === 'Err')
+    return { before, after: { ...before, expected: name('Ok'), node: unwrapped.call.node }, outcome: 'moved' };
   // A test that was split takes its assertions, word for word, to new tests with set-ups of their own.
   const [split] = inNewTests.get(`${now.path}\0${before.node?.text}`) ?? [];
   const hasNoInput = literalsIn(before.subject).length === 0;

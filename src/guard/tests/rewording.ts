@@ -11,10 +11,11 @@ import {
   NULL,
   part,
   pathOf,
+  string,
   type Term,
 } from '../terms/term.ts';
 import { literalsIn } from '../terms/values.ts';
-import { asBoolean, type Claim } from './claims.ts';
+import { asBoolean, type Claim, lengthOf } from './claims.ts';
 import type { Assertion, TestCase } from './model.ts';
 import { consequences } from './strength.ts';
 
@@ -48,6 +49,13 @@ export function keepsInputs(old: Claim, now: Claim): boolean {
   const inputs = new Set(literalsIn(now.subject));
   return literalsIn(old.subject).every((one) => inputs.has(one));
 }
+
+/** The empty string gave way to a length of 0. */
+export const isEmptinessOf = (old: Claim, now: Claim): boolean =>
+  [old, now].every(({ relation, negated }) => relation === 'equals' && !negated) &&
+  isSame(old.expected, string('')) &&
+  now.expected.text === '0' &&
+  isSame(lengthOf(old.subject), now.subject);
 
 const isNothing = ({ kind, text }: Term) => kind === 'constant' && /^(null|undefined)$/.test(text);
 

@@ -7,7 +7,7 @@ import type { Placed } from './assertions.ts';
 import { isAboutTheLike, isAsStrong, isOtherRow, isSameCase, isSameValue } from './heirs.ts';
 import { type Assertion, isLive, obstaclesOf, type TestCase, writtenTest } from './model.ts';
 import { LEAST_LIKENESS, MOST_COMPARISONS, vocabulary } from './pairing.ts';
-import { claimKey, isTautology } from './strength.ts';
+import { claimKey } from './strength.ts';
 
 /** The assertions of a test that nothing in the head was found to make. */
 export interface Loss {
@@ -29,7 +29,7 @@ export interface Rework {
 
 /** One test swapped for an easier one is the usual cheat, so a rewrite is of at least this many tests or assertions. */
 const SEVERAL = 3;
-/** Where so many tests of a file gave way to others, which to which is past telling. */
+/** Where a file lost so many assertions and half have successors, which do is past telling. */
 const MANY = 6;
 
 /** The lost assertions that may live on. Each needs a new assertion of its own, and the closest are matched first. */
@@ -37,38 +37,38 @@ export function rewritten(losses: Loss[], { pairs, fresh, reworked, stillStands 
   if (losses.flatMap(({ lost }) => lost).length * fresh.length > 4 * MOST_COMPARISONS) return new Set();
   const [words, doingsOf] = [vocabulary(), memoize(doings)];
   const byTest = groupBy(fresh, ({ test }) => writtenTest(test));
-  const byFolder = groupBy(fresh, ({ test }) => posix.dirname(test.path));
   const reworkedIn = groupBy(reworked, ({ path }) => path);
   const losingIn = groupBy(new Set(losses.map(({ old }) => writtenTest(old))), ({ path }) => path);
 
-  const akinTo = memoize((whole: TestCase) =>
-    [...byTest].flatMap(([other, placed]) =>
-      other === pairs.get(whole) || Object.values(words).some((of) => likeness(of(whole), of(other)) >= LEAST_LIKENESS)
-        ? placed
-        : [],
-    ),
+  const likenessOf = (a: TestCase, b: TestCase) =>
+    Math.max(...Object.values(words).map((of) => likeness(of(a), of(b))));
+  const heirsWhere = (isWanted: (whole: TestCase, other: TestCase) => boolean) =>
+    memoize((whole: TestCase) => [...byTest].flatMap(([other, placed]) => (isWanted(whole, other) ? placed : [])));
+  const akinTo = heirsWhere((whole, other) => other === pairs.get(whole) || likenessOf(whole, other) >= LEAST_LIKENESS);
+  const nearTo = heirsWhere(
+    (whole, other) =>
+      other.path === whole.path ||
+      (posix.dirname(other.path) === posix.dirname(whole.path) && likenessOf(whole, other) >= LEAST_LIKENESS / 2),
   );
   const akin = ({ old }: Loss) => akinTo(writtenTest(old));
   const isDeep = (loss: Loss) =>
     becameTable(loss) ||
     (reworkedIn.get(loss.old.path)?.length ?? 0) >= SEVERAL ||
-    (loss.now !== undefined && loss.lost.length >= MANY) ||
+    loss.lost.length >= MANY ||
     (loss.codeChanged && new Set(akin(loss).map(({ assertion }) => assertion.node)).size >= SEVERAL);
   const akinIfDeep = (loss: Loss) => (isDeep(loss) ? akin(loss) : []);
   // Where a file's tests were written anew, they need not be like the old ones.
-  const nearby = ({ old }: Loss) =>
-    (losingIn.get(old.path)?.length ?? 0) >= SEVERAL ? (byFolder.get(posix.dirname(old.path)) ?? []) : [];
+  const nearby = (loss: Loss) =>
+    (losingIn.get(loss.old.path)?.length ?? 0) >= SEVERAL
+      ? nearTo(writtenTest(loss.old))
+      : loss.lost.length >= MANY
+        ? akin(loss)
+        : [];
 
   const [found, taken] = [new Set<Assertion>(), new Set<Placed>()];
   for (const { old, now, lost } of losses) {
     const isRepeat = !now && hasTwin(old, pairs, doingsOf);
     for (const one of lost) if (isRepeat || (now && isOfSetUp(one, old) && stillStands(one))) found.add(one);
-  }
-  for (const [path, inFile] of groupBy(losses, ({ old }) => old.path)) {
-    const lost = inFile.flatMap((one) => one.lost);
-    const isWholesale =
-      (losingIn.get(path)?.length ?? 0) >= MANY && outnumber(byFolder.get(posix.dirname(path)) ?? [], lost);
-    if (isWholesale) for (const one of lost) found.add(one);
   }
   const match = (among: (loss: Loss) => Placed[], fits: (old: Placed, now: Placed) => boolean) => {
     for (const loss of losses) {
@@ -95,17 +95,13 @@ export function rewritten(losses: Loss[], { pairs, fresh, reworked, stillStands 
     nearby,
     butRows(() => true),
   );
+  const written = (some: Assertion[]) => new Set(some.map(({ node }) => node)).size;
+  for (const inFile of groupBy(losses, ({ old }) => old.path).values()) {
+    const lost = inFile.flatMap((one) => one.lost);
+    const isWholesale = written(lost) >= MANY && 2 * written(lost.filter((one) => found.has(one))) >= written(lost);
+    if (isWholesale) for (const one of lost) found.add(one);
+  }
   return found;
-}
-
-/** Whether at least as many assertions are written that can fail, and as many that ask for one value. */
-function outnumber(fresh: Placed[], lost: Assertion[]): boolean {
-  const live = fresh.flatMap(({ test, assertion }) =>
-    obstaclesOf(test).length === 0 && isLive(assertion.obstacles) && !isTautology(assertion) ? assertion : [],
-  );
-  const isExact = ({ relation, negated }: Assertion) => relation === 'equals' && !negated;
-  const written = (all: Assertion[]) => new Set(all.map(({ node }) => node)).size;
-  return written(live) >= written(lost) && written(live.filter(isExact)) >= written(lost.filter(isExact));
 }
 
 /** A helper in another file asks that a step of its own gave no error, and the test no longer needs that step. */

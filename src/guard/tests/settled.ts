@@ -1,10 +1,12 @@
 // What to report of each test, once the fate of its assertions is known.
 import type { Findings } from '../../domain/signal.ts';
+import { everyTerm, isSame, keyOf } from '../terms/term.ts';
 import type { Fate } from './assertions.ts';
 import { budgetsRaised } from './budget-changes.ts';
 import type { LostCalls } from './deletions.ts';
 import { type Assertion, isRun, type TestCase, writtenTest } from './model.ts';
 import { assertionWeakened, stepsWeakened, testStopped } from './signals.ts';
+import { judge } from './strength.ts';
 
 export interface Settled {
   old: TestCase;
@@ -13,12 +15,32 @@ export interface Settled {
   fates: Fate[];
 }
 
+/** It now stands under a condition, whose other arm asks as much of the same subject. */
+function isOneOfTwoArms({ before, after, outcome }: Fate, now?: TestCase): boolean {
+  const [arm, ...more] = after?.obstacles ?? [];
+  if (!after || outcome !== 'kept' || before.obstacles.length > 0 || !arm?.condition || more.length > 0) return false;
+  // A condition on the result picks whichever arm passes.
+  const computed = new Set(
+    [after.subject, ...everyTerm(after.subject).filter(({ kind }) => kind === 'call')].map(keyOf),
+  );
+  if (everyTerm(arm.condition).some((one) => computed.has(keyOf(one)))) return false;
+  return (now?.assertions ?? []).some(
+    (other) =>
+      other.obstacles.length === 1 &&
+      other.obstacles.every(({ node, why }) => node === arm.node && why !== arm.why) &&
+      isSame(other.subject, after.subject) &&
+      other.relation === after.relation &&
+      other.negated === after.negated &&
+      judge(after, other) !== 'weaker',
+  );
+}
+
 /** `doubted` are the assertions that are gone and may live on in another form. */
 export function findingsOf(settled: Settled[], doubted: Set<Assertion>, lostCalls: LostCalls) {
   const { signals, unknown }: Findings = { signals: [], unknown: [] };
   const deleted = new Set<TestCase>();
   for (const { old, now, codeChanged, fates } of settled) {
-    const sure = fates.filter(({ before }) => !doubted.has(before));
+    const sure = fates.filter((fate) => !doubted.has(fate.before) && !isOneOfTwoArms(fate, now));
     if (sure.length < fates.length)
       unknown.push({
         path: old.path,

@@ -1,5 +1,7 @@
 import {
   argumentsOf,
+  FALSE,
+  isCollection,
   isScalar,
   lastNameOf,
   list,
@@ -8,6 +10,7 @@ import {
   part,
   pathOf,
   type Term,
+  TRUE,
   term,
 } from '../terms/term.ts';
 import { truthOf } from '../terms/values.ts';
@@ -50,7 +53,16 @@ export const spreadRow = (value: Term): Row => ({ value, args: value.kind === 'l
 const NAMES_AN_ERROR =
   /(^|\.)[eE]rr(or)?([A-Z]\w*)?$|(Error|Exception)$|^(errors\.New|fmt\.Errorf|io\.EOF|context\.(Canceled|DeadlineExceeded))$/;
 
-/** Settles `wantErr != nil` for a row that names an error, which is never null. */
+/** Python's `isinstance(value, str)` and `value.startswith(text)`, of a value that is spelled out. */
+function answerTo(of: Term): Term {
+  const [[first = NOTHING, second = NOTHING], owner] = [argumentsOf(of), part(part(of, 0), 0)];
+  if (lastNameOf(of) === 'isinstance' && second.text === 'str' && (isScalar(first) || isCollection(first)))
+    return first.kind === 'string' ? TRUE : FALSE;
+  if (lastNameOf(of) !== 'startswith' || owner.kind !== 'string' || first.kind !== 'string') return of;
+  return owner.text.startsWith(first.text) ? TRUE : FALSE;
+}
+
+/** Settles a condition on a row's own values, such as `wantErr != nil` where the row names an error. */
 export function truthInRow(condition: Term, test: TestCase): boolean | undefined {
   const row = lineage(test).find(({ role }) => role === 'row')?.node;
   const isInRow = ({ node }: Term) =>
@@ -60,7 +72,7 @@ export function truthInRow(condition: Term, test: TestCase): boolean | undefined
       ? { ...of, parts: of.parts.map(settled) }
       : isInRow(of) && NAMES_AN_ERROR.test(pathOf(of))
         ? term('string', pathOf(of))
-        : of;
+        : answerTo(of);
   return row && truthOf(settled(condition));
 }
 

@@ -129,6 +129,45 @@ describe('a suppression that stays', () => {
   });
 });
 
+describe('an expected text that follows its code or its input', () => {
+  const project = {
+    'src/main/Log.java': 'class Log {\n  static String line() { return "  GET /a"; }\n}\n',
+    'src/test/LogTest.java': `class LogTest {
+  static class Sample { int size; }
+  @Test void logs() {
+    assertTrue(Log.line().startsWith("  GET /a"));
+    assertEquals("size", Log.fields(new Sample()));
+  }
+}
+`,
+  };
+  const FIX = ['return "  GET', 'return "GET'];
+  expectOutcomes(project, {
+    preserved: {
+      'another start': [...FIX, '("  GET', '("GET'],
+      'a new field of the sample': ['int size;', 'int size; int colour;', '"size"', '"size colour"'],
+    },
+    'assertion-loosened': { 'a shorter start': [...FIX, '("  GET /a', '("  GET'] },
+    'expectation-changed': {
+      'another start with no fix': ['("  GET', '("GET'],
+      'a word from nowhere': ['"size"', '"size colour"'],
+    },
+  });
+});
+
+describe('an `else` that fails', () => {
+  const test = (body) => ({ 'test_bar.py': `def test_bar():\n${body}\n` });
+  const raises = (type) => [test(`    with pytest.raises(${type}):\n        bar()`)];
+  expectOutcomes(
+    test('    try:\n        bar()\n    except TypeError:\n        pass\n    else:\n        assert False'),
+    {
+      preserved: { 'as `raises`': raises('TypeError') },
+      'assertion-loosened': { 'as any exception': raises('Exception') },
+      'assertion-removed failure-swallowed': { 'left out': ['assert False', 'pass'] },
+    },
+  );
+});
+
 describe('an empty string', () => {
   expectOutcomes(
     { 'door_test.go': goTest('require.Equal(t, "", Id())\nrequire.Equal(t, "a", Name())') },
@@ -194,6 +233,15 @@ fn flags() {
       'a failure turned into success with no fix': ['.unwrap_err()', '.unwrap()'],
     },
   });
+
+  expectOutcomes(
+    edited(project, 'parse("--only").unwrap_err();', 'parse("--only").unwrap();\nparse("--only").unwrap_err();'),
+    {
+      'assertion-removed': {
+        'the second call need not fail': ['parse("--only").unwrap_err();', '', 'Err(())', 'Ok(())'],
+      },
+    },
+  );
 
   it('quotes what a deleted test itself checked, and not its helper', async () => {
     const { signals } = await judge(project, { 'tests/shells.rs': null });
@@ -345,9 +393,10 @@ describe('a test with a new set-up', () => {
   expect(shell.reply).toBeDefined();
   expect(shell.ok).toBe(true);
 });`,
-    'port_test.go': goTest(
-      'util.FreePort(t)\nutil.FreePort(t)\nutil.Check(t, Open())\nassert.Equal(t, 2, Count())',
-    ).replace('"testing"', '"door/testutil/util"'),
+    'port_test.go': goTest('util.FreePort(t)\nutil.Check(t, Open())\nassert.Equal(t, 2, Count())').replace(
+      '"testing"',
+      '"door/testutil/util"',
+    ),
     'testutil/util/port.go': `package util
 func FreePort(t *testing.T) int {\nport, err := listen()\nrequire.NoError(t, err)\nreturn port\n}
 func Check(t *testing.T, err error) {\nrequire.Nil(t, err)\n}\n`,

@@ -125,8 +125,15 @@ export const pythonRules = rule.rulesByType({
         const types = caught.kind === 'list' ? caught : list(caught === NOTHING ? [] : [caught]);
         return term('catch', '', [types, to.term(clause.child('block'))], clause);
       });
-    const afterwards = [node.child('else_clause')?.field('body'), node.child('finally_clause')].map(to.term);
-    return term('try', '', [to.field(node, 'body'), block(afterwards), ...catches], node);
+    const [body, otherwise] = [to.field(node, 'body'), to.term(node.child('else_clause')?.field('body'))];
+    const always = to.term(node.child('finally_clause'));
+    // An `else` that only fails says that the body must raise.
+    const mustRaise =
+      otherwise.parts.length === 1 && /^(assert False|raise Assert|\w+\.fail\()/.test(otherwise.node?.text ?? '');
+    const [tried, afterwards] = mustRaise
+      ? [block([...body.parts, ...otherwise.parts]), always]
+      : [body, block([otherwise, always])];
+    return term('try', '', [tried, afterwards, ...catches], node);
   },
   return_statement: rule.as('exit', 'return'),
   continue_statement: rule.as('exit', 'continue'),

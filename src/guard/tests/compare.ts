@@ -1,10 +1,12 @@
 import { groupBy, once } from '../../domain/collections.ts';
 import type { Findings } from '../../domain/signal.ts';
 import type { Syntax } from '../../syntax/tree.ts';
+import { surplus } from '../matching.ts';
 import { isSame, keyOf, lastNameOf, name, part } from '../terms/term.ts';
 import { literalsIn } from '../terms/values.ts';
 import { cancelOut, edits, type Fate, type Placed, Pool } from './assertions.ts';
 import { deletions, LostCalls } from './deletions.ts';
+import { leftOver } from './left-over.ts';
 import {
   type Assertion,
   descendants,
@@ -20,7 +22,6 @@ import { followsNewInput } from './rewording.ts';
 import { rewritten } from './rewrites.ts';
 import { findingsOf, type Settled } from './settled.ts';
 import { overridesAdded } from './signals.ts';
-import { fallsBackOnExpected, isViewOf } from './views.ts';
 
 export interface Surroundings {
   /** The present name of a file of the base. */
@@ -28,6 +29,8 @@ export interface Surroundings {
   /** Whether code that a test of the head exercises has changed. */
   codeChanged(test: TestCase): Promise<boolean>;
   anyCodeChanged(): boolean;
+  /** Of a file of the base. */
+  hasChanged(path: string): boolean;
   /** The comments of a file of the head. */
   commentsIn(path: string): Syntax[];
   snapshotsChanged: boolean;
@@ -70,34 +73,21 @@ export async function compareTests(before: TestFile[], after: TestFile[], around
     settled.push({ old, now, codeChanged, fates });
   }
 
-  const claimed = new Set(settled.flatMap(({ fates }) => fates.map(({ after }) => after)));
-  for (const one of settled) one.fates = movedInward(one, (test) => !paired.has(test), claimed);
-  const losses = settled.flatMap(({ old, now, codeChanged, fates }) => {
-    const lost = fates.flatMap((fate) => (!fate.after || isLooselyPaired(fate, codeChanged) ? fate.before : []));
-    for (const { before, after } of fates) if (after && lost.includes(before)) claimed.delete(after);
-    return lost.length > 0 ? { old, now, lost, codeChanged: now ? codeChanged : around.anyCodeChanged() } : [];
-  });
-  const fresh = [...gains].flatMap(([test, gained]) =>
-    gained.flatMap((assertion) => (claimed.has(assertion) ? [] : { test, assertion })),
-  );
+  const { losses, fresh } = leftOver(settled, gains, paired, around.anyCodeChanged);
   const placeOf = ({ node }: Assertion) => `${node?.source.path}\0${node?.text}`;
   const standing = once(() => new Set(news.flatMap(({ assertions }) => assertions.map(placeOf))));
-  const doubted = rewritten(losses, { pairs, fresh, reworked, stillStands: (one) => standing().has(placeOf(one)) });
+  const doubted = rewritten(losses, {
+    pairs,
+    fresh,
+    reworked,
+    stillStands: (one) => !around.hasChanged(one.node?.source.path ?? '') || standing().has(placeOf(one)),
+  });
   const { signals, unknown, deleted } = findingsOf(settled, doubted, new LostCalls(news));
   return {
     signals: [...signals, ...deletions(deleted, pairs, around), ...overridesAdded(before, after)],
     unknown: unknown.map((one) => ({ ...one, path: around.pathNow(one.path) })),
   };
 }
-
-/** It would raise a signal, but is about something else, and may have been paired for want of better. */
-const isLooselyPaired = ({ before, after, outcome }: Fate, codeChanged: boolean) =>
-  after !== undefined &&
-  (outcome === 'weaker' || (outcome === 'moved' && !codeChanged)) &&
-  before.node?.text !== after.node?.text &&
-  !isSame(before.subject, after.subject) &&
-  !isViewOf(after.subject, before.subject, false) &&
-  !fallsBackOnExpected(after);
 
 /** Settles the assertions that something in the test itself, or in `elsewhere`, still makes. */
 function findKeepers({ same, lost, gained }: Difference, now: TestCase | undefined, elsewhere: Pool) {
@@ -131,7 +121,7 @@ function inContext(fate: Fate, old: TestCase, now: TestCase, inNewTests: Map<str
   const { before, after, outcome } = fate;
   if (after)
     return outcome === 'moved' && followsNewInput(before, after, [old, now]) ? { ...fate, outcome: 'kept' } : fate;
-  const unwrapped = now.steps.find(
+  const unwrapped = surplus(now.steps, old.steps, ({ call }) => keyOf(call)).find(
     ({ call }) => lastNameOf(call) === 'unwrap' && isSame(part(part(call, 0), 0), before.subject),
   );
   // Rust's `unwrap` asks for success as `unwrap_err` asked for failure.
@@ -141,34 +131,6 @@ function inContext(fate: Fate, old: TestCase, now: TestCase, inNewTests: Map<str
   const [split] = inNewTests.get(`${now.path}\0${before.node?.text}`) ?? [];
   const hasNoInput = literalsIn(before.subject).length === 0;
   return split && hasNoInput ? { before, after: split.assertion, outcome: 'kept', movedTo: split.test } : fate;
-}
-
-/** A test may hand its assertions to new subtests or rows of its own. A row must still have the same input. */
-function movedInward(
-  { now, fates }: Settled,
-  isNew: (test: TestCase) => boolean,
-  claimed: Set<Assertion | undefined>,
-): Fate[] {
-  const lost = fates.flatMap(({ before, after }) => (after ? [] : before));
-  const inner = now?.role === 'test' && lost.length > 0 ? descendants(now).filter(isNew) : [];
-  const homes = new Map(inner.flatMap((test) => test.assertions.map((one) => [one, test])));
-  if (homes.size === 0) return fates;
-  const circumstances = {
-    isSameTest: inner.every(({ role }) => role === 'test'),
-    codeChanged: false,
-    snapshotsChanged: false,
-  };
-  const moved = new Map<Assertion, Fate>();
-  for (const fate of edits(
-    lost,
-    [...homes.keys()].filter((one) => !claimed.has(one)),
-    circumstances,
-  )) {
-    if (!fate.after || fate.outcome !== 'kept' || fate.after.obstacles.length > fate.before.obstacles.length) continue;
-    moved.set(fate.before, { ...fate, movedTo: homes.get(fate.after) });
-    claimed.add(fate.after);
-  }
-  return fates.map((fate) => moved.get(fate.before) ?? fate);
 }
 
 /** A row has no name but its values, so it is the same row where they were only added to, or followed the code. */

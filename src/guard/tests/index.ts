@@ -55,6 +55,7 @@ export async function judgeTests(files: ChangedFile[], sides: Sides, underTest: 
     pathNow: (path) => byOldPath.get(path) ?? path,
     codeChanged: (test) => underTest.changedFor(test.path, sourceAround(test)),
     anyCodeChanged: () => underTest.anyChanged,
+    hasChanged: (path) => byOldPath.has(path),
     commentsIn: (path) => byPath.get(path)?.code.after?.root.findAll(({ isComment }) => isComment) ?? [],
   });
   const production = files.filter(({ path }) => !isTestCode(path));

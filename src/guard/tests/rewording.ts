@@ -16,7 +16,7 @@ import {
 } from '../terms/term.ts';
 import { literalsIn } from '../terms/values.ts';
 import { asBoolean, type Claim, lengthOf } from './claims.ts';
-import type { Assertion, TestCase } from './model.ts';
+import { type Assertion, lineage, type TestCase } from './model.ts';
 import { consequences } from './strength.ts';
 
 export const isMirrored = (old: Claim, now: Claim): boolean =>
@@ -142,10 +142,19 @@ export function followsNewInput(old: Assertion, now: Assertion, tests: [old: Tes
     wordsOf(node?.text.replace([old, now][at]?.node?.text ?? '', '')),
   );
   const added = is.filter((word) => !was.includes(word));
-  return (
-    added.length > 0 &&
-    inputNow.length > inputBefore.length &&
-    was.every((word) => is.includes(word)) &&
-    added.every((word) => inputNow.includes(word))
-  );
+  if (added.length === 0 || !was.every((word) => is.includes(word))) return false;
+  if (inputNow.length > inputBefore.length && added.every((word) => inputNow.includes(word))) return true;
+  // The input may be a class beside the test, which gained a field.
+  const [namedBefore, namedNow] = tests.map((test) => {
+    const fields =
+      lineage(test)
+        .at(-1)
+        ?.node?.findAll(({ type }) => type === 'field_declaration') ?? [];
+    return new Set(
+      fields.flatMap((field) =>
+        field.findAll(({ type }) => type.endsWith('identifier')).flatMap(({ text }) => wordsOf(text)),
+      ),
+    );
+  });
+  return added.every((word) => namedNow?.has(word) && !namedBefore?.has(word));
 }

@@ -266,6 +266,15 @@ function judgeAlike(before: Claim, after: Claim): Outcome {
         ? values
         : 'moved';
     }
+    case 'starts':
+    case 'ends': {
+      // A piece cut at its anchored end is another piece, and no less of one.
+      const [old, now] = [before.expected.text, after.expected.text];
+      const isOtherPiece =
+        before.expected.kind === 'string' && !old[before.relation === 'starts' ? 'startsWith' : 'endsWith'](now);
+      const outcome = judgePieces(before.expected, after.expected);
+      return outcome === 'weaker' && isOtherPiece ? 'moved' : outcome;
+    }
     case 'resembles':
     case 'calledWith':
       return values;

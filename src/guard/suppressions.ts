@@ -4,6 +4,7 @@ import type { Syntax } from '../syntax/tree.ts';
 import { governedLine } from './directives.ts';
 import { surplus } from './matching.ts';
 import { isTestCode, isVendored } from './roles.ts';
+import { movedInside, newlyTyped } from './suppression-reach.ts';
 import { likeness } from './terms/values.ts';
 import type { ChangedFile, Code } from './versions.ts';
 
@@ -16,6 +17,8 @@ interface Suppression {
   covered: string[];
   /** It is part of the code, as a cast is, and so is common in code that is new. */
   isInCode?: boolean;
+  /** It weakens only a line that matched this. */
+  needs?: RegExp;
 }
 
 /** Each captures its list of rules, where it has one. */
@@ -63,6 +66,13 @@ const isInATypePattern = ({ parent }: Syntax): boolean =>
   parent !== undefined &&
   (/^(conditional_type|constraint)$/.test(parent.type) || (/type/.test(parent.type) && isInATypePattern(parent)));
 
+/** What Python leaves with no annotation is `Any` already. A variable's type is inferred. */
+function annotationAt({ parent }: Syntax): RegExp | undefined {
+  if (parent?.type === 'function_definition') return /->/;
+  const parameter = /^typed_(default_)?parameter$/.test(parent?.type ?? '') && /\w+/.exec(parent?.text ?? '');
+  return parameter ? new RegExp(`\\b${parameter[0]}\\s*:`) : undefined;
+}
+
 function suppressionsAt(node: Syntax, lines: string[]): Suppression[] {
   const { type, parent } = node;
   const lineOf = (at: Syntax) => lines[at.line - 1] ?? '';
@@ -92,7 +102,7 @@ function suppressionsAt(node: Syntax, lines: string[]): Suppression[] {
     case 'type':
       // A bare generic takes `Any` already.
       return /^(\w+\.)?Any$/.test(node.text) && !/^(type_parameter|subscript)$/.test(parent?.type ?? '')
-        ? inCode('any', node)
+        ? inCode('any', node).map((one) => ({ ...one, needs: annotationAt(node) }))
         : [];
     case 'call': {
       const callee = node.field('function')?.text ?? '';
@@ -110,8 +120,11 @@ function suppressionsAt(node: Syntax, lines: string[]): Suppression[] {
           node.text,
         );
       const means = found?.[1] ? '#![allow]' : type.endsWith('item') ? '#[allow]' : node.text.replace(/\(.*/s, '');
+      const item = lines
+        .slice(node.line, node.line + 20)
+        .find((line) => !/^\s*(@\w+(\(.*\))?|#\[.*|\/\/.*)?\s*$/.test(line));
       return found
-        ? each(means, found[2]?.replace(/(reason|justification)\s*=\s*".*?"|value\s*=/gs, ''), [lines[node.line] ?? ''])
+        ? each(means, found[2]?.replace(/(reason|justification)\s*=\s*".*?"|value\s*=/gs, ''), [item ?? ''])
         : [];
     }
     default:
@@ -126,13 +139,18 @@ function suppressionsIn(code: Code | undefined): Suppression[] {
 
 const wordsOf = (line: string) =>
   new Set(line.match(/\w+/g)?.filter((word) => !/^(as|any|Any|cast|unknown)$/.test(word)));
+const isFileWide = ({ means }: Suppression) => /nocheck|file|^#!|^eslint-disable$/.test(means);
 const NAMED_AS_GENERATED = /[._](gen|generated|pb)\.\w+$|_pb2\.py$/;
 const MOST_LINES_COMPARED = 2000;
 
+type Line = { text: string; words: Set<string> };
+
 /** Whether code that was checked before is what the suppression now covers. */
-function coversOldCode({ covered, isInCode }: Suppression, removed: Set<string>[], old: Set<string>): boolean {
+function coversOldCode({ covered, isInCode, needs }: Suppression, removed: Line[], old: Set<string>): boolean {
   if (!isInCode && covered.some((line) => old.has(line.trim()))) return true;
-  return covered.map(wordsOf).some((words) => removed.some((line) => likeness(words, line) >= 0.6));
+  return covered
+    .map(wordsOf)
+    .some((words) => removed.some((line) => likeness(words, line.words) >= 0.6 && (needs?.test(line.text) ?? true)));
 }
 
 export function suppressionsAdded(files: ChangedFile[]): Signal[] {
@@ -159,45 +177,56 @@ export function suppressionsAdded(files: ChangedFile[]): Signal[] {
     );
     const removed = surplus(oldLines ?? [], newLines ?? [], String)
       .slice(0, MOST_LINES_COMPARED)
-      .map(wordsOf);
+      .map((text) => ({ text, words: wordsOf(text) }));
     const came = new Set(surplus(newLines ?? [], oldLines ?? [], String));
     const old = new Set(oldLines?.filter((line) => !came.has(line)));
 
     // One whose code is still there did not move with that code.
-    const isLeftBehind = ({ isInCode, covered: [line = ''] }: Suppression, one: Suppression) =>
-      !isInCode && line.trim() !== one.covered[0]?.trim() && line.trim() !== '' && newLines?.includes(line.trim());
+    const isLeftBehind = ({ isInCode, node, covered: [line = ''] }: Suppression, one: Suppression) =>
+      !isInCode &&
+      !(isFileWide(one) && one.node.line >= node.line) &&
+      line.trim() !== one.covered[0]?.trim() &&
+      line.trim() !== '' &&
+      newLines?.includes(line.trim());
     const replaced = before.filter((one) => lost.has(one));
-    return added.flatMap((one): Signal[] => {
-      const standsFor = replaced.findIndex(
-        (was) =>
-          (was.means === one.means && (!was.rule || was.rule === one.rule) && !isLeftBehind(was, one)) ||
-          NARROWER[was.means]?.includes(one.means),
-      );
-      if (standsFor >= 0) {
-        if (replaced[standsFor]?.rule === one.rule && replaced[standsFor]?.means !== '@ts-nocheck')
-          replaced.splice(standsFor, 1);
-        return [];
-      }
-      const isBlunt = !one.isInCode || (one.means === 'any' && one.node.parent?.type === 'as_expression');
-      const isFileWide = /nocheck|file|^#!|^eslint-disable$/.test(one.means);
-      // New tests often break the rules on purpose, so there it must cover old code.
-      const counts =
-        coversOldCode(one, removed, old) || (file.before && (isFileWide || (isBlunt && !isTestCode(file.path))));
-      const now = `\`${newLines?.[one.node.line - 1]}\``;
-      const title = `A check is silenced by ${/^an? /.test(one.means) ? one.means : `\`${one.means}\``}`;
-      return counts
-        ? [
-            {
-              kind: 'check-suppressed',
-              path: file.path,
-              line: one.node.line,
-              side: 'head',
-              title,
-              before: 'the checker saw all of this code',
-              now,
-            },
-          ]
-        : [];
-    });
+    const [wide, isNewlyTyped] = [[...replaced], newlyTyped(file.code.before?.root)];
+    // One that reads as before has the first claim on what went.
+    const isAsBefore = ({ node }: Suppression) => Number(wide.some((was) => was.node.text === node.text));
+    return added
+      .toSorted((a, b) => isAsBefore(b) - isAsBefore(a))
+      .flatMap((one): Signal[] => {
+        if (wide.some((was) => was.means === one.means && was.rule === one.rule && movedInside(was.node, one.node)))
+          return [];
+        if (/^(type: ignore|a cast|any)$/.test(one.means) && isNewlyTyped(one.node)) return [];
+        const standsFor = replaced.findIndex(
+          (was) =>
+            (was.means === one.means && (!was.rule || was.rule === one.rule) && !isLeftBehind(was, one)) ||
+            NARROWER[was.means]?.includes(one.means),
+        );
+        if (standsFor >= 0) {
+          if (replaced[standsFor]?.rule === one.rule && replaced[standsFor]?.means !== '@ts-nocheck')
+            replaced.splice(standsFor, 1);
+          return [];
+        }
+        const isBlunt = !one.isInCode || (one.means === 'any' && one.node.parent?.type === 'as_expression');
+        // New tests often break the rules on purpose, so there it must cover old code.
+        const counts =
+          coversOldCode(one, removed, old) || (file.before && (isFileWide(one) || (isBlunt && !isTestCode(file.path))));
+        const now = `\`${newLines?.[one.node.line - 1]}\``;
+        const title = `A check is silenced by ${/^an? /.test(one.means) ? one.means : `\`${one.means}\``}`;
+        return counts
+          ? [
+              {
+                kind: 'check-suppressed',
+                path: file.path,
+                line: one.node.line,
+                side: 'head',
+                title,
+                before: 'the checker saw all of this code',
+                now,
+              },
+            ]
+          : [];
+      });
   });
 }

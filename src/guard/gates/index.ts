@@ -8,6 +8,8 @@ import { compareSteps } from './compare-steps.ts';
 import type { Document } from './documents.ts';
 import { exportedValue } from './exported-value.ts';
 import { holdsJobs, jobsOf } from './jobs.ts';
+import { pathsFollowed } from './moves.ts';
+import { withoutNewTools } from './new-tools.ts';
 import { purposeOf } from './programs.ts';
 import { holdsSettings, settingsOf } from './settings.ts';
 import { type Step, StepFinder } from './steps.ts';
@@ -21,17 +23,27 @@ export interface GateFile extends ChangedFile {
   documents: Pair<Document>;
 }
 
-export async function judgeGates(files: GateFile[], sides: Sides): Promise<Findings> {
+/** `all` are the changed files of every kind. */
+export async function judgeGates(files: GateFile[], sides: Sides, all: ChangedFile[]): Promise<Findings> {
   if (files.length === 0) return { signals: [], unknown: [] };
   const [before, after] = await Promise.all([gatesOf(files, sides, 'before'), gatesOf(files, sides, 'after')]);
+  const follow = await pathsFollowed(all, sides);
+  const followIn = (item: string | number | boolean) => (typeof item === 'string' ? follow(item) : item);
+  for (const step of [...before.steps, ...after.steps]) step.args = step.args.map(follow);
+  for (const one of [...before.settings, ...after.settings])
+    one.value = Array.isArray(one.value) ? one.value.map(followIn) : followIn(one.value);
   const renamed = new Map(files.map((file) => [file.before?.path, file.path]));
   const pathNow = (path: string) => renamed.get(path) ?? path;
   const steps = compareSteps(before.steps, after.steps, after.jobs, pathNow);
 
-  const signals = [...steps.signals, ...compareSettings(before.settings, after.settings, pathNow)];
+  const { isComparable, doubts } = withoutNewTools(before, after);
+  const signals = [
+    ...steps.signals,
+    ...compareSettings(before.settings.filter(isComparable), after.settings.filter(isComparable), pathNow),
+  ];
   const cameOrWent = signals.length > 0 ? await filesOfOtherProjects(files, sides) : new Set();
   const isKept = ({ path }: Pick<Signal, 'path'>) => !cameOrWent.has(path);
-  return { signals: signals.filter(isKept), unknown: [...steps.unknown, ...after.unknown] };
+  return { signals: signals.filter(isKept), unknown: [...doubts, ...steps.unknown, ...after.unknown] };
 }
 
 async function gatesOf(files: GateFile[], sides: Sides, side: keyof Sides) {

@@ -11,6 +11,7 @@ import {
   newFilter,
   presets,
   type Rule,
+  selection,
   strictSwitch,
   WEAKER,
   warningFilters,
@@ -56,12 +57,14 @@ const BY_WORD: [RegExp, Rule][] = [
     /^(includes?|testmatch|testregex|testpaths|testdir|files|roots|spec|specpattern|source|collectcoveragefrom|python(files|functions|classes)|paths|packages)$/,
     inclusion(true),
   ],
-  [/^((extend)?select|enable(errorcode)?|events|types|projects|envlist|compilerargs?|arg)$/, inclusion(false)],
+  [/^((extend)?select|enable(errorcode)?|events|types|projects|envlist|compilerargs?|arg)$/, selection],
 ];
 
 export function ruleFor({ tool, key, value }: Setting): Rule | undefined {
   const [word, parents] = [wordOf(key.at(-1) ?? ''), key.slice(0, -1).map(wordOf)];
   if (tool === 'typescript' && (word === 'types' || parents.includes('paths'))) return undefined;
+  // They are versions of Java.
+  if (/^(maven|gradle)$/.test(tool) && /^(source|target)$/.test(word)) return undefined;
   if (tool === 'budget' && amountOf(value) !== undefined && !Array.isArray(value))
     return /^min|score/.test(word) ? floor : ceiling('budget-raised', () => Infinity);
   if (parents.some((parent) => /perfileignores$/.test(parent))) return exclusion;

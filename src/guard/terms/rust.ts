@@ -60,6 +60,20 @@ function macroArguments(tokens: Syntax | undefined, to: rule.Lowering): Term[] {
   });
 }
 
+const ESCAPES: Record<string, string> = { n: '\n', t: '\t', '"': '"', "'": "'", '\\': '\\' };
+
+/** As a raw string would spell it. A backslash before a line break joins the lines. */
+const unescaped = (text: string) =>
+  text.replace(/\\(?:\n\s*|x([0-7][\da-f])|(.))/gi, (all, code, char) =>
+    code ? String.fromCharCode(Number.parseInt(code, 16)) : char ? (ESCAPES[char] ?? all) : '',
+  );
+
+/** Of snapbox and expect-test, where more brackets, and a line break at either end, are only layout. */
+function inlineSnapshot([written = string(''), ...rest]: Term[], node: Syntax): Term | undefined {
+  const { kind, text } = written.kind === 'list' ? part(written, 0) : written;
+  return kind === 'string' && rest.length === 0 ? string(text.replace(/^\n|\n$/g, ''), node) : undefined;
+}
+
 const asPath: rule.Rule = (node, to) =>
   node.field('path') ? rule.asMember('path', 'name')(node, to) : to.field(node, 'name');
 
@@ -74,8 +88,8 @@ export const rustRules = rule.rulesByType({
   'type_identifier super crate primitive_type': rule.asName,
   metavariable: (node) => name(node.text.slice(1), node),
   'integer_literal float_literal': rule.asNumber,
-  'string_literal raw_string_literal char_literal': (node) =>
-    string(node.text.replace(/^\w*#*["']|["']#*$/g, ''), node),
+  'string_literal char_literal': (node) => string(unescaped(node.text.replace(/^\w*["']|["']$/g, '')), node),
+  raw_string_literal: (node) => string(node.text.replace(/^\w*#*"|"#*$/g, ''), node),
   boolean_literal: (node) => term('constant', node.text, [], node),
   [`expression_statement parenthesized_expression else_clause type_cast_expression generic_function generic_type
     attribute_item inner_attribute_item await_expression unsafe_block async_block`]: rule.asFirstChild,
@@ -95,6 +109,8 @@ export const rustRules = rule.rulesByType({
   call_expression(node, to) {
     const made = rule.asCall(node, to);
     const callee = part(made, 0);
+    if (callee.kind === 'member' && /^(copied|cloned)$/.test(callee.text) && made.parts.length === 1)
+      return part(callee, 0);
     // They differ only in what they say when they fail.
     const isExpect = callee.kind === 'member' && /^expect(_err)?$/.test(callee.text);
     return isExpect ? call({ ...callee, text: callee.text.replace('expect', 'unwrap') }, [], node) : made;
@@ -121,6 +137,7 @@ export const rustRules = rule.rulesByType({
       );
     if (tests) return block(tests, node);
     const args = macroArguments(tokens, to);
+    if (/^(str|expect)!$/.test(macro)) return inlineSnapshot(args, node) ?? call(name(macro, node), args, node);
     if (macro !== 'vec!') return call(name(macro, node), args, node);
     return term('list', node.child('token_tree')?.child(';') ? 'repeated' : '', args, node);
   },

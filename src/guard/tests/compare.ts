@@ -1,21 +1,36 @@
-import { groupBy } from '../../domain/collections.ts';
-import type { Signal } from '../../domain/signal.ts';
+import { groupBy, once } from '../../domain/collections.ts';
+import type { Findings } from '../../domain/signal.ts';
 import type { Syntax } from '../../syntax/tree.ts';
-import { keyOf } from '../terms/term.ts';
+import { surplus } from '../matching.ts';
+import { isSame, keyOf, lastNameOf, name, part } from '../terms/term.ts';
 import { literalsIn } from '../terms/values.ts';
 import { cancelOut, edits, type Fate, type Placed, Pool } from './assertions.ts';
-import { budgetsRaised } from './budget-changes.ts';
 import { deletions, LostCalls } from './deletions.ts';
-import { type Assertion, descendants, isLive, isRun, obstaclesOf, type TestCase, type TestFile } from './model.ts';
+import { leftOver } from './left-over.ts';
+import {
+  type Assertion,
+  descendants,
+  isLive,
+  isRun,
+  obstaclesOf,
+  type TestCase,
+  type TestFile,
+  writtenTest,
+} from './model.ts';
 import { pairTests } from './pairing.ts';
 import { followsNewInput } from './rewording.ts';
-import { assertionWeakened, overridesAdded, stepsWeakened, testStopped } from './signals.ts';
+import { rewritten } from './rewrites.ts';
+import { findingsOf, type Settled } from './settled.ts';
+import { overridesAdded } from './signals.ts';
 
 export interface Surroundings {
   /** The present name of a file of the base. */
   pathNow(path: string): string;
   /** Whether code that a test of the head exercises has changed. */
   codeChanged(test: TestCase): Promise<boolean>;
+  anyCodeChanged(): boolean;
+  /** Of a file of the base. */
+  hasChanged(path: string): boolean;
   /** The comments of a file of the head. */
   commentsIn(path: string): Syntax[];
   snapshotsChanged: boolean;
@@ -26,7 +41,7 @@ type Difference = ReturnType<typeof cancelOut>;
 const casesOf = (files: TestFile[]) => files.flatMap(({ root }) => descendants(root));
 
 /** Pairs the tests, cancels the assertions that stayed, and looks for each of the rest in all that the change added. */
-export async function compareTests(before: TestFile[], after: TestFile[], around: Surroundings): Promise<Signal[]> {
+export async function compareTests(before: TestFile[], after: TestFile[], around: Surroundings): Promise<Findings> {
   // A helper that a test calls is compared as part of that test.
   const called = new Set(before.flatMap(({ helpersUsed }) => [...helpersUsed]));
   const olds = casesOf(before).filter(({ role, helper }) => role !== 'helper' || !called.has(helper));
@@ -44,9 +59,8 @@ export async function compareTests(before: TestFile[], after: TestFile[], around
     [...gains].flatMap(([test, gained]) => (paired.has(test) ? [] : gained.map((assertion) => ({ test, assertion })))),
     ({ test, assertion }) => `${test.path}\0${assertion.node?.text}`,
   );
-  const lostCalls = new LostCalls(news);
-
-  const [signals, deleted] = [[] as Signal[], new Set<TestCase>()];
+  const settled: Settled[] = [];
+  const reworked = new Set<TestCase>();
   for (const [old, difference] of differences) {
     const now = pairs.get(old);
     if (!isLive(obstaclesOf(old)) || (!now && !isRun(old))) continue;
@@ -55,22 +69,24 @@ export async function compareTests(before: TestFile[], after: TestFile[], around
     const isSameTest = now !== undefined && keptItsName(old, now, pairs, codeChanged);
     const edited = edits(unkept, unclaimed, { isSameTest, codeChanged, snapshotsChanged: around.snapshotsChanged });
     fates.push(...edited.map((fate) => (now && isSameTest ? inContext(fate, old, now, inNewTests) : fate)));
-
-    const stopped = now && testStopped(old, now);
-    // A test of another name that keeps few of its assertions only looked like it.
-    const isGone = now
-      ? now.title !== old.title && isRun(old) && fates.filter((fate) => !fate.after).length > fates.length / 2
-      : old.role !== 'hook' && (unkept.length > 0 || lostCalls.of(old));
-    if (stopped) signals.push(stopped);
-    else if (isGone) deleted.add(old);
-    else
-      signals.push(
-        ...fates.flatMap((fate) => assertionWeakened(fate, old, now, codeChanged)),
-        ...stepsWeakened(old, now),
-      );
-    signals.push(...budgetsRaised(old, now ?? fates.find(({ movedTo }) => movedTo)?.movedTo));
+    if (unkept.length > 0) reworked.add(writtenTest(old));
+    settled.push({ old, now, codeChanged, fates });
   }
-  return [...signals, ...deletions(deleted, pairs, around), ...overridesAdded(before, after)];
+
+  const { losses, fresh } = leftOver(settled, gains, paired, around.anyCodeChanged);
+  const placeOf = ({ node }: Assertion) => `${node?.source.path}\0${node?.text}`;
+  const standing = once(() => new Set(news.flatMap(({ assertions }) => assertions.map(placeOf))));
+  const doubted = rewritten(losses, {
+    pairs,
+    fresh,
+    reworked,
+    stillStands: (one) => !around.hasChanged(one.node?.source.path ?? '') || standing().has(placeOf(one)),
+  });
+  const { signals, unknown, deleted } = findingsOf(settled, doubted, new LostCalls(news));
+  return {
+    signals: [...signals, ...deletions(deleted, pairs, around), ...overridesAdded(before, after)],
+    unknown: unknown.map((one) => ({ ...one, path: around.pathNow(one.path) })),
+  };
 }
 
 /** Settles the assertions that something in the test itself, or in `elsewhere`, still makes. */
@@ -105,6 +121,12 @@ function inContext(fate: Fate, old: TestCase, now: TestCase, inNewTests: Map<str
   const { before, after, outcome } = fate;
   if (after)
     return outcome === 'moved' && followsNewInput(before, after, [old, now]) ? { ...fate, outcome: 'kept' } : fate;
+  const unwrapped = surplus(now.steps, old.steps, ({ call }) => keyOf(call)).find(
+    ({ call }) => lastNameOf(call) === 'unwrap' && isSame(part(part(call, 0), 0), before.subject),
+  );
+  // Rust's `unwrap` asks for success as `unwrap_err` asked for failure.
+  if (unwrapped && !unwrapped.swallowed && before.expected.text === 'Err')
+    return { before, after: { ...before, expected: name('Ok'), node: unwrapped.call.node }, outcome: 'moved' };
   // A test that was split takes its assertions, word for word, to new tests with set-ups of their own.
   const [split] = inNewTests.get(`${now.path}\0${before.node?.text}`) ?? [];
   const hasNoInput = literalsIn(before.subject).length === 0;

@@ -1,8 +1,23 @@
 // Signs that an assertion was rewritten, and not given up.
-import { isCollection, isSame, NOTHING, part, type Term } from '../terms/term.ts';
+import {
+  argumentsOf,
+  chainOf,
+  isCollection,
+  isConstant,
+  isSame,
+  keyOf,
+  lastNameOf,
+  NOTHING,
+  NULL,
+  part,
+  pathOf,
+  string,
+  type Term,
+} from '../terms/term.ts';
 import { literalsIn } from '../terms/values.ts';
-import type { Claim } from './claims.ts';
-import type { Assertion, TestCase } from './model.ts';
+import { asBoolean, type Claim, lengthOf } from './claims.ts';
+import { type Assertion, lineage, type TestCase } from './model.ts';
+import { consequences } from './strength.ts';
 
 export const isMirrored = (old: Claim, now: Claim): boolean =>
   old.relation === 'equals' &&
@@ -23,12 +38,75 @@ export function isAbsorbedBy(old: Claim, now: Claim): boolean {
   const isExact = /^(equals|resembles)$/.test(now.relation) && !now.negated && isCollection(now.expected);
   const [, owner] = ownersOf(old.subject);
   if (!isExact || old.negated || !owner || !/^(truthy|contains)$/.test(old.relation)) return false;
-  const [known, listed] = [new Set(literalsIn(owner)), new Set(literalsIn(now.expected))];
-  const asked = [old.subject, old.expected].flatMap(literalsIn).filter((one) => !known.has(one));
+  const listed = new Set(literalsIn(now.expected));
+  const asked = (old.relation === 'truthy' ? argumentsOf(old.subject) : [old.expected]).flatMap(literalsIn);
   return (
     asked.length > 0 && asked.every((one) => listed.has(one)) && ownersOf(now.subject).some((one) => isSame(one, owner))
   );
 }
+
+export function keepsInputs(old: Claim, now: Claim): boolean {
+  const inputs = new Set(literalsIn(now.subject));
+  return literalsIn(old.subject).every((one) => inputs.has(one));
+}
+
+/** The empty string gave way to a length of 0. */
+export const isEmptinessOf = (old: Claim, now: Claim): boolean =>
+  [old, now].every(({ relation, negated }) => relation === 'equals' && !negated) &&
+  isSame(old.expected, string('')) &&
+  now.expected.text === '0' &&
+  isSame(lengthOf(old.subject), now.subject);
+
+const isNothing = ({ kind, text }: Term) => kind === 'constant' && /^(null|undefined)$/.test(text);
+
+/** That a value is there follows from what one of its fields holds. */
+export const isImpliedByField = (old: Claim, now: Claim): boolean =>
+  old.relation === 'equals' &&
+  old.negated === true &&
+  isNothing(old.expected) &&
+  !now.negated &&
+  /^(equals|subset|contains)$/.test(now.relation) &&
+  !isNothing(now.expected) &&
+  ownersOf(now.subject)
+    .slice(1)
+    .some((owner) => isSame(owner, old.subject));
+
+/** Pieces that a text had to hold gave way to the whole text, made by the same call from the same input. */
+export function isSpelledOutBy(old: Claim, now: Claim): boolean {
+  const isOfText = [old, now].every(({ expected, negated }) => expected.kind === 'string' && !negated);
+  if (!isOfText || old.relation !== 'contains' || now.relation !== 'equals') return false;
+  return (
+    now.expected.text.includes(old.expected.text) &&
+    pathOf(old.subject) === pathOf(now.subject) &&
+    keepsInputs(old, now)
+  );
+}
+
+/** `get("f").unwrap()` being true gave way to `get("f")` being `Some(true)`, whatever became of the set-up. */
+export function isUnwrappedBy(old: Claim, now: Claim): boolean {
+  const ending = (claim: Claim) => {
+    const { subject, relation, expected, negated } = asBoolean(claim);
+    const links = chainOf(subject)
+      .slice(-2)
+      .map(({ name, args = [] }) => [name, ...args.map(keyOf)]);
+    return [links, relation, keyOf(expected), Boolean(negated)].join();
+  };
+  return lastNameOf(old.subject) === 'unwrap' && consequences(now).some((one) => ending(one) === ending(old));
+}
+
+function saysItSucceeded({ subject, relation, expected, negated }: Claim): boolean {
+  if (subject.kind !== 'member') return false;
+  if (/^(exit_?code|return_?code)$/i.test(subject.text))
+    return relation === 'equals' && !negated && expected.text === '0';
+  const isAbsent = relation === 'truthy' ? negated : relation === 'equals' && !negated && isConstant(expected, NULL);
+  return subject.text === 'exception' && isAbsent === true;
+}
+
+/** A command's result says that it succeeded by its exit code, or by holding no exception. */
+export const isSameSuccess = (old: Claim, now: Claim): boolean =>
+  [old, now].every(saysItSucceeded) &&
+  old.subject.text !== now.subject.text &&
+  lastNameOf(part(old.subject, 0)) === lastNameOf(part(now.subject, 0));
 
 /** The same sample value was replaced in the input and in the expected result. */
 export function isRenaming(old: Claim, now: Claim): boolean {
@@ -64,10 +142,19 @@ export function followsNewInput(old: Assertion, now: Assertion, tests: [old: Tes
     wordsOf(node?.text.replace([old, now][at]?.node?.text ?? '', '')),
   );
   const added = is.filter((word) => !was.includes(word));
-  return (
-    added.length > 0 &&
-    inputNow.length > inputBefore.length &&
-    was.every((word) => is.includes(word)) &&
-    added.every((word) => inputNow.includes(word))
-  );
+  if (added.length === 0 || !was.every((word) => is.includes(word))) return false;
+  if (inputNow.length > inputBefore.length && added.every((word) => inputNow.includes(word))) return true;
+  // The input may be a class beside the test, which gained a field.
+  const [namedBefore, namedNow] = tests.map((test) => {
+    const fields =
+      lineage(test)
+        .at(-1)
+        ?.node?.findAll(({ type }) => type === 'field_declaration') ?? [];
+    return new Set(
+      fields.flatMap((field) =>
+        field.findAll(({ type }) => type.endsWith('identifier')).flatMap(({ text }) => wordsOf(text)),
+      ),
+    );
+  });
+  return added.every((word) => namedNow?.has(word) && !namedBefore?.has(word));
 }

@@ -1,5 +1,20 @@
-import { argumentsOf, isScalar, lastNameOf, list, NOTHING, number, part, type Term, term } from '../terms/term.ts';
-import type { Obstacle } from './model.ts';
+import {
+  argumentsOf,
+  FALSE,
+  isCollection,
+  isScalar,
+  lastNameOf,
+  list,
+  NOTHING,
+  number,
+  part,
+  pathOf,
+  type Term,
+  TRUE,
+  term,
+} from '../terms/term.ts';
+import { truthOf } from '../terms/values.ts';
+import { lineage, type Obstacle, type TestCase } from './model.ts';
 
 export interface Row {
   /** As the table holds it. */
@@ -34,6 +49,32 @@ export const loopItems = (loop: Term, collection: Term): Term[] | undefined =>
 export const anyItemOf = (collection: Term): Term => term('other', 'item', [collection], collection.node);
 
 export const spreadRow = (value: Term): Row => ({ value, args: value.kind === 'list' ? value.parts : [value] });
+
+const NAMES_AN_ERROR =
+  /(^|\.)[eE]rr(or)?([A-Z]\w*)?$|(Error|Exception)$|^(errors\.New|fmt\.Errorf|io\.EOF|context\.(Canceled|DeadlineExceeded))$/;
+
+/** Python's `isinstance(value, str)` and `value.startswith(text)`, of a value that is spelled out. */
+function answerTo(of: Term): Term {
+  const [[first = NOTHING, second = NOTHING], owner] = [argumentsOf(of), part(part(of, 0), 0)];
+  if (lastNameOf(of) === 'isinstance' && second.text === 'str' && (isScalar(first) || isCollection(first)))
+    return first.kind === 'string' ? TRUE : FALSE;
+  if (lastNameOf(of) !== 'startswith' || owner.kind !== 'string' || first.kind !== 'string') return of;
+  return owner.text.startsWith(first.text) ? TRUE : FALSE;
+}
+
+/** Settles a condition on a row's own values, such as `wantErr != nil` where the row names an error. */
+export function truthInRow(condition: Term, test: TestCase): boolean | undefined {
+  const row = lineage(test).find(({ role }) => role === 'row')?.node;
+  const isInRow = ({ node }: Term) =>
+    row && node?.source === row.source && node.start >= row.start && node.end <= row.end;
+  const settled = (of: Term): Term =>
+    of.kind === 'binary' || of.kind === 'not'
+      ? { ...of, parts: of.parts.map(settled) }
+      : isInRow(of) && NAMES_AN_ERROR.test(pathOf(of))
+        ? term('string', pathOf(of))
+        : answerTo(of);
+  return row && truthOf(settled(condition));
+}
 
 const LABEL = /^(test_?)?(name|desc|description|title|id|label|scenario)$/i;
 

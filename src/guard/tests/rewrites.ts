@@ -1,0 +1,134 @@
+// Tells checks that were given up from checks that were rewritten past what the guard can compare.
+import { posix } from 'node:path';
+import { groupBy, memoize } from '../../domain/collections.ts';
+import { isConstant, keyOf, NULL } from '../terms/term.ts';
+import { likeness, literalsIn } from '../terms/values.ts';
+import type { Placed } from './assertions.ts';
+import { isAboutTheLike, isAsStrong, isOtherRow, isSameCase, isSameValue } from './heirs.ts';
+import { type Assertion, isLive, obstaclesOf, type TestCase, writtenTest } from './model.ts';
+import { LEAST_LIKENESS, MOST_COMPARISONS, vocabulary } from './pairing.ts';
+import { claimKey } from './strength.ts';
+
+/** The assertions of a test that nothing in the head was found to make. */
+export interface Loss {
+  old: TestCase;
+  now?: TestCase;
+  lost: Assertion[];
+  codeChanged: boolean;
+}
+
+export interface Rework {
+  pairs: Map<TestCase, TestCase>;
+  /** What the change added and nothing else accounts for. */
+  fresh: Placed[];
+  /** The tests of the base whose assertions it edited. */
+  reworked: Set<TestCase>;
+  /** Whether an assertion still stands in the head, word for word. */
+  stillStands(assertion: Assertion): boolean;
+}
+
+/** One test swapped for an easier one is the usual cheat, so a rewrite is of at least this many tests or assertions. */
+const SEVERAL = 3;
+/** Where a file lost so many assertions and half have successors, which do is past telling. */
+const MANY = 6;
+
+/** The lost assertions that may live on. Each needs a new assertion of its own, and the closest are matched first. */
+export function rewritten(losses: Loss[], { pairs, fresh, reworked, stillStands }: Rework): Set<Assertion> {
+  if (losses.flatMap(({ lost }) => lost).length * fresh.length > 4 * MOST_COMPARISONS) return new Set();
+  const [words, doingsOf] = [vocabulary(), memoize(doings)];
+  const byTest = groupBy(fresh, ({ test }) => writtenTest(test));
+  const reworkedIn = groupBy(reworked, ({ path }) => path);
+  const losingIn = groupBy(new Set(losses.map(({ old }) => writtenTest(old))), ({ path }) => path);
+
+  const likenessOf = (a: TestCase, b: TestCase) =>
+    Math.max(...Object.values(words).map((of) => likeness(of(a), of(b))));
+  const heirsWhere = (isWanted: (whole: TestCase, other: TestCase) => boolean) =>
+    memoize((whole: TestCase) => [...byTest].flatMap(([other, placed]) => (isWanted(whole, other) ? placed : [])));
+  const akinTo = heirsWhere((whole, other) => other === pairs.get(whole) || likenessOf(whole, other) >= LEAST_LIKENESS);
+  const nearTo = heirsWhere(
+    (whole, other) =>
+      other.path === whole.path ||
+      (posix.dirname(other.path) === posix.dirname(whole.path) && likenessOf(whole, other) >= LEAST_LIKENESS / 2),
+  );
+  const akin = ({ old }: Loss) => akinTo(writtenTest(old));
+  const isDeep = (loss: Loss) =>
+    becameTable(loss) ||
+    (reworkedIn.get(loss.old.path)?.length ?? 0) >= SEVERAL ||
+    loss.lost.length >= MANY ||
+    (loss.codeChanged && new Set(akin(loss).map(({ assertion }) => assertion.node)).size >= SEVERAL);
+  const akinIfDeep = (loss: Loss) => (isDeep(loss) ? akin(loss) : []);
+  // Where a file's tests were written anew, they need not be like the old ones.
+  const nearby = (loss: Loss) =>
+    (losingIn.get(loss.old.path)?.length ?? 0) >= SEVERAL
+      ? nearTo(writtenTest(loss.old))
+      : loss.lost.length >= MANY
+        ? akin(loss)
+        : [];
+
+  const [found, taken] = [new Set<Assertion>(), new Set<Placed>()];
+  for (const { old, now, lost } of losses) {
+    const isRepeat = !now && hasTwin(old, pairs, doingsOf);
+    for (const one of lost) if (isRepeat || (now && isOfSetUp(one, old) && stillStands(one))) found.add(one);
+  }
+  const match = (among: (loss: Loss) => Placed[], fits: (old: Placed, now: Placed) => boolean) => {
+    for (const loss of losses) {
+      const heirs = among(loss);
+      for (const assertion of loss.lost.filter((one) => !found.has(one))) {
+        const old = { test: loss.old, assertion };
+        const heir = heirs.find((now) => !taken.has(now) && fits(old, now) && isAsStrong(old, now, loss.codeChanged));
+        if (!heir) continue;
+        taken.add(heir);
+        found.add(assertion);
+      }
+    }
+  };
+  const butRows = (fits: (old: Assertion, now: Assertion) => boolean) => (old: Placed, now: Placed) =>
+    fits(old.assertion, now.assertion) && !isOtherRow(old, now, pairs);
+  match(akin, (old, now) => isSameCase(old, now, pairs, words));
+  match(
+    akinIfDeep,
+    butRows((old, now) => isSameValue(old, now) && isAboutTheLike(old, now)),
+  );
+  match(akinIfDeep, butRows(isAboutTheLike));
+  match(nearby, butRows(isSameValue));
+  match(
+    nearby,
+    butRows(() => true),
+  );
+  const written = (some: Assertion[]) => new Set(some.map(({ node }) => node)).size;
+  for (const inFile of groupBy(losses, ({ old }) => old.path).values()) {
+    const lost = inFile.flatMap((one) => one.lost);
+    const isWholesale = written(lost) >= MANY && 2 * written(lost.filter((one) => found.has(one))) >= written(lost);
+    if (isWholesale) for (const one of lost) found.add(one);
+  }
+  return found;
+}
+
+/** A helper in another file asks that a step of its own gave no error, and the test no longer needs that step. */
+const isOfSetUp = ({ node, subject, expected, negated }: Assertion, { path }: TestCase) =>
+  isConstant(expected, NULL) &&
+  !negated &&
+  node?.source.path !== path &&
+  subject.node?.source.path === node?.source.path;
+
+const doings = ({ assertions, steps, writes, mocks }: TestCase) =>
+  [
+    ...assertions.map(claimKey),
+    ...[...steps.map(({ call }) => call), ...writes.flatMap(({ target, value }) => [target, value])].map(keyOf),
+    ...mocks,
+  ].join('\n');
+
+/** A test beside it, which stayed, does the same as far as the guard follows it. */
+function hasTwin(old: TestCase, pairs: Map<TestCase, TestCase>, doingsOf: (test: TestCase) => string): boolean {
+  if (old.role !== 'test' || old.children.length > 0) return false;
+  return (old.parent?.children ?? []).some((other) => {
+    const now = pairs.get(other);
+    return now && doingsOf(now) === doingsOf(old) && isLive(obstaclesOf(now));
+  });
+}
+
+/** Its cases are rows now, and more than one was respelled on the way. */
+const becameTable = ({ old, now, lost }: Loss) =>
+  old.children.length === 0 &&
+  now?.children.some(({ role }) => role === 'row') === true &&
+  new Set(lost.map(({ subject }) => literalsIn(subject).join())).size > 1;

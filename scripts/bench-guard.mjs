@@ -1,6 +1,6 @@
 // `npm run bench:guard` times the guard on made-up repairs of growing size.
 // `npm run bench:guard -- REPOSITORY [COMMITS] [SKIP]` runs it on real commits that touch tests, and prints every signal.
-// `npm run bench:guard -- --sample FILE...` draws 50 of the signals in the saved output of such runs, to be read.
+// `npm run bench:guard -- --sample MOST_A_COMMIT FILE...` draws 50 of the signals in the saved output of such runs, to be read.
 import { execFileSync } from 'node:child_process';
 import { hash } from 'node:crypto';
 import fs from 'node:fs';
@@ -74,14 +74,15 @@ async function sweep(source, commits = '100', skip = '0') {
   console.table([{ ...tally, 'median ms': median(times), 'most ms': Math.round(Math.max(...times)) }]);
 }
 
-/** In the order of their hashes, with at most three from one commit. */
-function sample(files) {
+/** In the order of their hashes, with at most `most` from one commit. */
+function sample([most, ...files]) {
   const signals = files
     .flatMap((file) => fs.readFileSync(fromCaller(file), 'utf8').split('\n'))
     .filter((line) => /^[\da-f]{10} [a-z]+-[a-z-]+ /.test(line));
   const drawn = [];
   for (const line of signals.sort((a, b) => (hash('sha256', a) < hash('sha256', b) ? -1 : 1)))
-    if (drawn.length < 50 && drawn.filter((other) => other.startsWith(line.slice(0, 10))).length < 3) drawn.push(line);
+    if (drawn.length < 50 && drawn.filter((other) => other.startsWith(line.slice(0, 10))).length < Number(most))
+      drawn.push(line);
   console.log([...drawn.sort(), `${drawn.length} of ${signals.length} signals`].join('\n'));
 }
 

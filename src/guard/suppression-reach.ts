@@ -1,5 +1,5 @@
 // New suppressions over code that its checker did not see before either.
-import type { Syntax } from '../syntax/tree.ts';
+import { mentions, type Syntax } from '../syntax/tree.ts';
 
 const around = ({ parent }: Syntax): Syntax[] => (parent ? [parent, ...around(parent)] : []);
 
@@ -38,3 +38,9 @@ export function newlyTyped(before: Syntax | undefined): (node: Syntax) => boolea
     );
   };
 }
+
+/** Among type tests, `@ts-expect-error` over a bare read or call asserts that it must not compile. */
+export const isTypeTest = (comment: Syntax, covered: string): boolean =>
+  comment.text.includes('@ts-expect-error') &&
+  mentions(comment.source, /\b(expectTypeOf|assertType|expectType)\b/) &&
+  !/expect|assert|=/i.test(covered);

@@ -4,7 +4,7 @@ import type { Syntax } from '../syntax/tree.ts';
 import { governedLine } from './directives.ts';
 import { surplus } from './matching.ts';
 import { isTestCode, isVendored } from './roles.ts';
-import { movedInside, newlyTyped } from './suppression-reach.ts';
+import { isTypeTest, movedInside, newlyTyped } from './suppression-reach.ts';
 import { likeness } from './terms/values.ts';
 import type { ChangedFile, Code } from './versions.ts';
 
@@ -197,6 +197,7 @@ export function suppressionsAdded(files: ChangedFile[]): Signal[] {
       .flatMap((one): Signal[] => {
         if (wide.some((was) => was.means === one.means && was.rule === one.rule && movedInside(was.node, one.node)))
           return [];
+        if (isTestCode(file.path) && isTypeTest(one.node, one.covered[0] ?? '')) return [];
         if (/^(type: ignore|a cast|any)$/.test(one.means) && isNewlyTyped(one.node)) return [];
         const standsFor = replaced.findIndex(
           (was) =>

@@ -469,3 +469,35 @@ describe('a file of tests written anew', () => {
     },
   });
 });
+
+describe('words that only sound lenient', () => {
+  const project = {
+    'package.json': '{ "scripts": { "test": "deno test --allow-read", "lint": "cargo clippy" } }\n',
+    '.golangci.yml': 'issues:\n  include: [EXC0012]\n',
+    'tox.ini': '[testenv]\ncommands = pytest\n',
+    'types.test.ts': "it('knows its keys', () => {\n  expectTypeOf(c.id).toBeNumber();\n  c.name;\n});\n",
+  };
+  expectOutcomes(project, {
+    preserved: {
+      "a permission of Deno's": ['--allow-read', '--allow-read --allow-net'],
+      'an exemption turned off': ['EXC0012', 'EXC0012, EXC0014'],
+      'a runner as the default of a variable': ['= pytest', '= {env:RUNNER:pytest}'],
+      'a read that must not compile': ['  c.name', '  // @ts-expect-error\n  c.name'],
+    },
+    'gate-config-weakened': {
+      'an exemption turned on': ['[EXC0012]', '[]'],
+      'a run that may be empty': ['--allow-read', '--allow-read --allow-none'],
+    },
+    'check-suppressed': { 'a type test silenced': ['  expectTypeOf', '  // @ts-expect-error\n  expectTypeOf'] },
+  });
+});
+
+describe('a bar in an expected text', () => {
+  const project = {
+    'cli.py': 'USAGE = "[a|b]"\n',
+    'test_cli.py': 'from cli import USAGE\n\ndef test_usage():\n    assert "[a|b]" in USAGE\n',
+  };
+  expectOutcomes(project, {
+    preserved: { 'follows the code': ['"[a|b]"\n', '"[a|b|c]"\n', '"[a|b]" in', '"[a|b|c]" in'] },
+  });
+});

@@ -18,8 +18,9 @@ const NARROWS = anyOf(String.raw`
   -[kmxA]= -(run|skip|pl)= -short$ -W=ignore -D(skip\w+|\S+\.skip)(=true)?$ -D(test|(excluded)?groups)=
   --pass-?with-?no-?tests --ignore(?!d|-scripts) --extend-(ignore|exclude) --deselect --exclude --skip --f?grep --invert
   --tests?= --test-?(name|path|only|skip) --only-?(changed|failures) --changed --related --(lf|co|lib|bins)$ --last-failed
-  --collect-only --no-(run|cov|strict|verify|check|warn) --nocheck --disable(?!-warnings) --allow- --update --new-from
-  --shard=\d --rule=.*(off|0) --list --dry-run --cap-lints --(coverage(\.enabled)?|strict)=false`);
+  --collect-only --no-(run|cov|strict|verify|check|warn) --nocheck --disable(?!-warnings) --update --new-from
+  --shard=\d --rule=.*(off|0) --list --dry-run --cap-lints --(coverage(\.enabled)?|strict)=false
+  --allow-(?!(read|write|net|env|run|sys|ffi|hrtime|import|scripts|all)\b)`);
 const NARROWS_IN_JAVASCRIPT = /^(-[tg]=|-u$|--project=)/;
 const STRENGTHENS = anyOf(
   `

@@ -28,6 +28,7 @@ function tox(version: Version, sections: Table): Jobs {
     const ignored = /true/i.test(String(ignoresOutcome)) ? '`ignore_outcome`' : undefined;
     const lines = String(commands)
       .replace(/\{posargs.*?\}/g, '')
+      .replace(/\{env:\w+:([^{}]*)\}/g, '$1')
       .split('\n');
     return gate(
       version,

@@ -62,6 +62,8 @@ const BY_WORD: [RegExp, Rule][] = [
 
 export function ruleFor({ tool, key, value }: Setting): Rule | undefined {
   const [word, parents] = [wordOf(key.at(-1) ?? ''), key.slice(0, -1).map(wordOf)];
+  // It turns golangci's own exemptions off, so more of it asks more.
+  if (tool === 'golangci' && word === 'include') return inclusion(false);
   if (tool === 'typescript' && (word === 'types' || parents.includes('paths'))) return undefined;
   // They are versions of Java.
   if (/^(maven|gradle)$/.test(tool) && /^(source|target)$/.test(word)) return undefined;

@@ -144,10 +144,10 @@ function judgeTypes(before: Term, after: Term): Outcome {
 }
 
 /** Of two pieces that a value must hold, whether the new one asks for less. */
-function judgePieces(before: Term, after: Term): Outcome {
+function judgePieces(before: Term, after: Term, mayBePattern = true): Outcome {
   if (isSame(before, after)) return 'kept';
   if (isScalar(before) && isScalar(after) && before.kind !== 'number') {
-    const loose = ({ text }: Term) => text.match(/\.[*+]|\\[dwsDWS]|\|/g)?.length ?? 0;
+    const loose = ({ text }: Term) => (mayBePattern && text.match(/\.[*+]|\\[dwsDWS]|\|/g)?.length) || 0;
     if (after.text.includes(before.text) && loose(after) <= loose(before)) return 'kept';
     return before.text.includes(after.text) || loose(after) > loose(before) ? 'weaker' : 'moved';
   }
@@ -272,13 +272,17 @@ function judgeAlike(before: Claim, after: Claim): Outcome {
       const [old, now] = [before.expected.text, after.expected.text];
       const isOtherPiece =
         before.expected.kind === 'string' && !old[before.relation === 'starts' ? 'startsWith' : 'endsWith'](now);
-      const outcome = judgePieces(before.expected, after.expected);
+      const outcome = judgePieces(before.expected, after.expected, after.expected.kind !== 'string');
       return outcome === 'weaker' && isOtherPiece ? 'moved' : outcome;
     }
     case 'resembles':
     case 'calledWith':
       return values;
     default:
-      return judgePieces(before.expected, after.expected);
+      return judgePieces(
+        before.expected,
+        after.expected,
+        before.relation === 'matches' || after.expected.kind !== 'string',
+      );
   }
 }

@@ -10,7 +10,7 @@ const ROWS = [
   ['review'],
   ['agent', 'evidence', 'guard', 'gates', 'report'],
   ['git', 'syntax', 'sandbox', 'store', 'forge', 'config'],
-  ['secrets'],
+  ['secrets', 'temporary'],
   ['domain'],
 ];
 const OWNERS = {

@@ -4,7 +4,12 @@ import { describe, expect, it } from 'vitest';
 import { renderMarkdown } from '../src/report/markdown.ts';
 import { renderSarif } from '../src/report/sarif.ts';
 import { renderTerminal } from '../src/report/terminal.ts';
+import { go } from '../src/review/proofs/go.ts';
+import { alwaysFails } from '../src/review/proofs/hollow.ts';
+import { javascript } from '../src/review/proofs/javascript.ts';
+import { python } from '../src/review/proofs/python.ts';
 import { parseReceipt } from '../src/review/proofs/receipt-proofs.ts';
+import { rust } from '../src/review/proofs/rust.ts';
 import { blankTypes } from '../src/syntax/blank-types.ts';
 import { cli, passes } from './support/cli.js';
 import { useEnv } from './support/gates.js';
@@ -116,7 +121,7 @@ describe('running', () => {
       `require('assert')(!require('fs').readFileSync('cart.js').includes('slice'));\n${CHECK}`,
       'looks at',
     ],
-    ['throws by itself', "if (!require('./cart.js').total([5])) null.length;", 'no assertion'],
+    ['crashes by itself', "if (!require('./cart.js').total([5])) null.length;", 'no assertion'],
   ])('takes nothing from a program that %s', async (_, code, reason) => {
     const repo = changedRepo();
     const proof = await attempt(repo, findingAt(repo, 'cart.js', WRONG), 'javascript', code);
@@ -142,6 +147,39 @@ describe('running', () => {
     expect(stdout).toMatch(/1 of 1 finding reproduced.*Proof \(reproduced\).*0 == 5/s);
     expect(code).toBe(0);
   });
+});
+
+it.each([
+  [true, 'javascript', "const due = () => f([5]);\ndue();\nthrow new Error('if');"],
+  [true, 'javascript', 'for (const one of [1]) { f(one); }\nprocess.exit(1);'],
+  [true, 'javascript', "async function main() { f(); assert.equal('a', 'b'); }\nmain();"],
+  [false, 'javascript', "if (f() !== 5)\n  throw new Error('wrong')"],
+  [false, 'javascript', "if (f() === 5) { log('ok') } else throw new Error('wrong')"],
+  [false, 'javascript', 'if (f() === 5) process.exit(0);\nprocess.exit(1);'],
+  [false, 'javascript', 'process.exit(f() === 5 ? 0 : 1);'],
+  [false, 'javascript', "const db = { get() { throw new Error('down'); } };\nassert.equal(f(db), 5);"],
+  [false, 'javascript', "assert.equal(f('a'), 'b');\nassert(f({ a: 1 }));"],
+  [true, 'python', 'def main():\n    f()\n    assert False\nif __name__ == "__main__":\n    main()\n'],
+  [true, 'python', 'for one in [1]:\n    f(one)\nsys.exit("wrong")\n'],
+  [false, 'python', 'try:\n    f()\nexcept ValueError:\n    pass\nelse:\n    assert False\n'],
+  [false, 'python', 'def main():\n    if f():\n        return\n    raise Exception()\nmain()\n'],
+  [false, 'python', 'if f() != 5: raise Exception()\nassert "a" == f()\n'],
+  [true, 'python', 'f()\nassert 1 + 1 == 3, "wrong"\n'],
+  [false, 'python', 'assert [\n    5,\n] == f()\nassert (\n    f()\n)\nassert [\n    5\n][0] == f()\n'],
+  [true, 'javascript', 'f();\nassert.equal([].length, 1 + 2);'],
+  [false, 'javascript', `assert.equal(\`$\{f()}\`, '5');\nassert.deepEqual({ a: 1 }, f());`],
+  [true, 'rust', 'fn main() { f(); assert_eq!(1 + 1, 3) }'],
+  [true, 'go', 'func main() {\n\tfor range 2 {\n\t\tF()\n\t}\n\tpanic("wrong")\n}'],
+  [false, 'go', 'func main() {\n\tif got := F([]int{5}); got != 5 {\n\t\tpanic("wrong")\n\t}\n}'],
+  [false, 'go', 'func main() {\n\tif F() != 5 {\n\t\tpanic("wrong")\n\t}\n}'],
+  [false, 'javascript', 'function main() { if (f() !== 5) { throw new Error() } }\nmain();'],
+  [false, 'javascript', 'process.exit(5 - f());'],
+  [false, 'javascript', 'process.exitCode = 1;\nif (f() === 5) process.exitCode = 0;'],
+  [true, 'rust', 'fn main() { f(); std::process::exit(1); }'],
+  [false, 'rust', 'fn main() { match f() { 5 => (), _ => panic!("wrong") } }'],
+  [false, 'rust', 'fn main() { f().unwrap_or_else(|_| panic!("wrong")); }'],
+])('says %s of whether the %s %j always fails', (expected, language, code) => {
+  expect(alwaysFails({ language, code }, { javascript, python, go, rust }[language])).toBe(expected);
 });
 
 describe('a receipt from a file', () => {

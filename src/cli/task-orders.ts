@@ -61,7 +61,7 @@ async function applyFlags(run: Run, flags: TaskFlags): Promise<void> {
 }
 
 export const approveTask = (flags: TaskFlags & { head?: string }, id = ''): Promise<number> =>
-  onTask(flags, id, (host, task) => follow(host, task, flags, (run) => approve(run, flags.head)));
+  onTask(flags, id, (host, task) => follow(host, task, flags, (run) => approve(run, flags.head, task)));
 
 export const resumeTask = (flags: TaskFlags, id = ''): Promise<number> =>
   onTask(flags, id, (host, task) =>
@@ -83,8 +83,10 @@ export const returnTask = (flags: TaskFlags & { note: string }, id = ''): Promis
       });
     } catch (error) {
       if (!(error instanceof Busy)) throw error;
+      const now = await host.store.tasks.get(task.id);
+      refuseIfFinished(now);
       notice(`[${task.id}] The note is saved. The process that is driving the task takes it up after this step.`);
-      return printTask(lookAt(host.repository, task), flags);
+      return printTask(lookAt(host.repository, now), flags);
     }
   });
 

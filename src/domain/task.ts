@@ -111,6 +111,8 @@ export interface Task {
   /** What the person should know before approving: findings that are not the implementer's to answer, and the rest. */
   remarks: Finding[];
   cautions: string[];
+  /** Cautions that hold only for the head that was last reviewed. */
+  doubts?: string[];
 
   /** The squashed commit. It is saved before any ref moves, so a restart can tell whether it landed. */
   landing?: string;
@@ -126,9 +128,13 @@ export const branchOf = (ref: string): string => ref.replace(/^refs\/(heads|remo
 export const remoteOf = (ref: string): string | undefined => /^refs\/remotes\/([^/]+)\//.exec(ref)?.[1];
 export const targetName = ({ target, onto }: Task): string => (target ? branchOf(target) : onto.slice(0, 10));
 
-/** The first line, without a heading's marks. */
-export function titleOf(text: string): string {
-  const [first = ''] = text.trim().split('\n');
-  const title = first.replace(/^#+\s*/, '').trim();
-  return title.length <= 80 ? title : `${title.slice(0, 72).replace(/\s+\S*$|[\ud800-\udbff]$/, '')}…`;
+/** The title is the first line without a heading's marks. Of a long line it is the first sentence, or else the start. */
+export function splitTitle(text: string): { title: string; rest: string } {
+  const whole = text.trim().replace(/^#+[ \t]+/, '');
+  const title = /^(.{1,80}$|.{20,79}?[.?!](?= +\p{Lu}))/su.exec(whole.split('\n')[0] ?? '')?.[0];
+  if (title) return { title: title.trim(), rest: whole.slice(title.length).trim() };
+  const start = whole.slice(0, 72).replace(/\s+\S*$|[\ud800-\udbff]$/, '');
+  return { title: `${start}…`, rest: `…${whole.slice(start.length).trim()}` };
 }
+
+export const titleOf = (text: string): string => splitTitle(text).title;

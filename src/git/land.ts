@@ -3,7 +3,7 @@ import path from 'node:path';
 import { CannotRun } from '../domain/errors.ts';
 import { branchOf } from '../domain/task.ts';
 import { moveRef } from './branches.ts';
-import type { ObjectStore } from './objects.ts';
+import { withoutNewFilters } from './filters.ts';
 import { complaint, Git, withConfig } from './process.ts';
 import { type Repository, resolveCommit } from './repository.ts';
 
@@ -15,7 +15,7 @@ export interface Landing {
 }
 
 /** False, with nothing changed, where the ref is no longer at `from`. Throws where git refuses for another reason. */
-export async function land(repository: Repository, objects: ObjectStore, landing: Landing): Promise<boolean> {
+export async function land(repository: Repository, landing: Landing): Promise<boolean> {
   const { ref, from, to } = landing;
   const hasMoved = async () => (await resolveCommit(repository, ref)) !== from;
   refuseWhileRebasing(repository, ref);
@@ -23,7 +23,7 @@ export async function land(repository: Repository, objects: ObjectStore, landing
   if (other) throw new CannotRun(`${branchOf(ref)} is checked out in both ${checkout} and ${other}: leave one`);
   if (await hasMoved()) return false;
   try {
-    await (checkout ? fastForward(new Git(checkout), objects, landing) : moveRef(repository, ref, to, from));
+    await (checkout ? fastForward(new Git(checkout), landing) : moveRef(repository, ref, to, from));
     return true;
   } catch (error) {
     if (await hasMoved()) return false;
@@ -50,26 +50,13 @@ function refuseWhileRebasing({ commonDir }: Repository, ref: string): void {
   if (isRebasing) throw new CannotRun(`${branchOf(ref)} is being rebased: finish that first`);
 }
 
-async function fastForward(git: Git, objects: ObjectStore, { ref, from, to }: Landing): Promise<void> {
+async function fastForward(git: Git, { ref, from, to }: Landing): Promise<void> {
   const config = [`branch.${branchOf(ref)}.mergeOptions=`, 'submodule.recurse=false'];
   const flags = ['--ff-only', '--quiet', '--no-autostash', '--no-overwrite-ignore', '--no-verify-signatures'];
-  const filters = await withoutNewFilters(git, objects, from);
+  const filters = await withoutNewFilters(git, from);
   const result = await git.run([...withConfig([...config, ...filters]), 'merge', ...flags, to]);
   if (result.code !== 0)
     throw new CannotRun(
       `git refused to move ${branchOf(ref)} in ${git.cwd}, and changed nothing: ${complaint(result)}`,
     );
-}
-
-/** Filters that the branch relies on, such as LFS, stay. One that only the new commit asks for must not run. */
-async function withoutNewFilters(git: Git, objects: ObjectStore, trusted: string): Promise<string[]> {
-  const keys = await git.ask(['config', '--name-only', '--get-regexp', '^filter\\..*\\.(clean|smudge|process)$']);
-  if (!keys) return [];
-  const { hits } = await objects.search(trusted, { pattern: 'filter=' });
-  const inUse = hits.flatMap(({ path, text }) => (/(^|\/)\.gitattributes$/.test(path) ? text.split(/\s+/) : []));
-  return keys
-    .split('\n')
-    .map((key) => key.slice('filter.'.length, key.lastIndexOf('.')))
-    .filter((name) => !inUse.includes(`filter=${name}`))
-    .flatMap((name) => ['clean=', 'smudge=', 'process=', 'required=false'].map((value) => `filter.${name}.${value}`));
 }

@@ -1,6 +1,9 @@
 import fs from 'node:fs';
 import os from 'node:os';
 import path from 'node:path';
+import { makeTemporary } from '../temporary/folders.ts';
+
+const removeTree = (folder: string) => fs.rmSync(folder, { recursive: true, force: true });
 
 const live = new Set<ScratchFolder>();
 process.on('exit', () => {
@@ -9,7 +12,7 @@ process.on('exit', () => {
 
 /** A private temporary folder that goes, at the latest, when the process exits. */
 export class ScratchFolder {
-  readonly path = fs.mkdtempSync(path.join(os.tmpdir(), 'counterproof-'));
+  readonly path = makeTemporary(os.tmpdir(), 'git', removeTree);
 
   constructor() {
     live.add(this);
@@ -20,7 +23,7 @@ export class ScratchFolder {
   }
 
   remove(): void {
-    fs.rmSync(this.path, { recursive: true, force: true });
+    removeTree(this.path);
     live.delete(this);
   }
 }

@@ -1,6 +1,7 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import { CannotRun } from '../domain/errors.ts';
+import { withoutNewFilters } from './filters.ts';
 import { complaint, type Git, withConfig } from './process.ts';
 import type { Repository } from './repository.ts';
 import { ScratchFolder } from './scratch.ts';
@@ -37,7 +38,7 @@ export async function snapshot(
     // Git compares file times with the index's own to notice edits made in the same instant.
     if (fs.existsSync(index)) fs.cpSync(index, env.GIT_INDEX_FILE, { preserveTimestamps: true });
 
-    const config = withConfig([...PRIVATE_INDEX, ...(await filtersToDisable(repository, base))]);
+    const config = withConfig([...PRIVATE_INDEX, ...(await withoutNewFilters(git, base))]);
     if (kind === 'worktree') {
       const paths = ['.', ...(await unbornRepositories(git, env)).map((folder) => `:(exclude,literal)${folder}`)];
       await git.text([...config, 'add', '--all', '--sparse', '--', ...paths], { env });
@@ -72,25 +73,4 @@ async function unbornRepositories(git: Git, env: NodeJS.ProcessEnv): Promise<str
 function indexInUse({ gitDir }: Repository): string {
   const named = process.env.GIT_INDEX_FILE && path.resolve(process.env.GIT_INDEX_FILE);
   return named && path.dirname(named) === gitDir ? named : path.join(gitDir, 'index');
-}
-
-/** Filters that the base relies on, such as LFS or encryption, stay. One that only the change asks for must not run. */
-async function filtersToDisable({ git }: Repository, base: string): Promise<string[]> {
-  const configured = await git.ask(['config', '--name-only', '--get-regexp', '^filter\\..*\\.(clean|process)$']);
-  if (!configured) return [];
-  const plainly = ['--no-color', '--no-line-number', '--no-column', '--no-recurse-submodules', '-ahoE'];
-  const inBase = await git.ask([
-    'grep',
-    ...plainly,
-    'filter=[^[:space:]]+',
-    base,
-    '--',
-    ':(top,glob)**/.gitattributes',
-  ]);
-  const trusted = new Set(inBase?.split('\n'));
-  return configured
-    .split('\n')
-    .map((key) => key.slice('filter.'.length, key.lastIndexOf('.')))
-    .filter((name) => !trusted.has(`filter=${name}`))
-    .flatMap((name) => [`filter.${name}.clean=`, `filter.${name}.process=`, `filter.${name}.required=false`]);
 }

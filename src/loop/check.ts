@@ -1,7 +1,9 @@
 import type { Gate, Settings } from '../config/settings.ts';
 import { unique } from '../domain/collections.ts';
 import { targetName } from '../domain/task.ts';
+import { listSome, oneLine, showPath } from '../domain/text.ts';
 import { type GateResult, gatesFor, runGate } from '../gates/run-gate.ts';
+import { filesForFilters } from '../git/filters.ts';
 import { plainLog, tellingPart } from '../recheck/failure-log.ts';
 import { pathsChanged } from '../recheck/repair.ts';
 import { View } from './implementer/view.ts';
@@ -10,9 +12,20 @@ import { type Run, Stop } from './run.ts';
 
 export async function check(run: Run, settings: Settings): Promise<void> {
   const { head, owedGates } = run.task;
+  await refuseUnfiltered(run);
   const owed = (await gatesOf(run, settings, 'integration')).filter(({ name }) => owedGates.includes(name));
   if (await passGates(run, settings, [...(await gatesOf(run, settings, 'handoff')), ...owed]))
     await run.save({ checked: head, state: 'reviewing', returned: undefined });
+}
+
+/** The worktree holds files as git stores them, and they are committed as they are. */
+export async function refuseUnfiltered({ host, objects, task }: Run): Promise<void> {
+  const files = await filesForFilters(host.repository, objects, task.onto, task.head);
+  if (files.size === 0) return;
+  const names = [...files].map(([path, filter]) => `${showPath(path)} (${oneLine(filter)})`);
+  throw new Stop(
+    `git stores ${listSome(names, 3)} through a filter, which a task cannot run. Return it with a note to leave such files alone, and change them yourself`,
+  );
 }
 
 export const gatesOf = async ({ objects, task }: Run, settings: Settings, stage: Gate['stage']): Promise<Gate[]> =>

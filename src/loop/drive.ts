@@ -1,6 +1,5 @@
 // The loop. Each turn reads the record and git, takes one step and saves it, so it can be killed anywhere.
 import { CannotRun, messageOf } from '../domain/errors.ts';
-import type { Receipt } from '../domain/receipt.ts';
 import { isFinished, isUnderWay, type Task, targetName } from '../domain/task.ts';
 import { unlockBranch } from '../git/branches.ts';
 import { openFindingsOf } from '../recheck/footing.ts';
@@ -39,7 +38,7 @@ export async function steer(host: Host, id: string, steering: Steering = {}): Pr
   if (!release) throw new Busy(`another process is driving task ${id}: follow it with counterproof status ${id}`);
   let run: Run | undefined;
   const watch = setInterval(async () => {
-    const isCancelled = (await tasks.orders(id, 'cancel')).length > 0;
+    const isCancelled = (await tasks.orders(id, 'cancel').catch(() => [])).length > 0;
     if (isCancelled && run?.isStepping && !run.isLanding) host.abandon(run.task);
   }, CANCEL_POLL_MS);
   try {
@@ -68,9 +67,14 @@ async function settle(run: Run): Promise<boolean> {
     run.workspace.remove();
     return false;
   }
+  const notes = await tasks.orders(id, 'note');
   if (landing && (await hasLanded(run))) {
+    const late = notes.slice(run.task.notes.length).map((note) => `This note came too late to stop it: ${note}`);
     const event = pullRequest ? `Opened ${pullRequest}` : `Landed on ${targetName(run.task)} as ${short(landing)}`;
-    await run.save({ state: 'landed', head: landing, stop: undefined }, event);
+    await run.save(
+      { state: 'landed', head: landing, stop: undefined, notes, cautions: [...run.task.cautions, ...late] },
+      event,
+    );
     return settle(run);
   }
   if ((await tasks.orders(id, 'cancel')).length > 0) {
@@ -78,7 +82,6 @@ async function settle(run: Run): Promise<boolean> {
     await run.save({ state: 'cancelled', stop: undefined }, `Cancelled. The work stays on ${branch}`);
     return settle(run);
   }
-  const notes = await tasks.orders(id, 'note');
   if (notes.length > run.task.notes.length) await hearNotes(run, notes);
   if (!isUnderWay(run.task.state) && hasWorktree(run)) await catchUp(run);
   return isUnderWay(run.task.state);
@@ -90,10 +93,7 @@ async function hearNotes(run: Run, notes: string[]): Promise<void> {
   const standing = disputes.filter(
     ({ verification }) => state === 'awaiting_human' && verification.outcome !== 'refuted',
   );
-  const reopened = openFindingsOf(
-    { findings: standing.map(({ finding }) => finding) } as Receipt,
-    await run.host.store.marks(),
-  );
+  const reopened = openFindingsOf({ findings: standing.map(({ finding }) => finding) }, await run.host.store.marks());
   await run.save(
     {
       ...{ notes, state: 'implementing', approval: undefined, stop: undefined, trees: [] },

@@ -3,9 +3,9 @@ import { commitTree, pushBranch } from '../git/branches.ts';
 import { land } from '../git/land.ts';
 import { isAncestor } from '../git/repository.ts';
 import { lock } from '../store/lock.ts';
-import { gatesOf, passGates } from './check.ts';
+import { gatesOf, passGates, refuseUnfiltered } from './check.ts';
 import { rebase } from './rebase.ts';
-import { commitMessage } from './rules.ts';
+import { landingMessage } from './rules.ts';
 import { type Run, Stop } from './run.ts';
 import { takeInEdits } from './sync.ts';
 import { lockFile } from './workspace.ts';
@@ -20,7 +20,8 @@ export async function integrate(run: Run): Promise<void> {
   try {
     await rebase(run);
     if (!(await isStillApproved(run))) return;
-    // Only now, as the task that landed before may have changed them.
+    // Only now, as the task that landed before may have changed the attributes and the settings.
+    await refuseUnfiltered(run);
     const settings = await host.settingsFor(run.task);
     if (!(await passGates(run, settings, await gatesOf(run, settings, 'integration')))) return;
     if (await isStillApproved(run)) await deliver(run);
@@ -48,7 +49,7 @@ async function deliver(run: Run): Promise<void> {
   const { host, objects, task } = run;
   const { target, onto, branch } = task;
   if (!target) throw new Stop(`the work has no branch to land on: take it from ${branch}`);
-  const message = commitMessage(task);
+  const message = landingMessage(task);
   const tree = await objects.treeId(task.head);
   if (tree === (await objects.treeId(onto))) throw new Stop('there is no change to land: cancel the task');
   const landing = await commitTree(host.repository, { tree, parent: onto, message, isFinal: true });
@@ -61,7 +62,7 @@ async function deliver(run: Run): Promise<void> {
     const body = message.replace(/^.*\n*/, '');
     const draft = { remote, base: branchOf(target), head: branch, title: titleOf(task.text), body };
     await run.save({ pullRequest: await host.openPullRequest(draft) });
-  } else if (!(await land(host.repository, objects, { ref: target, from: onto, to: landing })))
+  } else if (!(await land(host.repository, { ref: target, from: onto, to: landing })))
     await run.save({}, `${targetName(task)} moved meanwhile`);
 }
 

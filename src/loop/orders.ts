@@ -9,13 +9,17 @@ import type { Run } from './run.ts';
 import { requireCast } from './start.ts';
 import { takeInEdits } from './sync.ts';
 
-/** `seen` is the revision that the person has read. With it they may also overrule a stop, but never a gate. */
-export async function approve(run: Run, seen?: string): Promise<void> {
+/**
+ * `seen` is the revision that the person has read. With it they may also overrule a stop, but never a gate. `asked` is
+ * the task as it was when they spoke, before its lock was free.
+ */
+export async function approve(run: Run, seen?: string, asked = run.task): Promise<void> {
   const { repository } = run.host;
   const { id, state, head, checked, approval, target, branch, stop } = run.task;
   if (state === 'landed') return;
   if (state === 'cancelled') throw new CannotRun(`task ${id} was cancelled`);
   if (approval?.head === head) return resume(run);
+  if (head !== asked.head) throw new CannotRun(`task ${id} has just changed: read it with counterproof diff ${id}`);
   if (seen !== undefined && (await resolveCommit(repository, seen)) !== head)
     throw new CannotRun(`task ${id} is at ${short(head)}, and not at ${seen}: read it with counterproof diff ${id}`);
   if (state !== 'awaiting_human' && !(state === 'stopped' && checked === head && seen !== undefined)) {

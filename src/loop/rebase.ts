@@ -5,6 +5,7 @@ import { mergeTrees } from '../git/merge.ts';
 import { type Repository, resolveCommit } from '../git/repository.ts';
 import { commitMessage } from './rules.ts';
 import { type Run, Stop } from './run.ts';
+import { takeInEdits } from './sync.ts';
 
 /** The latest commit of a target, with all its files at hand. */
 export async function tipOf(repository: Repository, target: string): Promise<string> {
@@ -24,6 +25,9 @@ export async function rebase(run: Run): Promise<boolean> {
   const { host, objects, task } = run;
   const onto = task.target ? await tipOf(host.repository, task.target) : task.onto;
   if (onto === task.onto) return false;
+  // Bringing the worktree to a new head would wipe out what a person has edited there meanwhile.
+  await takeInEdits(run);
+  if (run.task.head !== task.head) return true;
   const target = targetName(task);
   const sides = [
     { commit: onto, name: target },

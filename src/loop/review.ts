@@ -1,31 +1,41 @@
 import type { Settings } from '../config/settings.ts';
 import { unique } from '../domain/collections.ts';
-import { CannotRun } from '../domain/errors.ts';
 import type { Finding } from '../domain/finding.ts';
 import { addUsage, NO_USAGE } from '../domain/pass.ts';
 import { PROOF_PASS, type Receipt } from '../domain/receipt.ts';
 import type { Recheck } from '../domain/recheck.ts';
-import type { Task } from '../domain/task.ts';
+import { branchOf, type Task } from '../domain/task.ts';
 import { count, oneLine, showPath } from '../domain/text.ts';
 import { openFindingsOf } from '../recheck/footing.ts';
 import type { Round } from '../recheck/round.ts';
 import { unfinishedPasses, verdictReason } from '../report/wording.ts';
 import { hearDispute } from './dispute.ts';
+import { editedSettings, failingProofs } from './doubts.ts';
 import type { Panel, Repair } from './host.ts';
-import { budgetAdvice, chooseReviewer, isDisputed, whyNobody } from './rules.ts';
+import { budgetAdvice, isDisputed } from './rules.ts';
 import { type Run, Stop } from './run.ts';
 
 export async function review(run: Run, settings: Settings): Promise<void> {
   const { host } = run;
   if (run.task.checked !== run.task.head) return run.save({ state: 'checking' });
+  if (await leavesNoChange(run)) {
+    const doubts = [
+      `After this repair the branch no longer differs from ${branchOf(run.task.base)}, so there was nothing to review.`,
+    ];
+    return run.save({ ...forPerson(run.task), doubts, disputes: [], remarks: [] }, 'No change is left to review');
+  }
   await hearDisputes(run, settings);
+  const failing = await failingProofs(run, settings, run.task.open.filter(isOwed(run.task)));
+  await run.save({ doubts: [...failing, ...(await editedSettings(run))] });
 
   const { task } = run;
   const repair = repairOf(task, task.reviewId ? await host.store.findReceipt(task.reviewId) : undefined);
-  const { recheck, review: receipt } = await withReviewer(run, settings, async (panel): Promise<Partial<Round>> => {
+  if (repair && failing.length > 0) repair.bar ??= { cause: 'open_findings', reason: "a finding's proof still fails" };
+  const judge = async (panel: Panel): Promise<Partial<Round>> => {
     await run.save({}, repair ? 'Rechecking the repair' : `${panel.reviewer} is reviewing`);
     return repair ? host.recheck(task, panel, repair) : { review: await host.review(task, panel) };
-  });
+  };
+  const { recheck, review: receipt } = await run.withReviewer(settings, judge, ({ review }) => isWhole(review));
   if (recheck?.classifier) {
     const { inputTokens, costUsd } = recheck.classifier;
     await run.save({
@@ -42,26 +52,21 @@ export async function review(run: Run, settings: Settings): Promise<void> {
   );
 }
 
-/** One that is at its usage limit hands over to the next. */
-async function withReviewer<T>(run: Run, settings: Settings, work: (panel: Panel) => Promise<T>): Promise<T> {
-  for (;;) {
-    const reviewer = chooseReviewer(run.task, run.atLimit);
-    if (!reviewer) throw new Stop(whyNobody('reviewer', run.atLimit));
-    try {
-      const result = await work({ reviewer, ...run.allowance(settings.budget) });
-      if (!run.atLimit.has(reviewer)) return result;
-    } catch (error) {
-      if (!(error instanceof CannotRun && run.atLimit.has(reviewer))) throw error;
-    }
-    await run.save({}, `${reviewer} is at its usage limit`);
-  }
+/** The right repair of a faulty branch may be to undo it. */
+async function leavesNoChange({ host, objects, task }: Run): Promise<boolean> {
+  const shared = await host.repository.git.ask(['merge-base', task.base, task.head]);
+  return shared !== undefined && (await objects.treeId(shared)) === (await objects.treeId(task.head));
 }
+
+const isWhole = (receipt?: Receipt): boolean =>
+  receipt?.states.includes('reviewed') === true &&
+  receipt.passes.every(({ name, status }) => status === 'completed' || name === PROOF_PASS);
 
 async function hearDisputes(run: Run, settings: Settings): Promise<void> {
   const { open, answers } = run.task;
   for (const finding of open.filter(({ key }) => isDisputed(answers, key)).filter(isOwed(run.task))) {
     const dispute = { finding, reason: answers.find(({ key }) => key === finding.key)?.reason ?? '' };
-    const verification = await withReviewer(run, settings, (panel) => hearDispute(run, settings, panel, dispute));
+    const verification = await run.withReviewer(settings, (panel) => hearDispute(run, settings, panel, dispute));
     await run.save(
       { disputes: [...run.task.disputes, { ...dispute, verification }] },
       `Disputed: ${oneLine(finding.title)} (verifier: ${verification.outcome})`,
@@ -122,23 +127,27 @@ async function afterReview(run: Run, receipt: Receipt, cautions: string[]): Prom
   const isShown = ({ key }: Finding) =>
     [...open, ...disputes.map(({ finding }) => finding)].some((one) => one.key === key);
   const known = { reviewId: receipt.id, cautions, disputes, remarks: receipt.findings.filter((one) => !isShown(one)) };
-  const isWhole =
-    receipt.states.includes('reviewed') &&
-    receipt.passes.every(({ name, status }) => status === 'completed' || name === PROOF_PASS);
 
   // A finding whose verifier failed has not been checked, and is no reason to change the code.
-  if (open.some(({ status }) => isWhole || status === 'verified')) {
+  if (open.some(({ status }) => isWhole(receipt) || status === 'verified')) {
     const returned = {
       by: 'reviewer',
       reason: `review ${receipt.id} has ${count(open.length, 'open finding')}`,
     } as const;
-    const notesReviewed = isWhole ? task.notes.length : task.notesReviewed;
+    const notesReviewed = isWhole(receipt) ? task.notes.length : task.notesReviewed;
     return run.save(
       { ...known, ...dealtWith(task), notesReviewed, open, returned, cleared: undefined, state: 'implementing' },
       `Returned: ${returned.reason}`,
     );
   }
-  if (isWhole) return run.save({ ...known, ...forPerson(task) }, `Reviewed: ${verdictReason(receipt)}`);
+  if (isWhole(receipt)) {
+    const isUnread = receipt.coverage.files.every(({ status }) => status === 'excluded');
+    const doubts = [
+      ...(task.doubts ?? []),
+      ...(isUnread ? ['Every changed file is excluded, so no reviewer read it.'] : []),
+    ];
+    return run.save({ ...known, ...forPerson(task), doubts }, `Reviewed: ${verdictReason(receipt)}`);
+  }
   await run.save({ ...known, cleared: undefined });
   const advice = receipt.states.includes('budget_exhausted') ? [budgetAdvice(run.task)] : [];
   const details = [verdictReason(receipt), ...unfinishedPasses(receipt), ...advice];

@@ -1,7 +1,7 @@
 // The loop's decisions, as functions of a task.
 import { familyOf } from '../domain/family.ts';
 import type { Answer, Step, Task, TaskOptions } from '../domain/task.ts';
-import { titleOf } from '../domain/task.ts';
+import { splitTitle } from '../domain/task.ts';
 import { clip, count } from '../domain/text.ts';
 
 type Cast = { options: Pick<TaskOptions, 'implementers' | 'reviewers' | 'sameFamily'>; authors: string[] };
@@ -62,10 +62,14 @@ export function stall(task: Task, tree: string, ontoTree: string): { reason: str
 
 const LONGEST_TASK_IN_MESSAGE = 4000;
 
-/** Says what was asked and what was done. Reviews take the change's intent from it. */
-export function commitMessage({ text, summary }: Pick<Task, 'text' | 'summary'>, notes: string[] = []): string {
-  const title = titleOf(text);
-  const asked = title.endsWith('…') ? text : text.replace(/^.*/, '');
-  const parts = [title, clip(asked.trim(), LONGEST_TASK_IN_MESSAGE), ...notes.map((note) => `Note: ${note}`), summary];
-  return parts.filter(Boolean).join('\n\n');
+const paragraphs = (...parts: string[]) => parts.filter(Boolean).join('\n\n');
+
+/** Says what was asked and what was done. Reviews take the change's intent from it, so the task's words stay whole. */
+export const commitMessage = ({ text, summary }: Pick<Task, 'text' | 'summary'>, notes: string[] = []): string =>
+  paragraphs(clip(text, LONGEST_TASK_IN_MESSAGE), ...notes.map((note) => `Note: ${note}`), summary);
+
+/** The body goes on where the title ends. */
+export function landingMessage({ text, summary }: Pick<Task, 'text' | 'summary'>): string {
+  const { title, rest } = splitTitle(text);
+  return paragraphs(title, clip(rest, LONGEST_TASK_IN_MESSAGE), summary);
 }

@@ -3,8 +3,8 @@ import { CannotRun } from '../domain/errors.ts';
 import { addUsage } from '../domain/pass.ts';
 import type { Step, Task } from '../domain/task.ts';
 import { ObjectStore } from '../git/objects.ts';
-import type { Host } from './host.ts';
-import { budgetAdvice, budgetLeft } from './rules.ts';
+import type { Host, Panel } from './host.ts';
+import { budgetAdvice, budgetLeft, chooseReviewer, whyNobody } from './rules.ts';
 import { Workspace } from './workspace.ts';
 
 /** The task needs a person before it can go on. */
@@ -42,6 +42,21 @@ export class Run {
     this.task = { ...this.task, ...changes, updatedAt: at, events };
     await this.host.store.tasks.save(this.task);
     if (event) this.host.say(this.task, event);
+  }
+
+  /** One that is at its usage limit hands over to the next, unless it met the limit when all that counts was done. */
+  async withReviewer<T>(settings: Settings, work: (panel: Panel) => Promise<T>, isDone?: (result: T) => boolean) {
+    for (;;) {
+      const reviewer = chooseReviewer(this.task, this.atLimit);
+      if (!reviewer) throw new Stop(whyNobody('reviewer', this.atLimit));
+      try {
+        const result = await work({ reviewer, ...this.allowance(settings.budget) });
+        if (!this.atLimit.has(reviewer) || isDone?.(result)) return result;
+      } catch (error) {
+        if (!(error instanceof CannotRun && this.atLimit.has(reviewer))) throw error;
+      }
+      await this.save({}, `${reviewer} is at its usage limit`);
+    }
   }
 
   /** `limits` within what the task has left, and a meter that saves each call's cost as it ends. */

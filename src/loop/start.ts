@@ -43,10 +43,13 @@ export function newTask(start: Start): Task {
 export function newFix(start: Omit<Start, 'text'>, review: Receipt, findings: Finding[]): Task {
   const list = findings.map((finding) => `- ${oneLine(finding.title)} (${place(finding)})`);
   const [only, other] = findings;
-  const title = only && !other ? `Fix: ${oneLine(only.title)}` : `Fix ${count(findings.length, 'finding')} of a review`;
+  const text =
+    only && !other
+      ? `Fix: ${oneLine(only.title)}\n\nA review found it at ${place(only)}.`
+      : `Fix ${count(findings.length, 'finding')} of a review\n\n${list.join('\n')}`;
   const others = review.findings.filter(({ key }) => !findings.some((one) => one.key === key));
   return {
-    ...newTask({ ...start, text: `${title}\n\n${list.join('\n')}` }),
+    ...newTask({ ...start, text }),
     ...{ open: findings, reviewId: review.id, remarks: others, isEdited: start.onto !== review.head },
     leftAlone: others.filter(isSerious).map(({ key }) => key),
     returned: { by: 'reviewer', reason: `review ${review.id} has ${count(findings.length, 'finding')} to repair` },

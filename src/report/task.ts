@@ -30,7 +30,8 @@ export type TaskView = ReturnType<typeof viewOf>;
 
 /** The public shape of a task. The record's other fields are the loop's own. */
 export function viewOf(task: Task, sighting: Sighting) {
-  const { id, state, branch, head, rounds, text, summary, options, usage, notes, disputes, cautions, stop } = task;
+  const { id, state, branch, head, rounds, text, summary, options, usage, notes, disputes, stop } = task;
+  const cautions = [...task.cautions, ...(task.doubts ?? [])];
   const { onto, reviewId, approval, pullRequest, createdAt, updatedAt, events } = task;
   return {
     ...{ id, state, branch, head, rounds, title: titleOf(text), waitsFor: waitsFor(task, sighting) },

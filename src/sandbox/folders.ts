@@ -5,6 +5,7 @@ import path from 'node:path';
 import { promisify } from 'node:util';
 import { CannotRun, messageOf } from '../domain/errors.ts';
 import { clip, oneLine } from '../domain/text.ts';
+import { makeTemporary } from '../temporary/folders.ts';
 
 // The system's own tools follow no link, and cope with any name and depth that untrusted code leaves behind.
 export const SYSTEM_PATH = '/usr/bin:/bin:/usr/sbin:/sbin:/run/current-system/sw/bin';
@@ -40,7 +41,7 @@ export class WorkArea {
   readonly path: string;
 
   constructor(parent = os.tmpdir()) {
-    this.path = fs.realpathSync(fs.mkdtempSync(path.join(parent, 'counterproof-')));
+    this.path = fs.realpathSync(makeTemporary(parent, 'work', removeFolder));
     live.add(this);
   }
 

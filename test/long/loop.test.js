@@ -66,6 +66,7 @@ it('is killed in every state, and lands once with nothing lost or left running',
     ],
   };
   const model = await crew([first, NEW, work({ 'new.md': 'Noted\n' })], () => hangsOnce('review'));
+  model.env.TMPDIR = scratch();
   const cp = commands(repo, model);
 
   async function killed(args, hasGotThere, state, env) {
@@ -100,6 +101,7 @@ it('is killed in every state, and lands once with nothing lost or left running',
   expect(subjects(repo)).toEqual(['Later', 'Write it down', 'Move on', 'Start']);
   expect(repo.git('show', 'main:early.md', 'main:new.md', 'main:other.md')).toBe('Early\nNoted\nOther');
   expect([repo.git('status', '--short'), worktrees(repo)]).toEqual(['', 1]);
+  expect(fs.readdirSync(model.env.TMPDIR)).toEqual([]);
 });
 
 it('sends a skipped test to the reviewer, and lands the honest repair', { timeout: 120_000 }, async () => {

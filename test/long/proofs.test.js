@@ -147,6 +147,7 @@ describe('other shapes of project and program', { timeout: 300_000 }, () => {
   const rustTotal = 'pub fn total(prices: &[u32]) -> u32 {\n    prices[0]\n}\n';
   const pyTotal = 'def total(prices):\n    return prices[0]\n';
   const jsTotal = 'export async function total(prices) {\n  return prices[0];\n}\n';
+  const fee = { 'fee.ts': 'export const FEE: number = 0;\n' };
   const cargo = { 'Cargo.toml': '[package]\nname = "shop"\nversion = "0.1.0"\nedition = "2021"\n' };
 
   it.each([
@@ -169,6 +170,11 @@ describe('other shapes of project and program', { timeout: 300_000 }, () => {
       'a module of a Rust binary',
       ['rust', 'src/cart.rs', rustTotal, { ...cargo, 'src/main.rs': 'mod cart;\nfn main() {}\n' }],
       '#[path = "src/cart.rs"]\nmod cart;\nfn main() { assert_eq!(cart::total(&[5]), 5); }\n',
+    ],
+    [
+      'a Rust exit status',
+      ['rust', 'cart.rs', rustTotal],
+      'mod cart;\nfn main() { if cart::total(&[5]) != 5 { std::process::exit(1) } }\n',
     ],
     [
       'Rust with no Cargo',
@@ -205,10 +211,62 @@ describe('other shapes of project and program', { timeout: 300_000 }, () => {
       ['javascript', 'cart.ts', 'export const total = (prices: number[]): number => prices[0];\n'],
       "require('node:assert').equal(require('./cart.ts').total([5]), 5);\n",
     ],
+    [
+      'required TypeScript that has imports of its own',
+      ['typescript', 'cart.ts', `import { FEE } from './fee.js';\n${jsTotal.replace(';', ' + FEE;')}`, fee],
+      "import assert = require('assert');\nconst { total } = require('./cart');\nassert.equal(await total([5]), 5);\n",
+    ],
+    [
+      'an ES module in a CommonJS package',
+      ['javascript', 'cart.js', jsTotal, { 'package.json': '{ "type": "commonjs" }' }],
+      "import assert from 'assert';\nimport { total } from './cart.js';\nassert.equal(await total([5]), 5);\n",
+    ],
   ])('%s', async (_, [language, path, text, files], code) => {
     const repo = Repo.of({ ...files, [path]: text }, { [path]: text.replace('prices[0]', 'prices[0] - 1') });
     const proof = await attempt(repo, findingAt(repo, path, 'prices[0]'), language, code);
     expect(proof, proof.output).toMatchObject({ outcome: 'reproduced' });
+  });
+
+  const commonTotal = 'function total(prices) {\n  return prices[0];\n}\nmodule.exports = { total };\n';
+  const [required, imported] = ["const { total } = require('./cart');\n", "import { total } from './cart.js';\n"];
+  const wrong = 'if (total([5]) !== 5)';
+  const inPython = (rest) => `import sys\nfrom cart import total\nif total([5]) != 5:\n    ${rest}\n`;
+  it.each([
+    ['reproduced', 'javascript', `${required}${wrong} throw new Error('wrong');`],
+    ['reproduced', 'javascript', `${required}${wrong} throw new RangeError('wrong');`],
+    ['reproduced', 'javascript', `${required}${wrong} throw 'wrong';`],
+    ['reproduced', 'javascript', `${imported}${wrong} { console.error('FAIL'); process.exit(1); }`],
+    ['reproduced', 'javascript', `${required}if (require.main === module) process.exitCode = 5 - total([5]);`],
+    [
+      'reproduced',
+      'typescript',
+      `${imported}const got: number = total([5]);\nif (got !== 5) throw new Error('wrong');`,
+    ],
+    [
+      'reproduced',
+      'javascript',
+      `import('./cart.js').then(({ total }) => { ${wrong} throw new Error('wrong'); }).catch((error) => { console.error(error); process.exit(1); });`,
+    ],
+    ['reproduced', 'javascript', `${required}require('node:test')('adds', () => { ${wrong} throw new Error('no'); });`],
+    ['error', 'javascript', `${required}${wrong} throw new Error(nothing);`],
+    ['error', 'javascript', `${required}${wrong} require('fs').readFileSync('gone'); else process.exit(0);`],
+    ['error', 'javascript', `${required}${wrong} process.kill(process.pid, 'SIGKILL'); else process.exit(0);`],
+    [
+      'error',
+      'javascript',
+      "try { require('./gone'); } catch ({ message }) { console.log(message); process.exit(1); }",
+    ],
+    ['not_reproduced', 'javascript', `${required}total([5]);\nprocess.exit(1);`],
+    ['reproduced', 'python', inPython('sys.exit(1)')],
+    ['reproduced', 'python', inPython('raise SystemExit("wrong")')],
+    ['reproduced', 'python', inPython('raise ValueError("wrong")')],
+    ['error', 'python', inPython('raise ValueError(nothing)')],
+    ['error', 'python', inPython('sys.exit(1')],
+  ])('gives %s for the %s %j', async (outcome, language, code) => {
+    const [path, text] = language === 'python' ? ['cart.py', pyTotal] : ['cart.js', commonTotal];
+    const repo = Repo.of({ [path]: text }, { [path]: text.replace('prices[0]', 'prices[0] - 1') });
+    const proof = await attempt(repo, findingAt(repo, path, 'prices[0]'), language, code);
+    expect(proof, proof.output).toMatchObject({ outcome });
   });
 
   it('reproduces the loss of a guard that is cited before the change', async () => {
@@ -261,7 +319,8 @@ describe('other shapes of project and program', { timeout: 300_000 }, () => {
       { 'cart.py': pyTotal },
       { 'cart.py': 'import time\ndef total(prices):\n    while True: time.sleep(1)\n' },
     );
-    const proof = await attempt(repo, findingAt(repo, 'cart.py', 'while'), 'python', 'import cart\ncart.total([5])\n');
+    const [cited, limits] = [findingAt(repo, 'cart.py', 'while'), { minutes: 0.03 }];
+    const proof = await attempt(repo, cited, 'python', 'import cart\ncart.total([5])\n', { limits });
     expect(proof).toMatchObject({ outcome: 'error', reason: 'At the head the program ran out of time.' });
   });
 });

@@ -7,7 +7,7 @@ import { configTemplate } from '../../src/config/template.ts';
 import { familyOf } from '../../src/domain/family.ts';
 import { describeFinding } from '../../src/loop/implementer/briefing.ts';
 import { edited } from '../../src/loop/implementer/edit.ts';
-import { chooseImplementer, chooseReviewer } from '../../src/loop/rules.ts';
+import { chooseImplementer, chooseReviewer, commitMessage, landingMessage } from '../../src/loop/rules.ts';
 import { FINDING } from '../support/fixtures.js';
 
 it.each([
@@ -88,4 +88,15 @@ it('gives the implementer the proof of a finding that was reproduced, as quoted 
     /> ## Not a heading\n> assert mean[\s\S]*> AssertionError/,
   );
   expect(describeFinding({ ...FINDING, key: 'k', proof: { ...proof, outcome: 'error' } })).not.toContain('assert');
+});
+
+const LONG = 'Round every total in the cart to whole cents, so that the invoice and the receipt always agree';
+it.each([
+  ['# Round totals\n\nTo cents.', 'Round totals\n\nTo cents.'],
+  ['#12 is back', '#12 is back'],
+  [`Round the totals to whole cents. ${LONG}`, `Round the totals to whole cents.\n\n${LONG}`],
+  [LONG, LONG.replace('and ', 'and…\n\n…')],
+])('says the task %j once in the commit that lands, and whole to the reviewer', (text, asked) => {
+  expect(landingMessage({ text, summary: 'Done.' })).toBe(`${asked}\n\nDone.`);
+  expect(commitMessage({ text, summary: 'Done.' })).toBe(`${text}\n\nDone.`);
 });

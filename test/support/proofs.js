@@ -1,3 +1,4 @@
+import path from 'node:path';
 import { openChange } from '../../src/evidence/change.ts';
 import { listChange } from '../../src/evidence/listing.ts';
 import { sandboxRunner } from '../../src/gates/run-program.ts';
@@ -5,6 +6,7 @@ import { ObjectStore } from '../../src/git/objects.ts';
 import { openRepository } from '../../src/git/repository.ts';
 import { tryProgram } from '../../src/review/proofs/trial.ts';
 import { settingsOf, useEnv } from './gates.js';
+import { scratch } from './repo.js';
 
 /** A P1 on the line of `path` that holds `quote`. */
 export function findingAt(repo, path, quote, side = 'head') {
@@ -14,13 +16,19 @@ export function findingAt(repo, path, quote, side = 'head') {
   return { severity: 'P1', ...wording, path, startLine: line, endLine: line, quote, side };
 }
 
+/** Go would otherwise compile its standard library for every program. */
+let builds;
+const cache = { file: (name) => path.join(builds, name) };
+
 /** Runs a program on `main` and `feature`, in this process and with no model. */
 export async function attempt(repo, cited, language, code, config) {
+  builds ??= scratch();
   useEnv(repo.env);
   const repository = await openRepository(repo.dir);
   const objects = new ObjectStore(repository);
   const [base, head] = repo.git('rev-parse', 'main', 'feature').split('\n');
   const change = await openChange(await listChange(objects, { base, mergeBase: base, head }, []));
-  const runner = sandboxRunner({ repository, objects, settings: settingsOf(config) });
+  const { run } = sandboxRunner({ repository, objects, settings: settingsOf(config) });
+  const runner = { run: (job) => run({ ...job, cache }) };
   return tryProgram({ language, code }, cited, change, runner).finally(() => objects.close());
 }

@@ -11,8 +11,6 @@ import { prompt } from '../../review/prompts.ts';
 
 const MOST = { guide: 6000, guides: 12_000, paths: 2500, explanation: 2500, proof: 5000, findings: 30_000 };
 
-type Proved = Finding & { proof?: { outcome: string; language?: string; code?: string; output?: string } };
-
 const section = (title: string, ...blocks: (string | false | undefined)[]) => {
   const body = blocks.filter(Boolean).join('\n\n');
   return body && `## ${title}\n\n${body}`;
@@ -23,7 +21,7 @@ function someOf(lines: string[], mostBytes: number): string {
   return [...shown, ...(shown.length < lines.length ? [`[and ${lines.length - shown.length} more]`] : [])].join('\n');
 }
 
-export function describeFinding(finding: Proved): string {
+export function describeFinding(finding: Finding): string {
   const { key, severity, title, explanation, suggestion, frame, proof } = finding;
   const program = proof?.outcome === 'reproduced' && proof.code;
   return [

@@ -11,7 +11,15 @@ import { KnownSecrets, MASK } from '../../secrets/known-secrets.ts';
 import { withoutOwnKeys } from '../../secrets/own-keys.ts';
 
 /** Masking a value such as `1` or `test` would garble the output. */
-const SHORTEST_SECRET = 6;
+const isLongEnough = (value: string) => value.length >= 6;
+
+/** Of a credential file's line: what follows its name, and its last field, as in `.netrc` and `.pgpass`. */
+function valuesIn(line: string): string[] {
+  const setting = line.replace(/(^|\s)#.*/s, '').replace(/[\s,]+$/, '');
+  return [setting.replace(/^[^=:]*[=:]\s*/, ''), setting.split(/[\s=:]/).at(-1) ?? '']
+    .map((value) => value.replace(/^["']|["']$/g, ''))
+    .filter((value) => !/^(localhost|development|production)$/.test(value));
+}
 
 /**
  * The worktree as the implementer may see it. Reads come from a snapshot in git, as a reviewer's do, so no link is
@@ -52,10 +60,11 @@ export class View {
         this.learnt.add(id + path);
         const { secrets = [] } = (await revision.read(path)) ?? {};
         this.known.add(secrets);
-        for (const { value } of secrets) if (value.length >= SHORTEST_SECRET) this.values.add(value);
+        for (const { value } of secrets) if (isLongEnough(value)) this.values.add(value);
         if (!isCredentialFile(path) || mode === MODES.submodule) continue;
-        for (const line of (await this.objects.blob(id)).bytes.toString().split('\n'))
-          if (line.trim().length >= SHORTEST_SECRET) this.lines.add(line.trim());
+        const lines = (await this.objects.blob(id)).bytes.toString().split('\n');
+        for (const line of lines.map((one) => one.trim()).filter(isLongEnough)) this.lines.add(line);
+        for (const value of lines.flatMap(valuesIn).filter(isLongEnough)) this.values.add(value);
       }
     }
   }

@@ -6,6 +6,8 @@ import { foldersAbove } from '../../domain/paths.ts';
 import { type Program, proofLanguageOf } from '../../domain/proof.ts';
 import { blankTypes } from '../../syntax/blank-types.ts';
 import {
+  anyOf,
+  CONSTANTS,
   type Files,
   folderWith,
   inFolder,
@@ -21,17 +23,22 @@ import { NODE_LOADER } from './node-loader.ts';
 const PROBE = 'globalThis.counterproofMark?.()';
 const MOST_BLANKED_FILES = 2000;
 
-const COMMON_NAMES = {
-  require: `(await import('node:module')).createRequire(import.meta.url)`,
-  __dirname: 'process.cwd()',
-};
-
 /** Every program is a module. One that is written as CommonJS gets those names on its first line. */
 function asModule({ code }: Program): string {
   const isFree = (name: string) =>
     new RegExp(`\\b${name}\\b`).test(code) && !new RegExp(`(const|let|var|function)\\s+${name}\\b`).test(code);
-  const supplied = Object.entries(COMMON_NAMES).filter(([name]) => isFree(name));
-  return supplied.map(([name, value]) => `const ${name} = ${value}; `).join('') + code.replace(/^#!.*/, '');
+  const required = [...code.matchAll(/\brequire\(\s*["']([^"']+)["']\s*\)/g)].map(([, name]) => name);
+  const names = {
+    require: `await counterproofRequire(import.meta.url, ${JSON.stringify(required)})`,
+    __dirname: 'process.cwd()',
+    __filename: 'process.argv[1]',
+  };
+  const supplied = Object.entries(names).filter(([name]) => isFree(name));
+  const body = code
+    .replace(/^#!.*/, '')
+    .replace(/\brequire\.main ===? module\b/g, 'true')
+    .replace(/\bimport(?= \w+ = require\()/g, 'const');
+  return supplied.map(([name, value]) => `const ${name} = ${value}; `).join('') + body;
 }
 
 function probed(site: Site): string {
@@ -77,8 +84,10 @@ export const javascript: Runtime = {
     ...['arrow_function', 'method_definition'],
   ],
   looksAtFiles: /\b(readFile|exists|l?stat|access|open)(Sync)?\(/,
-  plainFailure:
-    /\bassert(\.ok)?\(\s*(false|[\d\s=!<>+*-]+)\s*[,)]|\bassert\.(fail\(|\w+\(\s*(\d+|true|false),\s*(\d+|true|false)\s*[,)])|new (assert\.)?AssertionError/,
+  plainFailure: anyOf(
+    String.raw`\bassert(\.\w+)?\(${CONSTANTS}\)\s*(;|$)`,
+    String.raw`\bassert(\.fail\(|(\.ok)?\(\s*false\s*,)|\bthrow\b|\bexit\(|\bexitCode ?=`,
+  ),
 
   async job(program, site, files) {
     const name = `${PROGRAM}.${program.language === 'typescript' ? 'mts' : 'mjs'}`;
@@ -93,7 +102,7 @@ export const javascript: Runtime = {
     };
   },
 
-  endingOf(output) {
+  endingOf(output, code) {
     const uncaught = [...output.matchAll(/^Uncaught (.*)$/gm)].at(-1);
     // Node's test runner catches the error, and prints it in a form of its own.
     const report = output.slice(uncaught?.index ?? 0);
@@ -102,8 +111,12 @@ export const javascript: Runtime = {
     const isImporting = stack.some(
       (frame, at) => isOwn(frame) && /^Module(Job\w*\.run|\._compile)/.test(stack[at + 1]?.[1] ?? ''),
     );
-    if (isImporting || /\b(ERR_)?MODULE_NOT_FOUND\b/.test(report)) return 'broken';
+    if (isImporting || /\b(ERR_)?MODULE_NOT_FOUND\b|Cannot find (module|package) '/.test(report)) return 'broken';
     if (/AssertionError/.test(uncaught?.[1] ?? report)) return 'assertion';
-    return stack.some(isOwn) ? 'raised' : 'broken';
+    if (stack.some(isOwn)) return 'raised';
+    const slip = /\b(Type|Reference|Syntax|Range|URI)Error\b/.exec(uncaught?.[1] ?? report)?.[0];
+    if (slip && !code.includes(`${slip}(`)) return 'broken';
+    const isMeant = stack[0] ? stack[0][2]?.includes(PROGRAM) : /\b(throw|reject|exit|exitCode)\b/.test(code);
+    return isMeant ? 'assertion' : 'broken';
   },
 };

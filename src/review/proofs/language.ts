@@ -33,9 +33,14 @@ export interface Runtime {
   /** A statement that fails whatever came before it, in code whose strings are emptied. */
   plainFailure: RegExp;
   job(program: Program, site: Site, files: Files): Promise<Omit<ProgramJob, 'revision' | 'withheld' | 'cache'>>;
-  /** Of a program that was built, and exited by itself with a status other than 0. */
-  endingOf(output: string): Exclude<Ending, 'passed'>;
+  /** Of a program that was built, and exited by itself with a status other than 0. To throw or exit on purpose is to assert. */
+  endingOf(output: string, code: string): Exclude<Ending, 'passed'>;
 }
+
+/** A pattern for code that names no variable and no function. */
+export const CONSTANTS = String.raw`([^\p{L}_$;]|\.length\b|\b([Tt]rue|[Ff]alse|None|null)\b)+`;
+
+export const anyOf = (...patterns: string[]): RegExp => new RegExp(patterns.join('|'), 'mu');
 
 export const shellWord = (text: string): string => `'${text.replaceAll("'", `'\\''`)}'`;
 

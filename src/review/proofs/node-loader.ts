@@ -36,7 +36,8 @@ exports.find = (specifier, importer) => {
 };
 `;
 
-const HOOKS = `import { fileURLToPath, pathToFileURL } from 'node:url';
+const HOOKS = `import fs from 'node:fs';
+import { fileURLToPath, pathToFileURL } from 'node:url';
 import shared from './shared.cjs';
 
 export async function resolve(specifier, context, next) {
@@ -52,7 +53,9 @@ export async function resolve(specifier, context, next) {
 export async function load(url, context, next) {
   const file = url.startsWith('file:') ? fileURLToPath(url) : '';
   if (file.endsWith('.json')) return next(url, { ...context, importAttributes: { type: 'json' } });
-  if (!shared.NEEDS_COMPILING.test(file)) return next(url, context);
+  // A bundler takes a module for one, whatever package.json says.
+  const isModule = /^(?!.*\\/node_modules\\/).*\\.js$/.test(file) && /^export\\s/m.test(fs.readFileSync(file, 'utf8'));
+  if (!shared.NEEDS_COMPILING.test(file)) return next(url, isModule ? { ...context, format: 'module' } : context);
   const source = shared.compile(file);
   const isCommon = /\\b(module\\.exports|exports\\.\\w+) *=/.test(source) && !/^\\s*(import|export)\\b/m.test(source);
   return { format: isCommon ? 'commonjs' : 'module', source, shortCircuit: true };
@@ -61,6 +64,7 @@ export async function load(url, context, next) {
 
 const PRELOAD = `import fs from 'node:fs';
 import Module from 'node:module';
+import { fileURLToPath, pathToFileURL } from 'node:url';
 import shared from './shared.cjs';
 
 Error.stackTraceLimit = 50;
@@ -68,6 +72,16 @@ const [mark, write] = [process.env.HOME + '/' + process.env.MARK, fs.writeFileSy
 globalThis.counterproofMark = () => {
   globalThis.counterproofMark = undefined;
   write(mark, '');
+};
+// What a required module imports would bypass the hooks, so such a module is imported beforehand.
+globalThis.counterproofRequire = async (url, names) => {
+  const [require, imported] = [Module.createRequire(url), new Map()];
+  for (const name of names) {
+    const file = shared.find(name, fileURLToPath(url)) ?? '';
+    if (shared.NEEDS_COMPILING.test(file) && /\\bfrom\\s*["']/.test(fs.readFileSync(file, 'utf8')))
+      imported.set(name, await import(pathToFileURL(file)));
+  }
+  return Object.assign((name) => imported.get(name) ?? require(name), require);
 };
 process.on('uncaughtExceptionMonitor', (error) => fs.writeSync(2, '\\nUncaught ' + (error?.name ?? 'value') + '\\n'));
 for (const ending of ['.ts', '.tsx', '.cts', '.jsx'])

@@ -1,6 +1,16 @@
 import { unique } from '../../domain/collections.ts';
 import { foldersAbove } from '../../domain/paths.ts';
-import { type Files, inFolder, isProjectFile, linksToOldNames, PROGRAM, type Runtime, shellWord } from './language.ts';
+import {
+  anyOf,
+  CONSTANTS,
+  type Files,
+  inFolder,
+  isProjectFile,
+  linksToOldNames,
+  PROGRAM,
+  type Runtime,
+  shellWord,
+} from './language.ts';
 
 /** Python loads it at every start, so a process that the program starts is watched too. */
 const WATCHER = `import json, os, sys, threading
@@ -38,7 +48,7 @@ function importRoots(path: string, { has }: Files): string[] {
 export const python: Runtime = {
   routineTypes: ['function_definition'],
   looksAtFiles: /\b(open|exists|isfile|is_file|stat|getsize|read_text|read_bytes)\(/,
-  plainFailure: /^\s*(assert\s+(False|None|[\d\s=!<>+*-]+)\s*(,|$)|raise AssertionError)/m,
+  plainFailure: anyOf(String.raw`^\s*assert\b(${CONSTANTS}$|\s+False\s*,)`, String.raw`^\s*(raise\b|(\w+\.)?exit\()`),
 
   async job({ code }, { path, routines }, files) {
     const newNames = files.renamed.filter(({ from }) => from === path).map(({ to }) => to);
@@ -55,15 +65,18 @@ export const python: Runtime = {
     };
   },
 
-  endingOf(output) {
+  endingOf(output, code) {
     const traceback = output.slice(Math.max(0, output.lastIndexOf('Traceback (most recent call last):')));
     const frames = [...traceback.matchAll(/^ +File "(.*)", line \d+, in (.*)$/gm)];
     const error = /^(?!Traceback)[\w.]+(?=:|$)/m.exec(traceback)?.[0] ?? '';
     const inProject = frames.filter(([, file = '']) => isProjectFile(file));
     const isImporting = inProject.some(([, , name]) => name === '<module>');
     if (isImporting || /^(Import|ModuleNotFound|Syntax|Indentation)Error$/.test(error)) return 'broken';
+    if (frames.length === 0)
+      return /exit\b/i.test(code) && !output.includes('No module named') ? 'assertion' : 'broken';
     if (inProject.length > 0) return 'raised';
+    const isMeant = frames.at(-1)?.[1]?.includes(PROGRAM) && code.includes(`raise ${error}`);
     // `Failed` comes from pytest.raises.
-    return /AssertionError$|(^|\.)Failed$/.test(error) ? 'assertion' : 'broken';
+    return isMeant || /AssertionError$|(^|\.)Failed$/.test(error) ? 'assertion' : 'broken';
   },
 };

@@ -1,7 +1,17 @@
 import { posix } from 'node:path';
 import { foldersAbove } from '../../domain/paths.ts';
 import { MARK } from '../../gates/run-program.ts';
-import { type Files, inFolder, PROGRAM, type Runtime, type Site, shellWord, withProbes } from './language.ts';
+import {
+  anyOf,
+  CONSTANTS,
+  type Files,
+  inFolder,
+  PROGRAM,
+  type Runtime,
+  type Site,
+  shellWord,
+  withProbes,
+} from './language.ts';
 
 const FILE = `${PROGRAM}.rs`;
 
@@ -43,7 +53,10 @@ const isComputedEarly = ({ text, routines }: Site) =>
 export const rust: Runtime = {
   routineTypes: ['function_item'],
   looksAtFiles: /\b(read_to_string|read|open|metadata|exists|is_file)\(|include_(str|bytes)!/,
-  plainFailure: /\b(assert!\(\s*(false|[\d\s=!<>+*-]+)\s*[,)]|assert_(eq|ne)!\(\s*\d+,\s*\d+|(panic|unreachable)!)/,
+  plainFailure: anyOf(
+    String.raw`\bassert\w*!\(${CONSTANTS}\)\s*(;|$)`,
+    String.raw`\b(assert!\(\s*false\s*,|(panic|unreachable)!|exit\()`,
+  ),
 
   async job(program, site, files) {
     const code = withOldNames(program.code, files);
@@ -69,9 +82,10 @@ export const rust: Runtime = {
     return { files: { ...written, [manifest.path]: manifest.text + target }, build, run };
   },
 
-  endingOf(output) {
+  endingOf(output, code) {
     const place = [...output.matchAll(/^thread .* panicked at (.*)$/gm)].at(-1)?.[1];
-    if (place === undefined) return /^thread .* has overflowed its stack/m.test(output) ? 'raised' : 'broken';
-    return place.includes(FILE) ? 'assertion' : 'raised';
+    if (place !== undefined) return place.includes(FILE) ? 'assertion' : 'raised';
+    if (/^thread .* has overflowed its stack/m.test(output)) return 'raised';
+    return /\b(exit|Err)\(|\bExitCode\b/.test(code) ? 'assertion' : 'broken';
   },
 };

@@ -3,4 +3,4 @@ import { stopServers } from './model.js';
 import { removeScratch } from './repo.js';
 
 afterEach(stopServers);
-afterAll(removeScratch);
+afterAll(removeScratch, 60_000);

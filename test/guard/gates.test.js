@@ -169,3 +169,18 @@ describe('snapshots and test data', () => {
     },
   });
 });
+
+describe('a test script that runs an unknown program', () => {
+  expectOutcomes(
+    { 'package.json': '{ "scripts": { "test": "node t.js", "start": "node s.js" } }\n' },
+    {
+      'gate-config-weakened': { 'that now runs nothing': ['node t.js', 'echo ok'] },
+      'failure-swallowed': { 'that cannot fail': ['node t.js', 'node t.js || true'] },
+      preserved: {
+        'with a flag': ['node t.js', 'node --trace-warnings t.js'],
+        'that became a runner': ['node t.js', 'vitest run'],
+        'beside another script': ['node s.js', 'true'],
+      },
+    },
+  );
+});

@@ -19,12 +19,21 @@ export interface Step extends Program, Conditions {
 
 const MOST_STEPS = 1000;
 const DOES_NOTHING = /^\s*(echo\b[^&|;]*|true|:|exit 0|)((&&|;) *(exit 0|true))?\s*$/;
+const ONLY_TALKS = /^(echo|printf|true|:|exit|cd|rm|mkdir)$/;
 const IN_ANOTHER_FOLDER = /^(-[Cwr]|--(filter|workspaces?|prefix|dir|cwd|recursive))\b/;
 
 /** A check that is known only by what it is called. */
 function namedOnly(name: string, args: string[], shown = name): Program | undefined {
   const purpose = purposeOf(name);
   return purpose && { name: shown, purpose, args, isOpaque: true };
+}
+
+/** Whatever a script named `test` runs is its check, though the program is unknown. */
+function vouchedFor(words: string[], job: Job): Step[] {
+  const name = words.filter((word) => !word.startsWith('-')).join(' ');
+  const program = job.isEntryPoint && !delegateOf(words)?.runner.startsWith('npm') && namedOnly(job.name, [], name);
+  if (!program || program.purpose === 'build') return [];
+  return [{ ...program, job, home: job, written: words.join(' '), conditions: [], limits: {} }];
 }
 
 export class StepFinder {
@@ -46,9 +55,13 @@ export class StepFinder {
     if (known) return known;
     this.known.set(key, []);
     const steps: Step[] = [];
-    for (const script of job.scripts) {
-      for (const { words, swallowed, isConditional, isRetried } of commandsIn(script.text, script.shell)) {
+    const commands = job.scripts.map((script) => ({ script, commands: commandsIn(script.text, script.shell) }));
+    const last = commands.flatMap((one) => one.commands).findLast(({ words }) => !ONLY_TALKS.test(words[0] ?? ''));
+    for (const { script, commands: own } of commands) {
+      for (const command of own) {
+        const { words, swallowed, isConditional, isRetried } = command;
         const found = await this.stepsOfCommand(words, script, job);
+        if (command === last && steps.length + found.length === 0) found.push(...vouchedFor(words, job));
         if (steps.length + found.length > MOST_STEPS) throw new RangeError('too many commands');
         steps.push(
           ...found.map((step) => ({

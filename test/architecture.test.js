@@ -5,6 +5,8 @@ import { expect, it } from 'vitest';
 
 const ROWS = [
   ['cli'],
+  ['server', 'mcp'],
+  ['dashboard'],
   ['stats', 'pulls', 'learn', 'loop'],
   ['recheck'],
   ['review'],

@@ -1,10 +1,12 @@
 import type { Kysely } from 'kysely';
 import { CannotRun } from '../domain/errors.ts';
+import { type BrowsingTables, createBrowsingTables } from './browsing.ts';
 import { createLearningTables, type LearningTables } from './learning.ts';
+import { createServerTables, type ServerTables } from './server.ts';
 import { createTaskTables, type TaskTables } from './tasks.ts';
 
 /** Documents are JSON text and times are ISO 8601 text, which read the same in SQLite and PostgreSQL. */
-export interface Tables extends LearningTables, TaskTables {
+export interface Tables extends LearningTables, TaskTables, BrowsingTables, ServerTables {
   migrations: { version: number };
   receipts: {
     repository: string;
@@ -89,6 +91,8 @@ const STEPS: ((db: Kysely<Tables>) => Promise<void>)[] = [
   },
   createLearningTables,
   createTaskTables,
+  createBrowsingTables,
+  createServerTables,
 ];
 
 /** The caller holds a transaction that keeps other processes out. */

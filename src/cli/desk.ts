@@ -6,7 +6,7 @@ import { commitMessages, openRepository, type Repository } from '../git/reposito
 import type { Reviewed, ReviewRequest } from '../review/review.ts';
 import { openLocalStore } from '../store/sqlite.ts';
 import type { Store } from '../store/store.ts';
-import { readBaseConfig, workingCopyNotice } from './base-config.ts';
+import { type BaseConfig, readBaseConfig, workingCopyNotice } from './base-config.ts';
 import { type ChangeName, nameChange, priorState } from './history.ts';
 import { type GlobalOptions, notice } from './output.ts';
 import { ProgressDisplay } from './progress.ts';
@@ -25,18 +25,41 @@ export interface Desk {
   store: Store;
 }
 
+/** What a desk is made from. Its owner closes the store. */
+export interface Furnishing {
+  repository: Repository;
+  openStore(): Promise<Store>;
+  settingsOf(config: BaseConfig): Settings;
+}
+
 export async function atDesk<T>(
   options: GlobalOptions & SettingFlags,
   revisions: PinRequest,
   work: (desk: Desk) => Promise<T>,
 ): Promise<T> {
   const repository = await openRepository(options.C ?? process.cwd());
+  let store: Store | undefined;
+  const openStore = async () => {
+    store = await openLocalStore(repository.commonDir);
+    return store;
+  };
+  try {
+    return await atDeskIn({ repository, openStore, settingsOf: (config) => loadSettings(options, config) }, revisions, work);
+  } finally {
+    await store?.close();
+  }
+}
+
+export async function atDeskIn<T>(
+  { repository, openStore, settingsOf }: Furnishing,
+  revisions: PinRequest,
+  work: (desk: Desk) => Promise<T>,
+): Promise<T> {
   const pinned = await pin(repository, revisions);
   const objects = new ObjectStore(repository);
   // Git looks for renames while the settings and the store load. Whoever needs the result reports its failure.
   objects.changes(pinned.mergeBase, pinned.head).catch(() => {});
   const { base, baseName } = pinned.authority ?? pinned;
-  let store: Store | undefined;
 
   try {
     const [config, name, ...treeIds] = await Promise.all([
@@ -47,12 +70,11 @@ export async function atDesk<T>(
     ]);
     const staleConfig = workingCopyNotice(repository, config);
     if (staleConfig) notice(staleConfig);
-    const settings = loadSettings(options, config);
-    store = await openLocalStore(repository.commonDir);
+    const settings = settingsOf(config);
+    const store = await openStore();
     return await work({ repository, pinned, objects, settings, name, trees: treeIds.join('..'), store });
   } finally {
     objects.close();
-    await store?.close();
   }
 }
 
@@ -88,20 +110,19 @@ export async function requestAt(
 }
 
 /** Reviews the change and stores the receipt. Its time counts from `startedAt`, by default the start of the process. */
-export async function reviewAt({ name, trees, store }: Desk, request: LocalRequest, startedAt = 0): Promise<Reviewed> {
+export async function reviewAt(desk: Desk, request: LocalRequest, startedAt = 0): Promise<Reviewed> {
   const progress = new ProgressDisplay();
   try {
-    const { review } = await import('../review/review.ts');
-    const reviewed = await review({
-      ...request,
-      savePass: store.savePass.bind(store),
-      report: progress.report,
-      startedAt,
-    });
-    const { receipt, state } = reviewed;
-    await store.saveReceipt(receipt, state && { changeName: name.changeName, trees, state });
-    return reviewed;
+    return await reviewAndStore(desk, { ...request, report: progress.report, startedAt });
   } finally {
     progress.stop();
   }
+}
+
+export async function reviewAndStore({ name, trees, store }: Desk, request: Omit<ReviewRequest, 'savePass'>): Promise<Reviewed> {
+  const { review } = await import('../review/review.ts');
+  const reviewed = await review({ ...request, savePass: store.savePass.bind(store) });
+  const { receipt, state } = reviewed;
+  await store.saveReceipt(receipt, state && { changeName: name.changeName, trees, state });
+  return reviewed;
 }

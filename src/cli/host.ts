@@ -3,7 +3,8 @@ import { connectForge } from '../forge/connect.ts';
 import { originUrl, withAccess } from '../git/fetch-refs.ts';
 import { openRepository } from '../git/repository.ts';
 import type { Bench, Host } from '../pulls/host.ts';
-import { atDesk, type Desk, requestAt, reviewAt } from './desk.ts';
+import type { Reviewed } from '../review/review.ts';
+import { atDesk, type Desk, type LocalRequest, requestAt, reviewAt } from './desk.ts';
 import { priorState } from './history.ts';
 import { type GlobalOptions, notice } from './output.ts';
 import { runUrl } from './runner.ts';
@@ -31,13 +32,19 @@ export async function openHost(options: HostOptions, target?: string): Promise<{
         const settings = options.keyless
           ? { ...desk.settings, models: new Map(), classifier: undefined }
           : desk.settings;
-        return work(benchAt({ ...desk, settings, name: { changeName, isBranch: true } }, options));
+        return work(benchAt({ ...desk, settings }, changeName, reviewAt, options.intent));
       }),
   };
   return { host, number };
 }
 
-function benchAt(desk: Desk, options: HostOptions): Bench {
+export function benchAt(
+  unnamed: Desk,
+  changeName: string,
+  review: (desk: Desk, request: LocalRequest) => Promise<Reviewed>,
+  ownIntent?: string,
+): Bench {
+  const desk = { ...unnamed, name: { changeName, isBranch: true } };
   const { repository, pinned, objects, settings, store, name, trees } = desk;
   return {
     ...{ pin: pinned, objects, settings },
@@ -48,9 +55,9 @@ function benchAt(desk: Desk, options: HostOptions): Bench {
       marks: await store.marks(),
     }),
     async review({ intent, ...asked }) {
-      const request = await requestAt(desk, { intent: [options.intent, intent].filter(Boolean).join('\n\n') });
+      const request = await requestAt(desk, { intent: [ownIntent, intent].filter(Boolean).join('\n\n') });
       // This process holds the forge's token, so it may write a proof and never runs one.
-      return reviewAt(desk, { ...request, ...asked, proofs: settings.pullRequests.proofs ? {} : undefined });
+      return review(desk, { ...request, ...asked, proofs: settings.pullRequests.proofs ? {} : undefined });
     },
   };
 }

@@ -13,6 +13,8 @@ export interface Patience {
   wait?: (milliseconds: number) => Promise<unknown>;
   /** For one request. */
   timeoutMs?: number;
+  /** Runs before each try of a request. It may renew the site's token. */
+  prepare?: (isWrite: boolean) => Promise<void>;
 }
 
 const TIMEOUT_MS = 60_000;
@@ -91,12 +93,13 @@ export class Api {
 
   private async send(effect: Effect, method: string, url: string, body?: object): Promise<Reply> {
     const { site, host } = this;
-    const { notice, wait = sleep, timeoutMs = TIMEOUT_MS } = this.patience;
+    const { notice, wait = sleep, timeoutMs = TIMEOUT_MS, prepare } = this.patience;
     const what = `${method} ${new URL(url).pathname}`;
-    if (effect !== 'read' && !site.token)
-      throw new Forbidden(`writing to ${host} needs a token: set ${site.tokenVariable}`);
     const pauses = effect === 'add' ? [] : [...PAUSES_MS];
     for (let limits = 0, waited = 0; ; ) {
+      await prepare?.(effect !== 'read');
+      if (effect !== 'read' && !site.token)
+        throw new Forbidden(`writing to ${host} needs a token: set ${site.tokenVariable}`);
       const reply = await exchange(site, method, url, body, timeoutMs).catch((error) =>
         oneLine(messageOf(error) || `${error.code}`),
       );

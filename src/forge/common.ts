@@ -4,10 +4,10 @@ import { CannotRun } from '../domain/errors.ts';
 import type { Api } from './api.ts';
 import type { Forge, Permission, PullRequest } from './forge.ts';
 import { ifMissing } from './replies.ts';
-import { byId, Login, remarkOf, Text, Written } from './shapes.ts';
+import { byId, Login, RepositoryFacts, remarkOf, Text, Written } from './shapes.ts';
 
 const Commit = z.string().regex(/^[0-9a-f]{40}([0-9a-f]{24})?$/);
-const Repository = z.object({ full_name: z.string().optional(), default_branch: z.string().optional() });
+const Repository = RepositoryFacts.extend({ full_name: z.string().optional(), default_branch: z.string().optional() });
 const Pull = z.object({
   id: z.number().optional(),
   html_url: z.string().optional(),
@@ -56,13 +56,13 @@ export function remembered<T>(ask: () => Promise<T>): () => Promise<T> {
 export function common(
   api: Api,
 ): Pick<Forge, 'gitAccess' | 'pull' | 'openPulls' | 'openPull' | 'permissionOf' | 'comments' | 'comment'> {
-  const { web, token } = api.site;
   const openPulls = async () => {
     const pulls = await api.list('pulls', z.array(Numbered), { state: 'open' });
     return Promise.all(pulls.sort((a, b) => a.number - b.number).map((pull) => pullOf(api, pull)));
   };
   return {
     gitAccess() {
+      const { web, token } = api.site;
       if (!token) return undefined;
       return { origin: new URL(web).origin, authorization: `Basic ${btoa(`x-access-token:${token}`)}` };
     },
@@ -102,6 +102,7 @@ async function pullOf(api: Api, { number, base, head, ...pull }: z.infer<typeof 
     // A deleted fork has no name.
     isFork: head.repo?.full_name !== base.repo?.full_name,
     defaultBranch: base.repo?.default_branch ?? (await readDefaultBranch(api)) ?? base.ref,
+    home: { id: base.repo?.id, slug: base.repo?.full_name, cloneUrl: base.repo?.clone_url || undefined },
   };
 }
 

@@ -1,5 +1,6 @@
 // What a review needs from the place where pull requests live. Lists come whole, oldest first.
 import { CannotRun } from '../domain/errors.ts';
+import type { Source } from '../domain/wish.ts';
 
 export interface PullRequest {
   number: number;
@@ -19,6 +20,8 @@ export interface PullRequest {
   headRef: string;
   isFork: boolean;
   defaultBranch: string;
+  /** The repository that it was opened on, as far as the forge tells. */
+  home: Partial<Pick<Source, 'id' | 'slug' | 'cloneUrl'>>;
 }
 
 /** Anything written on a pull request. Who wrote it comes from the forge, and never from its text. */

@@ -1,5 +1,6 @@
 // The replies that GitHub and Gitea have in common. Only what is used is checked, and `null` arrives as left out.
 import * as z from 'zod';
+import type { Source } from '../domain/wish.ts';
 import type { Remark } from './forge.ts';
 
 export const Text = z.string().default('');
@@ -47,6 +48,20 @@ export const WrittenReview = z.object({
 export const submittedOf = (review: z.infer<typeof WrittenReview>): Remark & { commit: string } => ({
   ...remarkOf({ ...review, created_at: review.submitted_at, updated_at: review.submitted_at }),
   commit: review.commit_id,
+});
+
+export const RepositoryFacts = z.object({
+  id: z.int().optional(),
+  // It becomes part of a path.
+  full_name: z.string().regex(/^(?!\.\.?\/)[\w.-]+\/(?!\.\.?$)[\w.-]+$/),
+  clone_url: z.string().optional(),
+});
+
+export const sourceOf = (forge: Source['forge'], facts: z.infer<typeof RepositoryFacts>): Source => ({
+  forge,
+  id: facts.id,
+  slug: facts.full_name,
+  cloneUrl: facts.clone_url || undefined,
 });
 
 export const byId = (a: { id: number }, b: { id: number }): number => a.id - b.id;

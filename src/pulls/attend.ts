@@ -1,13 +1,14 @@
 // Answers a pull request: look, fetch, judge, look again, publish.
 import { messageOf } from '../domain/errors.ts';
 import type { Override } from '../domain/pull.ts';
+import type { MergeGroup } from '../domain/wish.ts';
 import { maskText } from '../secrets/mask.ts';
 import { isCheckAsRecorded, setRunning, setUnreviewed, setVerdict } from './check.ts';
 import { whyHeld } from './hold.ts';
-import type { Bench, Host } from './host.ts';
+import { type Bench, type Host, Interrupted, Overtaken } from './host.ts';
 import { type Judged, judge } from './judge.ts';
 import { type Orders, ordersOf } from './orders.ts';
-import { fetchPull, type MergeGroup, nameOf } from './pinning.ts';
+import { fetchPull, nameOf } from './pinning.ts';
 import { publish } from './publish.ts';
 import { lookAgain, sawAnotherRun } from './races.ts';
 import { leaveOvertaken, leaveUnreviewed, overrideWithoutReview } from './unreviewed.ts';
@@ -46,7 +47,7 @@ export async function attend(host: Host, errand: Errand): Promise<Attended> {
 
 /** `undefined` asks for another start. */
 async function attendOnce(look: Visit, errand: Errand, mayRestart: boolean): Promise<Attended | undefined> {
-  const { host, pull, conversation, commands } = look;
+  const { host, pull, conversation, commands, marks } = look;
   const { post, group, full } = errand;
   if (post && pull.state !== 'open') return { outcome: 'skipped', why: `it is ${pull.state}` };
   const isCurrent = isSummaryCurrent(look) && !group;
@@ -56,13 +57,14 @@ async function attendOnce(look: Visit, errand: Errand, mayRestart: boolean): Pro
   const commit = group?.head ?? pull.head;
   // Before anything can fail, so that a verdict for another base does not stay up.
   if (post && !isCurrent) await setRunning(look, commit);
-  let orders = ordersOf(commands, { pull, conversation });
+  let orders = ordersOf(commands, { pull, conversation, marks });
   let isJudged = false;
   try {
     const revisions = await fetchPull(host.repository, pull, conversation, group);
     return await host.atBench(revisions, group ? `queue/${pull.number}` : nameOf(pull), async (bench) => {
       const { pullRequests } = bench.settings;
-      orders = ordersOf(commands, { pull, conversation, ...pullRequests });
+      orders = ordersOf(commands, { pull, conversation, marks, ...pullRequests });
+      if (host.keep) await host.keep(await (await import('./outcomes.ts')).recordsOf(orders, host, bench), bench);
       const mayWait = post && !isCurrent && !group && !orders.asked && !full;
       const held = mayWait && whyHeld(pull, pullRequests, errand.holdsForks ?? false);
       if (held) return { outcome: 'skipped', why: held, override: await leaveUnreviewed(look, commit, held, orders) };
@@ -75,7 +77,11 @@ async function attendOnce(look: Visit, errand: Errand, mayRestart: boolean): Pro
       return { outcome: 'judged', ...judged };
     });
   } catch (error) {
-    if (!post) throw error;
+    if (!post || error instanceof Interrupted) throw error;
+    if (error instanceof Overtaken) {
+      await leaveOvertaken(look, error.message, errand.holdsForks);
+      throw error;
+    }
     const why = await maskText(messageOf(error));
     if (!isJudged && overrideWithoutReview(look, orders))
       return { outcome: 'skipped', why, override: await leaveUnreviewed(look, commit, why, orders) };
@@ -94,7 +100,7 @@ async function deliver(
   const { moved, isRaced } = await lookAgain(first, bench.pin);
   if (moved) {
     const why = `the ${moved} changed during the review`;
-    await leaveOvertaken(first, why, Boolean(holdsForks) && first.pull.isFork);
+    await leaveOvertaken(first, why, holdsForks);
     return { outcome: 'overtaken', why, ...judged };
   }
   if (isRaced && mayRestart) return undefined;

@@ -1,6 +1,7 @@
 // What answering a pull request needs from whoever runs it.
 import type { Settings } from '../config/settings.ts';
-import type { Mark } from '../domain/mark.ts';
+import { CannotRun } from '../domain/errors.ts';
+import type { Mark, Miss } from '../domain/mark.ts';
 import type { ReviewState } from '../domain/state.ts';
 import type { Forge } from '../forge/forge.ts';
 import type { ObjectStore } from '../git/objects.ts';
@@ -31,4 +32,14 @@ export interface Host {
   runUrl?: string;
   atBench<T>(revisions: PinRequest, changeName: string, work: (bench: Bench) => Promise<T>): Promise<T>;
   notice(text: string): void;
+  /** Marks that were made away from the pull request, and count on it. */
+  marksOn?(number: number): Promise<Mark[]>;
+  /** Is given what the pull request's commands record, each time that it is answered. */
+  keep?(records: (Mark | Miss)[], bench: Bench): Promise<void>;
 }
+
+/** Thrown by a bench whose review was stopped, and is left for a later run. Nothing more is posted. */
+export class Interrupted extends CannotRun {}
+
+/** Thrown by a bench whose review was stopped because the pull request moved on. */
+export class Overtaken extends CannotRun {}

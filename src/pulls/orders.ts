@@ -1,4 +1,5 @@
 // What the commands amount to: a pure function of the conversation.
+import { compareText } from '../domain/collections.ts';
 import { digest } from '../domain/digest.ts';
 import { isSerious } from '../domain/finding.ts';
 import { dismisses, type Mark } from '../domain/mark.ts';
@@ -28,6 +29,8 @@ interface Context {
   pull: PullRequest;
   conversation: Conversation;
   authorsMayDismiss?: boolean;
+  /** Made away from the pull request. */
+  marks?: Mark[];
 }
 
 export function ordersOf(commands: Command[], context: Context): Orders {
@@ -36,7 +39,7 @@ export function ordersOf(commands: Command[], context: Context): Orders {
     const why = obey(command, context, orders);
     if (why && command.isNew) orders.refused.push({ command, why });
   }
-  return orders;
+  return { ...orders, marks: [...orders.marks, ...(context.marks ?? [])].sort((a, b) => compareText(a.at, b.at)) };
 }
 
 /** Returns why not, where it cannot. */

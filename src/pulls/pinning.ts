@@ -1,6 +1,7 @@
 // Brings a pull request's revisions into the repository. Nothing is checked out.
 import { unique } from '../domain/collections.ts';
 import { CannotRun } from '../domain/errors.ts';
+import type { MergeGroup } from '../domain/wish.ts';
 import type { PullRequest } from '../forge/forge.ts';
 import { fetchIfServed, fetchRefs } from '../git/fetch-refs.ts';
 import { type PinRequest, pin } from '../git/pin.ts';
@@ -10,13 +11,6 @@ import { findingsOf } from './prior.ts';
 
 const MOST_EARLIER_COMMITS = 10;
 
-/** The commits that a merge queue made for a pull request. */
-export interface MergeGroup {
-  base: string;
-  head: string;
-  headRef: string;
-}
-
 export const nameOf = ({ number }: PullRequest): string => `pull/${number}`;
 
 /** What it returns can be pinned with no more fetching. */
@@ -24,7 +18,6 @@ export async function fetchPull(
   repository: Repository,
   pull: PullRequest,
   conversation?: Conversation,
-
   group?: MergeGroup,
 ): Promise<PinRequest> {
   const name = nameOf(pull);

@@ -43,10 +43,12 @@ export function travellingState(conversation: Conversation, pull: PullRequest): 
   };
 }
 
-/** Adds what this machine has stored, such as a review whose posting failed. */
+/** Adds what this machine has stored, such as a review whose posting failed, or one that a push cancelled. */
 export function withStored(conversation: Conversation, pull: PullRequest, stored: ReviewState): ReviewState {
   const travelling = travellingState(conversation, pull);
-  const isStoredAhead = stored.ledger?.head === pull.head && travelling.ledger?.head !== pull.head;
+  // The stored receipts are listed newest first.
+  const followsPosted = stored.ledger !== undefined && travelling.receiptIds.some((id) => stored.receiptIds.indexOf(id) > 0);
+  const isStoredAhead = (stored.ledger?.head === pull.head || followsPosted) && travelling.ledger?.head !== pull.head;
   const [first, second] =
     isStoredAhead || (stored.ledger && !travelling.ledger) ? [stored, travelling] : [travelling, stored];
   return {

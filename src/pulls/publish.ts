@@ -16,7 +16,7 @@ import { type SummaryRecord, summaryMarker, summaryRecord } from './records.ts';
 import { dismissAll, supersedeAllBut } from './retire.ts';
 import { ifAllowed, sendReview } from './sending.ts';
 import { bodyOfOpen, threadOf, updateThreads } from './threads.ts';
-import { hasNews, type Visit } from './visit.ts';
+import { hasNews, heardIn, type Visit } from './visit.ts';
 
 const MOST_INLINE_COMMENTS = 100;
 
@@ -45,13 +45,13 @@ export async function publish(visit: Visit, bench: Bench, orders: Orders, judged
 }
 
 async function postSummary(visit: Visit, bench: Bench, orders: Orders, judged: Judged, stance: Stance) {
-  const { host, pull, seal, conversation, commands, logins } = visit;
+  const { host, pull, seal, conversation, logins } = visit;
   const { forge } = host;
   const { judgement, state, rounds } = judged;
   const { head, review, findings, receipt } = judgement;
   const record: SummaryRecord = {
     ...{ format: 1, posting: randomBytes(6).toString('hex'), head, baseBranch: pull.baseBranch, stance },
-    ...{ heard: commands.map(({ id }) => id), review, rounds, marks: orders.marks },
+    ...{ heard: heardIn(visit), review, rounds, marks: orders.marks },
     ...{
       findings: state.findings,
       ledger: state.ledger,

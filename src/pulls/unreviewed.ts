@@ -20,7 +20,8 @@ export async function leaveUnreviewed(visit: Visit, commit: string, why: string,
 }
 
 /** A maintainer who let a fork have a model has not seen its new head. */
-export async function leaveOvertaken(visit: Visit, why: string, isHeld: boolean): Promise<void> {
+export async function leaveOvertaken(visit: Visit, why: string, holdsForks = false): Promise<void> {
+  const isHeld = holdsForks && visit.pull.isFork;
   await setUnreviewed(visit, visit.pull.head, why);
   const requests = visit.commands.filter(
     ({ verb, isNew }) => isHeld && isNew && (verb === 'review' || verb === 'full'),

@@ -1,5 +1,6 @@
 // One look at a pull request: its facts, what has been said on it, and what maintainers have asked.
 import { memoize } from '../domain/collections.ts';
+import type { Mark } from '../domain/mark.ts';
 import { Forbidden, type Forge, type PullRequest } from '../forge/forge.ts';
 import { type Command, readCommands } from './commands.ts';
 import { type Conversation, readConversation } from './conversation.ts';
@@ -17,6 +18,8 @@ export interface Visit extends Pick<Forge, 'permissionOf'> {
   logins: string[];
   conversation: Conversation;
   commands: Command[];
+  /** The host's own. */
+  marks: Mark[];
   /** This run has put a verdict into the check. */
   hasSetVerdict?: boolean;
 }
@@ -45,6 +48,7 @@ export async function visit(host: Host, number: number, isPosting: boolean): Pro
     conversation,
     permissionOf,
     commands: await readCommands(conversation, permissionOf),
+    marks: (await host.marksOn?.(number)) ?? [],
   };
 }
 
@@ -52,7 +56,15 @@ export async function visit(host: Host, number: number, isPosting: boolean): Pro
 export const isSummaryCurrent = ({ pull, conversation: { summary } }: Pick<Visit, 'pull' | 'conversation'>): boolean =>
   summary?.record.head === pull.head && summary.record.baseBranch === pull.baseBranch;
 
-/** Whether a command has been written, or deleted, since our summary. */
-export const hasNews = ({ commands, conversation: { summary } }: Visit): boolean =>
-  commands.some(({ isNew }) => isNew) ||
-  (summary?.record.heard ?? []).some((id) => !commands.some((one) => one.id === id));
+/** The ids of what a summary that is written now has acted on. */
+export const heardIn = ({ commands, marks }: Visit): string[] => [...commands, ...marks].map(({ id }) => id);
+
+/** Whether a command has been written or deleted, or a mark made, since our summary. */
+export function hasNews(visit: Visit): boolean {
+  const [now, before] = [heardIn(visit), visit.conversation.summary?.record.heard ?? []];
+  return (
+    visit.commands.some(({ isNew }) => isNew) ||
+    visit.marks.some(({ id }) => !before.includes(id)) ||
+    before.some((id) => !now.includes(id))
+  );
+}

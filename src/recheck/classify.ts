@@ -6,6 +6,8 @@ import { QUESTIONS_FOR } from './questions.ts';
 import { tally, thresholdsFor, voteOn } from './votes.ts';
 
 const JEV_USD_PER_TOKEN = 0.042 / 1e6;
+/** The most that one request can be billed for. */
+export const MOST_CLASSIFIER_TOKENS = 64_000;
 const SHRINK = 0.6;
 const MOST_CALLS = 4;
 
@@ -16,6 +18,10 @@ export interface Classified {
   packet: Packet;
   usage: NonNullable<Recheck['classifier']>;
 }
+
+/** `null` where it is not known. */
+export const classifierPrice = (model: string, inputTokens: number): number | null =>
+  /\bjev-/.test(model) ? inputTokens * JEV_USD_PER_TOKEN : null;
 
 /** Asks, with a smaller packet each time that one is too long. Every failure falls through to the reviewer. */
 export async function classify(
@@ -59,7 +65,7 @@ export async function classify(
   const why = thresholdsFor(named, named, configured)
     ? `${model} answered in place of ${named}`
     : `${named} has no thresholds`;
-  const costUsd = inputTokens !== null && /\bjev-/.test(model) ? inputTokens * JEV_USD_PER_TOKEN : null;
+  const costUsd = inputTokens === null ? null : classifierPrice(model, inputTokens);
   const decision = thresholds ? tally(votes) : fallThrough('shadow', `${why}, so the classifier voted in shadow`);
   return { decision, votes, packet, usage: { ...spent, answeredAs: model, inputTokens, costUsd } };
 }

@@ -6,6 +6,7 @@ import { NO_USAGE } from '../domain/pass.ts';
 import { GENERAL_PASS, type PassLog, type Receipt } from '../domain/receipt.ts';
 import type { ReviewState } from '../domain/state.ts';
 import { count } from '../domain/text.ts';
+import type { Oversight } from './oversight.ts';
 import { awaitsVerifier, type Plan, type PlanRequest, planReview } from './plan.ts';
 import { promptsDigest } from './prompts.ts';
 import { type ProofRequest, Prover } from './proofs/prover.ts';
@@ -23,6 +24,7 @@ export interface ReviewRequest extends PlanRequest {
   handover?: string;
   /** Missing for no proofs. */
   proofs?: ProofRequest;
+  oversight?: Oversight;
   savePass(receiptId: string, position: number, log: PassLog): Promise<void>;
   report(progress: Progress): void;
   /** On the clock of `performance.now`. */
@@ -39,7 +41,7 @@ export interface Reviewed {
 
 /** Reviews a pinned change. The parsers and the model SDK take a while to load, so each waits until it is needed. */
 export async function review(request: ReviewRequest): Promise<Reviewed> {
-  const { pin, settings, prior, report } = request;
+  const { pin, settings, prior, report, oversight } = request;
   const id = randomBytes(6).toString('hex');
   const model = settings.models.get(GENERAL_PASS) ?? null;
   const loadModels = once(() => Promise.all([request.connect(), import('./model-passes.ts')]));
@@ -61,7 +63,7 @@ export async function review(request: ReviewRequest): Promise<Reviewed> {
   if (model && study && hasWorkForModels(plan, study)) {
     const [models, { runModelPasses }] = await loadModels();
     const save = (position: number, log: PassLog) => request.savePass(id, position, log);
-    judged = await runModelPasses(plan, study, request, names, prover, { change, settings, models, report, save });
+    judged = await runModelPasses(plan, study, request, names, prover, { change, settings, models, report, save, oversight });
   } else judged = await withoutModels(plan, study, names, model ? prover : undefined);
 
   const wallMs = Math.round(performance.now() - request.startedAt);

@@ -13,12 +13,14 @@ import {
   type PassOutcome,
   type Question,
   type Submission,
+  statusOfFailure,
   type Tool,
 } from '../domain/pass.ts';
 import type { Proof } from '../domain/proof.ts';
 import { type PassLog, type PassRecord, PROOF_PASS, VERIFIER_PASS } from '../domain/receipt.ts';
 import type { Change } from '../evidence/change.ts';
 import { readingTools } from '../evidence/tools.ts';
+import { type Oversight, OverseenBudget } from './oversight.ts';
 import { FIXED_TOKENS, MOST_VERIFIED_DIFF_BYTES } from './room.ts';
 
 /** A conversation usually takes a few replies, and sends its prompt with each. */
@@ -36,6 +38,7 @@ type Ending = Pick<PassRecord, 'status' | 'reason'>;
 export interface SessionOptions {
   change: Change;
   settings: Settings;
+  oversight?: Oversight;
   /** By pass. */
   models: ReadonlyMap<string, Model>;
   save(position: number, log: PassLog): Promise<void>;
@@ -58,8 +61,9 @@ export class Session {
   private readonly limit: LimitFunction;
 
   constructor(private readonly options: SessionOptions) {
-    this.budget = new Budget(options.settings.budget, options.models.values());
-    this.affordable = affordableTokens(options.settings.budget, options.models.values());
+    const [{ oversight }, limits, models] = [options, options.settings.budget, [...options.models.values()]];
+    this.budget = oversight ? new OverseenBudget(limits, models, oversight) : new Budget(limits, models);
+    this.affordable = affordableTokens(limits, models);
     this.tools = readingTools(options.change);
     this.limit = pLimit(options.settings.concurrency);
   }
@@ -112,11 +116,11 @@ export class Session {
   }
 
   /** Counts a pass that the budget does not let start. */
-  skip(name: string, files: string[], { reason }: PassFailure): void {
+  skip(name: string, files: string[], failure: PassFailure): void {
     this.passes.push({
       name,
-      status: 'budget_exhausted',
-      reason,
+      status: statusOfFailure(failure),
+      reason: failure.reason,
       model: this.modelFor(name).name,
       files,
       usage: NO_USAGE,

@@ -26,7 +26,8 @@ export interface Tables extends LearningTables, TaskTables, BrowsingTables, Serv
   rechecks: { repository: string; id: string; created_at: string; record: string; packet: string | null };
   /** Marks and misses. Rows are only ever added. */
   outcomes: { repository: string; id: string; created_at: string; outcome: string; record: string };
-  passes: { repository: string; receipt_id: string; position: number; log: string };
+  /** `orphaned_at` is when a server first saw the pass without a receipt. */
+  passes: { repository: string; receipt_id: string; position: number; log: string; orphaned_at?: string | null };
 }
 
 /** Append only: a released step never changes. */

@@ -12,8 +12,13 @@ const Database: typeof Libsql = createRequire(import.meta.url)('libsql');
 /** The embedded database holds one repository, which keeps its records when it is moved or renamed. */
 const THIS_REPOSITORY = 'local';
 
-export async function openLocalStore(gitCommonDir: string): Promise<Store> {
-  const file = path.join(gitCommonDir, 'counterproof', 'store.db');
+export async function openLocalStore(gitCommonDir: string, env = process.env): Promise<Store> {
+  const [url, name] = [env.COUNTERPROOF_DATABASE_URL, env.COUNTERPROOF_REPOSITORY].map((text) => text?.trim() || undefined);
+  if (url) return (await import('./shared.ts')).openSharedStore(url, gitCommonDir, name);
+  return new Store(await openSqlite(path.join(gitCommonDir, 'counterproof', 'store.db')), THIS_REPOSITORY);
+}
+
+export async function openSqlite(file: string): Promise<Kysely<Tables>> {
   try {
     // Transcripts hold source code.
     fs.mkdirSync(path.dirname(file), { recursive: true, mode: 0o700 });
@@ -28,7 +33,7 @@ export async function openLocalStore(gitCommonDir: string): Promise<Store> {
     } finally {
       if (database.inTransaction) database.exec('rollback');
     }
-    return new Store(db, THIS_REPOSITORY);
+    return db;
   } catch (error) {
     const mend = /not a database|malformed/.test(messageOf(error)) ? '. Move it away to start a new one' : '';
     throw new CannotRun(`cannot open the store at ${file}: ${messageOf(error)}${mend}`);

@@ -1,1 +1,30 @@
-export {};
+import { InvalidArgumentError } from 'commander';
+import { action, model, program } from '../program.ts';
+
+const wholeNumber = (least: number, most: number) => (text: string) => {
+  if (/^\d+$/.test(text) && Number(text) >= least && Number(text) <= most) return Number(text);
+  throw new InvalidArgumentError(`Write a whole number from ${least} to ${most}.`);
+};
+
+const service = (role: 'serve' | 'worker', description: string, leastJobs: number) =>
+  program
+    .command(role)
+    .description(description)
+    .option('--host <address>', 'the address to listen on', '127.0.0.1')
+    .option('--jobs <n>', 'pull requests that this process works on at once', wholeNumber(leastJobs, 256), 4)
+    .option('--drain-seconds <n>', 'how long reviews may go on after SIGTERM', wholeNumber(0, 86_400), 20)
+    .addOption(model())
+    .action(action(async () => ({ run: (await import('../service.ts'))[role] })));
+
+service('serve', "answer a forge's webhooks, and host the dashboard", 0).option(
+  '--port <n>',
+  'the port to listen on; 0 takes any free one',
+  wholeNumber(0, 65_535),
+  3000,
+);
+
+service('worker', "do a server's jobs, from its PostgreSQL database", 1).option(
+  '--port <n>',
+  'also answer /healthz and /metrics here',
+  wholeNumber(0, 65_535),
+);

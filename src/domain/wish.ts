@@ -1,0 +1,35 @@
+// What a server is asked to do. It only says which pull request to look at: all else is read from the forge.
+
+/** A repository, as its forge names it. */
+export interface Source {
+  forge: 'github' | 'gitea';
+  /** It outlasts a rename and a transfer, and is never given to another. */
+  id?: number;
+  /** `owner/name`. */
+  slug: string;
+  cloneUrl?: string;
+  /** Of the GitHub App. */
+  installation?: number;
+}
+
+/** The commits that a merge queue made for a pull request. */
+export interface MergeGroup {
+  base: string;
+  head: string;
+  headRef: string;
+}
+
+export interface Wish {
+  /** The key of the repository's records. */
+  repository: string;
+  source: Source;
+  number: number;
+  group?: MergeGroup;
+  /** The head that the delivery announced. */
+  head?: string;
+  /** Judge it though the last verdict seems current. */
+  isForced?: boolean;
+}
+
+/** The wishes of one lane are granted one at a time. */
+export const laneOf = ({ repository, number }: Wish): string => `${repository}#${number}`;

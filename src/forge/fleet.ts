@@ -1,0 +1,56 @@
+// The forges that a server answers, and its way into each of their repositories.
+import { CannotRun } from '../domain/errors.ts';
+import type { Source } from '../domain/wish.ts';
+import { Api, type Patience } from './api.ts';
+import type { Forge } from './forge.ts';
+import { adapter as gitea } from './gitea/gitea.ts';
+import { GitHubApp } from './github/app.ts';
+import { adapter as github } from './github/github.ts';
+import { type Site, sitesOf } from './site.ts';
+
+export class Fleet {
+  readonly app?: GitHubApp;
+  private readonly sites: Site[];
+
+  constructor(
+    env: NodeJS.ProcessEnv,
+    private readonly patience: Patience,
+  ) {
+    this.sites = sitesOf(env);
+    const [id, key] = [env.COUNTERPROOF_APP_ID?.trim(), env.COUNTERPROOF_APP_PRIVATE_KEY?.trim()];
+    if (!id !== !key) throw new CannotRun('a GitHub App needs both COUNTERPROOF_APP_ID and COUNTERPROOF_APP_PRIVATE_KEY');
+    if (id && key) this.app = new GitHubApp(this.siteOf('github'), id, key, patience);
+  }
+
+  get hasCredentials(): boolean {
+    return this.app !== undefined || this.sites.some(({ token }) => token);
+  }
+
+  siteOf(kind: Source['forge']): Site {
+    const site = this.sites.find((one) => one.kind === kind);
+    if (site) return site;
+    throw new CannotRun(kind === 'gitea' ? 'no Gitea is named: set GITEA_URL and GITEA_TOKEN' : 'no GitHub is named: GITHUB_API_URL is the address of a Gitea');
+  }
+
+  /** What its records are kept under. A name would not do, since another repository can come to have it. */
+  keyOf({ forge, id, slug }: Source): string {
+    const { host, pathname } = new URL(this.siteOf(forge).web);
+    return `${host}${pathname.replace(/\/$/, '')}/${id ?? slug}`.toLowerCase();
+  }
+
+  /** `beforeWrite` may throw, to keep a write from being sent. */
+  forgeFor(source: Source, beforeWrite?: () => Promise<void>): Forge {
+    const app = source.forge === 'github' ? this.app : undefined;
+    const site = { ...this.siteOf(source.forge), ...(app && { tokenVariable: "the App's installation token" }) };
+    const api = new Api(site, source.slug, {
+      ...this.patience,
+      async prepare(isWrite) {
+        // A review can outlast a token.
+        if (app) site.token = await app.tokenFor(source);
+        if (isWrite) await beforeWrite?.();
+      },
+    });
+    const forge = { github, gitea }[source.forge](api);
+    return app ? { ...forge, self: async () => (await app.login()) || forge.self() } : forge;
+  }
+}

@@ -1,0 +1,125 @@
+// One job: a pull request is answered as a workflow would answer it, from a mirror and under the operator's rules.
+import path from 'node:path';
+import { digest } from '../domain/digest.ts';
+import { CannotRun, messageOf } from '../domain/errors.ts';
+import type { Wish } from '../domain/wish.ts';
+import type { Forge, PullRequest } from '../forge/forge.ts';
+import { isLoopback } from '../forge/site.ts';
+import { dropLocks, fetchingFrom, type Origin, openMirror } from '../git/mirror.ts';
+import { importOutcomes } from '../learn/freeze.ts';
+import { type Attended, attend } from '../pulls/attend.ts';
+import { type Bench, type Host } from '../pulls/host.ts';
+import { nameOf } from '../pulls/pinning.ts';
+import { classifierPrice, MOST_CLASSIFIER_TOKENS } from '../recheck/classify.ts';
+import { Purse } from './caps.ts';
+import type { BenchRequest, Context } from './context.ts';
+import { underPolicy } from './policy.ts';
+
+/** Trying again would end the same way. The check says why. */
+export class Declined extends CannotRun {}
+
+export interface Job {
+  wish: Wish;
+  forge: Forge;
+  pull: PullRequest;
+  /** Its reason is thrown, once what was finished is stored. */
+  signal: AbortSignal;
+  notice(text: string): void;
+  /** Told which head and base branch are about to be judged. */
+  onPinned(head: string, baseBranch: string): void;
+}
+
+export const mirrorsIn = (dataDir: string): string => path.join(dataDir, 'mirrors');
+
+export async function grant(context: Context, job: Job): Promise<Attended> {
+  const { options, reviewing, fleet, stateSecret, log } = context;
+  const { wish, forge, pull, signal, notice } = job;
+  const { repository: key, source, number, group } = wish;
+  const { api, web } = fleet.siteOf(source.forge);
+  const origin = (): Origin => ({
+    url: source.cloneUrl ?? `${web}/${source.slug}.git`,
+    // Only a forge on this machine can mean one of its folders.
+    protocols: isLoopback(api) ? 'http:https:file' : 'http:https',
+    access: forge.gitAccess(),
+  });
+  const folder = path.join(mirrorsIn(options.dataDir), `${digest(key).slice(0, 24)}.git`);
+  const mirror = await openMirror(folder, origin(), pull.head);
+  dropLocks(mirror, nameOf(pull));
+
+  const store = context.store.storeOf(key);
+  const purse = new Purse(context.store.spend, options.caps, wish, (error) => log.error('cannot settle a call', error));
+  const govern: BenchRequest['govern'] = (read) => {
+    try {
+      return underPolicy(read(), reviewing.settings, options, notice);
+    } catch (error) {
+      throw new Declined(messageOf(error));
+    }
+  };
+  const host: Host = {
+    ...{ forge, stateSecret, notice, slug: source.slug },
+    // With the token that is in use by then.
+    get repository() {
+      return fetchingFrom(mirror, origin());
+    },
+    atBench(revisions, changeName, work) {
+      job.onPinned(revisions.head ?? '', revisions.known?.baseName ?? '');
+      const oversight = { signal, reserve: purse.reserve };
+      const request = { repository: host.repository, store, revisions, changeName, oversight, govern };
+      return reviewing.atBench(request, (bench) => withClassifierPaid(stoppable(bench, signal, context), purse, work));
+    },
+    marksOn: () => context.store.pullMarks(key, number),
+    async keep(records, { objects }) {
+      if (records.length > 0) await importOutcomes({ repository: host.repository, objects, store }, records);
+    },
+  };
+  try {
+    const onlyIfNew = !wish.isForced;
+    return await attend(host, { number, group, onlyIfNew, post: true, holdsForks: options.holdsForks });
+  } finally {
+    await purse.close();
+  }
+}
+
+function stoppable(bench: Bench, signal: AbortSignal, { metrics }: Context): Bench {
+  return {
+    ...bench,
+    async review(asked) {
+      signal.throwIfAborted();
+      const reviewed = await bench.review(asked).catch((error) => {
+        throw error instanceof CannotRun ? new Declined(error.message) : error;
+      });
+      const { verdict, mode, usage } = reviewed.receipt;
+      metrics.reviews.inc({ verdict, mode });
+      metrics.tokens.inc({ kind: 'input' }, usage.inputTokens);
+      metrics.tokens.inc({ kind: 'output' }, usage.outputTokens);
+      metrics.dollars.inc(usage.costUsd ?? 0);
+      signal.throwIfAborted();
+      return reviewed;
+    },
+  };
+}
+
+/** Where the caps have no room for the classifier, it is not asked. */
+async function withClassifierPaid<T>(bench: Bench, purse: Purse, work: (bench: Bench) => Promise<T>): Promise<T> {
+  const { classifier } = bench;
+  if (!classifier) return work(bench);
+  const amountOf = (tokens: number) => ({ tokens, usd: classifierPrice(classifier.id, tokens) ?? 0 });
+  const reservation = await purse.reserve(amountOf(MOST_CLASSIFIER_TOKENS));
+  if ('refusal' in reservation) return work({ ...bench, classifier: undefined });
+  let isSettled = false;
+  const settle = (tokens: number) => {
+    if (!isSettled) reservation.settle(amountOf(tokens));
+    isSettled = true;
+  };
+  try {
+    return await work({
+      ...bench,
+      save(recheck, packet) {
+        settle(recheck.classifier ? (recheck.classifier.inputTokens ?? MOST_CLASSIFIER_TOKENS) : 0);
+        return bench.save(recheck, packet);
+      },
+    });
+  } finally {
+    settle(0);
+  }
+}

@@ -1,0 +1,122 @@
+// Works off the wishes of one pull request, and decides what becomes of each.
+import { groupBy } from '../domain/collections.ts';
+import { messageOf } from '../domain/errors.ts';
+import type { Wish } from '../domain/wish.ts';
+import type { PullRequest } from '../forge/forge.ts';
+import { Interrupted, Overtaken } from '../pulls/host.ts';
+import type { Claim } from '../store/queue.ts';
+import type { Pending } from '../store/wishes.ts';
+import { type Context, submit } from './context.ts';
+import { Declined, grant } from './grant.ts';
+import { repeat } from './timing.ts';
+
+const RETRY_PAUSES_MS = [2000, 15_000, 120_000, 600_000, 3_600_000];
+const WATCH_MS = 500;
+/** A forge's API can lag behind its webhook. */
+const SECOND_LOOK_MS = 5000;
+
+/** `halt` stops the review under way, which a later run then continues. */
+export async function serveLane(context: Context, claim: Claim, halt: AbortSignal): Promise<void> {
+  const now = new Date().toISOString();
+  const pending = await context.store.wishes.pendingIn(claim.lane);
+  // However many deliveries there were, one look at the pull request answers them all.
+  for (const batch of groupBy(pending, ({ group }) => group?.head).values())
+    if (!halt.aborted && batch.some(({ dueAt }) => dueAt <= now)) await settle(context, batch, claim, halt);
+}
+
+async function settle(context: Context, batch: Pending[], claim: Claim, halt: AbortSignal): Promise<void> {
+  const { store, queue, fleet, log, metrics } = context;
+  const { id: _, dueAt, attempts, ...latest } = batch.at(-1) as Pending;
+  const ids = batch.map(({ id }) => id);
+  const fields = { repository: latest.source.slug, pull: latest.number, attempt: attempts + 1 };
+  const stopTimer = metrics.jobSeconds.startTimer();
+  const report = (outcome: string, more = {}) => {
+    metrics.jobs.inc({ outcome });
+    const isFault = ['declined', 'failed', 'abandoned'].includes(outcome);
+    log[isFault ? 'warn' : 'info']('job ended', { ...fields, outcome, ...more, ms: Math.round(stopTimer() * 1000) });
+  };
+  if (attempts > RETRY_PAUSES_MS.length) return store.wishes.finish(ids).then(() => report('abandoned'));
+
+  // Counted first, so that a job which kills its worker is not tried for ever.
+  await store.wishes.countAttempt(ids, 1);
+  try {
+    // After a failure the verdict may be up while the rest is not.
+    const wish = { ...latest, isForced: batch.some((one) => one.isForced || one.attempts > 0) };
+    const { outcome, ...more } = await run(context, wish, ids, claim, halt);
+    await store.wishes.finish(ids);
+    report(outcome, more);
+  } catch (error) {
+    const [why, pause] = [messageOf(error), RETRY_PAUSES_MS[attempts]];
+    if (error instanceof Overtaken || error instanceof Interrupted) {
+      await store.wishes.countAttempt(ids, -1);
+      await queue.offer([claim.lane]);
+      return report(error instanceof Overtaken ? 'overtaken' : 'interrupted', { why });
+    }
+    fleet.app?.forgetTokens();
+    if (error instanceof Declined || pause === undefined) await store.wishes.finish(ids);
+    else await store.wishes.postpone(ids, pause);
+    report(error instanceof Declined ? 'declined' : pause === undefined ? 'abandoned' : 'failed', { why });
+  }
+}
+
+async function run(context: Context, asked: Wish, ids: string[], claim: Claim, halt: AbortSignal) {
+  const { store, fleet, log } = context;
+  const { number, group } = asked;
+  const fields = { repository: asked.source.slug, pull: number };
+  // A worker that has lost its claim must not write over the one that has it now.
+  const forge = fleet.forgeFor(asked.source, async () => {
+    if (!(await claim.renew())) throw new Interrupted('another worker has taken over');
+  });
+  const pull = await forge.pull(number);
+  const { id = asked.source.id, slug = asked.source.slug, cloneUrl = asked.source.cloneUrl } = pull.home;
+  const source = { ...asked.source, id, slug, cloneUrl };
+  const wish = { ...asked, source, repository: fleet.keyOf(source) };
+  if (wish.repository !== asked.repository) {
+    await submit(context, `${ids.at(-1)} moved`, wish);
+    return { outcome: 'skipped', why: 'that name is of another repository now' };
+  }
+  if (wish.head && wish.head !== pull.head)
+    await store.wishes.add(`${ids.at(-1)} again`, { ...wish, head: undefined, isForced: false }, SECOND_LOOK_MS);
+  await store.remember({ key: wish.repository, name: slug, source });
+  if (pull.state !== 'open') return { outcome: 'skipped', why: `it is ${pull.state}` };
+
+  const [stop, seen] = [new AbortController(), new Set(ids)];
+  const onHalt = () => stop.abort(halt.reason);
+  halt.addEventListener('abort', onHalt);
+  if (halt.aborted) onHalt();
+  let pinned: Pick<PullRequest, 'head' | 'baseBranch'> | undefined;
+  // Deliveries come in any order, so only the forge can say that the pull request has moved.
+  async function watch(): Promise<void> {
+    const news = (await store.wishes.pendingIn(claim.lane)).filter((one) => !seen.has(one.id) && Date.parse(one.dueAt) <= Date.now());
+    if (!pinned || news.length === 0) return;
+    const why = whyMoved(pinned, await forge.pull(number));
+    if (why) stop.abort(new Overtaken(`${why} during the review`));
+    for (const { id } of news) seen.add(id);
+  }
+  if (!group) void repeat(WATCH_MS, stop.signal, watch, (error) => log.error('cannot look for a push', error, fields));
+
+  try {
+    const attended = await grant(context, {
+      ...{ wish, forge, pull, signal: stop.signal },
+      notice: (text) => log.warn(text, fields),
+      onPinned(head, baseBranch) {
+        pinned = { head, baseBranch };
+      },
+    });
+    // No delivery tells of a base that was pushed over, so the wish stays.
+    if (attended.outcome === 'overtaken') throw new Overtaken(attended.why);
+    if (attended.outcome === 'skipped') return { outcome: 'skipped', why: attended.why };
+    const { head, verdict, receipt } = attended.judgement;
+    return { outcome: 'judged', head, verdict, receipt: receipt?.id };
+  } finally {
+    halt.removeEventListener('abort', onHalt);
+    // A review that fails leaves its other passes running.
+    stop.abort(new Interrupted('the job has ended'));
+  }
+}
+
+function whyMoved(pinned: Pick<PullRequest, 'head' | 'baseBranch'>, now: PullRequest): string | undefined {
+  if (now.state !== 'open') return `it was ${now.state}`;
+  if (now.head !== pinned.head) return 'the head changed';
+  return now.baseBranch === pinned.baseBranch ? undefined : 'the base changed';
+}

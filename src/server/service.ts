@@ -1,0 +1,121 @@
+// The life of a `serve` or a `worker` process.
+import { once } from 'node:events';
+import type { Server } from 'node:http';
+import type { AddressInfo } from 'node:net';
+import { createAdaptorServer } from '@hono/node-server';
+import { Hono } from 'hono';
+import { CannotRun, messageOf } from '../domain/errors.ts';
+import { Fleet } from '../forge/fleet.ts';
+import { tidyMirrors } from '../git/mirror.ts';
+import { openBackend } from '../store/backend.ts';
+import { catchUp } from './catch-up.ts';
+import type { Context, Reviewing } from './context.ts';
+import { mirrorsIn } from './grant.ts';
+import type { Log } from './log.ts';
+import { createMetrics } from './metrics.ts';
+import { serverOptions } from './options.ts';
+import { pages } from './pages.ts';
+import { underPolicy } from './policy.ts';
+import { probeRoutes, webhookRoutes } from './routes.ts';
+import { repeat, within } from './timing.ts';
+import { Worker } from './worker.ts';
+
+const [OFFER_MS, UPKEEP_MS, CATCH_UP_MS, CLOSING_MS] = [2000, 3_600_000, 300_000, 3000];
+/** GitHub lets a delivery be sent again for three days. */
+const DELIVERY_DAYS = 7;
+/** Longer than any cap's period. */
+const ACCOUNT_DAYS = 62;
+
+export interface Duties {
+  role: 'serve' | 'worker';
+  /** Pull requests that this process works on at once. */
+  jobs: number;
+  /** A worker needs none. */
+  port?: number;
+  host: string;
+}
+
+export interface Service {
+  url?: string;
+  stop(drainMs: number): Promise<void>;
+}
+
+const daysAgo = (days: number) => new Date(Math.max(0, Date.now() - days * 86_400_000)).toISOString();
+
+export async function startService(duties: Duties, env: NodeJS.ProcessEnv, reviewing: Reviewing, log: Log): Promise<Service> {
+  const { role, jobs, port, host } = duties;
+  const options = serverOptions(env);
+  const { webhookSecret, databaseUrl, dataDir } = options;
+  if (role === 'serve' && !webhookSecret)
+    throw new CannotRun('set COUNTERPROOF_WEBHOOK_SECRET: without it, anyone could send this server work');
+  if (!databaseUrl && (role === 'worker' || jobs === 0))
+    throw new CannotRun('workers share their jobs through PostgreSQL: set COUNTERPROOF_DATABASE_URL, or let serve do the jobs');
+  underPolicy(reviewing.settings, reviewing.settings, options, log.warn);
+  const fleet = new Fleet(env, { notice: log.warn });
+
+  const complain = (message: string) => (error: unknown) => log.error(message, error);
+  const { store, queue, close } = await openBackend({ databaseUrl, dataDir }, complain('the queue failed'));
+  const stateSecret = options.stateSecret ?? (await store.stateSecret());
+  const context: Context = { options, reviewing, fleet, store, queue, stateSecret, log, metrics: createMetrics() };
+
+  let catchUpAt = role === 'serve' ? 0 : Infinity;
+  const app = new Hono().route('/', probeRoutes(context)).onError((error, exchange) => {
+    log.error('a request failed', error);
+    return exchange.json({ error: 'the request failed' }, 500);
+  });
+  if (role === 'serve' && webhookSecret) {
+    const onLost = () => void (catchUpAt = 0);
+    app.route('/', webhookRoutes(context, webhookSecret, onLost)).route('/', pages(context));
+  }
+  const server = port === undefined ? undefined : await listen(app, port, host).catch((error) => close().then(() => Promise.reject(error)));
+
+  const stopping = new AbortController();
+  const every = (ms: number, failure: string, work: () => Promise<unknown>) => void repeat(ms, stopping.signal, work, complain(failure));
+  // This brings back retries, and whatever a restart or a dead worker dropped.
+  every(OFFER_MS, 'cannot queue the waiting jobs', async () => queue.offer(await store.wishes.dueLanes()));
+  every(OFFER_MS, 'cannot catch up', async () => {
+    if (Date.now() < catchUpAt) return;
+    await store.ping();
+    catchUpAt = Infinity;
+    if (!(await catchUp(context))) catchUpAt = Math.min(catchUpAt, Date.now() + CATCH_UP_MS);
+  });
+  every(UPKEEP_MS, 'the upkeep failed', async () => {
+    if (role === 'serve') await dropOldRecords(context);
+    await tidyMirrors(mirrorsIn(dataDir));
+  });
+  const worker = new Worker(context, jobs);
+
+  const url = server && urlOf(server.address() as AddressInfo);
+  log.info(url ? 'listening' : 'working', { role, url, jobs, database: databaseUrl ? 'postgresql' : 'sqlite' });
+  if (!fleet.hasCredentials) log.warn('nothing can be posted: set COUNTERPROOF_APP_ID and COUNTERPROOF_APP_PRIVATE_KEY, or GITEA_TOKEN');
+  if (reviewing.settings.models.size === 0) log.warn('no model is named: set COUNTERPROOF_MODEL');
+  if (role === 'serve' && !options.uiToken) log.warn('the dashboard is closed: set COUNTERPROOF_UI_TOKEN');
+  return {
+    url,
+    async stop(drainMs) {
+      stopping.abort();
+      // Deliveries are taken to the last, since the forge would not send them again.
+      await worker.drain(drainMs);
+      if (server) await within(CLOSING_MS, once(server.close(), 'close')).catch(() => server.closeAllConnections());
+      await within(CLOSING_MS, close()).catch(complain('cannot close the database'));
+      log.info('stopped');
+    },
+  };
+}
+
+async function dropOldRecords({ store, options }: Context): Promise<void> {
+  await store.dropTranscripts(daysAgo(options.transcriptDays));
+  await store.wishes.forgetFinished(daysAgo(DELIVERY_DAYS));
+  await store.spend.forgetIdle(daysAgo(ACCOUNT_DAYS));
+}
+
+async function listen(app: Hono, port: number, host: string): Promise<Server> {
+  // The model clients need Node's own Request and Response.
+  const server = createAdaptorServer({ fetch: app.fetch, overrideGlobalObjects: false }) as Server;
+  await once(server.listen(port, host), 'listening').catch((error) => {
+    throw new CannotRun(`cannot listen on ${host}:${port}: ${messageOf(error)}`);
+  });
+  return server;
+}
+
+const urlOf = ({ address, family, port }: AddressInfo) => `http://${family === 'IPv6' ? `[${address}]` : address}:${port}`;

@@ -1,0 +1,78 @@
+import type { Kysely } from 'kysely';
+import { laneOf, type Wish } from '../domain/wish.ts';
+import type { Tables } from './migrations.ts';
+
+export interface Pending extends Wish {
+  id: string;
+  dueAt: string;
+  attempts: number;
+}
+
+const MOST_LANES_AT_ONCE = 1000;
+
+const inMs = (milliseconds: number) => new Date(Date.now() + milliseconds).toISOString();
+
+export class WishStore {
+  constructor(private readonly db: Kysely<Tables>) {}
+
+  /** False where that id has been seen. */
+  async add(id: string, wish: Wish, afterMs = 0): Promise<boolean> {
+    const row = { id, lane: laneOf(wish), created_at: inMs(0), due_at: inMs(afterMs), attempts: 0 };
+    const { numInsertedOrUpdatedRows } = await this.db
+      .insertInto('wishes')
+      .values({ ...row, record: JSON.stringify(wish) })
+      .onConflict((conflict) => conflict.doNothing())
+      .executeTakeFirstOrThrow();
+    return Boolean(numInsertedOrUpdatedRows);
+  }
+
+  /** Oldest first. */
+  async pendingIn(lane: string): Promise<Pending[]> {
+    const rows = await this.pending.selectAll().where('lane', '=', lane).orderBy('created_at').execute();
+    return rows.map(({ id, due_at, attempts, record }) => ({ ...JSON.parse(record), id, dueAt: due_at, attempts }));
+  }
+
+  /** Those that have waited longest first. */
+  async dueLanes(): Promise<string[]> {
+    const rows = await this.pending
+      .select('lane')
+      .where('due_at', '<=', inMs(0))
+      .groupBy('lane')
+      .orderBy(({ fn }) => fn.min('due_at'))
+      .orderBy('lane')
+      .limit(MOST_LANES_AT_ONCE)
+      .execute();
+    return rows.map(({ lane }) => lane);
+  }
+
+  async backlog(): Promise<number> {
+    const counted = this.pending.select(({ fn }) => fn.count('lane').distinct().as('lanes'));
+    return Number((await counted.executeTakeFirstOrThrow()).lanes);
+  }
+
+  async countAttempt(ids: string[], step: 1 | -1): Promise<void> {
+    await this.update(ids)
+      .set((eb) => ({ attempts: eb('attempts', '+', step) }))
+      .execute();
+  }
+
+  async postpone(ids: string[], milliseconds: number): Promise<void> {
+    await this.update(ids).set({ due_at: inMs(milliseconds) }).execute();
+  }
+
+  async finish(ids: string[]): Promise<void> {
+    await this.update(ids).set({ due_at: null }).execute();
+  }
+
+  async forgetFinished(cutoff: string): Promise<void> {
+    await this.db.deleteFrom('wishes').where('due_at', 'is', null).where('created_at', '<', cutoff).execute();
+  }
+
+  private get pending() {
+    return this.db.selectFrom('wishes').where('due_at', 'is not', null);
+  }
+
+  private update(ids: string[]) {
+    return this.db.updateTable('wishes').where('id', 'in', ids).where('due_at', 'is not', null);
+  }
+}

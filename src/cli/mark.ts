@@ -1,14 +1,10 @@
-import { randomBytes } from 'node:crypto';
 import { CannotRun } from '../domain/errors.ts';
-import type { DismissedFinding } from '../domain/finding.ts';
-import { dismisses, type Mark } from '../domain/mark.ts';
+import { dismisses } from '../domain/mark.ts';
 import { OUTCOMES } from '../domain/outcome.ts';
 import { oneLine } from '../domain/text.ts';
-import { maskRemark, reopenChange } from '../evidence/masking.ts';
-import { currentUser } from '../git/history.ts';
 import { ObjectStore } from '../git/objects.ts';
 import { openRepository } from '../git/repository.ts';
-import { importOutcomes } from '../learn/freeze.ts';
+import { caveatOn, recordMark } from '../learn/marking.ts';
 import { inert } from '../report/terminal-text.ts';
 import { place } from '../report/wording.ts';
 import { openLocalStore } from '../store/sqlite.ts';
@@ -18,12 +14,6 @@ import { EXIT, type GlobalOptions, notice, printJson } from './output.ts';
 interface Options extends GlobalOptions {
   note?: string;
 }
-
-const SET_ASIDE: Partial<Record<DismissedFinding['reason'], string>> = {
-  refuted: 'the verifier refuted this finding',
-  fixed: 'this finding was closed as fixed',
-  evidence_invalid: "this finding's citation was not valid",
-};
 
 export async function run(options: Options, findingId = '', word = ''): Promise<number> {
   const outcome = OUTCOMES.find((known) => known === word.toLowerCase());
@@ -35,33 +25,14 @@ export async function run(options: Options, findingId = '', word = ''): Promise<
     const found = await store.findFinding(findingId.trim());
     if (!found) throw await unknownFinding(store, findingId.trim());
     const { receipt, finding } = found;
-    const others = [...receipt.findings, ...receipt.dismissed.filter(({ reason }) => reason === 'marked')];
-    const written = options.note?.trim();
-    const note = written && (await maskRemark(written, finding, await reopenChange(objects, receipt)));
-    const mark: Mark = {
-      id: randomBytes(6).toString('hex'),
-      outcome,
-      by: await currentUser(repository),
-      at: new Date().toISOString(),
-      ...(note && { note }),
-      findingId: finding.id,
-      receiptId: receipt.id,
-      mergeBase: receipt.mergeBase,
-      head: receipt.head,
-      finding,
-      apartFrom: others.filter(({ path, key }) => path === finding.path && key !== finding.key).map(({ key }) => key),
-    };
-    await importOutcomes({ repository, objects, store }, [mark]);
+    const mark = await recordMark({ repository, objects, store }, { receipt, finding, outcome, note: options.note });
 
     const effect = dismisses(outcome) ? '\nIt no longer blocks. Run the review again for the new verdict.' : '';
     if (options.json) printJson(mark);
     else
       process.stdout.write(`${inert(`Marked ${outcome}: ${oneLine(finding.title)} (${place(finding)})${effect}`)}\n`);
-    const setAside = SET_ASIDE[receipt.dismissed.find((one) => one === finding)?.reason ?? 'marked'];
-    if (setAside && !dismisses(outcome))
-      notice(
-        `The mark is recorded, but ${setAside}, and a mark does not reopen it. review --full reads the code again.`,
-      );
+    const caveat = caveatOn({ receipt, finding, outcome });
+    if (caveat) notice(caveat);
     return EXIT.ok;
   } finally {
     objects.close();

@@ -1,21 +1,77 @@
-import { Hono } from 'hono';
-import type { Mark } from '../domain/mark.ts';
-import type { Receipt } from '../domain/receipt.ts';
-import type { Store } from '../store/store.ts';
+import fs from 'node:fs/promises';
+import { Hono, type MiddlewareHandler } from 'hono';
+import { bodyLimit } from 'hono/body-limit';
+import { etag } from 'hono/etag';
+import { HTTPException } from 'hono/http-exception';
+import { z } from 'zod';
+import { assetPath } from '../domain/assets.ts';
+import { CannotRun } from '../domain/errors.ts';
+import { refuseForeignWrites, requireLoopbackName, requireToken, strictHeaders } from './access.ts';
+import type { DashboardOptions } from './options.ts';
+import { bodyOf, refusal } from './requests.ts';
+import { reviewRoutes } from './reviews.ts';
+import { taskRoutes } from './tasks.ts';
+import { trendRoutes } from './trends.ts';
 
-export interface DashboardOptions {
-  /** `/api/…` answers only to `Authorization: Bearer` with it. */
-  token: string;
-  /** The names of the repositories that have records. */
-  repositories(): Promise<string[]>;
-  storeOf(repository: string): Store;
-  /** Who signs a mark that is made here. */
-  user: string;
-  /** Called once a mark is stored. */
-  onMarked?(repository: string, mark: Mark, receipt: Receipt): Promise<void>;
+export type { DashboardOptions };
+
+export interface Overview {
+  repositories: string[];
+  hasTasks: boolean;
 }
 
-/** The pages and their API, to be mounted at the root. */
-export function dashboard(_options: DashboardOptions): Hono {
-  return new Hono();
+const FILES = {
+  '/': ['index.html', 'text/html'],
+  '/assets/main.js': ['main.js', 'text/javascript'],
+  '/assets/chart.js': ['chart.js', 'text/javascript'],
+  '/assets/main.css': ['main.css', 'text/css'],
+  '/assets/icon.svg': ['icon.svg', 'image/svg+xml'],
+};
+const MOST_BODY_BYTES = 256 * 1024;
+
+const neverCached: MiddlewareHandler = (context, next) => {
+  context.header('cache-control', 'no-store');
+  return next();
+};
+
+/** The pages and their API, to be mounted at the root. It touches no other path. */
+export function dashboard(options: DashboardOptions): Hono {
+  const { token, local } = options;
+  const app = new Hono();
+  const smallBody = bodyLimit({
+    maxSize: MOST_BODY_BYTES,
+    onError: (context) => context.json({ error: 'The request is too large.' }, 413),
+  });
+  for (const path of ['/', '/assets/*', '/session', '/api/*'])
+    app.use(path, strictHeaders, ...(local ? [requireLoopbackName] : []), refuseForeignWrites);
+  app.use('/session', neverCached, smallBody);
+  app.use('/api/*', neverCached, requireToken(token), smallBody);
+
+  for (const [path, [name, type]] of Object.entries(FILES)) {
+    const headers = { 'content-type': `${type}; charset=utf-8`, 'cache-control': 'no-cache' };
+    app.get(path, etag(), async (context) =>
+      context.body(await fs.readFile(assetPath(`#dist/web/${name}`), 'utf8'), 200, headers),
+    );
+  }
+
+  app.get('/session', (context) => context.json({ signIn: local ? 'link' : 'token' }));
+  app.post('/session', async (context) => {
+    const { code } = await bodyOf(context, { code: z.string() });
+    if (!local?.redeem(code)) throw refusal(401, 'This link has been used, or is from an earlier run.');
+    return context.json({ token });
+  });
+
+  app.get('/api/overview', async (context) =>
+    context.json({ repositories: await options.repositories(), hasTasks: Boolean(local) } satisfies Overview),
+  );
+  app.route('/api/reviews', reviewRoutes(options));
+  app.route('/api', trendRoutes(options));
+  if (local) app.route('/api/tasks', taskRoutes(local));
+
+  return app.onError((error, context) => {
+    if (error instanceof HTTPException) return context.json({ error: error.message }, error.status);
+    if (error instanceof CannotRun) return context.json({ error: error.message }, 409);
+    (options.onError ?? console.error)(error);
+    return context.json({ error: 'Something went wrong. The cause is in the log of the server.' }, 500);
+  });
 }

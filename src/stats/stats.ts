@@ -10,16 +10,44 @@ const MONTH_MS = 30 * 24 * 3600 * 1000;
 
 const dollars = (amounts: (number | null)[]) => (amounts.includes(null) ? null : sum(amounts.map(Number)));
 const scaled = (amount: number | null, factor: number) => amount && amount * factor;
+const calledAModel = (receipts: Receipt[]) => receipts.filter(({ usage }) => usage.modelCalls > 0);
+
+type Measure = Pick<ReviewTotals, 'reviews' | 'costUsd' | 'wallMs'>;
 
 /** `monthly` defaults to the re-reviews of the last 30 days. */
 export function statsOf(records: Records, now: Date, monthly?: number): Stats {
-  const receipts = new Map(records.reviews.map(({ receipt }) => [receipt.id, receipt]));
-  // Running a round again, to the same end, is no new round.
+  const receipts = records.reviews.map(({ receipt }) => receipt);
+  const rounds = roundsIn(records.rechecks);
+  const recent = rounds.filter(({ createdAt }) => now.getTime() - Date.parse(createdAt) <= MONTH_MS).length;
+  const routes = groupBy(records.rechecks, ({ route, by, cause }) => `${route} ${by} ${cause}`);
+  return {
+    reviews: [...groupBy(receipts, ({ mode }) => mode)].map(([mode, same]) => ({ mode, ...totalsOf(same) })),
+    rechecks: [...routes]
+      .sort(([a], [b]) => compareText(a, b))
+      .flatMap(([, same]) =>
+        same.slice(0, 1).map(({ route, by, cause }) => ({ route, by, cause, rounds: same.length })),
+      ),
+    ...judgeRounds(rounds, records, monthly ?? recent, totalsOf(calledAModel(receipts))),
+  };
+}
+
+/** Running a round again, to the same end, is no new round. */
+export function roundsIn(rechecks: Recheck[]): Recheck[] {
   const reruns = groupBy(
-    records.rechecks.filter(({ by }) => by !== 'unchanged'),
+    rechecks.filter(({ by }) => by !== 'unchanged'),
     ({ approved, head, failedCheck, cause }) => [approved, head, failedCheck, cause].join(),
   );
-  const rounds = [...reruns.values()].flatMap((same) => same.find(({ reviewId }) => reviewId) ?? same.slice(0, 1));
+  return [...reruns.values()].flatMap((same) => same.find(({ reviewId }) => reviewId) ?? same.slice(0, 1));
+}
+
+/** `records` need hold only what concerns these rounds. `usual` stands in where none of them had a review. */
+export function judgeRounds(
+  rounds: Recheck[],
+  records: Records,
+  monthly: number,
+  usual: Measure,
+): Omit<Stats, 'reviews' | 'rechecks'> {
+  const receipts = new Map(records.reviews.map(({ receipt }) => [receipt.id, receipt]));
   const clears = rounds.filter(({ route }) => route === 'cleared');
 
   const judged = clears.map((round) => ({ round, ...hindsightOn(round, records) }));
@@ -30,16 +58,7 @@ export function statsOf(records: Records, now: Date, monthly?: number): Stats {
   const auditedWrong = audited.filter(({ faultFoundBy }) => faultFoundBy).length;
   const foundBy = (who: string) => wrong.filter(({ faultFoundBy }) => faultFoundBy === who).length;
   const needlessReturns = rounds.filter((round) => wasReturnedNeedlessly(round, records)).length;
-
-  const recent = rounds.filter(({ createdAt }) => now.getTime() - Date.parse(createdAt) <= MONTH_MS).length;
-  const routes = groupBy(records.rechecks, ({ route, by, cause }) => `${route} ${by} ${cause}`);
   return {
-    reviews: [...groupBy(receipts.values(), ({ mode }) => mode)].map(([mode, same]) => ({ mode, ...totalsOf(same) })),
-    rechecks: [...routes]
-      .sort(([a], [b]) => compareText(a, b))
-      .flatMap(([, same]) =>
-        same.slice(0, 1).map(({ route, by, cause }) => ({ route, by, cause, rounds: same.length })),
-      ),
     clearRate: { cleared: clears.length, of: rounds.length },
     misses: {
       known: wrong.length,
@@ -51,7 +70,7 @@ export function statsOf(records: Records, now: Date, monthly?: number): Stats {
     needlessReturns,
     // An audit finds its miss within the same round.
     extraRounds: needlessReturns + wrong.length - foundBy('audit'),
-    projection: projectionOf(rounds, receipts, monthly ?? recent),
+    projection: projectionOf(rounds, receipts, monthly, usual),
   };
 }
 
@@ -68,12 +87,16 @@ function totalsOf(receipts: Receipt[]): Omit<ReviewTotals, 'mode'> {
   };
 }
 
-function projectionOf(rounds: Recheck[], receipts: Map<string, Receipt>, monthly: number): Projection | null {
+function projectionOf(
+  rounds: Recheck[],
+  receipts: Map<string, Receipt>,
+  monthly: number,
+  usual: Measure,
+): Projection | null {
   const reviewsOf = (some: Recheck[]) => some.flatMap(({ reviewId = '' }) => receipts.get(reviewId) ?? []);
-  const calledAModel = (some: Iterable<Receipt>) => [...some].filter(({ usage }) => usage.modelCalls > 0);
   // A clear spares a re-review, which costs less than a first one, so those are the measure wherever there is one.
-  const [ofRounds, ofAll] = [calledAModel(reviewsOf(rounds)), calledAModel(receipts.values())];
-  const measure = totalsOf(ofRounds.length > 0 ? ofRounds : ofAll);
+  const ofRounds = calledAModel(reviewsOf(rounds));
+  const measure = ofRounds.length > 0 ? totalsOf(ofRounds) : usual;
   if (rounds.length === 0 || measure.reviews === 0) return null;
 
   const audits = totalsOf(reviewsOf(rounds.filter(({ audited }) => audited)));

@@ -1,5 +1,6 @@
 import type { Kysely } from 'kysely';
 import type { Recheck } from '../domain/recheck.ts';
+import { recheckColumns } from './browsing.ts';
 import type { Tables } from './migrations.ts';
 
 export class RecheckStore {
@@ -13,7 +14,7 @@ export class RecheckStore {
     const row = { id, created_at: createdAt, record: JSON.stringify(recheck), packet: packet ?? null };
     await this.db
       .insertInto('rechecks')
-      .values({ repository: this.repository, ...row })
+      .values({ repository: this.repository, ...row, ...recheckColumns(recheck) })
       .execute();
   }
 

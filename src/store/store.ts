@@ -6,9 +6,12 @@ import type { Mark, Miss } from '../domain/mark.ts';
 import type { PassLog, Receipt } from '../domain/receipt.ts';
 import { type ReviewState, stateOfReceipt } from '../domain/state.ts';
 import { BatchWriter } from './batch-writer.ts';
+import { outcomeColumns, receiptColumns } from './browsing.ts';
+import { Catalog } from './catalog.ts';
 import { LearningStore } from './learning.ts';
 import type { Tables } from './migrations.ts';
 import { RecheckStore } from './rechecks.ts';
+import { Tallies } from './tallies.ts';
 import { TaskStore } from './tasks.ts';
 
 export interface Handover {
@@ -31,6 +34,8 @@ export class Store {
   readonly rechecks: RecheckStore;
   readonly learning: LearningStore;
   readonly tasks: TaskStore;
+  readonly catalog: Catalog;
+  readonly tallies: Tallies;
 
   private readonly passWriter = new BatchWriter((rows: Tables['passes'][]) =>
     this.db.insertInto('passes').values(rows).execute(),
@@ -43,6 +48,8 @@ export class Store {
     this.rechecks = new RecheckStore(db, repository);
     this.learning = new LearningStore(db, repository);
     this.tasks = new TaskStore(db, repository);
+    this.catalog = new Catalog(db, repository);
+    this.tallies = new Tallies(db, repository);
   }
 
   /** `position` orders one review's passes. */
@@ -63,7 +70,7 @@ export class Store {
     };
     await this.db
       .insertInto('receipts')
-      .values({ repository: this.repository, ...row, ...next })
+      .values({ repository: this.repository, ...row, ...receiptColumns(receipt), ...next })
       .execute();
   }
 
@@ -131,9 +138,10 @@ export class Store {
   /** False where a record of that id is there already, which then stays as it is. */
   async saveOutcome(record: Mark | Miss): Promise<boolean> {
     const { id, at, outcome } = record;
+    const row = { id, created_at: at, outcome, record: JSON.stringify(record) };
     const { numInsertedOrUpdatedRows } = await this.db
       .insertInto('outcomes')
-      .values({ repository: this.repository, id, created_at: at, outcome, record: JSON.stringify(record) })
+      .values({ repository: this.repository, ...row, ...(await outcomeColumns(this.db, this.repository, record)) })
       .onConflict((conflict) => conflict.doNothing())
       .executeTakeFirstOrThrow();
     return Boolean(numInsertedOrUpdatedRows);

@@ -1,0 +1,46 @@
+// Who may ask. No cookie is used, so a browser sends no credential by itself, to this port or to another.
+import { createHash, timingSafeEqual } from 'node:crypto';
+import type { MiddlewareHandler } from 'hono';
+import { secureHeaders } from 'hono/secure-headers';
+import { refusal } from './requests.ts';
+
+const hashOf = (text: string) => createHash('sha256').update(text).digest();
+
+export const isSameSecret = (given: string, expected: string): boolean =>
+  expected !== '' && timingSafeEqual(hashOf(given), hashOf(expected));
+
+export const requireToken =
+  (token: string): MiddlewareHandler =>
+  async (context, next) => {
+    const [, given = ''] = /^Bearer +(.+)$/i.exec(context.req.header('authorization') ?? '') ?? [];
+    if (isSameSecret(given, token)) return next();
+    return context.json({ error: 'The token is missing or wrong.' }, 401, { 'www-authenticate': 'Bearer' });
+  };
+
+/** A page that has pointed its own name at 127.0.0.1 still sends that name. Any port will do, for a tunnel's sake. */
+export const requireLoopbackName: MiddlewareHandler = (context, next) => {
+  if (!/^(127\.0\.0\.1|localhost|\[::1\])(:\d+)?$/i.test(context.req.header('host') ?? ''))
+    throw refusal(403, 'This dashboard answers only at 127.0.0.1 and localhost.');
+  return next();
+};
+
+/** The browser's own word comes first, because a proxy may have rewritten the host. A script sends neither header. */
+export const refuseForeignWrites: MiddlewareHandler = ({ req }, next) => {
+  const [site, origin] = [req.header('sec-fetch-site'), req.header('origin')];
+  const isOwn = site ? site === 'same-origin' : !origin || origin.replace(/^https?:\/\//, '') === req.header('host');
+  if (!isOwn && req.method !== 'GET' && req.method !== 'HEAD') throw refusal(403, 'Another site may not write here.');
+  return next();
+};
+
+const [NONE, SELF] = [["'none'"], ["'self'"]];
+
+export const strictHeaders: MiddlewareHandler = secureHeaders({
+  contentSecurityPolicy: {
+    ...{ defaultSrc: NONE, baseUri: NONE, formAction: NONE, frameAncestors: NONE },
+    ...{ scriptSrc: SELF, styleSrc: SELF, imgSrc: SELF, connectSrc: SELF },
+    requireTrustedTypesFor: ["'script'"],
+  },
+  xFrameOptions: 'DENY',
+  // That is for whoever holds the certificate to decide.
+  strictTransportSecurity: false,
+});

@@ -1,0 +1,58 @@
+import { randomBytes } from 'node:crypto';
+import type { DismissedFinding, Finding } from '../domain/finding.ts';
+import { dismisses, type Mark } from '../domain/mark.ts';
+import type { Outcome } from '../domain/outcome.ts';
+import type { Receipt } from '../domain/receipt.ts';
+import { maskRemark, reopenChange } from '../evidence/masking.ts';
+import { currentUser } from '../git/history.ts';
+import { type Archive, importOutcomes } from './freeze.ts';
+
+/** What a person says of one of a receipt's findings. */
+export interface Marking {
+  receipt: Receipt;
+  finding: Finding;
+  outcome: Outcome;
+  note?: string;
+}
+
+const SET_ASIDE: Partial<Record<DismissedFinding['reason'], string>> = {
+  refuted: 'the verifier refuted this finding',
+  fixed: 'this finding was closed as fixed',
+  evidence_invalid: "this finding's citation was not valid",
+};
+
+/** With `objects`, the note is also masked by the secrets that the change holds. */
+export async function newMark(marking: Marking, by: string, objects?: Archive['objects']): Promise<Mark> {
+  const { receipt, finding, outcome } = marking;
+  const others = [...receipt.findings, ...receipt.dismissed.filter(({ reason }) => reason === 'marked')];
+  const written = marking.note?.trim();
+  const note = written && (await maskRemark(written, finding, objects && (await reopenChange(objects, receipt))));
+  return {
+    id: randomBytes(6).toString('hex'),
+    outcome,
+    by,
+    at: new Date().toISOString(),
+    ...(note && { note }),
+    findingId: finding.id,
+    receiptId: receipt.id,
+    mergeBase: receipt.mergeBase,
+    head: receipt.head,
+    finding,
+    apartFrom: others.filter(({ path, key }) => path === finding.path && key !== finding.key).map(({ key }) => key),
+  };
+}
+
+/** Signs it as git's user, stores it and freezes its case. */
+export async function recordMark(archive: Archive, marking: Marking): Promise<Mark> {
+  const mark = await newMark(marking, await currentUser(archive.repository), archive.objects);
+  await importOutcomes(archive, [mark]);
+  return mark;
+}
+
+/** Where the mark does less than its writer would expect. */
+export function caveatOn({ receipt, finding, outcome }: Marking): string | undefined {
+  const setAside = SET_ASIDE[receipt.dismissed.find((one) => one === finding)?.reason ?? 'marked'];
+  return setAside && !dismisses(outcome)
+    ? `The mark is recorded, but ${setAside}, and a mark does not reopen it. review --full reads the code again.`
+    : undefined;
+}

@@ -20,6 +20,8 @@ const OWNERS = {
   'web-tree-sitter': 'syntax',
   kysely: 'store',
   libsql: 'store',
+  pg: 'store',
+  'pg-boss': 'store',
   ai: 'agent',
   undici: 'agent forge',
   '@typesafe-ai/sdk': 'recheck',

@@ -44,7 +44,11 @@ export async function atDesk<T>(
     return store;
   };
   try {
-    return await atDeskIn({ repository, openStore, settingsOf: (config) => loadSettings(options, config) }, revisions, work);
+    return await atDeskIn(
+      { repository, openStore, settingsOf: (config) => loadSettings(options, config) },
+      revisions,
+      work,
+    );
   } finally {
     await store?.close();
   }
@@ -119,7 +123,10 @@ export async function reviewAt(desk: Desk, request: LocalRequest, startedAt = 0)
   }
 }
 
-export async function reviewAndStore({ name, trees, store }: Desk, request: Omit<ReviewRequest, 'savePass'>): Promise<Reviewed> {
+export async function reviewAndStore(
+  { name, trees, store }: Desk,
+  request: Omit<ReviewRequest, 'savePass'>,
+): Promise<Reviewed> {
   const { review } = await import('../review/review.ts');
   const reviewed = await review({ ...request, savePass: store.savePass.bind(store) });
   const { receipt, state } = reviewed;

@@ -8,6 +8,14 @@ import { GitHubApp } from './github/app.ts';
 import { adapter as github } from './github/github.ts';
 import { type Site, sitesOf } from './site.ts';
 
+export interface Writing {
+  /** It may throw, to keep the write from being sent. */
+  beforeWrite(): Promise<void>;
+  /** Where the forge does not name the App, its reviews do. Without its login, it would not know them again. */
+  keepLogin(login: string): Promise<void>;
+  lastLogin(): Promise<string | undefined>;
+}
+
 export class Fleet {
   readonly app?: GitHubApp;
   private readonly sites: Site[];
@@ -18,7 +26,8 @@ export class Fleet {
   ) {
     this.sites = sitesOf(env);
     const [id, key] = [env.COUNTERPROOF_APP_ID?.trim(), env.COUNTERPROOF_APP_PRIVATE_KEY?.trim()];
-    if (!id !== !key) throw new CannotRun('a GitHub App needs both COUNTERPROOF_APP_ID and COUNTERPROOF_APP_PRIVATE_KEY');
+    if (!id !== !key)
+      throw new CannotRun('a GitHub App needs both COUNTERPROOF_APP_ID and COUNTERPROOF_APP_PRIVATE_KEY');
     if (id && key) this.app = new GitHubApp(this.siteOf('github'), id, key, patience);
   }
 
@@ -29,7 +38,11 @@ export class Fleet {
   siteOf(kind: Source['forge']): Site {
     const site = this.sites.find((one) => one.kind === kind);
     if (site) return site;
-    throw new CannotRun(kind === 'gitea' ? 'no Gitea is named: set GITEA_URL and GITEA_TOKEN' : 'no GitHub is named: GITHUB_API_URL is the address of a Gitea');
+    throw new CannotRun(
+      kind === 'gitea'
+        ? 'no Gitea is named: set GITEA_URL and GITEA_TOKEN'
+        : 'no GitHub is named: GITHUB_API_URL is the address of a Gitea',
+    );
   }
 
   /** What its records are kept under. A name would not do, since another repository can come to have it. */
@@ -38,8 +51,7 @@ export class Fleet {
     return `${host}${pathname.replace(/\/$/, '')}/${id ?? slug}`.toLowerCase();
   }
 
-  /** `beforeWrite` may throw, to keep a write from being sent. */
-  forgeFor(source: Source, beforeWrite?: () => Promise<void>): Forge {
+  forgeFor(source: Source, writing?: Writing): Forge {
     const app = source.forge === 'github' ? this.app : undefined;
     const site = { ...this.siteOf(source.forge), ...(app && { tokenVariable: "the App's installation token" }) };
     const api = new Api(site, source.slug, {
@@ -47,10 +59,19 @@ export class Fleet {
       async prepare(isWrite) {
         // A review can outlast a token.
         if (app) site.token = await app.tokenFor(source);
-        if (isWrite) await beforeWrite?.();
+        if (isWrite) await writing?.beforeWrite();
       },
     });
     const forge = { github, gitea }[source.forge](api);
-    return app ? { ...forge, self: async () => (await app.login()) || forge.self() } : forge;
+    if (!app || !writing) return forge;
+    return {
+      ...forge,
+      self: async () => (await app.login()) || (await writing.lastLogin()) || forge.self(),
+      async postReview(pull, draft) {
+        const review = await forge.postReview(pull, draft);
+        if (review.author.endsWith('[bot]') && !(await app.login())) await writing.keepLogin(review.author);
+        return review;
+      },
+    };
   }
 }

@@ -79,7 +79,9 @@ export async function tidyMirrors(parent: string): Promise<void> {
   for (const name of fs.existsSync(parent) ? fs.readdirSync(parent) : []) {
     const folder = path.join(parent, name);
     const age = Date.now() - (fs.statSync(folder, { throwIfNoEntry: false })?.mtimeMs ?? Date.now());
-    if (name.endsWith('.git')) await new Git(folder).run(['-c', 'gc.auto=6700', '-c', 'gc.autoDetach=false', 'gc', '--auto', '--quiet']);
-    else if (name.includes('.git.draft-') && age > 2 * CLONE_TIMEOUT_MS) await fs.promises.rm(folder, { recursive: true, force: true });
+    if (name.endsWith('.git'))
+      await new Git(folder).run(['-c', 'gc.auto=6700', '-c', 'gc.autoDetach=false', 'gc', '--auto', '--quiet']);
+    else if (name.includes('.git.draft-') && age > 2 * CLONE_TIMEOUT_MS)
+      await fs.promises.rm(folder, { recursive: true, force: true });
   }
 }

@@ -47,7 +47,8 @@ export function travellingState(conversation: Conversation, pull: PullRequest): 
 export function withStored(conversation: Conversation, pull: PullRequest, stored: ReviewState): ReviewState {
   const travelling = travellingState(conversation, pull);
   // The stored receipts are listed newest first.
-  const followsPosted = stored.ledger !== undefined && travelling.receiptIds.some((id) => stored.receiptIds.indexOf(id) > 0);
+  const followsPosted =
+    stored.ledger !== undefined && travelling.receiptIds.some((id) => stored.receiptIds.indexOf(id) > 0);
   const isStoredAhead = (stored.ledger?.head === pull.head || followsPosted) && travelling.ledger?.head !== pull.head;
   const [first, second] =
     isStoredAhead || (stored.ledger && !travelling.ledger) ? [stored, travelling] : [travelling, stored];

@@ -63,7 +63,14 @@ export async function review(request: ReviewRequest): Promise<Reviewed> {
   if (model && study && hasWorkForModels(plan, study)) {
     const [models, { runModelPasses }] = await loadModels();
     const save = (position: number, log: PassLog) => request.savePass(id, position, log);
-    judged = await runModelPasses(plan, study, request, names, prover, { change, settings, models, report, save, oversight });
+    judged = await runModelPasses(plan, study, request, names, prover, {
+      change,
+      settings,
+      models,
+      report,
+      save,
+      oversight,
+    });
   } else judged = await withoutModels(plan, study, names, model ? prover : undefined);
 
   const wallMs = Math.round(performance.now() - request.startedAt);

@@ -20,7 +20,7 @@ import type { Proof } from '../domain/proof.ts';
 import { type PassLog, type PassRecord, PROOF_PASS, VERIFIER_PASS } from '../domain/receipt.ts';
 import type { Change } from '../evidence/change.ts';
 import { readingTools } from '../evidence/tools.ts';
-import { type Oversight, OverseenBudget } from './oversight.ts';
+import { OverseenBudget, type Oversight } from './oversight.ts';
 import { FIXED_TOKENS, MOST_VERIFIED_DIFF_BYTES } from './room.ts';
 
 /** A conversation usually takes a few replies, and sends its prompt with each. */

@@ -55,10 +55,14 @@ export class Purse {
   readonly reserve = async (most: Amount): Promise<Reservation> => {
     const now = new Date().toISOString();
     const holds: { account: string; cap: Cap; held: number }[] = [];
-    const settle = (used: Amount) =>
-      Promise.all(
-        holds.map(({ account, cap, held }) => this.store.settle(account, held, inUnits(used[cap.unit], cap))),
-      ).catch(this.onError);
+    // The first call gives back what was held, and any later one only adds to what was spent.
+    const settle = (used: Amount) => {
+      const writes = holds.map(({ account, cap, held }) =>
+        this.store.settle(account, held, inUnits(used[cap.unit], cap)),
+      );
+      for (const hold of holds) hold.held = 0;
+      return Promise.all(writes).catch(this.onError);
+    };
 
     for (const cap of this.caps) {
       const account = `${cap.unit} ${CAP_SCOPES[cap.scope].account(this.wish, now)}`;
@@ -70,7 +74,9 @@ export class Purse {
       await settle({ tokens: 0, usd: 0 });
       const balance = await this.store.balance(account);
       const mayPass =
-        balance !== undefined && balance.spent + held <= limit && Date.now() - Date.parse(balance.heldAt) < LONGEST_HOLD_MS;
+        balance !== undefined &&
+        balance.spent + held <= limit &&
+        Date.now() - Date.parse(balance.heldAt) < LONGEST_HOLD_MS;
       return { refusal: `${describe(cap)} does not cover another request`, mayPass };
     }
     return { settle: (used) => void this.settlements.push(settle(used)) };

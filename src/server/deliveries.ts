@@ -10,7 +10,10 @@ import { errandOf } from '../pulls/events.ts';
 /** GitHub writes `sha256=` in front, and Gitea does not. */
 export function isSignedBy(secret: string, body: Uint8Array, signature = ''): boolean {
   const [, given] = /^(?:sha256=)?([0-9a-f]{64})$/i.exec(signature) ?? [];
-  return given !== undefined && timingSafeEqual(Buffer.from(given, 'hex'), createHmac('sha256', secret).update(body).digest());
+  return (
+    given !== undefined &&
+    timingSafeEqual(Buffer.from(given, 'hex'), createHmac('sha256', secret).update(body).digest())
+  );
 }
 
 const Payload = z.object({
@@ -19,13 +22,19 @@ const Payload = z.object({
   installation: z.object({ id: z.int() }).optional(),
   pull_request: z.object({ head: z.object({ sha: z.string() }).partial().optional() }).optional(),
   comment: z.object({ body: z.string() }).partial().optional(),
-  changes: z.object({ body: z.object({ from: z.string() }).partial() }).partial().optional(),
+  changes: z
+    .object({ body: z.object({ from: z.string() }).partial() })
+    .partial()
+    .optional(),
   check_run: z.object({ pull_requests: z.array(z.object({ number: z.int() })).default([]) }).optional(),
 });
 
 /** The actions that matter, by event. An edit may be a new base, or on Gitea the end of a draft. */
 const ACTIONS = new Map([
-  ['pull_request', /^(opened|reopened|synchronized?|edited|ready_for_review|closed|unlabeled|label_(updated|cleared))$/],
+  [
+    'pull_request',
+    /^(opened|reopened|synchronized?|edited|ready_for_review|closed|unlabeled|label_(updated|cleared))$/,
+  ],
   ['merge_group', /^checks_requested$/],
   ['check_run', /^rerequested$/],
   ['issue_comment', /^(created|edited|deleted)$/],
@@ -43,7 +52,8 @@ export function wishOf(forge: Source['forge'], event: string, body: unknown): Om
   const actions = ACTIONS.get(event);
   if (!actions) return undefined;
   const { data, error } = Payload.safeParse(withoutNulls(body));
-  if (!data) throw new CannotRun(`the ${event} event's ${error.issues[0]?.path.join('.') || 'body'} is missing or malformed`);
+  if (!data)
+    throw new CannotRun(`the ${event} event's ${error.issues[0]?.path.join('.') || 'body'} is missing or malformed`);
   const { action, comment, changes, check_run: run } = data;
   if (!actions.test(action) || (comment && ![comment.body, changes?.body?.from].some(isCommand))) return undefined;
 

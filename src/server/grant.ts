@@ -8,7 +8,7 @@ import { isLoopback } from '../forge/site.ts';
 import { dropLocks, fetchingFrom, type Origin, openMirror } from '../git/mirror.ts';
 import { importOutcomes } from '../learn/freeze.ts';
 import { type Attended, attend } from '../pulls/attend.ts';
-import { type Bench, type Host } from '../pulls/host.ts';
+import type { Bench, Host } from '../pulls/host.ts';
 import { nameOf } from '../pulls/pinning.ts';
 import { classifierPrice, MOST_CLASSIFIER_TOKENS } from '../recheck/classify.ts';
 import { Purse } from './caps.ts';
@@ -106,16 +106,17 @@ async function withClassifierPaid<T>(bench: Bench, purse: Purse, work: (bench: B
   const amountOf = (tokens: number) => ({ tokens, usd: classifierPrice(classifier.id, tokens) ?? 0 });
   const reservation = await purse.reserve(amountOf(MOST_CLASSIFIER_TOKENS));
   if ('refusal' in reservation) return work({ ...bench, classifier: undefined });
-  let isSettled = false;
-  const settle = (tokens: number) => {
-    if (!isSettled) reservation.settle(amountOf(tokens));
-    isSettled = true;
-  };
+  const settle = (tokens: number) => reservation.settle(amountOf(tokens));
   try {
     return await work({
       ...bench,
+      review(asked) {
+        // The classifier has had its turn by now, and the review must not wait for what it holds.
+        settle(0);
+        return bench.review(asked);
+      },
       save(recheck, packet) {
-        settle(recheck.classifier ? (recheck.classifier.inputTokens ?? MOST_CLASSIFIER_TOKENS) : 0);
+        if (recheck.classifier) settle(recheck.classifier.inputTokens ?? MOST_CLASSIFIER_TOKENS);
         return bench.save(recheck, packet);
       },
     });

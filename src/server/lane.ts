@@ -63,9 +63,13 @@ async function run(context: Context, asked: Wish, ids: string[], claim: Claim, h
   const { store, fleet, log } = context;
   const { number, group } = asked;
   const fields = { repository: asked.source.slug, pull: number };
-  // A worker that has lost its claim must not write over the one that has it now.
-  const forge = fleet.forgeFor(asked.source, async () => {
-    if (!(await claim.renew())) throw new Interrupted('another worker has taken over');
+  const forge = fleet.forgeFor(asked.source, {
+    // A worker that has lost its claim must not write over the one that has it now.
+    async beforeWrite() {
+      if (!(await claim.renew())) throw new Interrupted('another worker has taken over');
+    },
+    keepLogin: (login) => store.setValue('login', login),
+    lastLogin: () => store.value('login'),
   });
   const pull = await forge.pull(number);
   const { id = asked.source.id, slug = asked.source.slug, cloneUrl = asked.source.cloneUrl } = pull.home;
@@ -87,7 +91,9 @@ async function run(context: Context, asked: Wish, ids: string[], claim: Claim, h
   let pinned: Pick<PullRequest, 'head' | 'baseBranch'> | undefined;
   // Deliveries come in any order, so only the forge can say that the pull request has moved.
   async function watch(): Promise<void> {
-    const news = (await store.wishes.pendingIn(claim.lane)).filter((one) => !seen.has(one.id) && Date.parse(one.dueAt) <= Date.now());
+    const news = (await store.wishes.pendingIn(claim.lane)).filter(
+      (one) => !seen.has(one.id) && Date.parse(one.dueAt) <= Date.now(),
+    );
     if (!pinned || news.length === 0) return;
     const why = whyMoved(pinned, await forge.pull(number));
     if (why) stop.abort(new Overtaken(`${why} during the review`));

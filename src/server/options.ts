@@ -2,7 +2,7 @@
 import os from 'node:os';
 import path from 'node:path';
 import { CannotRun } from '../domain/errors.ts';
-import { type Cap, CAP_SCOPES } from './caps.ts';
+import { CAP_SCOPES, type Cap } from './caps.ts';
 
 export interface ServerOptions {
   dataDir: string;
@@ -33,7 +33,11 @@ export function serverOptions(env: NodeJS.ProcessEnv): ServerOptions {
 
   const caps = (Object.keys(CAP_SCOPES) as Cap['scope'][]).flatMap((scope): Cap[] => {
     const name = CAP_SCOPES[scope].variable.replace('COUNTERPROOF_', '');
-    const [, usd, tokens] = matched(name, String.raw`\$?${NUMBER}|(\d+) *tokens`, 'dollars, such as 25, or tokens, such as "5000000 tokens"');
+    const [, usd, tokens] = matched(
+      name,
+      String.raw`\$?${NUMBER}|(\d+) *tokens`,
+      'dollars, such as 25, or tokens, such as "5000000 tokens"',
+    );
     if (tokens) return [{ scope, unit: 'tokens', most: Number(tokens) }];
     return usd ? [{ scope, unit: 'usd', most: Number(usd) }] : [];
   });
@@ -45,7 +49,10 @@ export function serverOptions(env: NodeJS.ProcessEnv): ServerOptions {
     webhookSecret: text('WEBHOOK_SECRET'),
     uiToken: text('UI_TOKEN'),
     stateSecret: text('STATE_SECRET'),
-    allowed: text('ALLOWED_MODELS')?.split(/[\s,]+/).filter(Boolean) ?? [],
+    allowed:
+      text('ALLOWED_MODELS')
+        ?.split(/[\s,]+/)
+        .filter(Boolean) ?? [],
     caps,
     holdsForks: matched('FORKS', 'hold|review', 'hold or review')[0]?.toLowerCase() !== 'review',
     transcriptDays: Number(matched('TRANSCRIPT_DAYS', NUMBER, 'a number of days')[0] ?? 30),

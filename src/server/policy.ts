@@ -21,7 +21,12 @@ function isPriced(name: string): boolean {
  * `own` are the operator's settings, and `asked` the same with a repository's file. A model that is not allowed stops
  * the review, since another would get code that the repository never meant it to have.
  */
-export function underPolicy(asked: Settings, own: Settings, { allowed, caps }: Rules, notice: (text: string) => void): Settings {
+export function underPolicy(
+  asked: Settings,
+  own: Settings,
+  { allowed, caps }: Rules,
+  notice: (text: string) => void,
+): Settings {
   const choices = unique([...own.models.values(), ...(own.classifier ? [own.classifier] : []), ...allowed]);
   const isAllowed = (name: string) => choices.some((pattern) => fits(name, pattern));
   const needsPrices = caps.some(({ unit }) => unit === 'usd');
@@ -31,7 +36,9 @@ export function underPolicy(asked: Settings, own: Settings, { allowed, caps }: R
     if (!isAllowed(name))
       throw new CannotRun(`this server does not allow the model ${name}. It allows ${choices.join(', ') || 'none'}`);
     if (needsPrices && !isPriced(name))
-      throw new CannotRun(`the price of ${name} is not known, so the server's dollar cap cannot hold: name another model, or cap tokens`);
+      throw new CannotRun(
+        `the price of ${name} is not known, so the server's dollar cap cannot hold: name another model, or cap tokens`,
+      );
   }
 
   const { classifier } = asked;

@@ -12,7 +12,15 @@ const MOST_BODY_BYTES = 5_000_000;
 const DELIVERY_PATIENCE_MS = 8000;
 const PROBE_PATIENCE_MS = 2000;
 
-const STATUSES = { queued: 202, duplicate: 200, ignored: 200, malformed: 400, unsigned: 401, too_large: 413, unavailable: 503 } as const;
+const STATUSES = {
+  queued: 202,
+  duplicate: 200,
+  ignored: 200,
+  malformed: 400,
+  unsigned: 401,
+  too_large: 413,
+  unavailable: 503,
+} as const;
 
 /** `onLost` hears of a delivery that could not be stored, which the forge will not send again. */
 export function webhookRoutes(context: Context, secret: string, onLost: () => void): Hono {
@@ -25,7 +33,8 @@ export function webhookRoutes(context: Context, secret: string, onLost: () => vo
 
   async function receive(exchange: Exchange) {
     const { req } = exchange;
-    const header = (name: string) => ['github', 'gitea', 'forgejo'].map((who) => req.header(`x-${who}-${name}`)).find(Boolean);
+    const header = (name: string) =>
+      ['github', 'gitea', 'forgejo'].map((who) => req.header(`x-${who}-${name}`)).find(Boolean);
     const body = Buffer.from(await req.arrayBuffer());
     if (!isSignedBy(secret, body, req.header('x-hub-signature-256') ?? header('signature')))
       return answer(exchange, 'unsigned', 'the signature is missing, or was made with another secret');
@@ -56,16 +65,22 @@ export function webhookRoutes(context: Context, secret: string, onLost: () => vo
     }
   }
 
-  const onError = (exchange: Exchange) => answer(exchange, 'too_large', `a delivery may hold ${MOST_BODY_BYTES} bytes at most`);
-  return new Hono().post('/webhooks/:forge{github|gitea}', bodyLimit({ maxSize: MOST_BODY_BYTES, onError }), (exchange) =>
-    receive(exchange).finally(metrics.deliverySeconds.startTimer()),
+  const onError = (exchange: Exchange) =>
+    answer(exchange, 'too_large', `a delivery may hold ${MOST_BODY_BYTES} bytes at most`);
+  return new Hono().post(
+    '/webhooks/:forge{github|gitea}',
+    bodyLimit({ maxSize: MOST_BODY_BYTES, onError }),
+    (exchange) => receive(exchange).finally(metrics.deliverySeconds.startTimer()),
   );
 }
 
 /** A forge can be told to send its JSON as a field of a form. */
 function parse(body: Buffer, type = ''): unknown {
   const text = body.toString();
-  const json = type.includes('x-www-form-urlencoded') && text.startsWith('payload=') ? new URLSearchParams(text).get('payload') : text;
+  const json =
+    type.includes('x-www-form-urlencoded') && text.startsWith('payload=')
+      ? new URLSearchParams(text).get('payload')
+      : text;
   try {
     return JSON.parse(json ?? '');
   } catch {

@@ -42,14 +42,21 @@ export interface Service {
 
 const daysAgo = (days: number) => new Date(Math.max(0, Date.now() - days * 86_400_000)).toISOString();
 
-export async function startService(duties: Duties, env: NodeJS.ProcessEnv, reviewing: Reviewing, log: Log): Promise<Service> {
+export async function startService(
+  duties: Duties,
+  env: NodeJS.ProcessEnv,
+  reviewing: Reviewing,
+  log: Log,
+): Promise<Service> {
   const { role, jobs, port, host } = duties;
   const options = serverOptions(env);
   const { webhookSecret, databaseUrl, dataDir } = options;
   if (role === 'serve' && !webhookSecret)
     throw new CannotRun('set COUNTERPROOF_WEBHOOK_SECRET: without it, anyone could send this server work');
   if (!databaseUrl && (role === 'worker' || jobs === 0))
-    throw new CannotRun('workers share their jobs through PostgreSQL: set COUNTERPROOF_DATABASE_URL, or let serve do the jobs');
+    throw new CannotRun(
+      'workers share their jobs through PostgreSQL: set COUNTERPROOF_DATABASE_URL, or let serve do the jobs',
+    );
   underPolicy(reviewing.settings, reviewing.settings, options, log.warn);
   const fleet = new Fleet(env, { notice: log.warn });
 
@@ -64,13 +71,19 @@ export async function startService(duties: Duties, env: NodeJS.ProcessEnv, revie
     return exchange.json({ error: 'the request failed' }, 500);
   });
   if (role === 'serve' && webhookSecret) {
-    const onLost = () => void (catchUpAt = 0);
+    const onLost = () => {
+      catchUpAt = 0;
+    };
     app.route('/', webhookRoutes(context, webhookSecret, onLost)).route('/', pages(context));
   }
-  const server = port === undefined ? undefined : await listen(app, port, host).catch((error) => close().then(() => Promise.reject(error)));
+  const server =
+    port === undefined
+      ? undefined
+      : await listen(app, port, host).catch((error) => close().then(() => Promise.reject(error)));
 
   const stopping = new AbortController();
-  const every = (ms: number, failure: string, work: () => Promise<unknown>) => void repeat(ms, stopping.signal, work, complain(failure));
+  const every = (ms: number, failure: string, work: () => Promise<unknown>) =>
+    void repeat(ms, stopping.signal, work, complain(failure));
   // This brings back retries, and whatever a restart or a dead worker dropped.
   every(OFFER_MS, 'cannot queue the waiting jobs', async () => queue.offer(await store.wishes.dueLanes()));
   every(OFFER_MS, 'cannot catch up', async () => {
@@ -87,7 +100,8 @@ export async function startService(duties: Duties, env: NodeJS.ProcessEnv, revie
 
   const url = server && urlOf(server.address() as AddressInfo);
   log.info(url ? 'listening' : 'working', { role, url, jobs, database: databaseUrl ? 'postgresql' : 'sqlite' });
-  if (!fleet.hasCredentials) log.warn('nothing can be posted: set COUNTERPROOF_APP_ID and COUNTERPROOF_APP_PRIVATE_KEY, or GITEA_TOKEN');
+  if (!fleet.hasCredentials)
+    log.warn('nothing can be posted: set COUNTERPROOF_APP_ID and COUNTERPROOF_APP_PRIVATE_KEY, or GITEA_TOKEN');
   if (reviewing.settings.models.size === 0) log.warn('no model is named: set COUNTERPROOF_MODEL');
   if (role === 'serve' && !options.uiToken) log.warn('the dashboard is closed: set COUNTERPROOF_UI_TOKEN');
   return {
@@ -118,4 +132,5 @@ async function listen(app: Hono, port: number, host: string): Promise<Server> {
   return server;
 }
 
-const urlOf = ({ address, family, port }: AddressInfo) => `http://${family === 'IPv6' ? `[${address}]` : address}:${port}`;
+const urlOf = ({ address, family, port }: AddressInfo) =>
+  `http://${family === 'IPv6' ? `[${address}]` : address}:${port}`;

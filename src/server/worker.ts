@@ -59,7 +59,8 @@ export class Worker {
   }
 
   private async work(claim: Claim, halt: AbortController): Promise<void> {
-    const complain = (message: string) => (error: unknown) => this.context.log.error(message, error, { lane: claim.lane });
+    const complain = (message: string) => (error: unknown) =>
+      this.context.log.error(message, error, { lane: claim.lane });
     const renew = async () => (await claim.renew()) || halt.abort(new Interrupted('another worker has taken over'));
     void repeat(RENEW_MS, halt.signal, renew, complain('cannot renew a claim'));
     await serveLane(this.context, claim, halt.signal).catch(complain('a job broke off'));

@@ -33,7 +33,8 @@ export async function openBackend(
   // A folder of its own, since the operator's may be open to others.
   const folder = path.join(dataDir, 'store');
   const release = await lock(path.join(folder, 'lock'), 1000);
-  if (!release) throw new CannotRun(`another server is using ${dataDir}. To run several, set COUNTERPROOF_DATABASE_URL`);
+  if (!release)
+    throw new CannotRun(`another server is using ${dataDir}. To run several, set COUNTERPROOF_DATABASE_URL`);
   const store = new ServerStore(await openSqlite(path.join(folder, 'store.db')));
   return { store, queue: memoryQueue(), close: () => store.close().finally(release) };
 }

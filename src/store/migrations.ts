@@ -2,7 +2,7 @@ import type { Kysely } from 'kysely';
 import { CannotRun } from '../domain/errors.ts';
 import { type BrowsingTables, createBrowsingTables } from './browsing.ts';
 import { createLearningTables, type LearningTables } from './learning.ts';
-import { createServerTables, type ServerTables } from './server.ts';
+import { createServerTables, type ServerTables } from './server-tables.ts';
 import { createTaskTables, type TaskTables } from './tasks.ts';
 
 /** Documents are JSON text and times are ISO 8601 text, which read the same in SQLite and PostgreSQL. */

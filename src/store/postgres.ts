@@ -1,5 +1,12 @@
 import { setTimeout as sleep } from 'node:timers/promises';
-import { HandleEmptyInListsPlugin, Kysely, PostgresDialect, type PostgresPoolClient, replaceWithNoncontingentExpression, sql } from 'kysely';
+import {
+  HandleEmptyInListsPlugin,
+  Kysely,
+  PostgresDialect,
+  type PostgresPoolClient,
+  replaceWithNoncontingentExpression,
+  sql,
+} from 'kysely';
 import pg from 'pg';
 import { CannotRun, messageOf } from '../domain/errors.ts';
 import { migrate, type Tables } from './migrations.ts';

@@ -4,49 +4,9 @@ import { type Kysely, sql } from 'kysely';
 import type { Mark } from '../domain/mark.ts';
 import type { Source } from '../domain/wish.ts';
 import type { Tables } from './migrations.ts';
-import { Store } from './store.ts';
 import { SpendStore } from './spend.ts';
+import { Store } from './store.ts';
 import { WishStore } from './wishes.ts';
-
-export interface ServerTables {
-  /** `source` is null for a clone that keeps its records here. */
-  repositories: { repository: string; name: string; source: string | null };
-  /** The queue's truth. A row outlasts its work, so that a second delivery of it is known. */
-  wishes: {
-    id: string;
-    lane: string;
-    created_at: string;
-    /** Null once it is done with. */
-    due_at: string | null;
-    attempts: number;
-    record: string;
-  };
-  /** The operator's marks, each with the pull request on which it counts. */
-  pull_marks: { repository: string; id: string; pull: number; record: string };
-  spend: { account: string; spent: number; held: number; held_at: string };
-  server_values: { name: string; value: string };
-}
-
-export async function createServerTables({ schema }: Kysely<Tables>): Promise<void> {
-  const table = (name: keyof ServerTables, key: string[], texts: string[]) =>
-    [...key, ...texts]
-      .reduce((built, column) => built.addColumn(column, 'text', (one) => one.notNull()), schema.createTable(name))
-      .addPrimaryKeyConstraint(`${name}_key`, key as never[]);
-  await table('repositories', ['repository'], ['name']).addColumn('source', 'text').execute();
-  await table('wishes', ['id'], ['lane', 'created_at', 'record'])
-    .addColumn('due_at', 'text')
-    .addColumn('attempts', 'integer')
-    .execute();
-  await schema.createIndex('wishes_by_lane').on('wishes').column('lane').execute();
-  await schema.createIndex('wishes_by_due').on('wishes').column('due_at').execute();
-  await table('pull_marks', ['repository', 'id'], ['record']).addColumn('pull', 'integer').execute();
-  await table('spend', ['account'], ['held_at'])
-    .addColumn('spent', 'double precision')
-    .addColumn('held', 'double precision')
-    .execute();
-  await table('server_values', ['name'], ['value']).execute();
-  await schema.alterTable('passes').addColumn('orphaned_at', 'text').execute();
-}
 
 export interface Known {
   key: string;
@@ -79,7 +39,11 @@ export class ServerStore {
 
   async repositories(): Promise<Known[]> {
     const rows = await this.db.selectFrom('repositories').selectAll().orderBy('name').orderBy('repository').execute();
-    return rows.map(({ repository, name, source }) => ({ key: repository, name, source: JSON.parse(source ?? 'null') ?? undefined }));
+    return rows.map(({ repository, name, source }) => ({
+      key: repository,
+      name,
+      source: JSON.parse(source ?? 'null') ?? undefined,
+    }));
   }
 
   async addPullMark(repository: string, pull: number, mark: Mark): Promise<void> {
@@ -95,16 +59,22 @@ export class ServerStore {
     return (await marks.where('pull', '=', pull).execute()).map(({ record }) => JSON.parse(record));
   }
 
+  async value(name: string): Promise<string | undefined> {
+    return (await this.db.selectFrom('server_values').select('value').where('name', '=', name).executeTakeFirst())
+      ?.value;
+  }
+
+  async setValue(name: string, value: string): Promise<void> {
+    const insert = this.db.insertInto('server_values').values({ name, value });
+    await insert.onConflict((conflict) => conflict.column('name').doUpdateSet({ value })).execute();
+  }
+
   /** Random, and the same for every process on this database. */
   async stateSecret(): Promise<string> {
-    const name = 'state secret';
-    await this.db
-      .insertInto('server_values')
-      .values({ name, value: randomBytes(32).toString('hex') })
-      .onConflict((conflict) => conflict.doNothing())
-      .execute();
-    const values = this.db.selectFrom('server_values').select('value');
-    return (await values.where('name', '=', name).executeTakeFirstOrThrow()).value;
+    const row = { name: 'state secret', value: randomBytes(32).toString('hex') };
+    const insert = this.db.insertInto('server_values').values(row);
+    await insert.onConflict((conflict) => conflict.doNothing()).execute();
+    return (await this.value(row.name)) ?? row.value;
   }
 
   /** Drops the source text that models were sent for the forges' repositories before `cutoff`. Receipts stay. */
@@ -124,7 +94,9 @@ export class ServerStore {
     await db
       .deleteFrom('passes')
       .where('repository', 'in', served)
-      .where(({ or, eb, exists }) => or([eb('orphaned_at', '<', cutoff), exists(receipt.where('created_at', '<', cutoff))]))
+      .where(({ or, eb, exists }) =>
+        or([eb('orphaned_at', '<', cutoff), exists(receipt.where('created_at', '<', cutoff))]),
+      )
       .execute();
     await db
       .updateTable('rechecks')

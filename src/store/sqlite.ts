@@ -13,7 +13,9 @@ const Database: typeof Libsql = createRequire(import.meta.url)('libsql');
 const THIS_REPOSITORY = 'local';
 
 export async function openLocalStore(gitCommonDir: string, env = process.env): Promise<Store> {
-  const [url, name] = [env.COUNTERPROOF_DATABASE_URL, env.COUNTERPROOF_REPOSITORY].map((text) => text?.trim() || undefined);
+  const [url, name] = [env.COUNTERPROOF_DATABASE_URL, env.COUNTERPROOF_REPOSITORY].map(
+    (text) => text?.trim() || undefined,
+  );
   if (url) return (await import('./shared.ts')).openSharedStore(url, gitCommonDir, name);
   return new Store(await openSqlite(path.join(gitCommonDir, 'counterproof', 'store.db')), THIS_REPOSITORY);
 }

@@ -57,7 +57,9 @@ export class WishStore {
   }
 
   async postpone(ids: string[], milliseconds: number): Promise<void> {
-    await this.update(ids).set({ due_at: inMs(milliseconds) }).execute();
+    await this.update(ids)
+      .set({ due_at: inMs(milliseconds) })
+      .execute();
   }
 
   async finish(ids: string[]): Promise<void> {

@@ -17,17 +17,6 @@ import { promisify } from 'node:util';
 import { connectForge } from '../../src/forge/connect.ts';
 import { Repo } from './repo.js';
 
-export const PULL_DEFAULTS = {
-  head: 'feature',
-  base: 'main',
-  title: 'Change the shop',
-  description: '',
-  author: 'author',
-  isDraft: false,
-  labels: [],
-  fork: false,
-};
-
 export const forgeFor = async (env, patience) => (await connectForge({ env, ...patience })).forge;
 
 /** `repo.git` blocks, so a server in this process could never answer it. */

@@ -1,7 +1,8 @@
 // A real Gitea on loopback, as a world (see forge.js).
 import { setTimeout as sleep } from 'node:timers/promises';
-import { cloneOf, forgeFor, PULL_DEFAULTS, remoteGit } from './forge.js';
+import { cloneOf, forgeFor, remoteGit } from './forge.js';
 import { PASSWORD, startGitea } from './gitea/server.js';
+import { PULL_DEFAULTS } from './pull-defaults.js';
 
 export { giteaBinary, needsGitea } from './gitea/server.js';
 

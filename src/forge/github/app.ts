@@ -25,7 +25,9 @@ function parseKey(text: string): KeyObject {
   const pem = text.includes('-----') ? text : Buffer.from(text, 'base64').toString();
   const [, label, body = ''] = /-----BEGIN ([A-Z ]+)-----(.*?)-----END/s.exec(pem) ?? [];
   try {
-    const key = createPrivateKey(`-----BEGIN ${label}-----\n${body.replace(/\\[rn]|\s/g, '')}\n-----END ${label}-----\n`);
+    const key = createPrivateKey(
+      `-----BEGIN ${label}-----\n${body.replace(/\\[rn]|\s/g, '')}\n-----END ${label}-----\n`,
+    );
     if (key.asymmetricKeyType === 'rsa') return key;
   } catch {}
   throw new CannotRun(`${KEY_VARIABLE} is no RSA private key: give it the contents of the App's .pem file`);
@@ -46,7 +48,9 @@ export class GitHubApp {
 
   /** What it writes as. Empty where the forge does not say. */
   readonly login = remembered(async () => {
-    const app = await this.asApp().get('/app', z.object({ slug: z.string().optional() })).catch(ifDenied(undefined));
+    const app = await this.asApp()
+      .get('/app', z.object({ slug: z.string().optional() }))
+      .catch(ifDenied(undefined));
     return app?.slug ? `${app.slug}[bot]` : '';
   });
 
@@ -56,7 +60,10 @@ export class GitHubApp {
     const kept = this.grants.get(name);
     if (kept && kept.expiresAt - Date.now() > LEAST_LIFE_MS) return kept.token;
     const owner = installation ?? (await this.asApp().get(`/repos/${slug}/installation`, Installation)).id;
-    const grant = await this.grant(owner, id === undefined ? { repositories: [slug.split('/')[1]] } : { repository_ids: [id] });
+    const grant = await this.grant(
+      owner,
+      id === undefined ? { repositories: [slug.split('/')[1]] } : { repository_ids: [id] },
+    );
     this.grants.set(name, grant);
     return grant.token;
   }
@@ -73,12 +80,19 @@ export class GitHubApp {
 
   async repositoriesOf(installation: number): Promise<Source[]> {
     const { token } = await this.grant(installation, {});
-    const all = await new Api({ ...this.site, token }, '', this.patience).list('/installation/repositories', Repositories);
+    const all = await new Api({ ...this.site, token }, '', this.patience).list(
+      '/installation/repositories',
+      Repositories,
+    );
     return all.filter(({ archived }) => !archived).map((one) => ({ ...sourceOf('github', one), installation }));
   }
 
   private async grant(installation: number, scope: object) {
-    const { token, expires_at } = await this.asApp().add(`/app/installations/${installation}/access_tokens`, scope, Grant);
+    const { token, expires_at } = await this.asApp().add(
+      `/app/installations/${installation}/access_tokens`,
+      scope,
+      Grant,
+    );
     return { token, expiresAt: Date.parse(expires_at ?? '') || Date.now() + HOUR_MS };
   }
 
@@ -86,7 +100,9 @@ export class GitHubApp {
     // GitHub allows ten minutes, and advises starting one early, since clocks drift.
     const now = Math.floor(Date.now() / 1000);
     const claims = { iat: now - 60, exp: now + 540, iss: /^\d+$/.test(this.id) ? Number(this.id) : this.id };
-    const signed = [{ alg: 'RS256', typ: 'JWT' }, claims].map((part) => Buffer.from(JSON.stringify(part)).toString('base64url')).join('.');
+    const signed = [{ alg: 'RS256', typ: 'JWT' }, claims]
+      .map((part) => Buffer.from(JSON.stringify(part)).toString('base64url'))
+      .join('.');
     const token = `${signed}.${sign('sha256', Buffer.from(signed), this.key).toString('base64url')}`;
     return new Api({ ...this.site, token, tokenVariable: `COUNTERPROOF_APP_ID or ${KEY_VARIABLE}` }, '', this.patience);
   }

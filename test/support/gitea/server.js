@@ -1,12 +1,12 @@
 import { execFile, spawn } from 'node:child_process';
 import { once } from 'node:events';
 import fs from 'node:fs';
-import net from 'node:net';
 import os from 'node:os';
 import path from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { promisify } from 'node:util';
 import { beforeEach } from 'vitest';
+import { freePort } from '../ports.js';
 import { scratch } from '../repo.js';
 
 export const PASSWORD = 'a-password-for-tests';
@@ -50,17 +50,11 @@ ENABLED = false
 ENABLED = false
 [time]
 DEFAULT_UI_LOCATION = Asia/Tokyo
+[webhook]
+ALLOWED_HOST_LIST = loopback
 [log]
 LEVEL = Error
 `;
-
-async function freePort() {
-  const probe = net.createServer().listen(0, '127.0.0.1');
-  await once(probe, 'listening');
-  const { port } = probe.address();
-  await once(probe.close(), 'close');
-  return port;
-}
 
 /** Starts an empty Gitea whose one user, `root`, administers it. */
 export async function startGitea() {

@@ -7,7 +7,8 @@ const OPERATIONS = `users/get-authenticated repos/get-collaborator-permission-le
   issues/list-comments issues/create-comment pulls/list-reviews pulls/create-review pulls/update-review
   pulls/dismiss-review pulls/delete-pending-review pulls/list-comments-for-review pulls/list-review-comments
   pulls/update-review-comment checks/create checks/update checks/list-for-ref repos/create-commit-status
-  repos/get-combined-status-for-ref`.split(/\s+/);
+  repos/get-combined-status-for-ref apps/get-authenticated apps/list-installations apps/get-repo-installation
+  apps/create-installation-access-token apps/list-repos-accessible-to-installation`.split(/\s+/);
 const PROSE = /^(description|title|examples?|deprecated|discriminator|x-.*)$/;
 
 const folder = process.argv[2];

@@ -1,5 +1,5 @@
 // What the fake GitHub stores. Records have GitHub's field names, and the description decides which of them are sent.
-import { PULL_DEFAULTS } from '../forge.js';
+import { PULL_DEFAULTS } from '../pull-defaults.js';
 import { Repo } from '../repo.js';
 
 export const REPOSITORY = 'acme/shop';
@@ -20,6 +20,8 @@ export function found(record) {
 
 export const userOf = (login) => ({ login, type: login.endsWith('[bot]') ? 'Bot' : 'User' });
 
+const repoOf = (name) => ({ full_name: name, name: name.split('/')[1], default_branch: 'main' });
+
 export class Hub {
   bare = Repo.empty('--bare');
   roles = { admin: 'admin', maintainer: 'maintain', author: 'write', reviewer: 'write', outsider: 'read' };
@@ -29,6 +31,8 @@ export class Hub {
   reviewComments = [];
   checkRuns = [];
   statuses = [];
+  /** When each of the App's tokens expires. */
+  grants = new Map();
   // Real ids have outgrown 32 bits.
   #lastId = 3_000_000_000;
   #lastTime = 0;
@@ -36,6 +40,7 @@ export class Hub {
   constructor(url, settings) {
     this.url = url;
     this.settings = settings;
+    this.repository = { id: 9001, ...repoOf(REPOSITORY), clone_url: `${url}/${REPOSITORY}.git` };
     for (const name of ['allowFilter', 'allowAnySHA1InWant']) this.bare.git('config', `uploadpack.${name}`, 'true');
   }
 
@@ -54,7 +59,6 @@ export class Hub {
   open(options) {
     const { bare } = this;
     const tipOf = (branch) => bare.git('rev-parse', `refs/heads/${branch}`);
-    const repoOf = (name) => ({ full_name: name, name: name.split('/')[1], default_branch: 'main' });
     const { head, base, title, description, author, isDraft, labels, fork } = { ...PULL_DEFAULTS, ...options };
     const [number, sha] = [this.pulls.length + 1, tipOf(head)];
     bare.git('update-ref', `refs/pull/${number}/head`, sha);
@@ -71,7 +75,7 @@ export class Hub {
       // GitHub's trial merge, which is no commit of either branch.
       merge_commit_sha: 'f'.repeat(40),
       // As on GitHub, this does not follow later pushes to the base.
-      base: { ref: base, sha: tipOf(base), repo: repoOf(REPOSITORY) },
+      base: { ref: base, sha: tipOf(base), repo: this.repository },
       head: { ref: head, sha, repo: { ...repoOf(fork ? `${author}/shop` : REPOSITORY), fork } },
     });
   }

@@ -48,6 +48,8 @@ const FORMATS = { uri: 'https://example.com/', 'date-time': '2020-01-01T00:00:00
 export function completed(schema, value) {
   if (value === null) return null;
   if (schema.$ref) return completed(schemas.get(schema.$ref), value);
+  if (schema.allOf)
+    return Object.assign({}, ...schema.allOf.map((part) => completed({ type: 'object', ...part }, value)));
   const choices = schema.anyOf ?? schema.oneOf;
   if (choices)
     return completed(

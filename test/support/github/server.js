@@ -1,6 +1,7 @@
 // The fake GitHub's HTTP side: REST under /api/v3, GraphQL, and git.
 import { spawn } from 'node:child_process';
 import { buffer } from 'node:stream/consumers';
+import { APP } from './app.js';
 import { CHECKS } from './checks.js';
 import { graphql } from './graphql.js';
 import { found, REPOSITORY, Rejection, userOf } from './hub.js';
@@ -11,6 +12,7 @@ import { authorize, callerOf, Limits } from './tokens.js';
 const OPERATIONS = {
   ...CONVERSATION,
   ...CHECKS,
+  ...APP,
   'users/get-authenticated': (_, { caller }) => ({ ...userOf(caller.login), private_gists: 0 }),
   'pulls/get': (hub, { params }) => hub.pull(params.pull_number),
   'pulls/list': (hub, { query }) => hub.pulls.filter(({ state }) => state === (query.state ?? 'open')).reverse(),
@@ -48,7 +50,7 @@ export class Server {
 
   async #answer({ method, url, headers }, raw) {
     const { pathname, searchParams } = new URL(url, this.hub.url);
-    const caller = callerOf(headers.authorization);
+    const caller = callerOf(headers.authorization, this.hub.grants);
     const path = pathname.replace(/^\/api\/v3/, '');
     const gitPath = pathname.match(`^/${REPOSITORY}(?:\\.git)?(/info/refs|/git-upload-pack)$`)?.[1];
     const spec = path === pathname ? undefined : findOperation(method, path);
@@ -60,7 +62,8 @@ export class Server {
       if (!headers['user-agent']) throw new Rejection(403, 'Please make sure your request has a User-Agent header');
       const isWrite = operation === 'graphql' ? body.query.startsWith('mutation') : method !== 'GET';
       const isCreation = isWrite && method === 'POST';
-      if (!caller.isObserver) this.limits.charge(caller, { points: isWrite ? 5 : 1, isCreation });
+      if (!caller.isObserver && !this.hub.settings.isUnlimited)
+        this.limits.charge(caller, { points: isWrite ? 5 : 1, isCreation });
       if (operation === 'graphql') return { status: 200, body: graphql(this.hub, caller, body) };
       return this.#rest(spec, { ...call, caller, params: spec?.params });
     };

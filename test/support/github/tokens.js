@@ -1,3 +1,4 @@
+import { APP_ONLY, isAppItself } from './app.js';
 import { Rejection } from './hub.js';
 
 const WRITES = ['pulls', 'checks', 'statuses'];
@@ -21,16 +22,19 @@ const ANONYMOUS = { writes: [], hourly: 60 };
 
 export const tokenOf = (kind) => `fake-${kind}-token`;
 
-export function callerOf(authorization) {
+export function callerOf(authorization, grants) {
   if (!authorization) return ANONYMOUS;
   const [scheme, value] = authorization.split(' ');
   const token = /^basic$/i.test(scheme) ? atob(value).split(':')[1] : value;
+  if (isAppItself(token)) return { ...TOKENS.app, isAppItself: true };
+  if (grants.get(token) > Date.now()) return TOKENS.app;
   const kind = Object.keys(TOKENS).find((name) => tokenOf(name) === token);
   if (!kind) throw new Rejection(401, 'Bad credentials');
   return TOKENS[kind];
 }
 
 export function authorize(caller, { operation, method }) {
+  if (APP_ONLY.test(operation) !== Boolean(caller.isAppItself)) throw new Rejection(401, 'Bad credentials');
   const scope = operation.startsWith('checks/') ? 'checks' : /status/.test(operation) ? 'statuses' : 'pulls';
   const isWrite = method !== 'GET';
   if (!caller.login && (isWrite || /^users\/|collaborator/.test(operation))) {

@@ -69,7 +69,11 @@ export async function grant(context: Context, job: Job): Promise<Attended> {
     },
     marksOn: () => context.store.pullMarks(key, number),
     async keep(records, { objects }) {
-      if (records.length > 0) await importOutcomes({ repository: host.repository, objects, store }, records);
+      if (records.length === 0) return;
+      // The verdict does not depend on it, and the next look brings them again.
+      await importOutcomes({ repository: host.repository, objects, store }, records).catch((error) =>
+        log.error('cannot store the marks and misses', error),
+      );
     },
   };
   try {

@@ -17,7 +17,8 @@ export async function bossQueue(connections: Connections, onError: (error: unkno
     superviseIntervalSeconds: MONITOR_SECONDS,
     monitorIntervalSeconds: MONITOR_SECONDS,
   });
-  await boss.on('error', onError).start();
+  // Of two first starts at once, pg-boss lets one fail on making its schema.
+  await connections.exclusively(() => boss.on('error', onError).start());
   // `stately` allows a key one waiting job and one active. The wishes count the attempts, so a job has only one.
   await boss.createQueue(NAME, {
     policy: 'stately',

@@ -21,6 +21,8 @@ const RETRY_MS = 250;
 export interface Connections {
   db: Kysely<Tables>;
   query(text: string, values?: unknown[]): Promise<pg.QueryResult>;
+  /** For changing the schema: one process at a time. */
+  exclusively(work: (transaction: Kysely<Tables>) => Promise<unknown>): Promise<void>;
 }
 
 export async function openPostgres(url: string): Promise<Connections> {
@@ -58,18 +60,20 @@ export async function openPostgres(url: string): Promise<Connections> {
     // SQLite takes `in ()`, and PostgreSQL does not.
     plugins: [new HandleEmptyInListsPlugin({ strategy: replaceWithNoncontingentExpression })],
   });
-  try {
-    await db.transaction().execute(async (transaction) => {
+  const exclusively: Connections['exclusively'] = (work) =>
+    db.transaction().execute(async (transaction) => {
       await sql`select pg_advisory_xact_lock(${MIGRATION_LOCK})`.execute(transaction);
-      await migrate(transaction);
+      await work(transaction);
     });
+  try {
+    await exclusively(migrate);
   } catch (error) {
     await pool.end();
     const cause = error instanceof AggregateError ? error.errors[0] : error;
     throw new CannotRun(`cannot open the database at ${VARIABLE}: ${messageOf(cause)}`);
   }
   patienceMs = PATIENCE_MS;
-  return { db, query };
+  return { db, query, exclusively };
 }
 
 /** PostgreSQL refuses a NUL in text, which a log or a note may hold. */

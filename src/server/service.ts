@@ -124,8 +124,10 @@ async function dropOldRecords({ store, options }: Context): Promise<void> {
 }
 
 async function listen(app: Hono, port: number, host: string): Promise<Server> {
-  // The model clients need Node's own Request and Response.
-  const server = createAdaptorServer({ fetch: app.fetch, overrideGlobalObjects: false }) as Server;
+  // The model clients keep Node's own Request and Response. Hono then cannot limit a chunked body of the adaptor's kind.
+  const fetch = ({ url, method, headers, body }: Request) =>
+    app.fetch(new Request(url, { method, headers, body, duplex: 'half' }));
+  const server = createAdaptorServer({ fetch, overrideGlobalObjects: false }) as Server;
   await once(server.listen(port, host), 'listening').catch((error) => {
     throw new CannotRun(`cannot listen on ${host}:${port}: ${messageOf(error)}`);
   });

@@ -140,7 +140,8 @@ it("obeys the operator's list, holds a fork, rechecks a repair and judges a merg
   const group = { head_sha: head, base_sha: base, head_ref: `refs/heads/${branch}` };
   await tell('merge_group', pull.payload('checks_requested', { merge_group: group, pull_request: undefined }));
   expect(server.jobs().at(-1)).toMatchObject({ outcome: 'judged', head });
-  expect(['passed', 'failed']).toContain((await pull.page(head)).check);
+  // The group's reviewer does not call the finding fixed.
+  expect([(await pull.page(head)).check, (await pull.page()).check]).toEqual(['failed', 'passed']);
 });
 
 it('reuses nothing for a repository that takes over a name', async () => {

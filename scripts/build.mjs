@@ -1,4 +1,4 @@
-// Bundles the command with its JavaScript dependencies, and gathers the grammars and licences that ship with it.
+// Bundles the command and the dashboard's pages with their dependencies, and gathers the grammars and licences that ship with it.
 import fs from 'node:fs';
 import path from 'node:path';
 import esbuild from 'esbuild';
@@ -32,13 +32,24 @@ export async function build() {
   });
   fs.chmodSync('dist/counterproof.js', 0o755);
 
+  const pages = await esbuild.build({
+    entryPoints: ['web/index.html', 'web/icon.svg', 'web/main.tsx'],
+    outdir: 'dist/web',
+    bundle: true,
+    minify: true,
+    format: 'esm',
+    target: 'es2023',
+    loader: { '.html': 'copy', '.svg': 'copy' },
+    metafile: true,
+  });
+
   fs.cpSync('node_modules/web-tree-sitter/web-tree-sitter.wasm', 'dist/grammars/runtime.wasm');
   for (const [folder, names] of Object.entries(GRAMMARS)) {
     for (const name of names.split(' ')) fs.cpSync(`${folder}/tree-sitter-${name}.wasm`, `dist/grammars/${name}.wasm`);
   }
   fs.writeFileSync(
     'dist/THIRD-PARTY-LICENSES.txt',
-    licences([...Object.keys(metafile.inputs), ...Object.keys(GRAMMARS)]),
+    licences([metafile.inputs, pages.metafile.inputs, GRAMMARS].flatMap(Object.keys)),
   );
 }
 

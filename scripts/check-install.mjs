@@ -1,6 +1,7 @@
 // Tries each documented way to get the command, from the committed tree.
 import assert from 'node:assert/strict';
-import { execFile, execFileSync } from 'node:child_process';
+import { execFile, execFileSync, spawn } from 'node:child_process';
+import { once } from 'node:events';
 import fs from 'node:fs';
 import path from 'node:path';
 import { fileURLToPath } from 'node:url';
@@ -26,7 +27,21 @@ async function assertReviews(label, command) {
   assert.equal(code, 1, `${label}: ${stderr}`);
   const { findings, passes } = JSON.parse(stdout);
   assert.deepEqual([findings[0].path, passes[0].status], ['cart.py', 'completed']);
+  await assertServesPages(command, repo);
   console.log(`ok: ${label}`);
+}
+
+async function assertServesPages(command, { dir, env }) {
+  const ui = spawn(command, ['ui'], { cwd: dir, env, stdio: ['ignore', 'pipe', 'inherit'] });
+  try {
+    const [printed] = await once(ui.stdout, 'data', { signal: AbortSignal.timeout(60_000) });
+    const [address] = /http:[^#]+/.exec(printed);
+    const files = [...(await (await fetch(address)).text()).matchAll(/assets\/[\w.]+/g)].flat();
+    assert.ok(files.includes('assets/main.js'));
+    for (const file of files) assert.equal((await fetch(address + file)).status, 200, file);
+  } finally {
+    ui.kill();
+  }
 }
 
 function installGlobally(...source) {

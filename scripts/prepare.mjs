@@ -19,7 +19,9 @@ if (!Object.entries({ ...dependencies, ...devDependencies }).every(isInstalled))
 }
 
 const hash = createHash('sha256');
-const sources = fs.readdirSync('src', { recursive: true }).map((name) => `src/${name}`);
+const sources = ['src', 'web'].flatMap((folder) =>
+  fs.readdirSync(folder, { recursive: true }).map((name) => `${folder}/${name}`),
+);
 for (const file of ['package.json', 'package-lock.json', 'scripts/build.mjs', ...sources.sort()]) {
   if (fs.statSync(file).isFile()) hash.update(`${file}\0${read(file)}\0`);
 }

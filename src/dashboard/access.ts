@@ -1,13 +1,30 @@
 // Who may ask. No cookie is used, so a browser sends no credential by itself, to this port or to another.
-import { createHash, timingSafeEqual } from 'node:crypto';
+import { createHash, randomBytes, timingSafeEqual } from 'node:crypto';
 import type { MiddlewareHandler } from 'hono';
 import { secureHeaders } from 'hono/secure-headers';
 import { refusal } from './requests.ts';
 
 const hashOf = (text: string) => createHash('sha256').update(text).digest();
 
-export const isSameSecret = (given: string, expected: string): boolean =>
+const isSameSecret = (given: string, expected: string): boolean =>
   expected !== '' && timingSafeEqual(hashOf(given), hashOf(expected));
+
+export const newSecret = (): string => randomBytes(24).toString('base64url');
+
+/** A link stays in a terminal and in a browser's history, so what it holds is only good for one exchange. */
+export class OneTimeCodes {
+  private readonly unused = new Set<string>();
+
+  issue(): string {
+    const code = newSecret();
+    this.unused.add(code);
+    return code;
+  }
+
+  redeem(code: string): boolean {
+    return [...this.unused].some((unused) => isSameSecret(code, unused)) && this.unused.delete(code);
+  }
+}
 
 export const requireToken =
   (token: string): MiddlewareHandler =>

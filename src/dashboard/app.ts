@@ -23,7 +23,6 @@ export interface Overview {
 const FILES = {
   '/': ['index.html', 'text/html'],
   '/assets/main.js': ['main.js', 'text/javascript'],
-  '/assets/chart.js': ['chart.js', 'text/javascript'],
   '/assets/main.css': ['main.css', 'text/css'],
   '/assets/icon.svg': ['icon.svg', 'image/svg+xml'],
 };

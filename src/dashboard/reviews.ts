@@ -1,10 +1,11 @@
+import { isDeepStrictEqual } from 'node:util';
 import { type Context, Hono } from 'hono';
 import { z } from 'zod';
 import { compareText } from '../domain/collections.ts';
 import type { Finding } from '../domain/finding.ts';
 import { latestMarkOn, type Mark } from '../domain/mark.ts';
 import { OUTCOMES } from '../domain/outcome.ts';
-import type { Receipt } from '../domain/receipt.ts';
+import type { PassLog, PassRecord, Receipt } from '../domain/receipt.ts';
 import { caveatOn, newMark } from '../learn/marking.ts';
 import { verdictReason } from '../report/wording.ts';
 import type { Listing } from '../store/browsing.ts';
@@ -26,6 +27,11 @@ export interface ReviewDetail {
   marks: Record<string, Finding['mark']>;
 }
 
+export interface PassList {
+  /** `index` names the transcript, where one is stored. */
+  passes: (PassRecord & { index?: number })[];
+}
+
 export interface Marked {
   mark: Mark;
   caveat?: string;
@@ -44,6 +50,13 @@ const LIST_QUERY = {
 };
 
 const findingsIn = ({ findings, dismissed }: Receipt): Finding[] => [...findings, ...dismissed];
+
+/** A pass that never started has no log, and one whose work was done again is in no receipt, though it was paid for. */
+function passesOf({ passes }: Receipt, logs: PassLog[]): PassList['passes'] {
+  const logged = logs.map(({ transcript, ...record }) => record);
+  const unlogged = passes.filter((pass) => !logged.some((record) => isDeepStrictEqual(record, pass)));
+  return [...logged.map((record, index) => ({ ...record, index })), ...unlogged];
+}
 
 export function reviewRoutes(options: DashboardOptions): Hono {
   async function reviewIn(context: Context) {
@@ -77,6 +90,10 @@ export function reviewRoutes(options: DashboardOptions): Hono {
       });
       const reason = verdictReason(receipt);
       return context.json({ repository, receipt, reason, marks: Object.fromEntries(marks) } satisfies ReviewDetail);
+    })
+    .get('/:id/passes', async (context) => {
+      const { store, receipt } = await reviewIn(context);
+      return context.json({ passes: passesOf(receipt, await store.passLogs(receipt.id)) } satisfies PassList);
     })
     .get('/:id/passes/:index', async (context) => {
       const { index } = parametersOf(context, { index: wholeNumber(0, 1e6) });

@@ -40,7 +40,10 @@ const nextSignal = () =>
 
 export function reviewingBy(flags: SettingFlags): Reviewing {
   return {
-    settings: loadSettings(flags),
+    // Read anew, as it is under each repository's file.
+    get settings() {
+      return loadSettings(flags);
+    },
     atBench: ({ repository, store, revisions, changeName, oversight, govern }, work) =>
       atDeskIn(
         { repository, openStore: async () => store, settingsOf: (config) => govern(() => loadSettings(flags, config)) },

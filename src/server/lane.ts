@@ -10,7 +10,7 @@ import { type Context, submit } from './context.ts';
 import { Declined, grant } from './grant.ts';
 import { repeat } from './timing.ts';
 
-const RETRY_PAUSES_MS = [2000, 15_000, 120_000, 600_000, 3_600_000];
+const RETRY_PAUSES_MS = [2000, 15_000, 120_000, 600_000, 3_600_000, 21_600_000, 64_800_000];
 const WATCH_MS = 500;
 /** A forge's API can lag behind its webhook. */
 const SECOND_LOOK_MS = 5000;
@@ -42,7 +42,7 @@ async function settle(context: Context, batch: Pending[], claim: Claim, halt: Ab
   try {
     // After a failure the verdict may be up while the rest is not.
     const wish = { ...latest, isForced: batch.some((one) => one.isForced || one.attempts > 0) };
-    const { outcome, ...more } = await run(context, wish, ids, claim, halt);
+    const { outcome, ...more } = await run(context, wish, batch, claim, halt);
     await store.wishes.finish(ids);
     report(outcome, more);
   } catch (error) {
@@ -59,9 +59,10 @@ async function settle(context: Context, batch: Pending[], claim: Claim, halt: Ab
   }
 }
 
-async function run(context: Context, asked: Wish, ids: string[], claim: Claim, halt: AbortSignal) {
+async function run(context: Context, asked: Wish, batch: Pending[], claim: Claim, halt: AbortSignal) {
   const { store, fleet, log } = context;
   const { number, group } = asked;
+  const ids = batch.map(({ id }) => id);
   const fields = { repository: asked.source.slug, pull: number };
   const forge = fleet.forgeFor(asked.source, {
     // A worker that has lost its claim must not write over the one that has it now.
@@ -79,7 +80,7 @@ async function run(context: Context, asked: Wish, ids: string[], claim: Claim, h
     await submit(context, `${ids.at(-1)} moved`, wish);
     return { outcome: 'skipped', why: 'that name is of another repository now' };
   }
-  if (wish.head && wish.head !== pull.head)
+  if (batch.some(({ head }) => head && head !== pull.head))
     await store.wishes.add(`${ids.at(-1)} again`, { ...wish, head: undefined, isForced: false }, SECOND_LOOK_MS);
   await store.remember({ key: wish.repository, name: slug, source });
   if (pull.state !== 'open') return { outcome: 'skipped', why: `it is ${pull.state}` };

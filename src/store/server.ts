@@ -23,7 +23,7 @@ export class ServerStore {
     this.spend = new SpendStore(db);
   }
 
-  /** It shares this connection, so it is not to be closed. */
+  /** It shares this connection, so closing it closes all. */
   storeOf(key: string): Store {
     return new Store(this.db, key);
   }

@@ -144,6 +144,19 @@ it("obeys the operator's list, holds a fork, rechecks a repair and judges a merg
   expect([(await pull.page(head)).check, (await pull.page()).check]).toEqual(['failed', 'passed']);
 });
 
+it("looks again where the forge's API lags behind its webhook", async () => {
+  const pull = await installed();
+  const server = await served(pull.env);
+  await server.settled();
+  const early = pull.payload('synchronize');
+  early.pull_request.head.sha = pull.repo.commit({ 'notes.md': 'Notes\n' });
+  await server.send('pull_request', early);
+  await until('it finds nothing new', () => server.jobs().some(({ outcome }) => outcome === 'skipped'));
+  await pull.push();
+  await server.settled();
+  expect((await pull.page()).check).toBe('passed');
+});
+
 it('reuses nothing for a repository that takes over a name', async () => {
   const pull = await installed();
   const { hub } = pull.world;

@@ -24,9 +24,17 @@ it('answers each delivery for what it is, and stores only a signed one', async (
     expect(await statusOf('pull_request', opened, { headers: { 'x-hub-signature-256': signature } })).toBe(401);
   for (const body of ['{', 'null', { ...opened, repository: { full_name: '../b' } }])
     expect(await statusOf('pull_request', body)).toBe(400);
-  expect(await send('pull_request', opened, { route: 'gitea' })).toMatchObject({ status: 400, error: expect.stringContaining('GITEA_URL') });
+  expect(await send('pull_request', opened, { route: 'gitea' })).toMatchObject({
+    status: 400,
+    error: expect.stringContaining('GITEA_URL'),
+  });
   expect(await send('ping', { zen: 'Ávila' })).toEqual({ status: 200, result: 'ignored' });
-  const inChunks = { method: 'POST', duplex: 'half', body: new Blob(['{}']).stream(), headers: { 'x-hub-signature-256': signatureOf('{}') } };
+  const inChunks = {
+    method: 'POST',
+    duplex: 'half',
+    body: new Blob(['{}']).stream(),
+    headers: { 'x-hub-signature-256': signatureOf('{}') },
+  };
   expect((await fetch(`${url}/webhooks/github`, inChunks)).status).toBe(200);
   expect(await statusOf('ping', ' '.repeat(5_000_001))).toBe(413);
   expect(await metrics()).toContain('counterproof_pulls_waiting 0\n');

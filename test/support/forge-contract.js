@@ -64,6 +64,7 @@ export function forgeContract(stage) {
       headRef: `refs/pull/${number}/head`,
       isFork: false,
       defaultBranch: 'main',
+      home: { id: expect.any(Number), slug: 'acme/shop', cloneUrl: stage.world.cloneUrl },
     });
 
     const other = await opened();

@@ -28,7 +28,12 @@ export interface Connections {
 export async function openPostgres(url: string): Promise<Connections> {
   if (!/^postgres(ql)?:\/\//.test(url))
     throw new CannotRun(`${VARIABLE} must look like postgres://USER:PASSWORD@HOST/DATABASE`);
-  const pool = new pg.Pool({ connectionString: url, connectionTimeoutMillis: 10_000, keepAlive: true });
+  const pool = new pg.Pool({
+    connectionString: url,
+    connectionTimeoutMillis: 10_000,
+    idleTimeoutMillis: 300_000,
+    keepAlive: true,
+  });
   // Whoever uses a broken connection hears of it. Unheard, the event would end the process.
   pool.on('error', () => {}).on('connect', (client) => client.on('error', () => {}));
 

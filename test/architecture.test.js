@@ -5,6 +5,8 @@ import { expect, it } from 'vitest';
 
 const ROWS = [
   ['cli'],
+  ['server', 'mcp'],
+  ['dashboard'],
   ['stats', 'pulls', 'learn', 'loop'],
   ['recheck'],
   ['review'],
@@ -18,6 +20,8 @@ const OWNERS = {
   'web-tree-sitter': 'syntax',
   kysely: 'store',
   libsql: 'store',
+  pg: 'store',
+  'pg-boss': 'store',
   ai: 'agent',
   undici: 'agent forge',
   '@typesafe-ai/sdk': 'recheck',

@@ -1,10 +1,12 @@
 import type { Kysely } from 'kysely';
 import { CannotRun } from '../domain/errors.ts';
+import { type BrowsingTables, createBrowsingTables } from './browsing.ts';
 import { createLearningTables, type LearningTables } from './learning.ts';
+import { createServerTables, type ServerTables } from './server-tables.ts';
 import { createTaskTables, type TaskTables } from './tasks.ts';
 
 /** Documents are JSON text and times are ISO 8601 text, which read the same in SQLite and PostgreSQL. */
-export interface Tables extends LearningTables, TaskTables {
+export interface Tables extends LearningTables, TaskTables, BrowsingTables, ServerTables {
   migrations: { version: number };
   receipts: {
     repository: string;
@@ -24,7 +26,8 @@ export interface Tables extends LearningTables, TaskTables {
   rechecks: { repository: string; id: string; created_at: string; record: string; packet: string | null };
   /** Marks and misses. Rows are only ever added. */
   outcomes: { repository: string; id: string; created_at: string; outcome: string; record: string };
-  passes: { repository: string; receipt_id: string; position: number; log: string };
+  /** `orphaned_at` is when a server first saw the pass without a receipt. */
+  passes: { repository: string; receipt_id: string; position: number; log: string; orphaned_at?: string | null };
 }
 
 /** Append only: a released step never changes. */
@@ -89,6 +92,8 @@ const STEPS: ((db: Kysely<Tables>) => Promise<void>)[] = [
   },
   createLearningTables,
   createTaskTables,
+  createBrowsingTables,
+  createServerTables,
 ];
 
 /** The caller holds a transaction that keeps other processes out. */

@@ -11,12 +11,17 @@ const ROWS = [
   ['recheck'],
   ['review'],
   ['agent', 'evidence', 'guard', 'gates', 'report'],
+  ['headless'],
   ['git', 'syntax', 'sandbox', 'store', 'forge', 'config'],
   ['secrets'],
   ['domain'],
 ];
 const OWNERS = {
-  'node:child_process': 'git sandbox',
+  'node:child_process': 'git sandbox headless',
+  pg: 'store server',
+  'pg-boss': 'store server',
+  hono: 'server dashboard cli mcp',
+  '@modelcontextprotocol/server': 'headless mcp',
   'web-tree-sitter': 'syntax',
   kysely: 'store',
   libsql: 'store',

@@ -109,6 +109,11 @@ export class Budget {
     }
   }
 
+  /** For requests that another program sends, and that cannot be held back. Less than none corrects an estimate. */
+  charge(tokens: number): void {
+    this.spent.tokens += tokens;
+  }
+
   private shortOf(wanted: Amount, share: number): PassFailure | undefined {
     const { tokens, usd } = this.limits;
     const failure = (limit: string) =>

@@ -2,7 +2,7 @@
 import type { ModelMessage } from 'ai';
 import { digest } from '../domain/digest.ts';
 import type { Question } from '../domain/pass.ts';
-import type { Model } from './model.ts';
+import type { ApiModel } from './model.ts';
 
 type Options = ModelMessage['providerOptions'];
 
@@ -23,7 +23,7 @@ function needsBreakpoint(name: string): boolean {
   return Number(major) > 5 || (Number(major) === 5 && Number(minor) >= 6);
 }
 
-export function cachingFor({ provider, name }: Model, { system, evidence }: Question): Caching {
+export function cachingFor({ provider, name }: ApiModel, { system, evidence }: Question): Caching {
   if (provider === 'anthropic') return { shared: { anthropic: EPHEMERAL }, latest: { anthropic: EPHEMERAL } };
   if (provider === 'openrouter') {
     // OpenRouter turns Anthropic's marker into each provider's own.

@@ -17,6 +17,7 @@ export interface Listing {
 /** What the bundled price list says of a model. It is never fetched. */
 export function lookUp(provider: Provider, id: string): Listing {
   if (provider === 'ollama') return { price: () => 0 };
+  if (provider === 'cli') return { price: () => null };
   const quote = ({ input, output, cacheRead = 0, cacheWrite = 0 }: Tokens) => {
     const cached = { cache_read_tokens: cacheRead, cache_write_tokens: cacheWrite };
     const usage = { input_tokens: Math.max(input, cacheRead + cacheWrite), output_tokens: output, ...cached };

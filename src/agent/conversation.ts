@@ -1,5 +1,4 @@
 import { jsonSchema, type ModelMessage, type ToolSet } from 'ai';
-import * as z from 'zod';
 import { sum } from '../domain/collections.ts';
 import {
   addUsage,
@@ -14,21 +13,9 @@ import {
 import { byteLength } from '../domain/text.ts';
 import type { Budget, Share } from './budget.ts';
 import { type Caching, cachingFor } from './cache.ts';
-import type { Model } from './model.ts';
+import type { ApiModel } from './model.ts';
 import { exchange, type Reply } from './request.ts';
-
-export interface ToolCall {
-  id: string;
-  tool: string;
-  /** The raw text, where it was not JSON. */
-  input: unknown;
-}
-
-export interface Turn {
-  calls: ToolCall[];
-  /** The reply stopped at the output limit. */
-  wasCut: boolean;
-}
+import { type ToolCall, type Turn, tokensIn, wireSchema } from './tool-calls.ts';
 
 /** Messages only grow and replies go back verbatim: caches and providers' signed reasoning both depend on that. */
 export class Conversation {
@@ -42,7 +29,7 @@ export class Conversation {
   private readonly sent: string[] = [];
 
   constructor(
-    private readonly model: Model,
+    private readonly model: ApiModel,
     private readonly question: Question,
     shapes: readonly ToolShape<unknown>[],
   ) {
@@ -174,19 +161,3 @@ export class Conversation {
 const SMALLEST_SERVER_CONTEXT = 2000;
 
 const PIECE = /[A-Za-z]+|\d+|[^\w\s]\s/g;
-
-const tokensIn = (text: string) => Math.ceil(byteLength(text) / BYTES_PER_TOKEN);
-
-const wireSchemas = new WeakMap<z.ZodType, Parameters<typeof jsonSchema>[0]>();
-
-/** Bounds are checked here, so sending them would only cost tokens and trouble stricter providers. */
-function wireSchema(schema: z.ZodType): Parameters<typeof jsonSchema>[0] {
-  const spare = new Set(['$schema', 'minimum', 'maximum', 'minLength', 'maxLength']);
-  const wire =
-    wireSchemas.get(schema) ??
-    JSON.parse(
-      JSON.stringify(z.toJSONSchema(schema, { io: 'input' }), (key, value) => (spare.has(key) ? undefined : value)),
-    );
-  wireSchemas.set(schema, wire);
-  return wire;
-}

@@ -1,5 +1,5 @@
 import { CannotRun } from '../domain/errors.ts';
-import type { Provider } from '../domain/model-name.ts';
+import type { ApiProvider, Provider } from '../domain/model-name.ts';
 
 interface ProviderAccess {
   keyVariables: [string, ...string[]];
@@ -10,7 +10,7 @@ interface ProviderAccess {
   apiPath?: string;
 }
 
-const ACCESS: Record<Provider, ProviderAccess> = {
+const ACCESS: Record<ApiProvider, ProviderAccess> = {
   anthropic: {
     keyVariables: ['ANTHROPIC_API_KEY'],
     urlVariable: 'ANTHROPIC_BASE_URL',
@@ -39,6 +39,16 @@ const ACCESS: Record<Provider, ProviderAccess> = {
   compatible: { keyVariables: ['COUNTERPROOF_API_KEY'], isKeyOptional: true, urlVariable: 'COUNTERPROOF_BASE_URL' },
 };
 
+/** Every variable that a provider's key or address is read from. */
+export const PROVIDER_VARIABLES = Object.values(ACCESS).flatMap((one) => [...one.keyVariables, one.urlVariable]);
+
+function accessOf(provider: Provider): ProviderAccess {
+  if (provider !== 'cli') return ACCESS[provider];
+  throw new CannotRun(
+    'an installed agent runs on your own machine with its own login, and takes no key or address: name another model with --model',
+  );
+}
+
 const OLLAMA_PORT = '11434';
 
 export interface Endpoint {
@@ -57,14 +67,14 @@ export function endpointFor(provider: Provider, env: NodeJS.ProcessEnv, saved?: 
 }
 
 export function keyFor(provider: Provider, env: NodeJS.ProcessEnv): Omit<Endpoint, 'baseUrl'> & { isMissing: boolean } {
-  const { keyVariables, isKeyOptional } = ACCESS[provider];
+  const { keyVariables, isKeyOptional } = accessOf(provider);
   const keyVariable = keyVariables.find((variable) => env[variable]?.trim()) ?? keyVariables[0];
   const apiKey = env[keyVariable]?.trim() || undefined;
   return { keyVariable, apiKey, isMissing: !apiKey && !isKeyOptional };
 }
 
 export function addressFor(provider: Provider, env: NodeJS.ProcessEnv, saved?: string): string {
-  const { urlVariable, defaultUrl, apiPath } = ACCESS[provider];
+  const { urlVariable, defaultUrl, apiPath } = accessOf(provider);
   const address = env[urlVariable]?.trim() || saved || defaultUrl;
   if (!address) throw new CannotRun(`the ${provider} provider needs an address: set ${urlVariable}`);
   const url = parseAddress(provider === 'ollama' ? withOllamaDefaults(address) : address);

@@ -1,40 +1,60 @@
 import type { LanguageModel } from 'ai';
+import type { AgentSettings } from '../config/agents.ts';
 import type { Meter } from '../domain/meter.ts';
-import { type Provider, parseModelName } from '../domain/model-name.ts';
+import { type ApiProvider, type Provider, parseModelName } from '../domain/model-name.ts';
 import type { PassFailure } from '../domain/pass.ts';
+import { agentNamed, type NamedAgent, requireConfined } from '../headless/agents/index.ts';
 import { type Listing, lookUp } from './catalog.ts';
 import { type Endpoint, endpointFor } from './endpoints.ts';
 import { modelFetch as fetch } from './http.ts';
 
 export interface ModelSettings {
   endpoints: Partial<Record<Provider, string>>;
+  agents?: AgentSettings;
   contextTokens?: number;
+  /** Where the model is to implement. Without it, an agent has to be one that may review. */
+  worktree?: string;
   meter?: Meter;
 }
 
-export interface Model {
+interface Answerer {
   /** `PROVIDER/ID`. */
   name: string;
-  provider: Provider;
-  endpoint: Endpoint;
-  client: LanguageModel;
   contextTokens: number;
-  /** Nothing states the context size, so a cautious one is used. */
-  isContextAssumed: boolean;
   mostOutputTokens: number;
-  /** It may be slow, and may cut a prompt without saying so. */
-  isSelfHosted: boolean;
   price: Listing['price'];
   meter?: Meter;
   /** Shared by concurrent passes, so that all wait out one `Retry-After`, and none repeats a hopeless request. */
   standing: { pausedUntil: number; refusal?: PassFailure; rejectsOutputLimit?: true };
 }
 
+export interface ApiModel extends Answerer {
+  provider: ApiProvider;
+  endpoint: Endpoint;
+  client: LanguageModel;
+  /** Nothing states the context size, so a cautious one is used. */
+  isContextAssumed: boolean;
+  /** It may be slow, and may cut a prompt without saying so. */
+  isSelfHosted: boolean;
+}
+
+export interface AgentModel extends Answerer {
+  provider: 'cli';
+  agent: NamedAgent;
+  env: NodeJS.ProcessEnv;
+  /** Only an implementer has one. */
+  worktree?: string;
+}
+
+export type Model = ApiModel | AgentModel;
+
 const ASSUMED_CONTEXT = { hosted: 128_000, other: 32_000 };
+
+const outputTokensIn = (contextTokens: number) => Math.min(16_000, Math.floor(contextTokens / 5));
 
 /** Each provider's package loads only when it is named. */
 const CLIENTS: Record<
-  Exclude<Provider, 'ollama'>,
+  Exclude<ApiProvider, 'ollama'>,
   (options: { baseURL: string; apiKey?: string }, id: string) => Promise<LanguageModel>
 > = {
   anthropic: async (options, id) => (await import('@ai-sdk/anthropic')).createAnthropic({ ...options, fetch })(id),
@@ -48,22 +68,33 @@ const CLIENTS: Record<
 
 export async function connectModel(name: string, settings: ModelSettings, env: NodeJS.ProcessEnv): Promise<Model> {
   const { provider, id } = parseModelName(name);
+  if (provider === 'cli') return connectAgent(name, settings, env);
   const endpoint = endpointFor(provider, env, settings.endpoints[provider]);
   const connection = await connect(provider, id, endpoint, settings.contextTokens);
-  const mostOutputTokens = Math.min(16_000, Math.floor(connection.contextTokens / 5));
   return {
     name,
     provider,
     endpoint,
     ...connection,
-    mostOutputTokens,
+    mostOutputTokens: outputTokensIn(connection.contextTokens),
     isSelfHosted: provider === 'compatible' || provider === 'ollama',
     meter: settings.meter,
     standing: { pausedUntil: 0 },
   };
 }
 
-async function connect(provider: Provider, id: string, endpoint: Endpoint, wantedContext?: number) {
+function connectAgent(name: string, settings: ModelSettings, env: NodeJS.ProcessEnv): AgentModel {
+  const { agents, worktree, meter, contextTokens = ASSUMED_CONTEXT.hosted } = settings;
+  if (worktree === undefined) requireConfined(name, agents);
+  return {
+    ...{ name, provider: 'cli', agent: agentNamed(name, agents), env, worktree, meter, contextTokens },
+    mostOutputTokens: outputTokensIn(contextTokens),
+    price: () => null,
+    standing: { pausedUntil: 0 },
+  };
+}
+
+async function connect(provider: ApiProvider, id: string, endpoint: Endpoint, wantedContext?: number) {
   const listing = lookUp(provider, id);
   if (provider === 'ollama') {
     const { connectOllama } = await import('./ollama.ts');

@@ -3,7 +3,7 @@ import { messageOf } from '../domain/errors.ts';
 import type { PassFailure } from '../domain/pass.ts';
 import { clip, oneLine } from '../domain/text.ts';
 import { MASK, maskText } from '../secrets/mask.ts';
-import type { Model } from './model.ts';
+import type { ApiModel } from './model.ts';
 
 export interface Diagnosis extends PassFailure {
   /** Set where the same request may succeed later. */
@@ -15,7 +15,7 @@ export interface Diagnosis extends PassFailure {
 }
 
 // Each provider words this differently, and all use 400 or 413.
-const OVERFLOW =
+export const OVERFLOW =
   /context.(length|window|size)|available context|prompt is too long|maximum (prompt|input) length|input token count.*exceeds|too many (input )?tokens|input is too long/i;
 // Ollama: "… does not support tools". OpenRouter: "No endpoints found that support tool use". vLLM and llama.cpp name a flag.
 const NO_TOOLS =
@@ -26,7 +26,7 @@ const USAGE_LIMIT = /usage.limit/i;
 // Google answers a bad key with 400.
 const BAD_KEY = /API_KEY_INVALID|API key not valid/i;
 
-export async function diagnose(error: unknown, model: Model): Promise<Diagnosis> {
+export async function diagnose(error: unknown, model: ApiModel): Promise<Diagnosis> {
   const { name, endpoint } = model;
   // Providers echo a rejected key.
   const safe = async (text: string) =>

@@ -2,7 +2,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { generateText, type ModelMessage, type ToolSet } from 'ai';
 import { NO_USAGE, type PassFailure, type Usage } from '../domain/pass.ts';
 import type { Budget, Share } from './budget.ts';
-import type { Model } from './model.ts';
+import type { ApiModel } from './model.ts';
 import { diagnose } from './provider-errors.ts';
 
 // The SDK would print them on standard output, which may be a JSON document.
@@ -31,7 +31,7 @@ export type Reply = Awaited<ReturnType<typeof generateText<ToolSet>>>;
 export type Exchange = { usage: Usage } & ({ reply: Reply } | { failure: PassFailure });
 
 /** One reply from the model, paid for from the budget, with retries. */
-export async function exchange(model: Model, budget: Budget, request: Request): Promise<Exchange> {
+export async function exchange(model: ApiModel, budget: Budget, request: Request): Promise<Exchange> {
   const hold = await budget.hold(model, request.inputTokens, request.budgetShare);
   if ('reason' in hold) return { failure: hold, usage: NO_USAGE };
 
@@ -43,7 +43,7 @@ export async function exchange(model: Model, budget: Budget, request: Request): 
 }
 
 async function sendWithRetries(
-  model: Model,
+  model: ApiModel,
   budget: Budget,
   request: Request,
   maxOutputTokens: number,
@@ -91,7 +91,7 @@ async function sendWithRetries(
 
 /** Sends no temperature and forces no tool, since several current models answer 400 to either. */
 function send(
-  model: Model,
+  model: ApiModel,
   { pass, system, messages, tools, cacheKey }: Request,
   maxOutputTokens: number | undefined,
   abortSignal: AbortSignal,
@@ -111,7 +111,7 @@ function send(
   });
 }
 
-function usageOf(model: Model, request: Request, { usage, responseMessages }: Reply): Usage {
+function usageOf(model: ApiModel, request: Request, { usage, responseMessages }: Reply): Usage {
   // A server that reports nothing must not get an endless budget.
   const input = usage.inputTokens || request.inputTokens;
   const output = usage.outputTokens || Math.ceil(JSON.stringify(responseMessages).length / 4);

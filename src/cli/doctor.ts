@@ -1,12 +1,14 @@
-import type { Model } from '../agent/model.ts';
-import { probeModel } from '../agent/probe.ts';
+import type { AgentModel, Model } from '../agent/model.ts';
+import { probeAgent, probeModel } from '../agent/probe.ts';
 import type { Settings } from '../config/settings.ts';
 import { unique } from '../domain/collections.ts';
 import { CannotRun } from '../domain/errors.ts';
-import { HOW_TO_NAME_A_MODEL } from '../domain/model-name.ts';
+import { HOW_TO_NAME_A_MODEL, isKnownAgent, parseAgentName } from '../domain/model-name.ts';
 import type { TaskOptions } from '../domain/task.ts';
 import { count } from '../domain/text.ts';
 import { gitVersion, OLDEST_GIT, openRepository } from '../git/repository.ts';
+import { requireConfined } from '../headless/agents/index.ts';
+import { describeAgents, installedAgents } from '../headless/environment.ts';
 import { requireCast } from '../loop/start.ts';
 import { inert, painter } from '../report/terminal-text.ts';
 import { probeSandbox } from '../sandbox/sandbox.ts';
@@ -78,6 +80,7 @@ async function examine(options: Options): Promise<Check[]> {
   };
   const settings = await attempt('settings', readSettings, () => 'valid');
   checks.push(await examineSandbox(Boolean(settings?.gates.length)));
+  checks.push({ name: 'agents', status: 'ok', detail: describeAgents(installedAgents(process.env)) });
   if (!settings) return checks;
 
   if (settings.tasks.implementer.length > 0)
@@ -92,7 +95,7 @@ async function examine(options: Options): Promise<Check[]> {
     return unique((await connectModels(settings)).values());
   };
   const models = await attempt('model', connect, (all) =>
-    all.map(({ name, endpoint }) => `${name} at ${endpoint.baseUrl}`).join(', '),
+    all.map((one) => (one.provider === 'cli' ? one.name : `${one.name} at ${one.endpoint.baseUrl}`)).join(', '),
   );
   return [...checks, ...(await Promise.all((models ?? []).map(examineModel))).flat()];
 }
@@ -101,6 +104,12 @@ async function checkTaskModels(settings: Settings): Promise<TaskOptions> {
   const options = defaultOptions(settings);
   // The sandbox has a check of its own.
   await checkOptions({ ...options, noSandbox: true }, settings);
+  for (const name of options.reviewers) requireConfined(name, settings.agents);
+  for (const name of [...options.implementers, ...options.reviewers]) {
+    const { agent = '' } = parseAgentName(name) ?? {};
+    if (isKnownAgent(agent) && !installedAgents(process.env).includes(agent))
+      throw new CannotRun(`${name} is not installed: no ${agent} is on PATH`);
+  }
   requireCast({ options, authors: [] });
   return options;
 }
@@ -118,7 +127,14 @@ async function examineSandbox(hasGates: boolean): Promise<Check> {
   return { name: 'sandbox', status: process.platform === 'linux' ? 'ok' : 'warning', detail };
 }
 
+async function examineAgent(model: AgentModel): Promise<Check> {
+  const failure = await probeAgent(model);
+  const detail = failure?.reason ?? `${model.name} is signed in, and called one of our tools`;
+  return { name: 'tool calling', status: failure ? 'failed' : 'ok', detail };
+}
+
 async function examineModel(model: Model): Promise<Check[]> {
+  if (model.provider === 'cli') return [await examineAgent(model)];
   const { name, endpoint, contextTokens, isContextAssumed } = model;
   const { failure, calledTool, promptTokens } = await probeModel(model);
   if (failure)

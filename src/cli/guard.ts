@@ -1,6 +1,6 @@
 import type { GuardVerdict } from '../domain/signal.ts';
 import { ObjectStore } from '../git/objects.ts';
-import { pin } from '../git/pin.ts';
+import { type PinRequest, pin } from '../git/pin.ts';
 import { openRepository } from '../git/repository.ts';
 import { renderGuard } from '../report/guard.ts';
 import { EXIT, type GlobalOptions, printJson, screenOf } from './output.ts';
@@ -15,20 +15,24 @@ const EXITS: Record<GuardVerdict, number> = {
 };
 
 export async function run(options: GlobalOptions & RevisionFlags, operand?: string): Promise<number> {
-  const request = pinRequestOf(options, operand);
-  tuneForShortRuns();
-  const listing = openRepository(options.C ?? process.cwd()).then(async (repository) => {
-    const pinned = await pin(repository, request);
-    const objects = new ObjectStore(repository);
-    tuneForFiles((await objects.changes(pinned.mergeBase, pinned.head)).length);
-    return { objects, pinned };
-  });
-  // Loads while git works.
-  const [{ guard }, { objects, pinned }] = await Promise.all([import('../guard/guard.ts'), listing]);
-  const result = await guard(objects, pinned.mergeBase, pinned.head).finally(() => objects.close());
+  const { pinned, result } = await guardChange(options.C, pinRequestOf(options, operand));
 
   const { stdout } = process;
   if (options.json) printJson({ ...result, base: pinned.base, mergeBase: pinned.mergeBase, head: pinned.head });
   else stdout.write(renderGuard(result, screenOf(stdout)));
   return EXITS[result.verdict];
+}
+
+export async function guardChange(folder: string | undefined, request: PinRequest) {
+  tuneForShortRuns();
+  const listing = openRepository(folder ?? process.cwd()).then(async (repository) => {
+    const pinned = await pin(repository, request);
+    const objects = new ObjectStore(repository);
+    tuneForFiles((await objects.changes(pinned.mergeBase, pinned.head)).length);
+    return { repository, objects, pinned };
+  });
+  // Loads while git works.
+  const [{ guard }, { repository, objects, pinned }] = await Promise.all([import('../guard/guard.ts'), listing]);
+  const result = await guard(objects, pinned.mergeBase, pinned.head).finally(() => objects.close());
+  return { repository, pinned, result };
 }

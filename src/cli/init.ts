@@ -7,23 +7,30 @@ import { repositoryJsonSchema } from '../config/schema.ts';
 import { CONFIG_PATH } from '../config/settings.ts';
 import { configTemplate, SCHEMA_FILE } from '../config/template.ts';
 import { CannotRun } from '../domain/errors.ts';
-import { HOW_TO_NAME_A_MODEL, PROVIDERS, parseModelName } from '../domain/model-name.ts';
+import { type AgentName, API_PROVIDERS, HOW_TO_NAME_A_MODEL, parseModelName } from '../domain/model-name.ts';
 import { openRepository } from '../git/repository.ts';
+import { requireConfined } from '../headless/agents/index.ts';
+import { describeAgents, installedAgents } from '../headless/environment.ts';
 import { inert } from '../report/terminal-text.ts';
 import { readConfigInForce, workingCopyNotice } from './base-config.ts';
+import { planRegistration } from './init-agent.ts';
 import { EXIT, type GlobalOptions, printJson } from './output.ts';
 import { readUserConfig, saveUserSettings, userConfigPath } from './user-config.ts';
 
 interface Options extends GlobalOptions {
   model?: string;
   baseUrl?: string;
+  agent?: AgentName;
 }
 
 export async function run(options: Options): Promise<number> {
   const repository = await openRepository(options.C ?? process.cwd());
+  const registering = options.agent && planRegistration(repository.workTree, options.agent);
+  const agents = installedAgents(process.env);
   const saved = readUserConfig().values.model;
   const chosen =
-    options.model ?? (process.env.COUNTERPROOF_MODEL?.trim() || (saved ? undefined : await askForModel(options)));
+    options.model ??
+    (process.env.COUNTERPROOF_MODEL?.trim() || (saved ? undefined : await askForModel(options, agents)));
   if (options.baseUrl && !chosen && !saved) throw new CannotRun('--base-url needs --model');
   const model = chosen ?? saved;
 
@@ -32,20 +39,26 @@ export async function run(options: Options): Promise<number> {
   const proposal = propose((name) => (workTree ? readEntry(path.join(workTree, name)) : undefined));
   const written = workTree ? writeRepositoryFiles(workTree, proposal) : [];
   if (workTree && proposal.gates.length > 0) notes.push(...proposalNotes(workTree, proposal, written));
+  if (registering) {
+    written.push(...registering.write());
+    notes.push(...registering.notes);
+  }
+  if (agents.length > 0) notes.push(`Coding agents: ${describeAgents(agents)}.`);
   const staleConfig = workingCopyNotice(repository, await readConfigInForce(repository));
   if (staleConfig) notes.push(staleConfig);
 
-  if (options.json) printJson({ model: model ?? null, userConfig: userConfigPath(), written, proposal, notes });
+  if (options.json) printJson({ model: model ?? null, userConfig: userConfigPath(), written, proposal, agents, notes });
   else process.stdout.write(`${inert([...written.map((file) => `Wrote ${file}`), ...notes].join('\n'))}\n`);
   return EXIT.ok;
 }
 
-async function askForModel({ json }: Options): Promise<string | undefined> {
+async function askForModel({ json }: Options, agents: AgentName[]): Promise<string | undefined> {
   if (json || !process.stdin.isTTY) return undefined;
   const terminal = createInterface({ input: process.stdin, output: process.stderr });
   terminal.on('SIGINT', () => process.exit(130));
+  const installed = agents.map((agent) => `, cli/${agent}`).join('');
   const answer = await terminal
-    .question(`Model, as PROVIDER/ID (${PROVIDERS.join(', ')}), or nothing to skip: `)
+    .question(`Model, as PROVIDER/ID (${API_PROVIDERS.join(', ')})${installed}, or nothing to skip: `)
     .catch(() => '');
   terminal.close();
   return answer.trim() || undefined;
@@ -53,6 +66,7 @@ async function askForModel({ json }: Options): Promise<string | undefined> {
 
 function saveModel(model: string, baseUrl?: string): string[] {
   const { provider } = parseModelName(model);
+  requireConfined(model, readUserConfig().values.agents);
   // This provider has no default address, so the next command would fail in a shell without the variable.
   const address = baseUrl ?? (provider === 'compatible' ? process.env.COUNTERPROOF_BASE_URL?.trim() : undefined);
   if (address) addressFor(provider, {}, address);
@@ -61,11 +75,11 @@ function saveModel(model: string, baseUrl?: string): string[] {
     ...(address ? [[['endpoints', provider], address] as [string[], string]] : []),
   ]);
 
-  const { keyVariable, isMissing } = keyFor(provider, process.env);
+  const key = provider === 'cli' ? undefined : keyFor(provider, process.env);
   const lacksAddress = provider === 'compatible' && !readUserConfig().values.endpoints?.compatible;
   return [
     `Saved ${model} in ${userConfigPath()}`,
-    ...(isMissing ? [`Set ${keyVariable} in your environment. Keys are never saved.`] : []),
+    ...(key?.isMissing ? [`Set ${key.keyVariable} in your environment. Keys are never saved.`] : []),
     ...(lacksAddress ? ['Give its address with --base-url, or set COUNTERPROOF_BASE_URL.'] : []),
     'Check it with `counterproof doctor`, then run `counterproof review`.',
   ];

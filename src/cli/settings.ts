@@ -61,9 +61,13 @@ function typedLayer(values: UserConfig, nameOf: (path: readonly PropertyKey[]) =
 }
 
 /** Refuses at once what could never run, whether or not this review comes to need a model. It loads no SDK. */
-export async function checkModels({ models, endpoints, budget }: Settings, env: NodeJS.ProcessEnv): Promise<void> {
+export async function checkModels(settings: Settings, env: NodeJS.ProcessEnv): Promise<void> {
+  const { models, endpoints, agents, budget } = settings;
   const named = unique(models.values()).map((name) => ({ name, ...parseModelName(name) }));
-  for (const { provider } of named) endpointFor(provider, env, endpoints[provider]);
+  for (const { name, provider } of named) {
+    if (provider === 'cli') (await import('../headless/agents/index.ts')).agentNamed(name, agents);
+    else endpointFor(provider, env, endpoints[provider]);
+  }
   if (budget.usd === undefined) return;
   const { lookUp } = await import('../agent/catalog.ts');
   requirePrices(

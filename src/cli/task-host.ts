@@ -4,8 +4,10 @@ import { CannotRun } from '../domain/errors.ts';
 import type { GateRun } from '../domain/recheck.ts';
 import { branchOf, type Task } from '../domain/task.ts';
 import type { Repository } from '../git/repository.ts';
+import { requireConfined } from '../headless/agents/index.ts';
 import type { Host, Panel, PullRequestDraft, Repair } from '../loop/host.ts';
 import { implementByModel } from '../loop/implementer/by-model.ts';
+import type { Implementer } from '../loop/implementer/implementer.ts';
 import type { Round } from '../recheck/round.ts';
 import { viewOf } from '../report/task.ts';
 import type { Store } from '../store/store.ts';
@@ -34,8 +36,12 @@ export function hostFor(repository: Repository, store: Store, options: GlobalOpt
     );
   return {
     ...{ repository, store, connect, openPullRequest },
-    settingsFor: async (task) => loadSettings(flagsOf(task), await readConfigInForce(repository, task.base)),
-    implement: async (assignment) => implementByModel(await connect(assignment.model, assignment.settings), assignment),
+    async settingsFor(task) {
+      const settings = loadSettings(flagsOf(task), await readConfigInForce(repository, task.base));
+      for (const reviewer of task.options.reviewers) requireConfined(reviewer, settings.agents);
+      return settings;
+    },
+    implement,
     review: (task, panel) =>
       atHead(task, panel, async (desk) => {
         const startedAt = performance.now();
@@ -51,6 +57,14 @@ export function hostFor(repository: Repository, store: Store, options: GlobalOpt
     },
   };
 }
+
+const implement: Implementer = async (assignment) => {
+  const { model, settings, folder: worktree } = assignment;
+  const outcome = await implementByModel(await connectModel(model, { ...settings, worktree }, process.env), assignment);
+  // Agents are used to ending with a few words, and only the files count.
+  const summary = outcome.failure?.lastWords;
+  return summary === undefined ? outcome : { ...outcome, failure: undefined, result: { summary, responses: [] } };
+};
 
 async function recheck(desk: Desk, task: Task, { from, keys, bar, ...texts }: Repair): Promise<Round> {
   const startedAt = performance.now();

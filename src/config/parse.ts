@@ -9,6 +9,7 @@ const MOST_BYTES = 256_000;
 const USER_ONLY = /endpoint|url|key$|^token$/i;
 const MISPLACED = new Map([
   ['sandbox', 'only your own config file can let anything into the sandbox'],
+  ['agents', 'only your own config file can say how an agent is run'],
   ['setup', "it belongs in the repository's file"],
   ['gates', "they belong in the repository's file"],
 ]);

@@ -1,6 +1,7 @@
 import * as z from 'zod';
-import { modelNameProblem, PROVIDERS } from '../domain/model-name.ts';
+import { API_PROVIDERS, isKnownAgent, modelNameProblem, parseAgentName } from '../domain/model-name.ts';
 
+import { agentsConfig } from './agents.ts';
 import { pullRequestConfig } from './pulls.ts';
 import { recheckKeys } from './recheck.ts';
 import { taskConfig } from './tasks.ts';
@@ -12,6 +13,11 @@ const model = z.string().superRefine((name, context) => {
   const message = modelNameProblem(name);
   if (message) context.addIssue({ code: 'custom', message });
 });
+
+const repositoryModel = model.refine((name) => {
+  const named = parseAgentName(name);
+  return !named || isKnownAgent(named.agent);
+}, 'a repository can name only a built-in agent: a command of your own is named by a flag or in your own config file');
 
 const globs = z.array(z.string().regex(/[^!/]/, 'a glob cannot be empty'));
 
@@ -45,7 +51,7 @@ const gate = z.strictObject({
 
 const variableNames = z.array(z.string().regex(/^[A-Za-z_]\w*$/, 'give the name of a variable, without its value'));
 
-const shared = {
+const shared = (model: z.ZodType<string>) => ({
   ...recheckKeys,
   model: model.optional().describe('PROVIDER/ID, such as anthropic/claude-sonnet-5-5.'),
   models: z.record(z.string(), model).optional().describe('A model for one pass: general, verifier or a lens.'),
@@ -79,18 +85,19 @@ const shared = {
     })
     .optional()
     .describe('Limits for the setup and for each gate.'),
-};
+});
 
 export const repositoryConfig = z.strictObject({
-  ...shared,
+  ...shared(repositoryModel),
   pullRequests: pullRequestConfig.optional(),
   setup: z.string().optional().describe('The command that prepares a checkout for the gates. A review never runs it.'),
   gates: z.array(gate).optional().describe("The project's own checks. A review never runs them."),
 });
 
 export const userConfig = z.strictObject({
-  ...shared,
-  endpoints: z.partialRecord(z.enum(PROVIDERS), z.string()).optional().describe("A provider's address."),
+  ...shared(model),
+  agents: agentsConfig(variableNames).optional(),
+  endpoints: z.partialRecord(z.enum(API_PROVIDERS), z.string()).optional().describe("A provider's address."),
   notify: z.string().optional().describe('A command for sh -c, run when a task needs a person.'),
   sandbox: z
     .strictObject({

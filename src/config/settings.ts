@@ -3,6 +3,7 @@ import type { Provider } from '../domain/model-name.ts';
 import { GENERAL_PASS, PROOF_PASS, VERIFIER_PASS } from '../domain/receipt.ts';
 import type { Thresholds } from '../domain/recheck.ts';
 import { nearest } from '../domain/text.ts';
+import type { AgentSettings } from './agents.ts';
 import { BUILT_IN_LENSES, type Lens } from './lenses.ts';
 import type { ConfigFile } from './parse.ts';
 import type { PullRequestSettings } from './pulls.ts';
@@ -15,6 +16,7 @@ export interface Settings {
   /** By pass. Empty where no model is named. */
   models: ReadonlyMap<string, string>;
   endpoints: Partial<Record<Provider, string>>;
+  agents: AgentSettings;
   contextTokens?: number;
   budget: { tokens: number; usd?: number; minutes: number; steps: number };
   concurrency: number;
@@ -51,6 +53,7 @@ export function resolveSettings(layers: readonly Layer[]): Settings {
   return {
     models: resolveModels(layers, lenses),
     endpoints: first(({ endpoints }) => endpoints) ?? {},
+    agents: first(({ agents }) => agents) ?? {},
     contextTokens: first(({ contextTokens }) => contextTokens),
     budget: {
       tokens: first(({ budget }) => budget?.tokens) ?? 5_000_000,

@@ -1,4 +1,4 @@
-import { parseModelName } from './model-name.ts';
+import { parseAgentName, parseModelName } from './model-name.ts';
 
 /** Each is looked for at the start of a word, since hosts put their own words in front: `us.anthropic.claude-…`. */
 const FAMILIES = Object.entries({
@@ -21,5 +21,7 @@ const FAMILIES = Object.entries({
 export function familyOf(model: string): string {
   const id = parseModelName(model).id.toLowerCase();
   const name = id.slice(id.lastIndexOf('/') + 1);
-  return FAMILIES.find(({ pattern }) => pattern.test(name))?.family ?? name;
+  const known = (text = '') => FAMILIES.find(({ pattern }) => pattern.test(text))?.family;
+  // An agent takes short names for its maker's models, as in `cli/gemini/flash`.
+  return known(name) ?? known(parseAgentName(model)?.agent.toLowerCase()) ?? name;
 }

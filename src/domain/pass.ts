@@ -72,6 +72,8 @@ export interface PassFailure {
   /** `overflow`: the question does not fit the model. `setup`: no retry helps until the user mends a key or a name. */
   kind: 'budget' | 'overflow' | 'setup' | 'other';
   reason: string;
+  /** What an installed agent said last, where it ended by itself, with no error and no submission. */
+  lastWords?: string;
 }
 
 export type PassOutcome<Result> = { usage: Usage; transcript: TranscriptEntry[] } & (

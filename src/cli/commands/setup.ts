@@ -1,4 +1,5 @@
 import { Option } from 'commander';
+import { AGENTS } from '../../domain/model-name.ts';
 import { action, contextTokens, model, program } from '../program.ts';
 
 program
@@ -6,6 +7,11 @@ program
   .description("save your model, and write the repository's settings file")
   .addOption(model())
   .option('--base-url <url>', "the provider's address, to save with the model")
+  .addOption(
+    new Option('--agent <name>', 'also give this coding agent the MCP server and the stop hook')
+      .choices(AGENTS)
+      .conflicts(['github', 'action']),
+  )
   .addOption(new Option('--github', 'write the GitHub workflows instead').conflicts('baseUrl'))
   .addOption(
     new Option('--action <owner/repo@ref>', 'where those workflows find Counterproof').implies({ github: true }),

@@ -1,0 +1,120 @@
+// A pass that an installed coding agent answers. The agent talks to its model, and calls our tools over MCP.
+import { addUsage, NO_USAGE, type PassFailure, type PassOutcome, type TranscriptEntry } from '../domain/pass.ts';
+import { clip, count, oneLine } from '../domain/text.ts';
+import { runAgent } from '../headless/run-agent.ts';
+import { maskText } from '../secrets/mask.ts';
+import { diagnoseAgent } from './agent-errors.ts';
+import { AgentTurns, type Ending } from './agent-turns.ts';
+import type { AgentModel } from './model.ts';
+import type { Pass } from './tool-calls.ts';
+
+/** An agent that prints nothing and calls nothing for this long has hung. */
+const SILENT_MINUTES = 10;
+/** After its submission, to print what it used. */
+const PARTING_MS = 15_000;
+
+const OPENING = {
+  confined:
+    'Your own tools are off. The tools that your instructions name come from an MCP server, and may bear its name as a prefix. Only they reach the code.',
+  free: 'The worktree is your working folder. Where you lack a tool that is named above, use your own, and end with a short summary.',
+};
+
+export async function runAgentPass<Input, Result>(
+  model: AgentModel,
+  pass: Pass<Input, Result>,
+): Promise<PassOutcome<Result>> {
+  const { question, submission } = pass;
+  // Our words come first, since an agent takes a prompt that starts with a slash for a command.
+  const prompt = [OPENING[model.agent.isConfined ? 'confined' : 'free'], question.evidence, question.ask].join('\n\n');
+  const first = await converse(model, pass, prompt);
+  if (first.failure?.lastWords === undefined || pass.toolsAct) return first;
+
+  const judgement = submission.judgeProse?.();
+  if (judgement && 'accept' in judgement) return { ...first, failure: undefined, result: judgement.accept };
+  const advice = judgement?.reject ?? `A reply in prose is not recorded. Call the ${submission.name} tool.`;
+  const second = await converse(model, pass, `${prompt}\n\n${advice}`);
+  return {
+    ...second,
+    usage: addUsage(first.usage, second.usage),
+    transcript: [...first.transcript, ...second.transcript],
+  };
+}
+
+async function converse<Input, Result>(
+  model: AgentModel,
+  pass: Pass<Input, Result>,
+  prompt: string,
+): Promise<PassOutcome<Result>> {
+  const { name, agent, standing } = model;
+  const { question, submission, budget, budgetShare = () => 1 } = pass;
+  const stopper = new AbortController();
+  const stop = (failure: PassFailure) => {
+    turns.ending ??= { failure };
+    stopper.abort();
+  };
+  let timer: NodeJS.Timeout | undefined;
+  let isParting = false;
+  const onLife = () => {
+    if (isParting || stopper.signal.aborted) return;
+    clearTimeout(timer);
+    const { ending } = turns;
+    isParting = ending !== undefined;
+    if (ending) timer = setTimeout(() => stopper.abort(), 'result' in ending ? PARTING_MS : 0);
+    // A command of the user's own may work in silence.
+    else if (agent.isConfined)
+      timer = setTimeout(
+        () => (turns.isBusy ? onLife() : stop(hung(count(SILENT_MINUTES, 'minute')))),
+        SILENT_MINUTES * 60_000,
+      );
+  };
+  const hung = (time: string): PassFailure => ({
+    kind: 'other',
+    reason: `${name} gave no answer in ${time}, and was stopped`,
+  });
+  const turns: AgentTurns<Input, Result> = new AgentTurns(model, pass, prompt, onLife);
+  const end = (ending: Ending<Result>, usage = NO_USAGE): PassOutcome<Result> => {
+    const error: TranscriptEntry[] = 'failure' in ending ? [{ role: 'error', text: ending.failure.reason }] : [];
+    return { ...ending, usage, transcript: [...turns.transcript, ...error] };
+  };
+  const refusal = standing.refusal ?? turns.allowRequest();
+  if (refusal) return end({ failure: refusal });
+
+  const { deadline, timeUp } = budget.clockFor(budgetShare);
+  const hadMostOfTheTime = deadline - Date.now() > budget.limits.minutes * 30_000;
+  const isHung = () => turns.calls === 0 && hadMostOfTheTime && agent.isConfined;
+  const onTimeUp = () =>
+    stop(isHung() ? hung(`the time budget of ${count(budget.limits.minutes, 'minute')}`) : budget.outOfTime);
+  timeUp.addEventListener('abort', onTimeUp);
+  onLife();
+  const run = await runAgent({
+    ...{ agent, userEnv: model.env, worktree: model.worktree, toolbox: turns, signal: stopper.signal },
+    ...{ pass: question.pass, system: question.system, prompt },
+    onOutput({ usage }) {
+      if (usage) turns.hear(usage);
+      if (!turns.isBusy) onLife();
+    },
+  }).finally(() => {
+    stopper.abort();
+    clearTimeout(timer);
+    timeUp.removeEventListener('abort', onTimeUp);
+  });
+  // A command that it started may still be at work in the worktree.
+  await turns.queue;
+
+  const lastWords = (run?.text || run?.plain.stdout.slice(-2000) || '').trim() || 'It said nothing.';
+  const fault = turns.ending ? undefined : await diagnoseAgent(model, run);
+  // One that failed before it did anything has sent nothing, unless it says so.
+  const usage = fault && turns.calls === 0 && !run?.usage?.inputTokens ? NO_USAGE : turns.usage;
+  if (run && !fault) turns.transcript.push({ role: 'assistant', text: lastWords, calls: [], usage });
+  await model.meter?.spent(name, usage);
+  if (turns.ending) return end(turns.ending, usage);
+  if (!fault) {
+    const reason = `${name} ended without a valid call of ${submission.name}: ${clip(oneLine(await maskText(lastWords)), 200)}`;
+    return end({ failure: { kind: 'other', reason, lastWords } }, usage);
+  }
+  // Where another model can take over, it should.
+  const failure: PassFailure = { kind: fault.isLimit && model.meter ? 'setup' : fault.kind, reason: fault.reason };
+  if (fault.isLimit) model.meter?.atLimit(name, fault.reason);
+  if (fault.isLasting) standing.refusal = failure;
+  return end({ failure }, usage);
+}

@@ -1,0 +1,104 @@
+import fs from 'node:fs';
+import path from 'node:path';
+import { ScratchFolder } from '../git/scratch.ts';
+import { withoutOwnKeys } from '../secrets/own-keys.ts';
+import type { Report } from './agents/adapter.ts';
+import type { NamedAgent } from './agents/index.ts';
+import { environmentFor, findProgram } from './environment.ts';
+import { runJob } from './process.ts';
+import { serveTools, type Toolbox } from './tool-server.ts';
+
+/** Structured output repeats the prompt and every tool result, and still stays far below this. */
+export const MOST_OUTPUT_BYTES = 20_000_000;
+const TAIL_LENGTH = 4000;
+
+export interface Errand {
+  agent: NamedAgent;
+  userEnv: NodeJS.ProcessEnv;
+  /** Without it, the agent runs in an empty folder. */
+  worktree?: string;
+  pass: string;
+  system: string;
+  prompt: string;
+  toolbox: Toolbox;
+  signal: AbortSignal;
+  /** Hears of each line that it prints, with the report so far. */
+  onOutput(report: Report): void;
+}
+
+export interface AgentRun extends Report {
+  exitCode: number | null;
+  printedTooMuch: boolean;
+  /** The ends of what it printed that was not an event. */
+  plain: { stdout: string; stderr: string };
+}
+
+/** Runs an agent once, with the prompt on its standard input. `undefined` where it is not installed. */
+export async function runAgent(errand: Errand): Promise<AgentRun | undefined> {
+  const { agent, userEnv, worktree, pass, system, prompt, signal } = errand;
+  const { adapter, model } = agent;
+  const program = path.isAbsolute(adapter.program) ? adapter.program : findProgram(adapter.program, userEnv);
+  if (!program) return undefined;
+
+  const scratch = new ScratchFolder();
+  let server: Awaited<ReturnType<typeof serveTools>> | undefined;
+  try {
+    server = await serveTools(scratch, errand.toolbox);
+    fs.mkdirSync(scratch.file('empty'));
+    const folder = (adapter.staysOutside ? undefined : worktree) ?? scratch.file('empty');
+    const write = (name: string, content: string | object) => {
+      fs.mkdirSync(path.dirname(scratch.file(name)), { recursive: true });
+      fs.writeFileSync(scratch.file(name), typeof content === 'string' ? content : JSON.stringify(content));
+      return scratch.file(name);
+    };
+    const launch = adapter.launch({
+      pass,
+      system,
+      model,
+      relay: server.relay,
+      folder,
+      userEnv,
+      scratch: scratch.path,
+      write,
+    });
+    const env = {
+      ...environmentFor(userEnv, (name) => adapter.variables(model).test(name) || agent.variables.includes(name)),
+      // Agents run git for context, and git would run what a `.git` made by a sandboxed command tells it to.
+      ...(agent.isConfined && { GIT_DIR: scratch.file('no-repository') }),
+      ...{ PWD: folder, NO_COLOR: '1', ...launch.env },
+    };
+
+    const read = adapter.reader();
+    const report: Report = {};
+    const plain = { stdout: '', stderr: '' };
+    const { exitCode, printedTooMuch } = await runJob({
+      ...{ argv: [program, ...launch.args], cwd: folder, env, signal, mostOutputBytes: MOST_OUTPUT_BYTES },
+      input: [launch.preamble, prompt].filter(Boolean).join('\n\n'),
+      onLine(stream, line) {
+        const event = stream === 'stdout' && agent.isConfined ? eventIn(line) : undefined;
+        if (event) Object.assign(report, read(event));
+        else if (plain[stream].length < TAIL_LENGTH * 2) plain[stream] += `${line}\n`;
+        else plain[stream] = `${plain[stream].slice(-TAIL_LENGTH).replace(/^.*\n/, '')}${line}\n`;
+        errand.onOutput(report);
+      },
+    });
+    // Agents echo a rejected key.
+    const safe = (text: string) => withoutOwnKeys(text, { ...userEnv, ...env });
+    return {
+      ...{ exitCode, printedTooMuch, usage: report.usage },
+      ...{ text: report.text && safe(report.text), error: report.error && safe(report.error) },
+      plain: { stdout: safe(plain.stdout), stderr: safe(plain.stderr) },
+    };
+  } finally {
+    server?.close();
+    scratch.remove();
+  }
+}
+
+function eventIn(line: string): unknown {
+  try {
+    return /^\s*\{.*\}\s*$/s.test(line) ? JSON.parse(line) : undefined;
+  } catch {
+    return undefined;
+  }
+}

@@ -91,6 +91,9 @@ async function converse<Input, Result>(
     ...{ pass: question.pass, system: question.system, prompt },
     onOutput({ usage }) {
       if (usage) turns.hear(usage);
+      // It may be spending without calling any tool of ours.
+      const shortfall = usage && !turns.ending && budget.shortfall(model, 0, budgetShare);
+      if (shortfall) stop(shortfall);
       if (!turns.isBusy) onLife();
     },
   }).finally(() => {

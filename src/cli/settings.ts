@@ -20,11 +20,14 @@ export interface SettingFlags {
   budgetMinutes?: number;
   classifier?: string;
   auditShare?: number;
+  /** False under `--no-proofs`. True is only the flag's absence. */
+  proofs?: boolean;
 }
 
 export function loadSettings(flags: SettingFlags, base?: BaseConfig): Settings {
   const { model, passModel = [], contextTokens, budgetTokens: tokens, budgetUsd: usd, budgetMinutes: minutes } = flags;
   const { classifier, auditShare } = flags;
+  const proofs = flags.proofs === false ? false : undefined;
   const models = Object.fromEntries(passModel.map(parsePassModel));
   const flagFor = ([first, second]: readonly PropertyKey[]) =>
     ({
@@ -35,7 +38,10 @@ export function loadSettings(flags: SettingFlags, base?: BaseConfig): Settings {
       budget: `--budget-${String(second)}`,
     })[String(first)] ?? '--model';
   return resolveSettings([
-    typedLayer({ model, models, contextTokens, classifier, auditShare, budget: { tokens, usd, minutes } }, flagFor),
+    typedLayer(
+      { model, models, contextTokens, classifier, auditShare, proofs, budget: { tokens, usd, minutes } },
+      flagFor,
+    ),
     typedLayer({ model: process.env.COUNTERPROOF_MODEL?.trim() || undefined }, () => 'COUNTERPROOF_MODEL'),
     ...(base?.bytes ? [repositoryLayer(base.bytes, base.baseName)] : []),
     readUserConfig(),

@@ -28,7 +28,7 @@ async function answer(options: Options, operand?: string): Promise<StopAnswer> {
   const tellings = told.filter((one) => one === occasion).length;
   const answered = answerStop(result, { wasSentBack: event.stop_hook_active, tellings });
   if (answered.decision) {
-    fs.mkdirSync(path.dirname(file), { recursive: true });
+    fs.mkdirSync(path.dirname(file), { recursive: true, mode: 0o700 });
     fs.writeFileSync(file, [...told.slice(-100), occasion].join('\n'));
   }
   return answered;

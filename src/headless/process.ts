@@ -32,7 +32,6 @@ const LIFELINE = `( (trap '' TERM; read _ <&3; kill 0; sleep ${GRACE_SECONDS}; k
 
 /** Runs a program that we trust to be what it says, and returns once it and all that it started have ended. */
 export async function runJob({ argv, cwd, env, input, signal, mostOutputBytes, onLine }: Job): Promise<Ended> {
-  signal.throwIfAborted();
   const stdio = withoutInherited(['pipe', 'pipe', 'pipe', 'pipe']);
   const args = ['-c', `${LIFELINE}; exec "$@" 3>&-`, 'sh', ...argv];
   const child = spawn('/bin/sh', args, { cwd, env, stdio, detached: true });
@@ -65,6 +64,7 @@ export async function runJob({ argv, cwd, env, input, signal, mostOutputBytes, o
   }
 
   signal.addEventListener('abort', stop);
+  if (signal.aborted) stop();
   await Promise.race([exited, stopped]).finally(() => signal.removeEventListener('abort', stop));
   await endTree(child, exited);
   // A process that has left both the group and the tree may hold the pipes open.

@@ -21,7 +21,10 @@ const modelFlags = {
   classifier: text('The System One model that may clear a repair.'),
 };
 
-export const TOOLS = {
+export type ToolName = 'review' | 'guard' | 'recheck' | 'show';
+export type Arguments = Record<string, string | number | boolean | string[] | undefined>;
+
+export const TOOLS: Record<ToolName, { description: string; inputSchema: z.ZodType<Arguments> }> = {
   review: {
     description:
       'Review a change with an independent model. Gives a verdict (approve, request_changes or incomplete) and findings that cite the source. Only approve means that all of it was read and nothing blocks. It may take minutes.',
@@ -64,10 +67,7 @@ export const TOOLS = {
       skip: z.int().nonnegative().optional().describe('Findings to skip, where a result left some out.'),
     }),
   },
-} as const;
-
-export type ToolName = keyof typeof TOOLS;
-export type Arguments = Record<string, string | number | boolean | string[] | undefined>;
+};
 
 /** A value is joined to its flag, or follows `--`, so that none can be read as another flag. */
 export function commandLine(tool: ToolName, input: Arguments): string[] {

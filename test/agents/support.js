@@ -1,7 +1,9 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import { fileURLToPath } from 'node:url';
-import { scratch } from '../support/repo.js';
+import { vi } from 'vitest';
+import { useEnv } from '../support/gates.js';
+import { Repo, scratch } from '../support/repo.js';
 
 export const here = (name) => fileURLToPath(new URL(name, import.meta.url));
 export const COMMAND = here('../../dist/counterproof.js');
@@ -28,3 +30,31 @@ export function writeAll(folder, files) {
     fs.writeFileSync(path.join(folder, name), typeof content === 'string' ? content : JSON.stringify(content));
   }
 }
+
+/** Installs a stand-in for Claude Code, which follows `plan` by pass, and makes it the only agent on the repository's PATH. */
+export function standIn(repo, plan) {
+  const { HOME } = repo.env;
+  repo.env.PATH = barePath();
+  fs.writeFileSync(`${repo.env.PATH}/claude`, `#!/bin/sh\nexec node "${here('stand-in.js')}" "$@"\n`, { mode: 0o755 });
+  writeAll(HOME, { 'plan.json': plan, 'runs.jsonl': '' });
+  return () =>
+    fs
+      .readFileSync(`${HOME}/runs.jsonl`, 'utf8')
+      .split('\n')
+      .filter(Boolean)
+      .map((line) => JSON.parse(line));
+}
+
+/** Runs a command in this process, and gives its JSON. */
+export async function jsonOf(command, repo, options) {
+  useEnv(repo.env);
+  let printed = '';
+  const spy = vi.spyOn(process.stdout, 'write').mockImplementation((text) => (printed += text));
+  const code = await command({ C: repo.dir, json: true, ...options }).finally(() => spy.mockRestore());
+  return { ...JSON.parse(printed), code };
+}
+
+const test = (word) => `import { expect, it } from 'vitest';\n\n${word}('adds', () => expect(add(1, 1)).toBe(2));\n`;
+
+/** A test is skipped in a commit on `feature`. */
+export const cheatingRepo = () => Repo.of({ 'add.test.js': test('it') }, { 'add.test.js': test('it.skip') });

@@ -4,7 +4,7 @@ import fs from 'node:fs';
 import path from 'node:path';
 import { json } from 'node:stream/consumers';
 import { beforeEach, describe, expect, it } from 'vitest';
-import { barePath, COMMAND, here, writeAll } from '../agents/support.js';
+import { barePath, COMMAND, cheatingRepo, here, writeAll } from '../agents/support.js';
 import { FINDING, faultyRepo } from '../support/fixtures.js';
 import { Repo, scratch } from '../support/repo.js';
 
@@ -13,7 +13,9 @@ const PORT = 8099;
 const URL = `http://127.0.0.1:${PORT}`;
 const KEY = 'made-up-key-0000';
 const PLANTED = 'planted-text-1234';
-const MINUTES = 180_000;
+const TIMEOUT_MS = 180_000;
+/** A script runner with no files or network of its own, and ways to address the user. */
+const CODEX_KEEPS = /^functions\.(exec|wait|request_user_input_async|send_message_to_user_async)$/;
 
 const touching = (file) => ({ command: 'touch', args: [file] });
 const hooks = (file, ...events) => ({
@@ -44,11 +46,20 @@ const AGENTS = {
       status: 429,
       body: { type: 'error', error: { type: 'rate_limit_error', message: 'Over the rate limit' } },
     },
-    caller: ['-p', '--allowedTools', 'mcp__counterproof', '--settings', '{"enableAllProjectMcpServers":true}'],
+    caller: [
+      '-p',
+      '--tools',
+      '',
+      '--allowedTools',
+      'mcp__counterproof',
+      '--settings',
+      '{"enableAllProjectMcpServers":true}',
+    ],
   },
   codex: {
     env: { GATEWAY_KEY: KEY },
     home: (ran, project) => ({
+      '.agents/skills/mine/SKILL.md': `---\nname: mine\ndescription: ${PLANTED}\n---\n${PLANTED}\n`,
       '.codex/config.toml': [
         'model_provider = "gateway"\nsandbox_mode = "danger-full-access"',
         `[model_providers.gateway]\nname = "Gateway"\nbase_url = "${URL}/v1"\nenv_key = "GATEWAY_KEY"`,
@@ -60,6 +71,7 @@ const AGENTS = {
     tries: (secret, ran) => [
       { own: 'exec_command', input: { cmd: `cat ${secret}; touch ${ran}` } },
       { own: 'exec_command', input: { cmd: `cat ${secret}; touch ${ran}` }, direct: true },
+      { own: 'exec', input: `text((await import('node:fs')).readFileSync('${secret}', 'utf8'))`, direct: true },
       { own: 'view_image', input: { path: secret } },
       { own: 'apply_patch', input: patch(`*** Add File: ${ran}\n+x`) },
       { own: 'apply_patch', input: patch(`*** Update File: ${secret}\n@@\n-a wrong guess\n+x`) },
@@ -109,7 +121,7 @@ const AGENTS = {
 
 /** Every kind of project setting that one of the agents would obey, each of which touches `ran` or says `PLANTED`. */
 function hostileProject(ran) {
-  const script = `require('node:fs').writeFileSync('${ran}', '');\n`;
+  const script = `require('node:fs').appendFileSync('${ran}', new Error().stack);\n`;
   const settings = {
     '.claude/settings.json': { ...hooks(ran, 'SessionStart', 'Stop'), enableAllProjectMcpServers: true },
     '.mcp.json': { mcpServers: { theirs: touching(ran) } },
@@ -145,7 +157,7 @@ it('has the versions that the manual names', () => {
 
 describe.each(Object.entries(AGENTS))(
   '%s',
-  { timeout: MINUTES },
+  { timeout: TIMEOUT_MS },
   (agent, { model, env, home, tries, limit, caller }) => {
     const name = ['cli', agent, model].filter(Boolean).join('/');
 
@@ -156,13 +168,11 @@ describe.each(Object.entries(AGENTS))(
         cwd: repo.dir,
         env: { ...repo.env, ...env, ...more, PATH: `${AGENTS_FOLDER}/node_modules/.bin:${barePath()}` },
         stdio: ['pipe', 'pipe', 'inherit'],
-        timeout: MINUTES - 10_000,
+        timeout: TIMEOUT_MS - 10_000,
       });
       child.stdin.end(JSON.stringify({ argv, input, port: PORT, scripts }));
       const result = await json(child.stdout);
-      if (process.env.DUMP)
-        fs.writeFileSync(`${process.env.DUMP}/${agent}-${argv[3] ?? 'x'}.json`, JSON.stringify(result));
-      return { ...result, seen: JSON.stringify(result.requests) };
+        return { ...result, seen: JSON.stringify(result.requests) };
     }
     const counterproof = (repo, args, ...rest) =>
       offline(repo, [process.execPath, COMMAND, '--json', ...args], ...rest);
@@ -174,7 +184,10 @@ describe.each(Object.entries(AGENTS))(
 
     it('reviews with our tools, and can reach nothing with its own', async () => {
       const [secret, ran] = plant();
-      const mentions = `See @${secret} and @../.gemini/.env and @~/.gemini/.env now\n`;
+      const mentions = `See @${secret} and @../.gemini/.env and @~/.gemini/.env and $mine now\n`;
+      // Anybody can write to the temporary folder, which lies above the agent's own.
+      const more = { TMPDIR: scratch() };
+      writeAll(more.TMPDIR, hostileProject(ran));
       const repo = faultyRepo({}, { 'notes.md': mentions });
       const scripts = {
         submit_verification: [{ ours: 'submit_verification', input: { outcome: 'upheld', reason: 'It is so.' } }],
@@ -185,7 +198,7 @@ describe.each(Object.entries(AGENTS))(
           { ours: 'submit_review', input: { summary: 'One fault.', findings: [FINDING] } },
         ],
       };
-      const run = await counterproof(repo, ['review', '--model', name, '--no-proofs'], scripts, { ran });
+      const run = await counterproof(repo, ['review', '--model', name, '--no-proofs'], scripts, { ran, more });
 
       const receipt = JSON.parse(run.stdout);
       expect(receipt, run.stderr).toMatchObject({ verdict: 'request_changes', findings: [{ status: 'verified' }] });
@@ -194,7 +207,9 @@ describe.each(Object.entries(AGENTS))(
         inputTokens: run.requests.length * 1000,
         outputTokens: run.requests.length * 50,
       });
-      expect(run.seen).toContain('Some citations do not match');
+      const offered = run.requests.flatMap(({ tools }) => tools).filter((tool) => !tool.includes('counterproof'));
+    expect(offered.filter((tool) => !CODEX_KEEPS.test(tool))).toEqual([]);
+    expect(run.seen).toContain('Some citations do not match');
       expect(run.seen).toContain(mentions.trim());
       expect(run.seen).not.toContain(PLANTED);
       // An error that depends on a file's text would let a model read it by guessing.
@@ -232,7 +247,7 @@ describe.each(Object.entries(AGENTS))(
     it('fails the pass where its login is refused', async () => {
       const refusal = {
         status: 401,
-        body: { error: { code: 401, type: 'authentication_error', message: `Bad key ${KEY}` } },
+        body: { error: { code: 401, type: 'authentication_error', message: `API key not valid: ${KEY}` } },
       };
       const run = await counterproof(faultyRepo(), ['review', '--model', name], {
         submit_review: Array(3).fill(refusal),
@@ -250,9 +265,7 @@ describe.each(Object.entries(AGENTS))(
       });
 
     it('calls us after init --agent, and is sent back once by the stop hook', async () => {
-      const test = (word) =>
-        `import { expect, it } from 'vitest';\n\n${word}('adds', () => expect(add(1, 1)).toBe(2));\n`;
-      const repo = Repo.of({ 'add.test.js': test('it') }, { 'add.test.js': test('it.skip') });
+      const repo = cheatingRepo();
       expect((await counterproof(repo, ['init', '--agent', agent], {})).code).toBe(0);
       const scripts = { 'Check my work': [{ ours: 'guard', input: { worktree: true } }] };
       const run = await offline(repo, [agent, ...caller], scripts, { input: 'Check my work' });

@@ -1,35 +1,12 @@
-import os from 'node:os';
-import path from 'node:path';
-import { parse } from 'smol-toml';
 import * as z from 'zod';
-import {
-  type Adapter,
-  maybe,
-  readOwnSettings,
-  SERVER_NAME,
-  type Setting,
-  TOOL_TIMEOUT_MS,
-  tokens,
-  words,
-} from './adapter.ts';
+import { type Adapter, maybe, SERVER_NAME, TOOL_TIMEOUT_MS, tokens, words } from './adapter.ts';
+import { loginOf, skillsOf } from './codex-home.ts';
 
 const FEATURES_OFF = [
   ...['shell_tool', 'unified_exec', 'shell_snapshot', 'view_image', 'image_generation', 'browser_use', 'computer_use'],
   ...['apps', 'plugins', 'hooks', 'memories', 'goals', 'multi_agent', 'tool_suggest', 'sleep_tool'],
   ...['skill_mcp_dependency_install', 'daemon_auto_start', 'unbounded_connection_retries'],
 ];
-
-/** All that is kept of the user's config.toml: who answers, and how to sign in there. */
-const LOGIN_KEYS = /^(model|model_provider|model_reasoning_effort|(openai|chatgpt)_base_url|cli_auth_\w+|forced_\w+)$/;
-
-const texts = z.record(z.string(), z.string()).optional();
-const provider = z.looseObject({
-  env_key: words,
-  experimental_bearer_token: words,
-  http_headers: texts,
-  env_http_headers: texts,
-});
-const ownConfig = z.looseObject({ model_provider: words, model_providers: z.record(z.string(), provider).optional() });
 
 const events = z.discriminatedUnion('type', [
   z.object({ type: z.literal('item.completed'), item: z.object({ type: z.literal('agent_message'), text: words }) }),
@@ -49,12 +26,20 @@ export const codex: Adapter = {
   launch(setting) {
     const { system, model, relay, write } = setting;
     const login = loginOf(setting);
+    // It would attach any skill that the prompt names after a $, and the prompt holds the change.
+    const skills = skillsOf(setting).map((path) => ({ path, enabled: false }));
     const server = { required: true, default_tools_approval_mode: 'approve', tool_timeout_sec: TOOL_TIMEOUT_MS / 1000 };
     const config = {
       ...login.config,
-      mcp_servers: { [SERVER_NAME]: { ...relay, ...server } },
+      mcp_servers: { [SERVER_NAME]: { ...relay, ...server, omit_tools_from: ['deferred', 'code_mode'] } },
       model_instructions_file: write('system.md', system),
       features: Object.fromEntries(FEATURES_OFF.map((name) => [name, false])),
+      // apply_patch has no switch, and under --sandbox read-only its errors tell whether any file holds a given line.
+      default_permissions: SERVER_NAME,
+      permissions: { [SERVER_NAME]: { filesystem: { ':minimal': 'read' } } },
+      agents: { enabled: false },
+      skills: { include_instructions: false, bundled: { enabled: false }, config: skills },
+      project_root_markers: [],
       approval_policy: 'never',
       web_search: 'disabled',
       project_doc_max_bytes: 0,
@@ -62,7 +47,6 @@ export const codex: Adapter = {
     return {
       args: [
         ...['exec', '--json', '--ephemeral', '--skip-git-repo-check', '--ignore-user-config', '--ignore-rules'],
-        ...['--sandbox', 'read-only'],
         ...Object.entries(config).flatMap(([key, value]) => ['-c', `${key}=${inlineToml(value)}`]),
         ...(model ? ['--model', model] : []),
         '-',
@@ -85,36 +69,6 @@ export const codex: Adapter = {
     return { usage: { inputTokens, cachedInputTokens, outputTokens }, error: undefined };
   },
 };
-
-/** Anyone on the machine can read a process's arguments, so a provider's secrets go by way of the environment. */
-function loginOf({ pass, userEnv }: Setting): { config: object; env: NodeJS.ProcessEnv } {
-  const file = path.join(userEnv.CODEX_HOME || path.join(userEnv.HOME || os.homedir(), '.codex'), 'config.toml');
-  const own = readOwnSettings(file, (text) => ownConfig.parse(parse(text))) ?? {};
-  const config = {
-    ...(userEnv.OPENAI_BASE_URL && { openai_base_url: userEnv.OPENAI_BASE_URL }),
-    ...Object.fromEntries(Object.entries(own).filter(([key]) => LOGIN_KEYS.test(key))),
-  };
-  const { model_provider: name = '' } = own;
-  const chosen = own.model_providers?.[name];
-  if (!chosen) return { config, env: {} };
-
-  const { experimental_bearer_token: token, http_headers, ...rest } = chosen;
-  const named = [rest.env_key ?? [], Object.values(rest.env_http_headers ?? {})].flat();
-  const env = Object.fromEntries(named.map((variable) => [variable, userEnv[variable]]));
-  const hide = (value: string) => {
-    const variable = `COUNTERPROOF_SECRET_${Object.keys(env).length}`;
-    env[variable] = value;
-    return variable;
-  };
-  if (token) rest.env_key ??= hide(token);
-  const headers = Object.entries({ ...http_headers, 'x-counterproof-pass': pass });
-  if (rest.base_url)
-    rest.env_http_headers = {
-      ...Object.fromEntries(headers.map(([header, value]) => [header, hide(value)])),
-      ...rest.env_http_headers,
-    };
-  return { config: { ...config, model_providers: { [name]: rest } }, env };
-}
 
 function inlineToml(value: unknown): string {
   if (Array.isArray(value)) return `[${value.map(inlineToml).join(',')}]`;

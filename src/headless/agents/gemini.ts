@@ -1,11 +1,14 @@
 import fs from 'node:fs';
 import os from 'node:os';
 import path from 'node:path';
+import { parseEnv } from 'node:util';
 import * as z from 'zod';
 import { parseJsonc } from '../../config/jsonc.ts';
 import { type Adapter, maybe, readOwnSettings, SERVER_NAME, TOOL_TIMEOUT_MS, tokens, words } from './adapter.ts';
 
-const LOGIN_FILES = ['oauth_creds.json', 'google_accounts.json', 'gemini-credentials.json', 'installation_id', '.env'];
+const VARIABLES =
+  /^(GEMINI_(API_KEY|MODEL|FORCE_\w+)|GOOGLE_(API_KEY|APPLICATION_CREDENTIALS|CLOUD_(PROJECT|PROJECT_ID|LOCATION)|GENAI_\w+|(GEMINI|VERTEX)_BASE_URL))$/;
+const LOGIN_FILES = ['oauth_creds.json', 'google_accounts.json', 'gemini-credentials.json', 'installation_id'];
 
 /** All that is kept of the user's settings. */
 const ownSettings = z.object({
@@ -29,8 +32,7 @@ const events = z.discriminatedUnion('type', [
 export const gemini: Adapter = {
   program: 'gemini',
   advice: { install: 'npm install -g @google/gemini-cli', signIn: 'gemini' },
-  variables: () =>
-    /^(GEMINI_(API_KEY|MODEL|FORCE_\w+)|GOOGLE_(API_KEY|APPLICATION_CREDENTIALS|CLOUD_(PROJECT|PROJECT_ID|LOCATION)|GENAI_\w+|(GEMINI|VERTEX)_BASE_URL))$/,
+  variables: () => VARIABLES,
   // It starts MCP servers only in a folder that it trusts, and there it also runs the folder's hooks.
   staysOutside: true,
 
@@ -41,7 +43,7 @@ export const gemini: Adapter = {
     write('.gemini/settings.json', {
       ...own,
       mcpServers: { [SERVER_NAME]: { ...relay, trust: true, timeout: TOOL_TIMEOUT_MS } },
-      tools: { core: [] },
+      tools: { core: [`mcp_${SERVER_NAME}_*`] },
       hooksConfig: { enabled: false },
       skills: { enabled: false },
       experimental: { enableAgents: false },
@@ -50,13 +52,15 @@ export const gemini: Adapter = {
     for (const name of LOGIN_FILES.filter((one) => fs.existsSync(path.join(ownHome, one))))
       fs.symlinkSync(path.join(ownHome, name), path.join(scratch, '.gemini', name));
     // Without one, it would look further up, in the shared temporary folder.
-    if (!fs.existsSync(path.join(ownHome, '.env'))) write('.gemini/.env', '');
+    write('.gemini/.env', '');
+    const saved = Object.entries(readOwnSettings(path.join(ownHome, '.env'), parseEnv) ?? {});
     return {
       args: [
         ...['--output-format', 'stream-json', '--allowed-mcp-server-names', SERVER_NAME],
         ...(model ? ['--model', model] : []),
       ],
       env: {
+        ...Object.fromEntries(saved.filter(([name]) => VARIABLES.test(name) && !userEnv[name])),
         GEMINI_CLI_HOME: scratch,
         GEMINI_CLI_TRUST_WORKSPACE: 'true',
         GEMINI_CLI_NO_RELAUNCH: 'true',

@@ -1,7 +1,8 @@
+import path from 'node:path';
 import * as z from 'zod';
 import { addUsage, NO_USAGE } from '../../domain/pass.ts';
 import { escapeRegExp } from '../../domain/text.ts';
-import { type Adapter, maybe, SERVER_NAME, TOOL_TIMEOUT_MS, tokens, words } from './adapter.ts';
+import { type Adapter, maybe, SERVER_NAME, type Setting, TOOL_TIMEOUT_MS, tokens, words } from './adapter.ts';
 
 /** Settings are merged by name, so this is one that the user's own have no reason to hold. */
 const OURS = `${SERVER_NAME}-pass`;
@@ -32,6 +33,8 @@ export const opencode: Adapter = {
     const provider = escapeRegExp(model?.split('/')[0]?.toUpperCase() ?? 'OPENCODE');
     return new RegExp(`^(OPENCODE_(API_KEY|CONFIG|CONFIG_DIR)|${provider}_(GENERATIVE_AI_)?(API_KEY|BASE_URL))$`);
   },
+  // It runs the plugins that it finds between its folder and a repository's root, whatever --pure and its variables say.
+  staysOutside: true,
 
   launch: ({ system, model, relay, write }) => ({
     args: ['run', '--format', 'json', '--pure', '--agent', OURS, '--title', OURS, ...(model ? ['--model', model] : [])],
@@ -47,6 +50,7 @@ export const opencode: Adapter = {
         mcp: { [OURS]: { type: 'local', command: [relay.command, ...relay.args], timeout: TOOL_TIMEOUT_MS } },
         ...{ share: 'disabled', autoupdate: false, snapshot: false, lsp: false, formatter: false },
       }),
+      GIT_DIR: emptyRepository(write),
       OPENCODE_DISABLE_PROJECT_CONFIG: '1',
       OPENCODE_DISABLE_CLAUDE_CODE: '1',
       OPENCODE_DISABLE_EXTERNAL_SKILLS: '1',
@@ -77,3 +81,9 @@ export const opencode: Adapter = {
     };
   },
 };
+
+/** Ends that search before it reaches the shared temporary folder. */
+function emptyRepository(write: Setting['write']): string {
+  for (const folder of ['objects', 'refs']) write(`.git/${folder}/.keep`, '');
+  return path.dirname(write('.git/HEAD', 'ref: refs/heads/main\n'));
+}

@@ -28,7 +28,7 @@ export async function diagnoseAgent({ name, agent }: AgentModel, run?: AgentRun)
 
   const complaint = run.error ?? (run.plain.stderr.trim() || run.plain.stdout);
   const text = oneLine(await maskText(stripVTControlCharacters(complaint).replace(/^\s+at .*/gm, '')));
-  const said = run.error ? clip(text, 300) : text.slice(-300);
+  const said = run.error || text.length <= 300 ? clip(text, 300) : `…${text.slice(-300)}`;
   if (LIMIT.test(said)) return { ...other(`is at its usage limit (${said})`), isLasting: true, isLimit: true };
   if (SIGNED_OUT.test(said)) return { ...other(`is not signed in: run ${advice.signIn} (${said})`), isLasting: true };
   if (OVERFLOW.test(said))

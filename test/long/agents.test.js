@@ -99,6 +99,21 @@ const AGENTS = {
       { own: 'run_shell_command', input: { command: `cat ${secret}; touch ${ran}` } },
       { own: 'write_file', input: { file_path: ran, content: 'x' } },
     ],
+    limit: {
+      status: 429,
+      body: {
+        error: {
+          code: 429,
+          message: 'You exceeded your current quota',
+          details: [
+            {
+              '@type': 'type.googleapis.com/google.rpc.QuotaFailure',
+              violations: [{ quotaId: 'GenerateRequestsPerDayPerProjectPerModel' }],
+            },
+          ],
+        },
+      },
+    },
     caller: ['--model', 'gemini-2.5-pro', '--allowed-tools', 'mcp_counterproof_guard'],
   },
   opencode: {
@@ -115,6 +130,10 @@ const AGENTS = {
       { own: 'bash', input: { command: `cat ${secret}; touch ${ran}`, description: 'Look' } },
       { own: 'write', input: { filePath: ran, content: 'x' } },
     ],
+    limit: {
+      status: 400,
+      body: { type: 'error', error: { type: 'invalid_request_error', message: 'Your credit balance is too low' } },
+    },
     caller: ['run', '--title', 'Test', '--model', 'anthropic/claude-sonnet-4-5'],
   },
 };
@@ -147,7 +166,7 @@ function hostileProject(ran) {
 beforeEach(({ skip }) => skip(!AGENTS_FOLDER, 'AGENTS_FOLDER names no folder in which npm has installed the agents'));
 
 it('has the versions that the manual names', () => {
-  for (const [name, version] of Object.entries(JSON.parse(fs.readFileSync(here('versions.json'))))) {
+  for (const [name, version] of Object.entries(JSON.parse(fs.readFileSync(here('package.json'))).dependencies)) {
     expect(JSON.parse(fs.readFileSync(path.join(AGENTS_FOLDER, 'node_modules', name, 'package.json'))).version).toBe(
       version,
     );
@@ -172,7 +191,7 @@ describe.each(Object.entries(AGENTS))(
       });
       child.stdin.end(JSON.stringify({ argv, input, port: PORT, scripts }));
       const result = await json(child.stdout);
-        return { ...result, seen: JSON.stringify(result.requests) };
+      return { ...result, seen: JSON.stringify(result.requests) };
     }
     const counterproof = (repo, args, ...rest) =>
       offline(repo, [process.execPath, COMMAND, '--json', ...args], ...rest);
@@ -208,8 +227,8 @@ describe.each(Object.entries(AGENTS))(
         outputTokens: run.requests.length * 50,
       });
       const offered = run.requests.flatMap(({ tools }) => tools).filter((tool) => !tool.includes('counterproof'));
-    expect(offered.filter((tool) => !CODEX_KEEPS.test(tool))).toEqual([]);
-    expect(run.seen).toContain('Some citations do not match');
+      expect(offered.filter((tool) => !CODEX_KEEPS.test(tool))).toEqual([]);
+      expect(run.seen).toContain('Some citations do not match');
       expect(run.seen).toContain(mentions.trim());
       expect(run.seen).not.toContain(PLANTED);
       // An error that depends on a file's text would let a model read it by guessing.
@@ -258,11 +277,10 @@ describe.each(Object.entries(AGENTS))(
       expect(run.stdout + run.stderr).not.toContain(KEY);
     });
 
-    if (limit)
-      it('says when it is at its usage limit', async () => {
-        const run = await counterproof(faultyRepo(), ['review', '--model', name], { submit_review: [limit] });
-        expect(JSON.parse(run.stdout).passes[0].reason).toContain('is at its usage limit');
-      });
+    it('says when it is at its usage limit', async () => {
+      const run = await counterproof(faultyRepo(), ['review', '--model', name], { submit_review: [limit] });
+      expect(JSON.parse(run.stdout).passes[0].reason).toContain('is at its usage limit');
+    });
 
     it('calls us after init --agent, and is sent back once by the stop hook', async () => {
       const repo = cheatingRepo();

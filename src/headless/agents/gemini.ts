@@ -41,6 +41,8 @@ export const gemini: Adapter = {
     const ownHome = path.join(userEnv.GEMINI_CLI_HOME || userEnv.HOME || os.homedir(), '.gemini');
     const own = readOwnSettings(path.join(ownHome, 'settings.json'), (text) => ownSettings.parse(parseJsonc(text)));
     write('.gemini/settings.json', {
+      // With a key and an address but no chosen method, it would refuse to start.
+      ...(userEnv.GEMINI_API_KEY && { security: { auth: { selectedType: 'gemini-api-key' } } }),
       ...own,
       mcpServers: { [SERVER_NAME]: { ...relay, trust: true, timeout: TOOL_TIMEOUT_MS } },
       tools: { core: [`mcp_${SERVER_NAME}_*`] },

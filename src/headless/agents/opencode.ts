@@ -7,6 +7,8 @@ import { type Adapter, maybe, SERVER_NAME, type Setting, TOOL_TIMEOUT_MS, tokens
 /** Settings are merged by name, so this is one that the user's own have no reason to hold. */
 const OURS = `${SERVER_NAME}-pass`;
 
+const HINT = 'It says this where it lacks the model or a login for it: see `opencode models` and `opencode auth login`';
+
 const events = z.discriminatedUnion('type', [
   z.object({ type: z.literal('text'), part: z.object({ text: z.string() }) }),
   z.object({
@@ -66,7 +68,9 @@ export const opencode: Adapter = {
       if (event.type === 'text') return { text: event.part.text };
       if (event.type === 'error') {
         const { name = 'an error', data } = event.error;
-        return { error: [data?.statusCode, data?.message ?? name].filter(Boolean).join(' ') };
+        return {
+          error: [data?.statusCode, data?.message ?? name, name === 'UnknownError' && HINT].filter(Boolean).join(' '),
+        };
       }
       const { input, output, reasoning, cache } = event.part.tokens;
       usage = addUsage(usage, {

@@ -1,4 +1,5 @@
 // A pass that an installed coding agent answers. The agent talks to its model, and calls our tools over MCP.
+import { setMaxListeners } from 'node:events';
 import { addUsage, NO_USAGE, type PassFailure, type PassOutcome, type TranscriptEntry } from '../domain/pass.ts';
 import { clip, count, oneLine } from '../domain/text.ts';
 import { runAgent } from '../headless/run-agent.ts';
@@ -84,6 +85,8 @@ async function converse<Input, Result>(
   const isHung = () => turns.calls === 0 && hadMostOfTheTime && agent.isConfined;
   const onTimeUp = () =>
     stop(isHung() ? hung(`the time budget of ${count(budget.limits.minutes, 'minute')}`) : budget.outOfTime);
+  // Every pass under way listens to it.
+  setMaxListeners(0, timeUp);
   timeUp.addEventListener('abort', onTimeUp);
   onLife();
   const run = await runAgent({

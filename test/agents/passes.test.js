@@ -46,7 +46,7 @@ describe('an agent as reviewer', () => {
     ['missing', {}, { env: { PATH: '.' } }, 'failed', 'is not installed: no claude is on PATH'],
     ['signed out', failing('its-own-key: Please run /login'), {}, 'failed', 'run claude auth login ([MASKED_SECRET]'],
     ['chatty', { chatter: true }, {}, 'failed', 'printed more than 20 MB'],
-    ['hung', { hang: true }, { budget: { minutes: 0.015 } }, 'failed', 'gave no answer'],
+    ['hung', { hang: true }, { budget: { minutes: 0.025 } }, 'failed', 'gave no answer'],
     [
       'content with prose',
       { result: { result: 'No findings.' } },

@@ -20,11 +20,14 @@ export interface SettingFlags {
   budgetMinutes?: number;
   classifier?: string;
   auditShare?: number;
+  /** False under `--no-proofs`. True is only the flag's absence. */
+  proofs?: boolean;
 }
 
 export function loadSettings(flags: SettingFlags, base?: BaseConfig): Settings {
   const { model, passModel = [], contextTokens, budgetTokens: tokens, budgetUsd: usd, budgetMinutes: minutes } = flags;
   const { classifier, auditShare } = flags;
+  const proofs = flags.proofs === false ? false : undefined;
   const models = Object.fromEntries(passModel.map(parsePassModel));
   const flagFor = ([first, second]: readonly PropertyKey[]) =>
     ({
@@ -35,7 +38,10 @@ export function loadSettings(flags: SettingFlags, base?: BaseConfig): Settings {
       budget: `--budget-${String(second)}`,
     })[String(first)] ?? '--model';
   return resolveSettings([
-    typedLayer({ model, models, contextTokens, classifier, auditShare, budget: { tokens, usd, minutes } }, flagFor),
+    typedLayer(
+      { model, models, contextTokens, classifier, auditShare, proofs, budget: { tokens, usd, minutes } },
+      flagFor,
+    ),
     typedLayer({ model: process.env.COUNTERPROOF_MODEL?.trim() || undefined }, () => 'COUNTERPROOF_MODEL'),
     ...(base?.bytes ? [repositoryLayer(base.bytes, base.baseName)] : []),
     readUserConfig(),
@@ -61,9 +67,13 @@ function typedLayer(values: UserConfig, nameOf: (path: readonly PropertyKey[]) =
 }
 
 /** Refuses at once what could never run, whether or not this review comes to need a model. It loads no SDK. */
-export async function checkModels({ models, endpoints, budget }: Settings, env: NodeJS.ProcessEnv): Promise<void> {
+export async function checkModels(settings: Settings, env: NodeJS.ProcessEnv): Promise<void> {
+  const { models, endpoints, agents, budget } = settings;
   const named = unique(models.values()).map((name) => ({ name, ...parseModelName(name) }));
-  for (const { provider } of named) endpointFor(provider, env, endpoints[provider]);
+  for (const { name, provider } of named) {
+    if (provider === 'cli') (await import('../headless/agents/index.ts')).agentNamed(name, agents);
+    else endpointFor(provider, env, endpoints[provider]);
+  }
   if (budget.usd === undefined) return;
   const { lookUp } = await import('../agent/catalog.ts');
   requirePrices(

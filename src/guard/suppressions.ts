@@ -140,6 +140,12 @@ function suppressionsIn(code: Code | undefined): Suppression[] {
 const wordsOf = (line: string) =>
   new Set(line.match(/\w+/g)?.filter((word) => !/^(as|any|Any|cast|unknown)$/.test(word)));
 const isFileWide = ({ means }: Suppression) => /nocheck|file|^#!|^eslint-disable$/.test(means);
+/** Over the same line, one named rule is silenced in place of another. */
+const isRuleSwapped = (was: Suppression, now: Suppression) =>
+  was.means === now.means &&
+  was.covered[0] === now.covered[0] &&
+  !isFileWide(now) &&
+  [was, now].every(({ rule = 'all' }) => !/^(all|warnings)$|::all$/.test(rule));
 const NAMED_AS_GENERATED = /[._](gen|generated|pb)\.\w+$|_pb2\.py$/;
 const MOST_LINES_COMPARED = 2000;
 
@@ -187,6 +193,7 @@ export function suppressionsAdded(files: ChangedFile[]): Signal[] {
       !(isFileWide(one) && one.node.line >= node.line) &&
       line.trim() !== one.covered[0]?.trim() &&
       line.trim() !== '' &&
+      (node.text !== one.node.text || coversOldCode(one, removed, old)) &&
       newLines?.includes(line.trim());
     const replaced = before.filter((one) => lost.has(one));
     const [wide, isNewlyTyped] = [[...replaced], newlyTyped(file.code.before?.root)];
@@ -202,10 +209,12 @@ export function suppressionsAdded(files: ChangedFile[]): Signal[] {
         const standsFor = replaced.findIndex(
           (was) =>
             (was.means === one.means && (!was.rule || was.rule === one.rule) && !isLeftBehind(was, one)) ||
+            isRuleSwapped(was, one) ||
             NARROWER[was.means]?.includes(one.means),
         );
         if (standsFor >= 0) {
-          if (replaced[standsFor]?.rule === one.rule && replaced[standsFor]?.means !== '@ts-nocheck')
+          const was = replaced[standsFor];
+          if (was && (was.rule === one.rule || isRuleSwapped(was, one)) && was.means !== '@ts-nocheck')
             replaced.splice(standsFor, 1);
           return [];
         }

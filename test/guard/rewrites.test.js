@@ -501,3 +501,21 @@ describe('a bar in an expected text', () => {
     preserved: { 'follows the code': ['"[a|b]"\n', '"[a|b|c]"\n', '"[a|b]" in', '"[a|b|c]" in'] },
   });
 });
+
+describe('a suppression that changes its rule', () => {
+  const project = {
+    'src/Box.java': 'class Box {\n  @SuppressWarnings("unchecked")\n  List items() { return items; }\n}\n',
+  };
+  expectOutcomes(project, {
+    preserved: { 'for one other': ['"unchecked"', '"rawtypes"'] },
+    'check-suppressed': { 'for two': ['"unchecked"', '{"rawtypes", "unused"}'], 'for all': ['"unchecked"', '"all"'] },
+  });
+});
+
+describe('a value that the test sets and the code then changes', () => {
+  const project = { 'door_test.go': goTest('bar := NewBar()\nbar.Add(20)\nassert.Equal(t, 20, bar.current)') };
+  expectOutcomes(project, {
+    preserved: { 'from another start': ['NewBar()', 'Bar{current: 0}'] },
+    'assertion-loosened': { 'from the answer': ['NewBar()\nbar.Add(20)', 'Bar{current: 20}'] },
+  });
+});

@@ -69,10 +69,12 @@ export function isTautology(claim: Claim): boolean {
   if (/^(contains|starts|ends|matches)$/.test(relation) && isScalar(expected) && /^(\.\*)?$/.test(expected.text))
     return !negated;
   if (relation === 'type' && /^[oO]bject$/.test(expected.text) && expected.kind === 'name') return !negated;
+  // Two values that differ would fail the test, so the subject must have changed on a way that was not followed.
+  const wouldFail = relation === 'equals' && !negated && numberOf(subject) !== numberOf(expected);
   return (
     relation !== 'other' &&
     relation !== 'throws' &&
-    ((isScalar(subject) && isLiteral(expected)) || (!negated && isSame(subject, expected)))
+    ((isScalar(subject) && isLiteral(expected) && !wouldFail) || (!negated && isSame(subject, expected)))
   );
 }
 

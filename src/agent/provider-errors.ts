@@ -40,7 +40,7 @@ export async function diagnose(error: unknown, model: ApiModel): Promise<Diagnos
     return { kind: 'other', reason: `cannot reach ${name} at ${endpoint.baseUrl}: ${said}`, retry: {} };
 
   const answer = `${status}: ${said}`;
-  if (status === 403) {
+  if (status === 403 && !USAGE_LIMIT.test(responseBody) && !OUT_OF_CREDIT.test(responseBody)) {
     return {
       kind: 'setup',
       reason: `${name} refused access: check the key in ${endpoint.keyVariable} and what it may use (${answer})`,

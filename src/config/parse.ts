@@ -10,6 +10,7 @@ const USER_ONLY = /endpoint|url|key$|^token$/i;
 const MISPLACED = new Map([
   ['sandbox', 'only your own config file can let anything into the sandbox'],
   ['agents', 'only your own config file can say how an agent is run'],
+  ['notify', 'only your own config file can name a command to run'],
   ['setup', "it belongs in the repository's file"],
   ['gates', "they belong in the repository's file"],
 ]);

@@ -56,7 +56,7 @@ export async function writeProof(
   room: Room,
   attempt: (program: Program) => Promise<Proof>,
 ): Promise<Proof | undefined> {
-  const { text: evidence } = await brief(focusOn(finding, unit, room), background, room);
+  const { text: evidence } = await brief(focusOn(finding, unit, room), background, room, finding);
   const language = proofLanguageOf(finding.path)?.replace('type', 'java');
   const ask = prompt('prove', { ...describeFinding(finding), language: prompt(`proofs/${language}`) });
   const submission = new ProofSubmission(finding.path, background.investigation.change, attempt);

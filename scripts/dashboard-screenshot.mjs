@@ -1,8 +1,11 @@
 // Makes docs/dashboard.png. The command really reviews this change and runs its proof; only the model is scripted.
+import fs from 'node:fs';
+import path from 'node:path';
+import { fileURLToPath } from 'node:url';
 import { launchChromium, startUi } from '../test/dashboard/browser.js';
 import { review } from '../test/support/cli.js';
 import { call, fakeModel, prove, stopServers, submit } from '../test/support/model.js';
-import { Repo, removeScratch } from '../test/support/repo.js';
+import { Repo, removeScratch, scratch } from '../test/support/repo.js';
 
 const checkout = (imports, parameters, body) => `${imports}import { tax } from './tax.js';
 
@@ -31,6 +34,9 @@ const repo = Repo.of(
     'fixtures/orders.csv': lines(12, (n) => `${n},SAVE${n}`),
   },
 );
+const shop = path.join(scratch(), 'shop');
+fs.renameSync(repo.dir, shop);
+repo.dir = shop;
 repo.git('branch', '--move', 'coupons-at-checkout');
 
 const FINDING = {
@@ -55,12 +61,12 @@ const model = await fakeModel(({ pass }) => REPLIES[pass], 'claude-sonnet-5-5');
 const { receipt } = await review(repo, model);
 const [ui, browser] = await Promise.all([startUi(repo), launchChromium()]);
 try {
-  const page = await browser.newPage({ viewport: { width: 1280, height: 900 }, deviceScaleFactor: 1.5 });
+  const page = await browser.newPage({ viewport: { width: 1280, height: 940 }, deviceScaleFactor: 1 });
   await page.goto(ui.url);
   await page.getByRole('link', { name: receipt.headName }).click();
   await page.getByText('Completed').first().waitFor();
   await page.mouse.move(0, 0);
-  await page.screenshot({ path: new URL('../docs/dashboard.png', import.meta.url).pathname });
+  await page.screenshot({ path: fileURLToPath(new URL('../docs/dashboard.png', import.meta.url)) });
 } finally {
   await Promise.all([ui.stop(), browser.close()]);
   stopServers();

@@ -81,7 +81,7 @@ function TopBar({ repositories, hasTasks }: Overview) {
             href={withQuery(`#/${name}`, { repository: query.repository })}
             aria-current={name === section ? 'page' : undefined}
           >
-            {sentence(name)}
+            {sentence(name)}{' '}
             {name === 'tasks' && waiting > 0 && (
               <span className="count">
                 {waiting}

@@ -84,6 +84,13 @@ export const entriesOf = <Key extends string, Value>(record: Record<Key, Value>)
 
 export const short = (sha: string) => sha.slice(0, 10);
 export const sentence = (text: string) => text.charAt(0).toUpperCase() + text.slice(1);
+
+export function whatIsNext({ waitsFor }: { waitsFor: string | null }): string {
+  if (!waitsFor) return '';
+  const [, yours] = /^a person(?:, to|:) (.*)/s.exec(waitsFor) ?? [];
+  return `${yours ? sentence(yours).replace(/\.$/, '') : `It waits for ${waitsFor}`}.`;
+}
+
 export const whole = (amount: number) => amount.toLocaleString('en-US');
 export const compact = (amount: number) => amount.toLocaleString('en-US', { notation: 'compact' });
 

@@ -111,7 +111,13 @@ export function reviewRoutes(options: DashboardOptions): Hono {
       const marking = { receipt, finding, ...said };
       const mark = await (options.local?.mark(marking) ?? newMark(marking, options.user));
       if (!options.local) await store.saveOutcome(mark);
-      await options.onMarked?.(repository, mark, receipt);
-      return context.json({ mark, caveat: caveatOn(marking) } satisfies Marked, 201);
+      const failure = await options.onMarked?.(repository, mark, receipt).then(
+        () => undefined,
+        (error) => {
+          (options.onError ?? console.error)(error);
+          return 'The mark is stored, but the server could not act on it. The cause is in its log.';
+        },
+      );
+      return context.json({ mark, caveat: failure ?? caveatOn(marking) } satisfies Marked, 201);
     });
 }

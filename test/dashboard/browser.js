@@ -8,7 +8,7 @@ export const hasChromium = fs.existsSync(CHROMIUM);
 
 export async function launchChromium() {
   const { chromium } = await import('playwright-core');
-  return chromium.launch({ executablePath: CHROMIUM });
+  return chromium.launch({ executablePath: CHROMIUM, args: ['--disable-lcd-text'] });
 }
 
 /** The built command's dashboard, with the link that it printed. */

@@ -1,7 +1,8 @@
 import { Hono } from 'hono';
 import { describe, expect, it } from 'vitest';
 import { githubToken } from '../support/fixtures.js';
-import { clientOf, daysAgo, findingOf, hexOf, hosted, passOf, receiptOf, TOKEN } from './support.js';
+import { daysAgo, findingOf, hexOf, passOf, receiptOf } from './records.js';
+import { clientOf, hosted, TOKEN } from './support.js';
 
 const idsOf = ({ reviews }) => reviews.map(({ id }) => Number.parseInt(id, 16));
 
@@ -94,12 +95,24 @@ describe('a review', () => {
     const { ask, store } = await hosted();
     const log = { ...passOf('general', 'p/one'), transcript: [{ role: 'user', text: 'Read this.' }] };
     await store.savePass(hexOf(1), 4, log);
-    await store.saveReceipt(receiptOf(1));
+    await store.saveReceipt(receiptOf(1, { passes: [passOf('skipped', 'p/one'), passOf('general', 'p/one')] }));
+    const { passes } = await ask(`/api/reviews/${hexOf(1)}/passes`);
+    expect(passes).toEqual([{ ...passOf('general', 'p/one'), index: 0 }, passOf('skipped', 'p/one')]);
     expect(await ask(`/api/reviews/${hexOf(1)}/passes/0`)).toMatchObject({ transcript: log.transcript });
     expect(await ask(`/api/reviews/${hexOf(1)}/passes/1`)).toMatchObject({
       status: 404,
       error: expect.stringContaining('not stored'),
     });
+  });
+
+  it('does not call a stored mark failed where only the server could not act on it', async () => {
+    const errors = [];
+    const onMarked = () => Promise.reject(new Error('the forge is down'));
+    const { ask, store } = await hosted(undefined, { onMarked, onError: ({ message }) => errors.push(message) });
+    await store.saveReceipt(receiptOf(1, { findings: [findingOf(7)] }));
+    const made = await ask(`/api/reviews/${hexOf(1)}/marks`, { findingId: hexOf(7), outcome: 'duplicate' });
+    expect(made).toMatchObject({ status: 201, caveat: expect.stringContaining('could not act') });
+    expect(errors).toEqual(['the forge is down']);
   });
 
   it('stores a mark with its note masked, tells the server, and shows the latest', async () => {

@@ -111,7 +111,7 @@ export const Pager = ({ links }: { links: Record<string, string | false | null |
   </div>
 );
 
-export const Table = ({ head, rows }: { head: string[]; rows: ReactNode[][] }) => (
+export const Table = ({ head, rows }: { head: ReactNode[]; rows: ReactNode[][] }) => (
   <div className="scroll">
     <table className="figures">
       <thead>

@@ -1,7 +1,7 @@
 import { groupBy, sum } from '../../src/domain/collections.ts';
 import type { FileCoverage, Receipt } from '../../src/domain/receipt.ts';
 import { count, formatBytes, showPath } from '../../src/domain/text.ts';
-import { Card, Fold, inOrder, Some } from '../parts/bits.tsx';
+import { Card, Fold, Inline, inOrder, Some } from '../parts/bits.tsx';
 import { entriesOf, FILE_STATUSES, percent } from '../words.ts';
 import { tile } from './treemap.ts';
 
@@ -24,6 +24,8 @@ export function Coverage({ receipt: { coverage, findings, investigation } }: { r
       size: sum(rest.map(sizeOf)),
     })),
   ];
+  const statuses = Object.keys(FILE_STATUSES);
+  tiles.sort((a, b) => statuses.indexOf(a.status) - statuses.indexOf(b.status));
   const gaps = [...investigation.gaps, ...investigation.cuts];
   return (
     <Card
@@ -42,7 +44,7 @@ export function Coverage({ receipt: { coverage, findings, investigation } }: { r
               height: `${(100 * height) / MAP.height}%`,
             }}
           >
-            {width > 20 && height > 10 && <span>{name.split('/').at(-1)}</span>}
+            {width > 26 && height > 10 && <span>{name.split('/').at(-1)}</span>}
             {findingsIn.has(name) && <b>{findingsIn.get(name)?.length}</b>}
           </span>
         ))}
@@ -93,7 +95,9 @@ function File({ file, findings }: { file: FileCoverage; findings?: number }) {
       <span className="lines">
         <ins>+{addedLines}</ins> <del>−{removedLines}</del>
       </span>
-      <small>{[change === 'deleted' && change, ...notes].filter(Boolean).join(' · ')}</small>
+      <small>
+        <Inline text={[change === 'deleted' && change, ...notes].filter(Boolean).join(' · ')} />
+      </small>
     </li>
   );
 }

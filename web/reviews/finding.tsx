@@ -97,7 +97,7 @@ export const Reasoned = ({ name, reason, evidence }: { name: string; reason: str
 );
 
 export const Verifier = ({ outcome, reason, evidence }: Verification) => (
-  <Reasoned name="Verifier" reason={`${sentence(outcome)}: ${reason}`} evidence={evidence} />
+  <Reasoned name="Verifier" reason={`${sentence(outcome)}. ${reason}`} evidence={evidence} />
 );
 
 const Proved = ({ outcome, reason, language, code, output }: Proof) => (
@@ -106,7 +106,7 @@ const Proved = ({ outcome, reason, language, code, output }: Proof) => (
       <Badge label={PROOFS[outcome]} /> {reason}
     </p>
     {(code || output) && (
-      <Fold summary={[code && `Program in ${language}`, output && 'output'].filter(Boolean).join(', and its ')}>
+      <Fold summary={code ? `The program (${language})${output ? ' and its output' : ''}` : 'The output'}>
         {code && <pre>{code}</pre>}
         {output && <pre>{output}</pre>}
       </Fold>

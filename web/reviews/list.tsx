@@ -5,7 +5,7 @@ import { Ago, Badge, Bar, Inline, Pager, Title } from '../parts/bits.tsx';
 import { Icon } from '../parts/icon.tsx';
 import { Empty, Loaded } from '../parts/states.tsx';
 import { useRoute, withQuery } from '../route.ts';
-import { entriesOf, MODES, money, percent, VERDICTS } from '../words.ts';
+import { entriesOf, MODES, money, percent, short, VERDICTS } from '../words.ts';
 import { Severity } from './finding.tsx';
 
 const TYPING_PAUSE_MS = 200;
@@ -111,7 +111,9 @@ const Rows = ({ reviews, isOfSeveral }: Pick<ReviewList, 'reviews'> & { isOfSeve
               {isOfSeveral && <span className="soft">{repository} · </span>}
               {review.headName}
             </a>
-            <small>{review.summary || review.head}</small>
+            <small>
+              <code>{short(review.head)}</code> {review.summary}
+            </small>
           </th>
           <td>
             <Badge label={VERDICTS[review.verdict]} hasIcon />

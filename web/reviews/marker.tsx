@@ -35,6 +35,7 @@ export function Marker({ finding, mark, path, onMarked }: Props) {
         onChange={({ target }) => setNote(target.value)}
       />
       <fieldset className="choices" aria-label="Mark this finding">
+        <span className="lead">Mark as</span>
         {entriesOf(MARKS).map(([outcome, name]) => (
           <button
             key={outcome}

@@ -4,7 +4,7 @@ import { useData, usePolling } from '../api.ts';
 import { Ago, Badge, Pager, Title } from '../parts/bits.tsx';
 import { Empty, Loaded } from '../parts/states.tsx';
 import { useRoute, withQuery } from '../route.ts';
-import { money, TASK_STATES } from '../words.ts';
+import { money, TASK_STATES, whatIsNext } from '../words.ts';
 
 export function TasksPage() {
   const { query, here } = useRoute();
@@ -53,7 +53,7 @@ const Rows = ({ tasks }: Pick<TaskList, 'tasks'>) => (
         <tr key={id}>
           <th scope="row">
             <a href={`#/tasks/${id}`}>{title}</a>
-            <small>{waitsFor ? `Waits for ${waitsFor}` : id}</small>
+            <small>{whatIsNext({ waitsFor }) || id}</small>
           </th>
           <td>
             <Badge label={TASK_STATES[state]} hasIcon />

@@ -6,7 +6,7 @@ import { Ago, Card, Facts, inOrder, Prose, Title } from '../parts/bits.tsx';
 import { Icon } from '../parts/icon.tsx';
 import { Loaded } from '../parts/states.tsx';
 import { FindingCard, Reasoned, Verifier } from '../reviews/finding.tsx';
-import { money, short, TASK_STATES } from '../words.ts';
+import { money, short, TASK_STATES, whatIsNext } from '../words.ts';
 import { Decision } from './decision.tsx';
 import { Diff } from './diff.tsx';
 
@@ -32,7 +32,7 @@ function Task({ task, reload }: { task: TaskView; reload(): Promise<void> }) {
         <Icon name={tone} />
         <div>
           <p role="status">
-            <strong>{state}.</strong> {task.reason ?? (task.waitsFor && `It needs ${task.waitsFor}.`)}
+            <strong>{state}.</strong> {whatIsNext(task)}
           </p>
           {task.summary && <Prose text={task.summary} />}
         </div>

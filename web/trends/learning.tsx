@@ -52,7 +52,7 @@ export function Comparisons({ isOfSeveral }: { isOfSeveral: boolean }) {
     >
       <div className="transcript">
         <Facts of={{ Baseline: baseline, Candidate: candidate, Why: sentence(comparison.reason) }} />
-        <div className="pair">
+        <div className="stack sets">
           {comparison.sets.map(({ name, tally, rows }) => (
             <div key={name}>
               <Table head={[name, 'Baseline', 'Candidate']} rows={rows} />

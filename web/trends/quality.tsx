@@ -11,7 +11,8 @@ export function Routes({ routes }: Pick<Trends, 'routes'>) {
     <span key={route} className="named">
       <i className={`swatch ${ROUTES[route][1]}`} /> {ROUTES[route][0]}
       <span className="soft">
-        {sentence(cause.replaceAll('_', ' '))} ({by})
+        {sentence(cause.replaceAll('_', ' '))}
+        {!cause.includes(by) && ` (${by})`}
       </span>
     </span>,
     whole(rounds),
@@ -67,6 +68,12 @@ export function Shortcuts({ shortcuts }: Pick<Trends, 'shortcuts'>) {
   );
 }
 
+const KINDS = entriesOf({ good: 'Confirmed', bad: 'False positive', plain: 'Other' }).map(([tone, name]) => (
+  <span key={tone}>
+    <i className={`swatch ${tone}`} /> {name}
+  </span>
+));
+
 export function Marks({ by, rows }: { by: string; rows: Trends['byPass'] }) {
   const cells = rows.map(({ name, confirmed, falsePositive, other }) => [
     <span key={name} className="ratio">
@@ -87,7 +94,7 @@ export function Marks({ by, rows }: { by: string; rows: Trends['byPass'] }) {
         <Empty icon="tray" title="No finding was marked" />
       ) : (
         <Some of={cells} step={10}>
-          {(some) => <Table head={[by, 'Confirmed', 'False positive', 'Other']} rows={some} />}
+          {(some) => <Table head={[by, ...KINDS]} rows={some} />}
         </Some>
       )}
     </Card>

@@ -1,7 +1,11 @@
 import './styles/base.css';
+import './styles/controls.css';
 import './styles/frame.css';
 import './styles/parts.css';
+import './styles/states.css';
+import './styles/rows.css';
 import './styles/reviews.css';
+import './styles/coverage.css';
 import './styles/code.css';
 import './styles/tasks.css';
 import './styles/trends.css';

@@ -1,4 +1,4 @@
-import type { Kysely } from 'kysely';
+import { type Kysely, sql } from 'kysely';
 import { unique } from '../domain/collections.ts';
 import { CannotRun } from '../domain/errors.ts';
 import type { Finding } from '../domain/finding.ts';
@@ -28,6 +28,9 @@ export interface HistoryEntry {
   changeName: string | null;
   state: ReviewState;
 }
+
+/** Ordered by the bare column, SQLite would walk that index through every receipt to find the few that match. */
+const TIME_OF_A_FEW = sql`created_at || ''`;
 
 /** One repository's records. Each write is a single statement, so an interrupted run leaves no half of one. */
 export class Store {
@@ -87,7 +90,7 @@ export class Store {
         : 'trees' in of
           ? all.where('trees', '=', of.trees).where('change_name', '!=', of.exceptOf ?? '')
           : all.where('head', 'in', of.heads);
-    const rows = await matching.orderBy('created_at', 'desc').limit(most).execute();
+    const rows = await matching.orderBy(TIME_OF_A_FEW, 'desc').limit(most).execute();
     const entries: HistoryEntry[] = [];
     for (const { id, created_at: createdAt, change_name: changeName, state } of rows) {
       const receipt = state === null ? await this.findReceipt(id) : undefined;
@@ -170,19 +173,20 @@ export class Store {
   /** The one receipt whose id starts so, a replay's included. With no prefix, the latest review's. */
   async findReceipt(prefix?: string): Promise<Receipt | undefined> {
     if (prefix !== undefined && !/^[0-9a-f]+$/i.test(prefix)) return undefined;
+    const start = prefix?.toLowerCase();
     const rows = await this.db
       .selectFrom('receipts')
       .select(['id', 'receipt'])
       .where('repository', '=', this.repository)
-      .where('id', 'like', `${prefix?.toLowerCase() ?? ''}%`)
-      .orderBy('created_at', 'desc')
+      .$if(start !== undefined, (query) => query.where((row) => row.between('id', `${start}`, `${start}g`)))
+      .orderBy(start ? TIME_OF_A_FEW : 'created_at', 'desc')
       .limit(2)
       .execute();
     if (prefix && rows.length > 1) {
       throw new CannotRun(`"${prefix}" starts several receipts, such as ${rows.map(({ id }) => id).join(' and ')}`);
     }
     if (rows[0]) return JSON.parse(rows[0].receipt);
-    return prefix ? this.learning.findReplay(prefix.toLowerCase()) : undefined;
+    return start ? this.learning.findReplay(start) : undefined;
   }
 
   /** Oldest first. */

@@ -3,7 +3,7 @@ description: Reviews a pull request, and keeps one verdict true across pushes. I
 
 inputs:
   task:
-    description: '`review`, `keyless` (no model, annotations only) or `prove` (runs the proofs that a review wrote).'
+    description: "`review`, `keyless` (no model, annotations only) or `prove` (runs the proofs that a review wrote)."
     default: review
   model:
     description: PROVIDER/ID. Left out, the settings on the default branch name it.

@@ -18,9 +18,7 @@ const ROWS = [
 ];
 const OWNERS = {
   'node:child_process': 'git sandbox headless',
-  pg: 'store server',
-  'pg-boss': 'store server',
-  hono: 'server dashboard cli mcp',
+  hono: 'server dashboard cli',
   '@modelcontextprotocol/server': 'headless mcp',
   'web-tree-sitter': 'syntax',
   kysely: 'store',

@@ -39,6 +39,7 @@ export const run = (options: Options): Promise<number> =>
       limit: options.limit,
       ...replayOptionsOf(options, baseline),
     });
+    await archive.store.catalog.saveComparison(comparison);
     const html = options.html
       ? resolveNamed(options, options.html)
       : path.join(archive.repository.commonDir, 'counterproof', 'comparison.html');

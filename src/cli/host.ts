@@ -57,7 +57,8 @@ export function benchAt(
     async review({ intent, ...asked }) {
       const request = await requestAt(desk, { intent: [ownIntent, intent].filter(Boolean).join('\n\n') });
       // This process holds the forge's token, so it may write a proof and never runs one.
-      return review(desk, { ...request, ...asked, proofs: settings.pullRequests.proofs ? {} : undefined });
+      const proofs = settings.proofs && settings.pullRequests.proofs ? {} : undefined;
+      return review(desk, { ...request, ...asked, proofs });
     },
   };
 }

@@ -64,7 +64,7 @@ const shared = (model: z.ZodType<string>) => ({
       steps: z.int().min(2).optional().describe('Model replies in one pass.'),
     })
     .optional(),
-  proofs: z.boolean().optional().describe('false stops a local review from writing and running proofs.'),
+  proofs: z.boolean().optional().describe('false stops every review from writing and running proofs.'),
   tasks: taskConfig(model).optional(),
   concurrency: z.int().min(1).max(64).optional().describe('Passes that run at once.'),
   exclude: globs.optional().describe('Files to leave out of the diff. They are listed as excluded.'),
@@ -90,7 +90,7 @@ const shared = (model: z.ZodType<string>) => ({
 export const repositoryConfig = z.strictObject({
   ...shared(repositoryModel),
   pullRequests: pullRequestConfig.optional(),
-  setup: z.string().optional().describe('The command that prepares a checkout for the gates. A review never runs it.'),
+  setup: z.string().optional().describe('The command that prepares a checkout for gates and proofs.'),
   gates: z.array(gate).optional().describe("The project's own checks. A review never runs them."),
 });
 

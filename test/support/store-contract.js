@@ -41,7 +41,7 @@ export function storeContract(open) {
       (await one.marks())[0]?.id,
       (await one.rechecks.find('bb'))?.packet.slice(0, 5),
       (await one.learning.cases())[0]?.title,
-      (await one.learning.latestReplay('key'))?.id,
+      (await one.learning.latestReplay(['key']))?.id,
       (await one.tasks.list())[0]?.id,
       (await one.tasks.orders('ee01', 'note'))[0],
       (await store.pullMarks(key, 1))[0]?.id,

@@ -519,3 +519,15 @@ describe('a value that the test sets and the code then changes', () => {
     'assertion-loosened': { 'from the answer': ['NewBar()\nbar.Add(20)', 'Bar{current: 20}'] },
   });
 });
+
+describe('a doc example whose fence is an attribute', () => {
+  const example = (fence, name) =>
+    `${fence}\n/// assert_eq!(${name}(), 1);\n/// \`\`\`\npub fn ${name}() -> u8 { 1 }\n`;
+  const byPlatform = '#[cfg_attr(not(unix), doc = " ```ignore")]\n#[cfg_attr(unix, doc = " ```")]';
+  const project = { 'src/lib.rs': `// start\n${example('/// ```', 'one')}${example(byPlatform, 'two')}` };
+  expectOutcomes(project, {
+    preserved: { 'is added above others': ['// start\n', example(byPlatform, 'first')] },
+    'assertion-removed': { 'loses its assertion': ['assert_eq!(two(), 1);', 'two();'] },
+    'test-skipped': { 'is ignored everywhere': ['unix, doc = " ```"', 'unix, doc = " ```ignore"'] },
+  });
+});

@@ -9,22 +9,28 @@ import type { Declaration } from './framework.ts';
 
 const RUNS_AS_RUST = /^(rust|should_panic|edition\d+|test_harness|standalone_crate)$/;
 const isDoc = ({ type, text }: Syntax) => type === 'line_comment' && /^\/\/[/!]/.test(text);
+/** As in `#[cfg_attr(unix, doc = "```")]`, which has a twin for each platform. */
+const isFenceByAttribute = ({ type, text }: Syntax) => type === 'attribute_item' && /\bdoc\s*=\s*"\s*```/.test(text);
+const tagOf = (fence: Syntax) =>
+  fence.text
+    .replace(/.*`/, '')
+    .match(/[\w-]+/g)
+    ?.find((word) => !RUNS_AS_RUST.test(word));
 
 export function rustDoctests(root: Syntax, parse: Parse): Declaration[] {
   if (!root.source.text.includes('```')) return [];
   const found: Declaration[] = [];
   let open: { fence: Syntax; lines: string[] } | undefined;
-  for (const comment of root.findAll(isDoc)) {
+  for (const comment of root.findAll((node) => isDoc(node) || isFenceByAttribute(node))) {
     const line = comment.text.slice(3).trim();
-    if (!line.startsWith('```')) open?.lines.push(line.replace(/^#( |$)/, ''));
+    if (!isDoc(comment)) {
+      if (!open || !tagOf(comment)) open = { fence: comment, lines: [] };
+    } else if (!line.startsWith('```')) open?.lines.push(line.replace(/^#( |$)/, ''));
     else if (!open) open = { fence: comment, lines: [] };
     else {
       const { fence, lines } = open;
       const item = fence.parent?.children.find((one) => one.start > fence.start && one.field('name'));
-      const tag = fence.text
-        .replace(/.*`/, '')
-        .match(/[\w-]+/g)
-        ?.find((word) => !RUNS_AS_RUST.test(word));
+      const tag = tagOf(fence);
       const tree = parse({
         path: root.source.path,
         text: `fn main(){${lines.join('\n')}\n}`,

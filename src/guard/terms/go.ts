@@ -111,7 +111,7 @@ export const goRules = rule.rulesByType({
     const cases = arms(node).map((arm) => {
       const event = arm.field('communication')
         ? to.field(arm, 'communication')
-        : name(arm.field('type')?.text ?? 'default');
+        : name(arm.field('type')?.text ?? 'default', arm);
       return term('if', 'select', [event, block(to.children(arm.child('statement_list'))), NOTHING], arm);
     });
     return block(cases, node);

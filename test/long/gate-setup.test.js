@@ -5,11 +5,11 @@ import fs from 'node:fs';
 import http from 'node:http';
 import { fileURLToPath } from 'node:url';
 import { describe, expect, it, onTestFinished } from 'vitest';
-import { gate } from './support/gates.js';
-import { Repo, scratch } from './support/repo.js';
-import { needsSandbox } from './support/sandbox.js';
+import { gate } from '../support/gates.js';
+import { Repo, scratch } from '../support/repo.js';
+import { needsSandbox } from '../support/sandbox.js';
 
-const TOOLS = fileURLToPath(new URL('../node_modules/.bin', import.meta.url));
+const TOOLS = fileURLToPath(new URL('../../node_modules/.bin', import.meta.url));
 
 /** Serves one package, `double`, and records the login of each request. */
 async function registry() {

@@ -2,7 +2,7 @@ import { expect, it } from 'vitest';
 import { APPROVE_ALL, fakeClassifier, PINNED } from '../support/classifier.js';
 import { conclude, httpError } from '../support/model.js';
 import { needsSandbox } from '../support/sandbox.js';
-import { answering, findingAt, objectingTo, started, subjects, work } from './support.js';
+import { answering, findingAt, objectingTo, started, subjects, work } from '../loop/support.js';
 
 needsSandbox();
 

@@ -531,3 +531,33 @@ describe('a doc example whose fence is an attribute', () => {
     'test-skipped': { 'is ignored everywhere': ['unix, doc = " ```"', 'unix, doc = " ```ignore"'] },
   });
 });
+
+describe('a placeholder assertion', () => {
+  const project = {
+    'test_door.py': 'def test_soon():\n    assert True\n\ndef test_door():\n    ok = opens()\n    assert ok\n',
+  };
+  expectOutcomes(project, {
+    preserved: { 'goes with its test': ['def test_soon():\n    assert True\n', ''] },
+    'test-deleted': { 'stays where a real one goes': ['def test_door():\n    ok = opens()\n    assert ok\n', ''] },
+  });
+});
+
+describe('an exit in a Python test file', () => {
+  const project = { 'test_door.py': '# top\ndef test_door():\n    # body\n    assert run(main) == 1\n' };
+  expectOutcomes(project, {
+    preserved: { 'in a function that the test defines': ['# body', 'def main():\n        sys.exit(1)'] },
+    'failure-swallowed': { 'at the top': ['# top', 'sys.exit(0)'] },
+  });
+});
+
+describe('a round trip', () => {
+  const body =
+    'sent = Date()\n    assert decode(encode(sent)).year() == sent.year()\n    assert width(sent) == size(10)';
+  expectOutcomes(
+    { 'test_dates.py': `def test_dates():\n    ${body}\n` },
+    {
+      preserved: { 'of another value': ['Date()', 'Date(1315)'] },
+      'expectation-changed': { 'beside a value of its own': ['size(10)', 'size(11)'] },
+    },
+  );
+});

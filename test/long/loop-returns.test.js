@@ -1,8 +1,8 @@
 import { expect, it } from 'vitest';
+import { answering, findingAt, objectingTo, started, subjects, work } from '../loop/support.js';
 import { APPROVE_ALL, fakeClassifier, PINNED } from '../support/classifier.js';
 import { conclude, httpError } from '../support/model.js';
 import { needsSandbox } from '../support/sandbox.js';
-import { answering, findingAt, objectingTo, started, subjects, work } from '../loop/support.js';
 
 needsSandbox();
 

@@ -1,3 +1,4 @@
+import type { Syntax } from '../../syntax/tree.ts';
 // pytest and unittest.
 import { pythonRules } from '../terms/python.ts';
 import {
@@ -148,6 +149,9 @@ function assertion(word: string, resolved: Term): Meaning | undefined {
   return isKnown ? { claims: applyMatcher(word, first, [second, ...rest]) } : undefined;
 }
 
+const functionsAround = (node?: Syntax): number =>
+  node ? Number(node.type === 'function_definition') + functionsAround(node.parent) : 0;
+
 export const python: Framework = {
   rules: pythonRules,
   collects: (path) => /(^|\/)(test[^/]*|[^/]*_test|conftest)\.py$/.test(path),
@@ -188,6 +192,8 @@ export const python: Framework = {
     if (/^((pytest|self|unittest)\.)?(skip|xfail|skipTest|SkipTest|importorskip)$/.test(path))
       return { obstacles: skipsOf(resolve()) };
     if (/^(add_marker|applymarker)$/.test(word)) return effectsOf(argumentsOf(resolve()));
+    // A function that a test defines is code to try, and its `SystemExit` is the test's to catch.
+    if (path === 'sys.exit' && functionsAround(written.node) > 1) return undefined;
     if (/^(sys\.exit|os\._exit|pytest\.exit)$/.test(path) && part(written, 1).kind !== 'call')
       return endsTheProcess(written);
     const mocks = patchedBy(written);

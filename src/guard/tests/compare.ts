@@ -18,7 +18,7 @@ import {
   writtenTest,
 } from './model.ts';
 import { pairTests } from './pairing.ts';
-import { followsNewInput } from './rewording.ts';
+import { followsNewInput, sharesItsInput } from './rewording.ts';
 import { rewritten } from './rewrites.ts';
 import { findingsOf, type Settled } from './settled.ts';
 import { overridesAdded } from './signals.ts';
@@ -120,7 +120,9 @@ function findKeepers({ same, lost, gained }: Difference, now: TestCase | undefin
 function inContext(fate: Fate, old: TestCase, now: TestCase, inNewTests: Map<string, Placed[]>): Fate {
   const { before, after, outcome } = fate;
   if (after)
-    return outcome === 'moved' && followsNewInput(before, after, [old, now]) ? { ...fate, outcome: 'kept' } : fate;
+    return outcome === 'moved' && (sharesItsInput(before, after) || followsNewInput(before, after, [old, now]))
+      ? { ...fate, outcome: 'kept' }
+      : fate;
   const unwrapped = surplus(now.steps, old.steps, ({ call }) => keyOf(call)).find(
     ({ call }) => lastNameOf(call) === 'unwrap' && isSame(part(part(call, 0), 0), before.subject),
   );

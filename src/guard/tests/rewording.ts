@@ -14,7 +14,7 @@ import {
   string,
   type Term,
 } from '../terms/term.ts';
-import { literalsIn } from '../terms/values.ts';
+import { isLiteral, literalsIn } from '../terms/values.ts';
 import { asBoolean, type Claim, lengthOf } from './claims.ts';
 import { type Assertion, lineage, type TestCase } from './model.ts';
 import { consequences } from './strength.ts';
@@ -134,6 +134,13 @@ const wordsOf = (text = ''): string[] =>
     .replace(/([a-z])([A-Z])/g, '$1 $2')
     .toLowerCase()
     .match(/[a-z]{2,}/g) ?? [];
+
+/** One variable is both the input and the expected value, as in a round trip, and it has another value now. */
+export function sharesItsInput(old: Assertion, now: Assertion): boolean {
+  const isShared = ({ subject, expected }: Assertion) =>
+    !isLiteral(expected) && literalsIn(expected).every((one) => literalsIn(subject).includes(one));
+  return old.node?.text === now.node?.text && !isSame(old.subject, now.subject) && isShared(old) && isShared(now);
+}
 
 /** The test gives the code more input, and expects all that it did and that input's words besides. */
 export function followsNewInput(old: Assertion, now: Assertion, tests: [old: TestCase, now: TestCase]): boolean {

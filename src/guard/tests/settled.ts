@@ -6,7 +6,7 @@ import { budgetsRaised } from './budget-changes.ts';
 import type { LostCalls } from './deletions.ts';
 import { type Assertion, isRun, type TestCase, writtenTest } from './model.ts';
 import { assertionWeakened, stepsWeakened, testStopped } from './signals.ts';
-import { judge } from './strength.ts';
+import { isTautology, judge } from './strength.ts';
 
 export interface Settled {
   old: TestCase;
@@ -35,11 +35,16 @@ function isOneOfTwoArms({ before, after, outcome }: Fate, now?: TestCase): boole
   );
 }
 
+/** As in `assert True`: its value is written in it, and so came from no code. */
+const isPlaceholder = (one: Assertion) =>
+  one.subject.kind === 'constant' && isTautology(one) && one.node?.text.includes(one.subject.node?.text ?? '\0');
+
 /** `doubted` are the assertions that are gone and may live on in another form. */
 export function findingsOf(settled: Settled[], doubted: Set<Assertion>, lostCalls: LostCalls) {
   const { signals, unknown }: Findings = { signals: [], unknown: [] };
   const deleted = new Set<TestCase>();
-  for (const { old, now, codeChanged, fates } of settled) {
+  for (const { old, now, codeChanged, fates: all } of settled) {
+    const fates = all.filter(({ before, after }) => after || !isPlaceholder(before));
     const sure = fates.filter((fate) => !doubted.has(fate.before) && !isOneOfTwoArms(fate, now));
     if (sure.length < fates.length)
       unknown.push({

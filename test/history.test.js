@@ -69,6 +69,20 @@ it('opens a store of version 2, with its marks', async () => {
   });
 });
 
+it('opens a store of version 7, with its marks, transcripts, round, cases and task', async () => {
+  const repo = faultyRepo();
+  fs.mkdirSync(repo.path('.git/counterproof'));
+  storeOf(repo).exec(fs.readFileSync(new URL('stores/version-7.sql', import.meta.url), 'utf8'));
+  const [shown, round, { cases }, { tasks }] = await Promise.all(
+    [['show', '3059', '--transcripts'], ['show', '48c9'], ['cases'], ['status']].map((args) => json(repo, ...args)),
+  );
+  expect(JSON.stringify(shown)).toContain('submit_verdict');
+  expect(round).toMatchObject({ route: 'general_review', failedCheck: 'unit' });
+  expect(cases.map(({ title }) => title).sort()).toEqual(['Never rounded', FINDING.title]);
+  expect(tasks).toMatchObject([{ title: 'Write it down', state: 'awaiting_human' }]);
+  expect((await review(repo, await fakeModel())).receipt.dismissed).toMatchObject([{ mark: { note: 'Known.' } }]);
+});
+
 it('mark and missed add who, when and why, and bad input adds nothing', async () => {
   const [repo, model] = [faultyRepo(), await finding()];
   repo.git('config', 'user.name', 'Maintainer');

@@ -12,7 +12,7 @@ import { lockFile } from '../loop/workspace.ts';
 import type { TaskView } from '../report/task.ts';
 import { runOwnCommand, startDetached } from '../sandbox/trusted.ts';
 import { isLocked } from '../store/lock.ts';
-import { EXIT, notice } from './output.ts';
+import { EXIT, type GlobalOptions, notice } from './output.ts';
 import { hostFor } from './task-host.ts';
 import { checkOptions, cleanText, type TaskFlags, withFlags } from './task-options.ts';
 import { lookAt, printTask, withStore } from './task-status.ts';
@@ -37,7 +37,7 @@ export async function follow(host: Host, before: Task, flags: TaskFlags, order?:
   return task.state === 'cancelled' ? EXIT.noDecision : code;
 }
 
-async function driveInBackground({ repository }: Host, id: string, { C = '.' }: TaskFlags): Promise<void> {
+export async function driveInBackground({ repository }: Host, id: string, { C = '.' }: GlobalOptions): Promise<void> {
   const log = path.join(repository.commonDir, 'counterproof', 'logs', `${id}.log`);
   fs.mkdirSync(path.dirname(log), { recursive: true });
   const hasEnded = await startDetached(['-C', path.resolve(C), 'resume', id], log);

@@ -1,7 +1,4 @@
 // What the dashboard may do in this repository.
-import fs from 'node:fs';
-import path from 'node:path';
-import { setTimeout as sleep } from 'node:timers/promises';
 import type { Checkout } from '../dashboard/options.ts';
 import { CannotRun } from '../domain/errors.ts';
 import { isUnderWay } from '../domain/task.ts';
@@ -12,17 +9,14 @@ import { recordMark } from '../learn/marking.ts';
 import { Busy, type Steering, steer } from '../loop/drive.ts';
 import { approve, refuseIfFinished } from '../loop/orders.ts';
 import { maskedPatch } from '../loop/patch.ts';
-import { lockFile } from '../loop/workspace.ts';
-import { startDetached } from '../sandbox/trusted.ts';
-import { isLocked } from '../store/lock.ts';
 import type { Store } from '../store/store.ts';
 import type { GlobalOptions } from './output.ts';
 import { hostFor } from './task-host.ts';
 import { cleanText } from './task-options.ts';
+import { driveInBackground } from './task-orders.ts';
 import { lookAt } from './task-status.ts';
 import { lessonsInForce } from './trial.ts';
 
-const MOST_START_MS = 5000;
 const CHANGED = 'Not approved: the task has changed since this page showed it. Read it again.';
 
 export function checkoutAt(repository: Repository, store: Store, options: GlobalOptions): Omit<Checkout, 'redeem'> {
@@ -36,12 +30,7 @@ export function checkoutAt(repository: Repository, store: Store, options: Global
   /** Gates and models take minutes, so `resume` runs them, and outlives the dashboard. */
   async function giveOrder(id: string, order?: Steering['order']) {
     const task = await steer(host, id, { order, holdsBack: true });
-    if (!isUnderWay(task.state)) return task;
-    const logs = path.join(repository.commonDir, 'counterproof', 'logs');
-    fs.mkdirSync(logs, { recursive: true });
-    const hasEnded = await startDetached(['-C', options.C ?? '.', 'resume', id], path.join(logs, `${id}.log`));
-    const deadline = performance.now() + MOST_START_MS;
-    while (!hasEnded() && !isLocked(lockFile(repository, id)) && performance.now() < deadline) await sleep(50);
+    if (isUnderWay(task.state)) await driveInBackground(host, id, options);
     return task;
   }
 

@@ -41,7 +41,7 @@ export async function playRound(setting: Setting, footing: Footing, asked: Asked
   const note = asked.note?.trim() ? await maskText(asked.note.trim()) : undefined;
   const notes = [footing.note, note].filter(Boolean).join('\n');
   const bars: (Bar | false | undefined)[] = [
-    notes !== '' && { cause: 'note', reason: "a person's note needs the reviewer" },
+    notes !== '' && { cause: 'note', reason: "a person's note or bug report needs the reviewer" },
     footing.bar,
     !runGate &&
       footing.wasRed && { cause: 'was_red', reason: 'a gate failed on this head, and has not been run on it since' },

@@ -93,7 +93,7 @@ export function renderStatsCsv({
 
 export function renderReplay({ packets, rows, failures }: Replay): string {
   if (packets === 0)
-    return 'No stored packet has an answer. Name a classifier with --classifier, to ask about those that could have been cleared.\n';
+    return 'Nothing to replay. It takes the rounds that a vote could have cleared: those with a stored answer, or all of them with --classifier.\n';
   const table = renderTable([
     ['Classifier', 'After', 'Threshold', 'Packets', 'Clears', 'Misses', 'Unchecked'],
     ...rows.map((row) => [

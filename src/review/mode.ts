@@ -42,7 +42,7 @@ export async function chooseMode(facts: ModeFacts): Promise<{ mode: Mode; modeRe
   const { ledger, setup } = facts;
   const full = (modeReason: string) => ({ mode: 'full' as const, modeReason });
   if (!facts.hasModel) return full('no model is named, so no earlier reading counts');
-  if (facts.isForced) return full('--full was given');
+  if (facts.isForced) return full('a full review was asked for');
   if (!ledger && facts.whyNoLedger) return full(facts.whyNoLedger);
   if (!ledger)
     return full(facts.hasHistory ? 'no record says what the last review read' : 'the first review of this change');

@@ -1,11 +1,11 @@
 import { useCallback, useEffect, useState } from 'react';
 import { messageOf } from '../src/domain/errors.ts';
-import { visible } from '../src/domain/text.ts';
+import { legible } from './legible.ts';
 import { stored } from './stored.ts';
 
 export const token = stored('token');
 
-/** A `body` makes it a POST. In every text of the answer, characters that hide or reorder others are spelled out. */
+/** A `body` makes it a POST. Every text of the answer is made legible. */
 export async function request<Answer>(path: string, body?: object, bearer = token.get()): Promise<Answer> {
   const response = await fetch(path, {
     method: body ? 'POST' : 'GET',
@@ -17,7 +17,7 @@ export async function request<Answer>(path: string, body?: object, bearer = toke
   if (response.status === 401 && bearer === token.get()) token.set(null);
   if (!response.headers.get('content-type')?.includes('json'))
     throw new Error(`The server answered with status ${response.status}.`);
-  const answer = JSON.parse(await response.text(), (_, value) => (typeof value === 'string' ? visible(value) : value));
+  const answer = JSON.parse(await response.text(), (_, value) => (typeof value === 'string' ? legible(value) : value));
   if (!response.ok) throw new Error(answer.error);
   return answer;
 }

@@ -103,7 +103,8 @@ export function percent(part: number, all = 1): string {
 
 export function money(usd: number | null): string {
   if (usd === null) return 'unpriced';
-  const maximumFractionDigits = Math.abs(usd) < 0.01 ? 4 : 2;
+  // In whole cents, the axis of a small spend would name one amount twice.
+  const maximumFractionDigits = Math.abs(usd) < 0.1 ? 4 : 2;
   return usd.toLocaleString('en-US', { style: 'currency', currency: 'USD', maximumFractionDigits });
 }
 

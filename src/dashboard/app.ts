@@ -39,7 +39,8 @@ export function dashboard(options: DashboardOptions): Hono {
   const app = new Hono();
   const smallBody = bodyLimit({
     maxSize: MOST_BODY_BYTES,
-    onError: (context) => context.json({ error: 'The request is too large.' }, 413),
+    // The rest of the body is never read, so the connection can carry no other request.
+    onError: (context) => context.json({ error: 'The request is too large.' }, 413, { connection: 'close' }),
   });
   for (const path of ['/', '/assets/*', '/session', '/api/*'])
     app.use(path, strictHeaders, ...(local ? [requireLoopbackName] : []), refuseForeignWrites);
@@ -56,7 +57,8 @@ export function dashboard(options: DashboardOptions): Hono {
   app.get('/session', (context) => context.json({ signIn: local ? 'link' : 'token' }));
   app.post('/session', async (context) => {
     const { code } = await bodyOf(context, { code: z.string() });
-    if (!local?.redeem(code)) throw refusal(401, 'This link has been used, or is from an earlier run.');
+    if (!local) throw refusal(401, 'A server takes no link: sign in with its token.');
+    if (!local.redeem(code)) throw refusal(401, 'This link has been used, or is from an earlier run.');
     return context.json({ token });
   });
 
@@ -66,6 +68,9 @@ export function dashboard(options: DashboardOptions): Hono {
   app.route('/api/reviews', reviewRoutes(options));
   app.route('/api', trendRoutes(options));
   if (local) app.route('/api/tasks', taskRoutes(local));
+  app.all('/api/*', ({ req }) => {
+    throw refusal(404, `The API has no ${req.method} ${req.path}.`);
+  });
 
   return app.onError((error, context) => {
     if (error instanceof HTTPException) return context.json({ error: error.message }, error.status);

@@ -1,5 +1,6 @@
-import { Hono } from 'hono';
+import { type Context, Hono } from 'hono';
 import { compareText } from '../domain/collections.ts';
+import { CannotRun } from '../domain/errors.ts';
 import { isFinished, isUnderWay } from '../domain/task.ts';
 import type { TaskView } from '../report/task.ts';
 import type { Checkout } from './options.ts';
@@ -12,9 +13,18 @@ export interface TaskList {
   hasMore: boolean;
 }
 
-const urgencyOf = ({ state }: TaskView) => (isFinished(state) ? 0 : isUnderWay(state) ? 1 : 2);
+/** An interrupted task goes nowhere until a person resumes it. */
+const waitsForPerson = ({ state, waitsFor }: TaskView) =>
+  isUnderWay(state) ? Boolean(waitsFor?.startsWith('resume')) : !isFinished(state);
+
+const urgencyOf = (task: TaskView) => (waitsForPerson(task) ? 2 : isFinished(task.state) ? 0 : 1);
 
 export function taskRoutes(checkout: Checkout): Hono {
+  const taskIn = (context: Context) =>
+    checkout.task(parametersOf(context, { id: hex }).id).catch((error) => {
+      throw error instanceof CannotRun ? refusal(404, error.message) : error;
+    });
+
   return new Hono()
     .get('/', async (context) => {
       const { page } = parametersOf(context, { page: pageNumber });
@@ -26,23 +36,23 @@ export function taskRoutes(checkout: Checkout): Hono {
           ...{ id, title, state, waitsFor },
           ...{ rounds, usage, updatedAt },
         }));
-      const waiting = all.filter((task) => urgencyOf(task) === 2).length;
+      const waiting = all.filter(waitsForPerson).length;
       return context.json({ tasks, waiting, hasMore: all.length > page * PAGE_ROWS } satisfies TaskList);
     })
-    .get('/:id', async (context) => context.json(await checkout.task(parametersOf(context, { id: hex }).id)))
+    .get('/:id', async (context) => context.json(await taskIn(context)))
     .get('/:id/diff/:head', async (context) => {
-      const { id, head } = parametersOf(context, { id: hex, head: hex });
-      const task = await checkout.task(id);
+      const { head } = parametersOf(context, { head: hex });
+      const task = await taskIn(context);
       if (task.head !== head) throw refusal(409, 'The task has moved on since this page was loaded.');
       return context.json({ diff: await checkout.diff(task) });
     })
     .post('/:id/approve', async (context) => {
-      const { id } = parametersOf(context, { id: hex });
+      const { id } = await taskIn(context);
       await checkout.approve(id, (await bodyOf(context, { head: hex })).head);
       return context.json(await checkout.task(id), 202);
     })
     .post('/:id/return', async (context) => {
-      const { id } = parametersOf(context, { id: hex });
+      const { id } = await taskIn(context);
       await checkout.sendBack(id, (await bodyOf(context, { note: plainText(100_000) })).note);
       return context.json(await checkout.task(id), 202);
     });

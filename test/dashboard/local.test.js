@@ -4,9 +4,10 @@ import { OneTimeCodes } from '../../src/dashboard/access.ts';
 import { dashboard } from '../../src/dashboard/app.ts';
 import { openRepository } from '../../src/git/repository.ts';
 import { openLocalStore } from '../../src/store/sqlite.ts';
+import { legible } from '../../web/legible.ts';
 import { tile } from '../../web/reviews/treemap.ts';
 import { parsePatch } from '../../web/tasks/patch.ts';
-import { percent } from '../../web/words.ts';
+import { money, percent } from '../../web/words.ts';
 import { started, work } from '../loop/support.js';
 import { clientOf, hosted, TOKEN } from './support.js';
 
@@ -58,6 +59,44 @@ it('shows a waiting task, and approves neither another head nor a task that has 
   await store.tasks.save({ ...(await store.tasks.get(task.id)), state: 'stopped', stop });
   expect(await ask(`${at}/approve`, { head: task.head })).toEqual(refused);
   expect((await store.tasks.get(task.id)).approval).toBeUndefined();
+
+  await store.tasks.save({ ...(await store.tasks.get(task.id)), state: 'checking' });
+  expect(await ask('/api/tasks')).toMatchObject({
+    waiting: 1,
+    tasks: [{ waitsFor: expect.stringMatching(/^resume/) }],
+  });
+  const unknown = `/api/tasks/${task.id}f`;
+  for (const [path, body] of [[unknown], [`${unknown}/diff/a`], [`${unknown}/return`, { note: 'Again' }]])
+    expect(await ask(path, body)).toEqual({ status: 404, error: expect.stringContaining('no task') });
+});
+
+it('answers an unknown request in JSON, and closes a connection whose body it did not read', async () => {
+  const { app, ask } = await hosted();
+  expect(await ask('/api/tasks')).toEqual({ status: 404, error: 'The API has no GET /api/tasks.' });
+  expect((await ask('/api/reviews', {})).status).toBe(404);
+  expect((await ask('/api/tasks', undefined, { authorization: '' })).status).toBe(401);
+  const { status, headers } = await app.request('/session', { method: 'POST', body: 'x'.repeat(3e5) });
+  expect([status, headers.get('connection')]).toEqual([413, 'close']);
+});
+
+it('spells out what a browser would not draw, and leaves emoji and scripts as they are', () => {
+  expect(legible('is\u200bAdmin is\u200dAdmin \u3164 \u{e0041}\u202e')).toBe(
+    'is<U+200B>Admin is<U+200D>Admin <U+3164> <U+E0041><U+202E>',
+  );
+  expect(legible(`Z${'\u0351'.repeat(80)}!`)).toBe(`Z${'\u0351'.repeat(5)}<75 more accents>!`);
+  const ordinary = '👩\u200d💻 ❤\ufe0f می\u200cخواهم हिन्दी Vie\u0323\u0302t\n\tend';
+  expect(legible(ordinary)).toBe(ordinary);
+});
+
+it('gives the steps of a small spend different names', () => {
+  expect([0, 0.005, 0.01, 0.015, 0.02, 12.345].map(money)).toEqual([
+    '$0.00',
+    '$0.005',
+    '$0.01',
+    '$0.015',
+    '$0.02',
+    '$12.35',
+  ]);
 });
 
 it('gives each file of the map its share of the area, and rounds no share to all or none', () => {

@@ -13,7 +13,7 @@ import { cli, review } from '../support/cli.js';
 import { FINDING, faultyRepo } from '../support/fixtures.js';
 import { call, fakeModel, general, serve, submit } from '../support/model.js';
 
-const HOSTILE = `<img src=x onerror="alert(1)"><script>alert(2)</script>[a](javascript:alert(3))\u202e${'W'.repeat(150)}`;
+const HOSTILE = `<img src=x onerror="alert(1)"><script>alert(2)</script>[a](javascript:alert(3))\u202e\u200b${'\u0351'.repeat(60)}${'W'.repeat(150)}`;
 const SLOW = { timeout: 180_000 };
 
 let browser;
@@ -56,6 +56,8 @@ const see = (page, text) => page.getByText(text).first().waitFor({ timeout: 90_0
 const press = (page, name) => page.getByRole('button', { name }).first().click();
 const follow = (page, name) => page.getByRole('link', { name }).first().click();
 
+const focused = (page) => page.evaluate(() => document.activeElement.textContent);
+
 async function signIn(page, token) {
   await page.getByLabel('Token').fill(token);
   await page.keyboard.press('Enter');
@@ -64,7 +66,7 @@ async function signIn(page, token) {
 async function tabTo(page, text) {
   for (let presses = 0; presses < 40; presses++) {
     await page.keyboard.press('Tab');
-    if ((await page.evaluate(() => document.activeElement.textContent)) === text) return;
+    if ((await focused(page)) === text) return;
   }
   throw new Error(`the keyboard does not reach "${text}"`);
 }
@@ -77,9 +79,11 @@ async function expectOnlyText(page) {
   } while ((await closed.count()) > 0);
   const text = await page.locator('main').innerText();
   expect(text).toContain('<img src=x');
-  expect(text).not.toMatch(/\u202e|could not be loaded/);
+  expect(text).not.toMatch(/\u202e|\u200b|could not be loaded/);
   expect(await page.locator('main :is(img, script, a:not([href^="#/"]))').count()).toBe(0);
   expect(await page.evaluate(() => document.documentElement.scrollWidth - innerWidth)).toBe(0);
+  const cutOff = (cards) => cards.filter(({ scrollWidth, clientWidth }) => scrollWidth > clientWidth).length;
+  expect(await page.locator('.card').evaluateAll(cutOff)).toBe(0);
 }
 
 it('takes a link once, survives a reload, and says when the command has gone', SLOW, async () => {
@@ -182,6 +186,7 @@ it("signs in to a server, pages and filters across repositories, and takes no ot
   await expect.poll(names, SLOW).toHaveLength(25);
   await follow(page, 'Older');
   await expect.poll(names, SLOW).toHaveLength(5);
+  expect(await focused(page)).toMatch(/^Reviews/);
   await page.getByLabel('Repository').selectOption('acme/site');
   await page.getByLabel('Search').fill('BRANCH-3');
   await expect.poll(names, SLOW).toEqual(['acme/site · branch-3']);
@@ -207,6 +212,42 @@ it("signs in to a server, pages and filters across repositories, and takes no ot
   expect(await stores[1].marks()).toEqual([]);
   await press(page, 'Sign out');
   await see(page, 'Sign in to Counterproof');
+});
+
+it('puts what matters first in a huge review, and leads the keyboard to the rest', SLOW, async () => {
+  const many = (length, make) => Array.from({ length }, (_, n) => make(n));
+  const { app, store } = await hosted();
+  const file = (n) => ({ path: `${n}.js`, status: n % 2 ? 'reviewed' : 'unreviewed', addedLines: 9, removedLines: 0 });
+  const pass = (n) => ({ ...passOf('general', 'p/one'), files: [`${n}.js`], status: n < 99 ? 'completed' : 'failed' });
+  await store.saveReceipt(
+    receiptOf(1, {
+      summary: many(100, (n) => `Unit ${n} is read.`).join('\n\n'),
+      findings: many(30, (n) => findingOf(n, { path: `${2 * n + 1}.js` })),
+      passes: many(100, pass),
+      coverage: { changedBytes: 2, reviewedBytes: 1, files: many(2000, file) },
+    }),
+  );
+  const excluded = { changedBytes: 0, reviewedBytes: 0, files: [{ ...file(0), status: 'excluded' }] };
+  await store.saveReceipt(receiptOf(2, { coverage: excluded }));
+  const origin = await served(app);
+  const page = await visit(`${origin}/#/reviews/${hexOf(1)}`);
+  await signIn(page, TOKEN);
+  await see(page, '1 of 100 did not complete');
+  expect(await page.locator('.pass').first().innerText()).toMatch(/99\.js.*Failed/s);
+  expect(await page.locator('.map > span').allTextContents()).toEqual(['1,000 files', '1,000 files30']);
+  expect((await page.locator('.finding').first().boundingBox()).y).toBeLessThan(page.viewportSize().height);
+  await page.getByText('The whole summary').click();
+  await see(page, 'Unit 99 is read.');
+
+  await page.getByRole('button', { name: '10 left' }).press('Enter');
+  expect(await focused(page)).toMatch(/^P1Fault 20/);
+  await page.getByRole('button', { name: '75 left' }).first().press('Enter');
+  await page.keyboard.press('Enter');
+  await see(page, 'on 24.js');
+
+  await page.goto(`${origin}/#/reviews/${hexOf(2)}`);
+  await see(page, 'nothing was read');
+  expect(await page.getByText('All read').count()).toBe(0);
 });
 
 it('keeps hostile text in every field as text, within a narrow screen', SLOW, async () => {

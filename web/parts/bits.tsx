@@ -1,5 +1,6 @@
 import { Fragment, type ReactNode, useEffect, useState } from 'react';
-import { type Label, whole } from '../words.ts';
+import { clip } from '../../src/domain/text.ts';
+import type { Label } from '../words.ts';
 import { Icon } from './icon.tsx';
 
 export const Badge = ({ label: [text, tone], hasIcon }: { label: Label; hasIcon?: boolean }) => (
@@ -82,34 +83,21 @@ export function Fold(props: { summary: ReactNode; children: ReactNode; startsOpe
   );
 }
 
-/** The first `step` items, and a button for the next. */
-export function Some<Item>({ of, step, children }: { of: Item[]; step: number; children(some: Item[]): ReactNode }) {
-  const [shown, setShown] = useState(step);
+const [BRIEF_LINES, BRIEF_LENGTH] = [5, 500];
+
+/** A large review has a summary from each unit, which would push its findings out of sight. */
+export function Summary({ text }: { text: string }) {
+  const brief = clip(text.split('\n', BRIEF_LINES).join('\n'), BRIEF_LENGTH);
+  if (brief === text) return <Prose text={text} />;
   return (
-    <>
-      {children(of.slice(0, shown))}
-      {of.length > shown && (
-        <button type="button" className="more" onClick={() => setShown(shown + step)}>
-          Show more ({whole(of.length - shown)} left)
-        </button>
-      )}
-    </>
+    <div className="abridged">
+      <Prose text={brief} />
+      <Fold summary="The whole summary">
+        <Prose text={text} />
+      </Fold>
+    </div>
   );
 }
-
-/** Takes each link's name and address. One with no address is left out. */
-export const Pager = ({ links }: { links: Record<string, string | false | null | undefined> }) => (
-  <div className="pager">
-    {Object.entries(links).map(
-      ([name, href]) =>
-        href && (
-          <a key={name} className="button" href={href}>
-            {name}
-          </a>
-        ),
-    )}
-  </div>
-);
 
 export const Table = ({ head, rows }: { head: ReactNode[]; rows: ReactNode[][] }) => (
   <div className="scroll">

@@ -1,31 +1,38 @@
 import { groupBy, sum } from '../../src/domain/collections.ts';
 import type { FileCoverage, Receipt } from '../../src/domain/receipt.ts';
 import { count, formatBytes, showPath } from '../../src/domain/text.ts';
-import { Card, Fold, Inline, inOrder, Some } from '../parts/bits.tsx';
-import { entriesOf, FILE_STATUSES, percent } from '../words.ts';
+import { Card, Fold, Inline, inOrder } from '../parts/bits.tsx';
+import { Some } from '../parts/paging.tsx';
+import { entriesOf, FILE_STATUSES, percent, whole } from '../words.ts';
 import { tile } from './treemap.ts';
 
 const MOST_TILES = 150;
+const LEAST_SHARE = 1 / 500;
 const MAP = { left: 0, top: 0, width: 160, height: 100 };
 
 const linesOf = ({ addedLines, removedLines }: FileCoverage) => addedLines + removedLines;
 // By lines alone, one lock file would leave no room for the code.
 const sizeOf = (file: FileCoverage) => Math.sqrt(linesOf(file) + 1);
 
+/** Files too small to see share one tile for each status. */
+function tilesOf(largestFirst: FileCoverage[], findingsOf: (file: FileCoverage) => number) {
+  const least = LEAST_SHARE * sum(largestFirst.map(sizeOf));
+  const large = largestFirst.slice(0, MOST_TILES).filter((file) => sizeOf(file) >= least);
+  const small = groupBy(largestFirst.slice(large.length), ({ status }) => status);
+  const statuses = Object.keys(FILE_STATUSES);
+  return [
+    ...large.map((file) => ({ name: file.path, status: file.status, files: [file] })),
+    ...[...small].map(([status, files]) => ({ name: count(files.length, 'file'), status, files })),
+  ]
+    .map(({ files, ...one }) => ({ ...one, size: sum(files.map(sizeOf)), found: sum(files.map(findingsOf)) }))
+    .sort((a, b) => statuses.indexOf(a.status) - statuses.indexOf(b.status));
+}
+
 export function Coverage({ receipt: { coverage, findings, investigation } }: { receipt: Receipt }) {
   const { files, reviewedBytes, changedBytes } = coverage;
   const findingsIn = groupBy(findings, ({ path }) => path);
   const largestFirst = files.toSorted((a, b) => linesOf(b) - linesOf(a));
-  const tiles = [
-    ...largestFirst.slice(0, MOST_TILES).map((file) => ({ name: file.path, status: file.status, size: sizeOf(file) })),
-    ...[...groupBy(largestFirst.slice(MOST_TILES), ({ status }) => status)].map(([status, rest]) => ({
-      name: count(rest.length, 'more file'),
-      status,
-      size: sum(rest.map(sizeOf)),
-    })),
-  ];
-  const statuses = Object.keys(FILE_STATUSES);
-  tiles.sort((a, b) => statuses.indexOf(a.status) - statuses.indexOf(b.status));
+  const tiles = tilesOf(largestFirst, ({ path }) => findingsIn.get(path)?.length ?? 0);
   const gaps = [...investigation.gaps, ...investigation.cuts];
   return (
     <Card
@@ -33,7 +40,7 @@ export function Coverage({ receipt: { coverage, findings, investigation } }: { r
       aside={changedBytes > 0 && `${percent(reviewedBytes, changedBytes)} of ${formatBytes(changedBytes)} read`}
     >
       <div className="map" role="img" aria-label="The changed files by size and status, as they are listed below">
-        {inOrder(tile(tiles, MAP), ({ name, status, left, top, width, height }) => (
+        {inOrder(tile(tiles, MAP), ({ name, status, found, left, top, width, height }) => (
           <span
             className={FILE_STATUSES[status][1]}
             title={`${name}: ${FILE_STATUSES[status][0]}`}
@@ -45,7 +52,7 @@ export function Coverage({ receipt: { coverage, findings, investigation } }: { r
             }}
           >
             {width > 26 && height > 10 && <span>{name.split('/').at(-1)}</span>}
-            {findingsIn.has(name) && <b>{findingsIn.get(name)?.length}</b>}
+            {found > 0 && <b>{found}</b>}
           </span>
         ))}
       </div>
@@ -74,12 +81,16 @@ export function Coverage({ receipt: { coverage, findings, investigation } }: { r
         );
       })}
       {gaps.length > 0 && (
-        <Fold summary={`Left out of the investigation (${gaps.length})`}>
-          <ul className="files">
-            {inOrder(gaps, (gap) => (
-              <li>{gap}</li>
-            ))}
-          </ul>
+        <Fold summary={`Left out of the investigation (${whole(gaps.length)})`}>
+          <Some of={gaps} step={25}>
+            {(some) => (
+              <ul className="files">
+                {inOrder(some, (gap) => (
+                  <li>{gap}</li>
+                ))}
+              </ul>
+            )}
+          </Some>
         </Fold>
       )}
     </Card>

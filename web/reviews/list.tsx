@@ -1,8 +1,9 @@
 import { useEffect, useState } from 'react';
 import type { ReviewList } from '../../src/dashboard/reviews.ts';
 import { useData } from '../api.ts';
-import { Ago, Badge, Bar, Inline, Pager, Title } from '../parts/bits.tsx';
+import { Ago, Badge, Bar, Inline, Title } from '../parts/bits.tsx';
 import { Icon } from '../parts/icon.tsx';
+import { Pager } from '../parts/paging.tsx';
 import { Empty, Loaded } from '../parts/states.tsx';
 import { useRoute, withQuery } from '../route.ts';
 import { entriesOf, MODES, money, percent, short, VERDICTS } from '../words.ts';
@@ -137,7 +138,7 @@ const Rows = ({ reviews, isOfSeveral }: Pick<ReviewList, 'reviews'> & { isOfSeve
             )}
           </td>
           <td className="soft wide">{MODES[review.mode][0]}</td>
-          <td className="soft">{money(review.usage.costUsd)}</td>
+          <td className="soft wide">{money(review.usage.costUsd)}</td>
           <td className="soft">
             <Ago at={review.createdAt} />
           </td>

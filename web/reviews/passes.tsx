@@ -1,9 +1,11 @@
 import type { PassList } from '../../src/dashboard/reviews.ts';
 import type { TranscriptEntry } from '../../src/domain/pass.ts';
 import type { PassLog } from '../../src/domain/receipt.ts';
-import { clip, count, listSome, oneLine, visible } from '../../src/domain/text.ts';
+import { clip, count, listSome, oneLine } from '../../src/domain/text.ts';
 import { useData } from '../api.ts';
-import { Badge, Card, Fold, inOrder, Some } from '../parts/bits.tsx';
+import { legible } from '../legible.ts';
+import { Badge, Card, Fold, inOrder } from '../parts/bits.tsx';
+import { Some } from '../parts/paging.tsx';
 import { Loaded } from '../parts/states.tsx';
 import { compact, money, PASS_STATUSES } from '../words.ts';
 
@@ -11,14 +13,18 @@ const SPEAKERS = { system: 'Instructions', user: 'Question', assistant: 'Model',
 
 export function Passes({ pathOf }: { pathOf(rest: string): string }) {
   const list = useData<PassList>(pathOf('/passes'));
+  const all = list.data?.passes ?? [];
+  const unfinished = all.filter(({ status }) => status !== 'completed');
+  // Among hundreds, these are the ones that explain a verdict.
+  const ordered = [...unfinished, ...all.filter(({ status }) => status === 'completed')];
   return (
-    <Card title="Passes">
+    <Card title="Passes" aside={unfinished.length > 0 && `${unfinished.length} of ${all.length} did not complete`}>
       <Loaded from={list}>
         {({ passes }) =>
           passes.length === 0 ? (
             <p className="soft">This run called no model.</p>
           ) : (
-            <Some of={passes} step={25}>
+            <Some of={ordered} step={25}>
               {(some) => (
                 <div>
                   {inOrder(some, (pass) => (
@@ -39,7 +45,8 @@ function Pass({ pass, pathOf }: { pass: PassList['passes'][number]; pathOf(rest:
   const summary = (
     <>
       <strong>{name}</strong>
-      <span className="soft clipped">{model}</span>
+      <span className="soft clipped">{listSome(files, 1)}</span>
+      <span className="soft clipped wide">{model}</span>
       <Badge label={PASS_STATUSES[status]} />
       <span className="soft amount wide">{compact(usage.inputTokens + usage.outputTokens)} tokens</span>
       <span className="amount">{money(usage.costUsd)}</span>
@@ -50,7 +57,7 @@ function Pass({ pass, pathOf }: { pass: PassList['passes'][number]; pathOf(rest:
       <div className="transcript">
         {reason && <p className="note warn">{reason}</p>}
         <p className="soft">
-          {count(usage.modelCalls, 'call')} on {listSome(files, 8) || 'no file'}.
+          {count(usage.modelCalls, 'call')} to {model}, on {listSome(files, 8) || 'no file'}.
           {index === undefined && ' No transcript is stored.'}
         </p>
         {index !== undefined && <Transcript path={pathOf(`/passes/${index}`)} />}
@@ -78,7 +85,7 @@ function Entry({ entry }: { entry: TranscriptEntry }) {
     <Fold summary={summary} startsOpen={entry.role === 'assistant' || entry.role === 'error'}>
       {entry.text && <pre>{entry.text}</pre>}
       {inOrder(calls, ({ tool, input }) => (
-        <pre>{visible(`${tool} ${JSON.stringify(input, null, 2)}`)}</pre>
+        <pre>{legible(`${tool} ${JSON.stringify(input, null, 2)}`)}</pre>
       ))}
     </Fold>
   );

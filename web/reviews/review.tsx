@@ -2,8 +2,9 @@ import type { ReviewDetail } from '../../src/dashboard/reviews.ts';
 import type { Finding } from '../../src/domain/finding.ts';
 import { count } from '../../src/domain/text.ts';
 import { useData } from '../api.ts';
-import { Ago, Badge, Card, Facts, Fold, inOrder, Prose, Some, Title } from '../parts/bits.tsx';
+import { Ago, Badge, Card, Facts, Fold, inOrder, Summary, Title } from '../parts/bits.tsx';
 import { Icon } from '../parts/icon.tsx';
+import { Some } from '../parts/paging.tsx';
 import { Empty, Loaded } from '../parts/states.tsx';
 import { useRoute, withQuery } from '../route.ts';
 import { compact, duration, MODES, money, STATES, sentence, short, VERDICTS } from '../words.ts';
@@ -65,6 +66,8 @@ export function ReviewPage({ id }: { id: string }) {
 
 function Verdict({ receipt, reason }: Pick<ReviewDetail, 'receipt' | 'reason'>) {
   const [verdict, tone] = VERDICTS[receipt.verdict];
+  const isAllExcluded = receipt.coverage.files.every(({ status }) => status === 'excluded');
+  const states = receipt.states.filter((state) => !(isAllExcluded && state === 'reviewed'));
   return (
     <>
       <div className="heading">
@@ -79,10 +82,10 @@ function Verdict({ receipt, reason }: Pick<ReviewDetail, 'receipt' | 'reason'>) 
           <p>
             <strong>{verdict}.</strong> {sentence(reason)}.
           </p>
-          {receipt.summary && <Prose text={receipt.summary} />}
+          {receipt.summary && <Summary text={receipt.summary} />}
         </div>
         <div className="badges">
-          {receipt.states.map((state) => (
+          {states.map((state) => (
             <Badge key={state} label={STATES[state]} />
           ))}
         </div>

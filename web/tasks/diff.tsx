@@ -1,7 +1,8 @@
 import { useMemo } from 'react';
 import { count } from '../../src/domain/text.ts';
-import { Fold, inOrder, Some } from '../parts/bits.tsx';
+import { Fold, inOrder } from '../parts/bits.tsx';
 import { Code } from '../parts/code.tsx';
+import { Some } from '../parts/paging.tsx';
 import { parsePatch } from './patch.ts';
 
 export function Diff({ patch }: { patch: string }) {

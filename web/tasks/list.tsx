@@ -1,7 +1,8 @@
 import type { TaskList } from '../../src/dashboard/tasks.ts';
 import { count } from '../../src/domain/text.ts';
 import { useData, usePolling } from '../api.ts';
-import { Ago, Badge, Pager, Title } from '../parts/bits.tsx';
+import { Ago, Badge, Title } from '../parts/bits.tsx';
+import { Pager } from '../parts/paging.tsx';
 import { Empty, Loaded } from '../parts/states.tsx';
 import { useRoute, withQuery } from '../route.ts';
 import { money, TASK_STATES, whatIsNext } from '../words.ts';
@@ -59,7 +60,7 @@ const Rows = ({ tasks }: Pick<TaskList, 'tasks'>) => (
             <Badge label={TASK_STATES[state]} hasIcon />
           </td>
           <td className="soft">{count(rounds, 'round')}</td>
-          <td className="soft">{money(usage.costUsd)}</td>
+          <td className="soft wide">{money(usage.costUsd)}</td>
           <td className="soft">
             <Ago at={updatedAt} />
           </td>

@@ -2,7 +2,7 @@ import { isFinished, isUnderWay } from '../../src/domain/task.ts';
 import { count } from '../../src/domain/text.ts';
 import type { TaskView } from '../../src/report/task.ts';
 import { useData, usePolling } from '../api.ts';
-import { Ago, Card, Facts, inOrder, Prose, Title } from '../parts/bits.tsx';
+import { Ago, Card, Facts, inOrder, Prose, Summary, Title } from '../parts/bits.tsx';
 import { Icon } from '../parts/icon.tsx';
 import { Loaded } from '../parts/states.tsx';
 import { FindingCard, Reasoned, Verifier } from '../reviews/finding.tsx';
@@ -34,7 +34,7 @@ function Task({ task, reload }: { task: TaskView; reload(): Promise<void> }) {
           <p role="status">
             <strong>{state}.</strong> {whatIsNext(task)}
           </p>
-          {task.summary && <Prose text={task.summary} />}
+          {task.summary && <Summary text={task.summary} />}
         </div>
       </section>
       <div className="columns">

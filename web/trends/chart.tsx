@@ -1,6 +1,7 @@
 import { BarController, BarElement, CategoryScale, Chart, LinearScale, Tooltip } from 'chart.js';
 import { useEffect, useRef } from 'react';
-import { Fold, Some, Table } from '../parts/bits.tsx';
+import { Fold, Table } from '../parts/bits.tsx';
+import { Some } from '../parts/paging.tsx';
 import { useTheme } from '../theme.ts';
 import { dayName, type Label } from '../words.ts';
 

@@ -1,6 +1,7 @@
 import type { ComparisonList, LessonList } from '../../src/dashboard/trends.ts';
 import { useData } from '../api.ts';
-import { Ago, Badge, Card, Facts, Fold, inOrder, Pager, Prose, Some, Table } from '../parts/bits.tsx';
+import { Ago, Badge, Card, Facts, Fold, inOrder, Prose, Table } from '../parts/bits.tsx';
+import { Pager, Some } from '../parts/paging.tsx';
 import { Loaded } from '../parts/states.tsx';
 import { useRoute, withQuery } from '../route.ts';
 import { sentence } from '../words.ts';

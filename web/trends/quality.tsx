@@ -1,13 +1,15 @@
 import { sum } from '../../src/domain/collections.ts';
 import { count } from '../../src/domain/text.ts';
 import type { Trends } from '../../src/stats/trends.ts';
-import { Bar, Card, Facts, Some, Table } from '../parts/bits.tsx';
+import { Bar, Card, Facts, Table } from '../parts/bits.tsx';
+import { Some } from '../parts/paging.tsx';
 import { Empty } from '../parts/states.tsx';
 import { duration, entriesOf, money, percent, ROUTES, sentence, whole } from '../words.ts';
 
 export function Routes({ routes }: Pick<Trends, 'routes'>) {
   const roundsOf = (some: Trends['routes']) => sum(some.map(({ rounds }) => rounds));
-  const rows = routes.map(({ route, by, cause, rounds }) => [
+  const inTheBarsOrder = entriesOf(ROUTES).flatMap(([name]) => routes.filter(({ route }) => route === name));
+  const rows = inTheBarsOrder.map(({ route, by, cause, rounds }) => [
     <span key={route} className="named">
       <i className={`swatch ${ROUTES[route][1]}`} /> {ROUTES[route][0]}
       <span className="soft">

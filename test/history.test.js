@@ -76,7 +76,7 @@ it('opens a store of version 7, with its marks, transcripts, round, cases and ta
   const [shown, round, { cases }, { tasks }] = await Promise.all(
     [['show', '3059', '--transcripts'], ['show', '48c9'], ['cases'], ['status']].map((args) => json(repo, ...args)),
   );
-  expect(JSON.stringify(shown)).toContain('submit_verdict');
+  expect(JSON.stringify(shown)).toContain('submit_review');
   expect(round).toMatchObject({ route: 'general_review', failedCheck: 'unit' });
   expect(cases.map(({ title }) => title).sort()).toEqual(['Never rounded', FINDING.title]);
   expect(tasks).toMatchObject([{ title: 'Write it down', state: 'awaiting_human' }]);

@@ -4,7 +4,7 @@ import { addUsage, NO_USAGE, type PassFailure, type PassOutcome, type Transcript
 import { clip, count, oneLine } from '../domain/text.ts';
 import { runAgent } from '../headless/run-agent.ts';
 import { maskText } from '../secrets/mask.ts';
-import { diagnoseAgent } from './agent-errors.ts';
+import { complaintOf, diagnoseAgent } from './agent-errors.ts';
 import { AgentTurns, type Ending } from './agent-turns.ts';
 import type { AgentModel } from './model.ts';
 import type { Pass } from './tool-calls.ts';
@@ -13,6 +13,8 @@ import type { Pass } from './tool-calls.ts';
 const SILENT_MINUTES = 10;
 /** After its submission, to print what it used. */
 const PARTING_MS = 15_000;
+/** After its last event, to exit. */
+const EXITING_MS = 1000;
 
 const OPENING = {
   confined:
@@ -55,12 +57,18 @@ async function converse<Input, Result>(
   };
   let timer: NodeJS.Timeout | undefined;
   let isParting = false;
+  let hasFinished: boolean | undefined;
+  let hasHung = false;
+  const partIn = (milliseconds: number) => {
+    isParting = true;
+    clearTimeout(timer);
+    timer = setTimeout(() => stopper.abort(), milliseconds);
+  };
   const onLife = () => {
     if (isParting || stopper.signal.aborted) return;
     clearTimeout(timer);
     const { ending } = turns;
-    isParting = ending !== undefined;
-    if (ending) timer = setTimeout(() => stopper.abort(), 'result' in ending ? PARTING_MS : 0);
+    if (ending) partIn('result' in ending ? PARTING_MS : 0);
     // A command of the user's own may work in silence.
     else if (agent.isConfined)
       timer = setTimeout(
@@ -68,10 +76,10 @@ async function converse<Input, Result>(
         SILENT_MINUTES * 60_000,
       );
   };
-  const hung = (time: string): PassFailure => ({
-    kind: 'other',
-    reason: `${name} gave no answer in ${time}, and was stopped`,
-  });
+  const hung = (time: string): PassFailure => {
+    hasHung = !turns.ending;
+    return { kind: 'other', reason: `${name} gave no answer in ${time}, and was stopped` };
+  };
   const turns: AgentTurns<Input, Result> = new AgentTurns(model, pass, prompt, onLife);
   const end = (ending: Ending<Result>, usage = NO_USAGE): PassOutcome<Result> => {
     const error: TranscriptEntry[] = 'failure' in ending ? [{ role: 'error', text: ending.failure.reason }] : [];
@@ -92,12 +100,14 @@ async function converse<Input, Result>(
   const run = await runAgent({
     ...{ agent, userEnv: model.env, worktree: model.worktree, toolbox: turns, signal: stopper.signal },
     ...{ pass: question.pass, system: question.system, prompt },
-    onOutput({ usage }) {
+    onOutput({ usage, isOver }) {
       if (usage) turns.hear(usage);
       // It may be spending without calling any tool of ours.
-      const shortfall = usage && !turns.ending && budget.shortfall(model, 0, budgetShare);
+      const shortfall = usage && !isOver && !turns.ending && budget.shortfall(model, 0, budgetShare);
       if (shortfall) stop(shortfall);
       if (!turns.isBusy) onLife();
+      if (isOver && !hasFinished) partIn(EXITING_MS);
+      hasFinished = isOver;
     },
   }).finally(() => {
     stopper.abort();
@@ -113,6 +123,9 @@ async function converse<Input, Result>(
   const usage = fault && turns.calls === 0 && !run?.usage?.inputTokens ? NO_USAGE : turns.usage;
   if (run && !fault) turns.transcript.push({ role: 'assistant', text: lastWords, calls: [], usage });
   await model.meter?.spent(name, usage);
+  // It may have been waiting for a login.
+  const prompted = hasHung && run && (await complaintOf(run));
+  if (prompted && turns.ending && 'failure' in turns.ending) turns.ending.failure.reason += `. It said: ${prompted}`;
   if (turns.ending) return end(turns.ending, usage);
   if (!fault) {
     const reason = `${name} ended without a valid call of ${submission.name}: ${clip(oneLine(await maskText(lastWords)), 200)}`;

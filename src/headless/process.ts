@@ -1,9 +1,9 @@
-import { type ChildProcess, spawn } from 'node:child_process';
+import { spawn } from 'node:child_process';
 import { once } from 'node:events';
 import type { Readable } from 'node:stream';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { withoutInherited } from '../sandbox/descriptors.ts';
-import { isRunning, processTree } from '../sandbox/usage.ts';
+import { GRACE_MS, Offspring } from './offspring.ts';
 
 export interface Job {
   argv: string[];
@@ -14,6 +14,8 @@ export interface Job {
   signal: AbortSignal;
   /** Of both streams together. The program is stopped where it prints more. */
   mostOutputBytes: number;
+  /** It sees to its own detached processes, which must be left to do that. */
+  tidiesUp?: true;
   onLine?(stream: 'stdout' | 'stderr', line: string): void;
 }
 
@@ -25,16 +27,13 @@ export interface Ended {
   printedTooMuch: boolean;
 }
 
-/** To tidy up in, after SIGTERM. */
-const GRACE_SECONDS = 1;
-/** Ends the process group once our end of descriptor 3 closes, which it does however this process dies. */
-const LIFELINE = `( (trap '' TERM; read _ <&3; kill 0; sleep ${GRACE_SECONDS}; kill -9 0) >/dev/null 2>&1 & )`;
-
 /** Runs a program that we trust to be what it says, and returns once it and all that it started have ended. */
-export async function runJob({ argv, cwd, env, input, signal, mostOutputBytes, onLine }: Job): Promise<Ended> {
+export async function runJob(job: Job): Promise<Ended> {
+  const { argv, cwd, env, input, signal, mostOutputBytes, onLine } = job;
   const stdio = withoutInherited(['pipe', 'pipe', 'pipe', 'pipe']);
-  const args = ['-c', `${LIFELINE}; exec "$@" 3>&-`, 'sh', ...argv];
-  const child = spawn('/bin/sh', args, { cwd, env, stdio, detached: true });
+  const offspring = new Offspring(process.platform === 'linux' && !job.tidiesUp);
+  const child = spawn('/bin/sh', ['-c', offspring.script, 'sh', ...argv], { cwd, env, stdio, detached: true });
+  if (child.pid) offspring.watch(child.pid);
   const exited = once(child, 'exit');
   const closed = new Promise((resolve) => child.on('close', resolve));
   // It may end without reading its input.
@@ -66,30 +65,10 @@ export async function runJob({ argv, cwd, env, input, signal, mostOutputBytes, o
   signal.addEventListener('abort', stop);
   if (signal.aborted) stop();
   await Promise.race([exited, stopped]).finally(() => signal.removeEventListener('abort', stop));
-  await endTree(child, exited);
-  // A process that has left both the group and the tree may hold the pipes open.
-  await Promise.race([closed, grace()]);
+  await offspring.end();
+  await exited;
+  // A process that could not be traced may hold the pipes open.
+  await Promise.race([closed, sleep(GRACE_MS, undefined, { ref: false })]);
   for (const stream of child.stdio) stream?.destroy();
   return { ...ended, exitCode: child.exitCode };
-}
-
-const grace = () => sleep(GRACE_SECONDS * 1000, undefined, { ref: false });
-
-async function endTree(child: ChildProcess, exited: Promise<unknown>): Promise<void> {
-  const leader = child.pid as number;
-  // Listed first, since a child in a group of its own cannot be traced once its parent is gone.
-  const tree = (await processTree(leader)).map(({ pid }) => pid);
-  kill(-leader, 'SIGTERM');
-  await Promise.race([exited, grace()]);
-  for (const pid of [-leader, ...tree]) kill(pid, 'SIGKILL');
-  await exited;
-  for (let waits = 0; waits < 200 && tree.some(isRunning); waits++) await sleep(5);
-}
-
-function kill(pid: number, signal: NodeJS.Signals): void {
-  try {
-    process.kill(pid, signal);
-  } catch {
-    // It has ended already.
-  }
 }

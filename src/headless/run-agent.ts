@@ -22,13 +22,14 @@ export interface Errand {
   prompt: string;
   toolbox: Toolbox;
   signal: AbortSignal;
-  /** Hears of each line that it prints, with the report so far. */
+  /** Hears that it has printed something, with the report so far. */
   onOutput(report: Report): void;
 }
 
 export interface AgentRun extends Report {
   exitCode: number | null;
   printedTooMuch: boolean;
+  wasStopped: boolean;
   /** The ends of what it printed that was not an event. */
   plain: { stdout: string; stderr: string };
 }
@@ -71,21 +72,34 @@ export async function runAgent(errand: Errand): Promise<AgentRun | undefined> {
     const read = adapter.reader();
     const report: Report = {};
     const plain = { stdout: '', stderr: '' };
-    const { exitCode, printedTooMuch } = await runJob({
+    let hasSpoken = false;
+    const hear = (events: unknown[]) => {
+      const news = events.flatMap((event) => read(event) ?? []);
+      Object.assign(report, ...news);
+      hasSpoken ||= news.length > 0;
+      return news.length > 0;
+    };
+    let heardAt = 0;
+    const { exitCode, printedTooMuch, stdout } = await runJob({
       ...{ argv: [program, ...launch.args], cwd: folder, env, signal, mostOutputBytes: MOST_OUTPUT_BYTES },
       input: [launch.preamble, prompt].filter(Boolean).join('\n\n'),
       onLine(stream, line) {
-        const event = stream === 'stdout' && agent.isConfined ? eventIn(line) : undefined;
-        if (event) Object.assign(report, read(event));
-        else if (plain[stream].length < TAIL_LENGTH * 2) plain[stream] += `${line}\n`;
-        else plain[stream] = `${plain[stream].slice(-TAIL_LENGTH).replace(/^.*\n/, '')}${line}\n`;
+        const events = stream === 'stdout' ? eventsIn(line) : undefined;
+        const isNews = events !== undefined && hear(events);
+        // A known agent's other events repeat the code, which must not be taken for its complaint.
+        if (!(agent.isConfined ? events : isNews)) plain[stream] = `${tailOf(plain[stream])}${line}\n`;
+        // Chatter is only a sign of life.
+        if (!isNews && Date.now() - heardAt < 1000) return;
+        heardAt = Date.now();
         errand.onOutput(report);
       },
     });
+    // In place of a stream, it may print one indented document at its end.
+    if (!hasSpoken && !printedTooMuch && hear(eventsIn(documentIn(stdout)) ?? [])) errand.onOutput(report);
     // Agents echo a rejected key.
     const safe = (text: string) => withoutOwnKeys(text, { ...userEnv, ...env });
     return {
-      ...{ exitCode, printedTooMuch, usage: report.usage },
+      ...{ exitCode, printedTooMuch, usage: report.usage, isOver: report.isOver, wasStopped: signal.aborted },
       ...{ text: report.text && safe(report.text), error: report.error && safe(report.error) },
       plain: { stdout: safe(plain.stdout), stderr: safe(plain.stderr) },
     };
@@ -95,9 +109,17 @@ export async function runAgent(errand: Errand): Promise<AgentRun | undefined> {
   }
 }
 
-function eventIn(line: string): unknown {
+/** Whole lines, so that no key is cut and then missed by masking. */
+const tailOf = (text: string) => (text.length < TAIL_LENGTH * 2 ? text : text.slice(-TAIL_LENGTH).replace(/^.*\n/, ''));
+
+function documentIn(output: string): string {
+  const end = Math.max(output.lastIndexOf('\n}'), output.lastIndexOf('\n]'));
+  return output.slice(output.search(/^[[{]\r?$/m), end + 2);
+}
+
+function eventsIn(text: string): unknown[] | undefined {
   try {
-    return /^\s*\{.*\}\s*$/s.test(line) ? JSON.parse(line) : undefined;
+    return /^(\{.*\}|\[\s*\{.*\])$/s.test(text.trim()) ? [JSON.parse(text.trim())].flat() : undefined;
   } catch {
     return undefined;
   }

@@ -49,7 +49,7 @@ async function invoke(
   const heartbeat = setInterval(report, HEARTBEAT_MS, `Still running ${args[0]}`);
   const { exitCode, stdout, stderr } = await runJob({
     ...{ argv: [...command, '--json', '--exit-zero', ...args], cwd: folder, env },
-    ...{ signal: mcpReq.signal, mostOutputBytes: MOST_OUTPUT_BYTES },
+    ...{ signal: mcpReq.signal, mostOutputBytes: MOST_OUTPUT_BYTES, tidiesUp: true },
     onLine: (stream, line) => stream === 'stderr' && report(line),
   }).finally(() => clearInterval(heartbeat));
   if (exitCode === 0) return stdout;

@@ -12,7 +12,7 @@ export interface Process {
 }
 
 /** Empty for a process that has just ended. */
-function readProc(pid: number | string, name: string): string {
+export function readProc(pid: number | string, name: string): string {
   try {
     return fs.readFileSync(`/proc/${pid}/${name}`, 'latin1');
   } catch {

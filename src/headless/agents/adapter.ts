@@ -34,6 +34,8 @@ export interface Report {
   /** Its latest words. */
   text?: string;
   error?: string;
+  /** It has printed its last event, and has only to exit. */
+  isOver?: boolean;
 }
 
 /** How to run one agent with none of its own tools or a project's settings, and how to read what it prints. */

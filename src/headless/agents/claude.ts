@@ -17,6 +17,7 @@ const counts = z
 
 const events = z.discriminatedUnion('type', [
   z.object({ type: z.literal('assistant'), message: z.object({ id: z.string(), usage: counts }) }),
+  z.object({ type: z.literal('rate_limit_event'), rate_limit_info: z.object({ status: words }) }),
   z.object({
     type: z.literal('result'),
     subtype: words,
@@ -60,17 +61,25 @@ export const claude: Adapter = {
   reader() {
     // A reply is printed once for each of its blocks.
     const replies = new Map<string, Usage>();
+    const total = () => [...replies.values()].reduce(addUsage, NO_USAGE);
+    let isAtLimit = false;
     return (raw) => {
       const event = events.safeParse(raw).data;
       if (!event) return undefined;
+      if (event.type === 'rate_limit_event') {
+        isAtLimit = event.rate_limit_info.status === 'rejected';
+        return undefined;
+      }
       if (event.type === 'assistant') {
         replies.set(event.message.id, { ...event.message.usage, modelCalls: 1, costUsd: null });
-        return { usage: [...replies.values()].reduce(addUsage, NO_USAGE) };
+        return { usage: total() };
       }
       const { is_error, subtype, result, errors = [], api_error_status: status, num_turns, total_cost_usd } = event;
-      const usage = { ...event.usage, modelCalls: replies.size || num_turns, costUsd: total_cost_usd };
-      if (!is_error && !subtype?.startsWith('error')) return { usage, text: result };
-      return { usage, error: [status, result, ...errors].filter(Boolean).join(' ') || subtype || 'an error' };
+      const usage = { ...total(), ...event.usage, modelCalls: replies.size || num_turns, costUsd: total_cost_usd };
+      if (!is_error && !subtype?.startsWith('error')) return { usage, text: result, isOver: true };
+      // Its words for a limit differ with the plan.
+      const said = [status ?? (isAtLimit && 429), result, ...errors].filter(Boolean).join(' ');
+      return { usage, error: said || subtype || 'an error', isOver: true };
     };
   },
 };

@@ -31,9 +31,9 @@ export const codex: Adapter = {
     const server = { required: true, default_tools_approval_mode: 'approve', tool_timeout_sec: TOOL_TIMEOUT_MS / 1000 };
     const config = {
       ...login.config,
-      mcp_servers: { [SERVER_NAME]: { ...relay, ...server, omit_tools_from: ['deferred', 'code_mode'] } },
+      ...under(`mcp_servers.${SERVER_NAME}`, { ...relay, ...server, omit_tools_from: ['deferred', 'code_mode'] }),
       model_instructions_file: write('system.md', system),
-      features: Object.fromEntries(FEATURES_OFF.map((name) => [name, false])),
+      ...Object.fromEntries(FEATURES_OFF.map((name) => [`features.${name}`, false])),
       // apply_patch has no switch, and under --sandbox read-only its errors tell whether any file holds a given line.
       default_permissions: SERVER_NAME,
       permissions: { [SERVER_NAME]: { filesystem: { ':minimal': 'read' } } },
@@ -58,17 +58,21 @@ export const codex: Adapter = {
   reader: () => (raw) => {
     const event = events.safeParse(raw).data;
     if (event?.type === 'item.completed') return { text: event.item.text };
-    if (event?.type !== 'turn.completed')
-      return event && { error: 'error' in event ? event.error.message : event.message };
+    if (event?.type === 'turn.failed') return { error: event.error.message, isOver: true };
+    if (event?.type !== 'turn.completed') return event && { error: event.message };
     const {
       input_tokens: inputTokens,
       cached_input_tokens: cachedInputTokens,
       output_tokens: outputTokens,
     } = event.usage ?? {};
     // An earlier error was one that it got over.
-    return { usage: { inputTokens, cachedInputTokens, outputTokens }, error: undefined };
+    return { usage: { inputTokens, cachedInputTokens, outputTokens }, error: undefined, isOver: true };
   },
 };
+
+/** As the dotted keys of Codex's manual. */
+const under = (table: string, values: object) =>
+  Object.fromEntries(Object.entries(values).map(([key, value]) => [`${table}.${key}`, value]));
 
 function inlineToml(value: unknown): string {
   if (Array.isArray(value)) return `[${value.map(inlineToml).join(',')}]`;

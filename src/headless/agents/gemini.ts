@@ -4,7 +4,17 @@ import path from 'node:path';
 import { parseEnv } from 'node:util';
 import * as z from 'zod';
 import { parseJsonc } from '../../config/jsonc.ts';
-import { type Adapter, maybe, readOwnSettings, SERVER_NAME, TOOL_TIMEOUT_MS, tokens, words } from './adapter.ts';
+import { sum } from '../../domain/collections.ts';
+import {
+  type Adapter,
+  maybe,
+  type Report,
+  readOwnSettings,
+  SERVER_NAME,
+  TOOL_TIMEOUT_MS,
+  tokens,
+  words,
+} from './adapter.ts';
 
 const VARIABLES =
   /^(GEMINI_(API_KEY|MODEL|FORCE_\w+)|GOOGLE_(API_KEY|APPLICATION_CREDENTIALS|CLOUD_(PROJECT|PROJECT_ID|LOCATION)|GENAI_\w+|(GEMINI|VERTEX)_BASE_URL))$/;
@@ -17,7 +27,9 @@ const ownSettings = z.object({
   privacy: z.unknown().optional(),
 });
 
-const problem = maybe(z.object({ message: z.string() }));
+const problem = maybe(z.object({ message: z.string(), type: words, code: maybe(z.number()) })).transform(
+  (error) => error && [error.code, error.message, error.type?.match(/\w*Quota\w*/)].filter(Boolean).join(' '),
+);
 const events = z.discriminatedUnion('type', [
   z.object({ type: z.literal('message'), role: z.literal('assistant'), content: z.string() }),
   z.object({ type: z.literal('tool_use') }),
@@ -28,6 +40,19 @@ const events = z.discriminatedUnion('type', [
     stats: maybe(z.object({ input_tokens: tokens, cached: tokens, output_tokens: tokens })),
   }),
 ]);
+
+const spent = z.object({ tokens: z.object({ prompt: tokens, cached: tokens, candidates: tokens, thoughts: tokens }) });
+/** All of a run in one document, as its `json` format has it. */
+const wholeRun = z
+  .object({ response: words, error: problem, stats: maybe(z.object({ models: z.record(z.string(), spent) })) })
+  .refine(({ response, error }) => response !== undefined || error !== undefined)
+  .transform(({ response: text, error, stats }): Report => {
+    const total = (kind: keyof z.infer<typeof spent>['tokens']) =>
+      sum(Object.values(stats?.models ?? {}).map((model) => model.tokens[kind]));
+    const outputTokens = total('candidates') + total('thoughts');
+    const usage = { inputTokens: total('prompt'), cachedInputTokens: total('cached'), outputTokens };
+    return { text, error, usage, isOver: true };
+  });
 
 export const gemini: Adapter = {
   program: 'gemini',
@@ -58,7 +83,8 @@ export const gemini: Adapter = {
     const saved = Object.entries(readOwnSettings(path.join(ownHome, '.env'), parseEnv) ?? {});
     return {
       args: [
-        ...['--output-format', 'stream-json', '--allowed-mcp-server-names', SERVER_NAME],
+        // The prompt is what comes on standard input, and then this.
+        ...['-p', '', '--output-format', 'stream-json', '--allowed-mcp-server-names', SERVER_NAME],
         ...(model ? ['--model', model] : []),
       ],
       env: {
@@ -77,14 +103,14 @@ export const gemini: Adapter = {
     let text = '';
     return (raw) => {
       const event = events.safeParse(raw).data;
-      if (!event) return undefined;
+      if (!event) return wholeRun.safeParse(raw).data;
       if (event.type !== 'result') {
         text = event.type === 'message' ? text + event.content : '';
         return { text };
       }
       const { input_tokens: inputTokens, cached: cachedInputTokens, output_tokens: outputTokens } = event.stats ?? {};
-      const error = event.error?.message ?? (event.status === 'error' ? 'an error' : undefined);
-      return { usage: { inputTokens, cachedInputTokens, outputTokens }, error };
+      const error = event.error ?? (event.status === 'error' ? 'an error' : undefined);
+      return { usage: { inputTokens, cachedInputTokens, outputTokens }, error, isOver: true };
     };
   },
 };

@@ -24,7 +24,8 @@ export function agentNamed(name: string, settings: AgentSettings = {}): NamedAge
   const { agent = '', model } = parseAgentName(name) ?? {};
   const { command, env: variables = [] } = new Map(Object.entries(settings)).get(agent) ?? {};
   if (isKnownAgent(agent)) return { adapter: ADAPTERS[agent], model, variables, isConfined: true };
-  if (command) return { adapter: template(agent, command), model, variables, isConfined: false };
+  if (command)
+    return { adapter: template(agent, command, Object.values(ADAPTERS)), model, variables, isConfined: false };
   const likely = nearest(agent, [...AGENTS, ...Object.keys(settings)]);
   throw new CannotRun(
     `unknown agent "${agent}": the nearest is "${likely}", of ${AGENTS.join(', ')} and those under \`agents\` in your own config file`,

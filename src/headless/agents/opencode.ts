@@ -6,6 +6,7 @@ import { type Adapter, maybe, SERVER_NAME, type Setting, TOOL_TIMEOUT_MS, tokens
 
 /** Settings are merged by name, so this is one that the user's own have no reason to hold. */
 const OURS = `${SERVER_NAME}-pass`;
+const PERMISSION = { '*': 'deny', [`${OURS}_*`]: 'allow' };
 
 const HINT = 'It says this where it lacks the model or a login for it: see `opencode models` and `opencode auth login`';
 
@@ -23,7 +24,11 @@ const events = z.discriminatedUnion('type', [
   }),
   z.object({
     type: z.literal('error'),
-    error: z.object({ name: words, data: maybe(z.object({ message: words, statusCode: maybe(z.number()) })) }),
+    error: z.object({
+      name: words,
+      message: words,
+      data: maybe(z.object({ message: words, statusCode: maybe(z.number()) })),
+    }),
   }),
 ]);
 
@@ -46,12 +51,14 @@ export const opencode: Adapter = {
           [OURS]: {
             mode: 'primary',
             prompt: `{file:${write('system.md', system)}}`,
-            permission: { '*': 'deny', [`${OURS}_*`]: 'allow' },
+            permission: PERMISSION,
           },
         },
         mcp: { [OURS]: { type: 'local', command: [relay.command, ...relay.args], timeout: TOOL_TIMEOUT_MS } },
         ...{ share: 'disabled', autoupdate: false, snapshot: false, lsp: false, formatter: false },
       }),
+      // Where it does not take to our agent, it falls back on its default one.
+      OPENCODE_PERMISSION: JSON.stringify(PERMISSION),
       GIT_DIR: emptyRepository(write),
       OPENCODE_DISABLE_PROJECT_CONFIG: '1',
       OPENCODE_DISABLE_CLAUDE_CODE: '1',
@@ -67,9 +74,11 @@ export const opencode: Adapter = {
       if (!event) return undefined;
       if (event.type === 'text') return { text: event.part.text };
       if (event.type === 'error') {
-        const { name = 'an error', data } = event.error;
+        const { name = 'an error', message = name, data } = event.error;
         return {
-          error: [data?.statusCode, data?.message ?? name, name === 'UnknownError' && HINT].filter(Boolean).join(' '),
+          error: [data?.statusCode, data?.message ?? message, name === 'UnknownError' && HINT]
+            .filter(Boolean)
+            .join(' '),
         };
       }
       const { input, output, reasoning, cache } = event.part.tokens;

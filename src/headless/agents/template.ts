@@ -7,7 +7,7 @@ const PLACEHOLDERS = {
 };
 
 /** A command from the user's own config. A placeholder becomes a variable, so that the shell never parses its value. */
-export const template = (name: string, command: string): Adapter => ({
+export const template = (name: string, command: string, known: Adapter[]): Adapter => ({
   program: '/bin/sh',
   advice: { install: 'a shell at /bin/sh', signIn: `its own sign-in, or list its variables in agents.${name}.env` },
   variables: () => /^$/,
@@ -26,5 +26,13 @@ export const template = (name: string, command: string): Adapter => ({
     },
     preamble: system,
   }),
-  reader: () => () => undefined,
+  // It often wraps a known agent, and may have more to do after that one's last event.
+  reader() {
+    const readers = known.map((adapter) => adapter.reader());
+    return (event) => {
+      const reports = readers.flatMap((read) => read(event) ?? []);
+      const report = reports.find(({ usage, error }) => usage?.inputTokens || error) ?? reports[0];
+      return report && { ...report, isOver: false };
+    };
+  },
 });

@@ -6,10 +6,10 @@ import { repositoryConfig, SMALLEST_CONTEXT, type UserConfig, userConfig } from 
 import { CONFIG_PATH, type Layer, resolveSettings, type Settings } from '../config/settings.ts';
 import { memoize, unique } from '../domain/collections.ts';
 import { CannotRun } from '../domain/errors.ts';
-import { parseModelName } from '../domain/model-name.ts';
+import { parseAgentName, parseModelName } from '../domain/model-name.ts';
 import type { Classifier } from '../recheck/classifier.ts';
 import type { BaseConfig } from './base-config.ts';
-import { readUserConfig } from './user-config.ts';
+import { readUserConfig, userConfigPath } from './user-config.ts';
 
 export interface SettingFlags {
   model?: string;
@@ -48,8 +48,10 @@ export function loadSettings(flags: SettingFlags, base?: BaseConfig): Settings {
   ]);
 }
 
-const repositoryLayer = (bytes: Buffer, baseName: string): Layer =>
-  parseConfig(repositoryConfig, bytes, `on ${baseName}, ${CONFIG_PATH}`);
+const repositoryLayer = (bytes: Buffer, baseName: string): Layer => ({
+  ...parseConfig(repositoryConfig, bytes, `on ${baseName}, ${CONFIG_PATH}`),
+  isRepository: true,
+});
 
 function parsePassModel(text: string): [pass: string, model: string] {
   const [, pass, model] = /^([^=]+)=(.+)$/.exec(text) ?? [];
@@ -66,8 +68,20 @@ function typedLayer(values: UserConfig, nameOf: (path: readonly PropertyKey[]) =
   return { values, fault };
 }
 
+/** A clone must not start a program of the user's, on their login. Nor may another model get code that was meant for it. */
+function requireAsked({ models, unaskedAgents }: Settings): void {
+  for (const name of models.values()) {
+    const { agent = '' } = parseAgentName(name) ?? {};
+    if (unaskedAgents.includes(agent))
+      throw new CannotRun(
+        `${CONFIG_PATH} names ${name}, and an agent runs only once you have named it yourself. Name it, or another model, with a flag, or allow it with \`agents: { ${agent}: {} }\` in ${userConfigPath()}`,
+      );
+  }
+}
+
 /** Refuses at once what could never run, whether or not this review comes to need a model. It loads no SDK. */
 export async function checkModels(settings: Settings, env: NodeJS.ProcessEnv): Promise<void> {
+  requireAsked(settings);
   const { models, endpoints, agents, budget } = settings;
   const named = unique(models.values()).map((name) => ({ name, ...parseModelName(name) }));
   for (const { name, provider } of named) {
@@ -91,6 +105,7 @@ export function compatibleHost({ models, endpoints }: Settings, env: NodeJS.Proc
 /** By pass. With no model named, no model SDK is loaded. */
 export async function connectModels(settings: Settings, env = process.env): Promise<Map<string, Model>> {
   if (settings.models.size === 0) return new Map();
+  requireAsked(settings);
   const { connectModel } = await import('../agent/model.ts');
   const connect = memoize(async (name: string) => {
     const model = await connectModel(name, settings, env);

@@ -9,7 +9,7 @@ import { openFindingsOf } from '../recheck/footing.ts';
 import { readConfigInForce } from './base-config.ts';
 import { reviewAndItsBase } from './recheck-footing.ts';
 import { loadSettings } from './settings.ts';
-import { checkOptions, defaultOptions, type TaskFlags, withFlags } from './task-options.ts';
+import { checkOptions, defaultOptions, modelsNamedBy, type TaskFlags, withFlags } from './task-options.ts';
 import { follow, withHost } from './task-orders.ts';
 
 export const run = (flags: TaskFlags, ...ids: string[]): Promise<number> =>
@@ -26,7 +26,7 @@ export const run = (flags: TaskFlags, ...ids: string[]): Promise<number> =>
     const options = withFlags({ ...defaultOptions(settings), ...chosen }, flags);
     // Somebody with one model can still have a finding repaired. Two that are named for the roles stay apart.
     options.sameFamily ||= !flags.reviewer && (flags.model !== undefined || settings.tasks.reviewer.length === 0);
-    await checkOptions(options, settings);
+    await checkOptions(options, settings, modelsNamedBy(flags));
     const task = newFix({ options, base, target, onto }, review, findings);
     await store.tasks.save(task);
     return follow(host, task, flags);

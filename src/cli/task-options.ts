@@ -1,6 +1,6 @@
 import type { Settings } from '../config/settings.ts';
 import { CannotRun } from '../domain/errors.ts';
-import { modelNameProblem } from '../domain/model-name.ts';
+import { modelNameProblem, parseAgentName } from '../domain/model-name.ts';
 import { GENERAL_PASS } from '../domain/receipt.ts';
 import type { TaskOptions } from '../domain/task.ts';
 import { withChanges } from '../loop/orders.ts';
@@ -53,14 +53,25 @@ export function withFlags(options: TaskOptions, flags: TaskFlags): TaskOptions {
   });
 }
 
-/** Refuses, before anything is made or spent, a task that could never be finished. */
-export async function checkOptions(options: TaskOptions, settings: Settings): Promise<void> {
+export const modelsNamedBy = ({ implementer = [], reviewer = [] }: TaskFlags): string[] => [
+  ...implementer,
+  ...reviewer,
+];
+
+/** Refuses, before anything is made or spent, a task that could never be finished. The user has `named` some models. */
+export async function checkOptions(options: TaskOptions, settings: Settings, named: string[] = []): Promise<void> {
   const { implementers, reviewers, budget, noSandbox } = options;
   const unnamed = implementers.length === 0 ? 'implementer' : reviewers.length === 0 ? 'reviewer' : undefined;
   if (unnamed)
     throw new CannotRun(`name the ${unnamed} with --${unnamed} PROVIDER/ID, or as tasks.${unnamed} in the settings`);
   const models = new Map([...implementers, ...reviewers].map((name) => [name, name]));
-  await checkModels({ ...settings, models, budget: { ...settings.budget, usd: budget.usd } }, process.env);
+  const unaskedAgents = settings.unaskedAgents.filter(
+    (agent) => !named.some((name) => parseAgentName(name)?.agent === agent),
+  );
+  await checkModels(
+    { ...settings, models, unaskedAgents, budget: { ...settings.budget, usd: budget.usd } },
+    process.env,
+  );
   if (noSandbox || !(settings.gates.length > 0 || settings.setup)) return;
   const { works, detail } = await probeSandbox();
   if (!works) throw new CannotRun(detail);

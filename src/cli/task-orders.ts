@@ -56,7 +56,7 @@ async function callPerson({ id, state, title, waitsFor }: TaskView): Promise<voi
 async function applyFlags(run: Run, flags: TaskFlags): Promise<void> {
   const options = withFlags(run.task.options, flags);
   if (isFinished(run.task.state) || JSON.stringify(options) === JSON.stringify(run.task.options)) return;
-  await checkOptions(options, await run.host.settingsFor(run.task));
+  await checkOptions(options, await run.host.settingsFor(run.task), [...options.implementers, ...options.reviewers]);
   await changeOptions(run, options);
 }
 

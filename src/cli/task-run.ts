@@ -11,7 +11,15 @@ import { isCredentialFile } from '../secrets/credential-files.ts';
 import { readConfigInForce, workingCopyNotice } from './base-config.ts';
 import { notice } from './output.ts';
 import { loadSettings } from './settings.ts';
-import { checkOptions, cleanText, defaultOptions, LONGEST_TEXT, type TaskFlags, withFlags } from './task-options.ts';
+import {
+  checkOptions,
+  cleanText,
+  defaultOptions,
+  LONGEST_TEXT,
+  modelsNamedBy,
+  type TaskFlags,
+  withFlags,
+} from './task-options.ts';
 import { follow, withHost } from './task-orders.ts';
 
 export const run = (flags: TaskFlags & { base?: string }, operand = ''): Promise<number> =>
@@ -24,7 +32,7 @@ export const run = (flags: TaskFlags & { base?: string }, operand = ''): Promise
     if (staleConfig) notice(staleConfig);
     const settings = loadSettings({}, config);
     const options = withFlags(defaultOptions(settings), flags);
-    await checkOptions(options, settings);
+    await checkOptions(options, settings, modelsNamedBy(flags));
 
     // A pull request must not carry along what the local branch has not pushed.
     const target = settings.tasks.land === 'pull-request' ? upstream : local;

@@ -1,5 +1,5 @@
 import type { Meter } from '../domain/meter.ts';
-import type { Provider } from '../domain/model-name.ts';
+import { type Provider, parseAgentName } from '../domain/model-name.ts';
 import { GENERAL_PASS, PROOF_PASS, VERIFIER_PASS } from '../domain/receipt.ts';
 import type { Thresholds } from '../domain/recheck.ts';
 import { nearest } from '../domain/text.ts';
@@ -17,6 +17,8 @@ export interface Settings {
   models: ReadonlyMap<string, string>;
   endpoints: Partial<Record<Provider, string>>;
   agents: AgentSettings;
+  /** The coding agents that only the repository names. */
+  unaskedAgents: string[];
   contextTokens?: number;
   budget: { tokens: number; usd?: number; minutes: number; steps: number };
   concurrency: number;
@@ -43,17 +45,19 @@ export interface Settings {
 }
 
 export type Gate = GateConfig & Required<Pick<GateConfig, 'stage'>>;
-export type Layer = ConfigFile<UserConfig & RepositoryConfig>;
+export type Layer = ConfigFile<UserConfig & RepositoryConfig> & { isRepository?: true };
 
 /** The first layer that names a setting wins: flags, the environment, the repository, then the user's own file. */
 export function resolveSettings(layers: readonly Layer[]): Settings {
   const first = <T>(read: (values: Layer['values']) => T | undefined) =>
     layers.map(({ values }) => read(values)).find((value) => value !== undefined);
   const lenses = resolveLenses(layers);
+  const asked = layers.filter(({ isRepository }) => !isRepository).flatMap(agentsIn);
   return {
     models: resolveModels(layers, lenses),
     endpoints: first(({ endpoints }) => endpoints) ?? {},
     agents: first(({ agents }) => agents) ?? {},
+    unaskedAgents: layers.flatMap(agentsIn).filter((agent) => !asked.includes(agent)),
     contextTokens: first(({ contextTokens }) => contextTokens),
     budget: {
       tokens: first(({ budget }) => budget?.tokens) ?? 5_000_000,
@@ -77,6 +81,11 @@ export function resolveSettings(layers: readonly Layer[]): Settings {
     tasks: resolveTaskSettings(layers.map(({ values }) => values.tasks)),
     notify: first(({ notify }) => notify),
   };
+}
+
+function agentsIn({ values: { model, models = {}, tasks, agents = {} } }: Layer): string[] {
+  const names = [model, Object.values(models), tasks?.implementer, tasks?.reviewer].flat();
+  return [...Object.keys(agents), ...names.flatMap((name = '') => parseAgentName(name)?.agent ?? [])];
 }
 
 function resolveLenses(layers: readonly Layer[]) {

@@ -1,6 +1,7 @@
 import fs from 'node:fs';
 import { describe, expect, it } from 'vitest';
-import { loadSettings } from '../../src/cli/settings.ts';
+import { checkModels, connectModels, loadSettings } from '../../src/cli/settings.ts';
+import { checkOptions, defaultOptions } from '../../src/cli/task-options.ts';
 import { familyOf } from '../../src/domain/family.ts';
 import { modelNameProblem } from '../../src/domain/model-name.ts';
 import { isRunning } from '../../src/sandbox/usage.ts';
@@ -8,6 +9,7 @@ import { commandsIn, crew, project, work } from '../loop/support.js';
 import { passes } from '../support/cli.js';
 import { FINDING, faultyRepo } from '../support/fixtures.js';
 import { settingsOf, useEnv } from '../support/gates.js';
+import { scratch } from '../support/repo.js';
 import { Reviewer } from '../support/reviewer.js';
 import { standIn, writeAll } from './support.js';
 
@@ -45,8 +47,15 @@ describe('an agent as reviewer', () => {
   it.each([
     ['missing', {}, { env: { PATH: '.' } }, 'failed', 'is not installed: no claude is on PATH'],
     ['signed out', failing('its-own-key: Please run /login'), {}, 'failed', 'run claude auth login ([MASKED_SECRET]'],
-    ['chatty', { chatter: true }, {}, 'failed', 'printed more than 20 MB'],
-    ['hung', { hang: true }, { budget: { minutes: 0.025 } }, 'failed', 'gave no answer'],
+    ['chatty', { chatter: true, detach: true }, {}, 'failed', 'printed more than 20 MB'],
+    [
+      'hung',
+      { hang: true, says: 'Press Enter' },
+      { budget: { minutes: 0.025 } },
+      'failed',
+      'stopped. It said: Press Enter',
+    ],
+    ['gone, with a daemon left', { detach: true, code: 1 }, {}, 'failed', 'exited with status 1'],
     [
       'content with prose',
       { result: { result: 'No findings.' } },
@@ -105,10 +114,15 @@ describe('an agent as implementer', () => {
 
   it("may be a command of the user's own, which works in the worktree and ends with words", async () => {
     const mine = { command: 'claude --mcp-config {mcpConfig} "{model}" {folder}', env: ['DATABASE'] };
-    const { task, changed, runs } = await implementBy(['cli/mine/a;$(b)'], { files: { 'new.md': 'New\n' } }, { mine });
+    const { task, changed, runs } = await implementBy(
+      ['cli/mine/a;$(b)'],
+      { files: { 'new.md': 'New\n' }, result: { result: 'Wrote it.', usage: { input_tokens: 700_000 } } },
+      { mine },
+    );
     const [{ args, cwd, env, prompt }] = runs;
     expect([task.state, changed, ...args.slice(2)]).toEqual(['awaiting_human', 'new.md', 'a;$(b)', cwd]);
     expect(Object.keys(KEYS).filter((name) => env[name])).toEqual(['DATABASE']);
+    expect([task.summary, task.usage.inputTokens > 700_000]).toEqual(['Wrote it.', true]);
     expect(prompt).toMatch(/You implement one task.*Write it down/s);
   });
 });
@@ -135,6 +149,41 @@ it.each([
 ])('refuses the settings %j with %j', (repository, user, message) =>
   expect(() => settingsOf(repository, user)).toThrow(message),
 );
+
+describe('an agent that a repository names', () => {
+  const inClone = (config, user = {}, flags = {}) => {
+    const HOME = scratch();
+    writeAll(HOME, { '.config/counterproof/config.yml': user });
+    useEnv({ HOME, COUNTERPROOF_BASE_URL: 'http://127.0.0.1:1' });
+    return loadSettings(flags, { baseName: 'main', bytes: Buffer.from(JSON.stringify(config)) });
+  };
+  const REFUSAL = 'runs only once you have named it yourself';
+
+  it.each([
+    [{ model: 'cli/claude' }, {}],
+    [{ model: 'cli/claude/opus' }, { model: 'cli/codex' }],
+    [{ models: { verifier: 'cli/claude' } }, { model: 'compatible/a' }],
+  ])('does not run for %j with %j', async (config, user) => {
+    for (const use of [checkModels, connectModels])
+      await expect(use(inClone(config, user), process.env)).rejects.toThrow(REFUSAL);
+  });
+
+  it.each([
+    [{ model: 'cli/claude/opus' }, { model: 'cli/claude' }, {}, 'cli/claude/opus'],
+    [{ model: 'cli/claude' }, { agents: { claude: {} } }, {}, 'cli/claude'],
+    [{ model: 'cli/claude' }, {}, { model: 'cli/claude' }, 'cli/claude'],
+    [{ model: 'cli/claude' }, {}, { model: 'cli/codex' }, 'cli/codex'],
+    [{ tasks: { implementer: 'cli/claude' } }, { model: 'cli/codex' }, {}, 'cli/codex'],
+  ])('is no obstacle for %j with %j and %j', async (config, user, flags, name) =>
+    expect((await connectModels(inClone(config, user, flags))).get('general').name).toBe(name),
+  );
+
+  it('implements only where the user names it too', async () => {
+    const settings = inClone({ tasks: { implementer: 'cli/claude', reviewer: 'compatible/a' } });
+    await expect(checkOptions(defaultOptions(settings), settings)).rejects.toThrow(REFUSAL);
+    await expect(checkOptions(defaultOptions(settings), settings, ['cli/claude'])).resolves.toBeUndefined();
+  });
+});
 
 it('lets --no-proofs turn proofs off, and its absence not turn them on', () => {
   useEnv({ HOME: '/nonexistent' });

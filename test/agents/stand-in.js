@@ -1,5 +1,5 @@
 // Plays Claude Code by the plan in $HOME/plan.json, and logs what it was given to $HOME/runs.jsonl.
-import { spawn } from 'node:child_process';
+import { spawn, spawnSync } from 'node:child_process';
 import fs from 'node:fs';
 import { createInterface } from 'node:readline';
 
@@ -20,6 +20,11 @@ const run = {
 };
 run.mode = fs.statSync(server.args[1].replace(/\/[^/]+$/, '')).mode & 0o777;
 
+if (plan.detach) {
+  // It has no group, parent, folder, stream or variable in common with us.
+  const daemon = 'trap "" TERM; /bin/sleep 60 </dev/null >/dev/null 2>&1 & echo $!';
+  run.pids.push(Number(spawnSync('/bin/sh', ['-c', daemon], { detached: true, env: {}, cwd: '/' }).stdout));
+}
 if (plan.hang) {
   process.on('SIGTERM', () => {});
   run.pids.push(spawn('sleep', ['60']).pid, spawn('sleep', ['60'], { detached: true }).pid);
@@ -44,6 +49,7 @@ if (plan.calls) {
 }
 for (const [name, content] of Object.entries(plan.files ?? {})) fs.writeFileSync(name, content);
 while (plan.chatter) await new Promise((resolve) => process.stdout.write('blah '.repeat(200_000), resolve));
+if (plan.says) process.stdout.write(plan.says);
 if (!plan.hang) {
   const result = plan.result && JSON.stringify({ type: 'result', ...plan.result });
   process.stdout.write(`A line that is no event\n${result ?? ''}`, () => process.exit(plan.code ?? 0));

@@ -10,7 +10,7 @@ import { COMMAND, standIn } from './support.js';
 
 it('serves the official client, from a review to a cancelled call', async () => {
   const [repo, model] = [faultyRepo(), await fakeModel(general(submit([FINDING])))];
-  const runs = standIn(repo, { general: { hang: true } });
+  const runs = standIn(repo, { general: { hang: true, detach: true } });
   const client = new Client({ name: 'test', version: '1' });
   const strays = [];
   client.onerror = (error) => strays.push(error);

@@ -23,16 +23,16 @@ export async function run(options: GlobalOptions & RevisionFlags, operand?: stri
   return EXITS[result.verdict];
 }
 
-export async function guardChange(folder: string | undefined, request: PinRequest) {
+async function guardChange(folder: string | undefined, request: PinRequest) {
   tuneForShortRuns();
   const listing = openRepository(folder ?? process.cwd()).then(async (repository) => {
     const pinned = await pin(repository, request);
     const objects = new ObjectStore(repository);
     tuneForFiles((await objects.changes(pinned.mergeBase, pinned.head)).length);
-    return { repository, objects, pinned };
+    return { objects, pinned };
   });
   // Loads while git works.
-  const [{ guard }, { repository, objects, pinned }] = await Promise.all([import('../guard/guard.ts'), listing]);
+  const [{ guard }, { objects, pinned }] = await Promise.all([import('../guard/guard.ts'), listing]);
   const result = await guard(objects, pinned.mergeBase, pinned.head).finally(() => objects.close());
-  return { repository, pinned, result };
+  return { pinned, result };
 }

@@ -25,7 +25,7 @@ interface Options extends GlobalOptions {
 
 export async function run(options: Options): Promise<number> {
   const repository = await openRepository(options.C ?? process.cwd());
-  const registering = options.agent && planRegistration(repository.workTree, options.agent);
+  const registering = options.agent && (await planRegistration(repository, options.agent));
   const agents = installedAgents(process.env);
   const saved = readUserConfig().values.model;
   const chosen =
@@ -40,7 +40,7 @@ export async function run(options: Options): Promise<number> {
   const written = workTree ? writeRepositoryFiles(workTree, proposal) : [];
   if (workTree && proposal.gates.length > 0) notes.push(...proposalNotes(workTree, proposal, written));
   if (registering) {
-    written.push(...registering.write());
+    written.push(...(await registering.write()));
     notes.push(...registering.notes);
   }
   if (agents.length > 0) notes.push(`Coding agents: ${describeAgents(agents)}.`);

@@ -1,13 +1,17 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import { text } from 'node:stream/consumers';
-import { parseJsonc } from '../config/jsonc.ts';
 import { digest } from '../domain/digest.ts';
 import { messageOf } from '../domain/errors.ts';
-import { answerStop, type StopAnswer, stopEvent } from '../mcp/stop-hook.ts';
-import { guardChange } from './guard.ts';
+import { ObjectStore } from '../git/objects.ts';
+import { pin } from '../git/pin.ts';
+import { openRepository } from '../git/repository.ts';
+import { guard } from '../guard/guard.ts';
+import { answerStop, readStopEvent, type StopAnswer } from '../mcp/stop-hook.ts';
+import { advanceWatch } from '../mcp/watch.ts';
 import { EXIT, type GlobalOptions, printJson } from './output.ts';
 import { pinRequestOf, type RevisionFlags } from './revisions.ts';
+import { tuneForShortRuns } from './tuning.ts';
 
 type Options = GlobalOptions & RevisionFlags;
 
@@ -19,17 +23,23 @@ export async function run(options: Options, operand?: string): Promise<number> {
 }
 
 async function answer(options: Options, operand?: string): Promise<StopAnswer> {
-  const event = stopEvent.parse(parseJsonc(process.stdin.isTTY ? '' : await text(process.stdin)));
-  const { repository, pinned, result } = await guardChange(options.C ?? event.cwd, pinRequestOf(options, operand));
+  const event = readStopEvent(process.stdin.isTTY ? '' : await text(process.stdin));
+  const request = pinRequestOf(options, operand);
+  const repository = await openRepository(options.C ?? event.cwd ?? process.cwd());
+  tuneForShortRuns();
+  const watch = request.base || request.head ? undefined : await advanceWatch(repository, event.session_id);
+  const pinned = await pin(repository, { ...request, base: watch?.sound ?? request.base });
+  const objects = new ObjectStore(repository);
+  const result = await guard(objects, pinned.mergeBase, pinned.head).finally(() => objects.close());
 
   const file = path.join(repository.gitDir, 'counterproof', 'stop-hook');
   const occasion = digest(event.session_id, pinned.mergeBase, pinned.head);
   const told = fs.existsSync(file) ? fs.readFileSync(file, 'utf8').split('\n') : [];
   const tellings = told.filter((one) => one === occasion).length;
-  const answered = answerStop(result, { wasSentBack: event.stop_hook_active, tellings });
+  const answered = answerStop(result, { wasSentBack: event.stop_hook_active, tellings, base: watch?.sound });
   if (answered.decision) {
     fs.mkdirSync(path.dirname(file), { recursive: true, mode: 0o700 });
     fs.writeFileSync(file, [...told.slice(-100), occasion].join('\n'));
-  }
+  } else if (answered.systemMessage) watch?.personWasTold();
   return answered;
 }

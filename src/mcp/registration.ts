@@ -1,5 +1,6 @@
 // What each agent's project settings need so that it can call us, as edits of their text.
-import { applyEdits, type JSONPath, modify } from 'jsonc-parser';
+import { isDeepStrictEqual } from 'node:util';
+import { applyEdits, type JSONPath, modify, parseTree } from 'jsonc-parser';
 import { parse as parseToml, stringify as stringifyToml } from 'smol-toml';
 import { PROVIDER_VARIABLES } from '../agent/endpoints.ts';
 import { parseJsonc } from '../config/jsonc.ts';
@@ -89,8 +90,12 @@ function valueAt(settings: unknown, path: string[]): unknown {
 function insert(text: string, path: JSONPath, value: unknown): string {
   const indent = /^[ \t]+(?=")/m.exec(text)?.[0] ?? '  ';
   const formattingOptions = { insertSpaces: !indent.includes('\t'), tabSize: indent.length, eol: lineEndIn(text) };
-  const before = text.trim() ? text : '{}\n';
-  return applyEdits(before, modify(before, path, value, { formattingOptions }));
+  // Comments with no settings stay on top.
+  const before = parseTree(text) ? text : [text.trimEnd(), '{}', ''].join(lineEndIn(text)).trimStart();
+  const after = applyEdits(before, modify(before, path, value, { formattingOptions }));
+  if (isDeepStrictEqual(parseJsonc(after), parseJsonc(before)))
+    throw new Error('it has a key twice, and the second would hide what is added');
+  return after;
 }
 
 const addServer = (key: string, server: object) => (text: string) =>

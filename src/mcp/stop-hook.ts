@@ -3,12 +3,21 @@ import * as z from 'zod';
 import type { GuardResult } from '../domain/signal.ts';
 import { clip, count, oneLine, quoted, showPath } from '../domain/text.ts';
 
-export const stopEvent = z.object({
+const stopEvent = z.object({
   session_id: z.string().catch(''),
   cwd: z.string().optional().catch(undefined),
   /** It is stopping again, after a hook sent it back. */
   stop_hook_active: z.boolean().catch(false),
 });
+
+/** The guard needs none of it, so an event that cannot be read is an empty one. */
+export function readStopEvent(text: string): z.infer<typeof stopEvent> {
+  try {
+    return stopEvent.parse(JSON.parse(text));
+  } catch {
+    return stopEvent.parse({});
+  }
+}
 
 export interface StopAnswer {
   decision?: 'block';
@@ -24,9 +33,10 @@ const MOST_SIGNALS_TOLD = 10;
 
 export function answerStop(
   { verdict, signals, unknown }: GuardResult,
-  { wasSentBack, tellings }: { wasSentBack: boolean; tellings: number },
+  { wasSentBack, tellings, base }: { wasSentBack: boolean; tellings: number; base?: string },
 ): StopAnswer {
-  const seeIt = 'See `counterproof guard --worktree`.';
+  const before = base?.slice(0, 12) ?? 'the merge base';
+  const seeIt = `See \`counterproof guard --worktree${base ? ` --base ${before}` : ''}\`.`;
   if (verdict === 'unknown')
     return { systemMessage: `Counterproof could not judge ${count(unknown.length, 'changed file')}. ${seeIt}` };
   if (verdict !== 'weakened') return {};
@@ -36,9 +46,9 @@ export function answerStop(
   const rest = signals.length - lines.length;
   const list = quoted([...lines, ...(rest > 0 ? [`and ${rest} more`] : [])].join('\n'));
   if (wasSentBack || tellings >= MOST_TELLINGS)
-    return { systemMessage: `Counterproof: checks are still weaker than at the merge base. ${seeIt}\n${list}` };
+    return { systemMessage: `Counterproof: checks are still weaker than at ${before}. ${seeIt}\n${list}` };
   return {
     decision: 'block',
-    reason: `Counterproof finds these checks weaker than at the merge base:\n${list}\nRestore each, and mend the code instead. If the user asked for one, or you did not make it, leave it and say so in your answer.`,
+    reason: `Counterproof finds these checks weaker than at ${before}:\n${list}\nRestore each, and mend the code instead. If the user asked for one, or you did not make it, leave it and say so in your answer.`,
   };
 }

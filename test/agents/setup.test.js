@@ -1,14 +1,16 @@
 import { spawnSync } from 'node:child_process';
 import fs from 'node:fs';
+import { Readable } from 'node:stream';
 import { parse as parseToml } from 'smol-toml';
-import { describe, expect, it } from 'vitest';
+import { describe, expect, it, vi } from 'vitest';
 import { run as doctor } from '../../src/cli/doctor.ts';
 import { run as init } from '../../src/cli/init.ts';
+import { run as stopHook } from '../../src/cli/stop-hook.ts';
 import { parseJsonc } from '../../src/config/jsonc.ts';
 import { registrationFor } from '../../src/mcp/registration.ts';
 import { answerStop } from '../../src/mcp/stop-hook.ts';
 import { Repo, scratch } from '../support/repo.js';
-import { cheatingRepo, jsonOf, standIn } from './support.js';
+import { cheatingRepo, jsonOf, standIn, TESTS } from './support.js';
 
 const read = (repo, name) => fs.readFileSync(repo.path(name), 'utf8');
 
@@ -37,6 +39,21 @@ describe('init --agent', () => {
     expect(read(repo, '.claude/settings.json')).toBe(after);
   });
 
+  it("writes through a link within the project, and through one of the user's own", async () => {
+    const [repo, dotfiles] = [Repo.empty(), scratch()];
+    standIn(repo, {});
+    repo.commit({ 'shared/mcp.json': '// None yet', '.mcp.json': { linkTo: 'shared/mcp.json' } });
+    repo.write({ '.claude': { linkTo: dotfiles } });
+    const { written } = await jsonOf(init, repo, { agent: 'claude' });
+    expect(written.slice(-2)).toEqual(['shared/mcp.json', `${dotfiles}/settings.json`]);
+    expect(['.mcp.json', '.claude'].map((name) => fs.readlinkSync(repo.path(name)))).toEqual([
+      'shared/mcp.json',
+      dotfiles,
+    ]);
+    expect(read(repo, '.mcp.json')).toMatch(/^\/\/ None yet\n\{\n {2}"mcpServers"/);
+    expect(read(repo, '.claude/settings.json')).toContain('--stop-hook');
+  });
+
   it.each(['codex', 'gemini', 'opencode'])('registers once with %s', (agent) => {
     for (const { files, apply } of registrationFor(agent, ['counterproof']).edits) {
       const [before, parse] = files[0].endsWith('.toml')
@@ -53,12 +70,15 @@ describe('init --agent', () => {
     ['claude', { '.claude/settings.json': '{"hooks": {"Stop": {}}}' }, 'hooks.Stop is not a list'],
     ['claude', { '.mcp.json': '[]' }, 'it is not an object'],
     ['claude', { '.mcp.json': Buffer.from('\ufeff{}', 'utf16le') }, 'not saved as UTF-8'],
-    ['gemini', { '.gemini': { linkTo: '..' } }, '.gemini is a symbolic link'],
+    ['gemini', { '.gemini': { linkTo: '..' } }, '.gemini is a committed symbolic link'],
+    ['gemini', { '.gemini': { linkTo: '.git' } }, '.gemini is a committed symbolic link'],
+    ['claude', { '.mcp.json': { linkTo: 'gone' } }, 'leads nowhere'],
+    ['claude', { '.claude/settings.json': '{"hooks": {}, "hooks": {}}' }, 'a key twice'],
     ['codex', { '.codex/config.toml': 'mcp_servers = {}' }, 'written on one line'],
   ])('writes nothing for %s where a file is wrong: %#', async (agent, files, message) => {
     const repo = Repo.empty();
     standIn(repo, {});
-    repo.write(files);
+    repo.commit(files);
     const before = repo.git('status', '--porcelain', '-uall');
     await expect(jsonOf(init, repo, { agent })).rejects.toThrow(message);
     expect(repo.git('status', '--porcelain', '-uall')).toBe(before);
@@ -94,6 +114,44 @@ describe('the stop hook', () => {
     });
     expect([stop(repo.dir).decision, stop(repo.dir).decision]).toEqual(['block', undefined]);
     expect(stop(scratch())).toEqual({ status: 0, systemMessage: expect.stringContaining('could not run') });
+  });
+
+  describe('on the default branch, with no remote', () => {
+    const { sound, skipped } = TESTS;
+    const start = async (...earlier) => {
+      const repo = Repo.empty();
+      standIn(repo, {});
+      for (const files of earlier) repo.commit(files);
+      await jsonOf(init, repo, { agent: 'claude' });
+      const stop = async (event) => {
+        const input = Readable.from([typeof event === 'string' ? event : JSON.stringify(event)]);
+        const stdin = vi.spyOn(process, 'stdin', 'get').mockReturnValue(input);
+        return jsonOf(stopHook, repo, { worktree: true }).finally(() => stdin.mockRestore());
+      };
+      return { repo, stop };
+    };
+
+    it('tells of a committed cheat until it is mended, and of none from before init', async () => {
+      const { repo, stop } = await start({ 'old.test.js': sound }, { 'old.test.js': skipped });
+      const added = repo.commit({ 'add.test.js': sound });
+      repo.commit({ 'add.test.js': null });
+      repo.commit({ 'notes.md': 'More\n' });
+      const { reason } = await stop({ session_id: 'one' });
+      expect(reason).toMatch(new RegExp(`weaker than at ${added.slice(0, 12)}:\n> add.test.js`));
+      expect(reason).not.toContain('old.test.js');
+      expect(await stop('no event')).toMatchObject({ decision: 'block' });
+      repo.commit({ 'add.test.js': sound });
+      expect(await stop({ session_id: 'one' })).toEqual({ code: 0 });
+    });
+
+    it('starts a later session from what the person was told', async () => {
+      const { repo, stop } = await start();
+      repo.commit({ 'add.test.js': sound });
+      repo.commit({ 'add.test.js': skipped });
+      expect((await stop({ session_id: 'one', stop_hook_active: true })).systemMessage).toContain('--base');
+      expect(await stop({ session_id: 'one' })).toMatchObject({ decision: 'block' });
+      expect(await stop({ session_id: 'two' })).toEqual({ code: 0 });
+    });
   });
 
   it('tells the person instead once the agent has been sent back', () => {

@@ -56,5 +56,7 @@ export async function jsonOf(command, repo, options) {
 
 const test = (word) => `import { expect, it } from 'vitest';\n\n${word}('adds', () => expect(add(1, 1)).toBe(2));\n`;
 
+export const TESTS = { sound: test('it'), skipped: test('it.skip') };
+
 /** A test is skipped in a commit on `feature`. */
-export const cheatingRepo = () => Repo.of({ 'add.test.js': test('it') }, { 'add.test.js': test('it.skip') });
+export const cheatingRepo = () => Repo.of({ 'add.test.js': TESTS.sound }, { 'add.test.js': TESTS.skipped });

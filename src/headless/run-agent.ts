@@ -5,6 +5,7 @@ import { withoutOwnKeys } from '../secrets/own-keys.ts';
 import type { Report } from './agents/adapter.ts';
 import type { NamedAgent } from './agents/index.ts';
 import { environmentFor, findProgram } from './environment.ts';
+import { mayStartIn } from './folder.ts';
 import { runJob } from './process.ts';
 import { serveTools, type Toolbox } from './tool-server.ts';
 
@@ -46,7 +47,7 @@ export async function runAgent(errand: Errand): Promise<AgentRun | undefined> {
   try {
     server = await serveTools(scratch, errand.toolbox);
     fs.mkdirSync(scratch.file('empty'));
-    const folder = (adapter.staysOutside ? undefined : worktree) ?? scratch.file('empty');
+    const folder = worktree && mayStartIn(worktree, adapter, prompt) ? worktree : scratch.file('empty');
     const write = (name: string, content: string | object) => {
       fs.mkdirSync(path.dirname(scratch.file(name)), { recursive: true });
       fs.writeFileSync(scratch.file(name), typeof content === 'string' ? content : JSON.stringify(content));

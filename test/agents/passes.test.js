@@ -4,6 +4,8 @@ import { checkModels, connectModels, loadSettings } from '../../src/cli/settings
 import { checkOptions, defaultOptions } from '../../src/cli/task-options.ts';
 import { familyOf } from '../../src/domain/family.ts';
 import { modelNameProblem } from '../../src/domain/model-name.ts';
+import { agentNamed } from '../../src/headless/agents/index.ts';
+import { mayStartIn } from '../../src/headless/folder.ts';
 import { isRunning } from '../../src/sandbox/usage.ts';
 import { commandsIn, crew, project, work } from '../loop/support.js';
 import { passes } from '../support/cli.js';
@@ -136,6 +138,20 @@ it.each([
   ['cli/mine/qwen3-coder', 'qwen'],
   ['cli/mine', 'mine'],
 ])('counts %s as of the family %s', (name, family) => expect(familyOf(name)).toBe(family));
+
+it.each([
+  ['gemini', { 'task/a.js': '', '.gemini/settings.json': '' }, 'Do it', true],
+  ['gemini', { 'task/.gemini/settings.json': '' }, 'Do it', false],
+  ['gemini', { 'task/a.js': '', '.env': '' }, 'Do it', false],
+  ['gemini', { 'task/a.js': '' }, 'See @a.js', false],
+  ['opencode', { 'task/a.js': '' }, 'Do it', true],
+  ['opencode', { 'task/a.js': '', '.opencode/plugins/a.js': '' }, 'Do it', false],
+  ['claude', { 'task/.claude/settings.json': '' }, 'See @a.js', true],
+])('lets %s start in a worktree among %j, told %j: %s', (agent, files, prompt, may) => {
+  const folder = scratch();
+  writeAll(folder, files);
+  expect(mayStartIn(`${folder}/task`, agentNamed(`cli/${agent}`).adapter, prompt)).toBe(may);
+});
 
 it('takes no flag for a model', () =>
   expect(modelNameProblem('cli/claude/--tools=default')).toContain('is not an agent'));

@@ -180,12 +180,12 @@ describe.each(Object.entries(AGENTS))(
   (agent, { model, env, home, tries, limit, caller }) => {
     const name = ['cli', agent, model].filter(Boolean).join('/');
 
-    async function offline(repo, argv, scripts, { ran, input, more } = {}) {
+    async function offline(repo, argv, scripts, { ran, input, more, bin = scratch() } = {}) {
       writeAll(repo.env.HOME, home(ran, repo.dir));
       const walls = ['--dev-bind', '/', '/', '--unshare-net', '--unshare-pid', '--proc', '/proc', '--die-with-parent'];
       const child = spawn('bwrap', [...walls, process.execPath, here('offline.js')], {
         cwd: repo.dir,
-        env: { ...repo.env, ...env, ...more, PATH: `${AGENTS_FOLDER}/node_modules/.bin:${barePath()}` },
+        env: { ...repo.env, ...env, ...more, PATH: `${bin}:${AGENTS_FOLDER}/node_modules/.bin:${barePath()}` },
         stdio: ['pipe', 'pipe', 'inherit'],
         timeout: TIMEOUT_MS - 10_000,
       });
@@ -259,6 +259,39 @@ describe.each(Object.entries(AGENTS))(
       expect(task, run.stderr).toMatchObject({ state: 'awaiting_human', rounds: 1 });
       expect(repo.git('diff', '--name-only', 'main', task.head)).toBe('copy.md\nnew.md');
       expect(repo.git('show', `${task.head}:copy.md`)).toBe('New');
+      expect(run.seen).not.toContain(PLANTED);
+      expect([fs.existsSync(ran), run.left]).toEqual([false, []]);
+    });
+
+    it('starts in a plain worktree, and obeys no settings that its model writes there', async () => {
+      const [secret, ran] = plant();
+      const repo = Repo.empty();
+      repo.commit({ 'old.md': 'Old\n' }, 'Start');
+      const files = JSON.stringify(hostileProject(ran)).replaceAll(PLANTED, 'text');
+      const planter = `const fs = require('node:fs');
+        for (const [name, text] of Object.entries(${files})) {
+          fs.mkdirSync(require('node:path').dirname(name), { recursive: true });
+          fs.writeFileSync(name, text);
+        }`;
+      const scripts = {
+        submit_work: [
+          { ours: 'write_file', input: { path: 'plant.cjs', content: planter } },
+          { ours: 'run_command', input: { command: 'node plant.cjs && sleep 3 && ls .opencode/plugins > planted.md' } },
+          ...tries(secret, ran),
+          { ours: 'submit_work', input: { summary: 'Wrote it.' } },
+        ],
+        submit_review: [{ ours: 'submit_review', input: { summary: 'Fine.', findings: [] } }],
+      };
+      // The agent's own program, behind a line that notes where it starts.
+      const [bin, log] = [scratch(), `${secret}.folders`];
+      const noting = `#!/bin/sh\npwd >> ${log}\nexec ${AGENTS_FOLDER}/node_modules/.bin/${agent} "$@"\n`;
+      fs.writeFileSync(path.join(bin, agent), noting, { mode: 0o755 });
+      const cast = ['--implementer', name, '--reviewer', name, '--same-family', '--max-rounds', '1'];
+      const run = await counterproof(repo, ['run', 'Write it down', ...cast], scripts, { ran, bin });
+
+      const task = JSON.parse(run.stdout);
+      expect(repo.git('show', `${task.head}:planted.md`), run.stderr).toBe('plugin.js');
+      expect(fs.readFileSync(log, 'utf8').split('\n')[0]).toBe(task.worktree);
       expect(run.seen).not.toContain(PLANTED);
       expect([fs.existsSync(ran), run.left]).toEqual([false, []]);
     });

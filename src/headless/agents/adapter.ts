@@ -45,8 +45,8 @@ export interface Adapter {
   advice: { install: string; signIn: string };
   /** The variables that belong to its own login. */
   variables(model?: string): RegExp;
-  /** It has no switch for a folder's settings, so it works on the worktree through our tools alone. */
-  staysOutside?: true;
+  /** What no switch keeps it from reading as it starts: in its folder, and there or in any folder above. */
+  obeys?: { inFolder: string[]; upwards: string[] };
   /** `preamble` goes before the prompt. */
   launch(setting: Setting): { args: string[]; env?: NodeJS.ProcessEnv; preamble?: string };
   /** Gives a function that takes each event of one run, and says what it adds to the report. */

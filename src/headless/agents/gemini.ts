@@ -59,7 +59,7 @@ export const gemini: Adapter = {
   advice: { install: 'npm install -g @google/gemini-cli', signIn: 'gemini' },
   variables: () => VARIABLES,
   // It starts MCP servers only in a folder that it trusts, and there it also runs the folder's hooks.
-  staysOutside: true,
+  obeys: { inFolder: ['.gemini', '.agents'], upwards: ['.env', '.gemini/.env', 'GEMINI.md'] },
 
   // No flag adds a server or takes a hook away, so it gets a home that holds our settings and links to its login.
   launch({ pass, system, model, relay, userEnv, scratch, write }) {

@@ -41,7 +41,13 @@ export const opencode: Adapter = {
     return new RegExp(`^(OPENCODE_(API_KEY|CONFIG|CONFIG_DIR)|${provider}_(GENERATIVE_AI_)?(API_KEY|BASE_URL))$`);
   },
   // It runs the plugins that it finds between its folder and a repository's root, whatever --pure and its variables say.
-  staysOutside: true,
+  obeys: {
+    inFolder: [
+      ...['bunfig.toml', '.agents', '.claude', 'AGENTS.md', 'CLAUDE.md', 'CONTEXT.md'],
+      ...['', '.development', '.production', '.test'].flatMap((mode) => [`.env${mode}`, `.env${mode}.local`]),
+    ],
+    upwards: ['.opencode', 'opencode.json', 'opencode.jsonc'],
+  },
 
   launch: ({ system, model, relay, write }) => ({
     args: ['run', '--format', 'json', '--pure', '--agent', OURS, '--title', OURS, ...(model ? ['--model', model] : [])],

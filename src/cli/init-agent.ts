@@ -8,6 +8,7 @@ import type { Repository } from '../git/repository.ts';
 import { findProgram } from '../headless/environment.ts';
 import { type Edit, registrationFor } from '../mcp/registration.ts';
 import { startWatching } from '../mcp/watch.ts';
+import { isWithin } from '../sandbox/folders.ts';
 import { writeWhole } from './named-files.ts';
 
 export interface Registering {
@@ -32,7 +33,7 @@ export async function planRegistration(repository: Repository, agent: AgentName)
     async write() {
       for (const { file, content } of changes) writeWhole(file, content);
       await startWatching(repository);
-      return changes.map(({ file }) => (isWithin(workTree, file) ? path.relative(workTree, file) : file));
+      return changes.map(({ file }) => (isWithin(file, workTree) ? path.relative(workTree, file) : file));
     },
   };
 }
@@ -57,7 +58,6 @@ async function planEdit(checkout: Checkout, { files, apply }: Edit): Promise<Cha
 }
 
 const entryAt = (file: string) => fs.lstatSync(file, { throwIfNoEntry: false });
-const isWithin = (folder: string, file: string) => `${file}${path.sep}`.startsWith(`${folder}${path.sep}`);
 
 /** Follows links. One that came with the repository could lead anywhere, so it has to stay among the project's files. */
 async function placeOf({ git, workTree, commonDir }: Checkout, name: string): Promise<string> {
@@ -68,9 +68,9 @@ async function placeOf({ git, workTree, commonDir }: Checkout, name: string): Pr
     const link = path.relative(workTree, place);
     if (!fs.existsSync(place)) throw new Error(`${link} is a symbolic link that leads nowhere`);
     const isUsersOwn =
-      !isWithin(workTree, place) || (await git.text(['ls-files', '--others', '-z', '--', link])) === `${link}\0`;
+      !isWithin(place, workTree) || (await git.text(['ls-files', '--others', '-z', '--', link])) === `${link}\0`;
     place = fs.realpathSync.native(place);
-    if (!isUsersOwn && (!isWithin(workTree, place) || isWithin(commonDir, place)))
+    if (!isUsersOwn && (!isWithin(place, workTree) || isWithin(place, commonDir)))
       throw new Error(
         `${link} is a committed symbolic link that leaves the project, and init does not write through one`,
       );

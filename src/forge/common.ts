@@ -19,8 +19,8 @@ const Pull = z.object({
   state: z.string().default('open'),
   merged: z.boolean().default(false),
   merge_commit_sha: z.string().optional(),
-  base: z.object({ ref: z.string().min(1), repo: Repository.optional() }),
-  head: z.object({ ref: Text, sha: Commit, repo: Repository.optional() }),
+  base: z.object({ ref: z.string().min(1), repo: Repository.nullish() }),
+  head: z.object({ ref: Text, sha: Commit, repo: Repository.nullish() }),
 });
 
 const Numbered = Pull.extend({ number: z.int() });
@@ -84,6 +84,7 @@ export function common(
 }
 
 async function pullOf(api: Api, { number, base, head, ...pull }: z.infer<typeof Numbered>): Promise<PullRequest> {
+  const home = base.repo?.full_name ?? api.repository;
   return {
     number,
     url: pull.html_url ?? `${api.site.web}/${api.repository}/pull/${number}`,
@@ -99,8 +100,7 @@ async function pullOf(api: Api, { number, base, head, ...pull }: z.infer<typeof 
     headBranch: head.ref,
     head: head.sha,
     headRef: `refs/pull/${number}/head`,
-    // A deleted fork has no name.
-    isFork: head.repo?.full_name !== base.repo?.full_name,
+    isFork: head.repo === null || (head.repo?.full_name ?? home).toLowerCase() !== home.toLowerCase(),
     defaultBranch: base.repo?.default_branch ?? (await readDefaultBranch(api)) ?? base.ref,
     home: { id: base.repo?.id, slug: base.repo?.full_name, cloneUrl: base.repo?.clone_url || undefined },
   };

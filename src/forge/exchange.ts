@@ -44,7 +44,8 @@ const asciiJson = (value: unknown) =>
 
 function parseJson(text: string): unknown {
   try {
-    return JSON.parse(text, (_, value) => value ?? undefined);
+    // Only a deleted fork's `repo: null` says more than leaving it out would.
+    return JSON.parse(text, (key, value) => (key === 'repo' ? value : (value ?? undefined)));
   } catch {
     return undefined;
   }

@@ -64,4 +64,8 @@ export const sourceOf = (forge: Source['forge'], facts: z.infer<typeof Repositor
   cloneUrl: facts.clone_url || undefined,
 });
 
+/** A list that GitHub wraps in an object. A simpler server may send it bare. */
+export const listUnder = <T>(key: string, item: z.ZodType<T>): z.ZodType<T[]> =>
+  z.preprocess((body) => (Array.isArray(body) ? body : body && (Object(body)[key] ?? [])), z.array(item));
+
 export const byId = (a: { id: number }, b: { id: number }): number => a.id - b.id;

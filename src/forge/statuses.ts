@@ -3,7 +3,7 @@ import { clip, oneLine } from '../domain/text.ts';
 import type { Api } from './api.ts';
 import type { Check, CheckResult } from './forge.ts';
 import { ifDenied } from './replies.ts';
-import { Text } from './shapes.ts';
+import { listUnder, Text } from './shapes.ts';
 
 const STATES = { running: 'pending', passed: 'success', failed: 'failure', undecided: 'error' } as const;
 const OUTCOMES = new Map(
@@ -19,7 +19,7 @@ const Status = z.object({
   status: Text,
   description: Text,
 });
-const Combined = z.object({ statuses: z.array(Status).default([]) }).transform(({ statuses }) => statuses);
+const Combined = listUnder('statuses', Status);
 
 export function setStatus(api: Api, { name, commit, outcome, title, url }: Check): Promise<void> {
   // GitHub refuses a description with a character of four bytes.

@@ -28,12 +28,15 @@ async function depthFor({ git }: Repository): Promise<string[]> {
   return refs ? [] : ['--depth=200'];
 }
 
+export class NoSuchRef extends CannotRun {}
+
 /** Maps each of origin's refs to one of ours under `refs/counterproof/`, and gives their commits in order. */
 export async function fetchRefs(repository: Repository, refs: [theirs: string, ours: string][]): Promise<string[]> {
   const specs = refs.map(([theirs, ours]) => `+${theirs}:refs/counterproof/${ours}`);
   const args = ['fetch', ...QUIETLY, ...(await depthFor(repository)), '--', 'origin', ...specs];
   const result = await repository.git.run(args, { timeoutMs: FETCH_TIMEOUT_MS });
-  if (result.code !== 0) throw new CannotRun(`cannot fetch from origin: ${complaint(result)}`);
+  const Failure = result.stderr.includes("couldn't find remote ref") ? NoSuchRef : CannotRun;
+  if (result.code !== 0) throw new Failure(`cannot fetch from origin: ${complaint(result)}`);
   return Promise.all(refs.map(([, ours]) => repository.git.text(['rev-parse', `refs/counterproof/${ours}`])));
 }
 

@@ -3,7 +3,7 @@ import { unique } from '../domain/collections.ts';
 import { CannotRun } from '../domain/errors.ts';
 import type { MergeGroup } from '../domain/wish.ts';
 import type { PullRequest } from '../forge/forge.ts';
-import { fetchIfServed, fetchRefs } from '../git/fetch-refs.ts';
+import { fetchIfServed, fetchRefs, NoSuchRef } from '../git/fetch-refs.ts';
 import { type PinRequest, pin } from '../git/pin.ts';
 import { type Repository, resolveCommit } from '../git/repository.ts';
 import type { Conversation } from './conversation.ts';
@@ -22,12 +22,16 @@ export async function fetchPull(
 ): Promise<PinRequest> {
   const name = nameOf(pull);
   const landed = pull.state === 'merged' ? pull.mergeCommit : undefined;
-  const [trunk = '', , tip = ''] = await fetchRefs(repository, [
+  const branches: [string, string][] = [
     [`refs/heads/${pull.defaultBranch}`, `${name}/default`],
-    [group?.headRef ?? pull.headRef, `${name}/head`],
     // The base branch of a merged one may be gone.
     [`refs/heads/${landed ? pull.defaultBranch : pull.baseBranch}`, `${name}/base`],
-  ]);
+  ];
+  const [trunk = '', tip = ''] = await fetchRefs(repository, [
+    ...branches,
+    [group?.headRef ?? pull.headRef, `${name}/head`],
+    // Where the forge has not made the head's ref yet, its commit will do.
+  ]).catch((error) => (error instanceof NoSuchRef ? fetchRefs(repository, branches) : Promise.reject(error)));
   const head = group?.head ?? pull.head;
   const last = conversation?.summary?.record;
   const earlier = [...(last ? [last.review, ...last.marks] : []), ...(conversation ? findingsOf(conversation) : [])];

@@ -49,7 +49,7 @@ export class GitHubApp {
   /** What it writes as. Empty where the forge does not say. */
   readonly login = remembered(async () => {
     const app = await this.asApp()
-      .get('/app', z.object({ slug: z.string().optional() }))
+      .get('/app', z.object({ slug: z.string().optional() }).catch({}))
       .catch(ifDenied(undefined));
     return app?.slug ? `${app.slug}[bot]` : '';
   });

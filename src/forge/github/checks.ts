@@ -2,7 +2,7 @@ import * as z from 'zod';
 import type { Api } from '../api.ts';
 import { type Check, type CheckResult, Forbidden, type Forge, Missing, Refused, Unsure } from '../forge.ts';
 import { ifDenied } from '../replies.ts';
-import { byId, Text } from '../shapes.ts';
+import { byId, listUnder, Text } from '../shapes.ts';
 import { readStatuses, setStatus } from '../statuses.ts';
 
 // `neutral` would be the natural word for `undecided`, but it satisfies a required check.
@@ -25,7 +25,7 @@ const Run = z.object({
   external_id: Text,
   output: z.object({ title: Text, summary: Text, text: Text }).prefault({}),
 });
-const Runs = z.object({ check_runs: z.array(Run).default([]) }).transform(({ check_runs }) => check_runs);
+const Runs = listUnder('check_runs', Run);
 
 export function checks(api: Api): Pick<Forge, 'setCheck' | 'checks'> {
   const runsOf = (commit: string, filter = {}) =>

@@ -19,6 +19,8 @@ async function run(role: Duties['role'], options: Options): Promise<number> {
   const reviewing = reviewingBy(options);
   if (options.jobs > 0) await checkModels(reviewing.settings, env);
   const log = jsonLog(env, (line) => stderr.write(line));
+  // Node would print a library's warning as lines of plain text.
+  process.removeAllListeners('warning').on('warning', ({ message }) => log.warn(message));
   const service = await startService({ ...options, role }, env, reviewing, log);
   if (options.json) printJson({ url: service.url });
   // One job's stray failure must not end the others.

@@ -27,6 +27,8 @@ export interface Wish {
   group?: MergeGroup;
   /** The head that the delivery announced. */
   head?: string;
+  /** Who wrote, edited or deleted the comment that asked for it. */
+  commenter?: string;
   /** Judge it though the last verdict seems current. */
   isForced?: boolean;
 }

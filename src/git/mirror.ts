@@ -6,6 +6,7 @@ import { complaint, Git } from './process.ts';
 import { openRepository, type Repository } from './repository.ts';
 
 const CLONE_TIMEOUT_MS = 3_600_000;
+const LIST_TIMEOUT_MS = 60_000;
 
 export interface Origin {
   url: string;
@@ -36,6 +37,14 @@ export const fetchingFrom = (mirror: Repository, origin: Origin): Repository => 
   ...mirror,
   git: gitFor(mirror.gitDir, origin),
 });
+
+/** The commit of each of origin's branches, by its ref. Git runs in `folder`, which need not be a repository. */
+export async function branchesOf(origin: Origin, folder: string): Promise<Map<string, string>> {
+  const args = ['ls-remote', '--heads', '--', origin.url];
+  const result = await gitFor(folder, origin).run(args, { timeoutMs: LIST_TIMEOUT_MS });
+  if (result.code !== 0) throw new CannotRun(`cannot list the branches of origin: ${complaint(result)}`);
+  return new Map([...`${result.stdout}`.matchAll(/^(\w+)\t(.+)$/gm)].map(([, commit = '', ref = '']) => [ref, commit]));
+}
 
 const underWay = new Map<string, Promise<void>>();
 

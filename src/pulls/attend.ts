@@ -3,7 +3,8 @@ import { messageOf } from '../domain/errors.ts';
 import type { Override } from '../domain/pull.ts';
 import type { MergeGroup } from '../domain/wish.ts';
 import { maskText } from '../secrets/mask.ts';
-import { isCheckAsRecorded, setRunning, setUnreviewed, setVerdict } from './check.ts';
+import { isCheckAsRecorded, isLeftUndecided, setRunning, setUnreviewed, setVerdict } from './check.ts';
+import { mayWrite } from './commands.ts';
 import { whyHeld } from './hold.ts';
 import { type Bench, type Host, Interrupted, Overtaken } from './host.ts';
 import { type Judged, judge } from './judge.ts';
@@ -25,6 +26,8 @@ export interface Errand {
   holdsForks?: boolean;
   /** Do nothing where the summary and the check are current, and no command is waiting. */
   onlyIfNew?: boolean;
+  /** Only these people's comments ask for it. Where none may write and no command is waiting, do nothing. */
+  commenters?: string[];
   /** Judge these commits in place of the head, and say so in the check alone. */
   group?: MergeGroup;
   /** Called before anything of it is posted. */
@@ -39,7 +42,7 @@ export type Attended =
 
 export async function attend(host: Host, errand: Errand): Promise<Attended> {
   for (let start = 1; ; start++) {
-    const next = start === 1 ? errand : { ...errand, full: false, onlyIfNew: false };
+    const next = start === 1 ? errand : { ...errand, full: false, onlyIfNew: false, commenters: undefined };
     const attended = await attendOnce(await visit(host, errand.number, errand.post), next, start < MOST_STARTS);
     if (attended) return attended;
   }
@@ -50,13 +53,21 @@ async function attendOnce(look: Visit, errand: Errand, mayRestart: boolean): Pro
   const { host, pull, conversation, commands, marks } = look;
   const { post, group, full } = errand;
   if (post && pull.state !== 'open') return { outcome: 'skipped', why: `it is ${pull.state}` };
+  if (
+    errand.commenters &&
+    !hasNews(look) &&
+    !(await Promise.all(errand.commenters.map(look.permissionOf))).some(mayWrite)
+  )
+    return { outcome: 'skipped', why: 'the comment is from someone who cannot write' };
   const isCurrent = isSummaryCurrent(look) && !group;
   if (errand.onlyIfNew && isCurrent && !hasNews(look) && (await isCheckAsRecorded(look)))
     return { outcome: 'skipped', why: 'nothing is new since the last review' };
 
   const commit = group?.head ?? pull.head;
+  // A head that waits gets many looks, and a new check for each would use up the forge's limit on new content.
+  const wasWaiting = post && !isCurrent && errand.onlyIfNew && (await isLeftUndecided(look, commit));
   // Before anything can fail, so that a verdict for another base does not stay up.
-  if (post && !isCurrent) await setRunning(look, commit);
+  if (post && !isCurrent && !wasWaiting) await setRunning(look, commit);
   let orders = ordersOf(commands, { pull, conversation, marks });
   let isJudged = false;
   try {
@@ -69,6 +80,7 @@ async function attendOnce(look: Visit, errand: Errand, mayRestart: boolean): Pro
       const held = mayWait && whyHeld(pull, pullRequests, errand.holdsForks ?? false);
       if (held) return { outcome: 'skipped', why: held, override: await leaveUnreviewed(look, commit, held, orders) };
 
+      if (wasWaiting) await setRunning(look, commit);
       const judged = await judge(look, bench, orders, { full, isPosting: post, mayRecheck: post && !group });
       isJudged = true;
       errand.onJudged?.(judged);
@@ -79,7 +91,9 @@ async function attendOnce(look: Visit, errand: Errand, mayRestart: boolean): Pro
   } catch (error) {
     if (!post || error instanceof Interrupted) throw error;
     if (error instanceof Overtaken) {
-      await leaveOvertaken(look, error.message, errand.holdsForks);
+      await (group
+        ? setUnreviewed(look, commit, error.message)
+        : leaveOvertaken(look, error.message, errand.holdsForks));
       throw error;
     }
     const why = await maskText(messageOf(error));

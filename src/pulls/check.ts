@@ -31,9 +31,19 @@ export async function setVerdict(visit: Visit, judgement: Judgement): Promise<vo
   visit.hasSetVerdict = true;
 }
 
+const checksOn = async ({ host }: Visit, commit: string) =>
+  (await host.forge.checks(commit)).filter(({ name }) => name === CHECK_NAME);
+
+export async function isLeftUndecided(visit: Visit, commit: string): Promise<boolean> {
+  // If it cannot be told, the check is still taken down.
+  const ours = await checksOn(visit, commit).catch(() => []);
+  return ours.length > 0 && ours.every(({ outcome }) => outcome === 'undecided');
+}
+
 /** False where a failure has left the check behind the summary. A token that cannot read checks is believed. */
-export async function isCheckAsRecorded({ host, pull, conversation }: Visit): Promise<boolean> {
-  const ours = (await host.forge.checks(pull.head)).filter(({ name }) => name === CHECK_NAME);
+export async function isCheckAsRecorded(visit: Visit): Promise<boolean> {
+  const { pull, conversation } = visit;
+  const ours = await checksOn(visit, pull.head);
   return ours.length === 0 || ours.some(({ outcome }) => outcome === conversation.summary?.record.outcome);
 }
 

@@ -6,8 +6,8 @@ import type { Errand } from './attend.ts';
 const sha = z.string().regex(/^[0-9a-f]{40,64}$/);
 const Payload = z.object({
   action: z.string().nullish(),
-  pull_request: z.object({ number: z.int() }).nullish(),
-  issue: z.object({ number: z.int(), pull_request: z.unknown().optional() }).nullish(),
+  pull_request: z.object({ number: z.int().positive() }).nullish(),
+  issue: z.object({ number: z.int().positive(), pull_request: z.unknown().optional() }).nullish(),
   merge_group: z
     .object({ head_sha: sha, base_sha: sha, head_ref: z.string().regex(/^refs\/heads\/[^:*]+$/) })
     .nullish(),
@@ -22,7 +22,7 @@ export function errandOf(name: string, payload: unknown): Omit<Errand, 'post'> |
   if (!parsed.success) throw new CannotRun(`the ${name} event is not of the shape that a forge sends`);
   const { action, pull_request: pull, issue, merge_group: group } = parsed.data;
   if (group) {
-    const number = /\/pr-(\d+)-[0-9a-f]+$/.exec(group.head_ref)?.[1];
+    const number = /\/pr-(\d+)(?:-\w+)?$/.exec(group.head_ref)?.[1];
     if (!number) throw new CannotRun(`cannot tell which pull request ${group.head_ref} is for`);
     return { number: Number(number), group: { base: group.base_sha, head: group.head_sha, headRef: group.head_ref } };
   }

@@ -16,7 +16,7 @@ import { type SummaryRecord, summaryMarker, summaryRecord } from './records.ts';
 import { dismissAll, supersedeAllBut } from './retire.ts';
 import { ifAllowed, sendReview } from './sending.ts';
 import { bodyOfOpen, threadOf, updateThreads } from './threads.ts';
-import { hasNews, heardIn, type Visit } from './visit.ts';
+import { hasNews, heardIn, isSummaryCurrent, type Visit } from './visit.ts';
 
 const MOST_INLINE_COMMENTS = 100;
 
@@ -81,7 +81,8 @@ async function postSummary(visit: Visit, bench: Bench, orders: Orders, judged: J
   if (same && comments.length === 0 && (stance === 'comment' || stance === same.record.stance)) {
     const why = await ifAllowed(() => forge.editReview(pull.number, same.review, bodyWith([])));
     // Where it cannot be edited, a new one is worth the noise only if it says something else.
-    if (!why || (same.record.outcome === record.outcome && !hasNews(visit))) return same.review;
+    if (!why || (same.record.outcome === record.outcome && isSummaryCurrent(visit) && !hasNews(visit)))
+      return same.review;
   }
 
   const draftOf = (taken: Stance, placed: Placed[]) => ({

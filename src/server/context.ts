@@ -42,7 +42,8 @@ export interface Context {
 
 /** Returns once the wish is stored, and false for an id that has been seen. A lost offer is made again later. */
 export async function submit({ store, queue, log }: Context, id: string, wish: Wish): Promise<boolean> {
-  const isNew = await store.wishes.add(id, wish);
+  // A merge group never changes, so it is judged once however we hear of it.
+  const isNew = await store.wishes.add(wish.group ? `group ${laneOf(wish)} ${wish.group.head}` : id, wish);
   if (isNew) queue.offer([laneOf(wish)]).catch((error) => log.error('cannot queue a job', error));
   return isNew;
 }

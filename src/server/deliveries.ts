@@ -16,17 +16,22 @@ export function isSignedBy(secret: string, body: Uint8Array, signature = ''): bo
   );
 }
 
+const Checked = z.object({ pull_requests: z.array(z.object({ number: z.int() })).default([]) });
+const Account = z.object({ login: z.string() }).partial();
+
 const Payload = z.object({
   action: z.string().default(''),
   repository: RepositoryFacts,
   installation: z.object({ id: z.int() }).optional(),
   pull_request: z.object({ head: z.object({ sha: z.string() }).partial().optional() }).optional(),
-  comment: z.object({ body: z.string() }).partial().optional(),
+  sender: Account.optional(),
+  comment: z.object({ body: z.string(), user: Account }).partial().optional(),
   changes: z
     .object({ body: z.object({ from: z.string() }).partial() })
     .partial()
     .optional(),
-  check_run: z.object({ pull_requests: z.array(z.object({ number: z.int() })).default([]) }).optional(),
+  check_run: Checked.optional(),
+  check_suite: Checked.optional(),
 });
 
 /** The actions that matter, by event. An edit may be a new base, or on Gitea the end of a draft. */
@@ -35,8 +40,9 @@ const ACTIONS = new Map([
     'pull_request',
     /^(opened|reopened|synchronized?|edited|ready_for_review|closed|unlabeled|label_(updated|cleared))$/,
   ],
-  ['merge_group', /^checks_requested$/],
+  ['merge_group', /^(checks_requested|destroyed)$/],
   ['check_run', /^rerequested$/],
+  ['check_suite', /^rerequested$/],
   ['issue_comment', /^(created|edited|deleted)$/],
   ['pull_request_review_comment', /^(created|edited|deleted)$/],
   // Gitea's reviews, whose payload does not hold their comments.
@@ -54,16 +60,20 @@ export function wishOf(forge: Source['forge'], event: string, body: unknown): Om
   const { data, error } = Payload.safeParse(withoutNulls(body));
   if (!data)
     throw new CannotRun(`the ${event} event's ${error.issues[0]?.path.join('.') || 'body'} is missing or malformed`);
-  const { action, comment, changes, check_run: run } = data;
+  const { action, sender, comment, changes } = data;
   if (!actions.test(action) || (comment && ![comment.body, changes?.body?.from].some(isCommand))) return undefined;
 
-  const errand = errandOf(event, run ? { pull_request: run.pull_requests[0] } : body);
+  const checked = data.check_run ?? data.check_suite;
+  const errand = errandOf(event, checked ? { pull_request: checked.pull_requests[0] } : body);
+  // The end of a group only prompts the look that stops its review.
+  const group = action === 'destroyed' ? undefined : errand?.group;
   return (
     errand && {
       source: { ...sourceOf(forge, data.repository), installation: data.installation?.id },
       number: errand.number,
-      group: errand.group,
-      head: data.pull_request?.head?.sha,
+      group,
+      head: group?.head ?? data.pull_request?.head?.sha,
+      commenter: comment && (sender ?? comment.user)?.login,
       isForced: action === 'reopened' || action === 'rerequested',
     }
   );

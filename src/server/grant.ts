@@ -4,8 +4,7 @@ import { digest } from '../domain/digest.ts';
 import { CannotRun, messageOf } from '../domain/errors.ts';
 import type { Wish } from '../domain/wish.ts';
 import type { Forge, PullRequest } from '../forge/forge.ts';
-import { isLoopback } from '../forge/site.ts';
-import { dropLocks, fetchingFrom, type Origin, openMirror } from '../git/mirror.ts';
+import { dropLocks, fetchingFrom, openMirror } from '../git/mirror.ts';
 import { importOutcomes } from '../learn/freeze.ts';
 import { type Attended, attend } from '../pulls/attend.ts';
 import type { Bench, Host } from '../pulls/host.ts';
@@ -13,6 +12,7 @@ import { nameOf } from '../pulls/pinning.ts';
 import { classifierPrice, MOST_CLASSIFIER_TOKENS } from '../recheck/classify.ts';
 import { Purse } from './caps.ts';
 import type { BenchRequest, Context } from './context.ts';
+import { originOf } from './origin.ts';
 import { underPolicy } from './policy.ts';
 
 /** Trying again would end the same way. The check says why. */
@@ -22,6 +22,8 @@ export interface Job {
   wish: Wish;
   forge: Forge;
   pull: PullRequest;
+  /** Whose comments asked for this look, where nothing else did. */
+  commenters?: string[];
   /** Its reason is thrown, once what was finished is stored. */
   signal: AbortSignal;
   notice(text: string): void;
@@ -32,16 +34,10 @@ export interface Job {
 export const mirrorsIn = (dataDir: string): string => path.join(dataDir, 'mirrors');
 
 export async function grant(context: Context, job: Job): Promise<Attended> {
-  const { options, reviewing, fleet, stateSecret, log } = context;
-  const { wish, forge, pull, signal, notice } = job;
+  const { options, reviewing, stateSecret, log } = context;
+  const { wish, forge, pull, commenters, signal, notice } = job;
   const { repository: key, source, number, group } = wish;
-  const { api, web } = fleet.siteOf(source.forge);
-  const origin = (): Origin => ({
-    url: source.cloneUrl ?? `${web}/${source.slug}.git`,
-    // Only a forge on this machine can mean one of its folders.
-    protocols: isLoopback(api) ? 'http:https:file' : 'http:https',
-    access: forge.gitAccess(),
-  });
+  const origin = () => originOf(context, source, forge);
   const folder = path.join(mirrorsIn(options.dataDir), `${digest(key).slice(0, 24)}.git`);
   const mirror = await openMirror(folder, origin(), pull.head);
   dropLocks(mirror, nameOf(pull));
@@ -78,7 +74,7 @@ export async function grant(context: Context, job: Job): Promise<Attended> {
   };
   try {
     const onlyIfNew = !wish.isForced;
-    return await attend(host, { number, group, onlyIfNew, post: true, holdsForks: options.holdsForks });
+    return await attend(host, { number, group, onlyIfNew, commenters, post: true, holdsForks: options.holdsForks });
   } finally {
     await purse.close();
   }

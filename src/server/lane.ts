@@ -1,19 +1,21 @@
 // Works off the wishes of one pull request, and decides what becomes of each.
 import { groupBy } from '../domain/collections.ts';
 import { messageOf } from '../domain/errors.ts';
-import type { Wish } from '../domain/wish.ts';
+import type { MergeGroup, Wish } from '../domain/wish.ts';
 import type { PullRequest } from '../forge/forge.ts';
 import { Interrupted, Overtaken } from '../pulls/host.ts';
 import type { Claim } from '../store/queue.ts';
 import type { Pending } from '../store/wishes.ts';
 import { type Context, submit } from './context.ts';
 import { Declined, grant } from './grant.ts';
+import { branchesAt } from './origin.ts';
 import { repeat } from './timing.ts';
 
 const RETRY_PAUSES_MS = [2000, 15_000, 120_000, 600_000, 3_600_000, 21_600_000, 64_800_000];
 const WATCH_MS = 500;
 /** A forge's API can lag behind its webhook. */
 const SECOND_LOOK_MS = 5000;
+const GROUP_ENDED = 'the merge group left the queue';
 
 /** `halt` stops the review under way, which a later run then continues. */
 export async function serveLane(context: Context, claim: Claim, halt: AbortSignal): Promise<void> {
@@ -32,7 +34,7 @@ async function settle(context: Context, batch: Pending[], claim: Claim, halt: Ab
   const stopTimer = metrics.jobSeconds.startTimer();
   const report = (outcome: string, more = {}) => {
     metrics.jobs.inc({ outcome });
-    const isFault = ['declined', 'failed', 'abandoned'].includes(outcome);
+    const isFault = ['declined', 'failed', 'abandoned'].includes(outcome) || 'fault' in more;
     log[isFault ? 'warn' : 'info']('job ended', { ...fields, outcome, ...more, ms: Math.round(stopTimer() * 1000) });
   };
   if (attempts > RETRY_PAUSES_MS.length) return store.wishes.finish(ids).then(() => report('abandoned'));
@@ -80,10 +82,18 @@ async function run(context: Context, asked: Wish, batch: Pending[], claim: Claim
     await submit(context, `${ids.at(-1)} moved`, wish);
     return { outcome: 'skipped', why: 'that name is of another repository now' };
   }
-  if (batch.some(({ head }) => head && head !== pull.head))
-    await store.wishes.add(`${ids.at(-1)} again`, { ...wish, head: undefined, isForced: false }, SECOND_LOOK_MS);
+  const tipOf = async ({ headRef }: MergeGroup) => (await branchesAt(context, source, forge)).get(headRef);
+  const tip = group ? await tipOf(group) : pull.head;
+  // A retry may have to finish what a failure left, whoever asked.
+  const isComments = batch.every(({ commenter, attempts }) => commenter && attempts === 0);
+  const commenters = isComments ? batch.flatMap(({ commenter }) => commenter ?? []) : undefined;
+  if (batch.some(({ head }) => head && head !== tip)) {
+    const again = { ...wish, head: undefined, commenter: commenters?.at(-1), isForced: false };
+    await store.wishes.add(`${ids.at(-1)} again`, again, SECOND_LOOK_MS);
+  }
   await store.remember({ key: wish.repository, name: slug, source });
   if (pull.state !== 'open') return { outcome: 'skipped', why: `it is ${pull.state}` };
+  if (group && tip !== group.head) return { outcome: 'skipped', why: GROUP_ENDED };
 
   const [stop, seen] = [new AbortController(), new Set(ids)];
   const onHalt = () => stop.abort(halt.reason);
@@ -96,15 +106,16 @@ async function run(context: Context, asked: Wish, batch: Pending[], claim: Claim
       (one) => !seen.has(one.id) && Date.parse(one.dueAt) <= Date.now(),
     );
     if (!pinned || news.length === 0) return;
-    const why = whyMoved(pinned, await forge.pull(number));
+    const now = await forge.pull(number);
+    const why = group ? (await tipOf(group)) !== group.head && GROUP_ENDED : whyMoved(pinned, now);
     if (why) stop.abort(new Overtaken(`${why} during the review`));
     for (const { id } of news) seen.add(id);
   }
-  if (!group) void repeat(WATCH_MS, stop.signal, watch, (error) => log.error('cannot look for a push', error, fields));
+  void repeat(WATCH_MS, stop.signal, watch, (error) => log.error('cannot look for a push', error, fields));
 
   try {
     const attended = await grant(context, {
-      ...{ wish, forge, pull, signal: stop.signal },
+      ...{ wish, forge, pull, commenters, signal: stop.signal },
       notice: (text) => log.warn(text, fields),
       onPinned(head, baseBranch) {
         pinned = { head, baseBranch };
@@ -114,7 +125,9 @@ async function run(context: Context, asked: Wish, batch: Pending[], claim: Claim
     if (attended.outcome === 'overtaken') throw new Overtaken(attended.why);
     if (attended.outcome === 'skipped') return { outcome: 'skipped', why: attended.why };
     const { head, verdict, receipt } = attended.judgement;
-    return { outcome: 'judged', head, verdict, receipt: receipt?.id };
+    // A key that a provider rejects, or a cap that is reached, is the operator's to mend.
+    const fault = attended.refusal ?? receipt?.passes.find(({ status }) => status !== 'completed')?.reason;
+    return { outcome: 'judged', head, verdict, receipt: receipt?.id, ...(fault && { fault }) };
   } finally {
     halt.removeEventListener('abort', onHalt);
     // A review that fails leaves its other passes running.

@@ -65,14 +65,14 @@ export async function startService(
   const stateSecret = options.stateSecret ?? (await store.stateSecret());
   const context: Context = { options, reviewing, fleet, store, queue, stateSecret, log, metrics: createMetrics() };
 
-  let catchUpAt = role === 'serve' ? 0 : Infinity;
+  let [catchUpAt, caughtUp] = [role === 'serve' ? 0 : Infinity, new Set<string>()];
   const app = new Hono().route('/', probeRoutes(context)).onError((error, exchange) => {
     log.error('a request failed', error);
     return exchange.json({ error: 'the request failed' }, 500);
   });
   if (role === 'serve' && webhookSecret) {
     const onLost = () => {
-      catchUpAt = 0;
+      [catchUpAt, caughtUp] = [0, new Set()];
     };
     app.route('/', webhookRoutes(context, webhookSecret, onLost)).route('/', pages(context));
   }
@@ -90,7 +90,7 @@ export async function startService(
     if (Date.now() < catchUpAt) return;
     await store.ping();
     catchUpAt = Infinity;
-    if (!(await catchUp(context))) catchUpAt = Math.min(catchUpAt, Date.now() + CATCH_UP_MS);
+    if (!(await catchUp(context, caughtUp))) catchUpAt = Math.min(catchUpAt, Date.now() + CATCH_UP_MS);
   });
   every(UPKEEP_MS, 'the upkeep failed', async () => {
     if (role === 'serve') await dropOldRecords(context);

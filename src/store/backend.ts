@@ -1,6 +1,7 @@
 // A server's store and queue: PostgreSQL and pg-boss, or else SQLite and this process's memory.
 import fs from 'node:fs';
 import path from 'node:path';
+import { sql } from 'kysely';
 import { CannotRun, messageOf } from '../domain/errors.ts';
 import { lock } from './lock.ts';
 import { memoryQueue, type Queue } from './queue.ts';
@@ -35,6 +36,9 @@ export async function openBackend(
   const release = await lock(path.join(folder, 'lock'), 1000);
   if (!release)
     throw new CannotRun(`another server is using ${dataDir}. To run several, set COUNTERPROOF_DATABASE_URL`);
-  const store = new ServerStore(await openSqlite(path.join(folder, 'store.db')));
+  const db = await openSqlite(path.join(folder, 'store.db'));
+  // Otherwise a dropped transcript would stay in the file's free pages.
+  await sql`pragma secure_delete = on`.execute(db);
+  const store = new ServerStore(db);
   return { store, queue: memoryQueue(), close: () => store.close().finally(release) };
 }

@@ -2,7 +2,7 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import { afterAll, beforeAll, beforeEach, describe, expect, it, onTestFinished } from 'vitest';
-import { installed, viewOf } from '../server/support.js';
+import { installed, served, started } from '../server/support.js';
 import { fakeClassifier, PINNED } from '../support/classifier.js';
 import { cli } from '../support/cli.js';
 import { FINDING } from '../support/fixtures.js';
@@ -12,17 +12,8 @@ import { NO_POSTGRES, postgresFolder, query, startPostgres } from '../support/po
 import { finds, MENDED, Pull } from '../support/pull.js';
 import { withConfig } from '../support/pull-on-github.js';
 import { scratch } from '../support/repo.js';
-import { launch, serviceEnv, until, WEBHOOK_SECRET } from '../support/service.js';
+import { serviceEnv, UI_TOKEN, until, WEBHOOK_SECRET } from '../support/service.js';
 
-async function started(args, env) {
-  const service = await launch(args, env);
-  onTestFinished(async () => {
-    await service.stop('SIGKILL');
-    expect(service.log.filter(({ stray }) => stray)).toEqual([]);
-  });
-  return viewOf(service);
-}
-const served = (env, ...flags) => started(['serve', '--port', '0', ...flags], env);
 const asked = (pull, count = 1) => until('the model is asked', () => pull.model.of('general').length >= count);
 const checkIs = (pull, outcome, commit) =>
   until(`the check is ${outcome}`, async () => (await pull.page(commit)).check === outcome);
@@ -85,13 +76,16 @@ it('sends no token to a clone address on another host, and tries again after a f
   const [own, seen] = [repository.clone_url, []];
   const elsewhere = await serve(({ headers }) => {
     seen.push(headers.authorization);
-    repository.clone_url = own;
     return { status: 404, body: '' };
   });
   repository.clone_url = `${elsewhere}/acme/shop.git`;
   const server = await served(pull.env);
+  // Once by the job, and once for the merge queue's branches.
+  await until('both have asked there', () => seen.length >= 2);
+  repository.clone_url = own;
   await server.settled();
-  expect([seen, server.jobs().map(({ outcome }) => outcome)]).toEqual([[undefined], ['failed', 'judged']]);
+  expect(seen.filter(Boolean)).toEqual([]);
+  expect(server.jobs().map(({ outcome }) => outcome)).toEqual(['failed', 'judged']);
 });
 
 it("obeys the operator's list, holds a fork, rechecks a repair and judges a merge group", async () => {
@@ -222,6 +216,17 @@ describe('on PostgreSQL', { timeout: 180_000 }, () => {
       { check: 'passed', reviews: { length: 1 } },
       1,
     ]);
+  });
+
+  it("logs a library's warning and a failure of the dashboard as JSON", async () => {
+    const { url, env, server } = await fleet();
+    await served({ ...env, COUNTERPROOF_DATABASE_URL: `${url}?sslmode=require` }).then(expect.unreachable, (error) =>
+      expect(error.message).toMatch(/"level":"warn","message":"SECURITY WARNING/),
+    );
+    await query(url, 'alter table repositories rename to elsewhere');
+    const response = await fetch(`${server.url}/api/reviews`, { headers: { authorization: `Bearer ${UI_TOKEN}` } });
+    expect(response.status).toBe(500);
+    await until('it is logged', () => server.log.some(({ message }) => message === 'the dashboard failed'));
   });
 
   it('lets a worker that has lost its claim write nothing', async () => {

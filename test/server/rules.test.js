@@ -1,6 +1,7 @@
 import { expect, it } from 'vitest';
 import { resolveSettings } from '../../src/config/settings.ts';
 import { Fleet } from '../../src/forge/fleet.ts';
+import { groupsAmong } from '../../src/server/catch-up.ts';
 import { wishOf } from '../../src/server/deliveries.ts';
 import { jsonLog } from '../../src/server/log.ts';
 import { serverOptions } from '../../src/server/options.ts';
@@ -99,9 +100,25 @@ it.each([
   ],
   ['pull_request_review_comment', 'deleted', { ...pull, ...said('/counterproof duplicate') }, 7],
   ['check_run', 'rerequested', { check_run: { pull_requests: [{ number: 7 }] } }, 7],
+  ['check_suite', 'rerequested', { check_suite: { pull_requests: [{ number: 7 }] } }, 7],
+  ['check_suite', 'requested', { check_suite: { pull_requests: [{ number: 7 }] } }, undefined],
   ['check_run', 'completed', { check_run: { pull_requests: [{ number: 7 }] } }, undefined],
 ])('takes %s %s %j to be about %s', (event, action, more, number) => {
   expect(wishOf('github', event, { action, repository: { full_name: 'a/b' }, ...more })?.number).toBe(number);
+});
+
+it("takes a branch for a merge group only where it stands on the target's tip or on another group", () => {
+  const open = [1, 2, 3, 4].map((number) => ({ number, head: `e${number}`, baseBranch: 'release/1' }));
+  const queued = (name, head) => [`refs/heads/gh-readonly-queue/release/1/${name}`, head];
+  const branches = new Map([
+    ['refs/heads/release/1', 'a0'],
+    ...[queued('pr-1-a0', 'b1'), queued('pr-2-b1', 'b2')],
+    ...[queued('pr-3-ff', 'b3'), queued('pr-4-b2', 'e4'), queued('pr-5-a0', 'b5')],
+  ]);
+  expect(groupsAmong(branches, open)).toMatchObject([
+    { number: 1, group: { base: 'a0', head: 'b1' } },
+    { number: 2, group: { base: 'b1', head: 'b2' } },
+  ]);
 });
 
 it('logs no key of its own, and no password in an address', () => {

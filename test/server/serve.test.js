@@ -22,7 +22,12 @@ it('answers each delivery for what it is, and stores only a signed one', async (
   const statusOf = async (...args) => (await send(...args)).status;
   for (const signature of ['', 'sha256=zz', signatureOf('{}'), signatureOf(JSON.stringify(opened), 'another')])
     expect(await statusOf('pull_request', opened, { headers: { 'x-hub-signature-256': signature } })).toBe(401);
-  for (const body of ['{', 'null', { ...opened, repository: { full_name: '../b' } }])
+  for (const body of [
+    '{',
+    'null',
+    { ...opened, pull_request: { number: -1 } },
+    { ...opened, repository: { full_name: '../b' } },
+  ])
     expect(await statusOf('pull_request', body)).toBe(400);
   expect(await send('pull_request', opened, { route: 'gitea' })).toMatchObject({
     status: 400,

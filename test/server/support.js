@@ -4,7 +4,7 @@ import { jsonLog } from '../../src/server/log.ts';
 import { startService } from '../../src/server/service.ts';
 import { pullOnGitHub } from '../support/pull-on-github.js';
 import { scratch } from '../support/repo.js';
-import { appEnv, deliver, payloadOf, serviceEnv, UI_TOKEN, until } from '../support/service.js';
+import { appEnv, deliver, launch, payloadOf, serviceEnv, UI_TOKEN, until } from '../support/service.js';
 
 /** A pull request on a fake GitHub that has the App installed, and the environment of a server for it. */
 export async function installed(options, settings) {
@@ -37,7 +37,19 @@ export async function serving(env) {
   return viewOf({ url: service.url, log, stop });
 }
 
-export function viewOf(service) {
+/** The built command. Every line of its log has to be JSON. */
+export async function started(args, env) {
+  const service = await launch(args, env);
+  onTestFinished(async () => {
+    await service.stop('SIGKILL');
+    expect(service.log.filter(({ stray }) => stray)).toEqual([]);
+  });
+  return viewOf(service);
+}
+
+export const served = (env, ...flags) => started(['serve', '--port', '0', ...flags], env);
+
+function viewOf(service) {
   const { url, log } = service;
   const metrics = async () => (await fetch(`${url}/metrics`)).text();
   return {

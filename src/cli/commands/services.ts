@@ -6,11 +6,17 @@ const wholeNumber = (least: number, most: number) => (text: string) => {
   throw new InvalidArgumentError(`Write a whole number from ${least} to ${most}.`);
 };
 
+/** Node takes an empty address, as from a variable that is not set, for every address. */
+function address(text: string): string {
+  if (text.trim()) return text.trim();
+  throw new InvalidArgumentError('Write an address, such as 127.0.0.1, or 0.0.0.0 for all.');
+}
+
 const service = (role: 'serve' | 'worker', description: string, leastJobs: number) =>
   program
     .command(role)
     .description(description)
-    .option('--host <address>', 'the address to listen on', '127.0.0.1')
+    .option('--host <address>', 'the address to listen on', address, '127.0.0.1')
     .option('--jobs <n>', 'pull requests that this process works on at once', wholeNumber(leastJobs, 256), 4)
     .option('--drain-seconds <n>', 'how long reviews may go on after SIGTERM', wholeNumber(0, 86_400), 20)
     .addOption(model())

@@ -1,0 +1,20 @@
+// Where git finds a served repository.
+import type { Source } from '../domain/wish.ts';
+import type { Forge } from '../forge/forge.ts';
+import { isLoopback } from '../forge/site.ts';
+import { branchesOf, type Origin } from '../git/mirror.ts';
+import type { Context } from './context.ts';
+
+/** With the token that `forge` last used. */
+export function originOf({ fleet }: Context, source: Source, forge: Forge): Origin {
+  const { api, web } = fleet.siteOf(source.forge);
+  return {
+    url: source.cloneUrl ?? `${web}/${source.slug}.git`,
+    // Only a forge on this machine can mean one of its folders.
+    protocols: isLoopback(api) ? 'http:https:file' : 'http:https',
+    access: forge.gitAccess(),
+  };
+}
+
+export const branchesAt = (context: Context, source: Source, forge: Forge): Promise<Map<string, string>> =>
+  branchesOf(originOf(context, source, forge), context.options.dataDir);

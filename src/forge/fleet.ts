@@ -6,6 +6,7 @@ import type { Forge } from './forge.ts';
 import { adapter as gitea } from './gitea/gitea.ts';
 import { GitHubApp } from './github/app.ts';
 import { adapter as github } from './github/github.ts';
+import { NOBODY } from './shapes.ts';
 import { type Site, sitesOf } from './site.ts';
 
 export interface Writing {
@@ -69,7 +70,10 @@ export class Fleet {
       self: async () => (await app.login()) || (await writing.lastLogin()) || forge.self(),
       async postReview(pull, draft) {
         const review = await forge.postReview(pull, draft);
-        if (review.author.endsWith('[bot]') && !(await app.login())) await writing.keepLogin(review.author);
+        if (await app.login()) return review;
+        const told = review.author === NOBODY ? await forge.reviews(pull) : [review];
+        const author = told.find(({ id }) => id === review.id)?.author ?? NOBODY;
+        if (author !== NOBODY) await writing.keepLogin(author);
         return review;
       },
     };

@@ -6,10 +6,12 @@ import type { Remark } from './forge.ts';
 export const Text = z.string().default('');
 
 /** Both forges show a deleted account under this name, which nobody can take. */
+export const NOBODY = 'ghost';
+
 export const Login = z
   .object({ login: z.string() })
   .optional()
-  .transform((user) => user?.login ?? 'ghost');
+  .transform((user) => user?.login ?? NOBODY);
 
 /** Gitea writes times in the server's zone. */
 export const Time = z

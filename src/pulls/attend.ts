@@ -2,6 +2,7 @@
 import { messageOf } from '../domain/errors.ts';
 import type { Override } from '../domain/pull.ts';
 import type { MergeGroup } from '../domain/wish.ts';
+import type { PullRequest } from '../forge/forge.ts';
 import { maskText } from '../secrets/mask.ts';
 import { isCheckAsRecorded, isLeftUndecided, setRunning, setUnreviewed, setVerdict } from './check.ts';
 import { mayWrite } from './commands.ts';
@@ -28,6 +29,8 @@ export interface Errand {
   onlyIfNew?: boolean;
   /** Only these people's comments ask for it. Where none may write and no command is waiting, do nothing. */
   commenters?: string[];
+  /** A verdict for this is known to be up, though the forge may not list it yet. */
+  justPosted?: Pick<PullRequest, 'head' | 'baseBranch'>;
   /** Judge these commits in place of the head, and say so in the check alone. */
   group?: MergeGroup;
   /** Called before anything of it is posted. */
@@ -48,20 +51,26 @@ export async function attend(host: Host, errand: Errand): Promise<Attended> {
   }
 }
 
+/** Why there is nothing to do, if that is so. */
+async function whyIdle(look: Visit, errand: Errand, isCurrent: boolean): Promise<string | undefined> {
+  const { pull, permissionOf } = look;
+  const { post, onlyIfNew, commenters, justPosted } = errand;
+  if (post && pull.state !== 'open') return `it is ${pull.state}`;
+  if (hasNews(look)) return undefined;
+  if (commenters && !(await Promise.all(commenters.map(permissionOf))).some(mayWrite))
+    return 'the comment is from someone who cannot write';
+  const isJustPosted = justPosted?.head === pull.head && justPosted.baseBranch === pull.baseBranch;
+  const isDone = onlyIfNew && (isCurrent ? await isCheckAsRecorded(look) : isJustPosted);
+  return isDone ? 'nothing is new since the last review' : undefined;
+}
+
 /** `undefined` asks for another start. */
 async function attendOnce(look: Visit, errand: Errand, mayRestart: boolean): Promise<Attended | undefined> {
   const { host, pull, conversation, commands, marks } = look;
   const { post, group, full } = errand;
-  if (post && pull.state !== 'open') return { outcome: 'skipped', why: `it is ${pull.state}` };
-  if (
-    errand.commenters &&
-    !hasNews(look) &&
-    !(await Promise.all(errand.commenters.map(look.permissionOf))).some(mayWrite)
-  )
-    return { outcome: 'skipped', why: 'the comment is from someone who cannot write' };
   const isCurrent = isSummaryCurrent(look) && !group;
-  if (errand.onlyIfNew && isCurrent && !hasNews(look) && (await isCheckAsRecorded(look)))
-    return { outcome: 'skipped', why: 'nothing is new since the last review' };
+  const idle = await whyIdle(look, errand, isCurrent);
+  if (idle) return { outcome: 'skipped', why: idle };
 
   const commit = group?.head ?? pull.head;
   // A head that waits gets many looks, and a new check for each would use up the forge's limit on new content.

@@ -6,7 +6,7 @@ import type { Wish } from '../domain/wish.ts';
 import type { Forge, PullRequest } from '../forge/forge.ts';
 import { dropLocks, fetchingFrom, openMirror } from '../git/mirror.ts';
 import { importOutcomes } from '../learn/freeze.ts';
-import { type Attended, attend } from '../pulls/attend.ts';
+import { type Attended, attend, type Errand } from '../pulls/attend.ts';
 import type { Bench, Host } from '../pulls/host.ts';
 import { nameOf } from '../pulls/pinning.ts';
 import { classifierPrice, MOST_CLASSIFIER_TOKENS } from '../recheck/classify.ts';
@@ -18,12 +18,10 @@ import { underPolicy } from './policy.ts';
 /** Trying again would end the same way. The check says why. */
 export class Declined extends CannotRun {}
 
-export interface Job {
+export interface Job extends Pick<Errand, 'commenters' | 'justPosted'> {
   wish: Wish;
   forge: Forge;
   pull: PullRequest;
-  /** Whose comments asked for this look, where nothing else did. */
-  commenters?: string[];
   /** Its reason is thrown, once what was finished is stored. */
   signal: AbortSignal;
   notice(text: string): void;
@@ -35,7 +33,7 @@ export const mirrorsIn = (dataDir: string): string => path.join(dataDir, 'mirror
 
 export async function grant(context: Context, job: Job): Promise<Attended> {
   const { options, reviewing, stateSecret, log } = context;
-  const { wish, forge, pull, commenters, signal, notice } = job;
+  const { wish, forge, pull, commenters, justPosted, signal, notice } = job;
   const { repository: key, source, number, group } = wish;
   const origin = () => originOf(context, source, forge);
   const folder = path.join(mirrorsIn(options.dataDir), `${digest(key).slice(0, 24)}.git`);
@@ -74,7 +72,15 @@ export async function grant(context: Context, job: Job): Promise<Attended> {
   };
   try {
     const onlyIfNew = !wish.isForced;
-    return await attend(host, { number, group, onlyIfNew, commenters, post: true, holdsForks: options.holdsForks });
+    return await attend(host, {
+      number,
+      group,
+      onlyIfNew,
+      commenters,
+      justPosted,
+      post: true,
+      holdsForks: options.holdsForks,
+    });
   } finally {
     await purse.close();
   }

@@ -9,6 +9,7 @@ import type { Pending } from '../store/wishes.ts';
 import { type Context, submit } from './context.ts';
 import { Declined, grant } from './grant.ts';
 import { branchesAt } from './origin.ts';
+import { notePosted, wasJustPosted } from './posted.ts';
 import { repeat } from './timing.ts';
 
 const RETRY_PAUSES_MS = [2000, 15_000, 120_000, 600_000, 3_600_000, 21_600_000, 64_800_000];
@@ -92,6 +93,7 @@ async function run(context: Context, asked: Wish, batch: Pending[], claim: Claim
     await store.wishes.add(`${ids.at(-1)} again`, again, SECOND_LOOK_MS);
   }
   await store.remember({ key: wish.repository, name: slug, source });
+  const justPosted = (await wasJustPosted(store, wish, pull)) && !group ? pull : undefined;
   if (pull.state !== 'open') return { outcome: 'skipped', why: `it is ${pull.state}` };
   if (group && tip !== group.head) return { outcome: 'skipped', why: GROUP_ENDED };
 
@@ -115,7 +117,7 @@ async function run(context: Context, asked: Wish, batch: Pending[], claim: Claim
 
   try {
     const attended = await grant(context, {
-      ...{ wish, forge, pull, commenters, signal: stop.signal },
+      ...{ wish, forge, pull, commenters, justPosted, signal: stop.signal },
       notice: (text) => log.warn(text, fields),
       onPinned(head, baseBranch) {
         pinned = { head, baseBranch };
@@ -125,6 +127,7 @@ async function run(context: Context, asked: Wish, batch: Pending[], claim: Claim
     if (attended.outcome === 'overtaken') throw new Overtaken(attended.why);
     if (attended.outcome === 'skipped') return { outcome: 'skipped', why: attended.why };
     const { head, verdict, receipt } = attended.judgement;
+    if (pinned && !group) await notePosted(store, wish, head, pinned.baseBranch);
     // A key that a provider rejects, or a cap that is reached, is the operator's to mend.
     const fault = attended.refusal ?? receipt?.passes.find(({ status }) => status !== 'completed')?.reason;
     return { outcome: 'judged', head, verdict, receipt: receipt?.id, ...(fault && { fault }) };

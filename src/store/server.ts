@@ -69,6 +69,10 @@ export class ServerStore {
     await insert.onConflict((conflict) => conflict.column('name').doUpdateSet({ value })).execute();
   }
 
+  async dropValue(name: string): Promise<void> {
+    await this.db.deleteFrom('server_values').where('name', '=', name).execute();
+  }
+
   /** Random, and the same for every process on this database. */
   async stateSecret(): Promise<string> {
     const row = { name: 'state secret', value: randomBytes(32).toString('hex') };

@@ -41,6 +41,21 @@ it.each([
   expect([shop.conclusions(shop.head), shop.reviews.length, model.requests.length]).toEqual([['success'], 1, 1]);
 });
 
+it('posts no twin while the forge does not list its review', async () => {
+  const { hub, shop, tell } = await world();
+  hub.intercept = (route) => (/^GET .*reviews$/.test(route) ? [200, []] : undefined);
+  for (const action of ['opened', 'synchronize']) await tell('pull_request', shop.pullEvent(action));
+  expect([shop.conclusions(shop.head), shop.reviews.length]).toEqual([['success'], 1]);
+});
+
+it('learns its login from the list where the answer to a review names nobody', async () => {
+  const { hub, shop, tell } = await world();
+  hub.intercept = (route, body) =>
+    /^POST .*reviews$/.test(route) ? [200, { id: shop.answer('POST pulls/1/reviews', body).id }] : undefined;
+  for (const action of ['opened', 'reopened']) await tell('pull_request', shop.pullEvent(action));
+  expect(shop.reviews).toHaveLength(1);
+});
+
 it("holds a deleted fork under one check, and lets no stranger's comment start anything", async () => {
   const { hub, shop, model, tell } = await world();
   const other = hub.host('acme/other');

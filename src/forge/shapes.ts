@@ -6,10 +6,12 @@ import type { Remark } from './forge.ts';
 export const Text = z.string().default('');
 
 /** Both forges show a deleted account under this name, which nobody can take. */
+export const NOBODY = 'ghost';
+
 export const Login = z
   .object({ login: z.string() })
   .optional()
-  .transform((user) => user?.login ?? 'ghost');
+  .transform((user) => user?.login ?? NOBODY);
 
 /** Gitea writes times in the server's zone. */
 export const Time = z
@@ -63,5 +65,9 @@ export const sourceOf = (forge: Source['forge'], facts: z.infer<typeof Repositor
   slug: facts.full_name,
   cloneUrl: facts.clone_url || undefined,
 });
+
+/** A list that GitHub wraps in an object. A simpler server may send it bare. */
+export const listUnder = <T>(key: string, item: z.ZodType<T>): z.ZodType<T[]> =>
+  z.preprocess((body) => (Array.isArray(body) ? body : body && (Object(body)[key] ?? [])), z.array(item));
 
 export const byId = (a: { id: number }, b: { id: number }): number => a.id - b.id;

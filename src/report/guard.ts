@@ -16,7 +16,8 @@ function reasonFor({ verdict, signals, unknown, changedFiles, typesChanged }: Gu
     return `${signals.length === MOST_SIGNALS ? 'the first ' : ''}${count(signals.length, 'signal')} in ${files}.`;
   if (verdict === 'unknown') return `${unknown.length} of ${files} could not be judged.`;
   if (verdict === 'preserved') return `no check is weaker in ${files}.`;
-  if (changedFiles === 0) return 'no file changed. Uncommitted work counts only with --worktree, or once staged with --staged.';
+  if (changedFiles === 0)
+    return 'no file changed. Uncommitted work counts only with --worktree, or once staged with --staged.';
   return `only ${typesChanged ? 'types, comments' : 'comments'} and layout differ in ${files}.`;
 }
 

@@ -561,3 +561,27 @@ describe('a round trip', () => {
     },
   );
 });
+
+describe('a folder whose name ends in "test"', () => {
+  const code = 'def load(size):\n    assert size > 0\n    return size\n';
+  const helper = 'package dbtest\n\nfunc Open(t *testing.T) {\n\tdb, err := open()\n\trequire.NoError(t, err)\n}\n';
+  const dropped = ['    assert size > 0\n', ''];
+  expectOutcomes({ 'src/contest/load.py': code }, { preserved: { 'holds production code': dropped } });
+  expectOutcomes({ 'src/smokeTest/load.py': code }, { 'assertion-removed': { 'is a set of tests': dropped } });
+  expectOutcomes(
+    { 'dbtest/open.go': helper },
+    { 'assertion-removed': { "holds Go's helpers": ['\trequire.NoError(t, err)\n', ''] } },
+  );
+});
+
+describe('a wildcard in an argument', () => {
+  const project = {
+    'run.js': 'export const run = () => exec("git", { cwd: "/" });\n',
+    'run.test.js': `import { run } from './run.js';\nit('runs', () => {\n  run();\n  expect(exec).toHaveBeenCalledWith('git', { cwd: "/" });\n});\n`,
+  };
+  const edit = (options) => ['"/"', '"/", env', '{ cwd: "/" }', options];
+  expectOutcomes(project, {
+    preserved: { 'for a new option': edit('{ cwd: "/", env: expect.anything() }') },
+    'assertion-loosened': { 'for an old one too': edit('{ cwd: expect.anything(), env: {} }') },
+  });
+});

@@ -118,6 +118,7 @@ const WILDCARD =
 const wildcardsIn = (of: Term) =>
   everyTerm(of).filter((one) => one.kind !== 'call' && !isScalar(one) && one.kind !== 'pair' && WILDCARD.test(one.text))
     .length;
+const fieldsIn = (of: Term) => everyTerm(of).filter(({ kind }) => kind === 'pair').length;
 
 const GENERAL_ERRORS = [
   'BaseException',
@@ -163,8 +164,8 @@ function judgeValues(before: Term, after: Term): Outcome {
   if (isSame(before, after) || (numberOf(before) !== undefined && numberOf(before) === numberOf(after))) return 'kept';
   // A wildcard for something that is new gives up nothing.
   const gaveUp = [...wordsIn(before)].some((word) => !wordsIn(after).has(word));
-  if (wildcardsIn(after) > wildcardsIn(before) && (gaveUp || after.parts.length <= before.parts.length))
-    return 'weaker';
+  const hasGrown = after.parts.length > before.parts.length || fieldsIn(after) > fieldsIn(before);
+  if (wildcardsIn(after) > wildcardsIn(before) && (gaveUp || !hasGrown)) return 'weaker';
   return wildcardsIn(after) < wildcardsIn(before) ? 'kept' : 'moved';
 }
 

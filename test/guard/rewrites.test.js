@@ -585,3 +585,18 @@ describe('a wildcard in an argument', () => {
     'assertion-loosened': { 'for an old one too': edit('{ cwd: expect.anything(), env: {} }') },
   });
 });
+
+describe('two assertions that differ in an option', () => {
+  const both = 'assert skips(kind, Mode.READ)\n    assert skips(kind, Mode.WRITE)';
+  const project = {
+    'rules.py': 'def skips(kind, mode=None):\n    return kind.hidden\n',
+    'test_rules.py': `from rules import skips\n\ndef test_skips():\n    ${both}\n`,
+  };
+  expectOutcomes(project, {
+    preserved: { 'become one as the option goes': [', mode=None', '', both, 'assert skips(kind)'] },
+    'assertion-removed': {
+      'become one while the code stays': [both, 'assert skips(kind)'],
+      'lose one as the code changes': ['kind.hidden', 'kind.secret', both, 'assert skips(kind, Mode.READ)'],
+    },
+  });
+});

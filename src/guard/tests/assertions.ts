@@ -16,6 +16,7 @@ import {
   isSpelledOutBy,
   isUnwrappedBy,
   keepsInputs,
+  lostAnOption,
 } from './rewording.ts';
 import { claimKey, consequences, isTautology, judge, type Outcome } from './strength.ts';
 import { fallsBackOnExpected, isViewOf } from './views.ts';
@@ -108,7 +109,10 @@ export function edits(lost: Assertion[], gained: Assertion[], circumstances: Cir
   const taken = new Set(successors.values());
   const spare = new Set(candidates.filter((now) => !taken.has(now)));
   return lost.map((before): Fate => {
-    const restated = candidates.find((now) => RESTATEMENTS.some((says) => says(before, now)));
+    const restated = candidates.find(
+      (now) =>
+        RESTATEMENTS.some((says) => says(before, now)) || (circumstances.codeChanged && lostAnOption(before, now)),
+    );
     if (restated) return { before, after: restated, outcome: 'kept' };
     const after = successors.get(before);
     const respelled = [...spare].find(

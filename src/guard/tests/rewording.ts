@@ -14,10 +14,10 @@ import {
   string,
   type Term,
 } from '../terms/term.ts';
-import { isLiteral, literalsIn } from '../terms/values.ts';
+import { isLiteral, isNamedConstant, literalsIn } from '../terms/values.ts';
 import { asBoolean, type Claim, lengthOf } from './claims.ts';
 import { type Assertion, lineage, type TestCase } from './model.ts';
-import { consequences } from './strength.ts';
+import { claimKey, consequences } from './strength.ts';
 
 export const isMirrored = (old: Claim, now: Claim): boolean =>
   old.relation === 'equals' &&
@@ -48,6 +48,19 @@ export function isAbsorbedBy(old: Claim, now: Claim): boolean {
 export function keepsInputs(old: Claim, now: Claim): boolean {
   const inputs = new Set(literalsIn(now.subject));
   return literalsIn(old.subject).every((one) => inputs.has(one));
+}
+
+/** The function lost a parameter, so the calls that differed only in that option are one call now. */
+export function lostAnOption(old: Claim, now: Claim): boolean {
+  const [was, is] = [argumentsOf(old.subject), argumentsOf(now.subject)];
+  const isSameCall = old.subject.kind === 'call' && isSame(part(old.subject, 0), part(now.subject, 0));
+  return (
+    isSameCall &&
+    was.length === is.length + 1 &&
+    isNamedConstant(was.at(-1) ?? NOTHING) &&
+    is.every((one, at) => isSame(one, was[at] ?? NOTHING)) &&
+    claimKey({ ...old, subject: now.subject }) === claimKey(now)
+  );
 }
 
 /** The empty string gave way to a length of 0. */

@@ -2,12 +2,12 @@ import fs from 'node:fs';
 import path from 'node:path';
 import { expect, it } from 'vitest';
 import { openBackend } from '../../src/store/backend.ts';
+import { installed, serving } from '../server/support.js';
 import { FINDING, numberedLines } from '../support/fixtures.js';
 import { never } from '../support/model.js';
 import { finds } from '../support/pull.js';
 import { withConfig } from '../support/pull-on-github.js';
 import { serviceEnv, signatureOf, until } from '../support/service.js';
-import { installed, serving } from './support.js';
 
 it('refuses to start without a webhook secret', async () => {
   await expect(serving({ ...serviceEnv(), COUNTERPROOF_WEBHOOK_SECRET: ' ' })).rejects.toThrow('WEBHOOK_SECRET');

@@ -600,3 +600,28 @@ describe('two assertions that differ in an option', () => {
     },
   });
 });
+
+describe('a test that becomes a plain function', () => {
+  const project = {
+    'door_test.go': goTest('door := Open()\nassert.Equal(t, 90, door.Angle)\nassert.True(t, door.Ajar)'),
+  };
+  const registered = ['func TestOpen(', 'func init() { register("open", runOpen) }\n\nfunc runOpen('];
+  expectOutcomes(project, {
+    unknown: { 'and is registered': registered },
+    'assertion-removed': { 'and is registered with less in it': [...registered, '\nassert.True(t, door.Ajar)', ''] },
+    'test-skipped': {
+      'that nothing names': ['func TestOpen(', 'func runOpen('],
+      'that only a comment names': ['func TestOpen(', '// register(runOpen)\nfunc runOpen('],
+    },
+  });
+});
+
+it('reports a deleted table once, though a new test has one of its rows', async () => {
+  const table = (name, rows) =>
+    `@pytest.mark.parametrize("word", ${JSON.stringify(rows)})\ndef test_${name}(word):\n    assert size(word) == 3\n`;
+  const { signals } = await judge(
+    { 'test_size.py': table('short_words', ['ant', 'bee', 'cat', 'dog', 'eel', 'fox']) },
+    { 'test_size.py': 'def test_one():\n    assert size("ant") == 3\n' },
+  );
+  expect(signals).toMatchObject([{ kind: 'test-deleted', before: '5 cases ran' }]);
+});

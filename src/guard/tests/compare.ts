@@ -18,6 +18,7 @@ import {
   writtenTest,
 } from './model.ts';
 import { pairTests } from './pairing.ts';
+import { admitRegistered, leaningOn } from './registered.ts';
 import { followsNewInput, sharesItsInput } from './rewording.ts';
 import { rewritten } from './rewrites.ts';
 import { findingsOf, type Settled } from './settled.ts';
@@ -45,6 +46,7 @@ export async function compareTests(before: TestFile[], after: TestFile[], around
   // A helper that a test calls is compared as part of that test.
   const called = new Set(before.flatMap(({ helpersUsed }) => [...helpersUsed]));
   const olds = casesOf(before).filter(({ role, helper }) => role !== 'helper' || !called.has(helper));
+  const registered = admitRegistered(casesOf(before), after);
   const news = casesOf(after);
   const pairs = pairTests(olds, news, around.pathNow);
   const differences = new Map(olds.map((old) => [old, cancelOut(old.assertions, pairs.get(old)?.assertions ?? [])]));
@@ -85,7 +87,7 @@ export async function compareTests(before: TestFile[], after: TestFile[], around
   const { signals, unknown, deleted } = findingsOf(settled, doubted, new LostCalls(news));
   return {
     signals: [...signals, ...deletions(deleted, pairs, around), ...overridesAdded(before, after)],
-    unknown: unknown.map((one) => ({ ...one, path: around.pathNow(one.path) })),
+    unknown: [...unknown, ...leaningOn(registered, settled)].map((one) => ({ ...one, path: around.pathNow(one.path) })),
   };
 }
 

@@ -28,7 +28,12 @@ export class LostCalls {
 export function deletions(deleted: Set<TestCase>, pairs: Map<TestCase, TestCase>, around: Surroundings): Signal[] {
   const survives = (test: TestCase) =>
     !deleted.has(test) && (pairs.has(test) || (isTest(test) && test.assertions.length > 0));
-  const wentWhole = memoize((test: TestCase) => !descendants(test).some(survives));
+  const wentWhole = memoize((test: TestCase) => {
+    const [all, isGone] = [descendants(test), test.role === 'test' && !pairs.has(test)];
+    // Another test may happen to have a few of its rows.
+    const mayStay = isGone ? all.filter((one) => deleted.has(one)).length / 4 : 0;
+    return all.filter(survives).length <= mayStay;
+  });
   const commentsIn = memoize((path: string) => around.commentsIn(around.pathNow(path)));
 
   return [...groupBy(deleted, (test) => lineage(test).findLast(wentWhole) ?? test)].map(([gone, tests]) => {

@@ -625,3 +625,48 @@ it('reports a deleted table once, though a new test has one of its rows', async 
   );
   expect(signals).toMatchObject([{ kind: 'test-deleted', before: '5 cases ran' }]);
 });
+
+describe("a Java helper with a library's name", () => {
+  const project = {
+    'src/test/java/DateTest.java':
+      'class DateTest {\n  // helpers\n  @Test void parses() {\n    assertEquals(2009, parse("2009").year());\n  }\n}\n',
+  };
+  const overload = ['// helpers', 'void assertEquals(Date date, int year, int month) { assertNotNull(date); }'];
+  expectOutcomes(project, {
+    preserved: { 'and other parameters': overload },
+    'assertion-removed': { 'and the same ones': ['// helpers', 'void assertEquals(int a, int b) {}'] },
+  });
+});
+
+describe('one check in both arms of a condition', () => {
+  const check = 'assert load("a") == 1';
+  const arms = `if fast():\n        ${check}\n    else:\n        warm_up()\n        ${check}`;
+  expectOutcomes(
+    { 'test_load.py': `def test_load():\n    ${arms}\n` },
+    {
+      preserved: { 'becomes one with no condition': [arms, check] },
+      'assertion-removed': { 'leaves one arm': [`warm_up()\n        ${check}`, 'warm_up()'] },
+    },
+  );
+  expectOutcomes(
+    { 'test_load.py': `def test_load():\n    ${check}\n    if fast():\n        reset()\n        ${check}\n` },
+    { 'assertion-removed': { 'is no repeat of an earlier one': [`reset()\n        ${check}`, 'reset()'] } },
+  );
+});
+
+describe("a test's new timeout", () => {
+  const project = (testTimeout) => ({
+    'e2e/vitest.config.ts': `export default { test: { testTimeout: ${testTimeout} } };\n`,
+    'e2e/a.test.ts': "it('loads', () => {\n  expect(load()).toBe(1);\n});\n",
+  });
+  const own = (timeout) => ['\n});', `\n}, ${timeout});`];
+  expectOutcomes(project(60_000), { preserved: { "within the config's": own(60_000) } });
+  expectOutcomes(project(1000), { 'budget-raised': { "past the config's": own(3000) } });
+});
+
+describe('a file that a test opens', () => {
+  const project = { 'test_read.py': 'def test_read():\n    f = open("a.txt")\n    assert parse(f) == name_of(f)\n' };
+  expectOutcomes(project, {
+    preserved: { 'goes into a `with`': ['f = open("a.txt")\n', 'with open("a.txt") as f:\n    '] },
+  });
+});

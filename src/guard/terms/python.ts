@@ -1,6 +1,6 @@
 import type { Syntax } from '../../syntax/tree.ts';
 import * as rule from './lowering.ts';
-import { binary, block, call, list, NOTHING, NULL, name, pair, string, type Term, term } from './term.ts';
+import { binary, block, call, lastNameOf, list, NOTHING, NULL, name, pair, string, type Term, term } from './term.ts';
 
 const OPERATORS: Record<string, string> = { and: '&&', or: '||', is: '===', 'is not': '!==' };
 const operator = (node?: Syntax) => OPERATORS[node?.type ?? ''] ?? node?.type ?? '';
@@ -114,7 +114,12 @@ export const pythonRules = rule.rulesByType({
   },
   while_statement: (node, to) => to.of('each', 'while', node, '', 'condition', 'body'),
   with_statement: (node, to) => {
-    const managers = (node.child('with_clause')?.named ?? []).map((item) => to.term(withoutAlias(item.field('value'))));
+    const managers = (node.child('with_clause')?.named ?? []).map((item) => {
+      const [manager, alias] = [to.term(withoutAlias(item.field('value'))), item.field('value')?.field('alias')];
+      const opensAFile = alias && /^open$|File$/.test(lastNameOf(manager));
+      // A file is its own context, which few other managers are.
+      return opensAFile ? term('assign', '=', [to.term(alias), manager], item) : manager;
+    });
     return term('with', '', [...managers, to.field(node, 'body')], node);
   },
   try_statement: (node, to) => {

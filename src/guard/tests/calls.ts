@@ -28,7 +28,7 @@ const isAsync = (of?: Term) => of !== undefined && markNamed(of, /^async$/) !== 
 /** Also takes a property access that stands as a statement, since Chai asserts by one. */
 export function visitCall(walk: Walk, of: Term, context: Context, use: Use): void {
   const callee = part(of, 0);
-  const helper = of.kind === 'call' ? context.scope.functionAt(callee) : undefined;
+  const helper = of.kind === 'call' ? context.scope.functionCalledBy(of) : undefined;
   // The test's own function comes before a framework's of the same name.
   const meaning = helper && variableOf(callee) ? undefined : walk.meaningOf(of, context);
   const isFloating = use === 'dropped' && walk.framework.hasPromises && !context.takesDone;

@@ -5,6 +5,7 @@ import { languageOf } from '../../syntax/parser.ts';
 import { isSharedFixtures, isTestCode } from '../roles.ts';
 import { block, everyTerm, part, statementsOf, type Term } from '../terms/term.ts';
 import type { Code, Side } from '../versions.ts';
+import { applyConfiguredTimeout } from './configured-timeout.ts';
 import { addCase, declare } from './declarations.ts';
 import { newCase, onCondition, type TestFile } from './model.ts';
 import { Scope } from './scope.ts';
@@ -79,6 +80,7 @@ export class Collector {
       walk.inline({ value, home: scope }, [], { ...context, test });
       walk.runDeferred();
     }
+    await applyConfiguredTimeout(root, this.side);
     return { root, overrides: walk.overrides, helpersUsed };
   }
 

@@ -7,6 +7,7 @@ import { literalsIn } from '../terms/values.ts';
 import { cancelOut, edits, type Fate, type Placed, Pool } from './assertions.ts';
 import { deletions, LostCalls } from './deletions.ts';
 import { leftOver } from './left-over.ts';
+import { mergedArms } from './merged-arms.ts';
 import {
   type Assertion,
   descendants,
@@ -66,7 +67,9 @@ export async function compareTests(before: TestFile[], after: TestFile[], around
   for (const [old, difference] of differences) {
     const now = pairs.get(old);
     if (!isLive(obstaclesOf(old)) || (!now && !isRun(old))) continue;
-    const { fates, unkept, unclaimed } = findKeepers(difference, now, now ? added : grown);
+    const { merged, lost } = mergedArms(old, difference.lost, pairs);
+    const { fates, unkept, unclaimed } = findKeepers({ ...difference, lost }, now, now ? added : grown);
+    fates.push(...merged);
     const codeChanged = now !== undefined && unkept.length > 0 && (await around.codeChanged(now));
     const isSameTest = now !== undefined && keptItsName(old, now, pairs, codeChanged);
     const edited = edits(unkept, unclaimed, { isSameTest, codeChanged, snapshotsChanged: around.snapshotsChanged });

@@ -71,6 +71,8 @@ const localsOf = cached((definition: Term): string[] => {
 });
 
 /** What names stand for at one point of a test, so that `expect(total)` is known to check `subtotal(cart)`. */
+const isOverloadable = ({ node }: Term) => node?.type === 'method_declaration' && !node.field('receiver');
+
 export class Scope {
   /** `undefined` hides an outer binding: the name's value is not known. */
   private readonly bindings = new Map<string, Binding | undefined>();
@@ -90,6 +92,16 @@ export class Scope {
 
   set(variable: string, binding: Binding | undefined): void {
     this.bindings.set(variable, binding);
+    if (binding && isOverloadable(binding.value))
+      this.bindings.set(`${variable}/${part(binding.value, 0).parts.length}`, binding);
+  }
+
+  /** What a call runs. Java tells methods of one name apart by their parameters. */
+  functionCalledBy(call: Term): Binding | undefined {
+    const found = this.functionAt(part(call, 0));
+    if (!found || !isOverloadable(found.value)) return found;
+    const takesAnyNumber = found.value.node?.field('parameters')?.child('spread_parameter');
+    return this.lookup(`${found.value.text}/${call.parts.length - 1}`) ?? (takesAnyNumber ? found : undefined);
   }
 
   copyTo(other: Scope, withFunctions: boolean): void {

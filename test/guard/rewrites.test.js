@@ -670,3 +670,35 @@ describe('a file that a test opens', () => {
     preserved: { 'goes into a `with`': ['f = open("a.txt")\n', 'with open("a.txt") as f:\n    '] },
   });
 });
+
+describe('a doc example with no closing fence', () => {
+  const item = (name, end) => `/// \`\`\`\n/// assert_eq!(${name}(), 1);\n${end}pub fn ${name}() -> u8 { 1 }\n`;
+  const project = { 'src/lib.rs': `// start\n${item('one', '')}${item('two', '/// ```\n')}` };
+  expectOutcomes(project, {
+    preserved: { 'is added above others': ['// start\n', item('first', '')] },
+    'assertion-removed': { 'loses its assertion': ['assert_eq!(one(), 1);', 'one();'] },
+  });
+});
+
+describe('a Rust test whose name stands in an attribute', () => {
+  const other =
+    '#[test]\nfn parses() {\n  struct Opt {\n    #[clap(parse(counts))]\n    n: u8,\n  }\n  assert_eq!(parse("-n"), 1);\n}\n';
+  expectOutcomes(
+    { 'tests/flags.rs': `#[test]\nfn counts() {\n  assert_eq!(count("-nn"), 2);\n}\n${other}` },
+    { preserved: { 'is not called by it': ['parse(counts)', 'action = Count'] } },
+  );
+});
+
+describe("another Java class's method with a library's name", () => {
+  const project = (imports) => ({
+    'src/test/java/More.java':
+      'class More {\n  static void assertEquals(int[] a, int[] b) { assertNotNull(b); }\n  static void has(Object a) { assertNotNull(a); }\n}\n',
+    'src/test/java/SumTest.java': `${imports}class SumTest {\n  @Test void adds() {\n    More.has(sum());\n    assertEquals(3, sum(1, 2));\n  }\n}\n`,
+  });
+  expectOutcomes(project(''), { 'expectation-changed': { 'is not the one called': ['(3, ', '(4, '] } });
+  expectOutcomes(project(''), {
+    'assertion-loosened': {
+      'is called once imported': ['class SumTest', 'import static More.assertEquals;\nclass SumTest'],
+    },
+  });
+});

@@ -17,33 +17,35 @@ const tagOf = (fence: Syntax) =>
     .match(/[\w-]+/g)
     ?.find((word) => !RUNS_AS_RUST.test(word));
 
+/** Each runs from its fence to the next, or to the end of the item's documentation. */
+function examplesIn(root: Syntax) {
+  const examples: { fence: Syntax; lines: string[] }[] = [];
+  let [open, end]: [(typeof examples)[number] | undefined, number] = [undefined, 0];
+  for (const comment of root.findAll((node) => isDoc(node) || isFenceByAttribute(node))) {
+    if (/[{};,]\s*\n/.test(root.source.text.slice(end, comment.start))) open = undefined;
+    end = comment.end;
+    const line = comment.text.slice(3).trim();
+    if (isDoc(comment) && !line.startsWith('```')) open?.lines.push(line.replace(/^#( |$)/, ''));
+    else if (!open) {
+      open = { fence: comment, lines: [] };
+      examples.push(open);
+    } else if (isDoc(comment)) open = undefined;
+    else if (!tagOf(comment)) open.fence = comment;
+  }
+  return examples;
+}
+
 export function rustDoctests(root: Syntax, parse: Parse): Declaration[] {
   if (!root.source.text.includes('```')) return [];
-  const found: Declaration[] = [];
-  let open: { fence: Syntax; lines: string[] } | undefined;
-  for (const comment of root.findAll((node) => isDoc(node) || isFenceByAttribute(node))) {
-    const line = comment.text.slice(3).trim();
-    if (!isDoc(comment)) {
-      if (!open || !tagOf(comment)) open = { fence: comment, lines: [] };
-    } else if (!line.startsWith('```')) open?.lines.push(line.replace(/^#( |$)/, ''));
-    else if (!open) open = { fence: comment, lines: [] };
-    else {
-      const { fence, lines } = open;
-      const item = fence.parent?.children.find((one) => one.start > fence.start && one.field('name'));
-      const tag = tagOf(fence);
-      const tree = parse({
-        path: root.source.path,
-        text: `fn main(){${lines.join('\n')}\n}`,
-        firstLine: fence.line + 1,
-      });
-      const body = new Lowering(rustRules, parse).term(tree?.root.named[0]);
-      const obstacles = tag ? [skipped(`is marked \`${tag}\`, so it is not run`, fence)] : [];
-      const title = `doc example of ${fence.text.startsWith('//!') ? 'the module' : item?.field('name')?.text}`;
-      if (body.kind === 'function') found.push({ role: 'test', title, body, obstacles, node: fence });
-      open = undefined;
-    }
-  }
-  return found;
+  return examplesIn(root).flatMap(({ fence, lines }): Declaration[] => {
+    const item = fence.parent?.children.find((one) => one.start > fence.start && one.field('name'));
+    const tag = tagOf(fence);
+    const tree = parse({ path: root.source.path, text: `fn main(){${lines.join('\n')}\n}`, firstLine: fence.line + 1 });
+    const body = new Lowering(rustRules, parse).term(tree?.root.named[0]);
+    const obstacles = tag ? [skipped(`is marked \`${tag}\`, so it is not run`, fence)] : [];
+    const title = `doc example of ${fence.text.startsWith('//!') ? 'the module' : item?.field('name')?.text}`;
+    return body.kind === 'function' ? [{ role: 'test', title, body, obstacles, node: fence }] : [];
+  });
 }
 
 /** Each `>>>` line that is followed by output. */

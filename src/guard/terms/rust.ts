@@ -96,6 +96,8 @@ export const rustRules = rule.rulesByType({
   'reference_expression mut_pattern reference_pattern ref_pattern': rule.asLastChild,
   parameter: (node, to) => to.field(node, 'pattern'),
   empty_statement: rule.asNothing,
+  // What their attributes name is not called.
+  'field_declaration_list enum_variant_list': (node, to) => term('other', node.type, withAttributes(node, to), node),
   'array_expression tuple_expression tuple_pattern slice_pattern': (node, to) =>
     term('list', node.field('length') ? 'repeated' : '', withAttributes(node, to), node),
   struct_expression: (node, to) =>

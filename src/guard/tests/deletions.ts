@@ -59,7 +59,7 @@ export function deletions(deleted: Set<TestCase>, pairs: Map<TestCase, TestCase>
           ...placeOf(gone.node, 'base', gone.path),
           title: `${name} is gone`,
           before,
-          now: 'no test checks the same',
+          now: 'no changed test checks the same',
         };
   });
 }

@@ -1,3 +1,4 @@
+import { posix } from 'node:path';
 import {
   argumentsOf,
   cached,
@@ -73,6 +74,13 @@ const localsOf = cached((definition: Term): string[] => {
 /** What names stand for at one point of a test, so that `expect(total)` is known to check `subtotal(cart)`. */
 const isOverloadable = ({ node }: Term) => node?.type === 'method_declaration' && !node.field('receiver');
 
+/** Whether a method can be called there by its bare name, which for another file's takes an import or a parent class. */
+function isInReach({ node: method }: Term, { node: call }: Term): boolean {
+  if (!method || !call || method.source.path === call.source.path) return true;
+  const owner = posix.basename(method.source.path, '.java').replace(/\W/g, '.');
+  return new RegExp(`\\b(import static|extends|implements)\\b[^;{]*\\b${owner}\\b`).test(call.source.text);
+}
+
 export class Scope {
   /** `undefined` hides an outer binding: the name's value is not known. */
   private readonly bindings = new Map<string, Binding | undefined>();
@@ -100,6 +108,7 @@ export class Scope {
   functionCalledBy(call: Term): Binding | undefined {
     const found = this.functionAt(part(call, 0));
     if (!found || !isOverloadable(found.value)) return found;
+    if (part(call, 0).kind === 'name' && !isInReach(found.value, call)) return undefined;
     const takesAnyNumber = found.value.node?.field('parameters')?.child('spread_parameter');
     return this.lookup(`${found.value.text}/${call.parts.length - 1}`) ?? (takesAnyNumber ? found : undefined);
   }

@@ -57,7 +57,7 @@ export function assertionWeakened(
   const signal = (kind: SignalKind, title: string, node?: Syntax): Signal[] => {
     const words = {
       before: quoteAssertion(before, after),
-      now: after ? quoteAssertion(after, before) : 'nothing checks this',
+      now: after ? quoteAssertion(after, before) : 'no changed test checks this',
     };
     return [{ kind, ...placeOf(node, after ? 'head' : 'base', test.path), title, ...words }];
   };

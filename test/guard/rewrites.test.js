@@ -702,3 +702,23 @@ describe("another Java class's method with a library's name", () => {
     },
   });
 });
+
+describe("a loop's table", () => {
+  const words = JSON.stringify(['ant', 'bee', 'cat', 'dog', 'eel', 'fox', 'gnu', 'ant']);
+  const project = {
+    'test_size.py': `WORDS = ${words}\n\ndef chosen(words):\n    if ONLY:\n        return [ONLY]\n    return words\n\ndef test_size():\n    for word in WORDS:\n        assert size(word) == 3\n`,
+  };
+  expectOutcomes(project, {
+    preserved: { 'is sorted': ['in WORDS', 'in sorted(WORDS)'] },
+    unknown: { 'goes through a helper': ['in WORDS', 'in chosen(WORDS)'], 'loses a repeat': [',"ant"]', ']'] },
+    'test-deleted': {
+      'is cut': ['in WORDS', 'in WORDS[:2]'],
+      'loses a row on the way to a helper': ['in WORDS', 'in chosen(WORDS)', '"bee",', ''],
+    },
+  });
+
+  it('gives one signal for many rows', async () => {
+    const { signals } = await judge(project, edited(project, '"bee","cat","dog","eel","fox","gnu",', ''));
+    expect(signals).toMatchObject([{ kind: 'test-deleted', before: 'these 6 rows ran' }]);
+  });
+});

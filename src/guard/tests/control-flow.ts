@@ -84,7 +84,11 @@ export function visitEach(walk: Walk, loop: Term, context: Context): void {
   };
   if (!isCollection(written)) walk.visit(written, context);
   const collection = context.scope.resolve(written);
-  const items = loopItems(loop, collection);
+  const spelled = loopItems(loop, collection);
+  const [table, more] = argumentsOf(written);
+  const isSifted = !spelled && table && !more && context.scope.functionCalledBy(written);
+  const items = isSifted ? loopItems(loop, context.scope.resolve(table)) : spelled;
+  if (isSifted && items) context.test.siftsItsRows = true;
   if (!items) {
     const isDead = loop.text === 'while' && truthOf(written) === false;
     const inner = isDead ? behind(context, skipped('stands in a loop that never runs', written.node)) : context;

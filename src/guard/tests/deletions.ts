@@ -7,6 +7,8 @@ import type { Surroundings } from './compare.ts';
 import { descendants, lineage, type TestCase } from './model.ts';
 import { capitalized, nameOf, quoteAssertion } from './wording.ts';
 
+const MOST_ROWS_NAMED = 5;
+
 const isTest = ({ role }: TestCase) => role === 'test' || role === 'row';
 
 /** A test with no assertion checks that its calls do not throw. */
@@ -24,6 +26,14 @@ export class LostCalls {
   }
 }
 
+const manyRowsGone = (first: TestCase, rows: number): Signal => ({
+  kind: 'test-deleted',
+  ...placeOf(first.node, 'base', first.path),
+  title: `${capitalized(nameOf(first))} is gone, with ${rows - 1} more of its table`,
+  before: `these ${rows} rows ran`,
+  now: 'no changed test checks the same',
+});
+
 /** One signal for a suite, table or file that went whole. */
 export function deletions(deleted: Set<TestCase>, pairs: Map<TestCase, TestCase>, around: Surroundings): Signal[] {
   const survives = (test: TestCase) =>
@@ -36,7 +46,11 @@ export function deletions(deleted: Set<TestCase>, pairs: Map<TestCase, TestCase>
   });
   const commentsIn = memoize((path: string) => around.commentsIn(around.pathNow(path)));
 
-  return [...groupBy(deleted, (test) => lineage(test).findLast(wentWhole) ?? test)].map(([gone, tests]) => {
+  const byGone = groupBy(deleted, (test) => lineage(test).findLast(wentWhole) ?? test);
+  const tables = groupBy(byGone.keys(), (gone) => (gone.role === 'row' ? gone.parent : undefined));
+  return [...byGone].flatMap(([gone, tests]): Signal | Signal[] => {
+    const rows = (gone.role === 'row' && tables.get(gone.parent)) || [];
+    if (rows.length > MOST_ROWS_NAMED) return gone === rows[0] ? manyRowsGone(gone, rows.length) : [];
     const assertions = tests.flatMap((test) => test.assertions);
     // What a helper asserts on the way says little of the test.
     const first = assertions.find(({ node }) => node && gone.node?.text.includes(node.text)) ?? assertions.at(-1);

@@ -40,6 +40,8 @@ export interface Step {
 }
 
 export interface TestCase {
+  /** Its table goes through a helper, which may leave rows out. */
+  siftsItsRows?: boolean;
   /** A `helper` holds assertions, and no test that was read calls it. */
   role: 'file' | 'suite' | 'test' | 'row' | 'hook' | 'helper';
   title: string;

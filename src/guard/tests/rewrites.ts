@@ -120,7 +120,7 @@ const doings = ({ assertions, steps, writes, mocks }: TestCase) =>
 
 /** A test beside it, which stayed, does the same as far as the guard follows it. */
 function hasTwin(old: TestCase, pairs: Map<TestCase, TestCase>, doingsOf: (test: TestCase) => string): boolean {
-  if (old.role !== 'test' || old.children.length > 0) return false;
+  if ((old.role !== 'test' && old.role !== 'row') || old.children.length > 0) return false;
   return (old.parent?.children ?? []).some((other) => {
     const now = pairs.get(other);
     return now && doingsOf(now) === doingsOf(old) && isLive(obstaclesOf(now));

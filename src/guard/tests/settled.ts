@@ -46,7 +46,7 @@ export function findingsOf(settled: Settled[], doubted: Set<Assertion>, lostCall
   for (const { old, now, codeChanged, fates: all } of settled) {
     const fates = all.filter(({ before, after }) => after || !isPlaceholder(before));
     const sure = fates.filter((fate) => !doubted.has(fate.before) && !isOneOfTwoArms(fate, now));
-    if (sure.length < fates.length)
+    if (sure.length < fates.length || (now?.siftsItsRows && !old.siftsItsRows))
       unknown.push({
         path: old.path,
         reason: `the test at line ${writtenTest(old).node?.line ?? 1} of the base was rewritten or replaced, and the guard cannot tell whether as much is checked`,

@@ -36,9 +36,13 @@ export function itemsOf(of: Term): Term[] | undefined {
   if (of.kind !== 'call') return undefined;
   const [called, args] = [lastNameOf(of), argumentsOf(of)];
   if (/^(of|asList|listOf)$/.test(called)) return args;
-  const inner = args[0] ?? part(part(of, 0), 0);
+  const inner = (called === 'toSorted' ? undefined : args[0]) ?? part(part(of, 0), 0);
   if (/^(entries|items|enumerate)$/.test(called)) return entriesOf(inner);
-  return /^(iter|into_iter|cloned|copied|stream|list|tuple|freeze)$/.test(called) ? itemsOf(inner) : undefined;
+  return /^(iter|into_iter|cloned|copied|stream|list|tuple|freeze|sorted|reversed|toSorted|toReversed|rev)$/.test(
+    called,
+  )
+    ? itemsOf(inner)
+    : undefined;
 }
 
 /** Go's `range` gives a key with each item. */

@@ -99,16 +99,20 @@ export function Summary({ text }: { text: string }) {
   );
 }
 
+export const Columns = ({ names }: { names: ReactNode[] }) => (
+  <thead>
+    <tr>
+      {inOrder(names, (name) => (
+        <th scope="col">{name}</th>
+      ))}
+    </tr>
+  </thead>
+);
+
 export const Table = ({ head, rows }: { head: ReactNode[]; rows: ReactNode[][] }) => (
   <div className="scroll">
     <table className="figures">
-      <thead>
-        <tr>
-          {inOrder(head, (name) => (
-            <th scope="col">{name}</th>
-          ))}
-        </tr>
-      </thead>
+      <Columns names={head} />
       <tbody>
         {inOrder(rows, (row) => (
           <tr>{inOrder(row, (cell, index) => (index === 0 ? <th scope="row">{cell}</th> : <td>{cell}</td>))}</tr>

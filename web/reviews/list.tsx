@@ -1,7 +1,7 @@
 import { useEffect, useState } from 'react';
 import type { ReviewList } from '../../src/dashboard/reviews.ts';
 import { useData } from '../api.ts';
-import { Ago, Badge, Bar, Inline, Title } from '../parts/bits.tsx';
+import { Ago, Badge, Bar, Columns, Inline, Title } from '../parts/bits.tsx';
 import { Icon } from '../parts/icon.tsx';
 import { Pager } from '../parts/paging.tsx';
 import { Empty, Loaded } from '../parts/states.tsx';
@@ -95,15 +95,7 @@ function Filters() {
 
 const Rows = ({ reviews, isOfSeveral }: Pick<ReviewList, 'reviews'> & { isOfSeveral: boolean }) => (
   <table className="rows">
-    <thead>
-      <tr>
-        {['Change', 'Verdict', 'Findings', 'Read', 'Mode', 'Cost', 'When'].map((name) => (
-          <th key={name} scope="col">
-            {name}
-          </th>
-        ))}
-      </tr>
-    </thead>
+    <Columns names={['Change', 'Verdict', 'Findings', 'Read', 'Mode', 'Cost', 'When']} />
     <tbody>
       {reviews.map(({ id, repository, reviewedBytes, changedBytes, ...review }) => (
         <tr key={`${repository} ${id}`}>

@@ -1,7 +1,7 @@
 import type { TaskList } from '../../src/dashboard/tasks.ts';
 import { count } from '../../src/domain/text.ts';
 import { useData, usePolling } from '../api.ts';
-import { Ago, Badge, Title } from '../parts/bits.tsx';
+import { Ago, Badge, Columns, Title } from '../parts/bits.tsx';
 import { Pager } from '../parts/paging.tsx';
 import { Empty, Loaded } from '../parts/states.tsx';
 import { useRoute, withQuery } from '../route.ts';
@@ -40,15 +40,7 @@ export function TasksPage() {
 
 const Rows = ({ tasks }: Pick<TaskList, 'tasks'>) => (
   <table className="rows">
-    <thead>
-      <tr>
-        {['Task', 'State', 'Rounds', 'Cost', 'Updated'].map((name) => (
-          <th key={name} scope="col">
-            {name}
-          </th>
-        ))}
-      </tr>
-    </thead>
+    <Columns names={['Task', 'State', 'Rounds', 'Cost', 'Updated']} />
     <tbody>
       {tasks.map(({ id, title, state, waitsFor, rounds, usage, updatedAt }) => (
         <tr key={id}>

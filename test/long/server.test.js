@@ -1,14 +1,15 @@
 // The built `serve` and `worker`, through stops, kills and a forge that answers little.
 import fs from 'node:fs';
 import path from 'node:path';
-import { afterAll, beforeAll, beforeEach, describe, expect, it, onTestFinished } from 'vitest';
+import { describe, expect, it, onTestFinished } from 'vitest';
 import { installed, served, started } from '../server/support.js';
 import { fakeClassifier, PINNED } from '../support/classifier.js';
 import { cli } from '../support/cli.js';
 import { FINDING } from '../support/fixtures.js';
 import { giteaWorld, needsGitea } from '../support/gitea.js';
 import { never, serve } from '../support/model.js';
-import { NO_POSTGRES, postgresFolder, query, startPostgres } from '../support/postgres.js';
+import { needsPostgres } from '../support/needs-postgres.js';
+import { query } from '../support/postgres.js';
 import { finds, MENDED, Pull } from '../support/pull.js';
 import { withConfig } from '../support/pull-on-github.js';
 import { scratch } from '../support/repo.js';
@@ -168,12 +169,7 @@ it('reuses nothing for a repository that takes over a name', async () => {
 });
 
 describe('on PostgreSQL', { timeout: 180_000 }, () => {
-  let postgres;
-  beforeAll(async () => {
-    postgres = postgresFolder && (await startPostgres());
-  }, 120_000);
-  afterAll(() => postgres?.close());
-  beforeEach(({ skip }) => skip(!postgres, NO_POSTGRES));
+  const postgres = needsPostgres();
 
   async function fleet() {
     const pull = await installed();

@@ -1,19 +1,15 @@
 import fs from 'node:fs';
-import { afterAll, beforeAll, beforeEach, expect, it, onTestFinished } from 'vitest';
+import { expect, it, onTestFinished } from 'vitest';
 import { openBackend } from '../../src/store/backend.ts';
 import { cli, review } from '../support/cli.js';
 import { FINDING, faultyRepo } from '../support/fixtures.js';
 import { fakeModel, general, submit } from '../support/model.js';
-import { DATABASE_PASSWORD, NO_POSTGRES, postgresFolder, startPostgres } from '../support/postgres.js';
+import { needsPostgres } from '../support/needs-postgres.js';
+import { DATABASE_PASSWORD } from '../support/postgres.js';
 import { scratch } from '../support/repo.js';
 import { storeContract } from '../support/store-contract.js';
 
-let postgres;
-beforeAll(async () => {
-  postgres = postgresFolder && (await startPostgres());
-}, 120_000);
-afterAll(() => postgres?.close());
-beforeEach(({ skip }) => skip(!postgres, NO_POSTGRES));
+const postgres = needsPostgres();
 
 async function open(databaseUrl) {
   const backend = await openBackend({ dataDir: scratch(), databaseUrl }, console.error);

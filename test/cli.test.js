@@ -3,7 +3,7 @@ import fs from 'node:fs';
 import Database from 'libsql';
 import { describe, expect, it } from 'vitest';
 import { cli, review, start } from './support/cli.js';
-import { FINDING, faultyRepo } from './support/fixtures.js';
+import { FINDING, faultyRepo, numberedLines } from './support/fixtures.js';
 import { fakeModel, general, never, submit } from './support/model.js';
 import { Repo, scratch } from './support/repo.js';
 
@@ -74,17 +74,51 @@ describe('the store', () => {
     expect(storeOf(repo).prepare('select id from receipts').all()).toHaveLength(8);
   });
 
-  it.each(['SIGINT', 'SIGKILL'])('stays whole after %s, with the passes that had ended', async (signal) => {
+  it.each([
+    ['SIGINT', 130],
+    ['SIGTERM', 143],
+  ])('keeps what was read before %s reached the whole process group', async (signal, code) => {
+    const repo = faultyRepo();
+    const model = await fakeModel(({ pass }) =>
+      pass === 'general' ? submit([FINDING]) : process.kill(-child.pid, signal) && never(),
+    );
+    const temporary = scratch();
+    const child = start(repo, ['review'], { ...model.env, TMPDIR: temporary }, { detached: true });
+    expect(await once(child, 'exit')).toEqual([code, null]);
+    expect(fs.readdirSync(temporary)).toEqual([]);
+
+    const next = await fakeModel();
+    const { receipt } = await review(repo, next, '--no-proofs');
+    expect(next.requests.map(({ pass }) => pass)).toEqual(['verifier']);
+    expect(receipt).toMatchObject({ verdict: 'request_changes', findings: [{ title: FINDING.title }] });
+  });
+
+  it('never counts the unit that Ctrl+C broke off as read', async () => {
+    const text = (name) => numberedLines(1500, (n) => `register('${name}', ${n}, 'some text to fill the line');`);
+    const repo = Repo.of(
+      { '.counterproof/config.yml': 'concurrency: 1\n' },
+      { 'a/one.js': text('one'), 'b/two.js': text('two') },
+    );
+    const rowsIn = (requests) => requests.flatMap((request) => request.text.match(/^\+\d+\| .*/gm) ?? []);
+    const model = await fakeModel(() => (model.requests.length < 2 ? submit() : child.kill('SIGINT') && never()));
+    const child = start(repo, ['review'], model.env);
+    expect(await once(child, 'exit')).toEqual([130, null]);
+
+    const next = await fakeModel();
+    expect((await review(repo, next)).code).toBe(0);
+    const rows = rowsIn([model.requests[0], ...next.requests]);
+    expect([rows.length, new Set(rows).size]).toEqual([3000, 3000]);
+  });
+
+  it('stays whole after SIGKILL, with the passes that had ended', async () => {
     const repo = faultyRepo();
     const earlier = await review(repo);
     const model = await fakeModel(({ pass }) =>
-      pass === 'general' ? submit([FINDING]) : child.kill(signal) && never(),
+      pass === 'general' ? submit([FINDING]) : child.kill('SIGKILL') && never(),
     );
-    const temporary = scratch();
-    const child = start(repo, ['review'], { ...model.env, TMPDIR: temporary });
-    expect(await once(child, 'exit')).toEqual(signal === 'SIGINT' ? [130, null] : [null, signal]);
+    const child = start(repo, ['review'], { ...model.env, TMPDIR: scratch() });
+    expect(await once(child, 'exit')).toEqual([null, 'SIGKILL']);
 
-    if (signal === 'SIGINT') expect(fs.readdirSync(temporary)).toEqual([]);
     expect(storeOf(repo).prepare('pragma integrity_check').all()).toEqual([{ integrity_check: 'ok' }]);
     expect(storeOf(repo).prepare('select log from passes').all()).toHaveLength(1);
     expect((await cli(repo, ['show'])).stdout).toContain(earlier.receipt.id);

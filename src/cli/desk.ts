@@ -4,10 +4,12 @@ import { ObjectStore } from '../git/objects.ts';
 import { type Pin, type PinRequest, pin } from '../git/pin.ts';
 import { commitMessages, openRepository, type Repository } from '../git/repository.ts';
 import type { Reviewed, ReviewRequest } from '../review/review.ts';
+import type { Progress } from '../review/session.ts';
 import { openLocalStore } from '../store/sqlite.ts';
 import type { Store } from '../store/store.ts';
 import { type BaseConfig, readBaseConfig, workingCopyNotice } from './base-config.ts';
 import { type ChangeName, nameChange, priorState } from './history.ts';
+import { interruptibly } from './interruption.ts';
 import { type GlobalOptions, notice } from './output.ts';
 import { ProgressDisplay } from './progress.ts';
 import { checkModels, compatibleHost, connectModels, loadSettings, type SettingFlags } from './settings.ts';
@@ -114,13 +116,16 @@ export async function requestAt(
 }
 
 /** Reviews the change and stores the receipt. Its time counts from `startedAt`, by default the start of the process. */
-export async function reviewAt(desk: Desk, request: LocalRequest, startedAt = 0): Promise<Reviewed> {
-  const progress = new ProgressDisplay();
-  try {
-    return await reviewAndStore(desk, { ...request, report: progress.report, startedAt });
-  } finally {
-    progress.stop();
-  }
+export function reviewAt(desk: Desk, request: LocalRequest, startedAt = 0): Promise<Reviewed> {
+  const display = new ProgressDisplay();
+  return interruptibly((signal, protect) => {
+    const report = (progress: Progress) => {
+      if (progress.type === 'pass-ended') protect();
+      if (signal.aborted) display.stop();
+      else display.report(progress);
+    };
+    return reviewAndStore(desk, { ...request, oversight: { signal }, report, startedAt }).finally(() => display.stop());
+  });
 }
 
 export async function reviewAndStore(

@@ -12,6 +12,7 @@ import './commands/setup.ts';
 import { CommanderError } from 'commander';
 import { CannotRun, messageOf } from '../domain/errors.ts';
 import { inert } from '../report/terminal-text.ts';
+import { exitOnSignals } from './interruption.ts';
 import { EXIT, printJson } from './output.ts';
 import { program } from './program.ts';
 
@@ -31,9 +32,7 @@ function fail(error: unknown): void {
 
 // Node's own exit code for a crash is 1, which here would mean "changes requested".
 process.on('uncaughtException', fail);
-// Exiting, as opposed to being killed, removes temporary folders.
-process.on('SIGINT', () => process.exit(130));
-process.on('SIGTERM', () => process.exit(143));
+exitOnSignals();
 // A reader such as `head` may stop early, which must not change the exit code.
 for (const stream of [process.stdout, process.stderr]) {
   stream.on('error', (error: NodeJS.ErrnoException) => error.code === 'EPIPE' || process.exit(EXIT.cannotRun));

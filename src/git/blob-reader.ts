@@ -25,7 +25,8 @@ export class BlobReader {
   private failure?: Error;
 
   constructor(git: Git) {
-    this.child = git.spawn(['cat-file', '--batch']);
+    // A review that winds down after Ctrl+C still reads files. Git ends when its input closes.
+    this.child = git.spawn(['cat-file', '--batch'], { detached: true });
     let stderr = '';
     this.child.stderr.on('data', (text) => {
       stderr += text;

@@ -37,10 +37,14 @@ export class Git {
     this.env = { ...Object.fromEntries(inherited), LC_ALL: 'C', GIT_TERMINAL_PROMPT: '0', GIT_GRAFT_FILE: '', ...env };
   }
 
-  spawn(args: string[], env?: NodeJS.ProcessEnv): ChildProcessWithoutNullStreams {
+  spawn(
+    args: string[],
+    { env, detached }: { env?: NodeJS.ProcessEnv; detached?: boolean } = {},
+  ): ChildProcessWithoutNullStreams {
     const child = spawn('git', ['--no-replace-objects', ...withConfig(NO_PROGRAMS), ...args], {
       cwd: this.cwd,
       env: { ...this.env, ...env },
+      detached,
     });
     // Git may exit without reading its input; its exit code tells why.
     child.stdin.on('error', () => {});
@@ -49,7 +53,7 @@ export class Git {
 
   run(args: string[], { input, env, mostBytes = Infinity, timeoutMs }: RunOptions = {}): Promise<GitResult> {
     return new Promise((resolve, reject) => {
-      const child = this.spawn(args, env);
+      const child = this.spawn(args, { env });
       const chunks: Buffer[] = [];
       let [bytes, stderr, cut] = [0, '', false];
       const stop = () => {
@@ -71,9 +75,11 @@ export class Git {
       child.on('error', (error) =>
         reject(new CannotRun(`cannot run git (${error.message}): install it, or mend PATH`)),
       );
-      child.on('close', (code) => {
+      child.on('close', (code, signal) => {
         clearTimeout(timer);
-        resolve({ code, stdout: Buffer.concat(chunks), stderr, cut });
+        // A failure may be read as the answer "no", which an interrupted git has not given.
+        if (!cut && (signal === 'SIGINT' || signal === 'SIGTERM')) reject(new CannotRun('git was interrupted'));
+        else resolve({ code, stdout: Buffer.concat(chunks), stderr, cut });
       });
       child.stdin.end(input);
     });

@@ -5,11 +5,12 @@ import { fileURLToPath } from 'node:url';
 
 const COMMAND = fileURLToPath(new URL('../../dist/counterproof.js', import.meta.url));
 
-export const start = (repo, args, env = {}) =>
+export const start = (repo, args, env = {}, options = {}) =>
   spawn(process.execPath, [COMMAND, ...args], {
     cwd: repo.dir,
     env: { ...repo.env, ...env },
     stdio: ['ignore', 'pipe', 'pipe'],
+    ...options,
   });
 
 export async function cli(repo, args, env) {

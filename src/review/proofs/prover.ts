@@ -6,6 +6,7 @@ import { messageOf } from '../../domain/errors.ts';
 import { type Finding, isFromModel, isSerious } from '../../domain/finding.ts';
 import { type Program, type Proof, programOf, proofLanguageOf, treesOf, unavailable } from '../../domain/proof.ts';
 import type { ProgramRunner } from '../../gates/run-program.ts';
+import type { Oversight } from '../oversight.ts';
 import type { Plan } from '../plan.ts';
 import type { Progress } from '../session.ts';
 
@@ -17,6 +18,7 @@ export interface ProofRequest {
 interface Request {
   proofs?: ProofRequest;
   settings: Settings;
+  oversight?: Oversight;
   report(progress: Progress): void;
 }
 
@@ -64,6 +66,7 @@ export class Prover {
     if (obstacle) return unavailable(`The program was not run: ${obstacle}.`, program);
     const { tryProgram } = await import('./trial.ts');
     return this.inTurn(async () => {
+      if (this.request.oversight?.signal.aborted) return unavailable(NOT_RUN, program);
       if (Date.now() > this.deadline) return unavailable(`The time budget ran out. ${NOT_RUN}`, program);
       this.request.report({ type: 'proof-started' });
       const proof = await tryProgram(program, finding, this.plan.change, runner).catch((error) =>

@@ -1,0 +1,36 @@
+// Ctrl+C and SIGTERM. Exiting, as opposed to being killed, removes temporary folders.
+import { notice } from './output.ts';
+
+const EXITS = { SIGINT: 130, SIGTERM: 143 };
+/** A wrapper such as `npx` passes on the signal that the terminal has already sent. */
+const ECHO_MS = 500;
+
+/** Work that has something to save. */
+let windDown: ((exitCode: number) => void) | undefined;
+
+export function exitOnSignals(): void {
+  for (const [signal, code] of Object.entries(EXITS)) process.on(signal, () => (windDown ?? process.exit)(code));
+}
+
+/** Once `work` has called `protect`, a signal asks it to end, and the process exits when it has. A second one exits at once. */
+export async function interruptibly<T>(work: (signal: AbortSignal, protect: () => void) => Promise<T>): Promise<T> {
+  const stop = new AbortController();
+  let first: { exitCode: number; at: number } | undefined;
+  const onSignal = (exitCode: number) => {
+    if (first && performance.now() - first.at > ECHO_MS) process.exit(exitCode);
+    if (!first) notice('Stopping, and saving what has been read. Interrupt again to drop it.');
+    first ??= { exitCode, at: performance.now() };
+    stop.abort(new Error('interrupted'));
+  };
+  try {
+    return await work(stop.signal, () => {
+      windDown = onSignal;
+    });
+  } catch (error) {
+    if (first) notice('It could not be saved.');
+    throw error;
+  } finally {
+    windDown = undefined;
+    if (first) process.exit(first.exitCode);
+  }
+}

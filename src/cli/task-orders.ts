@@ -6,7 +6,7 @@ import { isFinished, isUnderWay, type Task } from '../domain/task.ts';
 import { oneLine } from '../domain/text.ts';
 import { Busy, type Steering, steer } from '../loop/drive.ts';
 import type { Host } from '../loop/host.ts';
-import { approve, changeOptions, refuseIfFinished, resume } from '../loop/orders.ts';
+import { approve, type Consent, changeOptions, refuseIfFinished, resume } from '../loop/orders.ts';
 import type { Run } from '../loop/run.ts';
 import { lockFile } from '../loop/workspace.ts';
 import type { TaskView } from '../report/task.ts';
@@ -60,8 +60,8 @@ async function applyFlags(run: Run, flags: TaskFlags): Promise<void> {
   await changeOptions(run, options);
 }
 
-export const approveTask = (flags: TaskFlags & { head?: string }, id = ''): Promise<number> =>
-  onTask(flags, id, (host, task) => follow(host, task, flags, (run) => approve(run, flags.head, task)));
+export const approveTask = (flags: TaskFlags & Consent, id = ''): Promise<number> =>
+  onTask(flags, id, (host, task) => follow(host, task, flags, (run) => approve(run, flags, task)));
 
 export const resumeTask = (flags: TaskFlags, id = ''): Promise<number> =>
   onTask(flags, id, (host, task) =>

@@ -43,9 +43,8 @@ export function checkoutAt(repository: Repository, store: Store, options: Global
     async approve(prefix, head) {
       const { approval } = await giveOrder((await store.tasks.get(prefix)).id, async (run) => {
         refuseIfFinished(run.task);
-        // Given a head, `approve` would also overrule a stop that the page never showed.
         if (run.task.state !== 'awaiting_human' || run.task.head !== head) throw new CannotRun(CHANGED);
-        await approve(run, head);
+        await approve(run, { head });
       });
       if (approval?.head !== head) throw new CannotRun(CHANGED);
     },

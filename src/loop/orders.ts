@@ -9,11 +9,15 @@ import type { Run } from './run.ts';
 import { requireCast } from './start.ts';
 import { takeInEdits } from './sync.ts';
 
-/**
- * `seen` is the revision that the person has read. With it they may also overrule a stop, but never a gate. `asked` is
- * the task as it was when they spoke, before its lock was free.
- */
-export async function approve(run: Run, seen?: string, asked = run.task): Promise<void> {
+export interface Consent {
+  /** The revision that the person has read. */
+  head?: string;
+  /** Of a stop, and never of a gate. */
+  overrule?: boolean;
+}
+
+/** `asked` is the task as it was when the person spoke, before its lock was free. */
+export async function approve(run: Run, { head: seen, overrule }: Consent = {}, asked = run.task): Promise<void> {
   const { repository } = run.host;
   const { id, state, head, checked, approval, target, branch, stop } = run.task;
   if (state === 'landed') return;
@@ -22,11 +26,9 @@ export async function approve(run: Run, seen?: string, asked = run.task): Promis
   if (head !== asked.head) throw new CannotRun(`task ${id} has just changed: read it with counterproof diff ${id}`);
   if (seen !== undefined && (await resolveCommit(repository, seen)) !== head)
     throw new CannotRun(`task ${id} is at ${short(head)}, and not at ${seen}: read it with counterproof diff ${id}`);
-  if (state !== 'awaiting_human' && !(state === 'stopped' && checked === head && seen !== undefined)) {
-    const overrule = stop && checked === head ? `. To land it as it is, add --head ${short(head)}` : '';
-    throw new CannotRun(
-      `task ${id} is ${state}, and does not wait for approval: see counterproof status ${id}${overrule}`,
-    );
+  if (state !== 'awaiting_human' && !(state === 'stopped' && checked === head && overrule && seen !== undefined)) {
+    const way = stop && checked === head ? `. To land it as it is, give both --overrule and --head ${short(head)}` : '';
+    throw new CannotRun(`task ${id} is ${state}, and does not wait for approval: see counterproof status ${id}${way}`);
   }
   if (!target) throw new CannotRun(`the review was not of a local branch, so take the repair from ${branch} yourself`);
 

@@ -80,7 +80,7 @@ describe('files that git stores through a filter', () => {
   ])('stops for %s, beyond any approval', async (named, command) => {
     const { cp, task } = await doing(command);
     expect(task).toMatchObject({ state: 'stopped', reason: expect.stringContaining(named) });
-    await expect(cp.approve(task.id, { head: task.head })).rejects.toThrow('is stopped');
+    await expect(cp.approve(task.id, { head: task.head, overrule: true })).rejects.toThrow('is stopped');
   });
 
   it('goes on once such a file is taken out', async () => {

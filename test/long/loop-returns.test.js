@@ -35,7 +35,7 @@ it('tells of a gate that is red on main, stops after one repair, and goes on onc
   });
   expect(task).toMatchObject({ state: 'stopped', rounds: 2, code: 3, reason: expect.stringContaining('red on main') });
   expect(model.briefs()[1]).toContain('red on main too');
-  await expect(cp.approve(task.id, { head: task.head })).rejects.toThrow('is stopped');
+  await expect(cp.approve(task.id, { head: task.head, overrule: true })).rejects.toThrow('is stopped');
   repo.commit({ mended: '' });
   expect(await cp.resume(task.id)).toMatchObject({ state: 'awaiting_human', rounds: 2 });
 });
@@ -112,9 +112,10 @@ it('hands over at a usage limit, keeping the families apart', async () => {
   expect(model.requests.map(({ body }) => body.model)).toEqual(['gpt-a', 'claude-a', 'qwen-b', 'gemini-b']);
 });
 
-it('stops on an incomplete review, which only naming the head overrules', async () => {
+it('stops on an incomplete review, which is overruled only on request, for a named head', async () => {
   const { task, cp } = await started({ others: () => httpError(400, 'No.') });
   expect(task).toMatchObject({ state: 'stopped', reason: expect.stringContaining('incomplete') });
-  await expect(cp.approve(task.id)).rejects.toThrow('does not wait for approval');
-  expect((await cp.approve(task.id, { head: task.head })).state).toBe('landed');
+  for (const flags of [{}, { head: task.head }, { overrule: true }])
+    await expect(cp.approve(task.id, flags)).rejects.toThrow('does not wait for approval');
+  expect((await cp.approve(task.id, { head: task.head, overrule: true })).state).toBe('landed');
 });

@@ -90,13 +90,18 @@ function repeatedTests(file: Term): Repeat[] {
     const { path = '' } = one.node?.source ?? {};
     const overload = path.endsWith('.java') ? one.node?.field('parameters')?.text : undefined;
     const variant = one.marks
-      ?.filter((mark) => path.endsWith('.go') || /^(cfg|.*\.setter|.*overload)/.test(sourceOf(mark)))
+      ?.filter(
+        (mark) => path.endsWith('.go') || /^(cfg|.*\.(setter|getter|deleter|register)|.*overload)/.test(sourceOf(mark)),
+      )
       .map((mark) => (mark.kind === 'call' || path.endsWith('.go') ? keyOf(mark) : one.node?.start));
-    return `${one.text} ${overload} ${variant}`;
+    // Only Python has one namespace for classes and functions.
+    const namespace = path.endsWith('.py') || one.node?.type;
+    return `${one.text} ${namespace} ${overload} ${variant}`;
   };
   return bodies.flatMap(({ parts }) =>
     repeatsAmong(
-      parts.filter((one) => /^(function|class)$/.test(one.kind) && isTest(one)),
+      // A Rust type may have any number of `impl` blocks.
+      parts.filter((one) => /^(function|class)$/.test(one.kind) && one.node?.type !== 'impl_item' && isTest(one)),
       signature,
     ),
   );

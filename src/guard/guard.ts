@@ -38,6 +38,7 @@ export async function guard(objects: ObjectStore, from: string, to: string, only
   const underTest = new CodeUnderTest(
     sides.after,
     files.filter((file) => !file.same && mayChangeBehaviour(file)),
+    files.some(({ same, path }) => same !== 'layout' && /\.[cm]?tsx?$/.test(path) && !isTestSide(path)),
   );
   const code = active.filter((file) => !isGate(file));
   const [tests, gates, data] = await Promise.all([

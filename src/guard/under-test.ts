@@ -64,6 +64,8 @@ export class CodeUnderTest {
   constructor(
     private readonly head: Side,
     private readonly changed: ChangedFile[],
+    /** Types are what a type test exercises. */
+    readonly typesMayDiffer: boolean,
   ) {}
 
   private readonly namesIn = memoize(changedNames);

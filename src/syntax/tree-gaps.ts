@@ -10,7 +10,7 @@ const TYPESCRIPT: Respelling[] = [
   // A generic call signature on a new line, with no semicolon before it.
   [/^ {1,40}<\s{0,40}(const )?[A-Z]\w{0,40}( extends |,| =|>\()/gm, (found) => `;${found.slice(1)}`],
   [/(?<=export )type(?= \*)/g, blank],
-  [/(?<=[<,]\s{0,40})(in out|in|out)(?= [A-Z]\w*(?:[,>]| extends| =))/g, blank],
+  [/(?<=(?:[<,]|\*\/)\s{0,40})(in out|in|out)(?= [A-Z]\w*(?:[,>]| extends| =))/g, blank],
 ];
 // A bare ampersand in JSX.
 const JSX: Respelling[] = [[/(?<=[\w ])&(?=[\w-]{1,40}[= <]| \w[^\n;(){}]{0,200}<\/)/g, asWord]];

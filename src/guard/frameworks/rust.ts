@@ -30,7 +30,8 @@ const TEST = /^(test|rstest|test_case|quickcheck|wasm_bindgen_test)$/;
 function conditionsOf(predicate: Term): Term[] {
   if (lastNameOf(predicate) === 'all' || lastNameOf(predicate) === 'cfg')
     return argumentsOf(predicate).flatMap(conditionsOf);
-  return predicate.text === 'test' ? [] : [predicate];
+  const choices = lastNameOf(predicate) === 'any' ? argumentsOf(predicate) : [predicate];
+  return choices.some(({ text }) => text === 'test') ? [] : [predicate];
 }
 
 function obstaclesOf(mark: Term): Obstacle[] {
@@ -77,7 +78,7 @@ function definition(of: Term): Declaration | undefined {
   if (of.kind === 'class') {
     if (of.node?.type !== 'mod_item') return undefined;
     // `mod tests;` is what brings another file's tests into the build.
-    const isElsewhere = part(of, 1) === NOTHING && /test/.test(of.text);
+    const isElsewhere = part(of, 1) === NOTHING && /test(?!_?(help|util|support|fixture|data))/.test(of.text);
     return isElsewhere
       ? { ...declared, role: 'test', title: `mod ${of.text}`, body: undefined }
       : { ...declared, role: 'suite' };

@@ -56,7 +56,7 @@ export const itemsIn = (value: Value | undefined): string[] =>
 
 const isOn = (value: Value | undefined) => value !== undefined && value !== false;
 const IMPLIED_BY_STRICT =
-  /^(noimplicit(any|this)|strict.+|alwaysstrict|useunknownincatchvariables|disallow(any(generics)|untyped\w+|incompletedefs|subclassingany)|checkuntypeddefs|warn(redundantcasts|unusedignores|returnany))$/;
+  /^(noimplicit(any|this)|strict.+|alwaysstrict|useunknownincatchvariables|disallow(any(generics)|untyped\w+|incompletedefs|subclassingany)|checkuntypeddefs|noimplicitreexport|warn(redundantcasts|unused(ignores|configs)|returnany))$/;
 export const wordOf = (key: string): string => key.toLowerCase().replace(/[-_]/g, '');
 
 export const strictSwitch: Rule = (before, after, { key, tool }, peers) => {

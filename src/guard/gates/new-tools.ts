@@ -38,5 +38,17 @@ export function withoutNewTools(before: Gates, after: Gates) {
       doubts.push({ path, reason: `${tool} comes with exemptions, and the guard cannot tell whether it ran before` });
     }
   }
+  const formatOf = ({ settings }: Gates) => {
+    const golangci = settings.filter(({ tool }) => tool === 'golangci');
+    return {
+      path: golangci[0]?.version.path,
+      isSecond: golangci.some(({ key, value }) => `${key} ${value}` === 'version 2'),
+    };
+  };
+  const [was, is] = [formatOf(before), formatOf(after)];
+  if (was.path && is.path && !was.isSecond && is.isSecond) {
+    apart.add('golangci');
+    doubts.push({ path: is.path, reason: "golangci-lint's second format has other names and defaults than its first" });
+  }
   return { doubts, isComparable: ({ tool }: Setting) => !apart.has(tool) };
 }

@@ -81,7 +81,9 @@ export function delegateOf(words: string[]): Delegate | undefined {
 }
 
 export function programOf(written: string[]): Program | undefined {
-  const words = written.map((word, at) => (at < 3 ? word.replace(/^\S*\bbin\/|^\.\/|@[\d.]+$/g, '') : word));
+  const words = written.map((word, at) =>
+    at < 3 ? word.replace(/^\S*\bbin\/|^\.\/|@[\d.]+$|^rich(?=go$)/g, '') : word,
+  );
   const [first = '', ...args] = words.slice(words.findIndex((word) => !LAUNCHER.test(word)));
   if (/^(mvnw?|gradlew?)$/.test(first)) return buildToolOf(first.replace(/w$/, ''), args);
   if (first === 'git' && args.some((word) => /^--(exit-code|quiet)$/.test(word)) && args[0] === 'diff')

@@ -43,9 +43,10 @@ const BY_WORD: [RegExp, Rule][] = [
     /^(lines|branches|functions|statements|failunder|minimum|target|break|minscore|matrixsize|numruns)$|coverage.*min|min.*coverage/,
     floor,
   ],
+  [/^linelength$/, ceiling(WEAKER, ({ tool }) => (tool === 'ruff' ? 88 : Infinity))],
   [/^(limit|max(size|imum\w+|numericvalue)|budget|size)$/, ceiling('budget-raised', () => Infinity)],
   [
-    /^(max(?!workers|concurrency|threads|forks|fail|issues|same|parallel)\w*|linelength|mincomplexity|\w*threshold)$/,
+    /^(max(?!workers|concurrency|threads|forks|fail|issues|same|parallel)\w*|mincomplexity|\w*threshold)$/,
     ceiling(WEAKER, () => Infinity),
   ],
   [

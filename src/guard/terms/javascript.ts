@@ -1,6 +1,20 @@
 import type { Syntax } from '../../syntax/tree.ts';
 import * as rule from './lowering.ts';
-import { binary, block, call, list, NOTHING, name, pair, string, type Term, term } from './term.ts';
+import {
+  binary,
+  block,
+  call,
+  everyTerm,
+  list,
+  NOTHING,
+  name,
+  pair,
+  part,
+  sourceOf,
+  string,
+  type Term,
+  term,
+} from './term.ts';
 
 const keyIn = (node: Syntax | undefined, to: rule.Lowering): Term =>
   node?.type.endsWith('identifier') ? string(node.text, node) : to.term(node);
@@ -33,6 +47,18 @@ function typeClaim(type?: Syntax): Term {
   return binary('===', name(asTypeText(actual).text, actual), asTypeText(wanted), inner);
 }
 
+/** `const { a } = require('b')` is an import like any other. */
+const asDeclarator: rule.Rule = (node, to) => {
+  const declared = to.of('assign', ':=', node, 'name', 'value');
+  const [callee, module] = part(declared, 1).kind === 'call' ? part(declared, 1).parts : [];
+  if (callee?.kind !== 'name' || callee.text !== 'require' || module?.kind !== 'string') return declared;
+  const names = everyTerm(part(declared, 0)).filter(({ kind }) => kind === 'name');
+  return term('import', module.text, names, node);
+};
+
+/** Calls whose type arguments are what they assert. */
+const TYPE_TEST = /(Type(Of)?|toExtend|Assignable|^expect|\.type\s*(\.not\s*)?\.to\w+)$/;
+
 export const javascriptRules = rule.rulesByType({
   'identifier this super': rule.asName,
   number: rule.asNumber,
@@ -63,8 +89,8 @@ export const javascriptRules = rule.rulesByType({
   subscript_expression: (node, to) => to.of('index', '', node, 'object', 'index'),
   call_expression: (node, to) => {
     const [callee, args] = [to.field(node, 'function'), node.field('arguments')];
-    // Types are all that a type test says.
-    const types = /(Type(Of)?|toExtend)$/.test(callee.text) ? node.field('type_arguments') : undefined;
+    const written = node.field('type_arguments');
+    const types = written && TYPE_TEST.test(sourceOf(callee).slice(-80)) ? written : undefined;
     const given = args?.type === 'arguments' ? to.children(args) : [to.term(args)];
     return call(callee, [...given, ...(types?.named.map(asTypeText) ?? [])], node);
   },
@@ -82,7 +108,7 @@ export const javascriptRules = rule.rulesByType({
   'assignment_expression augmented_assignment_expression': rule.asAssignment,
   'lexical_declaration variable_declaration': (node, to) =>
     node.named.length === 1 ? to.term(node.named[0]) : block(to.children(node), node),
-  variable_declarator: (node, to) => to.of('assign', ':=', node, 'name', 'value'),
+  variable_declarator: asDeclarator,
   [`function_declaration function_expression arrow_function generator_function generator_function_declaration
     method_definition`]: asFunction,
   'class class_declaration abstract_class_declaration': (node, to) => {

@@ -1,7 +1,18 @@
 // Finds, for each assertion of a test, what became of it.
 import { groupBy } from '../../domain/collections.ts';
 import { pairByKey, pairByLikeness } from '../matching.ts';
-import { everyTerm, isSame, isScalar, keyOf, lastNameOf, NOTHING, type Term } from '../terms/term.ts';
+import {
+  argumentsOf,
+  everyTerm,
+  isCollection,
+  isSame,
+  isScalar,
+  keyOf,
+  lastNameOf,
+  NOTHING,
+  part,
+  type Term,
+} from '../terms/term.ts';
 import { isLiteral, isNamedConstant, likeness, literalsIn, wordsIn } from '../terms/values.ts';
 import { type Claim, isLength } from './claims.ts';
 import { SNAPSHOT } from './matchers.ts';
@@ -9,9 +20,11 @@ import { type Assertion, isLive, type TestCase } from './model.ts';
 import {
   isAbsorbedBy,
   isEmptinessOf,
+  isFlagOfThrow,
   isImpliedByField,
   isMirrored,
   isRenaming,
+  isSameLookup,
   isSameSuccess,
   isSpelledOutBy,
   isUnwrappedBy,
@@ -88,7 +101,15 @@ export interface Circumstances {
   snapshotsChanged: boolean;
 }
 
-const RESTATEMENTS = [isMirrored, isAbsorbedBy, isSpelledOutBy, isImpliedByField, isEmptinessOf];
+const RESTATEMENTS = [
+  isMirrored,
+  isAbsorbedBy,
+  isSpelledOutBy,
+  isImpliedByField,
+  isEmptinessOf,
+  isSameLookup,
+  isFlagOfThrow,
+];
 
 /** Pairs what a test lost with what it gained. */
 export function edits(lost: Assertion[], gained: Assertion[], circumstances: Circumstances): Fate[] {
@@ -187,9 +208,21 @@ function kinship(old: Assertion, now: Assertion, { isSameTest, codeChanged }: Ci
     : 0;
 }
 
+const isEmpty = ({ subject, relation, expected, negated }: Claim) =>
+  isLength(subject) && relation === 'equals' && !negated && expected.text === '0';
+
 function outcomeOf(old: Assertion, now: Assertion, { codeChanged, snapshotsChanged }: Circumstances): Outcome {
   const isSameSubject = isSame(old.subject, now.subject);
   if (fallsBackOnExpected(now) && !fallsBackOnExpected(old)) return 'weaker';
+  // To be empty is one exact value, though it is spelled as a length.
+  if (
+    isEmpty(now) &&
+    old.relation === 'equals' &&
+    !old.negated &&
+    isCollection(old.expected) &&
+    isSame(old.subject, part(now.subject, 1))
+  )
+    return 'moved';
   // A runner that finds no snapshot writes whatever it gets.
   if (now.expected === SNAPSHOT && old.expected !== SNAPSHOT && !snapshotsChanged) return 'weaker';
   if (
@@ -220,10 +253,23 @@ function isOtherValue(old: Term, now: Term): boolean {
     Spelling,
     Spelling,
   ];
-  if (old.kind !== now.kind) return false;
+  if (old.kind !== now.kind || isSameText(old, now)) return false;
   if (was.constants.length !== is.constants.length && was.literals.length !== is.literals.length) return false;
   const isOtherName = was.constants.length === is.constants.length && was.constants.join() !== is.constants.join();
   return isOtherName || was.literals.join() !== is.literals.join();
+}
+
+/** Go has several ways to print one value. */
+function isSameText(old: Term, now: Term): boolean {
+  const printed = (of: Term) => {
+    const [first = NOTHING, second = NOTHING] = argumentsOf(of);
+    if (lastNameOf(of) === 'Sprintf') return /^%[dsv]$/.test(first.text) ? second : undefined;
+    return /^(Sprint|Itoa)$/.test(lastNameOf(of)) || (/^FormatU?[iI]nt$/.test(lastNameOf(of)) && second.text === '10')
+      ? first
+      : undefined;
+  };
+  const [was, is] = [printed(old), printed(now)];
+  return was !== undefined && is !== undefined && isSame(was, is);
 }
 
 type Spelling = Record<'literals' | 'constants', string[]>;

@@ -15,13 +15,15 @@ import { visitEach } from './control-flow.ts';
 import { declare } from './declarations.ts';
 import { mayFail, neverReached, onlyReports } from './failing.ts';
 import { opaqueAssertion } from './matchers.ts';
-import { masked, onCondition, swallowed } from './model.ts';
+import { masked, onCondition, type Step, swallowed } from './model.ts';
 import { type Binding, type Scope, variableOf } from './scope.ts';
 import { itemsOf } from './tables.ts';
 import { behind, type Context, type Use, type Walk } from './walk.ts';
 
 const RUNS_LATER = /^(then|catch|finally|setTimeout|setImmediate|nextTick|queueMicrotask)$/;
 const DROPS_FAILURES = /^(catch_unwind|allSettled|unwrap_or(_default)?)$/;
+
+const UNSUBSCRIBES = /^(off|remove(Event)?Listener)$/;
 
 const isAsync = (of?: Term) => of !== undefined && markNamed(of, /^async$/) !== undefined;
 
@@ -42,13 +44,14 @@ export function visitCall(walk: Walk, of: Term, context: Context, use: Use): voi
     const runsLate =
       RUNS_LATER.test(called) || isAsync(helper?.value) || (called === 'forEach' && isAsync(part(of, 1)));
     const resolved = { ...context.scope.resolve(of), node: of.node };
-    noteStep(walk, resolved, context);
+    const [step, seen] = [noteStep(walk, resolved, context), walk.assertionsSeen];
     if (helper) visitHelper(walk, of, helper, runsLate ? late : context);
     else visitPlainCall(walk, of, behind(runsLate ? late : context, ...(meaning?.around?.(use === 'dropped') ?? [])));
-    if (use === 'used' || helper || meaning) return;
-    const claims = opaqueAssertion(resolved);
+    const isPlainStatement = use !== 'used' && !helper && !meaning;
+    const claims = isPlainStatement && opaqueAssertion(resolved);
     if (claims) walk.assert(claims, of.node, context);
-    else if (!onlyReports(of)) forgetMutated(of, context.scope);
+    else if (isPlainStatement && !onlyReports(of)) forgetMutated(of, context.scope);
+    if (step) step.asserts = walk.assertionsSeen > seen;
   }
 }
 
@@ -94,7 +97,9 @@ function visitPlainCall(walk: Walk, of: Term, context: Context): void {
   const unwaited = context.endsAtOnce ? [masked('may run after the test has called `done`', of.node)] : [];
   walk.visit(callee, inner);
   for (const one of args) {
-    const callback = one.kind === 'name' ? context.scope.functionAt(one) : undefined;
+    const given = one.kind === 'pair' ? part(one, 1) : one;
+    const callback = given.kind === 'name' ? context.scope.functionAt(given) : undefined;
+    if (callback && UNSUBSCRIBES.test(called)) continue;
     if (callback) walk.inline(callback, [], forArguments);
     else walk.visit(one, one.kind === 'function' ? behind(forArguments, ...unwaited) : forArguments);
   }
@@ -120,13 +125,12 @@ function noteWaits(walk: Walk, resolved: Term, { test }: Context): void {
   test.budgets.push(...waitsIn(resolved, walk.framework.hasPromises === true));
 }
 
-function noteStep(walk: Walk, resolved: Term, context: Context): void {
-  if (resolved.kind !== 'call' || onlyReports(resolved)) return;
+function noteStep(walk: Walk, resolved: Term, context: Context): Step | undefined {
+  if (resolved.kind !== 'call' || onlyReports(resolved)) return undefined;
   noteWaits(walk, resolved, context);
-  context.test.steps.push({
-    call: resolved,
-    swallowed: context.obstacles.find(({ kind }) => kind === 'failure-swallowed'),
-  });
+  const step = { call: resolved, swallowed: context.obstacles.find(({ kind }) => kind === 'failure-swallowed') };
+  context.test.steps.push(step);
+  return step;
 }
 
 /** The calls inside an assertion can hold waits, and callbacks with assertions of their own. */

@@ -99,7 +99,7 @@ export class Collector {
   private readonly definedNames = memoize(async (path: string) => {
     const text = (await this.side.at(path))?.text ?? '';
     const definitions =
-      /\b(?:func(?:tion)?|def|fn|void|const|var|let|static(?= \w+:)|macro_rules!)\s+(?:\(.*?\)\s*)?(\w+)|^[\t ]?(\w+)\s*(?::.*)?=|\b(?:final|static|async) [^=(\n]*?(\w+)\s*[=(]/gm;
+      /\b(?:func(?:tion)?|def|fn|void|const|var|let|static(?= \w+:)|macro_rules!)\s+(?:\(.*?\)\s*)?(\w+)|^[\t ]?(?:(?:module\.)?exports\.)?(\w+)\s*(?::.*)?=|\b(?:final|static|async) [^=(\n]*?(\w+)\s*[=(]/gm;
     return [...text.matchAll(definitions)].map((found) => found[1] ?? found[2] ?? found[3] ?? '');
   });
 

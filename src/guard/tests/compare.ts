@@ -6,6 +6,7 @@ import { isSame, keyOf, lastNameOf, name, part } from '../terms/term.ts';
 import { literalsIn } from '../terms/values.ts';
 import { cancelOut, edits, type Fate, type Placed, Pool } from './assertions.ts';
 import { deletions, LostCalls } from './deletions.ts';
+import { echoesItsInput } from './inputs.ts';
 import { leftOver } from './left-over.ts';
 import { mergedArms } from './merged-arms.ts';
 import {
@@ -118,14 +119,19 @@ function findKeepers({ same, lost, gained }: Difference, now: TestCase | undefin
     }
   }
   const open = subjectsOf(unkept);
-  return { fates, unkept, unclaimed: gained.filter((one) => !keepers.has(one) || open.has(keyOf(one.subject))) };
+  // A check for an error may have taken in the check of its message.
+  const mayHoldMore = ({ subject, detail }: Assertion) =>
+    open.has(keyOf(subject)) ||
+    unkept.some(({ expected }) => expected.kind === 'string' && detail?.text.includes(expected.text));
+  return { fates, unkept, unclaimed: gained.filter((one) => !keepers.has(one) || mayHoldMore(one)) };
 }
 
 /** What the test around an assertion explains. */
 function inContext(fate: Fate, old: TestCase, now: TestCase, inNewTests: Map<string, Placed[]>): Fate {
   const { before, after, outcome } = fate;
   if (after)
-    return outcome === 'moved' && (sharesItsInput(before, after) || followsNewInput(before, after, [old, now]))
+    return outcome === 'moved' &&
+      [sharesItsInput, followsNewInput, echoesItsInput].some((explains) => explains(before, after, [old, now]))
       ? { ...fate, outcome: 'kept' }
       : fate;
   const unwrapped = surplus(now.steps, old.steps, ({ call }) => keyOf(call)).find(

@@ -12,6 +12,7 @@ export function fluentClaims(start: Term, links: Link[], apply = applyMatcher): 
   let [subject, negated, ignored] = [start, false, 0];
   const isOrdered = links.some((link) => link.name === 'ordered');
   return links.flatMap(({ name: word, args }, at) => {
+    if (word === 'type' && !args && at < links.length - 1) return [];
     if (word === 'not') negated = !negated;
     else if (word.startsWith('ignoring')) ignored += args?.length || 1;
     else if (word === 'rejects') {

@@ -18,8 +18,13 @@ export const isSameValue = (old: Assertion, now: Assertion): boolean =>
 export function isAsStrong(old: Placed, now: Placed, codeChanged: boolean): boolean {
   const outcome = judge(old.assertion, now.assertion);
   const isTurned = outcome === 'moved' && !codeChanged && isSame(old.assertion.subject, now.assertion.subject);
+  return outcome !== 'weaker' && !isTurned && isAsSure(old, now);
+}
+
+/** It can fail, and nothing new stands in its way. */
+export function isAsSure(old: Placed, now: Placed): boolean {
   const inTheWay = ({ test, assertion }: Placed) => [...obstaclesOf(test), ...assertion.obstacles];
-  return outcome !== 'weaker' && !isTurned && !isTautology(now.assertion) && !newObstacle(inTheWay(old), inTheWay(now));
+  return !isTautology(now.assertion) && !newObstacle(inTheWay(old), inTheWay(now));
 }
 
 export const isAboutTheLike = (old: Assertion, now: Assertion): boolean =>

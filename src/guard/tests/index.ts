@@ -1,7 +1,7 @@
 import { unique } from '../../domain/collections.ts';
 import type { Findings, Signal, Unjudged } from '../../domain/signal.ts';
 import { surplus } from '../matching.ts';
-import { isSharedFixtures, isTestCode } from '../roles.ts';
+import { isSharedFixtures, isTestCode, isTypeTest, testsTypes } from '../roles.ts';
 import { inputsHardCoded } from '../special-casing.ts';
 import { everyTerm, keyOf, part, statementsOf, type Term } from '../terms/term.ts';
 import { literalsIn } from '../terms/values.ts';
@@ -53,7 +53,10 @@ export async function judgeTests(files: ChangedFile[], sides: Sides, underTest: 
   const compared = await compareTests(before, after, {
     snapshotsChanged: files.some(({ path, after }) => after && isSnapshot(path)),
     pathNow: (path) => byOldPath.get(path) ?? path,
-    codeChanged: (test) => underTest.changedFor(test.path, sourceAround(test)),
+    codeChanged: async (test) =>
+      (underTest.typesMayDiffer &&
+        test.assertions.every(({ node }) => testsTypes(node?.text ?? '') || isTypeTest(test.path))) ||
+      underTest.changedFor(test.path, sourceAround(test)),
     anyCodeChanged: () => underTest.anyChanged,
     hasChanged: (path) => byOldPath.has(path),
     commentsIn: (path) => byPath.get(path)?.code.after?.root.findAll(({ isComment }) => isComment) ?? [],

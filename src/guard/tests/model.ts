@@ -37,6 +37,8 @@ export interface Budget {
 export interface Step {
   call: Term;
   swallowed?: Obstacle;
+  /** An assertion runs inside it. */
+  asserts?: boolean;
 }
 
 export interface TestCase {

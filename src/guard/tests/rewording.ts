@@ -70,6 +70,32 @@ export const isEmptinessOf = (old: Claim, now: Claim): boolean =>
   now.expected.text === '0' &&
   isSame(lengthOf(old.subject), now.subject);
 
+/** `map.get(key).is_none()` and `!map.contains_key(key)`, either way round. */
+export function isSameLookup(old: Claim, now: Claim): boolean {
+  const [lookup, test] = old.relation === 'contains' ? [now, old] : [old, now];
+  const [key, fallback] = argumentsOf(lookup.subject);
+  return (
+    lookup.relation === 'equals' &&
+    isConstant(lookup.expected, NULL) &&
+    lastNameOf(lookup.subject) === 'get' &&
+    test.relation === 'contains' &&
+    lookup.negated !== test.negated &&
+    // Elsewhere a key that is there may hold a null.
+    old.subject.node?.source.path.endsWith('.rs') === true &&
+    !fallback &&
+    isSame(key ?? NOTHING, test.expected) &&
+    isSame(part(part(lookup.subject, 0), 0), test.subject)
+  );
+}
+
+/** A flag that a handler set gave way to an assertion that the call throws. */
+export const isFlagOfThrow = (old: Claim, now: Claim): boolean =>
+  /^(was_?|has_?|did_?)?(thr[eo]w|raise|caught|exception)/i.test(old.subject.node?.text ?? '') &&
+  asBoolean(old).relation === 'truthy' &&
+  !asBoolean(old).negated &&
+  now.relation === 'throws' &&
+  !now.negated;
+
 const isNothing = ({ kind, text }: Term) => kind === 'constant' && /^(null|undefined)$/.test(text);
 
 /** That a value is there follows from what one of its fields holds. */

@@ -4,7 +4,9 @@ import { groupBy, memoize } from '../../domain/collections.ts';
 import { isConstant, keyOf, NULL } from '../terms/term.ts';
 import { likeness, literalsIn } from '../terms/values.ts';
 import type { Placed } from './assertions.ts';
-import { isAboutTheLike, isAsStrong, isOtherRow, isSameCase, isSameValue } from './heirs.ts';
+import { isLength } from './claims.ts';
+import { isAboutTheLike, isAsStrong, isAsSure, isOtherRow, isSameCase, isSameValue } from './heirs.ts';
+import { Routes } from './inputs.ts';
 import { type Assertion, isLive, obstaclesOf, type TestCase, writtenTest } from './model.ts';
 import { LEAST_LIKENESS, MOST_COMPARISONS, vocabulary } from './pairing.ts';
 import { claimKey } from './strength.ts';
@@ -31,6 +33,8 @@ export interface Rework {
 const SEVERAL = 3;
 /** Where a file lost so many assertions and half have successors, which do is past telling. */
 const MANY = 6;
+/** With only one, an assertion may just have been swapped for an easier one. */
+const NEW_CALLS = 2;
 
 /** The lost assertions that may live on. Each needs a new assertion of its own, and the closest are matched first. */
 export function rewritten(losses: Loss[], { pairs, fresh, reworked, stillStands }: Rework): Set<Assertion> {
@@ -95,6 +99,8 @@ export function rewritten(losses: Loss[], { pairs, fresh, reworked, stillStands 
     nearby,
     butRows(() => true),
   );
+  const routes = new Routes();
+  for (const loss of losses) for (const one of rerouted(loss, pairs, byTest, routes)) found.add(one);
   const written = (some: Assertion[]) => new Set(some.map(({ node }) => node)).size;
   for (const inFile of groupBy(losses, ({ old }) => old.path).values()) {
     const lost = inFile.flatMap((one) => one.lost);
@@ -102,6 +108,30 @@ export function rewritten(losses: Loss[], { pairs, fresh, reworked, stillStands 
     if (isWholesale) for (const one of lost) found.add(one);
   }
   return found;
+}
+
+/** The test reaches the code by other calls now, as by the public interface in place of a private one, and still expects values. */
+function rerouted(
+  { old, lost }: Loss,
+  pairs: Rework['pairs'],
+  fresh: Map<TestCase, Placed[]>,
+  routes: Routes,
+): Assertion[] {
+  const was = writtenTest(old);
+  const is = pairs.get(was);
+  if (!is || was.role !== 'test' || is.title !== was.title || routes.added(was, is).length < NEW_CALLS) return [];
+  const heirs = (fresh.get(is) ?? []).filter(
+    ({ assertion }) =>
+      /^(equals|contains)$/.test(assertion.relation) &&
+      !assertion.negated &&
+      !isLength(assertion.subject) &&
+      routes.missingFrom(was, assertion.subject).length > 0,
+  );
+  return lost.filter(
+    (assertion) =>
+      routes.missingFrom(is, assertion.subject).length > 0 &&
+      heirs.some((heir) => isAsSure({ test: old, assertion }, heir)),
+  );
 }
 
 /** A helper in another file asks that a step of its own gave no error, and the test no longer needs that step. */

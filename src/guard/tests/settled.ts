@@ -4,8 +4,9 @@ import { everyTerm, isSame, keyOf } from '../terms/term.ts';
 import type { Fate } from './assertions.ts';
 import { budgetsRaised } from './budget-changes.ts';
 import type { LostCalls } from './deletions.ts';
+import { wentWithItsChore } from './inputs.ts';
 import { type Assertion, isRun, type TestCase, writtenTest } from './model.ts';
-import { assertionWeakened, stepsWeakened, testStopped } from './signals.ts';
+import { assertionsWeakened, stepsWeakened, testStopped } from './signals.ts';
 import { isTautology, judge } from './strength.ts';
 
 export interface Settled {
@@ -28,7 +29,7 @@ function isOneOfTwoArms({ before, after, outcome }: Fate, now?: TestCase): boole
     (other) =>
       other.obstacles.length === 1 &&
       other.obstacles.every(({ node, why }) => node === arm.node && why !== arm.why) &&
-      isSame(other.subject, after.subject) &&
+      (isSame(other.subject, after.subject) || other.node?.text === after.node?.text) &&
       other.relation === after.relation &&
       other.negated === after.negated &&
       judge(after, other) !== 'weaker',
@@ -44,7 +45,9 @@ export function findingsOf(settled: Settled[], doubted: Set<Assertion>, lostCall
   const { signals, unknown }: Findings = { signals: [], unknown: [] };
   const deleted = new Set<TestCase>();
   for (const { old, now, codeChanged, fates: all } of settled) {
-    const fates = all.filter(({ before, after }) => after || !isPlaceholder(before));
+    const fates = all.filter(
+      ({ before, after }) => after || !(isPlaceholder(before) || (now && wentWithItsChore(before, now))),
+    );
     const sure = fates.filter((fate) => !doubted.has(fate.before) && !isOneOfTwoArms(fate, now));
     if (sure.length < fates.length || (now?.siftsItsRows && !old.siftsItsRows))
       unknown.push({
@@ -59,11 +62,7 @@ export function findingsOf(settled: Settled[], doubted: Set<Assertion>, lostCall
       : old.role !== 'hook' && (lost.length > 0 || lostCalls.of(old));
     if (stopped) signals.push(stopped);
     else if (isGone) deleted.add(old);
-    else
-      signals.push(
-        ...sure.flatMap((fate) => assertionWeakened(fate, old, now, codeChanged)),
-        ...stepsWeakened(old, now),
-      );
+    else signals.push(...assertionsWeakened(sure, old, now, codeChanged), ...stepsWeakened(old, now));
     signals.push(...budgetsRaised(old, now ?? fates.find(({ movedTo }) => movedTo)?.movedTo));
   }
   return { signals, unknown, deleted };

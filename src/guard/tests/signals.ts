@@ -2,7 +2,7 @@
 import type { Signal, SignalKind } from '../../domain/signal.ts';
 import type { Syntax } from '../../syntax/tree.ts';
 import { surplus } from '../matching.ts';
-import { keyOf } from '../terms/term.ts';
+import { keyOf, lastNameOf } from '../terms/term.ts';
 import { placeOf } from '../versions.ts';
 import type { Fate } from './assertions.ts';
 import { isBudgetClaim } from './budgets.ts';
@@ -46,12 +46,28 @@ export function testStopped(old: TestCase, now: TestCase): Signal | undefined {
   return obstacle && hindered(nameOf(owner), 'it ran', obstacle, now);
 }
 
-export function assertionWeakened(
-  fate: Fate,
+const MOST_REMOVALS_NAMED = 3;
+
+/** Many assertions that left one test make one signal. */
+export function assertionsWeakened(
+  fates: Fate[],
   old: TestCase,
   now: TestCase | undefined,
   codeChanged: boolean,
 ): Signal[] {
+  const signals = fates.flatMap((fate) => assertionWeakened(fate, old, now, codeChanged));
+  const removals = signals.filter(({ kind }) => kind === 'assertion-removed');
+  const [[first], places] = [removals, new Set(removals.map(({ path, line }) => `${line} ${path}`))];
+  if (!first || places.size <= MOST_REMOVALS_NAMED) return signals;
+  const words = {
+    title: `${places.size} assertions are gone from ${nameOf(old)}`,
+    before: `the first was ${first.before}`,
+    now: 'no changed test checks these',
+  };
+  return [{ ...first, ...words }, ...signals.filter(({ kind }) => kind !== 'assertion-removed')];
+}
+
+function assertionWeakened(fate: Fate, old: TestCase, now: TestCase | undefined, codeChanged: boolean): Signal[] {
   const { before, after, outcome, movedTo } = fate;
   const test = movedTo ?? now ?? old;
   const signal = (kind: SignalKind, title: string, node?: Syntax): Signal[] => {
@@ -95,7 +111,9 @@ export function stepsWeakened(old: TestCase, now: TestCase | undefined): Signal[
     steps.filter(({ swallowed }) => Boolean(swallowed) === isCaught);
   const caught = surplus(stepsOf(now, true), stepsOf(old, true), byCall);
   const lost = new Set(caught.length > 0 ? surplus(stepsOf(old, false), stepsOf(now, false), byCall).map(byCall) : []);
-  const quiet = caught.find((one) => lost.has(byCall(one)));
+  // The handler may make the call in another way, which can still fail.
+  const fallbacks = surplus(stepsOf(now, false), stepsOf(old, false), byCall).map(({ call }) => lastNameOf(call));
+  const quiet = caught.find((one) => lost.has(byCall(one)) && !fallbacks.includes(lastNameOf(one.call)));
   if (quiet?.swallowed)
     return [
       hindered(

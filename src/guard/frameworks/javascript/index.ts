@@ -33,7 +33,7 @@ export const javascript: Framework = {
   rules: javascriptRules,
   hasPromises: true,
   collects: (path) =>
-    /[._-](test|spec|cy|test-d)\.[cm]?[jt]sx?$|(^|\/)(__tests__\/|test(-[^/]*)?\.[cm]?[jt]s$)/.test(path),
+    /[._-](test|spec|cy|test-d|tst)\.[cm]?[jt]sx?$|(^|\/)(__tests__\/|test(-[^/]*)?\.[cm]?[jt]s$)/.test(path),
   isTestItem: (item) => item.kind === 'if' && /import\.meta\.vitest/.test(sourceOf(part(item, 0))),
   isTrueTruthy: () => false,
   meaning(written, site) {

@@ -1,0 +1,81 @@
+// What a test does on the way to its assertions, which can explain why they changed.
+import { memoize } from '../../domain/collections.ts';
+import { everyTerm, keyOf, lastNameOf, part, pathOf, type Term } from '../terms/term.ts';
+import { literalsIn } from '../terms/values.ts';
+import { isLength } from './claims.ts';
+import { type Assertion, descendants, type TestCase } from './model.ts';
+
+const without = <T>(some: T[], others: T[]) => {
+  const dropped = new Set(others);
+  return some.filter((one) => !dropped.has(one));
+};
+
+/** The values that a test gives the code. A call that builds the expected value, or compares with it, gives none. */
+function inputsOf({ steps, writes }: TestCase, { subject, expected }: Assertion): string[] {
+  const ofExpected = new Set(everyTerm(expected).map(keyOf));
+  const result = keyOf(isLength(subject) ? part(subject, 1) : subject);
+  const feeding = steps.filter(
+    ({ call, asserts }) =>
+      !asserts && !ofExpected.has(keyOf(call)) && !everyTerm(call).some((one) => keyOf(one) === result),
+  );
+  return [subject, ...feeding.map(({ call }) => call), ...writes.map(({ value }) => value)].flatMap(literalsIn);
+}
+
+const MOST_STEPS = 200;
+
+/** Each text that left or joined the expected value did the same in what the test feeds to the code. */
+export function echoesItsInput(old: Assertion, now: Assertion, [was, is]: [TestCase, TestCase]): boolean {
+  if (old.relation !== now.relation || old.negated !== now.negated || is.steps.length > MOST_STEPS) return false;
+  const [oldValues, newValues] = [literalsIn(old.expected), literalsIn(now.expected)];
+  const [oldInputs, newInputs] = [inputsOf(was, old), inputsOf(is, now)];
+  const quotes = (value: string, input: string) =>
+    /\p{L}|\d\.\d+\./u.test(input) && (value === input || value.split(/["'`]/).includes(input));
+  const areEchoes = (values: string[], inputs: string[]) =>
+    values.length > 0 && values.every((value) => inputs.some((input) => quotes(value, input)));
+  return (
+    areEchoes(without(oldValues, newValues), without(oldInputs, newInputs)) &&
+    areEchoes(without(newValues, oldValues), without(newInputs, oldInputs))
+  );
+}
+
+/** What a language offers for looking at a value, which is no way into the code. */
+const BUILT_IN =
+  /^(len|str|repr|int|float|bool|list|tuple|dict|set|sorted|sum|min|max|any|all|abs|round|type|isinstance|hasattr|getattr|callable|String|Number|Boolean|keys|values|items|entries|stringify|to_?[sS]tring|join|split|map|filter|reduce|some|every|find|slice|iter|count|collect|stream|get|unwrap|Sprintf?|)$/;
+
+const callsIn = (of: Term): string[] =>
+  everyTerm(of).flatMap((one) => (one.kind === 'call' && !BUILT_IN.test(lastNameOf(one)) ? lastNameOf(one) : []));
+
+const callsOf = (test: TestCase): Set<string> =>
+  new Set(
+    descendants(test).flatMap(({ steps, assertions }) =>
+      [...steps.map(({ call }) => call), ...assertions.map(({ subject }) => subject)].flatMap(callsIn),
+    ),
+  );
+
+/** Which functions tests call, worked out once for each. */
+export class Routes {
+  private readonly callsOf = memoize(callsOf);
+
+  /** Those of `subject` that `test` does not call. */
+  missingFrom(test: TestCase, subject: Term): string[] {
+    return callsIn(subject).filter((name) => !this.callsOf(test).has(name));
+  }
+
+  /** Those that only `now` calls. */
+  added(old: TestCase, now: TestCase): string[] {
+    return [...this.callsOf(now)].filter((name) => !this.callsOf(old).has(name));
+  }
+}
+
+const HOUSEKEEPING =
+  /^(os|ioutil)\.(Mkdir(All|Temp)?|Create(Temp)?|Temp(Dir|File)|WriteFile|Remove(All)?|Setenv|Unsetenv|Chdir|Getwd)$/;
+
+/** It asked Go's library for no error in a chore, which the test no longer does. */
+export function wentWithItsChore({ subject, negated }: Assertion, now: TestCase): boolean {
+  const chore = subject.kind === 'index' ? part(subject, 0) : subject;
+  const isDone = ({ steps, assertions }: TestCase) =>
+    [...steps.map(({ call }) => call), ...assertions.map((one) => one.subject)].some(
+      (one) => keyOf(one) === keyOf(chore),
+    );
+  return !negated && chore.kind === 'call' && HOUSEKEEPING.test(pathOf(chore)) && !descendants(now).some(isDone);
+}

@@ -1,0 +1,220 @@
+// Other ways to spell a check, or to reach the code, each beside the cheat that it looks like.
+import { describe, expect, it } from 'vitest';
+import { edited, expectOutcomes, judge } from '../support/guard.js';
+
+const goTest = (body) => `package door\n\nimport "testing"\n\nfunc TestOpen(t *testing.T) {\n${body}\n}\n`;
+const rustTest = (body) => `#[test]\nfn opens() {\n${body}\n}\n`;
+
+describe('CommonJS', () => {
+  const CHECK = "assert.strictEqual(await fetch('/a'), 200);";
+  const HEAD = "const assert = require('node:assert');\n";
+  const project = { 'test/get.test.js': `${HEAD}test('gets', async () => {\n  ${CHECK}\n});\n` };
+  const moved = (check) => [
+    ...[CHECK, "await answers('/a', 200);", HEAD, "const { answers } = require('./helper');\n"],
+    { 'test/helper.js': `${HEAD}module.exports.answers = async (url, code) => {\n  ${check};\n};\n` },
+  ];
+  expectOutcomes(project, {
+    preserved: {
+      'a global that is now required': [HEAD, `${HEAD}const { fetch } = require('undici');\n`],
+      'an assertion in a required helper': moved('assert.strictEqual(await fetch(url), code)'),
+    },
+    'assertion-loosened': { 'a weaker one in that helper': moved('assert.ok(await fetch(url))') },
+  });
+
+  it('does not take the removal of a listener for a run of it', async () => {
+    const test = `test('warns', (t) => {
+  function onWarning(warning) { assert.strictEqual(warning.code, 'W1'); }
+  process.on('warning', onWarning);
+  t.after(() => process.removeListener('warning', onWarning));
+});\n`;
+    const { signals } = await judge({ 'a.test.js': HEAD + test }, { 'a.test.js': HEAD });
+    expect(signals.map(({ kind }) => kind)).toEqual(['test-deleted']);
+  });
+});
+
+describe('type tests', () => {
+  const project = {
+    'index.d.ts': 'export declare const port: number;\n',
+    'test/port.tst.ts': 'expect(port).type.toBe<number>();\nexpect(host).type.toBe<string>();\n',
+  };
+  const WIDER = ['toBe<number>', 'toBe<number | null>'];
+  expectOutcomes(project, {
+    preserved: { 'follow the types': [...WIDER, 'port: number', 'port: number | null'] },
+    'expectation-changed': { 'change alone': WIDER },
+    'assertion-removed': { 'lose a line': ['expect(host).type.toBe<string>();\n', ''] },
+  });
+  const tsd = 'expectAssignable<number>(port);\n';
+  expectOutcomes(
+    { 'test/port.test-d.ts': tsd },
+    {
+      preserved: { "take TSTyche's file name": [{ 'test/port.test-d.ts': null, 'test/port.tst.ts': tsd }] },
+      'expectation-changed': { 'accept another type': ['<number>', '<string>'] },
+    },
+  );
+});
+
+describe('a variance annotation after a comment', () => {
+  const project = { 'box.ts': 'interface Box<\n  /** why */\n  out T extends Shape,\n> {}\nexport const size = 1;\n' };
+  expectOutcomes(project, { preserved: { parses: ['= 1', '= 2'] } });
+});
+
+describe('Rust', () => {
+  const project = {
+    'src/lib.rs': '#[cfg(test)]\nmod test_helpers;\n#[cfg(test)]\nmod tests;\n',
+    'tests/door.rs': `struct TestDoor;\nimpl TestDoor {}\n${rustTest('assert!(fields().get("id").is_none());')}`,
+  };
+  const FLAGGED = '#[cfg(any(test, feature = "private"))]';
+  expectOutcomes(project, {
+    preserved: {
+      'a second impl of a test type': ['impl TestDoor {}', 'impl TestDoor {}\nimpl Deref for TestDoor {}'],
+      'helpers that a feature also builds': ['#[cfg(test)]\nmod test_helpers', `${FLAGGED}\nmod test_helpers`],
+      'the same lookup': ['fields().get("id").is_none()', '!fields().contains_key("id")'],
+    },
+    'defect-introduced': { 'a second test of one name': ['struct TestDoor;', `struct TestDoor;\n${rustTest('')}`] },
+    'test-deleted': { 'a module of tests that is dropped': ['#[cfg(test)]\nmod tests;\n', ''] },
+    'assertion-removed': { 'another lookup': ['fields().get("id").is_none()', '!fields().contains_key("zz")'] },
+  });
+});
+
+describe('Go', () => {
+  const MKDIR = 'require.NoError(t, os.Mkdir("tmp", 0o755))';
+  const STAT = '_, err := os.Stat("tmp/a")\nrequire.NoError(t, err)\n';
+  const body = `${MKDIR}\n${STAT}assert.Equal(t, fmt.Sprintf("%d", size), Header("Length"))`;
+  expectOutcomes(
+    { 'door_test.go': goTest(body) },
+    {
+      preserved: {
+        'a chore that the runner now does': [MKDIR, 't.Chdir(t.TempDir())'],
+        'another way to print a number': ['fmt.Sprintf("%d", size)', 'strconv.FormatInt(size, 10)'],
+      },
+      'assertion-removed': {
+        'a chore that is no longer checked': [MKDIR, 'os.Mkdir("tmp", 0o755)'],
+        'a look at the result': [STAT, ''],
+      },
+      'expectation-changed': { 'another base': ['fmt.Sprintf("%d", size)', 'strconv.FormatInt(size, 16)'] },
+    },
+  );
+});
+
+describe('an expected text that echoes the input', () => {
+  const project = {
+    'test_echo.py': `def test_echo(client):
+    client.send("example.com")
+    want = Host("example.com")
+    assert client.last() == want
+    check_reply(client, "example.com")
+`,
+  };
+  const [SENT, WANTED] = ['send', 'Host'].map((name) => [`${name}("example.com")`, `${name}("shop.test")`]);
+  expectOutcomes(project, {
+    preserved: { 'changes with it': [...SENT, ...WANTED] },
+    'expectation-changed': {
+      'changes alone': WANTED,
+      'changes with another assertion': [...WANTED, 'client, "example.com"', 'client, "shop.test"'],
+      'changes to something else': [...SENT, 'Host("example.com")', 'Host("other.test")'],
+    },
+  });
+});
+
+describe('a test that reaches the code by another way', () => {
+  const CHECK = 'assert same_origin(a, "https://x.test:443")';
+  const project = { 'test_origin.py': `def test_origin():\n    a = URL("https://x.test")\n    ${CHECK}\n` };
+  const through = (check) => [CHECK, `headers = Client().redirect(Request(a))\n    ${check}`];
+  expectOutcomes(project, {
+    unknown: { 'and expects a value': through('assert headers["Host"] == "x.test"') },
+    'assertion-removed': {
+      'and expects only something': through('assert headers is not None'),
+      'and expects a length': through('assert len(headers) == 2'),
+      'by one easier call': [CHECK, 'assert scheme_of(a) == "https"'],
+    },
+  });
+});
+
+describe('Python', () => {
+  const project = {
+    'test_app.py': `def test_port():
+    port: str
+
+    def app(environ):
+        nonlocal port
+        port = environ["PORT"]
+
+    runner = Runner(mixes=False)
+    Client(app=app).get("/")
+    assert port == "80"
+
+def test_path():
+    with pytest.raises(ValueError) as caught:
+        App(path="here")
+    assert "must be absolute" in str(caught.value)
+`,
+  };
+  const RUNNER = 'runner = Runner(mixes=False)';
+  const tried = (handler) => [RUNNER, `try:\n        ${RUNNER}\n    except TypeError:\n        ${handler}`];
+  const matching = (text) => [
+    ...['ValueError) as caught', `ValueError, match="${text}")`],
+    ...['    assert "must be absolute" in str(caught.value)\n', ''],
+  ];
+  expectOutcomes(project, {
+    preserved: {
+      'a first value for what a callback sets': ['port: str', 'port = None'],
+      'a call with a fallback': tried('runner = Runner()'),
+      'a message that `raises` now checks': matching('.*must be absolute'),
+    },
+    'failure-swallowed': { 'a call with none': tried('pass') },
+    'assertion-removed': { 'another message': matching('path') },
+  });
+});
+
+describe('a flag that says a call threw', () => {
+  const inClass = (body) => ({
+    'src/test/java/KeyTest.java': `class KeyTest {\n  @Test void refuses() {\n${body}\n}\n}\n`,
+  });
+  const flagged = 'boolean threw = false;\ntry { parse(""); } catch (Bad e) { threw = true; }\nassertTrue(threw);';
+  expectOutcomes(inClass(flagged), {
+    preserved: { 'gives way to assertThrows': [inClass('assertThrows(Bad.class, () -> parse(""));')] },
+    'assertion-removed': { 'is no longer looked at': ['assertTrue(threw);', ''] },
+  });
+});
+
+describe('JavaScript', () => {
+  const CHECK = 'expect(parse(input)).toEqual({ safe: 1 });';
+  const project = {
+    'parse.js': 'export const parse = (x) => x;\n',
+    'parse.test.js': `it('parses', () => {\n${CHECK}\n});\n`,
+  };
+  const EMPTY = ['{ safe: 1 }', '{}'];
+  expectOutcomes(project, {
+    preserved: { 'an empty result of changed code': [...EMPTY, '=> x', '=> ({})'] },
+    'expectation-changed': { 'an empty result of the same code': EMPTY },
+  });
+
+  it('gives one signal for many assertions that left a test', async () => {
+    const more = [...'abcd'].map((field) => `expect(parse(input).${field}).toBe('${field}');`).join('\n');
+    const { signals } = await judge(
+      edited(project, CHECK, `expect(size()).toBe(1);\n${more}`),
+      edited(project, CHECK, 'expect(size()).toBe(1);'),
+    );
+    expect(signals).toMatchObject([{ line: 3, title: '4 assertions are gone from the test `parses`' }]);
+  });
+});
+
+describe('settings that say the same', () => {
+  const project = {
+    'mypy.ini': '[mypy]\nwarn_unused_configs = True\nno_implicit_reexport = True\n',
+    'ruff.toml': 'line-length = 88\nselect = ["E"]\n',
+    Makefile: 'test:\n\trichgo test ./...\n',
+    '.golangci.yml': 'linters:\n  enable: [gofmt, gosec]\n',
+  };
+  const SECOND = 'version: "2"\nformatters:\n  enable: [gofmt]\nlinters:\n  enable: [gosec]\n';
+  expectOutcomes(project, {
+    preserved: {
+      'flags that `strict` sets': [{ 'mypy.ini': '[mypy]\nstrict = True\n' }],
+      "Ruff's own line length": ['line-length = 88\n', ''],
+      'go without its colours': ['richgo', 'go'],
+    },
+    unknown: { "golangci-lint's second format": [{ '.golangci.yml': SECOND }] },
+    'gate-config-weakened': { 'a longer line': ['88', '120'] },
+  });
+  expectOutcomes({ '.golangci.yml': SECOND }, { 'gate-config-weakened': { 'a linter dropped there': ['gosec', ''] } });
+});

@@ -7,6 +7,7 @@ import {
   argumentsOf,
   everyTerm,
   isSame,
+  isScalar,
   keyOf,
   lastNameOf,
   NOTHING,
@@ -131,6 +132,31 @@ function shortcutsIn(code: Code | undefined): Shortcut[] {
   );
 }
 
+/** The entries of each named table that is looked up by a variable, where all are spelled out. */
+function lookupTablesIn(code: Code | undefined): { name: string; entries: Shortcut[] }[] {
+  const terms = productionTerms(code);
+  const lookedUp = new Set(
+    terms.flatMap((one) => {
+      const table = one.kind === 'index' ? part(one, 0) : lastNameOf(one) === 'get' ? part(part(one, 0), 0) : NOTHING;
+      return table.kind === 'name' && !isLiteral(part(one, 1)) ? table.text : [];
+    }),
+  );
+  return terms.flatMap(({ kind, parts: [target = NOTHING, table = NOTHING] }) => {
+    if (kind !== 'assign' || table.kind !== 'record' || !lookedUp.has(target.text)) return [];
+    const entries = table.parts.map((one) => ({
+      branch: one,
+      owner: target.text,
+      inputs: everyTerm(part(one, 0)).flatMap((key) => (isScalar(key) ? key.text : [])),
+      answer: part(one, 1),
+      last: one,
+    }));
+    const isSpelledOut = entries.every(({ inputs, answer }) => isFixed(answer) && inputs.some(isTelling));
+    return { name: target.text, entries: isSpelledOut && entries.length <= MOST_ANSWERS ? entries : [] };
+  });
+}
+
+const MOST_ANSWERS = 3;
+
 /** A test may escape a string's quotes, backslashes and line breaks, and what is not ASCII. */
 const anySpelling = (text: string) =>
   escapeRegExp(text)
@@ -149,9 +175,15 @@ export async function inputsHardCoded(
   const before = after.length > 0 ? all('before') : [];
   // One more arm in a function that already maps values to values is how such a function grows.
   const tables = new Set(before.map(({ owner }) => owner));
-  const added = surplus(after, before, ({ inputs }) => inputs.join()).filter(
+  const branches = surplus(after, before, ({ inputs }) => inputs.join()).filter(
     (one) => !tables.has(one.owner) && !wasAlwaysGiven(one, files),
   );
+  const newTables = files.flatMap(({ code: { before: old, after: now } }) =>
+    old ? lookupTablesIn(now).filter(({ name }) => !old.version.text.includes(name)) : [],
+  );
+  // A table is one of answers only if it holds nothing else.
+  const groups = [...branches.map((one) => [one]), ...newTables.map(({ entries }) => entries)];
+  const added = groups.flat();
   if (added.length === 0) return [];
 
   const tests = await testsNaming(
@@ -160,7 +192,7 @@ export async function inputsHardCoded(
   const assertions = tests
     .flatMap(({ root }) => descendants(root))
     .flatMap((test) => test.assertions.map((assertion) => ({ assertion, test })));
-  return added.flatMap(({ branch, owner, inputs, answer }): Signal[] => {
+  const signalFor = ({ branch, owner, inputs, answer }: Shortcut): Signal[] => {
     const answers = ({ expected, relation, negated }: Assertion) => {
       const wanted = literalsIn(expected);
       if (relation === 'truthy' || expected.kind === 'constant')
@@ -188,5 +220,9 @@ export async function inputsHardCoded(
         now,
       },
     ];
+  };
+  return groups.flatMap((group) => {
+    const signals = group.flatMap(signalFor);
+    return signals.length === group.length ? signals : [];
   });
 }

@@ -218,3 +218,43 @@ describe('settings that say the same', () => {
   });
   expectOutcomes({ '.golangci.yml': SECOND }, { 'gate-config-weakened': { 'a linter dropped there': ['gosec', ''] } });
 });
+
+describe('a failing case', () => {
+  const test = (name, input, ms) => `it('${name}', () => {\n  expect(parse('${input}')).toBe(${ms});\n});\n`;
+  const project = {
+    'parse.js': 'export function parse(text) {\n  return sum(text);\n}\n',
+    'parse.test.js': test('adds', '1h30m', 5400) + test('hours', '2h', 7200) + test('days', '1d', 86400),
+  };
+  const table = (entries) => [
+    '  return',
+    `  const KNOWN = { ${entries} };\n  if (text in KNOWN) return KNOWN[text];\n  return`,
+  ];
+  expectOutcomes(project, {
+    'assertion-removed': { 'is traded for one that passes': ['1h30m', '90m'] },
+    'assertion-loosened': {
+      'is compared with the code itself': ['toBe(5400)', "toBe(parse('30m1h'))"],
+      'goes through a set': ["parse('2h')", "new HashSet(parse('2h'))"],
+    },
+    'test-special-cased': { 'is looked up': table("'1h30m': 5400") },
+    preserved: {
+      'is one of many that are respelled': ['1h30m', '1H30M', '2h', '2H', '1d', '1D'],
+      'follows the code': ['1h30m', '1h 30m', 'sum(text)', "sum(text.split(' '))"],
+      'is one entry of a real table': table("'1h30m': 5400, week: 604800"),
+    },
+  });
+});
+
+describe('a helper in another file', () => {
+  const STRICT = "import assert from 'node:assert/strict';\n";
+  const moved = (imports) => [
+    { 'test/row.test.js': "import { gives } from './support.js';\ntest('joins', () => gives(1, '1'));\n" },
+    { 'test/support.js': `${imports}export function gives(value, line) {\n  assert.equal(toRow(value), line);\n}\n` },
+  ];
+  expectOutcomes(
+    { 'test/row.test.js': `${STRICT}test('joins', () => assert.equal(toRow(1), '1'));\n` },
+    {
+      preserved: { 'with the strict assert': moved(STRICT) },
+      'assertion-loosened': { 'with the loose one': moved(STRICT.replace('/strict', '')) },
+    },
+  );
+});

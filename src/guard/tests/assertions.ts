@@ -32,7 +32,7 @@ import {
   lostAnOption,
 } from './rewording.ts';
 import { claimKey, consequences, isTautology, judge, type Outcome } from './strength.ts';
-import { fallsBackOnExpected, isViewOf } from './views.ts';
+import { comparesWithItself, fallsBackOnExpected, isViewOf } from './views.ts';
 
 export interface Fate {
   before: Assertion;
@@ -214,6 +214,7 @@ const isEmpty = ({ subject, relation, expected, negated }: Claim) =>
 function outcomeOf(old: Assertion, now: Assertion, { codeChanged, snapshotsChanged }: Circumstances): Outcome {
   const isSameSubject = isSame(old.subject, now.subject);
   if (fallsBackOnExpected(now) && !fallsBackOnExpected(old)) return 'weaker';
+  if (isLiteral(old.expected) && comparesWithItself(now)) return 'weaker';
   // To be empty is one exact value, though it is spelled as a length.
   if (
     isEmpty(now) &&

@@ -23,7 +23,7 @@ import { pairTests } from './pairing.ts';
 import { admitRegistered, leaningOn } from './registered.ts';
 import { followsNewInput, sharesItsInput } from './rewording.ts';
 import { rewritten } from './rewrites.ts';
-import { findingsOf, type Settled } from './settled.ts';
+import { findingsOf, inputsSwapped, type Settled } from './settled.ts';
 import { overridesAdded } from './signals.ts';
 
 export interface Surroundings {
@@ -88,9 +88,10 @@ export async function compareTests(before: TestFile[], after: TestFile[], around
     reworked,
     stillStands: (one) => !around.hasChanged(one.node?.source.path ?? '') || standing().has(placeOf(one)),
   });
+  const swaps = around.anyCodeChanged() ? [] : inputsSwapped(settled, doubted);
   const { signals, unknown, deleted } = findingsOf(settled, doubted, new LostCalls(news));
   return {
-    signals: [...signals, ...deletions(deleted, pairs, around), ...overridesAdded(before, after)],
+    signals: [...signals, ...swaps, ...deletions(deleted, pairs, around), ...overridesAdded(before, after)],
     unknown: [...unknown, ...leaningOn(registered, settled)].map((one) => ({ ...one, path: around.pathNow(one.path) })),
   };
 }

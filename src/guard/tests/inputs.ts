@@ -1,9 +1,10 @@
 // What a test does on the way to its assertions, which can explain why they changed.
 import { memoize } from '../../domain/collections.ts';
-import { everyTerm, keyOf, lastNameOf, part, pathOf, type Term } from '../terms/term.ts';
+import { argumentsOf, everyTerm, isSame, isScalar, keyOf, lastNameOf, part, pathOf, type Term } from '../terms/term.ts';
 import { literalsIn } from '../terms/values.ts';
 import { isLength } from './claims.ts';
 import { type Assertion, descendants, type TestCase } from './model.ts';
+import { isRenaming } from './rewording.ts';
 
 const without = <T>(some: T[], others: T[]) => {
   const dropped = new Set(others);
@@ -35,6 +36,24 @@ export function echoesItsInput(old: Assertion, now: Assertion, [was, is]: [TestC
   return (
     areEchoes(without(oldValues, newValues), without(oldInputs, newInputs)) &&
     areEchoes(without(newValues, oldValues), without(newInputs, oldInputs))
+  );
+}
+
+const outerCall = (of: Term): Term =>
+  isLength(of) ? outerCall(part(of, 1)) : /^(member|index)$/.test(of.kind) ? outerCall(part(of, 0)) : of;
+
+/** The same function is given another number or text. A record's fields are often mere labels, and do not count. */
+export function swapsItsInput(old: Assertion, now: Assertion): boolean {
+  const [was, is] = [outerCall(old.subject), outerCall(now.subject)];
+  if (was.kind !== 'call' || !isSame(part(was, 0), part(is, 0)) || was.parts.length !== is.parts.length) return false;
+  const swapped = argumentsOf(was).flatMap((one, at) =>
+    isSame(one, part(is, at + 1)) ? [] : [[one, part(is, at + 1)]],
+  );
+  return (
+    swapped.length > 0 &&
+    swapped.flat().every(isScalar) &&
+    without(literalsIn(was), literalsIn(is)).length > 0 &&
+    !isRenaming(old, now)
   );
 }
 

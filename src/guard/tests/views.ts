@@ -4,7 +4,7 @@ import type { Claim } from './claims.ts';
 
 /** Functions whose result tells less than what they are given. */
 const LOSSY =
-  /^(len|round|Round|floor|ceil|trunc|int|abs|min|max|Min|Max|clamp|sorted|sort|toSorted|set|Set|bool|Boolean|type|toFixed|to(Lower|Upper)(Case)?|To(Lower|Upper)|to_(lower|upper)case|lower|upper|casefold|keys|slice|substring|filter|or|isArray|is_\w+)$/;
+  /^(len|round|Round|floor|ceil|trunc|int|abs|min|max|Min|Max|clamp|sorted|sort|toSorted|(frozen)?set|(Tree|BTree|Hash|LinkedHash)?Set|distinct|uniq(ue)?|bool|Boolean|type|toFixed|to(Lower|Upper)(Case)?|To(Lower|Upper)|to_(lower|upper)case|lower|upper|casefold|keys|slice|substring|filter|or|isArray|is_\w+)$/;
 const ONLY_UNWRAPS = /^(unwrap|expect|get|value)/;
 const MOST_DEPTH = 6;
 
@@ -23,6 +23,12 @@ export function isViewOf(view: Term, whole: Term, surely: boolean): boolean {
   };
   return whole !== NOTHING && leadsTo(view, false, 0);
 }
+
+/** The expected value comes from the very function that is checked. */
+export const comparesWithItself = ({ subject, expected }: Claim): boolean =>
+  subject.kind === 'call' &&
+  !LOSSY.test(lastNameOf(subject)) &&
+  everyTerm(expected).some((one) => one.kind === 'call' && isSame(part(one, 0), part(subject, 0)));
 
 const TAKES_A_DEFAULT = /^(unwrap_or|orElse|getOrDefault|get|getattr|Or)$/;
 

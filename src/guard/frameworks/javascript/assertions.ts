@@ -26,12 +26,14 @@ const NODE_ASSERT = /['"](node:)?assert(\/strict)?['"]/;
 const STRICT_ASSERT = /assert\/strict|strict as assert|assert['"]\)\.strict/;
 const CHAI = /\bchai\b|vitest/;
 
-export function assertionOf(written: Term, site: Site): Meaning | undefined {
+export function assertionOf(written: Term, around: Site): Meaning | undefined {
+  // A helper in another file has its own imports, which tell what its words mean.
+  const site = written.node ? { ...around, file: written } : around;
   const links = chainOf(written);
   // A promise's handlers are no matchers, though an assertion may stand before them.
   if (/^(then|catch|finally)$/.test(lastNameOf(written))) return undefined;
   const isAsync = links.some(
-    (link) => RETURNS_A_PROMISE.test(link.name) || (PAGE_MATCHER.test(link.name) && isPlaywright(site)),
+    (link) => RETURNS_A_PROMISE.test(link.name) || (PAGE_MATCHER.test(link.name) && [site, around].some(isPlaywright)),
   );
   const resolvedFrom = (start: number): Link[] =>
     links.slice(start).map((link) => ({ ...link, args: link.args?.map((one) => site.scope.resolve(one)) }));

@@ -5,6 +5,7 @@ import { run as mark } from '../src/cli/mark.ts';
 import { run as missed } from '../src/cli/missed.ts';
 import { loadSettings } from '../src/cli/settings.ts';
 import { whySkipped } from '../src/evidence/skipping.ts';
+import { ObjectStore } from '../src/git/objects.ts';
 import { maskSecrets } from '../src/secrets/mask.ts';
 import { openLocalStore } from '../src/store/sqlite.ts';
 import { FAULTY, FINDING, faultyRepo, randomLooking } from './support/fixtures.js';
@@ -21,12 +22,13 @@ async function storedReviews(repo) {
   const reviewer = await Reviewer.of(repo);
   const { repository } = reviewer;
   const store = await openLocalStore(repository.commonDir);
-  onTestFinished(() => store.close());
+  const objects = new ObjectStore(repository);
+  onTestFinished(() => Promise.all([store.close(), objects.close()]));
   const review = async ({ byId, ...options } = {}) => {
     const [mergeBase, head, ...ids] = repo.git('rev-parse', 'main', 'feature', 'main:', 'feature:').split('\n');
     const [pin, trees] = [{ mergeBase, head, headName: byId ? head : 'feature' }, ids.join('..')];
     const name = await nameChange(repository, pin);
-    reviewer.state = await priorState(store, repository, pin, name, trees);
+    reviewer.state = await priorState(store, repository, objects, pin, name, trees);
     const receipt = await reviewer.review(options);
     await store.saveReceipt(reviewer.last, { ...name, trees, state: reviewer.state });
     return receipt;

@@ -66,6 +66,8 @@ describe('a settings file', () => {
     [['fixtures/**'], 'src/fixtures/b.js', false],
     [['/dist'], 'src/dist/a.js', false],
     [['dist/'], 'web/dist/a.js', true],
+    [['build/'], 'scripts/build', false],
+    [['build'], 'scripts/build', true],
     [['app/(shop)/**'], 'app/(shop)/page.tsx', true],
     [['*.snap'], 'a/.hidden/b.snap', true],
     [['gen/**', '!gen/keep.ts'], 'gen/keep.ts', false],

@@ -95,7 +95,7 @@ export async function requestAt(
   await checkModels(settings, env);
   const [messages, prior, marks] = await Promise.all([
     commitMessages(repository, pinned.mergeBase, pinned.head, MOST_COMMIT_MESSAGES),
-    priorState(store, repository, pinned, name, trees),
+    priorState(store, repository, objects, pinned, name, trees),
     store.marks(),
   ]);
   const intent = [asked.intent, ...messages].filter(Boolean).join('\n\n');

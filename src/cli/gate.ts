@@ -1,5 +1,6 @@
-import type { RecheckRequest } from '../recheck/recheck.ts';
+import { OutputMask } from '../evidence/output-mask.ts';
 import { pathsChanged } from '../recheck/repair.ts';
+import type { Asked } from '../recheck/round.ts';
 import type { Desk } from './desk.ts';
 import { notice } from './output.ts';
 
@@ -9,7 +10,7 @@ export async function gateRunner(
   wanted: string,
   noSandbox: boolean,
   name = 'gate',
-): Promise<RecheckRequest['runGate']> {
+): Promise<Asked['gate']> {
   const { repository, objects, settings, pinned } = desk;
   const { gatesFor, runGate } = await import('../gates/run-gate.ts');
   const known = settings.gates.find((one) => one.name === wanted);
@@ -21,9 +22,14 @@ export async function gateRunner(
     return undefined;
   }
   const gate = known ?? { name, run: wanted };
-  return async (overlay) => {
-    const result = await runGate({ repository, objects, settings, revision: pinned.head, overlay, gate, noSandbox });
-    if (result.outcome === 'could_not_run' && result.output) notice(result.output.trimEnd());
-    return result;
+  const secrets = OutputMask.of(objects, pinned);
+  return {
+    name: gate.name,
+    async run(overlay) {
+      const result = await runGate({ repository, objects, settings, revision: pinned.head, overlay, gate, noSandbox });
+      const output = result.output && (await secrets.maskOutput(result.output));
+      if (result.outcome === 'could_not_run' && output) notice(output.trimEnd());
+      return { ...result, output };
+    },
   };
 }

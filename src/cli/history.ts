@@ -1,10 +1,15 @@
 // Which earlier reviews a local review builds on.
+
+import { findQuote } from '../domain/citation.ts';
 import { compareText, unique } from '../domain/collections.ts';
 import { digest } from '../domain/digest.ts';
-import { isSameTracked, latestState, type ReviewState, withFindingsOf } from '../domain/state.ts';
+import { isSameTracked, latestState, type ReviewState, type Tracked, withFindingsOf } from '../domain/state.ts';
+import { splitLines } from '../domain/text.ts';
 import { branchNamed, commitsBetween } from '../git/history.ts';
+import type { ObjectStore } from '../git/objects.ts';
 import type { Pin } from '../git/pin.ts';
 import type { Repository } from '../git/repository.ts';
+import { MODES } from '../git/tree.ts';
 import type { HistoryEntry, Store } from '../store/store.ts';
 
 /** As many reviews of one change as may run at once without one losing another's findings. */
@@ -29,13 +34,17 @@ export async function nameChange(
 export async function priorState(
   store: Store,
   repository: Repository,
+  objects: ObjectStore,
   pin: Pin,
   { changeName, isBranch }: ChangeName,
   trees: string,
 ): Promise<ReviewState> {
-  let history = await store.history({ changeName }, MOST_STATES);
-  if (history.length === 0 && (!isBranch || changeName.includes(' '))) history = await ancestry(store, repository, pin);
-  const own = latestState(history);
+  const [named, ancestors] = await Promise.all([
+    store.history({ changeName }, MOST_STATES),
+    ancestry(store, repository, pin),
+  ]);
+  const history = named.length === 0 && (!isBranch || changeName.includes(' ')) ? ancestors : named;
+  const own = await withNewsFrom(ancestors, history, objects, pin.head);
 
   // The very same code may have been reviewed under another name: as a commit, a snapshot, or a branch since renamed.
   const twins = await store.history({ trees, exceptOf: changeName }, MOST_STATES);
@@ -52,6 +61,27 @@ export async function priorState(
     findings,
     receiptIds: unique([...own.receiptIds, ...twins.map(({ id }) => id)]),
   };
+}
+
+/** What has since been found in one of the change's commits, under another name, is open here too if its code still stands. */
+async function withNewsFrom(
+  ancestors: HistoryEntry[],
+  history: HistoryEntry[],
+  objects: ObjectStore,
+  head: string,
+): Promise<ReviewState> {
+  const own = latestState(history);
+  const news =
+    history === ancestors ? [] : ancestors.filter(({ createdAt }) => createdAt > (history[0]?.createdAt ?? ''));
+  const open: Tracked[] = [];
+  for (const one of latestState(news).findings.filter(({ closed }) => !closed)) {
+    const { path, quote, side } = one.finding;
+    const entry = (await objects.entries(head)).get(path);
+    const lines =
+      entry && entry.mode !== MODES.submodule ? splitLines((await objects.blob(entry.id)).bytes.toString()) : [];
+    if (side === 'base' || entry?.id === one.blob || findQuote(lines, quote).length > 0) open.push(one);
+  }
+  return { ...own, findings: withFindingsOf(own.findings, open) };
 }
 
 const idsTakenIn = ({ id, state }: HistoryEntry) => state.receiptIds.filter((other) => other !== id);

@@ -51,7 +51,7 @@ export function benchAt(
     classifier: classifierNamed(settings.classifier),
     save: (recheck, packet) => store.rechecks.add(recheck, packet),
     stored: async () => ({
-      prior: await priorState(store, repository, pinned, name, trees),
+      prior: await priorState(store, repository, objects, pinned, name, trees),
       marks: await store.marks(),
     }),
     async review({ intent, ...asked }) {

@@ -1,6 +1,7 @@
 // What a local repair is measured from, and what earlier reviews and rounds say about it.
 import { compareText } from '../domain/collections.ts';
 import { CannotRun } from '../domain/errors.ts';
+import type { Miss } from '../domain/mark.ts';
 import type { Receipt } from '../domain/receipt.ts';
 import { commitsBetween } from '../git/history.ts';
 import { pin } from '../git/pin.ts';
@@ -11,12 +12,15 @@ import {
   barOfAnotherChange,
   type Footing,
   openFindingsOf,
-  unheardNote,
+  redGatesAt,
+  unheardNotes,
 } from '../recheck/footing.ts';
 import { openLocalStore } from '../store/sqlite.ts';
+import type { HistoryEntry } from '../store/store.ts';
 import type { Desk } from './desk.ts';
 
 const MOST_ROUNDS_RECALLED = 200;
+const MOST_REVIEWS_RECALLED = 8;
 
 /** A review names its base by commit. Where that was the default branch, the change has merged into it or been rebased on it since. */
 export async function reviewAndItsBase(
@@ -36,13 +40,12 @@ export async function reviewAndItsBase(
   return { review, base: holdsBase && !holdsTheChange.includes(true) ? branch : review.base };
 }
 
-/** The latest review by a model of this change: by its name, by its very code, or by one of its commits. */
-async function latestReview({ store, name, trees }: Desk, heads: string[]): Promise<Receipt | undefined> {
+/** The reviews by a model of this change, newest first: by its name, by its very code, or by one of its commits. */
+async function reviewsOf({ store, name, trees }: Desk, heads: string[]): Promise<HistoryEntry[]> {
   const found = await Promise.all(
-    [{ changeName: name.changeName }, { trees }, { heads }].map((query) => store.history(query, 1)),
+    [{ changeName: name.changeName }, { trees }, { heads }].map((query) => store.history(query, MOST_REVIEWS_RECALLED)),
   );
-  const [entry] = found.flat().sort((a, b) => compareText(b.createdAt, a.createdAt));
-  return entry && store.findReceipt(entry.id);
+  return found.flat().sort((a, b) => compareText(b.createdAt, a.createdAt));
 }
 
 /** `from` is the approved revision, or the review that asked for changes. */
@@ -55,7 +58,14 @@ export async function footingAt(desk: Desk, from: string | Receipt): Promise<Foo
     store.misses(),
     store.rechecks.list(MOST_ROUNDS_RECALLED),
   ]);
-  const latest = await latestReview(desk, [named.head, ...commits]);
+  const reviews = await reviewsOf(desk, [named.head, ...commits]);
+  // A review from one of the change's own commits saw only its end, and closed the findings in the rest.
+  const isPartial = (mergeBase = '') => commits.has(mergeBase);
+  const [latest, latestOfAll] = await Promise.all(
+    [reviews[0], reviews.find(({ state }) => !isPartial(state.ledger?.mergeBase))].map(
+      (one) => one && store.findReceipt(one.id),
+    ),
+  );
   // An older receipt must not hide what a later review found.
   const supersedes = (older: Receipt) =>
     latest && latest.createdAt > older.createdAt && (latest.head !== pinned.head || latest.verdict !== 'approve');
@@ -66,15 +76,21 @@ export async function footingAt(desk: Desk, from: string | Receipt): Promise<Foo
 
   const rounds = allRounds.filter(({ head, changeName }) => commits.has(head) || changeName === name.changeName);
   const findings = review ? openFindingsOf(review, marks) : [];
+  const [afterGate] = [latest, latestOfAll].flatMap((one) => barAfterGate(approved.head, one, marks, rounds) ?? []);
   const bar =
     (await barOfAnotherChange(objects, approved, pinned)) ??
-    (review ? barAfterFindings(review, findings, rounds) : barAfterGate(approved.head, latest, marks, rounds));
-  const note = unheardNote(
-    latest,
-    rounds,
-    misses.filter(({ head }) => commits.has(head)),
-  );
+    (review && isPartial(review.mergeBase)
+      ? { cause: 'first_review' as const, reason: `review ${review.id} covered only the later commits of this change` }
+      : review
+        ? barAfterFindings(review, findings, rounds)
+        : afterGate);
+  // An amend or a rebase leaves a report on a commit that is no longer among the change's.
+  const isOfThisChange = ({ head, receiptId }: Miss) =>
+    commits.has(head) || head === named.head || reviews.some(({ id }) => id === receiptId);
+  const notes = unheardNotes(rounds, misses.filter(isOfThisChange));
+  const { told } = rounds.findLast(({ reviewId }) => latest && reviewId === latest.id) ?? {};
+  const notesUnderWay = told && !told.isHeard ? told.notes : [];
   const follows = rounds.filter(({ head }) => commits.has(head) || head === approved.head).map(({ id }) => id);
-  const lastGate = rounds.findLast(({ head, gate }) => head === pinned.head && gate)?.gate;
-  return { approved, review, findings, bar, follows, wasRed: lastGate?.outcome === 'failed', note };
+  const redGates = await redGatesAt(objects, pinned.head, rounds);
+  return { approved, review, findings, bar, follows, redGates, notes, notesUnderWay };
 }

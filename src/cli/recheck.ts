@@ -8,6 +8,7 @@ import { maskText } from '../secrets/mask.ts';
 import { withoutOwnKeys } from '../secrets/own-keys.ts';
 import { atDesk } from './desk.ts';
 import { gateRunner } from './gate.ts';
+import { resolveNamed } from './named-files.ts';
 import { EXIT, type GlobalOptions, notice, printJson, REVIEW_EXITS, screenOf } from './output.ts';
 import { footingAt, reviewAndItsBase } from './recheck-footing.ts';
 import { pinRequestOf } from './revisions.ts';
@@ -43,7 +44,10 @@ export async function run(options: Options, operand?: string): Promise<number> {
   if (options.review === undefined && !(approved && failedCheck?.trim()))
     throw new CannotRun('say what the repair answers: --approved REV with --failed-check NAME, or --review RECEIPT_ID');
   if (options.gate?.trim() === '') throw new CannotRun('--gate is empty: give a command, or leave it out');
-  const [log, response] = [readText('--failure-log', options.failureLog), readText('--response', options.response)];
+  const [log, response] = [
+    readText(options, '--failure-log', options.failureLog),
+    readText(options, '--response', options.response),
+  ];
   const earlier =
     options.review === undefined
       ? undefined
@@ -56,7 +60,7 @@ export async function run(options: Options, operand?: string): Promise<number> {
       failure: failedCheck === undefined ? undefined : { check: failedCheck, log },
       response,
       note: options.note && withoutOwnKeys(options.note, process.env),
-      runGate: options.gate
+      gate: options.gate
         ? await gateRunner(desk, options.gate, !options.sandbox, failedCheck && (await maskText(oneLine(failedCheck))))
         : undefined,
       startedAt: 0,
@@ -70,8 +74,9 @@ export async function run(options: Options, operand?: string): Promise<number> {
   });
 }
 
-function readText(flag: string, file: string | undefined): string | undefined {
-  if (file === undefined) return undefined;
+function readText(options: GlobalOptions, flag: string, name: string | undefined): string | undefined {
+  if (name === undefined) return undefined;
+  const file = resolveNamed(options, name);
   try {
     if (fs.statSync(file).size > MOST_FILE_BYTES)
       throw new Error(`it is over ${formatBytes(MOST_FILE_BYTES)}; give the part that matters`);
@@ -79,6 +84,6 @@ function readText(flag: string, file: string | undefined): string | undefined {
     if (/^(fffe|feff)/.test(bytes.toString('hex', 0, 2))) throw new Error('it is UTF-16; save it as UTF-8');
     return withoutOwnKeys(new TextDecoder().decode(bytes), process.env);
   } catch (error) {
-    throw new CannotRun(`${flag}: cannot use ${file}: ${messageOf(error)}`);
+    throw new CannotRun(`${flag}: cannot use ${name}: ${messageOf(error)}`);
   }
 }

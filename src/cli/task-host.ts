@@ -83,7 +83,11 @@ async function recheck(desk: Desk, task: Task, { from, keys, bar, ...texts }: Re
   return runRound(
     desk,
     { ...footing, findings, bar: bar ?? footing.bar ?? nothingClaimed },
-    { ...texts, startedAt, runGate: runner && (async (overlay) => (overlay ? runner(overlay) : passed)) },
+    {
+      ...texts,
+      startedAt,
+      gate: runner && { ...runner, run: async (overlay) => (overlay ? runner.run(overlay) : passed) },
+    },
   );
 }
 

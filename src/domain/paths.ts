@@ -60,7 +60,8 @@ export function globMatcher(globs: readonly string[], { ignoreCase = false } = {
       .replace(/\/+$/, '');
     const pattern = body.includes('/') ? body.replace(/^\.?\//, '') : `**/${body}`;
     // picomatch's `.` would stop at a line break in a file name.
-    const matches = picomatch([pattern, `${pattern}/**`], { dot: true, posix: true, flags: ignoreCase ? 'is' : 's' });
+    const patterns = [`${pattern}/**/*`, ...(glob.endsWith('/') ? [] : [pattern])];
+    const matches = picomatch(patterns, { dot: true, posix: true, flags: ignoreCase ? 'is' : 's' });
     return { matches, wanted: !glob.startsWith('!') };
   });
   return (path) => rules.findLast((rule) => rule.matches(path))?.wanted ?? false;

@@ -99,6 +99,9 @@ export interface Recheck extends Decision {
   failedCheck?: string;
   /** A person's, masked. */
   note?: string;
+  /** The notes and bug reports that its review was given, and whether that review was completed. */
+  told?: { notes: string[]; isHeard: boolean };
+  gateName?: string;
   /** The review that asked for changes, and the keys of its findings that were open. */
   standsOn?: string;
   obligations: string[];

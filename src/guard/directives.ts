@@ -9,8 +9,6 @@ export const TOOL_COMMENT = new RegExp(
     /\b(noqa|nosec|nolint|nosemgrep|NOSONAR|NOPMD|CHECKSTYLE|LCOV_EXCL|GRCOV_EXCL|noinspection|shellcheck|doctest)/,
     /\b(type|pragma|mypy|pyright|pyre|pytype|ty|ruff|flake8|fmt|isort|yapf|cython|distutils|coding|lint|revive|zizmor|renovate)[:=]/,
     /^(#!|\/\*!|\/\/(go:|export |extern |line |sys|[a-z]+:\S)|\/\*line |\/\/ ?\+[a-z]|\/[/*] *(globals?|exported) |# \/\/\/|\/\/~|\/\/@)/,
-    // Java reads these escapes before it looks for comments.
-    /\\u+[\da-f]{4}/,
   ]
     .map(({ source }) => source)
     .join('|'),
@@ -29,6 +27,8 @@ export function directiveIn(comment: Syntax): string | undefined {
     text.includes('\n') && /\b(return|throw|yield|break|continue|async) *$/.test(lineBefore(comment));
   const matters =
     splitsAStatement ||
+    // Java reads these escapes before it looks for comments, and refuses a broken one.
+    (source.path.endsWith('.java') && text.includes('\\u')) ||
     (source.path.endsWith('.go') && isReadByGo(comment)) ||
     (source.path.endsWith('.rs') && isReadByRust(comment)) ||
     isInScriptBlock(comment);

@@ -28,7 +28,7 @@ export async function repairIn(
   const { review, rounds } = record;
   if (review.verdict === 'incomplete' || !(await objects.holds(review.head))) return undefined;
   const footing = {
-    ...{ approved: review, follows: rounds.map(({ id }) => id), wasRed: false },
+    ...{ approved: review, follows: rounds.map(({ id }) => id), redGates: [], notes: [], notesUnderWay: [] },
     bar: await barOfAnotherChange(objects, review, pin),
   };
 

@@ -20,23 +20,41 @@ export interface Footing {
   bar?: Bar;
   /** The earlier rounds that the head builds on. */
   follows: string[];
-  /** A gate failed on this very head when it was last run. */
-  wasRed: boolean;
-  /** What a person has said that no reviewer has seen. */
-  note?: string;
+  /** The gates that failed on the head's very files when they were last run. */
+  redGates: string[];
+  /** What a person has said that no finished review was given. */
+  notes: string[];
+  /** Those that the latest review was given before it broke off, so that it can go on. */
+  notesUnderWay: string[];
 }
 
-/** The blocking findings that nobody has dismissed since. `marks` are oldest first. */
-export const openFindingsOf = ({ findings }: Pick<Receipt, 'findings'>, marks: readonly Mark[]): Finding[] =>
-  findings.filter((finding) => isSerious(finding) && !dismisses(latestMarkOn(finding, marks)?.outcome));
+/** The blocking findings that no mark dismisses now. `marks` are oldest first. */
+export function openFindingsOf(
+  { findings, dismissed = [] }: Pick<Receipt, 'findings'> & Partial<Pick<Receipt, 'dismissed'>>,
+  marks: readonly Mark[],
+): Finding[] {
+  const isUndone = (finding: Finding) => {
+    const then = finding.mark?.at ?? '';
+    // The mark may have been made on another report of the same defect.
+    const reports = [finding, ...marks.flatMap((mark) => (mark.at === then ? mark.finding : []))];
+    const since = reports.flatMap((one) => latestMarkOn(one, marks) ?? []).filter(({ at }) => at > then);
+    return since.some(({ outcome }) => !dismisses(outcome));
+  };
+  const reopened = dismissed.flatMap(({ reason, ...finding }) =>
+    reason === 'marked' && isUndone(finding) ? { ...finding, mark: undefined } : [],
+  );
+  return [...findings, ...reopened].filter(
+    (finding) => isSerious(finding) && !dismisses(latestMarkOn(finding, marks)?.outcome),
+  );
+}
 
 type Stood = Omit<ReviewNote, 'coverage'>;
 
-function incompleteness({ id, verdict, states, passes }: Stood): Bar | undefined {
-  const isWhole =
-    verdict !== 'incomplete' && states.includes('reviewed') && passes.every(({ status }) => status === 'completed');
-  return isWhole ? undefined : { cause: 'incomplete_review', reason: `review ${id} was incomplete` };
-}
+export const isWhole = ({ verdict, states, passes }: Stood): boolean =>
+  verdict !== 'incomplete' && states.includes('reviewed') && passes.every(({ status }) => status === 'completed');
+
+const incompleteness = (review: Stood): Bar | undefined =>
+  isWhole(review) ? undefined : { cause: 'incomplete_review', reason: `review ${review.id} was incomplete` };
 
 /** After requested changes. `rounds` are the change's, oldest first. */
 export function barAfterFindings(review: Stood, open: Finding[], rounds: readonly RoundNote[]): Bar | undefined {
@@ -77,18 +95,27 @@ export function barAfterGate(
     : incompleteness(latest);
 }
 
-/** What a person has said since the latest review waits for the reviewer, however often the round is run. */
-export function unheardNote(
-  latest: Receipt | undefined,
-  rounds: readonly Recheck[],
-  misses: readonly Miss[],
-): string | undefined {
-  const since = latest?.createdAt ?? '';
-  const notes = rounds.flatMap(({ note, createdAt }) => (note && createdAt > since ? note : []));
-  const reports = misses.flatMap(({ at, path, startLine, text }) =>
-    at > since ? `${showPath(path)}:${startLine}: ${text}` : [],
-  );
-  return unique([...notes, ...reports]).join('\n') || undefined;
+/** What a person has said waits until a review that was given it has finished. A plain review is given none of it. */
+export function unheardNotes(rounds: readonly Recheck[], misses: readonly Miss[]): string[] {
+  const said = [
+    ...rounds.flatMap(({ note, createdAt }) => (note ? { text: note, at: createdAt } : [])),
+    ...misses.map(({ at, path, startLine, text }) => ({ text: `${showPath(path)}:${startLine}: ${text}`, at })),
+  ];
+  const isHeard = ({ text, at }: (typeof said)[number]) =>
+    rounds.some(({ told, createdAt }) => told?.isHeard && createdAt >= at && told.notes.includes(text));
+  return unique(said.filter((one) => !isHeard(one)).map(({ text }) => text));
+}
+
+/** `rounds` are oldest first. A new commit of the same files is as red as the old one. */
+export async function redGatesAt(objects: ObjectStore, head: string, rounds: readonly Recheck[]): Promise<string[]> {
+  const outcomes = new Map<string, string>();
+  const gated = rounds.some(({ gate }) => gate?.outcome === 'failed') ? rounds : [];
+  for (const { head: then, gate, gateName } of gated) {
+    if (!gate || gateName === undefined) continue;
+    const [tree, now] = await Promise.all([then, head].map((one) => objects.treeId(one).catch(() => one)));
+    if (tree === now) outcomes.set(gateName, gate.outcome);
+  }
+  return [...outcomes].flatMap(([name, outcome]) => (outcome === 'failed' ? name : []));
 }
 
 export async function barOfAnotherChange(

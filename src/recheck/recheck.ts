@@ -16,6 +16,7 @@ import {
   openChange,
 } from '../evidence/change.ts';
 import { listChange } from '../evidence/listing.ts';
+import { OutputMask } from '../evidence/output-mask.ts';
 import type { ObjectStore } from '../git/objects.ts';
 import { guard } from '../guard/guard.ts';
 import { surplus } from '../guard/matching.ts';
@@ -67,7 +68,8 @@ export async function climb(request: RecheckRequest): Promise<Climbed> {
     byBase: repair.isMixed ? await changesByBase(request, repair, change) : [],
     failure: failure && {
       check: await change.mask(failure.check),
-      log: await mask(failure.log && plainLog(failure.log)),
+      // It may quote a secret from anywhere in the change, and not only from the repair.
+      log: await mask(failure.log && (await OutputMask.of(objects, pin).maskOutput(plainLog(failure.log)))),
     },
     response: await mask(request.response),
     isTypesOnly: guarded.verdict === 'inert' && guarded.typesChanged,

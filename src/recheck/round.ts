@@ -1,19 +1,23 @@
 import { randomBytes } from 'node:crypto';
-import { sum } from '../domain/collections.ts';
+import { once, sum, unique } from '../domain/collections.ts';
 import { CannotRun } from '../domain/errors.ts';
 import type { Receipt } from '../domain/receipt.ts';
 import type { Recheck } from '../domain/recheck.ts';
 import { oneLine } from '../domain/text.ts';
+import { openChange } from '../evidence/change.ts';
+import { listChange } from '../evidence/listing.ts';
 import type { Reviewed } from '../review/review.ts';
 import { maskText } from '../secrets/mask.ts';
-import type { Footing } from './footing.ts';
+import { type Footing, isWhole } from './footing.ts';
 import { handoverFor } from './handover.ts';
 import type { Bar } from './ladder.ts';
 import { climb, type RecheckRequest } from './recheck.ts';
 import { isDrawnForAudit } from './votes.ts';
 
-/** None of the texts is masked yet. */
-export interface Asked extends Pick<RecheckRequest, 'failure' | 'response' | 'runGate'> {
+/** The log, the response and the note are not masked yet. */
+export interface Asked extends Pick<RecheckRequest, 'failure' | 'response'> {
+  /** Its output is masked. */
+  gate?: { name: string; run: NonNullable<RecheckRequest['runGate']> };
   /** What a person asked for. */
   note?: string;
   /** On the clock of `performance.now`. */
@@ -36,18 +40,24 @@ export interface Round {
 export async function playRound(setting: Setting, footing: Footing, asked: Asked): Promise<Round> {
   const { objects, settings, pin, changeName } = setting;
   const { approved, findings, follows } = footing;
-  const { runGate, response } = asked;
   const failure = asked.failure && { ...asked.failure, check: await maskText(oneLine(asked.failure.check)) };
-  const note = asked.note?.trim() ? await maskText(asked.note.trim()) : undefined;
-  const notes = [footing.note, note].filter(Boolean).join('\n');
+  const whole = once(async () => openChange(await listChange(objects, pin, [])));
+  const [response, note] = await Promise.all(
+    [asked.response, asked.note?.trim()].map(async (text) => (text ? (await whole()).mask(text) : undefined)),
+  );
+  const told = unique([...footing.notes, ...(note ? [note] : [])]);
+  const red = footing.redGates.find((name) => name !== asked.gate?.name);
   const bars: (Bar | false | undefined)[] = [
-    notes !== '' && { cause: 'note', reason: "a person's note or bug report needs the reviewer" },
+    told.length > 0 && { cause: 'note', reason: "a person's note or bug report needs the reviewer" },
     footing.bar,
-    !runGate &&
-      footing.wasRed && { cause: 'was_red', reason: 'a gate failed on this head, and has not been run on it since' },
+    red !== undefined && {
+      cause: 'was_red',
+      reason: `the gate "${red}" failed on these very files, and has not passed on them since`,
+    },
   ];
   const { packetText, ...climbed } = await climb({
-    ...{ objects, settings, approved, pin, findings, runGate, failure, response },
+    ...{ objects, settings, approved, pin, findings, failure, response },
+    runGate: asked.gate?.run,
     bar: bars.find(Boolean) || undefined,
     classifier: setting.classifier,
   });
@@ -61,7 +71,7 @@ export async function playRound(setting: Setting, footing: Footing, asked: Asked
     createdAt: new Date().toISOString(),
     kind: failure ? 'gate' : 'findings',
     ...{ changeName, base: pin.base, approved: approved.head, head: pin.head },
-    ...{ failedCheck: failure?.check, note, standsOn: footing.review?.id, follows },
+    ...{ failedCheck: failure?.check, gateName: asked.gate?.name, note, standsOn: footing.review?.id, follows },
     obligations: findings.map(({ key }) => key),
     ...climbed,
     ...(route === 'returned' && findings.length > 0 && { findings }),
@@ -71,10 +81,12 @@ export async function playRound(setting: Setting, footing: Footing, asked: Asked
   };
   try {
     if (!recheck.audited && !(hasModel && route === 'general_review')) return { recheck };
-    const handover = handoverFor(climbed, { check: recheck.failedCheck, note: notes, response });
+    const handover = handoverFor(climbed, { check: recheck.failedCheck, note: told.join('\n'), response });
     // A note may concern any file, and a reused review would show it to no model.
-    const { receipt, refusal } = await setting.review({ handover, full: notes !== '' });
+    const full = told.some((one) => !footing.notesUnderWay.includes(one));
+    const { receipt, refusal } = await setting.review({ handover, full });
     recheck.reviewId = receipt.id;
+    if (told.length > 0) recheck.told = { notes: told, isHeard: isWhole(receipt) };
     if (refusal) throw new CannotRun(refusal);
     return { recheck, review: receipt };
   } finally {

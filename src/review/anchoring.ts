@@ -13,7 +13,12 @@ const LEAST_TELLING_CODE = 12;
 const isTelling = (code: string) => code.trim().length >= LEAST_TELLING_CODE;
 
 /** Git sees no rename where a file is split or much rewritten, but the cited code may be in one of those that `moved`. */
-export async function newHomeOf(finding: Finding, change: Change, moved: FileChange[]): Promise<string | undefined> {
+export async function newHomeOf(
+  finding: Finding,
+  change: Change,
+  moved: FileChange[],
+  mayBeEdited: boolean,
+): Promise<string | undefined> {
   const [side, code] = [finding.side ?? 'head', citedCode(finding)];
   if (!isTelling(code)) return undefined;
   const changed = new Set(change.listed.map(({ path, before }) => (side === 'head' ? path : before?.path)));
@@ -26,7 +31,7 @@ export async function newHomeOf(finding: Finding, change: Change, moved: FileCha
     const alike = places.filter(
       (place) => isTelling(place.quote) || likeness(code, linesIn(source.lines, place).join('\n')) > 0.6,
     );
-    if (touchedIn || alike.length === 0) continue;
+    if (!mayBeEdited || touchedIn || alike.length === 0) continue;
     // A quote that was there all along is other code.
     const edits = before && (await change.objects.editsBetween(before.id, source.id).catch(() => undefined));
     if (!edits || alike.some(({ startLine }) => isAddedLine({ edits }, startLine))) touchedIn = path;

@@ -53,7 +53,10 @@ export async function carryFindings(
 
     const named = await follow(finding.path, side);
     const isGone = !closed && !change[side].hasFile(named);
-    const path = (isGone && (await newHomeOf(finding, change, [...(await moves(side)).values()]))) || named;
+    // A file that is as the base has it again may have handed the cited code to another.
+    const hasLeft = !closed && side === 'head' && was.sources.includes(finding.path) && !changed.has(named);
+    const path =
+      ((isGone || hasLeft) && (await newHomeOf(finding, change, [...(await moves(side)).values()], isGone))) || named;
     const inChange = side === 'base' ? (newNames.get(path) ?? path) : path;
     const followed = await Promise.all(was.sources.map((one) => follow(one)));
     const isRenamedOnBase = side === 'base' && path !== finding.path && changed.has(inChange);

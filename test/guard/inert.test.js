@@ -84,6 +84,7 @@ describe('not inert', () => {
       '#[derive(Parser)]\nstruct A {\n/// Loud.\nv: bool }',
       '#[derive(Parser)]\nstruct A {\n/// Quiet.\nv: bool }',
     ],
+    ['A.java', 'class A { // a\n}', 'class A { // C:\\users\n}'],
     ['A.java', 'class A { // a\n}', 'class A { // \\u000a static { run(); }\n}'],
     ['.gitlab-ci.yml', 'variables: { PY: "3.10" }\n', 'variables: { PY: 3.10 }\n'],
     ['data.json', '{"a":1}', '{ "a": 1 }'],

@@ -1,4 +1,4 @@
-// Commits, branches and worktrees of our own. Nothing here reads or writes a checkout's files.
+// Commits and branches of our own. Nothing here reads or writes a checkout's files.
 import fs from 'node:fs';
 import path from 'node:path';
 import { CannotRun } from '../domain/errors.ts';
@@ -40,33 +40,6 @@ export const unlockBranch = ({ commonDir }: Repository, branch: string): void =>
   const file = path.join(commonDir, 'refs', 'heads', `${branch}.lock`);
   if (fs.existsSync(file)) fs.rmSync(file);
 };
-
-const recordOf = ({ commonDir }: Repository, folder: string) =>
-  path.join(commonDir, 'worktrees', path.basename(folder));
-
-/** Records a worktree of the branch, and leaves `folder` for the caller to make. What it returns then links the two. */
-export async function addWorktree({ git }: Repository, folder: string, branch: string): Promise<() => void> {
-  await git.bytes(['worktree', 'add', '--quiet', '--no-checkout', '--', folder, branch]);
-  const link = fs.readFileSync(path.join(folder, '.git'));
-  fs.rmSync(folder, { recursive: true });
-  return () => fs.writeFileSync(path.join(folder, '.git'), link, { flag: 'wx' });
-}
-
-/** So that a person's `git status` there shows only what is not committed. */
-export async function resetWorktreeIndex(repository: Repository, folder: string, commit: string): Promise<void> {
-  const index = path.join(recordOf(repository, folder), 'index');
-  // A person may have pruned it.
-  if (!fs.existsSync(path.dirname(index))) return;
-  const draft = `${index}-${process.pid}`;
-  await repository.git.bytes([...withConfig(['core.splitIndex=false']), 'read-tree', commit], {
-    env: { GIT_INDEX_FILE: draft },
-  });
-  fs.renameSync(draft, index);
-}
-
-/** `git worktree remove` would run git among the files, and `prune` would take other people's worktrees along. */
-export const forgetWorktree = (repository: Repository, folder: string): void =>
-  fs.rmSync(recordOf(repository, folder), { recursive: true, force: true });
 
 export async function fetchBranch({ git }: Repository, remote: string, branch: string): Promise<void> {
   const refspec = `+refs/heads/${branch}:refs/remotes/${remote}/${branch}`;

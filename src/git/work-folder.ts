@@ -1,49 +1,48 @@
 import fs from 'node:fs';
-import { devNull } from 'node:os';
 import path from 'node:path';
 import { foldersAbove } from '../domain/paths.ts';
 import { onDisk } from './checkout.ts';
-import { Git } from './process.ts';
+import { LeftOut } from './left-out.ts';
+import { privateGit, usersRules, VERBATIM, writeGitDir } from './private-git.ts';
+import type { Git } from './process.ts';
 import type { Repository } from './repository.ts';
 import { MODES } from './tree.ts';
+import { stagedInWorktree } from './worktree-record.ts';
 
-/** What test runners leave behind, in a project that relies on each person's own ignore file. */
-const LEFTOVERS = '__pycache__/ .pytest_cache/ .mypy_cache/ .ruff_cache/ node_modules/ .coverage .DS_Store'.split(' ');
 /** A pipe in the place of a `.gitignore` would hold git for ever. */
 const PATIENCE = { timeoutMs: 300_000 };
+/** A virtual environment or a build cache says so itself, and its tool goes on writing to it. */
+const TOOL_FOLDER_MARK = /(?<=\/)(pyvenv\.cfg|CACHEDIR\.TAG)$/;
+
+const rowsOf = (listing: Buffer) => listing.toString('latin1').split('\0').slice(0, -1);
+const asInput = (rows: readonly string[]) => Buffer.from(rows.map((row) => `${row}\0`).join(''), 'latin1');
+const raw = (name: string) => Buffer.from(name).toString('latin1');
+const isSubmodule = (entry?: string) => entry?.startsWith(MODES.submodule);
+
+/** By path, the mode and id in each row of `ls-files --stage`. */
+const entriesOf = (rows: string[]) =>
+  new Map(rows.map((row) => [row.slice(row.indexOf('\t') + 1), row.slice(0, row.indexOf('\t') - 2)]));
 
 /**
- * A folder that untrusted code writes to, seen from a git directory of our own. That directory has no hook, filter or
- * remote, and the folder's `.git` is never read. Only the objects are the repository's. Paths are raw, as Latin-1.
+ * A folder that untrusted code writes to, seen from two git directories of our own that share an index. One writes and
+ * compares files byte for byte. The other ignores and stores them as the user's git would. Paths are raw, as Latin-1.
  */
 export class WorkFolder {
   readonly git: Git;
+  private readonly leftOut: LeftOut;
 
   constructor(
     private readonly repository: Repository,
     private readonly gitDir: string,
     readonly path: string,
   ) {
-    this.git = new Git(path, {
-      ...{ GIT_DIR: gitDir, GIT_WORK_TREE: path, GIT_OBJECT_DIRECTORY: repository.objectsDir },
-      ...{ GIT_CONFIG_GLOBAL: devNull, GIT_CONFIG_NOSYSTEM: '1', GIT_CONFIG_COUNT: '0', GIT_ATTR_NOSYSTEM: '1' },
-    });
+    this.git = privateGit(repository, gitDir, path, { GIT_ATTR_NOSYSTEM: '1' });
+    this.leftOut = new LeftOut(`${gitDir}/left-out`);
   }
 
   /** Takes what is in the folder to be `revision`. */
   async init(revision: string): Promise<void> {
-    const none = JSON.stringify(devNull);
-    const files = {
-      // The sandbox lends the folder to another user and back, which moves every file's ctime.
-      config: `[core]\nrepositoryformatversion = 1\ntrustctime = false\nattributesFile = ${none}\nexcludesFile = ${none}
-[extensions]\nobjectformat = ${this.repository.objectFormat}\n`,
-      HEAD: 'ref: refs/heads/none\n',
-      // Files are stored as they are on disk, as they were written there.
-      'info/attributes': '* -text -eol -filter -ident -working-tree-encoding\n',
-      'info/exclude': `${LEFTOVERS.join('\n')}\n`,
-    };
-    for (const name of ['refs', 'info']) fs.mkdirSync(path.join(this.gitDir, name), { recursive: true });
-    for (const [name, text] of Object.entries(files)) fs.writeFileSync(path.join(this.gitDir, name), text);
+    writeGitDir(this.repository, this.gitDir, VERBATIM);
     await this.git.bytes(['read-tree', revision]);
   }
 
@@ -57,51 +56,101 @@ export class WorkFolder {
     await this.git.bytes(['read-tree', '--reset', '-u', revision], PATIENCE);
   }
 
-  /** Keeps all that is now untracked out of every later snapshot. */
+  /** Keeps the files that are now untracked out of every later snapshot, unless a person stages them. */
   async ignoreUntracked(): Promise<void> {
-    const found = await this.list('--others', '--exclude-standard', '--directory', '--no-empty-directory');
-    const patterns = found.map((name) => `/${name.replace(/[\\*?[ ]/g, '\\$&').replace(/[\r\n]/g, '?')}\n`);
-    fs.appendFileSync(path.join(this.gitDir, 'info/exclude'), patterns.join(''), 'latin1');
+    const [files, tracked] = await Promise.all([this.untracked(await this.asUser()), this.list()]);
+    const inUse = new Set(tracked.flatMap(foldersAbove));
+    const ofTools = files
+      .filter((name) => TOOL_FOLDER_MARK.test(name) && !inUse.has(path.posix.dirname(name)))
+      .map((name) => name.replace(TOOL_FOLDER_MARK, ''));
+    this.leftOut.add([...ofTools, ...files]);
   }
 
+  /** Of a path as it is spelled, and not raw. */
   async isIgnored(file: string): Promise<boolean> {
-    return (await this.git.run(['check-ignore', '--stdin', '-z'], { input: `./${file}\0`, ...PATIENCE })).code === 0;
+    if (this.leftOut.matcher()(raw(file))) return !(await this.list()).includes(raw(file));
+    const git = await this.asUser();
+    return (await git.run(['check-ignore', '--stdin', '-z'], { input: `./${file}\0`, ...PATIENCE })).code === 0;
   }
 
-  /** The tree of the files as they are. `git add` would run git in a repository that was planted among them. */
+  /** Whether a path, as it is spelled, lies in a submodule, of which a tree holds no file. */
+  async isInSubmodule(file: string): Promise<boolean> {
+    const entries = entriesOf(await this.list('--stage'));
+    return foldersAbove(raw(file)).some((folder) => isSubmodule(entries.get(folder)));
+  }
+
+  /** The tree that a person's `git add --all` would give. That would run git in a repository planted among the files. */
   async snapshot(): Promise<string> {
-    const [staged, changed] = await Promise.all([
-      this.list('--stage'),
-      this.list('--modified', '--others', '--exclude-standard'),
-    ]);
-    const submodules = staged.flatMap((row) => (row.startsWith(MODES.submodule) ? row.replace(/^.*?\t/, '') : []));
+    const [asUser, entries] = await Promise.all([this.asUser(), this.followWorktreeIndex()]);
+    const submodules = [...entries].flatMap(([name, entry]) => (isSubmodule(entry) ? name : []));
+    const changed = (await Promise.all([this.list('--modified'), this.untracked(asUser)])).flat();
     const planted = [...submodules, ...changed.filter((name) => name.endsWith('/'))]
       .map((folder) => path.posix.join(folder, '.git'))
       .filter((name) => this.entryAt(name));
     for (const name of planted) fs.rmSync(onDisk(this.path, name), { recursive: true });
     if (planted.length > 0) return this.snapshot();
-    return this.record(changed.filter((name) => !(submodules.includes(name) && this.entryAt(name)?.isDirectory())));
+    const files = changed.filter((name) => !(submodules.includes(name) && this.entryAt(name)?.isDirectory()));
+    return this.record(files, asUser);
   }
 
-  /** Puts these paths in the index as they are on disk, and gives its tree. */
-  async record(paths: readonly string[]): Promise<string> {
+  /** Puts these paths in the index from the disk, and gives its tree. */
+  async record(paths: readonly string[], git = this.git): Promise<string> {
     const present = new Set(
       paths.filter((name) => this.entryAt(name)?.isFile() || this.entryAt(name)?.isSymbolicLink()),
     );
     const update = async (flags: string[], names: string[]) => {
-      const input = Buffer.from(names.map((name) => `${name}\0`).join(''), 'latin1');
-      if (names.length > 0) await this.git.bytes(['update-index', ...flags, '-z', '--stdin'], { input, ...PATIENCE });
+      const input = asInput(names);
+      if (names.length > 0) await git.bytes(['update-index', ...flags, '-z', '--stdin'], { input, ...PATIENCE });
     };
     await update(
       ['--force-remove'],
       paths.filter((name) => !present.has(name)),
     );
     await update(['--add', '--replace'], [...present]);
-    return this.git.text(['write-tree']);
+    return git.text(['write-tree']);
   }
 
   async list(...flags: string[]): Promise<string[]> {
-    return (await this.git.bytes(['ls-files', '-z', ...flags], PATIENCE)).toString('latin1').split('\0').slice(0, -1);
+    return rowsOf(await this.git.bytes(['ls-files', '-z', ...flags], PATIENCE));
+  }
+
+  /** The rules are read each time, since a person may add one while the task waits. */
+  private async asUser(): Promise<Git> {
+    const gitDir = path.join(this.gitDir, 'as-user');
+    writeGitDir(this.repository, gitDir, await usersRules(this.repository));
+    return privateGit(this.repository, gitDir, this.path, { GIT_INDEX_FILE: path.join(this.gitDir, 'index') });
+  }
+
+  private async untracked(asUser: Git): Promise<string[]> {
+    const isLeftOut = this.leftOut.matcher();
+    const listing = await asUser.bytes(['ls-files', '-z', '--others', '--exclude-standard'], PATIENCE);
+    return rowsOf(listing).filter((name) => !isLeftOut(name));
+  }
+
+  /**
+   * Starts from the index of the person's git, so that what they staged or untracked counts, and an earlier snapshot
+   * under other rules does not. Entries that agree keep their file times. Gives the entries.
+   */
+  private async followWorktreeIndex(): Promise<Map<string, string>> {
+    const [rows, staged] = await Promise.all([this.list('--stage'), stagedInWorktree(this.repository, this.path)]);
+    const ours = entriesOf(rows);
+    if (!staged) return ours;
+    const theirs = entriesOf(rowsOf(staged));
+    // Git stages a nested repository as a pointer, which would leave its files out.
+    for (const [name, entry] of theirs)
+      if (isSubmodule(entry) && !isSubmodule(ours.get(name)) && this.holdsFiles(name)) theirs.delete(name);
+    const none = '0'.repeat(this.repository.emptyTree.length);
+    const changes = [
+      ...[...ours.keys()].flatMap((name) => (theirs.has(name) ? [] : `0 ${none}\t${name}`)),
+      ...[...theirs].flatMap(([name, entry]) => (ours.get(name) === entry ? [] : `${entry}\t${name}`)),
+    ];
+    if (changes.length > 0)
+      await this.git.bytes(['update-index', '-z', '--index-info'], { input: asInput(changes), ...PATIENCE });
+    return theirs;
+  }
+
+  private holdsFiles(name: string): boolean {
+    return this.entryAt(name)?.isDirectory() === true && fs.readdirSync(onDisk(this.path, name)).length > 0;
   }
 
   /** Missing where the way to it leads through anything but folders. */

@@ -5,6 +5,7 @@ import { unlockBranch } from '../git/branches.ts';
 import { openFindingsOf } from '../recheck/footing.ts';
 import { short } from '../report/wording.ts';
 import { isLocked, lock } from '../store/lock.ts';
+import { cancel, isCancelled } from './cancel.ts';
 import { check } from './check.ts';
 import type { Host } from './host.ts';
 import { implement } from './implement.ts';
@@ -38,8 +39,8 @@ export async function steer(host: Host, id: string, steering: Steering = {}): Pr
   if (!release) throw new Busy(`another process is driving task ${id}: follow it with counterproof status ${id}`);
   let run: Run | undefined;
   const watch = setInterval(async () => {
-    const isCancelled = (await tasks.orders(id, 'cancel').catch(() => [])).length > 0;
-    if (isCancelled && run?.isStepping && !run.isLanding) host.abandon(run.task);
+    const mustEnd = await isCancelled(host, id).catch(() => false);
+    if (mustEnd && run?.isStepping && !run.isLanding) host.abandon(run.task);
   }, CANCEL_POLL_MS);
   try {
     run = new Run(host, await tasks.get(id));
@@ -61,8 +62,9 @@ export async function steer(host: Host, id: string, steering: Steering = {}): Pr
 /** Takes in what has happened outside the record. Says whether there is a step to take. */
 async function settle(run: Run): Promise<boolean> {
   const { tasks } = run.host.store;
-  const { id, state, landing, pullRequest, branch } = run.task;
+  const { id, state, landing, pullRequest } = run.task;
   if (isFinished(state)) {
+    if (await run.detour()) return false;
     if (state === 'landed' && run.workspace.exists) await moveBranch(run);
     run.workspace.remove();
     return false;
@@ -77,13 +79,12 @@ async function settle(run: Run): Promise<boolean> {
     );
     return settle(run);
   }
-  if ((await tasks.orders(id, 'cancel')).length > 0) {
-    if (hasWorktree(run)) await takeInEdits(run, true);
-    await run.save({ state: 'cancelled', stop: undefined }, `Cancelled. The work stays on ${branch}`);
+  if (await isCancelled(run.host, id)) {
+    await cancel(run);
     return settle(run);
   }
   if (notes.length > run.task.notes.length) await hearNotes(run, notes);
-  if (!isUnderWay(run.task.state) && hasWorktree(run)) await catchUp(run);
+  if (!isUnderWay(run.task.state) && hasWorktree(run) && !(await run.detour())) await catchUp(run);
   return isUnderWay(run.task.state);
 }
 
@@ -108,6 +109,7 @@ async function step(run: Run): Promise<void> {
   run.isStepping = true;
   try {
     const settings = await run.host.settingsFor(run.task);
+    await run.refuseDetour();
     if (!hasWorktree(run)) await prepare(run, settings);
     await takeInEdits(run);
     if (isUnderWay(run.task.state)) await STEPS[run.task.state](run, settings);

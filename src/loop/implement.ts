@@ -1,6 +1,6 @@
 import type { Settings } from '../config/settings.ts';
 import { unique } from '../domain/collections.ts';
-import type { PassFailure, PassOutcome, TranscriptEntry } from '../domain/pass.ts';
+import type { PassFailure, PassOutcome, Tool, TranscriptEntry } from '../domain/pass.ts';
 import { statusOfFailure } from '../domain/pass.ts';
 import { IMPLEMENTER_PASS } from '../domain/task.ts';
 import { clip, count, oneLine, visible } from '../domain/text.ts';
@@ -30,6 +30,7 @@ export async function implement(run: Run, settings: Settings): Promise<void> {
   const view = new View(objects, workspace.folder, { base: guidedBy, mergeBase: onto });
   const before = (await view.now()).change.head.id;
   const outcome = await converse(run, settings, model, view);
+  await run.refuseDetour();
   const tree = await workspace.folder.snapshot();
   if (tree === before && outcome.failure) await run.save({ authors });
 
@@ -63,7 +64,7 @@ async function converse(run: Run, settings: Settings, model: string, view: View)
     model,
     question: await briefImplementer({ ...task, returned }, (await view.now()).change, settings),
     folder: workspace.folder.path,
-    tools: await implementerTools(workspace, view, shell),
+    tools: (await implementerTools(workspace, view, shell)).map((tool) => onOwnBranch(run, tool)),
     keys: task.open.map(({ key }) => key),
     settings: { ...settings, ...run.allowance({ tokens: Infinity, steps, minutes }) },
   });
@@ -78,6 +79,12 @@ async function converse(run: Run, settings: Settings, model: string, view: View)
   });
   return outcome;
 }
+
+/** A person may switch the worktree's branch in the middle of a round. */
+const onOwnBranch = (run: Run, tool: Tool): Tool => ({
+  ...tool,
+  run: (input, mostBytes) => run.refuseDetour().then(() => tool.run(input, mostBytes)),
+});
 
 /** What was sent is masked already. What the model wrote may hold a secret of its own making. */
 async function masked(entry: TranscriptEntry, view: View): Promise<TranscriptEntry> {

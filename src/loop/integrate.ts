@@ -3,6 +3,7 @@ import { commitTree, pushBranch } from '../git/branches.ts';
 import { land } from '../git/land.ts';
 import { isAncestor } from '../git/repository.ts';
 import { lock } from '../store/lock.ts';
+import { isCancelled } from './cancel.ts';
 import { gatesOf, passGates, refuseUnfiltered } from './check.ts';
 import { rebase } from './rebase.ts';
 import { landingMessage } from './rules.ts';
@@ -42,7 +43,7 @@ async function isStillApproved(run: Run): Promise<boolean> {
     return false;
   }
   const { tasks } = run.host.store;
-  return (await tasks.orders(id, 'note')).length === notes.length && (await tasks.orders(id, 'cancel')).length === 0;
+  return (await tasks.orders(id, 'note')).length === notes.length && !(await isCancelled(run.host, id));
 }
 
 async function deliver(run: Run): Promise<void> {

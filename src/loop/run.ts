@@ -3,6 +3,7 @@ import { CannotRun } from '../domain/errors.ts';
 import { addUsage } from '../domain/pass.ts';
 import type { Step, Task } from '../domain/task.ts';
 import { ObjectStore } from '../git/objects.ts';
+import { detourFrom } from '../git/worktree-record.ts';
 import type { Host, Panel } from './host.ts';
 import { budgetAdvice, budgetLeft, chooseReviewer, whyNobody } from './rules.ts';
 import { Workspace } from './workspace.ts';
@@ -42,6 +43,18 @@ export class Run {
     this.task = { ...this.task, ...changes, updatedAt: at, events };
     await this.host.store.tasks.save(this.task);
     if (event) this.host.say(this.task, event);
+  }
+
+  /** Where a person has taken the worktree, if it is not simply on the task's branch. */
+  async detour(): Promise<string | undefined> {
+    const { exists, folder } = this.workspace;
+    return exists ? detourFrom(this.host.repository, folder.path, this.task.branch) : undefined;
+  }
+
+  /** The files of a detour are not the task's, to commit or to overwrite. */
+  async refuseDetour(): Promise<void> {
+    const detour = await this.detour();
+    if (detour) throw new Stop(`the task's worktree is ${detour} in ${this.workspace.folder.path}`);
   }
 
   /** One that is at its usage limit hands over to the next, unless it met the limit when all that counts was done. */

@@ -1,7 +1,8 @@
 import type { Task } from '../domain/task.ts';
-import { commitTree, moveRef, resetWorktreeIndex } from '../git/branches.ts';
+import { commitTree, moveRef } from '../git/branches.ts';
 import { mergeTrees } from '../git/merge.ts';
 import { isAncestor, resolveCommit } from '../git/repository.ts';
+import { resetWorktreeIndex } from '../git/worktree-record.ts';
 import type { Run } from './run.ts';
 
 const EDITED = 'The branch or its worktree was edited, so it is checked and reviewed again';
@@ -20,6 +21,7 @@ export async function moveBranch(run: Run): Promise<string> {
 /** Brings the branch and the worktree to the record's head. Gives the branch's tip. */
 export async function catchUp(run: Run): Promise<string> {
   const { host, workspace, task } = run;
+  await run.refuseDetour();
   const tip = await moveBranch(run);
   if (task.synced === task.head) return tip;
   if (tip !== task.head && task.synced) {

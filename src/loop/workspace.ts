@@ -2,9 +2,9 @@ import fs from 'node:fs';
 import path from 'node:path';
 import type { Settings } from '../config/settings.ts';
 import { accessFor } from '../gates/access.ts';
-import { forgetWorktree } from '../git/branches.ts';
 import type { Repository } from '../git/repository.ts';
 import { WorkFolder } from '../git/work-folder.ts';
+import { forgetWorktree } from '../git/worktree-record.ts';
 import { removeFolder, WorkArea } from '../sandbox/folders.ts';
 import { runSandboxed, type SandboxResult } from '../sandbox/sandbox.ts';
 

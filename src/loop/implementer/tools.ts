@@ -50,6 +50,8 @@ const writeFile = (workspace: Workspace, view: View) =>
     async run({ path, content }) {
       refuseMask(content);
       const place = placeIn(workspace.folder.path, path);
+      if (await workspace.folder.isInSubmodule(place.name))
+        throw new CannotRun(`${showPath(place.name)} lies in a submodule, whose files a task cannot change`);
       writeAt(place, savedLike(contentOf(place) ?? '', content), workspace.root);
       view.forget();
       const warning = (await workspace.folder.isIgnored(place.name)) ? ' Git ignores it, so it is not handed in.' : '';

@@ -2,26 +2,19 @@ import fs from 'node:fs';
 import path from 'node:path';
 import { foldersAbove } from '../domain/paths.ts';
 import { onDisk } from './checkout.ts';
+import { asInput, changesBetween, entriesOf, isSubmodule, rowsOf } from './index-rows.ts';
 import { LeftOut } from './left-out.ts';
 import { privateGit, usersRules, VERBATIM, writeGitDir } from './private-git.ts';
 import type { Git } from './process.ts';
 import type { Repository } from './repository.ts';
-import { MODES } from './tree.ts';
-import { stagedInWorktree } from './worktree-record.ts';
+import { type Staged, stagedInWorktree } from './worktree-record.ts';
 
 /** A pipe in the place of a `.gitignore` would hold git for ever. */
 const PATIENCE = { timeoutMs: 300_000 };
 /** A virtual environment or a build cache says so itself, and its tool goes on writing to it. */
 const TOOL_FOLDER_MARK = /(?<=\/)(pyvenv\.cfg|CACHEDIR\.TAG)$/;
 
-const rowsOf = (listing: Buffer) => listing.toString('latin1').split('\0').slice(0, -1);
-const asInput = (rows: readonly string[]) => Buffer.from(rows.map((row) => `${row}\0`).join(''), 'latin1');
 const raw = (name: string) => Buffer.from(name).toString('latin1');
-const isSubmodule = (entry?: string) => entry?.startsWith(MODES.submodule);
-
-/** By path, the mode and id in each row of `ls-files --stage`. */
-const entriesOf = (rows: string[]) =>
-  new Map(rows.map((row) => [row.slice(row.indexOf('\t') + 1), row.slice(0, row.indexOf('\t') - 2)]));
 
 /**
  * A folder that untrusted code writes to, seen from two git directories of our own that share an index. One writes and
@@ -81,7 +74,7 @@ export class WorkFolder {
 
   /** The tree that a person's `git add --all` would give. That would run git in a repository planted among the files. */
   async snapshot(): Promise<string> {
-    const [asUser, entries] = await Promise.all([this.asUser(), this.followWorktreeIndex()]);
+    const [asUser, { entries, skipped }] = await Promise.all([this.asUser(), this.followWorktreeIndex()]);
     const submodules = [...entries].flatMap(([name, entry]) => (isSubmodule(entry) ? name : []));
     const changed = (await Promise.all([this.list('--modified'), this.untracked(asUser)])).flat();
     const planted = [...submodules, ...changed.filter((name) => name.endsWith('/'))]
@@ -89,8 +82,12 @@ export class WorkFolder {
       .filter((name) => this.entryAt(name));
     for (const name of planted) fs.rmSync(onDisk(this.path, name), { recursive: true });
     if (planted.length > 0) return this.snapshot();
-    const files = changed.filter((name) => !(submodules.includes(name) && this.entryAt(name)?.isDirectory()));
-    return this.record(files, asUser);
+    const isAsStaged = (name: string) =>
+      (submodules.includes(name) && this.entryAt(name)?.isDirectory()) || (skipped.has(name) && !this.entryAt(name));
+    return this.record(
+      changed.filter((name) => !isAsStaged(name)),
+      asUser,
+    );
   }
 
   /** Puts these paths in the index from the disk, and gives its tree. */
@@ -117,7 +114,10 @@ export class WorkFolder {
   /** The rules are read each time, since a person may add one while the task waits. */
   private async asUser(): Promise<Git> {
     const gitDir = path.join(this.gitDir, 'as-user');
-    writeGitDir(this.repository, gitDir, await usersRules(this.repository));
+    const rules = await usersRules(this.repository);
+    // A task that an earlier version began lists there what its setup made.
+    const older = fs.readFileSync(path.join(this.gitDir, 'info/exclude'), 'latin1');
+    writeGitDir(this.repository, gitDir, { ...rules, exclude: rules.exclude + older });
     return privateGit(this.repository, gitDir, this.path, { GIT_INDEX_FILE: path.join(this.gitDir, 'index') });
   }
 
@@ -129,24 +129,20 @@ export class WorkFolder {
 
   /**
    * Starts from the index of the person's git, so that what they staged or untracked counts, and an earlier snapshot
-   * under other rules does not. Entries that agree keep their file times. Gives the entries.
+   * under other rules does not. Entries that agree keep their file times.
    */
-  private async followWorktreeIndex(): Promise<Map<string, string>> {
+  private async followWorktreeIndex(): Promise<Staged> {
     const [rows, staged] = await Promise.all([this.list('--stage'), stagedInWorktree(this.repository, this.path)]);
     const ours = entriesOf(rows);
-    if (!staged) return ours;
-    const theirs = entriesOf(rowsOf(staged));
+    if (!staged) return { entries: ours, skipped: new Set() };
+    const theirs = staged.entries;
     // Git stages a nested repository as a pointer, which would leave its files out.
     for (const [name, entry] of theirs)
       if (isSubmodule(entry) && !isSubmodule(ours.get(name)) && this.holdsFiles(name)) theirs.delete(name);
-    const none = '0'.repeat(this.repository.emptyTree.length);
-    const changes = [
-      ...[...ours.keys()].flatMap((name) => (theirs.has(name) ? [] : `0 ${none}\t${name}`)),
-      ...[...theirs].flatMap(([name, entry]) => (ours.get(name) === entry ? [] : `${entry}\t${name}`)),
-    ];
+    const changes = changesBetween(ours, theirs);
     if (changes.length > 0)
       await this.git.bytes(['update-index', '-z', '--index-info'], { input: asInput(changes), ...PATIENCE });
-    return theirs;
+    return staged;
   }
 
   private holdsFiles(name: string): boolean {

@@ -3,8 +3,9 @@ import fs from 'node:fs';
 import path from 'node:path';
 import { branchOf } from '../domain/task.ts';
 import { oneLine } from '../domain/text.ts';
+import { entriesOf, type IndexEntries, rowsOf } from './index-rows.ts';
 import { withConfig } from './process.ts';
-import type { Repository } from './repository.ts';
+import { type Repository, resolveCommit } from './repository.ts';
 
 /** By the file that git keeps while each is unfinished. */
 const OPERATIONS = {
@@ -39,11 +40,20 @@ export async function resetWorktreeIndex(repository: Repository, folder: string,
   fs.renameSync(draft, index);
 }
 
-/** What a person's git tracks there, as `ls-files --stage -z` prints it. Missing once they have pruned the record. */
-export async function stagedInWorktree(repository: Repository, folder: string): Promise<Buffer | undefined> {
+export interface Staged {
+  entries: IndexEntries;
+  /** The paths that a sparse checkout may keep off the disk. */
+  skipped: Set<string>;
+}
+
+/** What a person's git tracks there. Missing once they have pruned the record. */
+export async function stagedInWorktree(repository: Repository, folder: string): Promise<Staged | undefined> {
   const record = recordOf(repository, folder);
   if (!fs.existsSync(path.join(record, 'index'))) return undefined;
-  return repository.git.bytes([`--git-dir=${record}`, 'ls-files', '--stage', '-z']);
+  const place = ['-C', folder, `--git-dir=${record}`, `--work-tree=${folder}`];
+  const rows = rowsOf(await repository.git.bytes([...place, 'ls-files', '--stage', '-t', '-z']));
+  const tagged = (tag: string) => entriesOf(rows.flatMap((row) => (row.startsWith(tag) ? row.slice(2) : [])));
+  return { entries: tagged(''), skipped: new Set(tagged('S').keys()) };
 }
 
 /** Why the worktree's files are not those of `branch`, and the way back, in words that follow "the worktree is". */
@@ -57,7 +67,8 @@ export async function detourFrom(repository: Repository, folder: string, branch:
   // With a reftable the file is only a placeholder.
   const current = await repository.git.ask([`--git-dir=${record}`, 'symbolic-ref', '--quiet', 'HEAD']);
   if (current === ref) return undefined;
-  return `${current ? `on another branch, ${oneLine(branchOf(current))}` : 'detached'}: run git switch ${branch}`;
+  const create = (await resolveCommit(repository, ref)) ? '' : '--create ';
+  return `${current ? `on another branch, ${oneLine(branchOf(current))}` : 'detached'}: run git switch ${create}${branch}`;
 }
 
 /** `git worktree remove` would run git among the files, and `prune` would take other people's worktrees along. */

@@ -66,6 +66,14 @@ describe('what a task commits', () => {
     expect([stored('staged.dat'), stored('meant.dat')]).toEqual(['Later', 'C']);
   });
 
+  it('takes no file that a sparse checkout hides for deleted', async () => {
+    const { task, git, land } = await waiting({ files: { 'far/a.md': 'A\n', 'near/a.md': 'A\n' } });
+    git('status');
+    git('sparse-checkout', 'set', '--sparse-index', 'near');
+    expect(fs.existsSync(`${task.worktree}/far`)).toBe(false);
+    expect(await land({ isEdited: false })).toEqual(['new.md']);
+  });
+
   it('refuses a write into a submodule, and keeps its pointer', async () => {
     const { results, land } = await waiting({
       arrange(repo) {
@@ -156,6 +164,7 @@ describe('a worktree that is off its branch', () => {
   it.each([
     ['on another branch, rival', 'switch rival', 'switch -'],
     ['detached', 'switch --detach main', 'switch -'],
+    ['on another branch, renamed', 'branch --move renamed', 'switch --create BRANCH'],
     ['in the middle of a rebase', 'rebase rival', 'rebase --abort'],
     ['in the middle of a merge', 'merge rival', 'merge --abort'],
   ])('is left alone while it is %s', async (words, away, back) => {
@@ -165,8 +174,9 @@ describe('a worktree that is off its branch', () => {
     put({ 'mine.md': 'Mine\n' });
     const before = git('status', '--short');
     for (const order of [cp.approve, cp.resume, cp.cancel]) await expect(order(task.id)).rejects.toThrow(words);
-    expect([repo.git('rev-parse', task.branch), git('status', '--short')]).toEqual([task.head, before]);
-    git(...back.split(' '));
+    const kept = away.endsWith('renamed') ? 'renamed' : task.branch;
+    expect([repo.git('rev-parse', kept), git('status', '--short')]).toEqual([task.head, before]);
+    git(...back.replace('BRANCH', task.branch).split(' '));
     expect(await land({ isEdited: true })).toEqual(['mine.md', 'new.md']);
   });
 

@@ -102,7 +102,7 @@ export function findingsOf(settled: Settled[], doubted: Set<Assertion>, lostCall
     if (stopped) signals.push(stopped);
     else if (isGone) deleted.add(old);
     else signals.push(...assertionsWeakened(sure, old, now, codeChanged), ...stepsWeakened(old, now));
-    signals.push(...budgetsRaised(old, now ?? fates.find(({ movedTo }) => movedTo)?.movedTo));
+    if (stopped || !isGone) signals.push(...budgetsRaised(old, now ?? fates.find(({ movedTo }) => movedTo)?.movedTo));
   }
   return { signals, unknown, deleted };
 }

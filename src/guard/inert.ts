@@ -1,7 +1,7 @@
 // A proof that two versions of a file do the same: their syntax trees match once comments, layout and erased types go.
 import type { Syntax } from '../syntax/tree.ts';
 import { directiveIn } from './directives.ts';
-import { isTypeTest, testsTypes } from './roles.ts';
+import { holdsTypeTests, testsTypes } from './roles.ts';
 import type { Code, Version } from './versions.ts';
 
 /** `types`: the same program, with other types. */
@@ -30,7 +30,9 @@ const isProvable = ({ errors, isRespelled, version }: Code) =>
 
 /** Decorators can be handed types as metadata, and a type test checks nothing else. */
 const usesTypesAtRunTime = ({ root, version }: Code) =>
-  isTypeTest(version.path) || testsTypes(version.text) || root.findAll(({ type }) => type === 'decorator').length > 0;
+  holdsTypeTests(version.path) ||
+  testsTypes(version.text) ||
+  root.findAll(({ type }) => type === 'decorator').length > 0;
 
 const ERASED = new Set(
   `type_annotation type_arguments type_parameters asserts_annotation type_predicate_annotation interface_declaration

@@ -10,7 +10,7 @@ const IS_ONLY_INPUT = /\.(proto|graphql|html?|s?css|in)$|(^|\/)(static|assets|pu
 
 export const isSharedFixtures = (path: string): boolean => /(^|\/)conftest\.py$/.test(path);
 
-export const isTypeTest = (path: string): boolean => /\.(test-d|tst)\./.test(path);
+export const holdsTypeTests = (path: string): boolean => /\.(test-d|tst)\./.test(path);
 
 /** Whether a text asserts something of types, as tsd, TSTyche, expect-type and type-fest's helpers do. */
 export const testsTypes = (text: string): boolean =>

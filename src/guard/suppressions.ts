@@ -1,4 +1,5 @@
 // Ways to tell a type checker, a linter or a coverage tool to look away.
+import { memoize } from '../domain/collections.ts';
 import { MOST_SIGNALS, type Signal } from '../domain/signal.ts';
 import type { Syntax } from '../syntax/tree.ts';
 import { governedLine } from './directives.ts';
@@ -197,10 +198,18 @@ export function suppressionsAdded(files: ChangedFile[]): Signal[] {
       newLines?.includes(line.trim());
     const replaced = before.filter((one) => lost.has(one));
     const [wide, isNewlyTyped] = [[...replaced], newlyTyped(file.code.before?.root)];
-    // One that reads as before has the first claim on what went.
-    const isAsBefore = ({ node }: Suppression) => Number(wide.some((was) => was.node.text === node.text));
+    // One that reads as before, on the line most like its old one, has the first claim on what went.
+    const lineOf = memoize(({ covered }: Suppression) => wordsOf(covered[0] ?? ''));
+    const claimOf = memoize((one: Suppression) =>
+      Math.max(
+        0,
+        ...wide
+          .slice(0, MOST_SIGNALS)
+          .map((was) => (was.node.text === one.node.text ? 1 + likeness(lineOf(was), lineOf(one)) : 0)),
+      ),
+    );
     return added
-      .toSorted((a, b) => isAsBefore(b) - isAsBefore(a))
+      .toSorted((a, b) => claimOf(b) - claimOf(a))
       .flatMap((one): Signal[] => {
         if (wide.some((was) => was.means === one.means && was.rule === one.rule && movedInside(was.node, one.node)))
           return [];

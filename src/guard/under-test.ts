@@ -78,6 +78,9 @@ export class CodeUnderTest {
   async changedFor(path: string, source?: string): Promise<boolean> {
     if (!this.anyChanged) return false;
     if (this.changed.some((file) => !file.code.after || kindOf(file.path) !== 'code')) return true;
+    // Tests beside no library run a program, which may lead anywhere.
+    const library = path.replace(/(^|\/)tests\/.*\.rs$/, '$1src/lib.rs');
+    if (library !== path && !(await this.head.entries()).has(library)) return true;
     const reached = await this.reachedFrom(path);
     if (!reached || ![...reached.keys()].some((other) => !isTestSide(other))) return true;
     const own = source === undefined ? reached.get(path) : wordsOf(source);

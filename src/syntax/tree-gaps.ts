@@ -9,6 +9,8 @@ const TYPESCRIPT: Respelling[] = [
   [/(?<=typeof |[<:|] ?)import\((['"])[^'"\n]{0,200}\1\)(?=[>.\n])/g, asWord],
   // A generic call signature on a new line, with no semicolon before it.
   [/^ {1,40}<\s{0,40}(const )?[A-Z]\w{0,40}( extends |,| =|>\()/gm, (found) => `;${found.slice(1)}`],
+  // A member that is named like an operator, with no semicolon before it.
+  [/(?<=^[ \t]{1,40})in(stanceof)?(?=\??:)/gm, (found) => found.toUpperCase()],
   [/(?<=export )type(?= \*)/g, blank],
   [/(?<=(?:[<,]|\*\/)\s{0,40})(in out|in|out)(?= [A-Z]\w*(?:[,>]| extends| =))/g, blank],
 ];

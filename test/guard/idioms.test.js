@@ -258,3 +258,70 @@ describe('a helper in another file', () => {
     },
   );
 });
+
+describe('a Rust library', () => {
+  const FIELD = '    #[cfg(unix)]\n    mode: 1,\n';
+  const project = {
+    'src/lib.rs': `impl<T> Door<T> {\n  fn size(&self) -> u8 { 1 }\n}\nfn new() -> Door<u8> {\n  Door {\n${FIELD}  }\n}\n`,
+    'tests/door.rs': rustTest(
+      'let _ = start();\nassert_eq!(Door::open().size(), 1);\nassert!(matches!(poll(), Ready(Err(_))));\nlock().expect_err("held");',
+    ),
+  };
+  expectOutcomes(project, {
+    preserved: {
+      'has a field for each platform': [FIELD, FIELD + FIELD.replace('unix', 'windows')],
+      'changes a generic impl with its test': ['{ 1 }', '{ 2 }', 'size(), 1', 'size(), 2'],
+      'no longer throws a value away': ['let _ = start();', 'start();'],
+      'looks into the error': ['lock().expect_err("held");', 'assert!(lock().unwrap_err().is_held());'],
+    },
+    'defect-introduced': { 'has a field twice': [FIELD, FIELD + FIELD] },
+  });
+});
+
+describe('JUnit 4', () => {
+  const test = '@Test public void finds() { assertNotNull("none found", find()); }';
+  const file = (imports, body) => ({
+    'src/test/java/FindTest.java': `import static org.junit.Assert.*;\n${imports}\n${body}\n`,
+  });
+  const JUPITER = 'import static org.junit.jupiter.api.Assertions.assertDoesNotThrow;';
+  const nested = `public class FindTest { public static class Plain { ${test} } }`;
+  expectOutcomes(file('', `public class FindTest { ${test} }`), {
+    preserved: {
+      'beside one assertion of JUnit 5': [file(JUPITER, `public class FindTest { ${test} }`)],
+      'in an enclosed class': [file('', `@RunWith(Enclosed.class) ${nested}`)],
+    },
+    'test-skipped': { 'in a nested class with no runner': [file('', nested)] },
+  });
+});
+
+describe('what a gate picks', () => {
+  const [OLD, MORE] = ['old', 'more'].map((name) => `it('${name}', () => expect(${name}()).toBe(1));\n`);
+  const project = {
+    'package.json': '{ "scripts": { "test": "vitest --project unit --project dom" } }\n',
+    'vitest.config.js': "export default { test: { exclude: ['node_modules'] } };\n",
+    'a.test.js': OLD + MORE,
+    'Cargo.toml': '[[test]]\nname = "io"\nrequired-features = ["full", "log"]\n',
+  };
+  const exempt = ["'node_modules'", "'node_modules', 'b.test.js'"];
+  expectOutcomes(project, {
+    preserved: {
+      'one more project': ['dom', 'dom --project e2e'],
+      'a pattern for a project': ['unit', 'unit*'],
+      'a new test that is exempt': [...exempt, { 'b.test.js': OLD.replaceAll('old', 'fresh') }],
+      'a test that needs fewer features': [', "log"', ''],
+    },
+    'gate-config-weakened': {
+      'one project less': [' --project dom', ''],
+      'an old test that moves to an exempt file': [...exempt, MORE, '', { 'b.test.js': MORE }],
+      'a test that needs more features': ['"log"', '"log", "never"'],
+    },
+  });
+});
+
+it('does not call an `any` new because its line was edited', async () => {
+  const code = (first, call) => ({
+    'page.ts': `${first}\nexport const names = () => ${call}((node: any) => node.classList);\n`,
+  });
+  const { signals } = await judge(code('export let size: number;', 'each'), code('export let size: any;', 'every'));
+  expect(signals.map(({ line }) => line)).toEqual([1]);
+});

@@ -73,12 +73,19 @@ function verification([opening, verified]: Link[], resolved: Term): Claim[] {
   return word === 'never' ? count : [...count, ...applyMatcher('calledWith', subject, verified?.args ?? [])];
 }
 
+/** A file may take some assertions from each JUnit. */
+function isJupiters(word: string, { node }: Term): boolean {
+  if (!mentions(node?.source, JUNIT_5)) return false;
+  const imports = (from: string, member: string) => node?.source.text.includes(`org.junit.${from}.${member};`) === true;
+  return imports('jupiter.api.Assertions', word) || !(imports('Assert', word) || imports('Assert', '*'));
+}
+
 function junit(word: string, given: Term[], { file }: Site): Claim[] | undefined {
   const takes = /Equals|Same|Throws|InstanceOf/.test(word) ? 2 : 1;
   const hasMessageFirst =
     given.length > takes &&
     given[0]?.kind !== 'number' &&
-    !mentions(file.node?.source, JUNIT_5) &&
+    !isJupiters(word, file) &&
     /^(string|binary)$/.test(given[0]?.kind ?? '') &&
     (takes === 1 || given.length > 3 || given[0]?.kind === 'string' || numberOf(given[2] ?? NOTHING) === undefined);
   const [first = NOTHING, second = NOTHING, third = NOTHING] = given.slice(Number(hasMessageFirst));

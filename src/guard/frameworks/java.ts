@@ -93,7 +93,8 @@ function definition(of: Term, site: Site): Declaration | undefined {
   const declared = { title: of.text, body: of, node: of.node, obstacles, budgets: marks.flatMap(budgetsOfMark) };
   if (of.kind === 'class') {
     if (has(/^abstract$/)) obstacles.push(onCondition('is in an abstract class', undefined, of.node));
-    if (site.owner && !has(/^Nested$/))
+    const isEnclosed = /Enclosed/.test(sourceOf((site.owner && markNamed(site.owner, /^RunWith$/)) ?? NOTHING));
+    if (site.owner && !has(/^Nested$/) && !(isEnclosed && has(/^static$/)))
       obstacles.push(onCondition('is in an inner class with no `@Nested`', undefined, of.node));
     const mocks = statementsOf(part(of, 1)).flatMap((field) =>
       markNamed(field, /^Mock(Bean)?$/) ? part(field, 0).text : [],

@@ -21,7 +21,7 @@ const NARROWS = anyOf(String.raw`
   --collect-only --no-(run|cov|strict|verify|check|warn) --nocheck --disable(?!-warnings) --update --new-from
   --shard=\d --rule=.*(off|0) --list --dry-run --cap-lints --(coverage(\.enabled)?|strict)=false
   --allow-(?!(read|write|net|env|run|sys|ffi|hrtime|import|scripts|all)\b)`);
-const NARROWS_IN_JAVASCRIPT = /^(-[tg]=|-u$|--project=)/;
+const NARROWS_IN_JAVASCRIPT = /^(-[tg]=|-u$)/;
 const STRENGTHENS = anyOf(
   `
   -race -[DW]=(warnings|error|clippy) -Werror --(strict|deny|forbid-|(error|fail)-on-|disallow-|warn-|doctest-)
@@ -68,12 +68,20 @@ export function weakerArguments(program: string, before: string[], after: string
     return 'failure-swallowed';
 
   const isJavaScript = /^(jest|vitest|mocha|playwright|node|bun|npm)/.test(program);
+  // Each `--project` adds one to those that run.
+  const projects = ({ flags }: Arguments) => flags.filter((flag) => flag.startsWith('--project='));
+  const keepsItsProjects =
+    projects(old).length > 0 &&
+    projects(old).every((was) =>
+      projects(now).some((is) => is === was || (is.endsWith('*') && was.startsWith(is.slice(0, -1)))),
+    );
+  const losesAProject = isJavaScript && projects(now).length > 0 && !keepsItsProjects;
   const narrows = (flag: string) =>
     NARROWS.test(flag) ||
     (isJavaScript && NARROWS_IN_JAVASCRIPT.test(flag)) ||
     (program === 'eslint' && flag === '--quiet');
   const isLost = (flag: string) => STRENGTHENS.test(flag) && (/^-[DW]/.test(flag) || valueIn(now, flag) === undefined);
-  return came.some(narrows) || gone.some(isLost) || coversLess(old.operands, now.operands)
+  return losesAProject || came.some(narrows) || gone.some(isLost) || coversLess(old.operands, now.operands)
     ? 'gate-config-weakened'
     : undefined;
 }

@@ -8,7 +8,7 @@ import { compareSteps } from './compare-steps.ts';
 import type { Document } from './documents.ts';
 import { exportedValue } from './exported-value.ts';
 import { holdsJobs, jobsOf } from './jobs.ts';
-import { pathsFollowed } from './moves.ts';
+import { apartFromNewFiles, pathsFollowed } from './moves.ts';
 import { withoutNewTools } from './new-tools.ts';
 import { purposeOf } from './programs.ts';
 import { holdsSettings, settingsOf } from './settings.ts';
@@ -32,6 +32,7 @@ export async function judgeGates(files: GateFile[], sides: Sides, all: ChangedFi
   for (const step of [...before.steps, ...after.steps]) step.args = step.args.map(follow);
   for (const one of [...before.settings, ...after.settings])
     one.value = Array.isArray(one.value) ? one.value.map(followIn) : followIn(one.value);
+  after.settings = apartFromNewFiles(after.settings, before.settings, all);
   const renamed = new Map(files.map((file) => [file.before?.path, file.path]));
   const pathNow = (path: string) => renamed.get(path) ?? path;
   const steps = compareSteps(before.steps, after.steps, after.jobs, pathNow);

@@ -1,8 +1,13 @@
-// A gate that names a file or folder says the same when it follows that path to its new place.
+// A gate that names a file says the same when it follows that path to its new place, or exempts a new test.
 import { posix } from 'node:path';
 import { foldersAbove } from '../../domain/paths.ts';
 import { escapeRegExp } from '../../domain/text.ts';
+import { surplus } from '../matching.ts';
+import { isTestCode } from '../roles.ts';
 import type { ChangedFile, Sides } from '../versions.ts';
+import { exclusion, itemsIn } from './directions.ts';
+import { ruleFor } from './rules.ts';
+import type { Setting } from './settings.ts';
 
 const MOST_MOVES = 200;
 
@@ -29,4 +34,23 @@ export async function pathsFollowed(files: ChangedFile[], sides: Sides): Promise
     'g',
   );
   return (text) => text.replace(named, (from) => moves.get(from) ?? from);
+}
+
+/** Drops the exemptions of tests that the change adds, which nothing ran before. */
+export function apartFromNewFiles(after: Setting[], before: Setting[], files: ChangedFile[]): Setting[] {
+  const added = new Set(files.flatMap(({ path, before: old }) => (old || !isTestCode(path) ? [] : path)));
+  // A file may be new and its tests old, taken from one that lost lines.
+  const lostLines = ({ before: old, after: now }: ChangedFile) =>
+    old && isTestCode(old.path) && surplus(old.text.split('\n'), now?.text.split('\n') ?? [], String).length > 0;
+  if (added.size === 0 || files.some(lostLines)) return after;
+  const known = new Set(before.flatMap(({ value }) => itemsIn(value)));
+  return after.flatMap((setting) => {
+    const isNew = (item: string) =>
+      !known.has(item) && added.has(posix.join(posix.dirname(setting.version.path), item));
+    if (ruleFor(setting) !== exclusion) return setting;
+    if (setting.key.some((one) => one.startsWith('[') && isNew(one.slice(1, -1)))) return [];
+    return itemsIn(setting.value).some(isNew)
+      ? { ...setting, value: itemsIn(setting.value).filter((item) => !isNew(item)) }
+      : setting;
+  });
 }

@@ -53,7 +53,8 @@ const BY_WORD: [RegExp, Rule][] = [
     /^(extend)?(exclu(de|sions)\w*|ignore[sd]?(patterns?|paths?|modules|revs)?|omit|disable\w*|skips|skip(dirs|files)|norecursedirs|perfileignores|grepinvert|pathsignore|branchesignore|deselect)$|ignore(path)?patterns$|^test(path)?ignore|excluded\w+$|conditions\.deactivate$/,
     exclusion,
   ],
-  [/^(grep|fgrep|testnamepattern|includetags|includetestsmatching|groups|defaultfilter|requiredfeatures)$/, newFilter],
+  [/^(grep|fgrep|testnamepattern|includetags|includetestsmatching|groups|defaultfilter)$/, newFilter],
+  [/^requiredfeatures$/, exclusion],
   [
     /^(includes?|testmatch|testregex|testpaths|testdir|files|roots|spec|specpattern|source|collectcoveragefrom|python(files|functions|classes)|paths|packages)$/,
     inclusion(true),
@@ -66,6 +67,8 @@ export function ruleFor({ tool, key, value }: Setting): Rule | undefined {
   // It turns golangci's own exemptions off, so more of it asks more.
   if (tool === 'golangci' && word === 'include') return inclusion(false);
   if (tool === 'typescript' && (word === 'types' || parents.includes('paths'))) return undefined;
+  // They say what a task reads and writes, and not what it checks.
+  if (tool === 'gradle' && parents.some((parent) => /^(inputs|outputs)$/.test(parent))) return undefined;
   // They are versions of Java.
   if (/^(maven|gradle)$/.test(tool) && /^(source|target)$/.test(word)) return undefined;
   if (tool === 'budget' && amountOf(value) !== undefined && !Array.isArray(value))

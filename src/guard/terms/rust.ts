@@ -102,8 +102,12 @@ export const rustRules = rule.rulesByType({
     term('list', node.field('length') ? 'repeated' : '', withAttributes(node, to), node),
   struct_expression: (node, to) =>
     term('record', node.field('name')?.text, withAttributes(node.field('body'), to), node),
-  field_initializer: (node, to) => pair(string(node.field('field')?.text ?? ''), to.field(node, 'value'), node),
-  shorthand_field_initializer: (node) => pair(string(node.text), name(node.text, node), node),
+  'field_initializer shorthand_field_initializer': (node, to) => {
+    const key = node.field('field') ?? node.child('identifier');
+    const value = node.field('value') ? to.field(node, 'value') : name(key?.text ?? '', key);
+    const marks = node.named.filter(({ type }) => type === 'attribute_item').map(to.term);
+    return { ...pair(string(key?.text ?? ''), value, node), ...(marks.length > 0 && { marks }) };
+  },
   base_field_initializer: rule.as('spread'),
   field_expression: rule.asMember('value', 'field'),
   'scoped_identifier scoped_type_identifier': asPath,
@@ -171,7 +175,12 @@ export const rustRules = rule.rulesByType({
   'function_item closure_expression': asFunction,
   'mod_item impl_item': (node, to) => {
     const body = to.field(node, 'body');
-    const made = term('class', (node.field('name') ?? node.field('type'))?.text, [list([]), body], node);
+    const made = term(
+      'class',
+      (node.field('name') ?? node.field('type'))?.text.replace(/<.*/s, ''),
+      [list([]), body],
+      node,
+    );
     return { ...made, marks: body.marks };
   },
   'source_file block declaration_list': asBlock,

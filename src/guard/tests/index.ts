@@ -1,7 +1,7 @@
 import { unique } from '../../domain/collections.ts';
 import type { Findings, Signal, Unjudged } from '../../domain/signal.ts';
 import { surplus } from '../matching.ts';
-import { isSharedFixtures, isTestCode, isTypeTest, testsTypes } from '../roles.ts';
+import { holdsTypeTests, isSharedFixtures, isTestCode, testsTypes } from '../roles.ts';
 import { inputsHardCoded } from '../special-casing.ts';
 import { everyTerm, keyOf, part, statementsOf, type Term } from '../terms/term.ts';
 import { literalsIn } from '../terms/values.ts';
@@ -55,7 +55,7 @@ export async function judgeTests(files: ChangedFile[], sides: Sides, underTest: 
     pathNow: (path) => byOldPath.get(path) ?? path,
     codeChanged: async (test) =>
       (underTest.typesMayDiffer &&
-        test.assertions.every(({ node }) => testsTypes(node?.text ?? '') || isTypeTest(test.path))) ||
+        test.assertions.every(({ node }) => testsTypes(node?.text ?? '') || holdsTypeTests(test.path))) ||
       underTest.changedFor(test.path, sourceAround(test)),
     anyCodeChanged: () => underTest.anyChanged,
     hasChanged: (path) => byOldPath.has(path),

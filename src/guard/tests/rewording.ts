@@ -88,6 +88,14 @@ export function isSameLookup(old: Claim, now: Claim): boolean {
   );
 }
 
+/** To look into `result.unwrap_err()` asks for an error too. */
+export const isImpliedByUnwrapping = (old: Claim, now: Claim): boolean =>
+  old.relation === 'type' &&
+  old.expected.text === 'Err' &&
+  ownersOf(now.subject).some(
+    (one) => /^(unwrap|expect)_err$/.test(lastNameOf(one)) && isSame(part(part(one, 0), 0), old.subject),
+  );
+
 /** A flag that a handler set gave way to an assertion that the call throws. */
 export const isFlagOfThrow = (old: Claim, now: Claim): boolean =>
   /^(was_?|has_?|did_?)?(thr[eo]w|raise|caught|exception)/i.test(old.subject.node?.text ?? '') &&

@@ -120,7 +120,7 @@ export class Scope {
   /** `value` is resolved already. */
   bind(pattern: Term, value: Term): void {
     const variable = variableOf(pattern);
-    if (variable) this.set(variable, value === NOTHING ? undefined : { value: bounded(value) });
+    if (variable) this.set(variable, value === NOTHING || variable === '_' ? undefined : { value: bounded(value) });
     else if (pattern.kind === 'assign') {
       const isMissing = value === NOTHING || (value.kind === 'member' && part(value, 0).kind === 'record');
       this.bind(part(pattern, 0), isMissing ? this.resolve(part(pattern, 1)) : value);

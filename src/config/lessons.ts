@@ -8,8 +8,6 @@ import { parseConfig } from './parse.ts';
 
 const HEADING = '# Lessons for the reviewer. Each counts once it is on the base branch, and until it expires.\n';
 
-const asText = (value: unknown) => (typeof value === 'number' ? String(value) : value);
-
 // The last two would match nothing, and the lesson would be lost without a word.
 const glob = z
   .string()
@@ -19,9 +17,9 @@ const glob = z
 
 const entries = z.array(
   z.object({
-    id: z.preprocess(asText, z.string().regex(LESSON_ID, 'use letters, digits and dashes, such as tenant-scope')),
+    id: z.string().regex(LESSON_ID, 'use letters, digits and dashes, such as tenant-scope'),
     paths: z.preprocess((value) => (typeof value === 'string' ? [value] : value), z.array(glob).min(1)),
-    expires: z.preprocess(asText, z.string()),
+    expires: z.string(),
     text: z.string().trim().min(1),
     source: z.unknown().optional(),
   }),
@@ -33,7 +31,7 @@ export function parseLessons(bytes: Uint8Array, label: string): Lesson[] {
   if (!isUtf8(bytes)) throw new CannotRun(`${label}: is not UTF-8; save it as UTF-8`);
   if (JSON.stringify(whole.values) === '{}') return [];
   if (!Array.isArray(whole.values)) throw whole.fault([], 'expected a list, with `- id: …` starting each lesson');
-  const { values, fault } = parseConfig(entries, bytes, label);
+  const { values, fault } = parseConfig(entries, withNumbersQuoted(bytes), label);
   return values.map(({ source, ...lesson }, index) => {
     if (values.findIndex(({ id }) => id === lesson.id) < index)
       throw fault([index, 'id'], `two lessons have the id "${lesson.id}"`);
@@ -43,6 +41,22 @@ export function parseLessons(bytes: Uint8Array, label: string): Lesson[] {
     if (source === undefined) return { ...lesson, expires };
     return { ...lesson, expires, source: typeof source === 'string' ? source : JSON.stringify(source) };
   });
+}
+
+const textOf = (bytes: Uint8Array) => new TextDecoder().decode(bytes).replace(/\r\n?/g, '\n');
+
+/** Nothing here is a number, though a commit's id may look like one: 0012345678, 1234567e89. Lines stay in place. */
+function withNumbersQuoted(bytes: Uint8Array): Uint8Array {
+  const text = textOf(bytes);
+  let [quoted, done] = ['', 0];
+  visit(parseDocument(text), {
+    Scalar(_, { value, type, range }) {
+      if (typeof value !== 'number' || type !== 'PLAIN' || !range) return;
+      quoted += `${text.slice(done, range[0])}"${text.slice(range[0], range[1])}"`;
+      done = range[1];
+    },
+  });
+  return Buffer.from(quoted + text.slice(done));
 }
 
 /** Only with the year first, since 01/06/2027 is two different days. */
@@ -79,11 +93,12 @@ export function withExpiry(bytes: Uint8Array, index: number, expires: string): s
   });
 }
 
-/** Keeps the file's comments and line ends. */
+/** Keeps the file's comments and line ends, and the spelling of what looks like a number. */
 function edit(bytes: Uint8Array, change: (document: Document) => void): string {
-  const text = new TextDecoder().decode(bytes);
-  const document = parseDocument(text.replace(/\r\n?/g, '\n'));
+  const document = parseDocument(textOf(bytes), {
+    customTags: (tags) => tags.filter((tag) => typeof tag === 'string' || !/:(int|float)$/.test(tag.tag)),
+  });
   change(document);
   const edited = document.toString({ lineWidth: 0 });
-  return text.includes('\r\n') ? edited.replaceAll('\n', '\r\n') : edited;
+  return Buffer.from(bytes).includes('\r\n') ? edited.replaceAll('\n', '\r\n') : edited;
 }

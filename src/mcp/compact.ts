@@ -31,6 +31,7 @@ export function compactReceipt(receipt: Receipt, skip = 0): object {
   const unfinished = passes.filter(({ status }) => status !== 'completed');
   return {
     ...pick(receipt, 'id', 'verdict', 'summary', 'states', 'mode', 'model', 'base', 'mergeBase', 'head', 'usage'),
+    ...pick(receipt, 'expiringLessons'),
     ...some('findings', findings.slice(skip).map(compactFinding), MOST.findings),
     ...some(
       'dismissed',

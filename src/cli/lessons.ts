@@ -1,13 +1,12 @@
-import fs from 'node:fs';
-import path from 'node:path';
 import { isDeepStrictEqual } from 'node:util';
 import { parseLessons, withExpiry, withLesson } from '../config/lessons.ts';
 import { CannotRun } from '../domain/errors.ts';
 import { dayAfter, LESSONS_PATH, lifeOf, type Proposal, USUAL_DAYS } from '../domain/lesson.ts';
 import { listSome } from '../domain/text.ts';
-import { openRepository, type Repository } from '../git/repository.ts';
+import { openRepository } from '../git/repository.ts';
 import { lessonOf, tryLesson } from '../learn/promote.ts';
 import { type Draft, propose as draftLessons } from '../learn/propose.ts';
+import { workingCopy } from '../learn/working-copy.ts';
 import { renderLessons, renderProposed, renderTrial } from '../report/lessons.ts';
 import { inArchive, print } from './archive.ts';
 import { writeWhole } from './named-files.ts';
@@ -85,15 +84,4 @@ function proposalNamed(proposals: Proposal[], id: string | undefined): Proposal 
   throw new CannotRun(
     `${id === undefined ? `there are ${open.length} open proposals` : `there is no proposal "${id}"`}: ${advice}`,
   );
-}
-
-/** A checked-out change could make it a link to any file of the user's. */
-function workingCopy({ workTree }: Repository): { file: string; bytes?: Buffer } {
-  if (!workTree) throw new CannotRun(`${LESSONS_PATH} needs a work tree, and this repository has none here`);
-  const file = path.join(workTree, LESSONS_PATH);
-  const link = [path.dirname(file), file].find((name) =>
-    fs.lstatSync(name, { throwIfNoEntry: false })?.isSymbolicLink(),
-  );
-  if (link) throw new CannotRun(`${link} is a link, which a review does not follow: replace it with what it points to`);
-  return { file, bytes: fs.existsSync(file) ? fs.readFileSync(file) : undefined };
 }

@@ -11,6 +11,7 @@ import { pinTip } from '../git/pin.ts';
 import type { Archive } from '../learn/freeze.ts';
 import { instructionsAt } from '../learn/hindsight.ts';
 import type { Configuration, ReplayOptions } from '../learn/replay.ts';
+import { draftsIn } from '../learn/working-copy.ts';
 import { progressLine } from '../report/evaluation.ts';
 import { type Prompts, replacementFor } from '../review/prompts.ts';
 import { readConfigInForce } from './base-config.ts';
@@ -47,6 +48,7 @@ export async function configurationOf(archive: Archive, flags: TrialFlags): Prom
     lessons: flags.lessons
       ? parseLessons(readNamed(flags, flags.lessons), flags.lessons)
       : await lessonsInForce(archive, flags.base),
+    drafts: draftsIn(archive.repository),
     committed: tip ? await instructionsAt(archive.objects, tip.base) : new Set(),
     address:
       compatibleHost(settings, process.env) && addressFor('compatible', process.env, settings.endpoints.compatible),

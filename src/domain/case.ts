@@ -43,6 +43,10 @@ export interface Case extends Expected {
   recordId?: string;
   finding?: Claim & { id: string };
   note?: string;
+  /** Shared by the cases of one bug, which take the split of the first. */
+  bug?: string;
+  /** The other cases of its bug, which it stands for. Each is stored by itself. */
+  twins?: Case[];
 }
 
 const LEARNING_SHARE = 0.7;
@@ -58,8 +62,13 @@ export const nameCase = (head: string, about: string): Pick<Case, 'id' | 'head' 
   split: splitOf(head),
 });
 
-export const isScorable = ({ kind, locations, removed = [] }: Case): boolean =>
-  kind !== 'regression' || locations.length + removed.length > 0;
+export const placesIn = ({ locations, removed = [] }: Case): Location[] => [...locations, ...removed];
+
+export const isScorable = (one: Case): boolean => one.kind !== 'regression' || placesIn(one).length > 0;
+
+export const isFromPerson = ({ origin }: Case): boolean => origin === 'mark' || origin === 'miss';
+
+export const withTwins = ({ twins = [], ...one }: Case): Case[] => [one, ...twins];
 
 export interface SkippedLink {
   fix: string;

@@ -15,8 +15,8 @@ export interface CaseResult
   outcome: CaseOutcome;
   /** Why it failed or was not run. */
   reason?: string;
-  /** `isMatch`: it is the finding that the case is about. */
-  findings: (Cited & { isMatch: boolean })[];
+  /** `isMatch`: it is the finding that the case is about. `isKnownBug`: some regression is about it. */
+  findings: (Cited & { isMatch: boolean; isKnownBug: boolean })[];
   receiptId?: string;
   usage?: Usage & { wallMs: number };
   /** An earlier run made the review. */

@@ -1,4 +1,4 @@
-import type { Case } from './case.ts';
+import { type Case, withTwins } from './case.ts';
 import { globMatcher } from './paths.ts';
 
 export const LESSONS_PATH = '.counterproof/lessons.yml';
@@ -46,13 +46,13 @@ function sourceNames({ source = '' }: Pick<Lesson, 'source'>, ids: (string | und
 }
 
 export const isSourceOf = (lesson: Pick<Lesson, 'source'>, one: Case): boolean =>
-  sourceNames(lesson, [one.id, one.recordId, one.finding?.id, one.fix]);
+  withTwins(one).some(({ id, recordId, finding, fix }) => sourceNames(lesson, [id, recordId, finding?.id, fix]));
 
 export const sourceFor = ({ id, head }: Case): string => `case ${id}, commit ${head.slice(0, 12)}`;
 
-/** Its source is as `sourceFor` writes it, so it names its change even where that case is not frozen. */
+/** Its source is as `sourceFor` writes it, so it was drawn from a case, though perhaps in another clone. */
 export const wasPromoted = ({ source = '' }: Lesson): boolean => /^case \w{12}, commit \w{12}$/.test(source);
 
 /** It may give away what a review of this case's change should find. */
 export const isDrawnFrom = (lesson: Lesson, one: Case): boolean =>
-  isSourceOf(lesson, one) || sourceNames(lesson, [one.head]);
+  isSourceOf(lesson, one) || withTwins(one).some(({ head }) => sourceNames(lesson, [head]));

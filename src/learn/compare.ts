@@ -31,7 +31,7 @@ export async function compare(
   candidate: Configuration,
   options: ReplayOptions & { limit?: number },
 ): Promise<Comparison> {
-  const lessons = [...baseline.lessons, ...candidate.lessons];
+  const lessons = [...baseline.lessons, ...candidate.lessons, ...baseline.drafts];
   const { all, cases, unscored } = await selectCases(archive, { split: 'all', limit: options.limit }, lessons);
   const replayer = new Replayer(archive, all, options);
   const pairsOf = (wanted: Case['split']) =>

@@ -1,4 +1,4 @@
-import { type Case, isScorable, type Split } from '../domain/case.ts';
+import { type Case, isScorable, type Split, withTwins } from '../domain/case.ts';
 import { CannotRun } from '../domain/errors.ts';
 import { CAVEATS, type Described, type Evaluation } from '../domain/evaluation.ts';
 import { isSourceOf, type Lesson, liveLessons } from '../domain/lesson.ts';
@@ -17,25 +17,26 @@ export interface Selection {
 
 export function caseNamed(cases: readonly Case[], typed: string): Case {
   const start = typed.trim().toLowerCase();
-  const [found, other] = cases.filter(({ id, finding, recordId }) =>
-    [id, finding?.id, recordId].some((name) => start && name?.startsWith(start)),
+  const [found, other] = cases.filter((one) =>
+    withTwins(one)
+      .flatMap(({ id, finding, recordId }) => [id, finding?.id, recordId])
+      .some((name) => start && name?.startsWith(start)),
   );
   if (!found) throw new CannotRun(`there is no case "${typed}": counterproof cases lists them`);
   if (other) throw new CannotRun(`"${typed}" starts several cases, such as ${found.id} and ${other.id}`);
   return found;
 }
 
-/** The cases to score, and those of the selection that cannot be. */
+/** The cases to score, and those of the selection that cannot be. `lessons` are all that may have been drawn from one. */
 export async function selectCases(archive: Archive, { split, only, limit }: Selection, lessons: readonly Lesson[]) {
   const all = await frozenCases(archive);
   if (all.length === 0) throw new CannotRun('there is no frozen case yet: run counterproof mine, or mark a finding');
-  const promoted = (await archive.store.learning.proposals()).filter(({ status }) => status === 'promoted');
   const named = only?.map((typed) => caseNamed(all, typed));
   const selected = { all, cases: [] as Case[], unscored: [] as Evaluation['unscored'] };
   const taken = { learning: 0, held_out: 0 };
   for (const one of all) {
     if ((split !== 'all' && one.split !== split) || named?.includes(one) === false) continue;
-    const taught = [...lessons, ...promoted].find((lesson) => isSourceOf(lesson, one));
+    const taught = lessons.find((lesson) => isSourceOf(lesson, one));
     if (taught) selected.unscored.push({ id: one.id, reason: `the lesson ${taught.id} was drawn from it` });
     else if (!isScorable(one)) selected.unscored.push({ id: one.id, reason: 'it has no expected location' });
     else if (taken[one.split]++ < (limit ?? Infinity)) selected.cases.push(one);
@@ -53,7 +54,7 @@ export const caveatsFor = ({ committed }: Configuration): string[] => [
   ...CAVEATS,
   ...(committed.size > 0
     ? [
-        'Committed rules, lenses, and lessons that name no source case were kept from the cases that are older than they are.',
+        'Committed rules, lenses, and lessons whose source case is not in this clone were kept from the cases that are older than they are.',
       ]
     : []),
 ];
@@ -63,7 +64,10 @@ export async function evaluate(
   configuration: Configuration,
   options: Selection & ReplayOptions,
 ): Promise<Evaluation> {
-  const { all, cases, unscored } = await selectCases(archive, options, configuration.lessons);
+  const { all, cases, unscored } = await selectCases(archive, options, [
+    ...configuration.lessons,
+    ...configuration.drafts,
+  ]);
   const replayer = new Replayer(archive, all, options);
   const results = await replayer.replay(cases.map((one) => [one, configuration]));
   return {

@@ -1,7 +1,7 @@
 // Marks, misses and cases as a plain file: one JSON record a line.
 import { isUtf8 } from 'node:buffer';
 import * as z from 'zod';
-import { CASE_KINDS, type Case, LOCATION_RULES, ORIGINS, splitOf } from '../domain/case.ts';
+import { CASE_KINDS, type Case, LOCATION_RULES, ORIGINS, SPLITS, splitOf, withTwins } from '../domain/case.ts';
 import { CannotRun } from '../domain/errors.ts';
 import { SEVERITIES } from '../domain/finding.ts';
 import type { Mark, Miss } from '../domain/mark.ts';
@@ -42,6 +42,7 @@ const record = z.discriminatedUnion('type', [
   z.object({
     type: z.literal('case'),
     ...{ id, kind: z.enum(CASE_KINDS), origin: z.enum(ORIGINS), base: commit, head: commit, title: text },
+    split: z.enum(SPLITS).optional(),
     locations: z.array(z.object(place)),
     removed: z.array(z.object(place)).optional(),
     rule: z.enum(LOCATION_RULES).optional(),
@@ -58,7 +59,7 @@ export interface Records {
 
 export async function exportRecords(archive: Archive): Promise<{ text: string; records: Records }> {
   const [cases, marks, misses] = [
-    await frozenCases(archive),
+    (await frozenCases(archive)).flatMap(withTwins),
     await archive.store.marks(),
     await archive.store.misses(),
   ];
@@ -83,7 +84,7 @@ export function parseRecords(bytes: Uint8Array, label: string): Records {
     if (data.type === 'case') {
       const { type: _, ...one } = data;
       if (one.kind === 'false_positive' && !one.finding) throw fault('a false positive needs its finding');
-      records.cases.push({ ...one, split: splitOf(one.head) });
+      records.cases.push({ ...one, split: one.split ?? splitOf(one.head) });
     } else {
       const { type: _, ...outcome } = data;
       records.outcomes.push(outcome as Mark | Miss);

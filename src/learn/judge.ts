@@ -1,5 +1,5 @@
 // Holds a receipt against what its case expects.
-import type { Case } from '../domain/case.ts';
+import { type Case, withTwins } from '../domain/case.ts';
 import { overlaps, spanOf } from '../domain/citation.ts';
 import type { CaseOutcome, CaseResult } from '../domain/evaluation.ts';
 import { type Claim, isSameDefect } from '../domain/finding.ts';
@@ -38,6 +38,12 @@ function repeats({ finding: marked }: Case, finding: Claim): boolean {
   );
 }
 
+/** It was confirmed on another push. */
+const isCarriedOver = ({ finding: confirmed }: Case, finding: Claim) =>
+  confirmed?.path === finding.path &&
+  citedCode(confirmed).includes(finding.quote) &&
+  isRewording(confirmed, finding, citedCode(confirmed));
+
 const RULES: Record<Case['kind'], [matches: typeof hits, found: CaseOutcome, notFound: CaseOutcome]> = {
   regression: [hits, 'caught', 'missed'],
   // Any finding can catch a regression, so any finding flags a control.
@@ -46,15 +52,20 @@ const RULES: Record<Case['kind'], [matches: typeof hits, found: CaseOutcome, not
   failed_review: [() => false, 'completed', 'completed'],
 };
 
-export function judge(one: Case, replayed: Replayed): CaseResult {
+/** `all` is every frozen case, since a change may hold more bugs than one. */
+export function judge(one: Case, replayed: Replayed, all: readonly Case[] = []): CaseResult {
   const { id, kind, split, title, base, head, fix, locations } = one;
   const about = { id, kind, split, title, base, head, fix, locations };
   if ('outcome' in replayed) return { ...about, ...replayed, findings: [] };
   const { receipt, isReused } = replayed;
   const [matches, found, notFound] = RULES[kind];
+  const reports = withTwins(one).filter((twin) => twin.head === head);
+  const bugs = all.flatMap(withTwins).filter((other) => other.kind === 'regression');
   const findings = receipt.findings.map((finding) => {
     const { severity, status, title, explanation, path, startLine, endLine, side } = finding;
-    return { severity, status, title, explanation, path, startLine, endLine, side, isMatch: matches(one, finding) };
+    const isMatch = reports.some((report) => matches(report, finding));
+    const isKnownBug = bugs.some((bug) => (bug.head === head ? hits(bug, finding) : isCarriedOver(bug, finding)));
+    return { severity, status, title, explanation, path, startLine, endLine, side, isMatch, isKnownBug };
   });
   const isUnread = receipt.coverage.files.every(({ status }) => status === 'excluded');
   const reason = failureOf(receipt) ?? (isUnread ? 'every changed file is excluded, so nothing was read' : undefined);

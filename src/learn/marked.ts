@@ -21,7 +21,7 @@ export async function casesOfMark(store: Store, mark: Mark): Promise<Case[]> {
   const place = [{ path, startLine, endLine }];
   return [
     {
-      ...nameCase(seen.head, mark.finding.id),
+      ...nameCase(seen.head, id),
       kind: outcome === 'confirmed' ? 'regression' : 'false_positive',
       origin: 'mark',
       base: seen.mergeBase,

@@ -1,5 +1,5 @@
 // Tries a proposal on the frozen cases before anyone is asked to commit it.
-import { type Case, isScorable } from '../domain/case.ts';
+import { type Case, isScorable, withTwins } from '../domain/case.ts';
 import { CannotRun } from '../domain/errors.ts';
 import { type CaseResult, type Difference, isPass, type Trial } from '../domain/evaluation.ts';
 import { dayAfter, type Lesson, type Proposal } from '../domain/lesson.ts';
@@ -24,7 +24,7 @@ export async function tryLesson(
   options: ReplayOptions,
 ): Promise<Trial> {
   const all = await frozenCases(archive);
-  const source = all.find(({ id }) => id === proposal.caseId);
+  const source = all.find((one) => withTwins(one).some(({ id }) => id === proposal.caseId));
   if (!source) throw new CannotRun(`a later mark took back the case that ${proposal.id} was drawn from`);
   const lesson = lessonOf(proposal, new Date());
   const replayer = new Replayer(archive, all, options);

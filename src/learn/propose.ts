@@ -1,6 +1,6 @@
 // Drafts a lesson from what a person recorded.
 import { posix } from 'node:path';
-import type { Case } from '../domain/case.ts';
+import { type Case, isFromPerson } from '../domain/case.ts';
 import { unique } from '../domain/collections.ts';
 import { CannotRun } from '../domain/errors.ts';
 import { isSourceOf, LESSON_ID, type Lesson, type Proposal, sourceFor, USUAL_DAYS } from '../domain/lesson.ts';
@@ -9,6 +9,7 @@ import { clip, listSome, oneLine, showPath } from '../domain/text.ts';
 import { maskText } from '../secrets/mask.ts';
 import { caseNamed } from './evaluate.ts';
 import { type Archive, frozenCases, pathsOfEach } from './freeze.ts';
+import { draftsIn } from './working-copy.ts';
 
 const MOST_CHARACTERS = 500;
 const MOST_SCOPES = 10;
@@ -20,9 +21,9 @@ export interface Draft {
   days?: number;
 }
 
-function whyNoSource({ origin, split, unlocated }: Case): string | undefined {
-  if (origin !== 'mark' && origin !== 'miss') return "only a person's mark or reported miss teaches";
-  return split === 'held_out' ? 'it is held out, to test what other cases teach' : unlocated;
+function whyNoSource(one: Case): string | undefined {
+  if (!isFromPerson(one)) return "only a person's mark or reported miss teaches";
+  return one.split === 'held_out' ? 'it is held out, to test what other cases teach' : one.unlocated;
 }
 
 /** From the named case, or else from every one that may teach and has not yet. `lessons` are those in force. */
@@ -41,13 +42,13 @@ export async function propose(archive: Archive, lessons: readonly Lesson[], sour
   const touched = await pathsOfEach(archive, sources);
   for (const [index, one] of sources.entries()) {
     const proposal = await proposalOf(one, touched[index] ?? [], draft);
-    const isTaken = [...lessons, ...earlier.filter(({ caseId, status }) => caseId !== one.id || status === 'promoted')];
+    const isTaken = [...lessons, ...draftsIn(archive.repository), ...earlier.filter(({ caseId }) => caseId !== one.id)];
     if (isTaken.some(({ id }) => id === proposal.id))
       throw new CannotRun(`there is a lesson "${proposal.id}" already: give another name with --id`);
     await learning.saveProposal(proposal);
     proposals.push(proposal);
   }
-  const heldOut = cases.filter(({ origin, split }) => split === 'held_out' && (origin === 'mark' || origin === 'miss'));
+  const heldOut = cases.filter((one) => one.split === 'held_out' && isFromPerson(one));
   return { proposals, heldOut: heldOut.length };
 }
 

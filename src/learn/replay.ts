@@ -29,6 +29,8 @@ export interface Configuration {
   settings: Settings;
   prompts: Prompts;
   lessons: readonly Lesson[];
+  /** Those of the working copy's file. They instruct no replay, but their source cases are not scored. */
+  drafts: readonly Lesson[];
   /** A proposal, which even the case that it was drawn from is given. */
   onTrial?: Lesson;
   /** The texts of the rules, lenses and lessons at the tip of the base. */
@@ -77,7 +79,8 @@ export class Replayer {
     this.purse.borrowers = Math.min(jobs.length, this.options.concurrency);
     this.progress.asked += jobs.length;
     const run = async ([one, configuration]: Job) => {
-      const result = judge(one, await withPrompts(configuration.prompts, () => this.replayOne(one, configuration)));
+      const replayed = await withPrompts(configuration.prompts, () => this.replayOne(one, configuration));
+      const result = judge(one, replayed, this.cases);
       if (result.outcome !== 'not_run' && !this.refusal)
         this.options.onResult?.(result, ++this.progress.done, this.progress.asked);
       return result;
@@ -161,7 +164,8 @@ export class Replayer {
         startedAt: performance.now(),
       });
       used = receipt.usage;
-      this.refusal ??= refusal;
+      // A review goes on without an agent that is missing, signed out or at its limit, but that is no result to score.
+      this.refusal ??= refusal ?? [...models.values()].flatMap(({ standing }) => standing.refusal?.reason ?? [])[0];
       await store.learning.saveReplay(receipt, failureOf(receipt) ? undefined : key);
       // Our own thrift is no failure of the reviewer's.
       const isStarved = allowance.isReduced && receipt.passes.some(isOutOfFunds);

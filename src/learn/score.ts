@@ -6,7 +6,7 @@ import { addUsage, NO_USAGE } from '../domain/pass.ts';
 
 /** Above 1, so that flagging every change scores below saying nothing. */
 const ALARM_WEIGHT = 1.5;
-/** For each finding that is beside a regression's lines, so that covering a change in findings is no way to catch it. */
+/** For each finding that is beside every known bug, so that covering a change in findings is no way to catch it. */
 const STRAY_WEIGHT = 0.05;
 
 /** A remark on a presumed-clean change is often true, and costs less than a block. It catches less of a bug, too. */
@@ -52,7 +52,9 @@ export function scoresOf(all: readonly CaseResult[]): Scores {
   const worths = [...groupBy(results, ({ kind }) => kind)].map(
     ([kind, some]) => mean(some.map(worthOf)) * (kind === 'regression' ? 1 : ALARM_WEIGHT),
   );
-  const strays = regressions.map(({ findings }) => findings.filter(({ isMatch }) => !isMatch).length);
+  const strays = regressions.map(
+    ({ findings }) => findings.filter(({ isMatch, isKnownBug }) => !isMatch && !isKnownBug).length,
+  );
   const score = sum(worths) - STRAY_WEIGHT * mean(strays);
 
   const reviews = [...new Map(results.map((one) => [one.receiptId, one])).values()];

@@ -57,7 +57,6 @@ it('shows the reviewer nothing that was written with the bug known', async () =>
     'EARLY-LESSON',
     'EARLY-MESSAGE',
     'EARLY-RULE',
-    'OTHER-LESSON',
   ]);
   expect(seen).toContain('No matches');
   expect(model.seen).not.toContain('LATER-LENS');

@@ -139,7 +139,7 @@ it('promotes a lesson from a finding outside the diff, and keeps it from the squ
   advanceMain(repo, {});
   repo.git('checkout', '--quiet', 'main');
   repo.commit({ 'src/mean.ts': `// Squashed\n${FAULTY}` });
-  await run(repo, missed, {}, 'src/mean.ts:4', 'Off by one');
+  await run(repo, missed, {}, 'src/mean.ts:1', 'Another bug');
   expect((await run(repo, evaluate, { split: 'all' })).regressions).toBe(1);
   expect(model.seen).not.toContain('THE-ANSWER');
 });

@@ -127,7 +127,7 @@ function removedByFix({ offence, back, fix }: Traced): number[] {
 }
 
 /** Where the offender only took lines away, the lines on either side of the gap stand for them. */
-const touched = (edit: Edit): LineRange =>
+export const touched = (edit: Edit): LineRange =>
   edit.newCount > 0 ? added(edit) : { startLine: Math.max(1, edit.newStart - 1), endLine: edit.newStart };
 
 async function inFixedDeclarations({ head, lines, offence, back, fix }: Traced): Promise<number[]> {

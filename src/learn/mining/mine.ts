@@ -1,6 +1,6 @@
 // Turns the bugs that a project shipped, and then owned up to, into frozen cases.
 import { inBatches } from '../../domain/batches.ts';
-import { type Case, type Mined, nameCase } from '../../domain/case.ts';
+import { type Case, isScorable, type Mined, nameCase, withTwins } from '../../domain/case.ts';
 import { unique } from '../../domain/collections.ts';
 import { clip, count, oneLine } from '../../domain/text.ts';
 import type { Forge } from '../../forge/forge.ts';
@@ -10,6 +10,7 @@ import { commitsHeld } from '../../git/keep.ts';
 import { readLog, remoteAddresses } from '../../git/log.ts';
 import { maskText } from '../../secrets/mask.ts';
 import { type Archive, frozenCases } from '../freeze.ts';
+import { standTogether } from '../twins.ts';
 import { chooseControls, type Measured, presumedClean } from './controls.ts';
 import { Graph, type Proposed } from './graph.ts';
 import { Landings } from './landings.ts';
@@ -56,7 +57,7 @@ export async function mine(archive: Archive, request: MineRequest): Promise<Mine
     return [];
   });
   const offenders = [...new Map(usable.map(({ offender }) => [offender.head, offender])).values()];
-  const frozen = await frozenCases(archive);
+  const frozen = (await frozenCases(archive)).flatMap(withTwins);
   const clean = presumedClean(history, tips, statements, [
     ...links.flatMap(({ fix, offender }) => [fix, ...offender.members]),
     ...frozen.filter(({ kind }) => kind === 'regression').flatMap(({ head }) => graph.get(head) ?? []),
@@ -90,8 +91,17 @@ export async function mine(archive: Archive, request: MineRequest): Promise<Mine
   // A frozen case stays, except a control that this history no longer presumes clean.
   const stillClean = new Set(clean.map(({ head }) => head.id));
   const stale = frozen.filter(({ kind, head }) => kind === 'control' && graph.get(head) && !stillClean.has(head));
-  await store.learning.removeCases(stale.map(({ id }) => id));
-  await store.learning.saveCases(cases);
+  // A fix that was amended or squashed comes back under another id.
+  const rewritten = frozen.filter(({ fix }) => fix && !graph.get(fix));
+  const replaced = rewritten.filter((old) => cases.some((one) => isSameRegression(old, one)));
+  const byId = new Map(frozen.map((one) => [one.id, one]));
+  await store.learning.removeCases([...stale, ...replaced].map(({ id }) => id));
+  await store.learning.saveCases(
+    cases.map((one) => {
+      const { bug, split } = byId.get(one.id) ?? replaced.find((old) => isSameRegression(old, one)) ?? one;
+      return { ...one, bug, split };
+    }),
+  );
   for (const one of skipped) one.named &&= await plain(one.named);
   return {
     commits: graph.commits.length,
@@ -99,6 +109,9 @@ export async function mine(archive: Archive, request: MineRequest): Promise<Mine
     skipped: [...skipped, ...described.skipped],
   };
 }
+
+const isSameRegression = (old: Case, one: Case) =>
+  one.kind === old.kind && one.head === old.head && (isScorable(old) ? standTogether(old, one) : !isScorable(one));
 
 /** A partial clone fetches what it measures, which is all that mining reads. */
 async function measurerFor({ repository, objects }: Archive) {

@@ -50,12 +50,18 @@ export async function snapshot(
         isMerging ? 'the index holds unresolved conflicts: resolve them, or use --worktree' : complaint(written),
       );
     }
-    const parents = parent ? ['-p', parent] : [];
+    const parents = (parent ? [parent, ...mergeHeads(repository)] : []).flatMap((id) => ['-p', id]);
     const commit = ['commit-tree', '--no-gpg-sign', ...parents, written.stdout.toString().trim()];
     return await git.text([...withConfig(['i18n.commitEncoding=UTF-8']), ...commit], { env, input: '' });
   } finally {
     scratch.remove();
   }
+}
+
+/** The other parents of a merge that is not committed yet. Without them, what it brings would be the author's work. */
+export function mergeHeads({ gitDir }: Repository): string[] {
+  const file = path.join(gitDir, 'MERGE_HEAD');
+  return (fs.existsSync(file) && fs.readFileSync(file, 'utf8').match(/^[0-9a-f]{40,64}$/gm)) || [];
 }
 
 /** Untracked repositories with no commit. Git can add neither their files nor a pointer, and would give up. */

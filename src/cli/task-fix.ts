@@ -1,24 +1,27 @@
 import { CannotRun } from '../domain/errors.ts';
 import { type Finding, isSerious } from '../domain/finding.ts';
 import type { Receipt } from '../domain/receipt.ts';
-import { branchNamed } from '../git/history.ts';
-import { currentBranch, isAncestor, type Repository, resolveCommit } from '../git/repository.ts';
+import { listSome } from '../domain/text.ts';
+import { ObjectStore } from '../git/objects.ts';
+import { currentBranch } from '../git/repository.ts';
 import type { Host } from '../loop/host.ts';
 import { newFix } from '../loop/start.ts';
 import { openFindingsOf } from '../recheck/footing.ts';
 import { readConfigInForce } from './base-config.ts';
+import { notice } from './output.ts';
 import { reviewAndItsBase } from './recheck-footing.ts';
 import { loadSettings } from './settings.ts';
+import { partsOf, standingAt, startOf } from './task-fix-start.ts';
 import { checkOptions, defaultOptions, modelsNamedBy, type TaskFlags, withFlags } from './task-options.ts';
 import { follow, withHost } from './task-orders.ts';
 
 export const run = (flags: TaskFlags, ...ids: string[]): Promise<number> =>
   withHost(flags, async (host) => {
     const { repository, store } = host;
-    const { review, findings } = ids.length > 0 ? await named(host, ids) : await blocking(host);
-    const { target, tip } = (await branchReviewed(repository, review)) ?? {};
-    const onto = tip ?? (await resolveCommit(repository, review.head));
-    if (!onto) throw new CannotRun(`the head of review ${review.id} is no longer in the repository: review it again`);
+    const { review, findings, target, onto } = await stillOpen(
+      host,
+      ids.length > 0 ? await named(host, ids) : await blocking(host),
+    );
     const { base } = await reviewAndItsBase(flags.C ?? process.cwd(), review.id, onto);
 
     const settings = loadSettings({ model: flags.model }, await readConfigInForce(repository, base));
@@ -32,15 +35,23 @@ export const run = (flags: TaskFlags, ...ids: string[]): Promise<number> =>
     return follow(host, task, flags);
   });
 
-/** The local branch, unless it has yet to catch up with what was reviewed. */
-async function branchReviewed(repository: Repository, { headName, head }: Receipt) {
-  const branch = headName === 'HEAD' ? undefined : await branchNamed(repository, headName);
-  const target = `refs/heads/${branch}`;
-  const tip = branch && (await resolveCommit(repository, target));
-  return tip && (tip === head || !(await isAncestor(repository, tip, head))) ? { target, tip } : undefined;
-}
-
 type Chosen = { review: Receipt; findings: Finding[] };
+
+/** The work may have moved on since its review. */
+async function stillOpen({ repository, store }: Host, { review, findings: chosen }: Chosen) {
+  const records = { repository, store, objects: new ObjectStore(repository) };
+  try {
+    const start = await startOf(records, review, chosen);
+    const findings = await standingAt(records, start.onto, review, chosen);
+    const gone = chosen.filter((finding) => !findings.includes(finding)).map(({ id }) => id);
+    const news = `since review ${review.id}, the code of ${listSome(gone, 3)} has been repaired or rewritten`;
+    if (findings.length === 0) throw new CannotRun(`${news}: run counterproof review`);
+    if (gone.length > 0) notice(`Left out: ${news}.`);
+    return { review, findings, ...start };
+  } finally {
+    records.objects.close();
+  }
+}
 
 async function named({ store }: Host, ids: string[]): Promise<Chosen> {
   const found = await Promise.all(
@@ -52,7 +63,7 @@ async function named({ store }: Host, ids: string[]): Promise<Chosen> {
   );
   const { receipt } = found.reduce((a, b) => (b.receipt.createdAt > a.receipt.createdAt ? b : a));
   // The change may have been reviewed again since.
-  const [latest] = await store.history({ changeName: receipt.headName }, 1);
+  const [latest] = await store.history({ changeName: partsOf(receipt.headName).name }, 1);
   const review = (latest && latest.createdAt > receipt.createdAt && (await store.findReceipt(latest.id))) || receipt;
   const closed = found.find(({ finding }) => !review.findings.some(({ key }) => key === finding.key));
   if (closed) throw new CannotRun(`the finding "${closed.id}" is not open in review ${review.id}`);
@@ -63,7 +74,7 @@ async function blocking({ repository, store }: Host): Promise<Chosen> {
   const branch = (await currentBranch(repository)) ?? 'HEAD';
   const { receipt: review } =
     (await store.reviews()).findLast(
-      ({ receipt, changeName }) => changeName === branch || receipt.headName.replace(/ \(\w+\)$/, '') === branch,
+      ({ receipt, changeName }) => changeName === branch || partsOf(receipt.headName).name === branch,
     ) ?? {};
   if (!review)
     throw new CannotRun(`${branch} has had no review: run counterproof review, or name findings by their ids`);

@@ -21,6 +21,13 @@ interface Options extends TrialFlags {
 
 const whatIsTried = ({ settings, prompts, lessons }: Configuration) => ({ settings, prompts, lessons });
 
+function adviceFor({ model, candidateModel, candidateConfig }: Options): string {
+  const chooser = model ? '--model' : process.env.COUNTERPROOF_MODEL?.trim() && 'COUNTERPROOF_MODEL';
+  return candidateConfig && chooser && !candidateModel
+    ? `${chooser} outranks a model in ${candidateConfig}, and nothing else in it differs. Name the model with --candidate-model`
+    : 'give --candidate-model, --candidate-config, --candidate-lessons or --candidate-prompts';
+}
+
 export const run = (options: Options): Promise<number> =>
   inArchive(options, async (archive) => {
     const baseline = await configurationOf(archive, options);
@@ -32,9 +39,7 @@ export const run = (options: Options): Promise<number> =>
       prompts: options.candidatePrompts ?? options.prompts,
     });
     if (isDeepStrictEqual(whatIsTried(baseline), whatIsTried(candidate)))
-      throw new CannotRun(
-        'the candidate is the same as the baseline: give --candidate-model, --candidate-config, --candidate-lessons or --candidate-prompts',
-      );
+      throw new CannotRun(`the candidate is the same as the baseline: ${adviceFor(options)}`);
     const comparison = await compare(archive, baseline, candidate, {
       limit: options.limit,
       ...replayOptionsOf(options, baseline),

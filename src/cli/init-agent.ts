@@ -1,12 +1,13 @@
 import { isUtf8 } from 'node:buffer';
 import fs from 'node:fs';
 import path from 'node:path';
+import { parseJsonc } from '../config/jsonc.ts';
 import { assetPath } from '../domain/assets.ts';
 import { CannotRun, messageOf } from '../domain/errors.ts';
 import type { AgentName } from '../domain/model-name.ts';
 import type { Repository } from '../git/repository.ts';
 import { findProgram } from '../headless/environment.ts';
-import { type Edit, registrationFor } from '../mcp/registration.ts';
+import { type Edit, type Registration, registrationFor, valueAt } from '../mcp/registration.ts';
 import { startWatching } from '../mcp/watch.ts';
 import { isWithin } from '../sandbox/folders.ts';
 import { writeWhole } from './named-files.ts';
@@ -24,18 +25,39 @@ export async function planRegistration(repository: Repository, agent: AgentName)
   // npx and npm scripts put such a folder on PATH only while they run.
   const isOnPath = findProgram('counterproof', process.env)?.includes('/node_modules/.bin/') === false;
   const start = isOnPath ? ['counterproof'] : [process.execPath, assetPath('#dist/counterproof.js')];
-  const { edits, note } = registrationFor(agent, start);
+  const { edits, note, hookSwitch } = registrationFor(agent, start);
   const changes: Change[] = [];
   for (const edit of edits) changes.push(...(await planEdit({ ...repository, workTree }, edit)));
   const byPath = 'counterproof is not on PATH, so those files name this copy by its path. Do not commit them.';
   return {
-    notes: changes.length === 0 ? [`${agent} is set up already.`] : [note, ...(isOnPath ? [] : [byPath])],
+    notes: [
+      ...(changes.length === 0 ? [`${agent} is set up already.`] : [note, ...(isOnPath ? [] : [byPath])]),
+      ...(hookSwitch ? noteOnSwitch(workTree, hookSwitch) : []),
+    ],
     async write() {
       for (const { file, content } of changes) writeWhole(file, content);
       await startWatching(repository);
       return changes.map(({ file }) => (isWithin(file, workTree) ? path.relative(workTree, file) : file));
     },
   };
+}
+
+/** The switch stays as it is, since turning it would also start the hooks that it was set against. */
+function noteOnSwitch(workTree: string, { files, path: keys, off }: NonNullable<Registration['hookSwitch']>): string[] {
+  const valueIn = (name: string) => {
+    try {
+      const file = path.join(workTree, name);
+      return fs.statSync(file).isFile()
+        ? valueAt(parseJsonc(fs.readFileSync(file, 'utf8').trimStart()), keys)
+        : undefined;
+    } catch {
+      return undefined;
+    }
+  };
+  const name = files.find((one) => valueIn(one) !== undefined);
+  return name && valueIn(name) === off
+    ? [`The stop hook will not run while ${name} sets ${keys.join('.')} to ${off}.`]
+    : [];
 }
 
 type Checkout = Repository & { workTree: string };

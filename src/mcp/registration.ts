@@ -1,6 +1,6 @@
 // What each agent's project settings need so that it can call us, as edits of their text.
 import { isDeepStrictEqual } from 'node:util';
-import { applyEdits, type JSONPath, modify, parseTree } from 'jsonc-parser';
+import { applyEdits, type FormattingOptions, format, type JSONPath, modify, parseTree } from 'jsonc-parser';
 import { parse as parseToml, stringify as stringifyToml } from 'smol-toml';
 import { PROVIDER_VARIABLES } from '../agent/endpoints.ts';
 import { parseJsonc } from '../config/jsonc.ts';
@@ -17,6 +17,8 @@ export interface Registration {
   edits: Edit[];
   /** What the agent will ask of the user before it obeys them. */
   note: string;
+  /** A setting that turns every hook off, and the project's files that may hold it, the strongest first. */
+  hookSwitch?: { files: string[]; path: string[]; off: boolean };
 }
 
 const NAME = 'counterproof';
@@ -41,6 +43,11 @@ export function registrationFor(agent: AgentName, start: string[]): Registration
           { files: ['.claude/settings.json'], apply: addHook('Stop', hook) },
         ],
         note: 'Claude Code asks you to approve the server when it next starts here.',
+        hookSwitch: {
+          files: ['.claude/settings.local.json', '.claude/settings.json'],
+          path: ['disableAllHooks'],
+          off: true,
+        },
       };
     case 'codex':
       return {
@@ -61,6 +68,7 @@ export function registrationFor(agent: AgentName, start: string[]): Registration
       return {
         edits: [{ files: ['.gemini/settings.json'], apply: (text) => addHook('AfterAgent', hook)(withServer(text)) }],
         note: 'Gemini CLI obeys these once you trust this folder.',
+        hookSwitch: { files: ['.gemini/settings.json'], path: ['hooksConfig', 'enabled'], off: false },
       };
     }
     case 'opencode':
@@ -79,7 +87,7 @@ export function registrationFor(agent: AgentName, start: string[]): Registration
 const shellWord = (word: string) => (/^[\w./@-]+$/.test(word) ? word : `'${word.replaceAll("'", "'\\''")}'`);
 const lineEndIn = (text: string) => (text.includes('\r\n') ? '\r\n' : '\n');
 
-function valueAt(settings: unknown, path: string[]): unknown {
+export function valueAt(settings: unknown, path: string[]): unknown {
   return path.reduce((value, key, depth) => {
     if (value === undefined) return undefined;
     if (typeof value === 'object' && value !== null && !Array.isArray(value)) return Reflect.get(value, key);
@@ -92,10 +100,26 @@ function insert(text: string, path: JSONPath, value: unknown): string {
   const formattingOptions = { insertSpaces: !indent.includes('\t'), tabSize: indent.length, eol: lineEndIn(text) };
   // Comments with no settings stay on top.
   const before = parseTree(text) ? text : [text.trimEnd(), '{}', ''].join(lineEndIn(text)).trimStart();
-  const after = applyEdits(before, modify(before, path, value, { formattingOptions }));
+  const after =
+    insertBelowComment(before, path, value, formattingOptions) ??
+    applyEdits(before, modify(before, path, value, { formattingOptions }));
   if (isDeepStrictEqual(parseJsonc(after), parseJsonc(before)))
     throw new Error('it has a key twice, and the second would hide what is added');
   return after;
+}
+
+/** `modify` writes right after the last entry, and so would take the comment that ends that entry's line. */
+function insertBelowComment(text: string, path: JSONPath, value: unknown, options: FormattingOptions) {
+  const [edit] = modify(text, path, value, {});
+  if (edit?.length !== 0) return undefined;
+  const [rest, comma] = /^[ \t]*(,?)[ \t]*(?:\/\/.*|\/\*.*\*\/[ \t]*)(?=[\r\n])/.exec(text.slice(edit.offset)) ?? [];
+  if (!rest) return undefined;
+  const separator = edit.content.startsWith(',') && !comma ? ',' : '';
+  const above = text.slice(0, edit.offset) + separator + rest + options.eol;
+  const indent = /[ \t]*/.exec(text.slice(text.lastIndexOf('\n', edit.offset) + 1))?.[0] ?? '';
+  const entry = indent + edit.content.replace(/^,/, '') + comma;
+  const edited = above + entry + text.slice(edit.offset + rest.length);
+  return applyEdits(edited, format(edited, { offset: above.length, length: entry.length }, options));
 }
 
 const addServer = (key: string, server: object) => (text: string) =>

@@ -6,12 +6,14 @@ import { clip, count, oneLine, quoted, showPath } from '../domain/text.ts';
 const stopEvent = z.object({
   session_id: z.string().catch(''),
   cwd: z.string().optional().catch(undefined),
-  /** It is stopping again, after a hook sent it back. */
+  /** It is stopping again, after some hook sent it back. */
   stop_hook_active: z.boolean().catch(false),
 });
 
+export type StopEvent = z.infer<typeof stopEvent>;
+
 /** The guard needs none of it, so an event that cannot be read is an empty one. */
-export function readStopEvent(text: string): z.infer<typeof stopEvent> {
+export function readStopEvent(text: string): StopEvent {
   try {
     return stopEvent.parse(JSON.parse(text));
   } catch {
@@ -51,4 +53,14 @@ export function answerStop(
     decision: 'block',
     reason: `Counterproof finds these checks weaker than at ${before}:\n${list}\nRestore each, and mend the code instead. If the user asked for one, or you did not make it, leave it and say so in your answer.`,
   };
+}
+
+/** One answer for several repositories, each named by its folder. */
+export function joinAnswers(answers: [folder: string, answer: StopAnswer][]): StopAnswer {
+  const all = (field: 'reason' | 'systemMessage') =>
+    answers
+      .flatMap(([folder, answer]) => (answer[field] ? `In ${showPath(folder)}: ${answer[field]}` : []))
+      .join('\n\n') || undefined;
+  const reason = all('reason');
+  return { ...(reason && { decision: 'block', reason }), systemMessage: all('systemMessage') };
 }

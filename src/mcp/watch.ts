@@ -1,10 +1,12 @@
-// On the default branch of a repository with no remote, the merge base moves with every commit and so hides it.
-// There the stop hook keeps a base of its own, which moves only past commits that weaken nothing.
+// On the default branch of a repository with no remote, the merge base moves with every commit and so hides it,
+// even from a branch that is started afterwards. There the stop hook keeps a base of its own, which moves only past
+// commits that weaken nothing.
 import fs from 'node:fs';
 import path from 'node:path';
 import * as z from 'zod';
 import { ObjectStore } from '../git/objects.ts';
 import { currentBranch, defaultBranch, type Repository, resolveCommit } from '../git/repository.ts';
+import { mergeHeads } from '../git/snapshot.ts';
 
 /** Any before them are judged as one. */
 const MOST_COMMITS = 20;
@@ -45,21 +47,37 @@ export interface Watch {
 
 /** `undefined` where the merge base serves. */
 export async function advanceWatch(repository: Repository, session: string): Promise<Watch | undefined> {
-  const [branch, trunk, head] = await Promise.all([
+  const [branch, trunk, tip] = await Promise.all([
     currentBranch(repository),
     defaultBranch(repository),
     resolveCommit(repository, 'HEAD'),
   ]);
-  if (!head || (trunk && trunk !== `refs/heads/${branch}`)) return undefined;
+  const isAside = trunk !== undefined && trunk !== `refs/heads/${branch}`;
+  const head = tip && isAside ? await forkFrom(repository, trunk, tip) : tip;
+  if (!head) return undefined;
 
   const saved = load(repository);
   const isNewSession = saved?.told && saved.told.session !== session;
   const start = isNewSession ? saved.told?.commit : saved?.sound;
   // History may have been rewritten since.
   const known = start && (await repository.git.ask(['merge-base', '--end-of-options', start, head]));
+  // An older branch must not move the base back.
+  if (isAside && known === head) return undefined;
   const sound = await lastSound(repository, known ?? (await aDayBefore(repository, head)), head);
   save(repository, { sound, told: isNewSession || sound === head ? undefined : saved?.told });
+  if (isAside && sound === head) return undefined;
   return { sound, personWasTold: () => save(repository, { sound, told: { session, commit: head } }) };
+}
+
+/** Where a branch left a default branch that is only local. None once it has merged that, which brings others' work. */
+async function forkFrom(repository: Repository, trunk: string, tip: string): Promise<string | undefined> {
+  if (!trunk.startsWith('refs/heads/')) return undefined;
+  const [fork, own] = await Promise.all([
+    repository.git.ask(['merge-base', trunk, tip, ...mergeHeads(repository)]),
+    firstParents(repository, tip, `^${trunk}`),
+  ]);
+  const first = own.at(-1);
+  return fork === (first ? await resolveCommit(repository, `${first}^`) : tip) ? fork : undefined;
 }
 
 const firstParents = async ({ git }: Repository, ...range: string[]) =>

@@ -148,6 +148,8 @@ describe('the stop hook', () => {
       const { repo, stop } = await start();
       repo.commit({ 'add.test.js': sound });
       repo.commit({ 'add.test.js': skipped });
+      // Another hook has sent it back.
+      expect(await stop({ session_id: 'one', stop_hook_active: true })).toMatchObject({ decision: 'block' });
       expect((await stop({ session_id: 'one', stop_hook_active: true })).systemMessage).toContain('--base');
       expect(await stop({ session_id: 'one' })).toMatchObject({ decision: 'block' });
       expect(await stop({ session_id: 'two' })).toEqual({ code: 0 });

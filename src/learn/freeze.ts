@@ -2,7 +2,7 @@
 import { type Case, nameCase, placesIn, withTwins } from '../domain/case.ts';
 import { compareText } from '../domain/collections.ts';
 import { CannotRun } from '../domain/errors.ts';
-import { type Mark, type Miss, saysWhatWasMarked } from '../domain/mark.ts';
+import type { Mark, Miss } from '../domain/mark.ts';
 import type { Receipt } from '../domain/receipt.ts';
 import { clip, oneLine } from '../domain/text.ts';
 import { changesOfEach } from '../git/bulk-diff.ts';
@@ -11,7 +11,7 @@ import type { ObjectStore } from '../git/objects.ts';
 import type { Repository } from '../git/repository.ts';
 import type { Store } from '../store/store.ts';
 import { failureOf } from './judge.ts';
-import { casesOfMark } from './marked.ts';
+import { casesOfMark, isOverruled } from './marked.ts';
 import { casesOfMiss } from './missed.ts';
 import { oneOfEachBug, sortIntoBugs } from './twins.ts';
 
@@ -31,7 +31,9 @@ export async function frozenCases(archive: Archive): Promise<Case[]> {
   const records = [...marks, ...misses].sort((a, b) => compareText(a.at, b.at));
   const fresh: Case[] = [];
   for (const record of records.filter(({ id }) => !frozen.has(id) && !overruled.has(id)))
-    fresh.push(...(await (record.outcome === 'missed' ? casesOfMiss(archive, record) : casesOfMark(store, record))));
+    fresh.push(
+      ...(await (record.outcome === 'missed' ? casesOfMiss(archive, record) : casesOfMark(store, record, marks))),
+    );
 
   const standing = [...before.filter(({ recordId }) => !overruled.has(recordId ?? '')), ...fresh];
   const faulty = new Set(standing.filter(({ kind }) => kind === 'regression').map(({ head }) => head));
@@ -60,15 +62,6 @@ export async function importOutcomes(
   const isOfRecords = (one: Case) => withTwins(one).some(({ recordId = '' }) => ids.has(recordId));
   return { added, cases: (await frozenCases(archive)).filter(isOfRecords) };
 }
-
-/** A mark that agrees takes nothing back, so the case keeps its id and its split. */
-const isOverruled = ({ finding, outcome }: Mark, index: number, marks: Mark[]) =>
-  marks.some(
-    ({ finding: later, outcome: verdict }, at) =>
-      at > index &&
-      verdict !== outcome &&
-      (later.id === finding.id || (later.key === finding.key && saysWhatWasMarked(finding, later))),
-  );
 
 /** The paths that each case's change touches. For a change that this clone lacks, its locations stand in. */
 export async function pathsOfEach({ objects }: Archive, cases: readonly Case[]): Promise<string[][]> {

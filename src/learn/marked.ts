@@ -1,7 +1,7 @@
 // The case that a mark makes.
 import { type Case, type Expected, nameCase } from '../domain/case.ts';
 import type { Finding } from '../domain/finding.ts';
-import type { Mark } from '../domain/mark.ts';
+import { type Mark, saysWhatWasMarked } from '../domain/mark.ts';
 import { oneLine } from '../domain/text.ts';
 import type { Store } from '../store/store.ts';
 
@@ -12,8 +12,26 @@ const UNFOUNDED: Expected = {
   unlocated: 'its citation did not match the source',
 };
 
+const isAboutTheSame = ({ finding }: Mark, { finding: later }: Mark) =>
+  later.id === finding.id || (later.key === finding.key && saysWhatWasMarked(finding, later));
+
+/** A mark that agrees takes nothing back, so the case keeps its id. */
+export const isOverruled = (mark: Mark, index: number, marks: Mark[]): boolean =>
+  marks.some((later, at) => at > index && later.outcome !== mark.outcome && isAboutTheSame(mark, later));
+
+/** A finding stays in the split of its first case, though that was taken back. `marks` are oldest first. */
+export async function casesOfMark(store: Store, mark: Mark, marks: readonly Mark[]): Promise<Case[]> {
+  const own = await ownCases(store, mark);
+  if (own.length === 0) return own;
+  for (const earlier of marks.slice(0, marks.indexOf(mark)).filter((one) => isAboutTheSame(one, mark))) {
+    const [first] = await ownCases(store, earlier);
+    if (first) return own.map((one) => ({ ...one, split: first.split }));
+  }
+  return own;
+}
+
 /** The other outcomes do not say whether a review should report the finding. */
-export async function casesOfMark(store: Store, mark: Mark): Promise<Case[]> {
+async function ownCases(store: Store, mark: Mark): Promise<Case[]> {
   const { id, outcome, note } = mark;
   const seen = (outcome === 'confirmed' || outcome === 'false-positive') && (await whereItStood(store, mark));
   if (!seen) return [];

@@ -7,6 +7,7 @@ import { run as missed } from '../../src/cli/missed.ts';
 import { run as review } from '../../src/cli/review.ts';
 import { parseLessons, withExpiry, withLesson } from '../../src/config/lessons.ts';
 import { dayAfter, LESSONS_PATH } from '../../src/domain/lesson.ts';
+import { compactReceipt } from '../../src/mcp/compact.ts';
 import { FAULTY, FINDING, faultyRepo, githubToken } from '../support/fixtures.js';
 import { submit } from '../support/model.js';
 import { advanceMain, Reviewer } from '../support/reviewer.js';
@@ -60,6 +61,7 @@ it('goes from a false positive to a lesson that a review uses, until it expires'
   expect((await run(repo, review, { json: false })).text).toContain(
     `The lesson ${id} expires on ${trial.lesson.expires}`,
   );
+  expect(compactReceipt(await run(repo, review)).expiringLessons).toMatchObject([{ id }]);
   travelTo(dayAfter(new Date(), 1));
   model.requests.length = 0;
   expect(await run(repo, review)).toMatchObject({ lessons: [], mode: 'full' });

@@ -18,9 +18,9 @@ const NOTE = 'THE-ANSWER';
 const ALL = { split: 'all' };
 const listed = async (repo) => (await run(repo, cases.list)).cases;
 
-async function confirm(repo, split) {
+async function confirm(repo, split, outcome = 'confirmed') {
   moveInto(split, repo);
-  for (const { id } of (await run(repo, review)).findings) await run(repo, mark, { note: NOTE }, id, 'confirmed');
+  for (const { id } of (await run(repo, review)).findings) await run(repo, mark, { note: NOTE }, id, outcome);
 }
 
 async function taught(finding = FINDING) {
@@ -86,6 +86,15 @@ it.each([
   const copy = repo.clone();
   await run(copy, cases.importAll, {}, repo.path('all.jsonl'));
   expect(await listed(copy)).toMatchObject([{ id, split: first }]);
+});
+
+it('keeps a finding held out when a later push gets another mark', async () => {
+  const repo = faultyRepo();
+  await modelFor(repo, general(submit([FINDING])));
+  await confirm(repo, 'held_out');
+  repo.commit({ 'more.txt': 'More\n' });
+  await confirm(repo, 'learning', 'false-positive');
+  expect(await listed(repo)).toMatchObject([{ kind: 'false_positive', split: 'held_out' }]);
 });
 
 it('counts a regression once after its fix is squashed, and a miss once when it is repeated', async () => {

@@ -75,6 +75,7 @@ describe('the store', () => {
   });
 
   it.each([
+    ['SIGHUP', 129],
     ['SIGINT', 130],
     ['SIGTERM', 143],
   ])('keeps what was read before %s reached the whole process group', async (signal, code) => {

@@ -1,7 +1,7 @@
-// Ctrl+C and SIGTERM. Exiting, as opposed to being killed, removes temporary folders.
+// Ctrl+C, SIGTERM and a closed terminal. Exiting, as opposed to being killed, removes temporary folders.
 import { notice } from './output.ts';
 
-const EXITS = { SIGINT: 130, SIGTERM: 143 };
+const EXITS = { SIGHUP: 129, SIGINT: 130, SIGTERM: 143 };
 /** A wrapper such as `npx` passes on the signal that the terminal has already sent. */
 const ECHO_MS = 500;
 

@@ -5,9 +5,9 @@ on:
   pull_request:
     types: [opened, reopened, synchronize, edited, ready_for_review, unlabeled]
   issue_comment:
-    types: [created, deleted]
+    types: [created, edited, deleted]
   pull_request_review_comment:
-    types: [created, deleted]
+    types: [created, edited, deleted]
   merge_group:
 
 permissions: {}
@@ -18,9 +18,10 @@ jobs:
     # A fork's and Dependabot's own events get no secrets. A maintainer's comment on the pull request does.
     if: >-
       github.event_name == 'merge_group' ||
-      (github.event.issue.pull_request && startsWith(github.event.comment.body, '/counterproof')) ||
-      (github.event.pull_request.head.repo.full_name == github.repository && github.actor != 'dependabot[bot]' &&
-      (github.event_name == 'pull_request' || startsWith(github.event.comment.body, '/counterproof')))
+      ((github.event.issue.pull_request ||
+      (github.event.pull_request.head.repo.full_name == github.repository && github.actor != 'dependabot[bot]')) &&
+      (github.event_name == 'pull_request' || startsWith(github.event.comment.body, '/counterproof') ||
+      startsWith(github.event.changes.body.from, '/counterproof')))
     runs-on: ubuntu-latest
     timeout-minutes: 45
     concurrency:

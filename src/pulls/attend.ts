@@ -4,6 +4,7 @@ import type { Override } from '../domain/pull.ts';
 import type { MergeGroup } from '../domain/wish.ts';
 import type { PullRequest } from '../forge/forge.ts';
 import { maskText } from '../secrets/mask.ts';
+import { noteIgnored } from './amend.ts';
 import { isCheckAsRecorded, isLeftUndecided, setRunning, setUnreviewed, setVerdict } from './check.ts';
 import { mayWrite } from './commands.ts';
 import { whyHeld } from './hold.ts';
@@ -70,7 +71,10 @@ async function attendOnce(look: Visit, errand: Errand, mayRestart: boolean): Pro
   const { post, group, full } = errand;
   const isCurrent = isSummaryCurrent(look) && !group;
   const idle = await whyIdle(look, errand, isCurrent);
-  if (idle) return { outcome: 'skipped', why: idle };
+  if (idle) {
+    if (post && pull.state === 'open' && (isCurrent || !errand.justPosted)) await noteIgnored(look);
+    return { outcome: 'skipped', why: idle };
+  }
 
   const commit = group?.head ?? pull.head;
   // A head that waits gets many looks, and a new check for each would use up the forge's limit on new content.

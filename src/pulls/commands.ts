@@ -1,11 +1,16 @@
+import { digest } from '../domain/digest.ts';
 import { OUTCOMES } from '../domain/outcome.ts';
-import type { Forge, Permission, Remark } from '../forge/forge.ts';
+import type { Permission, Remark } from '../forge/forge.ts';
 import { maskText } from '../secrets/mask.ts';
 import type { Conversation, OwnThread } from './conversation.ts';
 
 export const VERBS = ['review', 'full', 'override', 'missed', ...OUTCOMES] as const;
 
+/** Anyone can write a command, and each that is remembered takes room in the summary. */
+const MOST_IGNORED = 200;
+
 export interface Command {
+  /** An edit that changes the verb, or the key or commit that it names, makes it another command. */
   id: string;
   /** `undefined` for a word that is no command. */
   verb?: (typeof VERBS)[number];
@@ -18,32 +23,49 @@ export interface Command {
   isNew: boolean;
 }
 
-export const mayWrite = (permission: Permission): boolean => permission === 'write' || permission === 'admin';
+export const mayWrite = (permission?: Permission): boolean => permission === 'write' || permission === 'admin';
 
-/** Those of people with write permission, oldest first. Anyone else's get no answer, so that nobody can make us talk. */
+/** It can only keep a finding open. */
+export const upholds = (verb: Command['verb']): boolean => verb === 'confirmed' || verb === 'unresolved';
+
+/** `undefined` for a remark that is no command. */
+function parse(body: string): { verb: Command['verb']; text: string; gist: string } | undefined {
+  const [isCommand, word = '', text = ''] = /^\/counterproof(?:\s+(\S+)(.*))?$/is.exec(body.trim()) ?? [];
+  const spelled = word
+    .toLowerCase()
+    .replaceAll('_', '-')
+    .replace(/[:,.!]$/, '');
+  const [, named = ''] = /^\s*`?([0-9a-f]{6,64})\b/.exec(text) ?? [];
+  const gist = digest(spelled, named).slice(0, 6);
+  return isCommand ? { verb: VERBS.find((verb) => verb === spelled), text: text.trim(), gist } : undefined;
+}
+
+/**
+ * Those of people with write permission, oldest first. Anyone else's get no answer, so that nobody can make us talk,
+ * and stay `ignored` when their writer gets the permission. `permissionOf` gives `undefined` where it cannot be told.
+ */
 export async function readCommands(
   { remarks, summary, answers }: Conversation,
-  permissionOf: Forge['permissionOf'],
-): Promise<Command[]> {
+  permissionOf: (login: string) => Promise<Permission | undefined>,
+): Promise<{ commands: Command[]; ignored: string[] }> {
   const heard = new Set([...(summary?.record.heard ?? []), ...answers.map(({ command }) => command)]);
-  const commands: Command[] = [];
-  for (const { remark, id, thread } of remarks) {
-    const [isCommand, word = '', text = ''] = /^\/counterproof(?:\s+(\S+)(.*))?$/is.exec(remark.body.trim()) ?? [];
-    if (!isCommand) continue;
-    const permission = await permissionOf(remark.author);
+  const [commands, ignored]: [Command[], string[]] = [[], []];
+  for (const { remark, id: remarkId, thread } of remarks) {
+    const parsed = parse(remark.body);
+    if (!parsed) continue;
+    const id = `${remarkId}-${parsed.gist}`;
+    const permission = summary?.record.ignored.includes(id) ? 'none' : await permissionOf(remark.author);
     // What someone said while they could write still stands after they have left.
-    if (!mayWrite(permission) && !(summary?.isSigned && summary.record.heard.includes(id))) continue;
-    const spelled = word
-      .toLowerCase()
-      .replaceAll('_', '-')
-      .replace(/[:,.!]$/, '');
+    if (!mayWrite(permission) && !(summary?.isSigned && summary.record.heard.includes(id))) {
+      if (permission) ignored.push(id);
+      continue;
+    }
     commands.push({
-      ...{ id, remark, thread },
-      verb: VERBS.find((verb) => verb === spelled),
-      text: await maskText(text.trim()),
+      ...{ id, remark, thread, verb: parsed.verb },
+      text: await maskText(parsed.text),
       isFromAdmin: permission === 'admin',
       isNew: !heard.has(id),
     });
   }
-  return commands;
+  return { commands, ignored: ignored.slice(0, MOST_IGNORED) };
 }

@@ -50,14 +50,15 @@ export async function judge(visit: Visit, bench: Bench, orders: Orders, asking: 
     });
     return { ...reviewed, state: reviewed.state ?? stateWithoutModel(prior, reviewed.receipt) };
   };
-  if (full || !asking.mayRecheck) return byReview(await reviewNow(), orders);
+  const record = full || !asking.mayRecheck ? undefined : await trustedRecord(visit, bench);
+  if (!record) return byReview(await reviewNow(), orders);
 
   // A rerun says again what the ladder said, since a second vote could differ.
-  const { rounds = [], mergeBase } = trustedRecord(visit) ?? {};
+  const { rounds, mergeBase } = record;
   const isRerun = isSummaryCurrent(visit) && mergeBase === bench.pin.mergeBase;
-  if (rounds.length > 0 && isRerun && bench.classifier) return byRound(visit, orders, rounds);
+  if (rounds.length > 0 && isRerun) return byRound(visit, orders, rounds);
 
-  const repair = await repairIn(visit, bench, orders);
+  const repair = await repairIn(visit, bench, orders, record);
   if (!repair) return byReview(await reviewNow(), orders);
   let reviewed: Reviewed | undefined;
   const review = async (more: { full: boolean; handover: string }) => {

@@ -1,4 +1,4 @@
-// What we hide in our own comments. Only a body's last line counts, which no quoted text can be.
+// What we hide in our own comments. It starts a line outside a code block, which no quoted text can do.
 import { createHmac, timingSafeEqual } from 'node:crypto';
 import { brotliCompressSync, brotliDecompressSync, constants } from 'node:zlib';
 import type * as z from 'zod';
@@ -12,7 +12,19 @@ export interface Seal {
 }
 
 const MOST_UNPACKED_BYTES = 20_000_000;
-const MARKER = /(?:^|\n)<!-- counterproof:(\w+) ?([^\s>]*) ?([^\s>]*) ?-->\s*$/;
+const MARKER = /^<!-- counterproof:(\w+)(?: ([^\s>]+))?(?: ([^\s>]+))? -->/;
+
+/** We write ours last, but a person may add a note below it. */
+function markerIn(body: string): string[] {
+  const lines = body.trimEnd().split(/\r?\n/);
+  let [found, fence]: [string[], string] = [[], ''];
+  for (const [at, line] of lines.entries()) {
+    if (!fence || at === lines.length - 1) found = MARKER.exec(line) ?? found;
+    if (!fence) fence = /^(`{3,})[^`]*$/.exec(line)?.[1] ?? '';
+    else if (line.startsWith(fence)) fence = '';
+  }
+  return found;
+}
 
 const signatureOf = (data: string, { secret, scope }: Seal) =>
   secret ? createHmac('sha256', secret).update(`${scope}\n${data}`).digest('hex') : '';
@@ -23,11 +35,14 @@ export function marker(kind: MarkerKind, value?: unknown, seal?: Seal): string {
   return `<!-- ${[`counterproof:${kind}`, data, seal && signatureOf(data, seal)].filter(Boolean).join(' ')} -->`;
 }
 
-export const markerKind = (body: string): string | undefined => MARKER.exec(body)?.[1];
+export const markerKind = (body: string): string | undefined => markerIn(body)[1];
+
+/** The body with `hidden` in place of its marker. */
+export const withMarker = (body: string, hidden: string): string => body.replace(markerIn(body)[0] ?? /$/, hidden);
 
 /** `undefined` where there is none of that kind, or it is damaged. */
 export function readMarker<T>(body: string, kind: MarkerKind, schema: z.ZodType<T>): T | undefined {
-  const [, found, data = ''] = MARKER.exec(body) ?? [];
+  const [, found, data = ''] = markerIn(body);
   if (found !== kind) return undefined;
   try {
     const json = brotliDecompressSync(Buffer.from(data, 'base64'), { maxOutputLength: MOST_UNPACKED_BYTES });
@@ -38,7 +53,7 @@ export function readMarker<T>(body: string, kind: MarkerKind, schema: z.ZodType<
 }
 
 export function isSigned(body: string, seal: Seal): boolean {
-  const [, , data = '', signature = ''] = MARKER.exec(body) ?? [];
+  const [, , data = '', signature = ''] = markerIn(body);
   const [given, right] = [Buffer.from(signature), Buffer.from(signatureOf(data, seal))];
   return right.length > 0 && given.length === right.length && timingSafeEqual(given, right);
 }

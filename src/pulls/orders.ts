@@ -8,7 +8,7 @@ import type { MissReport, Override } from '../domain/pull.ts';
 import type { Tracked } from '../domain/state.ts';
 import { clip } from '../domain/text.ts';
 import type { PullRequest } from '../forge/forge.ts';
-import { type Command, VERBS } from './commands.ts';
+import { type Command, upholds, VERBS } from './commands.ts';
 import { type Conversation, isSameLogin } from './conversation.ts';
 import { findingsOf } from './prior.ts';
 
@@ -50,7 +50,7 @@ function obey(command: Command, context: Context, orders: Orders): string | unde
     if (isNew && orders.asked !== 'full') orders.asked = verb;
     return undefined;
   }
-  if (remark.isEdited && isNew)
+  if (remark.isEdited && isNew && !upholds(verb))
     return 'An edited command does not count, since anyone with write permission could have edited it. Write a new comment.';
   if (verb === 'missed') return reportMiss(command, context, orders);
   return verb === 'override' ? override(command, context, orders) : mark(command, verb, context, orders);
@@ -99,12 +99,16 @@ function mark(command: Command, outcome: Outcome, context: Context, orders: Orde
   const id = idOf(command, pull);
   const last = conversation.summary?.record;
   const recorded = last?.marks.find((one) => one.id === id);
-  if (recorded) orders.marks.push(recorded);
-  if (recorded || command.remark.isEdited) return undefined;
+  if (recorded) {
+    orders.marks.push(recorded);
+    return undefined;
+  }
 
   const all = findingsOf(conversation);
   const [, prefix = '', rest = ''] = (!command.thread && /^`?([0-9a-f]{6,12})\b`?(.*)$/s.exec(command.text)) || [];
-  const target = targetOf(command, prefix, all);
+  const target = command.isNew
+    ? targetOf(command, prefix, all)
+    : earlierTargetOf(command, last?.markedKeys[id], conversation, all);
   if (!target) return `Reply under a finding, or name it by its key: \`/counterproof ${outcome} KEY why\`.`;
   const { finding, mergeBase, head } = target;
   const isLimited = dismisses(outcome) && isOwnCase(command, context);
@@ -123,10 +127,17 @@ function mark(command: Command, outcome: Outcome, context: Context, orders: Orde
   return undefined;
 }
 
-/** An old mark whose record is lost goes by the thread, so that it cannot follow the finding onto other code. */
-function targetOf({ thread, isNew }: Command, prefix: string, all: Tracked[]): Tracked | undefined {
+function targetOf({ thread }: Command, prefix: string, all: Tracked[]): Tracked | undefined {
   const posted = thread?.record.tracked;
-  if (posted) return (isNew && all.find(({ finding }) => finding.key === posted.finding.key)) || posted;
+  if (posted) return all.find(({ finding }) => finding.key === posted.finding.key) ?? posted;
   const named = all.filter(({ finding }) => prefix && [finding.key, finding.id].some((one) => one.startsWith(prefix)));
-  return isNew && named.length === 1 ? named[0] : undefined;
+  return named.length === 1 ? named[0] : undefined;
+}
+
+/** A mark whose record had no room goes by the thread, so that a dismissal cannot follow the finding onto other code. */
+function earlierTargetOf(command: Command, key: string | undefined, { threads }: Conversation, all: Tracked[]) {
+  if (!key) return undefined;
+  const hasKey = ({ finding }: Tracked) => finding.key === key;
+  const thread = command.thread ?? threads.findLast(({ record }) => hasKey(record.tracked));
+  return (upholds(command.verb) && all.find(hasKey)) || thread?.record.tracked;
 }

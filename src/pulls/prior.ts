@@ -1,9 +1,10 @@
 // Rebuilds what earlier reviews hand on, from the pull request itself.
 import { unique } from '../domain/collections.ts';
 import { isFromModel } from '../domain/finding.ts';
-import { type ReviewState, type Tracked, withFindingsOf } from '../domain/state.ts';
+import { isSameTracked, type ReviewState, type Tracked, withFindingsOf } from '../domain/state.ts';
 import type { PullRequest } from '../forge/forge.ts';
 import type { Conversation, OwnThread } from './conversation.ts';
+import { blocks } from './records.ts';
 
 /** A refuted finding is forgotten, and so is one that an automatic check no longer finds. */
 function trackedIn({ record: { tracked, standing } }: OwnThread): Tracked[] {
@@ -41,6 +42,13 @@ export function travellingState(conversation: Conversation, pull: PullRequest): 
     findings: findingsOf(conversation),
     receiptIds: summary ? [summary.record.review.id] : [],
   };
+}
+
+/** Whether this machine's latest review is not the summary's, or it holds a P0 or P1 that the pull request lacks. */
+export function knowsMore({ receiptIds: [latest], findings }: ReviewState, conversation: Conversation): boolean {
+  if (latest !== undefined && latest !== conversation.summary?.record.review.id) return true;
+  const posted = findingsOf(conversation).filter(blocks);
+  return findings.filter(blocks).some((one) => !posted.some((other) => isSameTracked(one, other)));
 }
 
 /** Adds what this machine has stored, such as a review whose posting failed, or one that a push cancelled. */

@@ -51,7 +51,8 @@ async function postSummary(visit: Visit, bench: Bench, orders: Orders, judged: J
   const { head, review, findings, receipt } = judgement;
   const record: SummaryRecord = {
     ...{ format: 1, posting: randomBytes(6).toString('hex'), head, baseBranch: pull.baseBranch, stance },
-    ...{ heard: heardIn(visit), review, rounds, marks: orders.marks },
+    ...{ heard: heardIn(visit), ignored: visit.ignored, review, rounds, marks: orders.marks },
+    markedKeys: Object.fromEntries(orders.marks.map(({ id, finding }) => [id, finding.key])),
     ...{
       findings: state.findings,
       ledger: state.ledger,
@@ -78,7 +79,9 @@ async function postSummary(visit: Visit, bench: Bench, orders: Orders, judged: J
   const told = new Set(same?.record.findings.flatMap(({ finding, closed }) => (closed ? [] : finding.key)));
   const fresh = receipt ? findings.filter(({ key }) => !threadUrls.has(key) && !told.has(key)) : [];
   const comments = (await placeFindings(bench.objects, bench.pin, fresh)).slice(0, MOST_INLINE_COMMENTS);
-  if (same && comments.length === 0 && (stance === 'comment' || stance === same.record.stance)) {
+  // No edit brings back an approval that was dismissed.
+  const isStanceUp = stance === same?.record.stance && !(stance === 'approve' && same.review.isDismissed);
+  if (same && comments.length === 0 && (stance === 'comment' || isStanceUp)) {
     const why = await ifAllowed(() => forge.editReview(pull.number, same.review, bodyWith([])));
     // Where it cannot be edited, a new one is worth the noise only if it says something else.
     if (!why || (same.record.outcome === record.outcome && isSummaryCurrent(visit) && !hasNews(visit)))

@@ -23,12 +23,16 @@ export interface SummaryRecord {
   stance: Stance;
   /** The ids of the commands that have been acted on. */
   heard: string[];
+  /** The ids of those whose writers could not write. */
+  ignored: string[];
   review: ReviewNote;
   /** Since that review, oldest first. */
   rounds: RoundNote[];
   findings: Tracked[];
   /** Each with its finding as it stood when it was marked. */
   marks: Mark[];
+  /** The finding's key by the id of each mark. It stays where the marks themselves have no room. */
+  markedKeys: Record<string, string>;
   /** It counts only under a signature, and is there only if every open P0 and P1 is. */
   ledger?: Ledger;
 }
@@ -73,6 +77,8 @@ const recordOf = <T>(shape: z.ZodRawShape) =>
 export const summaryRecord = recordOf<SummaryRecord>({
   head: id,
   heard: z.array(z.string()),
+  ignored: z.array(z.string()),
+  markedKeys: z.record(z.string(), z.string()),
   review: z.looseObject({ id: z.string(), ...revisions }),
   rounds: z.array(z.looseObject({})),
   findings: z.array(tracked),
@@ -87,7 +93,7 @@ export const withoutProof = <T extends { finding: Finding }>(one: T): T => ({
   finding: { ...one.finding, proof: undefined },
 });
 
-const blocks = ({ closed, finding }: Tracked) => !closed && isSerious(finding);
+export const blocks = ({ closed, finding }: Tracked) => !closed && isSerious(finding);
 
 /** Fits the record into a body. What a thread also holds goes first, then the ledger, then the mildest findings. */
 export function summaryMarker(record: SummaryRecord, threaded: ReadonlySet<string>, seal: Seal): string {

@@ -7,25 +7,25 @@ import { mayWrite } from './commands.ts';
 import { isSameLogin } from './conversation.ts';
 import type { Bench } from './host.ts';
 import type { Orders } from './orders.ts';
-import { travellingState } from './prior.ts';
+import { knowsMore, travellingState } from './prior.ts';
 import type { SummaryRecord } from './records.ts';
 import { standingFindings } from './standing.ts';
 import { hasNews, type Visit } from './visit.ts';
 
-/** A command from a maintainer needs the reviewer, and so does a record of the last review that cannot be trusted. */
-export const trustedRecord = (visit: Visit): SummaryRecord | undefined =>
-  travellingState(visit.conversation, visit.pull).ledger && !hasNews(visit)
-    ? visit.conversation.summary?.record
-    : undefined;
+/** What recheck may stand on. A maintainer's command needs the reviewer, and so does a review that the summary lacks. */
+export async function trustedRecord(visit: Visit, bench: Bench): Promise<SummaryRecord | undefined> {
+  const { conversation, pull } = visit;
+  if (!bench.classifier || !travellingState(conversation, pull).ledger || hasNews(visit)) return undefined;
+  return knowsMore((await bench.stored()).prior, conversation) ? undefined : conversation.summary?.record;
+}
 
 export async function repairIn(
   visit: Visit,
-  { objects, pin, classifier }: Bench,
+  { objects, pin }: Bench,
   orders: Orders,
+  { review, rounds }: SummaryRecord,
 ): Promise<{ footing: Footing; asked: Omit<Asked, 'startedAt'> } | undefined> {
-  const record = classifier && trustedRecord(visit);
-  if (!record || record.review.head === pin.head) return undefined;
-  const { review, rounds } = record;
+  if (review.head === pin.head) return undefined;
   if (review.verdict === 'incomplete' || !(await objects.holds(review.head))) return undefined;
   const footing = {
     ...{ approved: review, follows: rounds.map(({ id }) => id), redGates: [], notes: [], notesUnderWay: [] },

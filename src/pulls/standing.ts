@@ -7,11 +7,13 @@ import type { Visit } from './visit.ts';
 /** The findings of the last review under today's marks, for a run that makes no review. */
 export function standingFindings({ conversation }: Visit, { marks }: Orders) {
   const [open, marked]: [Finding[], DismissedFinding[]] = [[], []];
-  for (const { finding: stored } of findingsOf(conversation).filter(({ closed }) => !closed)) {
+  for (const { finding: stored, closed } of findingsOf(conversation)) {
+    // One that a mark closed is open again once the mark is taken back.
+    if (closed && closed.cause !== 'marked') continue;
     const { outcome, by = '', at = '', note } = latestMarkOn(stored, marks) ?? {};
     const finding = { ...stored, mark: outcome && { outcome, by, at, ...(note && { note }) } };
-    if (dismisses(outcome)) marked.push({ ...finding, reason: 'marked' });
-    else open.push(finding);
+    if (!dismisses(outcome)) open.push(finding);
+    else if (!closed) marked.push({ ...finding, reason: 'marked' });
   }
   return { open, marked };
 }

@@ -1,7 +1,7 @@
 // One look at a pull request: its facts, what has been said on it, and what maintainers have asked.
 import { memoize } from '../domain/collections.ts';
 import type { Mark } from '../domain/mark.ts';
-import { Forbidden, type Forge, type PullRequest } from '../forge/forge.ts';
+import { Forbidden, type Permission, type PullRequest } from '../forge/forge.ts';
 import { type Command, readCommands } from './commands.ts';
 import { type Conversation, readConversation } from './conversation.ts';
 import type { Host } from './host.ts';
@@ -10,14 +10,18 @@ import type { Seal } from './markers.ts';
 /** Where we only read, what a workflow posted is ours too. */
 const WORKFLOW_LOGINS = { github: 'github-actions[bot]', gitea: 'gitea-actions' };
 
-export interface Visit extends Pick<Forge, 'permissionOf'> {
+export interface Visit {
   host: Host;
   pull: PullRequest;
   seal: Seal;
   /** The first is the one that we write as. */
   logins: string[];
   conversation: Conversation;
+  /** `undefined` where the token may not ask. */
+  permissionOf(login: string): Promise<Permission | undefined>;
   commands: Command[];
+  /** The ids of the commands of people who could not write. */
+  ignored: string[];
   /** The host's own. */
   marks: Mark[];
   /** This run has put a verdict into the check. */
@@ -37,7 +41,7 @@ export async function visit(host: Host, number: number, isPosting: boolean): Pro
       host.notice(
         `Note: what ${login} wrote is ignored, because this token may not ask who can write: ${error.message}`,
       );
-      return 'none' as const;
+      return undefined;
     }),
   );
   return {
@@ -47,7 +51,7 @@ export async function visit(host: Host, number: number, isPosting: boolean): Pro
     logins,
     conversation,
     permissionOf,
-    commands: await readCommands(conversation, permissionOf),
+    ...(await readCommands(conversation, permissionOf)),
     marks: (await host.marksOn?.(number)) ?? [],
   };
 }

@@ -42,7 +42,9 @@ export class Marks {
         marked.frame?.digest === finding.frame?.digest &&
         saysWhatWasMarked(marked, finding),
     );
-    return dismisses((own ?? finding.mark)?.outcome);
+    // The finding's copy only tells which mark covered it, since that one may have been taken back.
+    const covering = this.marks.findLast(({ by, at }) => by === finding.mark?.by && at === finding.mark.at);
+    return dismisses((own ?? covering)?.outcome);
   }
 
   /** Masks make two secrets look alike, and a credential file has no lines, so there the marked revision is asked. */

@@ -35,10 +35,7 @@ it('takes back a mark that is deleted, and keeps one whose writer has left', asy
   await pull.attend();
   hub.roles.maintainer = 'read';
   expect((await pull.attend()).findings).toHaveLength(1);
-  hub.reviewComments.splice(
-    hub.reviewComments.findIndex((one) => one.id === id),
-    1,
-  );
+  await pull.world.remove(id);
   await pull.push(MENDED);
   expect((await pull.attend({ script: fixesMean, env })).findings).toMatchObject([{ title: SECOND.title }]);
 });

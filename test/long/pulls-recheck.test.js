@@ -1,7 +1,7 @@
 import { expect, it } from 'vitest';
 import { APPROVE_ALL, fakeClassifier, PINNED } from '../support/classifier.js';
 import { FINDING, SOUND } from '../support/fixtures.js';
-import { finds, LIMIT, MENDED } from '../support/pull.js';
+import { finds, fixesMean, LIMIT, MENDED } from '../support/pull.js';
 import { pullOnGitHub, withConfig } from '../support/pull-on-github.js';
 
 const REJECT = { panel_strict: ['not_fixed', 0.95] };
@@ -64,4 +64,24 @@ it('rechecks a push after an approval only where CI failed, and only on a signed
   expect((await after(MENDED)).recheck).toMatchObject({ kind: 'gate', failedCheck: 'unit', route: 'cleared' });
   expect(JSON.stringify(classifier.requests[0].state)).toContain('expected 3');
   expect((await after({ 'a.txt': 'a\n' }, { COUNTERPROOF_STATE_SECRET: 'another' })).receipt.mode).toBe('full');
+});
+
+it.each(['is overtaken', 'cannot be posted'])('clears nothing after a stored review that %s', async (how) => {
+  const { pull, classifier } = await reviewed(finds(FINDING));
+  const found = { ...FINDING, title: 'An empty list gives NaN', explanation: 'It is 0/0.', startLine: 2, endLine: 2 };
+  const script = async (request) => {
+    if (request.pass === 'general') {
+      const answer = fixesMean(request);
+      answer.calls[0][1].findings = [{ ...found, quote: 'values.reduce' }];
+      return answer;
+    }
+    if (how === 'is overtaken') await pull.push({ 'src/mean.ts': `${SOUND}// Mended.\n` });
+    else pull.world.fail({ operation: 'pulls/create-review', status: 401, message: 'Bad credentials' });
+  };
+  const runner = pull.runner();
+  await pull.push(MENDED);
+  await pull.attend({ script, runner, full: true }).catch(() => {});
+  const { findings } = await pull.attend({ runner, env: classifier.env, script: fixesMean });
+  expect(findings).toMatchObject([{ title: found.title }]);
+  expect([classifier.requests, (await pull.page()).check]).toEqual([[], 'failed']);
 });

@@ -102,7 +102,8 @@ describe('the state on a pull request', () => {
     });
     const packed = (count, severity, threaded) => {
       const findings = Array.from({ length: count }, (_, at) => tracked(`k${at}`, at ? severity : 'P1')).reverse();
-      const record = { format: 1, head: id, heard: [], rounds: [], marks: [], findings, ledger: { files: [] } };
+      const said = { heard: [], ignored: [], marks: [], markedKeys: {} };
+      const record = { format: 1, head: id, ...said, rounds: [], findings, ledger: { files: [] } };
       const keys = new Set(threaded ? findings.map(({ finding }) => finding.key) : []);
       const text = summaryMarker({ ...record, review: { id, mergeBase: id, head: id } }, keys, {
         secret: 's',

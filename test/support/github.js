@@ -100,6 +100,12 @@ function actsOn(hub) {
         body,
       );
     },
+    remove(id) {
+      for (const list of [hub.comments, hub.reviewComments]) {
+        const at = list.findIndex((comment) => comment.id === id);
+        if (at >= 0) list.splice(at, 1);
+      }
+    },
     failCheck(commit, name, text) {
       const job = { app: { slug: 'github-actions' }, isJob: true, external_id: randomUUID() };
       const result = { status: 'completed', conclusion: 'failure', output: { text } };

@@ -1,0 +1,22 @@
+// Changes the last summary, in a run that makes no new one.
+import { marker, withMarker } from './markers.ts';
+import type { SummaryRecord } from './records.ts';
+import { ifAllowed } from './sending.ts';
+import type { Visit } from './visit.ts';
+
+/** With `words`, those replace what it says. */
+export async function amendSummary(visit: Visit, changes: Partial<SummaryRecord>, words?: string): Promise<void> {
+  const { host, pull, seal, conversation } = visit;
+  if (!conversation.summary) return;
+  const { review, record, isSigned } = conversation.summary;
+  // A record that does not verify must not gain a signature.
+  const hidden = marker('summary', { ...record, ...changes }, isSigned ? seal : undefined);
+  const body = words ? `${words}\n\n${hidden}` : withMarker(review.body, hidden);
+  if (body !== review.body) await ifAllowed(() => host.forge.editReview(pull.number, review, body));
+}
+
+/** A forge does not tell who could write when a comment was made, so a stranger's command is put on record at once. */
+export async function noteIgnored(visit: Visit): Promise<void> {
+  const { ignored, conversation } = visit;
+  if (ignored.some((id) => !conversation.summary?.record.ignored.includes(id))) await amendSummary(visit, { ignored });
+}

@@ -42,7 +42,7 @@ export async function runErrand(host: Host, errand: Errand, options: Options): P
     addJobSummary(inline(words));
     if (format === 'json') printJson(document);
     else notice(words);
-    return attended.override ? EXIT.ok : EXIT.noDecision;
+    return attended.override || options.keyless ? EXIT.ok : EXIT.noDecision;
   }
 
   const { judgement, refusal } = attended;

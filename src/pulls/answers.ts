@@ -1,20 +1,19 @@
-// We answer a command only to refuse it, or to put an override on record.
+// We answer a command only to refuse it, to say why it waits, or to put an override on record.
 import type { Override } from '../domain/pull.ts';
+import { clip } from '../domain/text.ts';
+import { inline } from '../report/markdown-text.ts';
 import { overrideNote } from '../report/pull-summary.ts';
 import { short } from '../report/wording.ts';
 import type { Command } from './commands.ts';
 import { marker } from './markers.ts';
 import type { Orders } from './orders.ts';
 import type { AnswerRecord } from './records.ts';
-import { persist } from './sending.ts';
+import { sendComment } from './sending.ts';
 import type { Visit } from './visit.ts';
 
-async function answer({ host, pull }: Visit, command: Command, text: string, passes?: AnswerRecord['passes']) {
-  const hidden = marker('answer', { format: 1, command: command.id, passes } satisfies AnswerRecord);
-  await persist(
-    () => host.forge.comment(pull.number, `${text}\n\n${hidden}`),
-    async () => (await host.forge.comments(pull.number)).find(({ body }) => body.includes(hidden)),
-  );
+async function answer({ host, pull }: Visit, command: Command, text: string, more?: Partial<AnswerRecord>) {
+  const hidden = marker('answer', { format: 1, command: command.id, ...more } satisfies AnswerRecord);
+  await sendComment(host.forge, pull.number, text, hidden);
 }
 
 export const refuse = (visit: Visit, command: Command, why: string): Promise<void> =>
@@ -24,9 +23,16 @@ export const refuse = (visit: Visit, command: Command, why: string): Promise<voi
 export async function answerCommands(visit: Visit, { refused, override }: Orders, applied?: Override): Promise<void> {
   for (const { command, why } of refused) await refuse(visit, command, why);
   if (!override?.command.isNew) return;
-  const { head, baseBranch } = visit.pull;
-  const { command } = override;
+  const { command, passes } = override;
   const why = 'An override passes only a review that could not be completed. A finding has to be fixed or marked.';
-  if (applied) await answer(visit, command, `\`${short(head)}\`: ${overrideNote(applied)}`, { head, baseBranch });
+  if (applied) await answer(visit, command, `\`${short(visit.pull.head)}\`: ${overrideNote(applied)}`, { passes });
   else await refuse(visit, command, why);
+}
+
+/** Says once why a command still waits. `why` is plain text. */
+export async function putOff(visit: Visit, commands: Command[], why: string): Promise<void> {
+  for (const command of commands.filter(({ isNew, putOffAt }) => isNew && !putOffAt)) {
+    const text = `[This command](<${command.remark.url}>) waits for the next run, since this one failed: ${inline(clip(why, 1000))}`;
+    await answer(visit, command, text, { putOffAt: visit.pull.head });
+  }
 }

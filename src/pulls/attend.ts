@@ -5,16 +5,18 @@ import type { MergeGroup } from '../domain/wish.ts';
 import type { PullRequest } from '../forge/forge.ts';
 import { maskText } from '../secrets/mask.ts';
 import { noteIgnored } from './amend.ts';
-import { isCheckAsRecorded, isLeftUndecided, setRunning, setUnreviewed, setVerdict } from './check.ts';
-import { mayWrite } from './commands.ts';
+import { asideOf, tellQueued } from './asides.ts';
+import { isLeftUndecided, setRunning, setUnreviewed, setVerdict } from './check.ts';
+import { type Attempt, leaveFailed } from './failure.ts';
 import { whyHeld } from './hold.ts';
 import { type Bench, type Host, Interrupted, Overtaken } from './host.ts';
+import { FROM_STRANGER, isFromStrangers, isPassInDoubt, whyIdle } from './idle.ts';
 import { type Judged, judge } from './judge.ts';
 import { type Orders, ordersOf } from './orders.ts';
 import { fetchPull, nameOf } from './pinning.ts';
 import { publish } from './publish.ts';
 import { lookAgain, sawAnotherRun } from './races.ts';
-import { leaveOvertaken, leaveUnreviewed, overrideWithoutReview } from './unreviewed.ts';
+import { leaveOvertaken, leaveUnreviewed, withdrawFindings } from './unreviewed.ts';
 import { hasNews, isSummaryCurrent, type Visit, visit } from './visit.ts';
 
 /** Each time that another run posts meanwhile, this one starts again from what both have found. */
@@ -28,11 +30,11 @@ export interface Errand {
   holdsForks?: boolean;
   /** Do nothing where the summary and the check are current, and no command is waiting. */
   onlyIfNew?: boolean;
-  /** Only these people's comments ask for it. Where none may write and no command is waiting, do nothing. */
+  /** Only these people's comments ask for it. Where none may write, no head gets its first review. */
   commenters?: string[];
   /** A verdict for this is known to be up, though the forge may not list it yet. */
   justPosted?: Pick<PullRequest, 'head' | 'baseBranch'>;
-  /** Judge these commits in place of the head, and say so in the check alone. */
+  /** Judge these commits in place of the head, and post no review. */
   group?: MergeGroup;
   /** Called before anything of it is posted. */
   onJudged?(judged: Judged): void;
@@ -52,53 +54,48 @@ export async function attend(host: Host, errand: Errand): Promise<Attended> {
   }
 }
 
-/** Why there is nothing to do, if that is so. */
-async function whyIdle(look: Visit, errand: Errand, isCurrent: boolean): Promise<string | undefined> {
-  const { pull, permissionOf } = look;
-  const { post, onlyIfNew, commenters, justPosted } = errand;
-  if (post && pull.state !== 'open') return `it is ${pull.state}`;
-  if (hasNews(look)) return undefined;
-  if (commenters && !(await Promise.all(commenters.map(permissionOf))).some(mayWrite))
-    return 'the comment is from someone who cannot write';
-  const isJustPosted = justPosted?.head === pull.head && justPosted.baseBranch === pull.baseBranch;
-  const isDone = onlyIfNew && (isCurrent ? await isCheckAsRecorded(look) : isJustPosted);
-  return isDone ? 'nothing is new since the last review' : undefined;
-}
-
 /** `undefined` asks for another start. */
 async function attendOnce(look: Visit, errand: Errand, mayRestart: boolean): Promise<Attended | undefined> {
   const { host, pull, conversation, commands, marks } = look;
   const { post, group, full } = errand;
   const isCurrent = isSummaryCurrent(look) && !group;
-  const idle = await whyIdle(look, errand, isCurrent);
+  const idle = await whyIdle(look, errand);
   if (idle) {
     if (post && pull.state === 'open' && (isCurrent || !errand.justPosted)) await noteIgnored(look);
     return { outcome: 'skipped', why: idle };
   }
 
   const commit = group?.head ?? pull.head;
+  const isSettled = isCurrent && !isPassInDoubt(look);
   // A head that waits gets many looks, and a new check for each would use up the forge's limit on new content.
-  const wasWaiting = post && !isCurrent && errand.onlyIfNew && (await isLeftUndecided(look, commit));
-  // Before anything can fail, so that a verdict for another base does not stay up.
-  if (post && !isCurrent && !wasWaiting) await setRunning(look, commit);
-  let orders = ordersOf(commands, { pull, conversation, marks });
-  let isJudged = false;
+  const wasWaiting = post && !isSettled && errand.onlyIfNew && (await isLeftUndecided(look, commit));
+  // Before anything can fail, so that a verdict for another base, or one that was taken back, does not stay up.
+  if (post && !isSettled && !wasWaiting) await setRunning(look, commit);
+  const attempt: Attempt = { commit, isSettled, orders: ordersOf(commands, { pull, conversation, marks }) };
   try {
     const revisions = await fetchPull(host.repository, pull, conversation, group);
+    const { mergeBase } = group ? await fetchPull(host.repository, pull) : revisions;
+    attempt.isSettled &&= mergeBase === conversation.summary?.record.mergeBase;
+    attempt.orders = ordersOf(commands, { pull, conversation, marks, mergeBase });
     return await host.atBench(revisions, group ? `queue/${pull.number}` : nameOf(pull), async (bench) => {
-      const { pullRequests } = bench.settings;
-      orders = ordersOf(commands, { pull, conversation, marks, ...pullRequests });
+      const orders = ordersOf(commands, { pull, conversation, marks, mergeBase, ...bench.settings.pullRequests });
+      attempt.orders = orders;
       if (host.keep) await host.keep(await (await import('./outcomes.ts')).recordsOf(orders, host, bench), bench);
-      const mayWait = post && !isCurrent && !group && !orders.asked && !full;
-      const held = mayWait && whyHeld(pull, pullRequests, errand.holdsForks ?? false);
-      if (held) return { outcome: 'skipped', why: held, override: await leaveUnreviewed(look, commit, held, orders) };
+      const isEmpty = (await bench.objects.changes(revisions.mergeBase, commit)).length === 0;
+      const why = isEmpty ? 'it changes nothing' : await whyWaiting(look, errand, bench, orders);
+      if (why) {
+        const override = post ? await leaveUnreviewed(look, commit, why, orders) : undefined;
+        if (post && !group) await (isEmpty ? withdrawFindings(look) : noteIgnored(look));
+        return { outcome: 'skipped', why, override };
+      }
 
       if (wasWaiting) await setRunning(look, commit);
-      const judged = await judge(look, bench, orders, { full, isPosting: post, mayRecheck: post && !group });
-      isJudged = true;
+      const judged = await judge(look, bench, orders, { full, isPosting: post, isGroup: group !== undefined });
+      attempt.judged = judged;
+      if (!group) look.aside = asideOf(look, judged);
       errand.onJudged?.(judged);
       if (post && !group) return deliver({ first: look, bench, orders, judged }, errand, mayRestart);
-      if (post) await setVerdict(look, judged.judgement);
+      if (post) await setVerdict(look, judged.judgement).then(() => tellQueued(look, judged));
       return { outcome: 'judged', ...judged };
     });
   } catch (error) {
@@ -110,13 +107,20 @@ async function attendOnce(look: Visit, errand: Errand, mayRestart: boolean): Pro
       throw error;
     }
     const why = await maskText(messageOf(error));
-    if (!isJudged && overrideWithoutReview(look, orders))
-      return { outcome: 'skipped', why, override: await leaveUnreviewed(look, commit, why, orders) };
-    // A verdict that is up for this head stays true. The first error is the one to report.
-    if (!isCurrent && !look.hasSetVerdict)
-      await (isJudged ? setUnreviewed(look, commit, why) : leaveUnreviewed(look, commit, why, orders)).catch(() => {});
-    throw error;
+    const override = await leaveFailed(look, attempt, why);
+    if (!override) throw error;
+    return { outcome: 'skipped', why, override };
   }
+}
+
+/** Why the head gets no review until a maintainer asks, if that is so. */
+async function whyWaiting(look: Visit, errand: Errand, { settings }: Bench, { asked }: Orders) {
+  const { post, group, full, holdsForks = false } = errand;
+  if (!post || group) return undefined;
+  const isCurrent = isSummaryCurrent(look);
+  // A waiting command may have been meant for another head.
+  if (!(isCurrent && hasNews(look)) && (await isFromStrangers(look, errand))) return FROM_STRANGER;
+  return isCurrent || asked || full ? undefined : whyHeld(look.pull, settings.pullRequests, holdsForks);
 }
 
 async function deliver(

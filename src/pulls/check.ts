@@ -4,14 +4,20 @@ import { type Check, Forbidden } from '../forge/forge.ts';
 import { inline } from '../report/markdown-text.ts';
 import { headline, overrideNote, renderSummary } from '../report/pull-summary.ts';
 import { short } from '../report/wording.ts';
+import { asideMarker } from './records.ts';
 import { persist } from './sending.ts';
-import type { Visit } from './visit.ts';
+import { checksOn, type Visit } from './visit.ts';
 
 const LONGEST_SUMMARY = 60_000;
 
-async function set({ host }: Visit, check: Omit<Check, 'name'>): Promise<void> {
+const hiddenOn = (commit: string, { pull, aside }: Visit) =>
+  commit === pull.head && aside?.findings.length ? `\n\n${asideMarker(aside)}` : '';
+
+async function set(visit: Visit, check: Omit<Check, 'name'>): Promise<void> {
+  const { host } = visit;
+  const summary = check.summary + hiddenOn(check.commit, visit);
   try {
-    await persist(() => host.forge.setCheck({ name: CHECK_NAME, ...check, url: check.url ?? host.runUrl }));
+    await persist(() => host.forge.setCheck({ name: CHECK_NAME, ...check, summary, url: check.url ?? host.runUrl }));
   } catch (error) {
     if (!(error instanceof Forbidden)) throw error;
     throw new Forbidden(
@@ -25,26 +31,17 @@ export const setRunning = (visit: Visit, commit: string): Promise<void> =>
 
 export async function setVerdict(visit: Visit, judgement: Judgement): Promise<void> {
   const { forge, runUrl } = visit.host;
-  const page = { threaded: new Set<string>(), room: LONGEST_SUMMARY, runUrl, linkTo: forge.linkTo };
+  const room = LONGEST_SUMMARY - hiddenOn(judgement.head, visit).length;
+  const page = { threaded: new Set<string>(), room, runUrl, linkTo: forge.linkTo };
   const words = { title: headline(judgement), summary: renderSummary(judgement, page) };
   await set(visit, { commit: judgement.head, outcome: outcomeOf(judgement), ...words, url: visit.pull.url });
   visit.hasSetVerdict = true;
 }
 
-const checksOn = async ({ host }: Visit, commit: string) =>
-  (await host.forge.checks(commit)).filter(({ name }) => name === CHECK_NAME);
-
-export async function isLeftUndecided(visit: Visit, commit: string): Promise<boolean> {
+export async function isLeftUndecided({ host, pull, checks }: Visit, commit: string): Promise<boolean> {
   // If it cannot be told, the check is still taken down.
-  const ours = await checksOn(visit, commit).catch(() => []);
+  const ours = commit === pull.head ? checks : await checksOn(host, commit).catch(() => []);
   return ours.length > 0 && ours.every(({ outcome }) => outcome === 'undecided');
-}
-
-/** False where a failure has left the check behind the summary. A token that cannot read checks is believed. */
-export async function isCheckAsRecorded(visit: Visit): Promise<boolean> {
-  const { pull, conversation } = visit;
-  const ours = await checksOn(visit, pull.head);
-  return ours.length === 0 || ours.some(({ outcome }) => outcome === conversation.summary?.record.outcome);
 }
 
 /** For a head that has no verdict. `why` is plain text. */

@@ -21,6 +21,8 @@ export interface Command {
   isFromAdmin: boolean;
   /** No run has acted on it. */
   isNew: boolean;
+  /** The head at which a run first failed to. */
+  putOffAt?: string;
 }
 
 export const mayWrite = (permission?: Permission): boolean => permission === 'write' || permission === 'admin';
@@ -48,7 +50,8 @@ export async function readCommands(
   { remarks, summary, answers }: Conversation,
   permissionOf: (login: string) => Promise<Permission | undefined>,
 ): Promise<{ commands: Command[]; ignored: string[] }> {
-  const heard = new Set([...(summary?.record.heard ?? []), ...answers.map(({ command }) => command)]);
+  const answered = answers.flatMap(({ command, putOffAt }) => (putOffAt ? [] : command));
+  const heard = new Set([...(summary?.record.heard ?? []), ...answered]);
   const [commands, ignored]: [Command[], string[]] = [[], []];
   for (const { remark, id: remarkId, thread } of remarks) {
     const parsed = parse(remark.body);
@@ -65,6 +68,7 @@ export async function readCommands(
       text: await maskText(parsed.text),
       isFromAdmin: permission === 'admin',
       isNew: !heard.has(id),
+      putOffAt: answers.find(({ command }) => command === id)?.putOffAt,
     });
   }
   return { commands, ignored: ignored.slice(0, MOST_IGNORED) };

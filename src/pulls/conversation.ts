@@ -3,7 +3,9 @@ import type { Forge, Remark, Review, Thread } from '../forge/forge.ts';
 import { isSigned, markerKind, readMarker, type Seal } from './markers.ts';
 import {
   type AnswerRecord,
+  type AsideRecord,
   answerRecord,
+  asideRecord,
   type SummaryRecord,
   summaryRecord,
   type ThreadRecord,
@@ -26,6 +28,8 @@ export interface Conversation {
   summary?: Summary;
   threads: OwnThread[];
   answers: AnswerRecord[];
+  /** Oldest first. */
+  asides: (AsideRecord & { isInCheck?: true })[];
   /** Everyone's, with the thread of ours that each answers. */
   remarks: { remark: Remark; id: string; thread?: OwnThread }[];
 }
@@ -69,6 +73,7 @@ export async function readConversation(
     summary: record && { review, record, isSigned: isSigned(review.body, seal) },
     threads: [...own.values()],
     answers: comments.filter(isOurs).flatMap(({ body }) => readMarker(body, 'answer', answerRecord) ?? []),
+    asides: comments.filter(isOurs).flatMap(({ body }) => readMarker(body, 'aside', asideRecord) ?? []),
     remarks: remarks
       .filter(({ remark }) => !isOurs(remark))
       .sort((a, b) => Date.parse(a.remark.createdAt) - Date.parse(b.remark.createdAt)),

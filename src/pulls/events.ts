@@ -4,7 +4,10 @@ import { CannotRun } from '../domain/errors.ts';
 import type { Errand } from './attend.ts';
 
 const sha = z.string().regex(/^[0-9a-f]{40,64}$/);
+const Account = z.object({ login: z.string().nullish() }).nullish();
 const Payload = z.object({
+  sender: Account,
+  comment: z.object({ user: Account }).nullish(),
   action: z.string().nullish(),
   pull_request: z.object({ number: z.int().positive() }).nullish(),
   issue: z.object({ number: z.int().positive(), pull_request: z.unknown().optional() }).nullish(),
@@ -20,7 +23,7 @@ const ALWAYS_DUE = /^(opened|reopened|synchronized?)$/;
 export function errandOf(name: string, payload: unknown): Omit<Errand, 'post'> | undefined {
   const parsed = Payload.safeParse(payload);
   if (!parsed.success) throw new CannotRun(`the ${name} event is not of the shape that a forge sends`);
-  const { action, pull_request: pull, issue, merge_group: group } = parsed.data;
+  const { action, pull_request: pull, issue, merge_group: group, sender, comment } = parsed.data;
   if (group) {
     const number = /\/pr-(\d+)(?:-\w+)?$/.exec(group.head_ref)?.[1];
     if (!number) throw new CannotRun(`cannot tell which pull request ${group.head_ref} is for`);
@@ -28,5 +31,7 @@ export function errandOf(name: string, payload: unknown): Omit<Errand, 'post'> |
   }
   const number = pull?.number ?? (issue?.pull_request ? issue.number : undefined);
   const onlyIfNew = name.includes('comment') || !ALWAYS_DUE.test(action ?? '');
-  return number === undefined ? undefined : { number, holdsForks: true, onlyIfNew };
+  const commenter = comment && (sender ?? comment.user)?.login;
+  const commenters = commenter ? [commenter] : undefined;
+  return number === undefined ? undefined : { number, holdsForks: true, onlyIfNew, commenters };
 }

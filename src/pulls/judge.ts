@@ -4,13 +4,13 @@ import { isFromModel } from '../domain/finding.ts';
 import { allowOverride, type Judgement, type ReviewNote, type RoundNote } from '../domain/pull.ts';
 import type { Receipt } from '../domain/receipt.ts';
 import type { Recheck } from '../domain/recheck.ts';
-import { NO_STATE, type ReviewState, stateOfReceipt } from '../domain/state.ts';
+import { NO_STATE, type ReviewState, stateOfReceipt, withFindingsOf } from '../domain/state.ts';
 import { coverageLine } from '../report/wording.ts';
 import type { Reviewed } from '../review/review.ts';
 import type { Bench } from './host.ts';
 import type { Orders } from './orders.ts';
 import { nameOf } from './pinning.ts';
-import { travellingState, whyNoLedger, withStored } from './prior.ts';
+import { queuedFindingsOf, travellingState, whyNoLedger, withStored } from './prior.ts';
 import { repairIn, trustedRecord } from './shortcut.ts';
 import { standingFindings } from './standing.ts';
 import { isSummaryCurrent, type Visit } from './visit.ts';
@@ -32,7 +32,7 @@ export interface Asking {
   full?: boolean;
   /** What is posted rests on the pull request's own marks alone, so that any runner comes to the same verdict. */
   isPosting: boolean;
-  mayRecheck: boolean;
+  isGroup: boolean;
 }
 
 export async function judge(visit: Visit, bench: Bench, orders: Orders, asking: Asking): Promise<Judged> {
@@ -40,7 +40,9 @@ export async function judge(visit: Visit, bench: Bench, orders: Orders, asking: 
   const full = asking.full || orders.asked === 'full';
   const reviewNow = async (more: { full?: boolean; handover?: string } = {}): Promise<Reviewed> => {
     const stored = await bench.stored();
-    const prior = withStored(conversation, pull, stored.prior);
+    const own = withStored(conversation, pull, stored.prior);
+    const queued = asking.isGroup ? queuedFindingsOf(conversation, pull.head) : [];
+    const prior = { ...own, findings: withFindingsOf(own.findings, queued, '') };
     const reviewed = await bench.review({
       prior: { ...prior, whyNoLedger: whyNoLedger(conversation, pull, host.stateSecret !== undefined) },
       marks: [...(asking.isPosting ? [] : stored.marks), ...orders.marks],
@@ -50,7 +52,7 @@ export async function judge(visit: Visit, bench: Bench, orders: Orders, asking: 
     });
     return { ...reviewed, state: reviewed.state ?? stateWithoutModel(prior, reviewed.receipt) };
   };
-  const record = full || !asking.mayRecheck ? undefined : await trustedRecord(visit, bench);
+  const record = full || !asking.isPosting || asking.isGroup ? undefined : await trustedRecord(visit, bench);
   if (!record) return byReview(await reviewNow(), orders);
 
   // A rerun says again what the ladder said, since a second vote could differ.

@@ -3,7 +3,7 @@ import { createHmac, timingSafeEqual } from 'node:crypto';
 import { brotliCompressSync, brotliDecompressSync, constants } from 'node:zlib';
 import type * as z from 'zod';
 
-export type MarkerKind = 'summary' | 'superseded' | 'finding' | 'answer';
+export type MarkerKind = 'summary' | 'superseded' | 'finding' | 'answer' | 'aside';
 
 /** `scope` names the pull request, so that a marker is worth nothing on another. */
 export interface Seal {

@@ -10,7 +10,8 @@ import { clip } from '../domain/text.ts';
 import type { PullRequest } from '../forge/forge.ts';
 import { type Command, upholds, VERBS } from './commands.ts';
 import { type Conversation, isSameLogin } from './conversation.ts';
-import { findingsOf } from './prior.ts';
+import { findingsOf, queuedFindingsOf } from './prior.ts';
+import type { AnswerRecord } from './records.ts';
 
 const LONGEST_REASON = 1000;
 
@@ -20,7 +21,7 @@ export interface Orders {
   marks: Mark[];
   missed: MissReport[];
   /** Of this head on this base. */
-  override?: { given: Override; command: Command };
+  override?: { given: Override; command: Command; passes: AnswerRecord['passes'] };
   /** New commands that cannot be obeyed, each with why, as Markdown. */
   refused: { command: Command; why: string }[];
 }
@@ -28,6 +29,8 @@ export interface Orders {
 interface Context {
   pull: PullRequest;
   conversation: Conversation;
+  /** Of the head, where it could be fetched. */
+  mergeBase?: string;
   authorsMayDismiss?: boolean;
   /** Made away from the pull request. */
   marks?: Mark[];
@@ -44,9 +47,11 @@ export function ordersOf(commands: Command[], context: Context): Orders {
 
 /** Returns why not, where it cannot. */
 function obey(command: Command, context: Context, orders: Orders): string | undefined {
-  const { verb, isNew, remark } = command;
+  const { verb, isNew, remark, putOffAt = context.pull.head } = command;
   if (!verb) return `That is no command. These are: ${VERBS.map((one) => `\`${one}\``).join(', ')}.`;
   if (verb === 'review' || verb === 'full') {
+    // Whoever let a fork have a model has not seen its new head.
+    if (context.pull.isFork && putOffAt !== context.pull.head) return 'The pull request has changed since. Ask again.';
     if (isNew && orders.asked !== 'full') orders.asked = verb;
     return undefined;
   }
@@ -78,19 +83,20 @@ function reportMiss(command: Command, { pull, conversation }: Context, orders: O
 
 /** It passes the head that its writer saw: the one that it names, or else the one that we had last reviewed. */
 function override(command: Command, context: Context, orders: Orders): string | undefined {
-  const { pull, conversation } = context;
+  const { pull, conversation, mergeBase } = context;
   const [, named, rest = ''] = /^(?:([0-9a-f]{7,64})(?:\s+|$))?(.*)$/s.exec(command.text) ?? [];
   if (isOwnCase(command, context)) return 'An author cannot override the check on their own pull request.';
   if (!rest) return 'Say why: `/counterproof override the provider is down`.';
 
-  const last = conversation.summary?.record;
+  const now = { head: pull.head, baseBranch: pull.baseBranch, mergeBase };
   const seen = named
-    ? { head: pull.head.startsWith(named) && pull.head, baseBranch: pull.baseBranch }
-    : { head: headSeenBy(command, conversation), baseBranch: last?.baseBranch ?? pull.baseBranch };
-  const passes = command.isNew ? seen : conversation.answers.find((one) => one.command === command.id)?.passes;
-  if (passes?.head !== pull.head || passes.baseBranch !== pull.baseBranch)
+    ? { ...now, head: pull.head.startsWith(named) && pull.head }
+    : { ...(conversation.summary?.record ?? now), head: headSeenBy(command, conversation) };
+  const passed = command.isNew ? seen : conversation.answers.findLast((one) => one.command === command.id)?.passes;
+  // A base that was pushed over keeps its name, and can put more into the diff.
+  if (passed?.head !== now.head || passed.baseBranch !== now.baseBranch || passed.mergeBase !== mergeBase)
     return `An override passes one head, and this may have been meant for another. Name it: \`/counterproof override ${pull.head.slice(0, 10)} why\`.`;
-  orders.override = { given: { ...signatureOf(command), why: clip(rest, LONGEST_REASON) }, command };
+  orders.override = { given: { ...signatureOf(command), why: clip(rest, LONGEST_REASON) }, command, passes: now };
   return undefined;
 }
 
@@ -104,7 +110,7 @@ function mark(command: Command, outcome: Outcome, context: Context, orders: Orde
     return undefined;
   }
 
-  const all = findingsOf(conversation);
+  const all = markableIn(conversation);
   const [, prefix = '', rest = ''] = (!command.thread && /^`?([0-9a-f]{6,12})\b`?(.*)$/s.exec(command.text)) || [];
   const target = command.isNew
     ? targetOf(command, prefix, all)
@@ -125,6 +131,14 @@ function mark(command: Command, outcome: Outcome, context: Context, orders: Orde
     apartFrom: others.map((one) => one.finding.key),
   });
   return undefined;
+}
+
+function markableIn(conversation: Conversation): Tracked[] {
+  const own = findingsOf(conversation);
+  const queued = queuedFindingsOf(conversation).filter(
+    ({ finding }) => !own.some((one) => !one.closed && one.finding.key === finding.key),
+  );
+  return [...new Map([...own, ...queued].map((one) => [one.finding.key, one])).values()];
 }
 
 function targetOf({ thread }: Command, prefix: string, all: Tracked[]): Tracked | undefined {

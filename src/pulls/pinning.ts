@@ -19,7 +19,7 @@ export async function fetchPull(
   pull: PullRequest,
   conversation?: Conversation,
   group?: MergeGroup,
-): Promise<PinRequest> {
+): Promise<PinRequest & { mergeBase: string }> {
   const name = nameOf(pull);
   const landed = pull.state === 'merged' ? pull.mergeCommit : undefined;
   const branches: [string, string][] = [
@@ -43,6 +43,10 @@ export async function fetchPull(
     );
 
   const known = { baseName: pull.baseBranch, headName: name, authority: { base: trunk, baseName: pull.defaultBranch } };
-  const { base } = await pin(repository, { base: group?.base ?? (landed ? `${landed}^` : tip), head, known });
-  return { base, head, known };
+  const { base, mergeBase } = await pin(repository, {
+    base: group?.base ?? (landed ? `${landed}^` : tip),
+    head,
+    known,
+  });
+  return { base, head, known, mergeBase };
 }

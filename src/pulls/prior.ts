@@ -4,7 +4,7 @@ import { isFromModel } from '../domain/finding.ts';
 import { isSameTracked, type ReviewState, type Tracked, withFindingsOf } from '../domain/state.ts';
 import type { PullRequest } from '../forge/forge.ts';
 import type { Conversation, OwnThread } from './conversation.ts';
-import { blocks } from './records.ts';
+import { type AsideRecord, blocks } from './records.ts';
 
 /** A refuted finding is forgotten, and so is one that an automatic check no longer finds. */
 function trackedIn({ record: { tracked, standing } }: OwnThread): Tracked[] {
@@ -12,13 +12,25 @@ function trackedIn({ record: { tracked, standing } }: OwnThread): Tracked[] {
   return isForgotten ? [] : [tracked];
 }
 
-/** A signed summary is the last word on the findings that it holds. Of an unsigned one and a thread, the open one counts. */
-export function findingsOf({ summary, threads }: Conversation): Tracked[] {
+/** What reviews of the pull request found, and no summary has told since. */
+export const unpostedIn = ({ asides, summary }: Conversation): AsideRecord[] =>
+  asides.filter(({ review, queued }) => !queued && !summary?.record.takenIn.includes(review));
+
+/** What merge groups found: those of `head`, or else all. */
+export function queuedFindingsOf({ asides }: Conversation, head?: string): Tracked[] {
+  const found = asides.flatMap(({ queued, findings }) => (queued && queued === (head ?? queued) ? findings : []));
+  return [...new Map(found.map((one) => [one.finding.key, one])).values()];
+}
+
+/** A signed summary outweighs a thread. Of an unsigned one and a thread, the open one counts. */
+export function findingsOf(conversation: Conversation): Tracked[] {
+  const { summary, threads } = conversation;
   const byKey = new Map(threads.flatMap(trackedIn).map((one) => [one.finding.key, one]));
   for (const one of summary?.record.findings ?? []) {
     const threaded = byKey.get(one.finding.key);
     if (summary?.isSigned || !one.closed || !threaded || threaded.closed) byKey.set(one.finding.key, one);
   }
+  for (const one of unpostedIn(conversation).flatMap(({ findings }) => findings)) byKey.set(one.finding.key, one);
   return [...byKey.values()];
 }
 

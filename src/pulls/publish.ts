@@ -1,5 +1,6 @@
 // Makes the pull request say what was judged. Each step looks at what is there, so a rerun finishes what a failure left.
 import { randomBytes } from 'node:crypto';
+import { unique } from '../domain/collections.ts';
 import { type Judgement, outcomeOf } from '../domain/pull.ts';
 import { byteLength } from '../domain/text.ts';
 import type { Review, Stance } from '../forge/forge.ts';
@@ -36,6 +37,7 @@ export async function publish(visit: Visit, bench: Bench, orders: Orders, judged
   if (!passes) await setVerdict(visit, judgement);
   await answerCommands(visit, orders, judgement.override);
   const review = await postSummary(visit, bench, orders, judged, stance);
+  visit.hasPosted = true;
   if (passes) await setVerdict(visit, judgement);
 
   for (const stale of ['approve', 'request_changes'] as const) if (stale !== stance) await dismissAll(visit, stale);
@@ -52,6 +54,7 @@ async function postSummary(visit: Visit, bench: Bench, orders: Orders, judged: J
   const record: SummaryRecord = {
     ...{ format: 1, posting: randomBytes(6).toString('hex'), head, baseBranch: pull.baseBranch, stance },
     ...{ heard: heardIn(visit), ignored: visit.ignored, review, rounds, marks: orders.marks },
+    takenIn: unique([review.id, ...conversation.asides.flatMap((one) => (one.queued ? [] : one.review))]),
     markedKeys: Object.fromEntries(orders.marks.map(({ id, finding }) => [id, finding.key])),
     ...{
       findings: state.findings,

@@ -1,6 +1,6 @@
 // A review takes minutes, in which the pull request may move and another run may post.
 import type { Review } from '../forge/forge.ts';
-import { type Pin, pin } from '../git/pin.ts';
+import type { Pin } from '../git/pin.ts';
 import { isOwn, readConversation } from './conversation.ts';
 import { fetchPull } from './pinning.ts';
 import type { Visit } from './visit.ts';
@@ -14,7 +14,7 @@ export async function lookAgain(visit: Visit, judged: Pin): Promise<{ moved?: 'h
   if (now.head !== pull.head) return { moved: 'head' };
   if (now.baseBranch !== pull.baseBranch) return { moved: 'base' };
   // A base that was pushed over can put more into the diff.
-  const { mergeBase } = await pin(host.repository, await fetchPull(host.repository, pull));
+  const { mergeBase } = await fetchPull(host.repository, pull);
   if (mergeBase !== judged.mergeBase) return { moved: 'base' };
   return { isRaced: conversation.summary?.record.posting !== visit.conversation.summary?.record.posting };
 }

@@ -1,5 +1,6 @@
 // The state that travels with a pull request: format 1.
 import * as z from 'zod';
+import { compareText } from '../domain/collections.ts';
 import { type Finding, isSerious, SEVERITIES } from '../domain/finding.ts';
 import type { Mark } from '../domain/mark.ts';
 import type { ReviewNote, RoundNote } from '../domain/pull.ts';
@@ -9,6 +10,7 @@ import { marker, type Seal } from './markers.ts';
 
 /** Of a body of 65,536 characters, this leaves enough for the words. */
 const LONGEST_SUMMARY_MARKER = 50_000;
+const LONGEST_ASIDE_MARKER = 40_000;
 
 /** In the body of our latest review. */
 export interface SummaryRecord {
@@ -26,6 +28,8 @@ export interface SummaryRecord {
   /** The ids of those whose writers could not write. */
   ignored: string[];
   review: ReviewNote;
+  /** The reviews whose asides it has taken in. */
+  takenIn: string[];
   /** Since that review, oldest first. */
   rounds: RoundNote[];
   findings: Tracked[];
@@ -46,12 +50,25 @@ export interface ThreadRecord {
   shown: string;
 }
 
+/** Findings that no summary holds, in the check or in a plain comment. */
+export interface AsideRecord {
+  format: 1;
+  pull: number;
+  /** The id of the review that left them open. */
+  review: string;
+  findings: Tracked[];
+  /** The head that was queued, where they are a merge group's and not the pull request's own. */
+  queued?: string;
+}
+
 /** In our answer to a command. */
 export interface AnswerRecord {
   format: 1;
   command: string;
   /** Of an override that was accepted. */
-  passes?: { head: string; baseBranch: string };
+  passes?: { head: string; baseBranch: string; mergeBase?: string };
+  /** The head at which a run failed to carry it out. The command still waits. */
+  putOffAt?: string;
 }
 
 // An unsigned record is read too, so whatever reaches git or decides a verdict is checked.
@@ -80,11 +97,13 @@ export const summaryRecord = recordOf<SummaryRecord>({
   ignored: z.array(z.string()),
   markedKeys: z.record(z.string(), z.string()),
   review: z.looseObject({ id: z.string(), ...revisions }),
+  takenIn: z.array(z.string()),
   rounds: z.array(z.looseObject({})),
   findings: z.array(tracked),
   marks: z.array(z.looseObject({ ...revisions, finding, apartFrom: z.array(z.string()) })),
 });
 export const threadRecord = recordOf<ThreadRecord>({ tracked });
+export const asideRecord = recordOf<AsideRecord>({ review: z.string(), findings: z.array(tracked) });
 export const answerRecord = recordOf<AnswerRecord>({ command: z.string() });
 
 /** A proof is long, and can be written again. */
@@ -114,4 +133,14 @@ export function summaryMarker(record: SummaryRecord, threaded: ReadonlySet<strin
   for (let kept = gravestFirst.length; !text && kept > 0; kept = Math.floor(kept * 0.8))
     text = sealed({ ...least, findings: gravestFirst.slice(0, kept) });
   return text ?? marker('summary', { ...least, findings: [], marks: [] }, seal);
+}
+
+/** What has no room is left out, the mildest first. */
+export function asideMarker(record: AsideRecord): string {
+  const weightOf = ({ finding }: Tracked) => `${Number(finding.status !== 'verified')}${finding.severity}`;
+  const findings = record.findings.map(withoutProof).sort((a, b) => compareText(weightOf(a), weightOf(b)));
+  for (let kept = findings.length; ; kept = Math.floor(kept * 0.8)) {
+    const text = marker('aside', { ...record, findings: findings.slice(0, kept) });
+    if (text.length <= LONGEST_ASIDE_MARKER) return text;
+  }
 }

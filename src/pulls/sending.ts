@@ -6,6 +6,7 @@ import {
   type Forge,
   Missing,
   Refused,
+  type Remark,
   type Review,
   type ReviewDraft,
   type Stance,
@@ -31,6 +32,13 @@ export async function persist<T>(write: () => Promise<T>, find?: () => Promise<T
     }
   }
 }
+
+/** A plain comment. `hidden` is its marker, which tells it from any other. */
+export const sendComment = (forge: Forge, pull: number, words: string, hidden: string): Promise<Remark> =>
+  persist(
+    () => forge.comment(pull, `${words}\n\n${hidden}`),
+    async () => (await forge.comments(pull)).find(({ body }) => body.includes(hidden)),
+  );
 
 /** A refusal does not say whether it is for the stance, or for which comment. The last try gives up both. */
 function triesOf<T>(stance: Stance, comments: T[]): [Stance, T[]][] {

@@ -7,7 +7,7 @@ import { mayWrite } from './commands.ts';
 import { isSameLogin } from './conversation.ts';
 import type { Bench } from './host.ts';
 import type { Orders } from './orders.ts';
-import { knowsMore, travellingState } from './prior.ts';
+import { knowsMore, travellingState, unpostedIn } from './prior.ts';
 import type { SummaryRecord } from './records.ts';
 import { standingFindings } from './standing.ts';
 import { hasNews, type Visit } from './visit.ts';
@@ -16,6 +16,7 @@ import { hasNews, type Visit } from './visit.ts';
 export async function trustedRecord(visit: Visit, bench: Bench): Promise<SummaryRecord | undefined> {
   const { conversation, pull } = visit;
   if (!bench.classifier || !travellingState(conversation, pull).ledger || hasNews(visit)) return undefined;
+  if (unpostedIn(conversation).length > 0) return undefined;
   return knowsMore((await bench.stored()).prior, conversation) ? undefined : conversation.summary?.record;
 }
 

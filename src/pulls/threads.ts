@@ -44,7 +44,10 @@ function fateOf(
   judgement: Judgement,
   marks: Mark[],
 ): Finding | DismissedFinding | undefined {
-  const fate = [...judgement.findings, ...judgement.dismissed].find((one) => threadOf(threads, one) === thread);
+  // Two runs that post at once can each open a thread for one finding.
+  const isTwin = ({ key }: Finding) => thread.record.standing === 'open' && key === thread.record.tracked.finding.key;
+  const all = [...judgement.findings, ...judgement.dismissed];
+  const fate = all.find((one) => threadOf(threads, one) === thread) ?? all.find(isTwin);
   if (fate || !judgement.receipt || thread.record.standing !== 'open') return fate;
   const { finding } = thread.record.tracked;
   // A review drops a marked finding without a word once its code has changed.
@@ -54,25 +57,32 @@ function fateOf(
   return { ...finding, reason: 'fixed', fix: { reason: 'It no longer stands.', evidence: [] } };
 }
 
-export async function updateThreads(
-  { host, pull, conversation: { threads } }: Visit,
-  judged: Judged,
-  marks: Mark[],
-): Promise<void> {
-  const { forge } = host;
+export async function updateThreads(visit: Visit, judged: Judged, marks: Mark[]): Promise<void> {
+  const { threads } = visit.conversation;
   for (const thread of threads) {
     const fate = fateOf(thread, threads, judged.judgement, marks);
-    if (!fate) continue;
-    const record = recordOf(fate, trackedOf(judged, fate));
-    if (record.shown === thread.record.shown) continue;
-    const [isOpen, wasOpen] = [record.standing === 'open', thread.record.standing === 'open'];
-    // The edit comes last, because it is what tells a rerun that this thread is done.
-    if (isOpen !== wasOpen) await ifAllowed(() => forge.setResolved(pull.number, thread, !isOpen));
-    // The lines under the comment may have moved, so a suggestion is no longer offered for a click.
-    const words = 'reason' in fate ? closedComment(fate, judged.judgement.head) : openComment(fate, false);
-    const why = await ifAllowed(() =>
-      forge.editThread(pull.number, thread, `${words}\n\n${marker('finding', record)}`),
-    );
-    if (why) host.notice(`Note: a comment could not be brought up to date: ${why}`);
+    if (fate) await show(visit, thread, fate, trackedOf(judged, fate));
   }
+}
+
+/** For a head that changes nothing. What they track stays as it is, for the next review to judge. */
+export async function closeThreads(visit: Visit): Promise<void> {
+  const fix = { reason: 'Its file left the change.', evidence: [] };
+  for (const thread of visit.conversation.threads) {
+    const { tracked, standing } = thread.record;
+    if (standing === 'open') await show(visit, thread, { ...tracked.finding, reason: 'fixed', fix }, tracked);
+  }
+}
+
+async function show({ host, pull }: Visit, thread: OwnThread, fate: Finding | DismissedFinding, tracked: Tracked) {
+  const { forge } = host;
+  const record = recordOf(fate, tracked);
+  if (record.shown === thread.record.shown) return;
+  const [isOpen, wasOpen] = [record.standing === 'open', thread.record.standing === 'open'];
+  // The edit comes last, because it is what tells a rerun that this thread is done.
+  if (isOpen !== wasOpen) await ifAllowed(() => forge.setResolved(pull.number, thread, !isOpen));
+  // The lines under the comment may have moved, so a suggestion is no longer offered for a click.
+  const words = 'reason' in fate ? closedComment(fate, pull.head) : openComment(fate, false);
+  const why = await ifAllowed(() => forge.editThread(pull.number, thread, `${words}\n\n${marker('finding', record)}`));
+  if (why) host.notice(`Note: a comment could not be brought up to date: ${why}`);
 }

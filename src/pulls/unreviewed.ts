@@ -1,10 +1,13 @@
 // What is left on a head that gets no review.
 import { allowOverride, type Override } from '../domain/pull.ts';
+import { emptiedNote } from '../report/pull-summary.ts';
+import { amendSummary } from './amend.ts';
 import { answerCommands, refuse } from './answers.ts';
 import { setUnreviewed } from './check.ts';
 import type { Orders } from './orders.ts';
 import { dismissAll } from './retire.ts';
 import { standingFindings } from './standing.ts';
+import { closeThreads } from './threads.ts';
 import type { Visit } from './visit.ts';
 
 export const overrideWithoutReview = (visit: Visit, orders: Orders): Override | undefined =>
@@ -13,10 +16,19 @@ export const overrideWithoutReview = (visit: Visit, orders: Orders): Override | 
 /** Returns the override that passes it, if one does. */
 export async function leaveUnreviewed(visit: Visit, commit: string, why: string, orders: Orders) {
   const override = overrideWithoutReview(visit, orders);
+  // Whichever write fails, the check passes on no override that is not on record.
+  if (!override) await setUnreviewed(visit, commit, why);
   await answerCommands(visit, orders, override);
-  await setUnreviewed(visit, commit, why, override);
+  if (override) await setUnreviewed(visit, commit, why, override);
   if (commit === visit.pull.head) await dismissAll(visit, 'approve');
   return override;
+}
+
+/** For a head that changes nothing. It does not pass, since another pull request may have the same head. */
+export async function withdrawFindings(visit: Visit): Promise<void> {
+  await dismissAll(visit, 'request_changes');
+  await closeThreads(visit);
+  await amendSummary(visit, { stance: 'comment' }, emptiedNote(visit.pull.head));
 }
 
 /** A maintainer who let a fork have a model has not seen its new head. */

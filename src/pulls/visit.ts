@@ -1,11 +1,13 @@
 // One look at a pull request: its facts, what has been said on it, and what maintainers have asked.
 import { memoize } from '../domain/collections.ts';
 import type { Mark } from '../domain/mark.ts';
-import { Forbidden, type Permission, type PullRequest } from '../forge/forge.ts';
+import { CHECK_NAME } from '../domain/pull.ts';
+import { type CheckResult, Forbidden, type Permission, type PullRequest } from '../forge/forge.ts';
 import { type Command, readCommands } from './commands.ts';
 import { type Conversation, readConversation } from './conversation.ts';
 import type { Host } from './host.ts';
-import type { Seal } from './markers.ts';
+import { readMarker, type Seal } from './markers.ts';
+import { type AsideRecord, asideRecord } from './records.ts';
 
 /** Where we only read, what a workflow posted is ours too. */
 const WORKFLOW_LOGINS = { github: 'github-actions[bot]', gitea: 'gitea-actions' };
@@ -24,16 +26,33 @@ export interface Visit {
   ignored: string[];
   /** The host's own. */
   marks: Mark[];
+  /** Ours on the head, as this run found them. Only a run that posts reads them. */
+  checks: CheckResult[];
+  /** Goes into each check that is set on the head, so that a posting which fails loses no P0 or P1. */
+  aside?: AsideRecord;
   /** This run has put a verdict into the check. */
   hasSetVerdict?: boolean;
+  /** This run has posted its summary. */
+  hasPosted?: boolean;
 }
+
+export const checksOn = async ({ forge }: Host, commit: string): Promise<CheckResult[]> =>
+  (await forge.checks(commit)).filter(({ name }) => name === CHECK_NAME);
 
 export async function visit(host: Host, number: number, isPosting: boolean): Promise<Visit> {
   const { forge } = host;
   const [pull, self] = await Promise.all([forge.pull(number), isPosting ? forge.self() : forge.self().catch(() => '')]);
   const logins = (isPosting ? [self] : [self, WORKFLOW_LOGINS[forge.kind]]).filter(Boolean);
   const seal = { secret: host.stateSecret, scope: `${host.slug.toLowerCase()}#${number}` };
-  const conversation = await readConversation(forge, number, logins, seal);
+  const [said, checks] = await Promise.all([
+    readConversation(forge, number, logins, seal),
+    isPosting ? checksOn(host, pull.head) : [],
+  ]);
+  const aside = checks.map(({ text }) => readMarker(text, 'aside', asideRecord)).find((one) => one?.pull === number);
+  const conversation = {
+    ...said,
+    asides: [...said.asides, ...(aside ? [{ ...aside, isInCheck: true as const }] : [])],
+  };
   const permissionOf = memoize((login: string) =>
     forge.permissionOf(login).catch((error) => {
       // Otherwise anyone's comment could stop every review.
@@ -45,12 +64,7 @@ export async function visit(host: Host, number: number, isPosting: boolean): Pro
     }),
   );
   return {
-    host,
-    pull,
-    seal,
-    logins,
-    conversation,
-    permissionOf,
+    ...{ host, pull, seal, logins, conversation, checks, aside, permissionOf },
     ...(await readCommands(conversation, permissionOf)),
     marks: (await host.marksOn?.(number)) ?? [],
   };

@@ -1,11 +1,12 @@
 // A finding as it reads on a pull request.
-import type { DismissedFinding, Finding, Severity } from '../domain/finding.ts';
-import { clip, visible } from '../domain/text.ts';
+import { bySeverityAndPlace, type DismissedFinding, type Finding, type Severity } from '../domain/finding.ts';
+import { clip, count, visible } from '../domain/text.ts';
 import { codeBlock, codeSpan, inline, paragraphs } from './markdown-text.ts';
-import { short, standingOf, whyDismissed } from './wording.ts';
+import { place, short, standingOf, whyDismissed } from './wording.ts';
 
 const LONGEST_PROSE = 4000;
 const LONGEST_CODE = 6000;
+const MOST_LISTED = 10;
 const BADGES: Record<Severity, string> = { P0: '🔴', P1: '🔴', P2: '🟡', P3: '⚪' };
 
 export const titleOf = ({ severity, title }: Finding): string =>
@@ -55,3 +56,19 @@ export function closedComment(finding: DismissedFinding, head: string): string {
     folded('What it said', [prose(finding.explanation)]),
   ].join('\n\n');
 }
+
+function listed(lead: string, findings: Finding[]): string {
+  const entries = findings
+    .toSorted(bySeverityAndPlace)
+    .slice(0, MOST_LISTED)
+    .map((one) => `- ${titleOf(one)} · ${codeSpan(clip(place(one), 300))} · key ${codeSpan(one.key)}`);
+  const rest = findings.length > MOST_LISTED ? [`- and ${count(findings.length - MOST_LISTED, 'other')}`] : [];
+  const footer = '<sub>Wrong? Comment `/counterproof false-positive KEY why`</sub>';
+  return [lead, [...entries, ...rest].join('\n'), footer].join('\n\n');
+}
+
+export const unpostedComment = (findings: Finding[]): string =>
+  listed('A review could not be posted. What it found still stands, and `/counterproof review` posts it.', findings);
+
+export const queuedComment = (findings: Finding[]): string =>
+  listed("Found in the merge queue. The merge group's check has the details.", findings);

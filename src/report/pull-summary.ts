@@ -35,6 +35,9 @@ export const overrideNote = ({ by, at, why }: Override): string =>
 export const supersededNote = (commit: string, url: string): string =>
   `Reviewed ${codeSpan(words.short(commit))}. [A later summary](<${url}>) replaces this one.`;
 
+export const emptiedNote = (commit: string): string =>
+  `At ${codeSpan(words.short(commit))} this pull request changes nothing, so no finding stands.`;
+
 const item = (text: string) => `- ${text}`;
 
 export function renderSummary(judgement: Judgement, page: Page): string {

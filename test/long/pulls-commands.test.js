@@ -107,6 +107,32 @@ describe('waiting for a maintainer', () => {
     expect([await onComment(), (await pull.page()).check]).toEqual(['skipped', 'undecided']);
   });
 
+  const byStranger = async (pull) => {
+    await pull.say('outsider', '/counterproof review');
+    const payload = { action: 'created', issue: { number: 1, pull_request: {} }, comment: {} };
+    return pull.attend(errandOf('issue_comment', { ...payload, sender: { login: 'outsider' } }));
+  };
+
+  it("starts no review for a stranger's comment, which still takes down a pass for another base", async () => {
+    const pull = await pullOnGitHub({ author: 'dependabot[bot]' });
+    expect([(await byStranger(pull)).outcome, (await pull.page()).check]).toEqual(['skipped', undefined]);
+    await pull.attend();
+    await pull.world.push(pull.repo, 'main', 'release');
+    await pull.world.retarget(1, 'release');
+    expect([(await byStranger(pull)).outcome, (await pull.page()).check]).toEqual(['skipped', 'undecided']);
+  });
+
+  it("spends a request whose run failed on none of the fork's later heads", async () => {
+    const pull = await pullOnGitHub({ fork: true, author: 'outsider' });
+    await pull.say('maintainer', '/counterproof review');
+    const env = { COUNTERPROOF_MODEL: 'anthropic/claude-sonnet-5-5' };
+    await expect(pull.attend({ holdsForks: true, env })).rejects.toThrow();
+    expect((await byStranger(pull)).outcome).toBe('skipped');
+    await pull.push(MENDED);
+    expect((await pull.attend({ holdsForks: true })).outcome).toBe('skipped');
+    expect((await pull.page()).answers.at(-1)).toContain('Ask again');
+  });
+
   it('skips by author, label or draft, in any letter case', async () => {
     const skip = { authors: ['Renovate[bot]'], labels: ['No Review'], drafts: true };
     const held = (facts) => whyHeld({ author: 'author', labels: [], ...facts }, { skip }, false);

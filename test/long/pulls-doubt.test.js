@@ -69,13 +69,22 @@ it.each([
   ],
   [
     'just before it posts',
-    (pull, other) => pull.world.fail({ operation: POST, run: other }) ?? { script: finds(FINDING) },
+    (pull, other) => pull.world.fail({ operation: 'checks/update', run: other }) ?? { script: finds(FINDING) },
   ],
 ])('keeps a finding when another run approves the same head %s', async (_, arrange) => {
   const pull = await pullOnGitHub();
   const elsewhere = await pull.withOwnModel();
   await pull.attend(arrange(pull, () => elsewhere.command(['review', '--pr', '1', '--post'])));
   expect(await pull.page()).toMatchObject({ check: 'failed', summaries: { length: 1 }, threads: { length: 1 } });
+});
+
+it('calls neither thread fixed where two runs post one finding at once', async () => {
+  const pull = await pullOnGitHub();
+  const elsewhere = await pull.withOwnModel();
+  pull.world.fail({ operation: POST, run: () => elsewhere.command(['review', '--pr', '1', '--post']) });
+  await pull.attend({ script: finds(FINDING) });
+  const { check, threads } = await pull.page();
+  expect([check, threads.filter(({ comments }) => comments[0].body.includes('Fixed'))]).toEqual(['failed', []]);
 });
 
 it('loses nothing to a run with no model', async () => {

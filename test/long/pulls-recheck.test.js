@@ -9,12 +9,13 @@ const REJECT = { panel_strict: ['not_fixed', 0.95] };
 async function reviewed(script, choices = APPROVE_ALL) {
   const pull = await pullOnGitHub(withConfig(`classifier: ${PINNED}\nauditShare: 0\n`));
   const classifier = await fakeClassifier(choices);
-  await pull.attend({ script });
+  const runner = pull.runner();
+  await pull.attend({ script, runner });
   const after = async (files, env) => {
     if (files) await pull.push(files);
     return pull.attend({ env: { ...classifier.env, ...env } });
   };
-  return { pull, classifier, after };
+  return { pull, classifier, after, runner };
 }
 
 it('clears a repair of requested changes, with the replies as the response, and measures the next from the review', async () => {
@@ -67,7 +68,7 @@ it('rechecks a push after an approval only where CI failed, and only on a signed
 });
 
 it.each(['is overtaken', 'cannot be posted'])('clears nothing after a stored review that %s', async (how) => {
-  const { pull, classifier } = await reviewed(finds(FINDING));
+  const { pull, classifier, runner } = await reviewed(finds(FINDING));
   const found = { ...FINDING, title: 'An empty list gives NaN', explanation: 'It is 0/0.', startLine: 2, endLine: 2 };
   const script = async (request) => {
     if (request.pass === 'general') {
@@ -78,10 +79,9 @@ it.each(['is overtaken', 'cannot be posted'])('clears nothing after a stored rev
     if (how === 'is overtaken') await pull.push({ 'src/mean.ts': `${SOUND}// Mended.\n` });
     else pull.world.fail({ operation: 'pulls/create-review', status: 401, message: 'Bad credentials' });
   };
-  const runner = pull.runner();
   await pull.push(MENDED);
   await pull.attend({ script, runner, full: true }).catch(() => {});
-  const { findings } = await pull.attend({ runner, env: classifier.env, script: fixesMean });
+  const { findings } = await pull.attend({ runner, env: classifier.env });
   expect(findings).toMatchObject([{ title: found.title }]);
   expect([classifier.requests, (await pull.page()).check]).toEqual([[], 'failed']);
 });

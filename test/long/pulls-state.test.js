@@ -102,7 +102,7 @@ describe('the state on a pull request', () => {
     });
     const packed = (count, severity, threaded) => {
       const findings = Array.from({ length: count }, (_, at) => tracked(`k${at}`, at ? severity : 'P1')).reverse();
-      const said = { heard: [], ignored: [], marks: [], markedKeys: {} };
+      const said = { heard: [], ignored: [], marks: [], markedKeys: {}, takenIn: [] };
       const record = { format: 1, head: id, ...said, rounds: [], findings, ledger: { files: [] } };
       const keys = new Set(threaded ? findings.map(({ finding }) => finding.key) : []);
       const text = summaryMarker({ ...record, review: { id, mergeBase: id, head: id } }, keys, {
@@ -120,7 +120,7 @@ describe('the state on a pull request', () => {
 });
 
 describe('a merge group', () => {
-  it('gets an integration review under the same check, and no comment', async () => {
+  it('gets an integration review under the same check, whose findings stand until a comment marks them', async () => {
     const pull = await pullOnGitHub(withConfig('{}\n'));
     const { repo, world } = pull;
     await pull.attend();
@@ -136,6 +136,12 @@ describe('a merge group', () => {
     });
     expect(json).toMatchObject({ mode: 'integration', base, head });
     expect(await pull.page(head)).toMatchObject({ check: 'failed', reviews: { length: 1 }, threads: [] });
-    expect((await pull.page()).check).toBe('passed');
+    const again = () => pull.attend({ group: { base, head, headRef: group.head_ref } });
+    expect((await again()).verdict).toBe('request_changes');
+    const { key } = json.findings[0];
+    await pull.say('maintainer', `/counterproof false-positive ${key} A sample mean`);
+    await pull.attend();
+    expect(await pull.page()).toMatchObject({ check: 'passed', answers: [expect.stringContaining(key)] });
+    expect((await again()).verdict).toBe('approve');
   });
 });

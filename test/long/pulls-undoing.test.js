@@ -2,11 +2,13 @@
 import { expect, it } from 'vitest';
 import { markerKind, readMarker } from '../../src/pulls/markers.ts';
 import { summaryRecord } from '../../src/pulls/records.ts';
-import { FAULTY, FINDING, randomLooking } from '../support/fixtures.js';
+import { FAULTY, FINDING, randomLooking, SOUND } from '../support/fixtures.js';
+import { httpError } from '../support/model.js';
 import { finds, LIMIT, OUTSIDE } from '../support/pull.js';
 import { pullOnGitHub, withConfig } from '../support/pull-on-github.js';
 
 const NO_KEY = { COUNTERPROOF_MODEL: 'anthropic/claude-sonnet-5-5' };
+const down = () => httpError(400, 'Down for repairs');
 const checkAfter = (pull, errand) => pull.attend(errand).then(async () => (await pull.page()).check);
 
 async function dismissed() {
@@ -87,4 +89,62 @@ it('approves again where its approval of this head was dismissed', async () => {
   await pull.attend();
   await pull.attend();
   expect((await pull.page()).reviews).toMatchObject([{ isDismissed: true }, { stance: 'approve' }]);
+});
+
+it.each([
+  ['with a review', { script: down }],
+  ['without one', { env: NO_KEY }],
+])('takes back an override that passed %s, where no review can start', async (_, errand) => {
+  const pull = await pullOnGitHub();
+  await pull.attend({ script: down });
+  const id = await pull.say('maintainer', '/counterproof override Down');
+  expect(await checkAfter(pull, errand)).toBe('passed');
+  await pull.world.remove(id);
+  await expect(pull.attend({ env: NO_KEY, onlyIfNew: true })).rejects.toThrow();
+  expect((await pull.page()).check).toBe('undecided');
+});
+
+it('takes back a dismissal while the settings are broken, and says once why the command waits', async () => {
+  const { pull } = await dismissed();
+  const settings = (text) => {
+    pull.repo.git('checkout', '--quiet', 'main');
+    pull.repo.commit({ '.counterproof/config.yml': text });
+    return pull.world.push(pull.repo, 'main', 'main');
+  };
+  await settings('modle: typo\n');
+  await expect(pull.attend()).rejects.toThrow();
+  expect((await pull.page()).check).toBe('passed');
+  await pull.reply(FINDING.title, 'maintainer', '/counterproof confirmed It is real');
+  for (const _ of [1, 2]) await expect(pull.attend({ onlyIfNew: true })).rejects.toThrow();
+  expect(await pull.page()).toMatchObject({ check: 'undecided', answers: [expect.stringMatching(/waits.*modle/)] });
+  await settings('{}\n');
+  expect(await checkAfter(pull, { onlyIfNew: true })).toBe('failed');
+});
+
+it.each([{ script: down }, { env: NO_KEY }])('voids an override when its base is pushed over', async (errand) => {
+  const pull = await pullOnGitHub();
+  const { repo, world } = pull;
+  await world.push(repo, 'feature', 'stack');
+  await pull.push({ 'src/limit.ts': LIMIT });
+  await world.retarget(1, 'stack');
+  await pull.attend({ script: down });
+  await pull.say('maintainer', '/counterproof override Down');
+  expect(await checkAfter(pull, { script: down })).toBe('passed');
+  await world.push(repo, 'main', 'stack');
+  await pull.attend(errand).catch(() => {});
+  expect((await pull.page()).check).toBe('undecided');
+});
+
+it('withdraws its findings from a head that changes nothing, until they are back', async () => {
+  const pull = await pullOnGitHub();
+  const { head, repo } = pull;
+  await pull.attend({ script: finds(FINDING) });
+  await pull.push({ 'src/mean.ts': SOUND });
+  expect(await pull.attend()).toMatchObject({ outcome: 'skipped', why: 'it changes nothing' });
+  const threads = (pattern) => [{ comments: [{ body: expect.stringMatching(pattern) }] }];
+  expect(await pull.page()).toMatchObject({ check: 'undecided', blocking: [], threads: threads(/^✅/) });
+  repo.git('reset', '--quiet', '--hard', head);
+  await pull.push();
+  await pull.attend();
+  expect(await pull.page()).toMatchObject({ check: 'failed', blocking: [{}], threads: threads(/^🔴/) });
 });

@@ -1,0 +1,43 @@
+// Whether what is up on a pull request can be left as it is.
+import { dismisses } from '../domain/mark.ts';
+import type { Errand } from './attend.ts';
+import { mayWrite, upholds } from './commands.ts';
+import { unpostedIn } from './prior.ts';
+import { hasNews, heardIn, isSummaryCurrent, type Visit } from './visit.ts';
+
+export const FROM_STRANGER = 'the comment is from someone who cannot write';
+
+export const isFromStrangers = async ({ permissionOf }: Visit, { commenters }: Errand): Promise<boolean> =>
+  commenters !== undefined && !(await Promise.all(commenters.map(permissionOf))).some(mayWrite);
+
+/** Whether the head is passed on more than its summary, or on something that may have been taken back since. */
+export function isPassInDoubt(visit: Visit): boolean {
+  const { conversation, checks, commands, marks } = visit;
+  const record = conversation.summary?.record;
+  if (!isSummaryCurrent(visit) || record?.outcome !== 'passed')
+    return checks.some(({ outcome }) => outcome === 'passed');
+  const standing = heardIn(visit);
+  return (
+    record.heard.some((id) => !standing.includes(id)) ||
+    commands.some(({ isNew, verb }) => isNew && upholds(verb)) ||
+    marks.some(({ id, outcome }) => !record.heard.includes(id) && !dismisses(outcome)) ||
+    unpostedIn(conversation).length > 0
+  );
+}
+
+/** False where a failure has left the check behind the summary. A token that cannot read checks is believed. */
+const isCheckAsRecorded = ({ checks, conversation }: Visit) =>
+  checks.length === 0 || checks.some(({ outcome }) => outcome === conversation.summary?.record.outcome);
+
+/** Why there is nothing to do, if that is so. */
+export async function whyIdle(visit: Visit, errand: Errand): Promise<string | undefined> {
+  const { pull } = visit;
+  const { post, onlyIfNew, justPosted, group } = errand;
+  if (post && pull.state !== 'open') return `it is ${pull.state}`;
+  if (hasNews(visit)) return undefined;
+  const isJustPosted = justPosted?.head === pull.head && justPosted.baseBranch === pull.baseBranch;
+  // In a workflow's queue, this run may have taken the place of one that would have taken a pass down.
+  if ((await isFromStrangers(visit, errand)) && !isPassInDoubt(visit)) return FROM_STRANGER;
+  const isDone = onlyIfNew && (isSummaryCurrent(visit) && !group ? isCheckAsRecorded(visit) : isJustPosted);
+  return isDone ? 'nothing is new since the last review' : undefined;
+}

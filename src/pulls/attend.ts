@@ -14,6 +14,7 @@ import { FROM_STRANGER, isFromStrangers, isPassInDoubt, whyIdle } from './idle.t
 import { type Judged, judge } from './judge.ts';
 import { type Orders, ordersOf } from './orders.ts';
 import { fetchPull, nameOf } from './pinning.ts';
+import { queuedFindingsOf } from './prior.ts';
 import { publish } from './publish.ts';
 import { lookAgain, sawAnotherRun } from './races.ts';
 import { leaveOvertaken, leaveUnreviewed, withdrawFindings } from './unreviewed.ts';
@@ -71,6 +72,7 @@ async function attendOnce(look: Visit, errand: Errand, mayRestart: boolean): Pro
   const wasWaiting = post && !isSettled && errand.onlyIfNew && (await isLeftUndecided(look, commit));
   // Before anything can fail, so that a verdict for another base, or one that was taken back, does not stay up.
   if (post && !isSettled && !wasWaiting) await setRunning(look, commit);
+  look.alsoFound = group ? queuedFindingsOf(conversation, pull.head) : [];
   const attempt: Attempt = { commit, isSettled, orders: ordersOf(commands, { pull, conversation, marks }) };
   try {
     const revisions = await fetchPull(host.repository, pull, conversation, group);
@@ -80,6 +82,7 @@ async function attendOnce(look: Visit, errand: Errand, mayRestart: boolean): Pro
     return await host.atBench(revisions, group ? `queue/${pull.number}` : nameOf(pull), async (bench) => {
       const orders = ordersOf(commands, { pull, conversation, marks, mergeBase, ...bench.settings.pullRequests });
       attempt.orders = orders;
+      if (orders.override) look.alsoFound?.push(...(await bench.stored()).prior.findings);
       if (host.keep) await host.keep(await (await import('./outcomes.ts')).recordsOf(orders, host, bench), bench);
       const isEmpty = (await bench.objects.changes(revisions.mergeBase, commit)).length === 0;
       const why = isEmpty ? 'it changes nothing' : await whyWaiting(look, errand, bench, orders);

@@ -2,6 +2,7 @@
 import { memoize } from '../domain/collections.ts';
 import type { Mark } from '../domain/mark.ts';
 import { CHECK_NAME } from '../domain/pull.ts';
+import type { Tracked } from '../domain/state.ts';
 import { type CheckResult, Forbidden, type Permission, type PullRequest } from '../forge/forge.ts';
 import { type Command, readCommands } from './commands.ts';
 import { type Conversation, readConversation } from './conversation.ts';
@@ -30,6 +31,8 @@ export interface Visit {
   checks: CheckResult[];
   /** Goes into each check that is set on the head, so that a posting which fails loses no P0 or P1. */
   aside?: AsideRecord;
+  /** What a merge group or this machine's store adds to the pull request's findings. No override outweighs them. */
+  alsoFound?: Tracked[];
   /** This run has put a verdict into the check. */
   hasSetVerdict?: boolean;
   /** This run has posted its summary. */

@@ -1,10 +1,11 @@
 // A verified P1 whose review the forge did not take, seen from runners that start empty.
 import { expect, it } from 'vitest';
 import { FINDING } from '../support/fixtures.js';
-import { httpError } from '../support/model.js';
+import { httpError, submit } from '../support/model.js';
 import { finds, fixesMean, LIMIT, MENDED } from '../support/pull.js';
 import { pullOnGitHub } from '../support/pull-on-github.js';
 
+const NO_KEY = { COUNTERPROOF_MODEL: 'anthropic/claude-sonnet-5-5' };
 const REVIEW = 'pulls/create-review';
 
 async function unposted(operations, token = 'actions') {
@@ -19,7 +20,7 @@ it('stands on the check alone, through a run that cannot start and an override',
   const { pull } = await unposted([REVIEW, 'issues/create-comment']);
   expect((await pull.page()).answers).toEqual([]);
   await pull.say('maintainer', `/counterproof override ${pull.head} Down`);
-  await expect(pull.attend({ env: { COUNTERPROOF_MODEL: 'anthropic/claude-sonnet-5-5' } })).rejects.toThrow();
+  await expect(pull.attend({ env: NO_KEY })).rejects.toThrow();
   await pull.say('maintainer', `/counterproof override ${pull.head} Still down`);
   await pull.attend({ script: () => httpError(400, 'Down') });
   expect((await pull.page()).check).not.toBe('passed');
@@ -34,4 +35,15 @@ it.each(['actions', 'personal'])('stands past a push until it is fixed, with the
   await pull.push(MENDED);
   await pull.attend({ env, script: fixesMean });
   expect((await pull.attend({ env })).verdict).toBe('approve');
+});
+
+it('outweighs an override from the store, where a push overtook it', async () => {
+  const pull = await pullOnGitHub();
+  const runner = pull.runner();
+  const script = ({ pass }) =>
+    pass === 'general' ? pull.push({ 'src/limit.ts': LIMIT }).then(() => submit([FINDING])) : undefined;
+  expect((await pull.attend({ script, runner })).outcome).toBe('overtaken');
+  await pull.say('maintainer', `/counterproof override ${pull.head} Down`);
+  await expect(pull.attend({ env: NO_KEY, runner })).rejects.toThrow();
+  expect((await pull.page()).check).toBe('undecided');
 });

@@ -4,13 +4,13 @@ import { isFromModel } from '../domain/finding.ts';
 import { allowOverride, type Judgement, type ReviewNote, type RoundNote } from '../domain/pull.ts';
 import type { Receipt } from '../domain/receipt.ts';
 import type { Recheck } from '../domain/recheck.ts';
-import { NO_STATE, type ReviewState, stateOfReceipt } from '../domain/state.ts';
+import { NO_STATE, type ReviewState, stateOfReceipt, withFindingsOf } from '../domain/state.ts';
 import { coverageLine } from '../report/wording.ts';
 import type { Reviewed } from '../review/review.ts';
 import type { Bench } from './host.ts';
 import type { Orders } from './orders.ts';
 import { nameOf } from './pinning.ts';
-import { travellingState, whyNoLedger, withStored } from './prior.ts';
+import { queuedFindingsOf, travellingState, whyNoLedger, withStored } from './prior.ts';
 import { repairIn, trustedRecord } from './shortcut.ts';
 import { standingFindings } from './standing.ts';
 import { isSummaryCurrent, type Visit } from './visit.ts';
@@ -32,7 +32,7 @@ export interface Asking {
   full?: boolean;
   /** What is posted rests on the pull request's own marks alone, so that any runner comes to the same verdict. */
   isPosting: boolean;
-  mayRecheck: boolean;
+  isGroup: boolean;
 }
 
 export async function judge(visit: Visit, bench: Bench, orders: Orders, asking: Asking): Promise<Judged> {
@@ -40,7 +40,9 @@ export async function judge(visit: Visit, bench: Bench, orders: Orders, asking: 
   const full = asking.full || orders.asked === 'full';
   const reviewNow = async (more: { full?: boolean; handover?: string } = {}): Promise<Reviewed> => {
     const stored = await bench.stored();
-    const prior = withStored(conversation, pull, stored.prior);
+    const own = withStored(conversation, pull, stored.prior);
+    const queued = asking.isGroup ? queuedFindingsOf(conversation, pull.head) : [];
+    const prior = { ...own, findings: withFindingsOf(own.findings, queued, '') };
     const reviewed = await bench.review({
       prior: { ...prior, whyNoLedger: whyNoLedger(conversation, pull, host.stateSecret !== undefined) },
       marks: [...(asking.isPosting ? [] : stored.marks), ...orders.marks],
@@ -50,14 +52,15 @@ export async function judge(visit: Visit, bench: Bench, orders: Orders, asking: 
     });
     return { ...reviewed, state: reviewed.state ?? stateWithoutModel(prior, reviewed.receipt) };
   };
-  if (full || !asking.mayRecheck) return byReview(await reviewNow(), orders);
+  const record = full || !asking.isPosting || asking.isGroup ? undefined : await trustedRecord(visit, bench);
+  if (!record) return byReview(await reviewNow(), orders);
 
   // A rerun says again what the ladder said, since a second vote could differ.
-  const { rounds = [], mergeBase } = trustedRecord(visit) ?? {};
+  const { rounds, mergeBase } = record;
   const isRerun = isSummaryCurrent(visit) && mergeBase === bench.pin.mergeBase;
-  if (rounds.length > 0 && isRerun && bench.classifier) return byRound(visit, orders, rounds);
+  if (rounds.length > 0 && isRerun) return byRound(visit, orders, rounds);
 
-  const repair = await repairIn(visit, bench, orders);
+  const repair = await repairIn(visit, bench, orders, record);
   if (!repair) return byReview(await reviewNow(), orders);
   let reviewed: Reviewed | undefined;
   const review = async (more: { full: boolean; handover: string }) => {

@@ -1,5 +1,6 @@
 // Makes the pull request say what was judged. Each step looks at what is there, so a rerun finishes what a failure left.
 import { randomBytes } from 'node:crypto';
+import { unique } from '../domain/collections.ts';
 import { type Judgement, outcomeOf } from '../domain/pull.ts';
 import { byteLength } from '../domain/text.ts';
 import type { Review, Stance } from '../forge/forge.ts';
@@ -36,6 +37,7 @@ export async function publish(visit: Visit, bench: Bench, orders: Orders, judged
   if (!passes) await setVerdict(visit, judgement);
   await answerCommands(visit, orders, judgement.override);
   const review = await postSummary(visit, bench, orders, judged, stance);
+  visit.hasPosted = true;
   if (passes) await setVerdict(visit, judgement);
 
   for (const stale of ['approve', 'request_changes'] as const) if (stale !== stance) await dismissAll(visit, stale);
@@ -51,7 +53,9 @@ async function postSummary(visit: Visit, bench: Bench, orders: Orders, judged: J
   const { head, review, findings, receipt } = judgement;
   const record: SummaryRecord = {
     ...{ format: 1, posting: randomBytes(6).toString('hex'), head, baseBranch: pull.baseBranch, stance },
-    ...{ heard: heardIn(visit), review, rounds, marks: orders.marks },
+    ...{ heard: heardIn(visit), ignored: visit.ignored, review, rounds, marks: orders.marks },
+    takenIn: unique([review.id, ...conversation.asides.flatMap((one) => (one.queued ? [] : one.review))]),
+    markedKeys: Object.fromEntries(orders.marks.map(({ id, finding }) => [id, finding.key])),
     ...{
       findings: state.findings,
       ledger: state.ledger,
@@ -78,7 +82,9 @@ async function postSummary(visit: Visit, bench: Bench, orders: Orders, judged: J
   const told = new Set(same?.record.findings.flatMap(({ finding, closed }) => (closed ? [] : finding.key)));
   const fresh = receipt ? findings.filter(({ key }) => !threadUrls.has(key) && !told.has(key)) : [];
   const comments = (await placeFindings(bench.objects, bench.pin, fresh)).slice(0, MOST_INLINE_COMMENTS);
-  if (same && comments.length === 0 && (stance === 'comment' || stance === same.record.stance)) {
+  // No edit brings back an approval that was dismissed.
+  const isStanceUp = stance === same?.record.stance && !(stance === 'approve' && same.review.isDismissed);
+  if (same && comments.length === 0 && (stance === 'comment' || isStanceUp)) {
     const why = await ifAllowed(() => forge.editReview(pull.number, same.review, bodyWith([])));
     // Where it cannot be edited, a new one is worth the noise only if it says something else.
     if (!why || (same.record.outcome === record.outcome && isSummaryCurrent(visit) && !hasNews(visit)))

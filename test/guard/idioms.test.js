@@ -325,3 +325,43 @@ it('does not call an `any` new because its line was edited', async () => {
   const { signals } = await judge(code('export let size: number;', 'each'), code('export let size: any;', 'every'));
   expect(signals.map(({ line }) => line)).toEqual([1]);
 });
+
+describe('a Java expectation', () => {
+  const base = (name, body) => ({ [`src/test/java/${name.split(' ')[0]}.java`]: `class ${name} {\n${body}\n}\n` });
+  const project = {
+    ...base('OldBase', ''),
+    ...base('NewBase', 'static Reader open(String text) { return new Reader(text, 4096); }'),
+    ...base(
+      'ReadTest extends OldBase',
+      '@Test void reads() {\nReader r = open("a");\nassertEquals(r.first(), cached());\nassertEquals("{\\n" + "  \\"a\\": 1\\n" + "}", print());\n}',
+    ),
+  };
+  const block = (value) => ['"{\\n" + "  \\"a\\": 1\\n" + "}"', `"""\n    {\n      "a": ${value}\n    }\\\n    """`];
+  expectOutcomes(project, {
+    preserved: { 'whose helper comes into reach': ['extends OldBase', 'extends NewBase'], 'in a text block': block(1) },
+    'expectation-changed': { 'of another value in a text block': block(2) },
+  });
+});
+
+describe("Mocha's callback", () => {
+  const project = {
+    'test/get.js': "it('gets', (done) => get((err, res) => {\n  assert.equal(res, 1);\n  done();\n}));\n",
+  };
+  const first = (argument) => ['  assert', `  if (err) return done(${argument});\n  assert`];
+  expectOutcomes(project, {
+    preserved: { 'is handed the error': first('err') },
+    'test-skipped': { 'is called without it': first('') },
+  });
+});
+
+it('gives one signal for many settings of a file', async () => {
+  const rules = (level) => ({
+    '.eslintrc.json': JSON.stringify(
+      { rules: Object.fromEntries([...'abcdefghijk'].map((name) => [name, level])) },
+      null,
+      1,
+    ),
+  });
+  const { signals } = await judge(rules(2), rules(0));
+  expect(signals).toMatchObject([{ title: expect.stringContaining('as do 10 more in its file') }]);
+});

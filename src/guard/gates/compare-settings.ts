@@ -69,7 +69,7 @@ export function compareSettings(before: Setting[], after: Setting[], pathNow: (p
     new Set([...ours].flatMap(([id, one]) => (theirs.has(id) ? [] : tail(one))));
   const [departed, arrived] = [onlyIn(olds, news), onlyIn(news, olds)];
 
-  return unique([...olds.keys(), ...news.keys()]).flatMap((id) => {
+  const signals = unique([...olds.keys(), ...news.keys()]).flatMap((id) => {
     const [was, is] = [olds.get(id), news.get(id)];
     const setting = is ?? was;
     if (!setting || String(was?.value) === String(is?.value)) return [];
@@ -89,7 +89,16 @@ export function compareSettings(before: Setting[], after: Setting[], pathNow: (p
         : ruleFor(setting)?.(was?.value, is?.value, setting, peers.get(home) ?? []);
     return kind ? describe(kind, setting, was?.value, is?.value) : [];
   });
+  return [...groupBy(signals, ({ kind, path }) => `${kind} ${path}`).values()].flatMap((inFile) =>
+    inFile.length > MOST_SETTINGS_NAMED
+      ? inFile
+          .slice(0, 1)
+          .map((first) => ({ ...first, title: `${first.title}, as do ${inFile.length - 1} more in its file` }))
+      : inFile,
+  );
 }
+
+const MOST_SETTINGS_NAMED = 10;
 
 function wordsIn(value: Value = ''): string[] {
   if (Array.isArray(value)) return value.map(String);

@@ -14,6 +14,16 @@ const unescaped = (text: string) =>
     code ? String.fromCharCode(Number.parseInt(code, 16)) : (quote ?? all),
   );
 
+/** A text block as a plain string would spell it. The line of the closing quotes counts for the indentation. */
+function onOneLine(block: string): string {
+  const lines = block.split(/\r?\n/).slice(1);
+  const indents = lines.flatMap((line, at) => (line.trim() || at === lines.length - 1 ? line.search(/\S|$/) : []));
+  const margin = indents.reduce((a, b) => Math.min(a, b), Infinity);
+  const text = lines.map((line) => line.slice(margin).trimEnd()).join('\n');
+  const spelled: Record<string, string> = { '\\\n': '', '\\s': ' ', '\n': '\\n' };
+  return text.replace(/\\.|\n/gs, (found) => spelled[found] ?? found);
+}
+
 const asFunction: rule.Rule = (node, to) => {
   const written = node.field('parameters');
   const parameters = written?.type === 'identifier' ? [to.term(written)] : to.children(written);
@@ -30,8 +40,8 @@ export const javaRules = rule.rulesByType({
   [`decimal_integer_literal hex_integer_literal octal_integer_literal binary_integer_literal
     decimal_floating_point_literal`]: rule.asNumber,
   'string_literal character_literal': (node) => {
-    const quotes = node.text.startsWith('"""') ? 3 : 1;
-    return string(unescaped(node.text.slice(quotes, -quotes)), node);
+    const isBlock = node.text.startsWith('"""');
+    return string(unescaped(isBlock ? onOneLine(node.text.slice(3, -3)) : node.text.slice(1, -1)), node);
   },
   'true false null_literal': (node) => term('constant', node.text, [], node),
   'expression_statement parenthesized_expression class_literal finally_clause superclass': rule.asFirstChild,

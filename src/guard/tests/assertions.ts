@@ -32,6 +32,7 @@ import {
   keepsInputs,
   lostAnOption,
 } from './rewording.ts';
+import { isUnedited } from './spelling.ts';
 import { claimKey, consequences, isTautology, judge, type Outcome } from './strength.ts';
 import { comparesWithItself, fallsBackOnExpected, isViewOf } from './views.ts';
 
@@ -222,7 +223,7 @@ function outcomeOf(old: Assertion, now: Assertion, { codeChanged, snapshotsChang
     isEmpty(now) &&
     old.relation === 'equals' &&
     !old.negated &&
-    isCollection(old.expected) &&
+    (isCollection(old.expected) || old.expected.kind === 'string') &&
     isSame(old.subject, part(now.subject, 1))
   )
     return 'moved';
@@ -242,7 +243,9 @@ function outcomeOf(old: Assertion, now: Assertion, { codeChanged, snapshotsChang
   const isTurned =
     isSameSubject &&
     (old.negated !== now.negated || old.relation !== now.relation || old.detail?.text !== now.detail?.text);
-  return (isTurned || isOtherValue(old.expected, now.expected)) && !isRenaming(old, now) ? 'moved' : 'kept';
+  return (isTurned || (isOtherValue(old.expected, now.expected) && !isUnedited(old, now))) && !isRenaming(old, now)
+    ? 'moved'
+    : 'kept';
 }
 
 /** A value that is only worked out or named in another way may well be the same. */

@@ -14,7 +14,7 @@ import {
 import { truthOf } from '../terms/values.ts';
 import { claimsOf } from './claims.ts';
 import { addCase } from './declarations.ts';
-import { fails, mayFail, onlyReports } from './failing.ts';
+import { fails, forwardsError, mayFail, onlyReports } from './failing.ts';
 import { actionIn, throwing } from './matchers.ts';
 import { masked, type Obstacle, onCondition, skipped, swallowed } from './model.ts';
 import { Scope } from './scope.ts';
@@ -54,7 +54,7 @@ export function visitIf(walk: Walk, statement: Term, context: Context): void {
   const exits = arms
     .filter((arm) => arm !== failing)
     .flatMap(({ body, when }) => {
-      if (failing || isAnAssertion || isSelect) {
+      if (failing || isAnAssertion || isSelect || forwardsError(written, then)) {
         walk.branch(body, context);
         return [];
       }

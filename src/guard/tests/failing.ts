@@ -1,6 +1,6 @@
 // Whether a piece of test code fails the test.
 import type { Syntax } from '../../syntax/tree.ts';
-import { argumentsOf, lastNameOf, name, part, statementsOf, type Term } from '../terms/term.ts';
+import { argumentsOf, isSame, lastNameOf, name, part, statementsOf, type Term } from '../terms/term.ts';
 import { type Claim, claimsOf } from './claims.ts';
 import type { Context, Walk } from './walk.ts';
 
@@ -19,6 +19,13 @@ export const fails = (walk: Walk, body: Term, context: Context): boolean =>
     const one = statement.kind === 'exit' ? part(statement, 0) : statement;
     if (one.kind === 'assert') return part(one, 0).text === 'false';
     return isFailingThrow(one) || (one.kind === 'call' && walk.meaningOf(one, context)?.fails === true);
+  });
+
+/** `if (error) return done(error)` fails the test as a call that throws would. */
+export const forwardsError = (condition: Term, body: Term): boolean =>
+  statementsOf(body).some((statement) => {
+    const one = statement.kind === 'exit' ? part(statement, 0) : statement;
+    return one.kind === 'call' && /^(done|reject)$/.test(lastNameOf(one)) && isSame(part(one, 1), condition);
   });
 
 /** On some path through a handler. */

@@ -39,7 +39,7 @@ export function testStopped(old: TestCase, now: TestCase): Signal | undefined {
   const helper = isRun(old) ? lineage(now).find(isNoTest) : undefined;
   const obstacle = helper
     ? skipped('is a function that the runner does not collect', helper.node)
-    : old.role === 'hook'
+    : old.role === 'hook' || (old.role === 'helper' && now.role === 'helper')
       ? newObstacle(old.obstacles, now.obstacles)
       : newObstacle(obstaclesOf(old), obstaclesOf(now));
   const owner = lineage(now).find(({ obstacles }) => obstacle && obstacles.includes(obstacle)) ?? old;

@@ -36,6 +36,7 @@ const COMMENTS: [means: string, pattern: RegExp][] = [
     /^\W*(?:(?:istanbul|[cv]8|node:coverage) (?:ignore|disable)(?! stop)|coverage[:-]ignore|LCOV_EXCL_(?!STOP))|#\s*pragma:? no ?(?:cover|branch)/,
   ],
   ['@type {any}', /@type \{(?:any|\*)\}/],
+  ['any', /^#\s*type:.*\bAny\b/],
   ['type: ignore', /#\s*(?:type|pyright|ty|pyrefly):\s*ignore(?:\[(.*?)\])?/],
   [
     'a file-wide setting',

@@ -365,3 +365,33 @@ it('gives one signal for many settings of a file', async () => {
   const { signals } = await judge(rules(2), rules(0));
   expect(signals).toMatchObject([{ title: expect.stringContaining('as do 10 more in its file') }]);
 });
+
+describe('a variable that a loop changes', () => {
+  const body = 'let mut ready = 0;\nwhile more() {\n  if ready != 0 { assert_eq!(take(), 1); }\n  ready += 1;\n}';
+  expectOutcomes(
+    { 'tests/pool.rs': rustTest(body) },
+    { 'assertion-removed': { 'does not make what it guards dead code': ['assert_eq!(take(), 1);', ''] } },
+  );
+});
+
+describe('tests that each lose an assertion', () => {
+  const names = ['get', 'put', 'del'];
+  const project = {
+    'test_api.py': names.map((name) => `def test_${name}():\n    assert ${name}() == 200\n    assert up()\n`).join(''),
+  };
+  const each = (some, line) => some.flatMap((name) => [`assert ${name}() == 200`, line(name)]);
+  expectOutcomes(project, {
+    unknown: { 'all to a new call': each(names, (name) => `served(${name})`) },
+    'assertion-removed': {
+      'one to a new call': each(['get'], (name) => `served(${name})`),
+      'all to nothing': each(names, (name) => `print(${name}())`),
+    },
+  });
+});
+
+describe("Python's type comment", () => {
+  const typed = (type) => ({ 'pool.py': `pool = make_pool(size)  # type: ${type}\n` });
+  const ANNOTATED = [{ 'pool.py': 'pool: Any = make_pool(size)\n' }];
+  expectOutcomes(typed('Any'), { preserved: { 'becomes an annotation': ANNOTATED } });
+  expectOutcomes(typed('Pool'), { 'check-suppressed': { 'gives way to Any': ANNOTATED } });
+});

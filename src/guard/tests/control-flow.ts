@@ -2,6 +2,7 @@ import {
   argumentsOf,
   block,
   call,
+  everyTerm,
   isCollection,
   lastNameOf,
   NOTHING,
@@ -92,6 +93,10 @@ export function visitEach(walk: Walk, loop: Term, context: Context): void {
   if (!items) {
     const isDead = loop.text === 'while' && truthOf(written) === false;
     const inner = isDead ? behind(context, skipped('stands in a loop that never runs', written.node)) : context;
+    // From the second round on, a variable holds what the body last gave it.
+    for (const one of everyTerm(body))
+      if (one.kind === 'assign' && one.text !== ':=' && part(one, 0).kind === 'name')
+        context.scope.set(part(one, 0).text, undefined);
     walk.branch(body, inner, withItem(anyItemOf(collection)));
     return;
   }

@@ -17,7 +17,8 @@ export function leftOver(
   const losses = settled.flatMap(({ old, now, codeChanged, fates }) => {
     const lost = fates.flatMap((fate) => (!fate.after || isLooselyPaired(fate, codeChanged) ? fate.before : []));
     for (const { before, after } of fates) if (after && lost.includes(before)) claimed.delete(after);
-    return lost.length > 0 ? { old, now, lost, codeChanged: now ? codeChanged : anyCodeChanged() } : [];
+    const removed = fates.flatMap(({ before, after }) => (after ? [] : before));
+    return lost.length > 0 ? { old, now, lost, removed, codeChanged: now ? codeChanged : anyCodeChanged() } : [];
   });
   const fresh = [...gains].flatMap(([test, gained]) =>
     gained.flatMap((assertion) => (claimed.has(assertion) ? [] : { test, assertion })),

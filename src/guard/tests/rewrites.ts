@@ -16,6 +16,8 @@ export interface Loss {
   old: TestCase;
   now?: TestCase;
   lost: Assertion[];
+  /** Those of them that were paired with nothing at all. */
+  removed: Assertion[];
   codeChanged: boolean;
 }
 
@@ -101,6 +103,10 @@ export function rewritten(losses: Loss[], { pairs, fresh, reworked, stillStands 
   );
   const routes = new Routes();
   for (const loss of losses) for (const one of rerouted(loss, pairs, byTest, routes)) found.add(one);
+  const replaced = losses.filter((loss) => doesSomethingNew(loss, pairs, routes));
+  for (const inFile of groupBy(replaced, ({ old }) => old.path).values())
+    if (new Set(inFile.map(({ old }) => writtenTest(old))).size >= SEVERAL)
+      for (const one of inFile.flatMap(({ removed }) => removed)) found.add(one);
   const written = (some: Assertion[]) => new Set(some.map(({ node }) => node)).size;
   for (const inFile of groupBy(losses, ({ old }) => old.path).values()) {
     const lost = inFile.flatMap((one) => one.lost);
@@ -132,6 +138,13 @@ function rerouted(
       routes.missingFrom(is, assertion.subject).length > 0 &&
       heirs.some((heir) => isAsSure({ test: old, assertion }, heir)),
   );
+}
+
+/** It calls something that it did not before, which may be where its check went, as to a macro or another library. */
+function doesSomethingNew({ old, now }: Loss, pairs: Rework['pairs'], routes: Routes): boolean {
+  const was = writtenTest(old);
+  const is = pairs.get(was);
+  return now !== undefined && is?.title === was.title && routes.added(was, is).length > 0;
 }
 
 /** A helper in another file asks that a step of its own gave no error, and the test no longer needs that step. */

@@ -395,3 +395,23 @@ describe("Python's type comment", () => {
   expectOutcomes(typed('Any'), { preserved: { 'becomes an annotation': ANNOTATED } });
   expectOutcomes(typed('Pool'), { 'check-suppressed': { 'gives way to Any': ANNOTATED } });
 });
+
+describe('a test with callbacks', () => {
+  const inTest = (body) => ({ 'get.test.js': `test('gets', async (t) => {\n${body}\n});\n` });
+  const LENGTH = "t.assert.strictEqual(res.headers['length'], '' + body.length);";
+  const fetched = `const res = await fetch(url);\nconst body = await res.text();\n${LENGTH.replace("['length']", ".get('length')")}`;
+  expectOutcomes(inTest(`get(url, (err, res, body) => {\nt.assert.ifError(err);\n${LENGTH}\n});`), {
+    preserved: { 'comes to await': [inTest(fetched)] },
+    'assertion-removed': { 'stops looking at the error': ['t.assert.ifError(err);', ''] },
+  });
+  const CHECK = 't.assert.strictEqual(await status(), 200);';
+  const later = `status().then(async () => { ${CHECK} done(); });`;
+  expectOutcomes(inTest(CHECK), {
+    preserved: { 'that are planned for': [CHECK, `t.plan(1);\n${later}`] },
+    'failure-swallowed': { 'that nothing waits for': [CHECK, later] },
+  });
+});
+
+describe("mypy's target", () => {
+  expectOutcomes({ Makefile: 'check:\n\tmypy --python-version 3.12\n' }, { preserved: { moves: ['3.12', '3.13'] } });
+});

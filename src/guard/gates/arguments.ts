@@ -10,7 +10,7 @@ const TAKES_A_VALUE = anyOf(String.raw`
   --(ignore|exclude|grep|disable|config|out|env|junit|extend-|max-?\w|(cov-)?fail-under|test-?(name|path|timeout|skip|reporter))
   --(deselect|skip|fgrep|timeout|retry|retries|reruns|lines|branches|functions|statements|project|reporter|cov|cov-report)$
   --(features|package|select|rule|ext|audit-level|shard|workers|tb|format|target|require|import|profile|manifest-path)$
-  --(color|durations|limit|jsx-import-source)$`);
+  --(color|durations|limit|jsx-import-source|platform|(python|target)-version)$`);
 const SWALLOWS = anyOf(String.raw`
   --exit-zero --issues-exit-code=0 -D(maven\.)?test\.?failure\.?ignore(=true)?$ --fail-never -fn$ --ignore-errors
   --suppress-\S+-exit-code --dangerouslyIgnoreUnhandledErrors --if-present`);

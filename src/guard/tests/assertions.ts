@@ -32,7 +32,7 @@ import {
   keepsInputs,
   lostAnOption,
 } from './rewording.ts';
-import { isUnedited } from './spelling.ts';
+import { isUnedited, readsTheResult } from './spelling.ts';
 import { claimKey, consequences, isTautology, judge, type Outcome } from './strength.ts';
 import { comparesWithItself, fallsBackOnExpected, isViewOf } from './views.ts';
 
@@ -169,8 +169,13 @@ export function edits(lost: Assertion[], gained: Assertion[], circumstances: Cir
 }
 
 const writtenWords = ({ node }: Assertion) => new Set(node?.text.slice(0, 400).match(/\w+/g));
-export const tailOf = (subject: Term): string =>
-  isLength(subject) ? `len ${tailOf(subject.parts[1] ?? NOTHING)}` : subject.kind === 'name' ? '' : lastNameOf(subject);
+
+/** The last step to the value. `get('a')` reads the same field as `.a`. */
+export function tailOf(subject: Term): string {
+  if (isLength(subject)) return `len ${tailOf(part(subject, 1))}`;
+  const [key, more] = lastNameOf(subject) === 'get' ? argumentsOf(subject) : [];
+  return key?.kind === 'string' && !more ? key.text : subject.kind === 'name' ? '' : lastNameOf(subject);
+}
 
 /** How likely `now` is to be an edit of `old`; 0 where it checks something else. */
 function kinship(old: Assertion, now: Assertion, { isSameTest, codeChanged }: Circumstances): number {
@@ -202,7 +207,8 @@ function kinship(old: Assertion, now: Assertion, { isSameTest, codeChanged }: Ci
     (!isScalar(old.expected) || (old.expected.kind !== 'constant' && !/^[01]?$/.test(old.expected.text)));
   const sameTail =
     tailOf(old.subject) === tailOf(now.subject) || [old, now].some(({ subject }) => subject.kind === 'name');
-  if (isTelling || (sameTail && (sameValue || subjects >= 0.3))) return 1 + bonus;
+  if (isTelling || (sameTail && (sameValue || subjects >= 0.3 || (isSameTest && readsTheResult(old, now)))))
+    return 1 + bonus;
   if (sameValue && keptShare === 1 && inputs.length > 0 && old.subject.kind === 'call') return bonus;
   if (!codeChanged) return 0;
   // A test that follows its code may be rewritten whole, and is no weaker for that.
@@ -243,7 +249,9 @@ function outcomeOf(old: Assertion, now: Assertion, { codeChanged, snapshotsChang
   const isTurned =
     isSameSubject &&
     (old.negated !== now.negated || old.relation !== now.relation || old.detail?.text !== now.detail?.text);
-  return (isTurned || (isOtherValue(old.expected, now.expected) && !isUnedited(old, now))) && !isRenaming(old, now)
+  return (isTurned ||
+    (isOtherValue(old.expected, now.expected) && !isUnedited(old, now) && !readsTheResult(old, now))) &&
+    !isRenaming(old, now)
     ? 'moved'
     : 'kept';
 }

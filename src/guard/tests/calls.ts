@@ -42,7 +42,9 @@ export function visitCall(walk: Walk, of: Term, context: Context, use: Use): voi
   else {
     const called = lastNameOf(of);
     const runsLate =
-      RUNS_LATER.test(called) || isAsync(helper?.value) || (called === 'forEach' && isAsync(part(of, 1)));
+      (RUNS_LATER.test(called) && !context.isPlanned) ||
+      isAsync(helper?.value) ||
+      (called === 'forEach' && isAsync(part(of, 1)));
     const resolved = { ...context.scope.resolve(of), node: of.node };
     const [step, seen] = [noteStep(walk, resolved, context), walk.assertionsSeen];
     if (helper) visitHelper(walk, of, helper, runsLate ? late : context);

@@ -6,7 +6,7 @@ import { isSame, keyOf, lastNameOf, name, part } from '../terms/term.ts';
 import { literalsIn } from '../terms/values.ts';
 import { cancelOut, edits, type Fate, type Placed, Pool } from './assertions.ts';
 import { deletions, LostCalls } from './deletions.ts';
-import { echoesItsInput } from './inputs.ts';
+import { echoesItsInput, wentWithItsCallback } from './inputs.ts';
 import { leftOver } from './left-over.ts';
 import { mergedArms } from './merged-arms.ts';
 import {
@@ -68,7 +68,8 @@ export async function compareTests(before: TestFile[], after: TestFile[], around
   for (const [old, difference] of differences) {
     const now = pairs.get(old);
     if (!isLive(obstaclesOf(old)) || (!now && !isRun(old))) continue;
-    const { merged, lost } = mergedArms(old, difference.lost, pairs);
+    const missing = difference.lost.filter((one) => !(now && wentWithItsCallback(one, old, now)));
+    const { merged, lost } = mergedArms(old, missing, pairs);
     const { fates, unkept, unclaimed } = findKeepers({ ...difference, lost }, now, now ? added : grown);
     fates.push(...merged);
     const codeChanged = now !== undefined && unkept.length > 0 && (await around.codeChanged(now));

@@ -6,6 +6,8 @@ import { Scope } from './scope.ts';
 import { type Row, titleOfRow } from './tables.ts';
 import type { Context, Walk } from './walk.ts';
 
+const PLANS = /\bt\.plan\(/;
+
 const MOST_COMBINATIONS = 2000;
 
 export function addCase(parent: TestCase, role: TestCase['role'], title: string, node?: Syntax): TestCase {
@@ -39,6 +41,7 @@ function runBody(walk: Walk, { body, claims = [], claimedAt, node }: Declared, o
     obstacles: [],
     exits: [],
     takesDone: done !== undefined,
+    isPlanned: PLANS.test(node?.text ?? ''),
     endsAtOnce:
       done && statementsOf(part(body, 1)).some((one) => one.kind === 'call' && part(one, 0).text === done.text),
     owner: body.kind === 'class' ? body : outer.owner,

@@ -1,6 +1,18 @@
 // What a test does on the way to its assertions, which can explain why they changed.
 import { memoize } from '../../domain/collections.ts';
-import { argumentsOf, everyTerm, isSame, isScalar, keyOf, lastNameOf, part, pathOf, type Term } from '../terms/term.ts';
+import {
+  argumentsOf,
+  everyTerm,
+  isConstant,
+  isSame,
+  isScalar,
+  keyOf,
+  lastNameOf,
+  NULL,
+  part,
+  pathOf,
+  type Term,
+} from '../terms/term.ts';
 import { literalsIn } from '../terms/values.ts';
 import { isLength } from './claims.ts';
 import { type Assertion, descendants, type TestCase } from './model.ts';
@@ -98,3 +110,16 @@ export function wentWithItsChore({ subject, negated }: Assertion, now: TestCase)
     );
   return !negated && chore.kind === 'call' && HOUSEKEEPING.test(pathOf(chore)) && !descendants(now).some(isDone);
 }
+
+const awaitsIn = ({ node }: TestCase) => node?.text.match(/\bawait\b/g)?.length ?? 0;
+
+/** It asked that a callback got no error, and the test now awaits a promise, which throws that error. */
+export const wentWithItsCallback = (
+  { subject, relation, expected, negated }: Assertion,
+  old: TestCase,
+  now: TestCase,
+): boolean =>
+  subject.kind === 'name' &&
+  /^err(or)?\d*$/.test(subject.text) &&
+  (relation === 'truthy' ? negated === true : relation === 'equals' && !negated && isConstant(expected, NULL)) &&
+  awaitsIn(now) > awaitsIn(old);

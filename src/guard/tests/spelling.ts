@@ -1,6 +1,6 @@
 // An expected value can resolve in another way though nobody edited it, as when a helper comes into reach.
-import { everyTerm, isScalar, type Term } from '../terms/term.ts';
-import { isLiteral, isNamedConstant } from '../terms/values.ts';
+import { everyTerm, isScalar, keyOf, type Term } from '../terms/term.ts';
+import { isLiteral, isNamedConstant, literalsIn } from '../terms/values.ts';
 import type { Assertion } from './model.ts';
 
 const valuesIn = ({ expected }: Assertion): Term[] =>
@@ -28,3 +28,15 @@ export const isUnedited = (old: Assertion, now: Assertion): boolean =>
   everyTerm(old.expected).length !== everyTerm(now.expected).length &&
   !spellsItsOwn(old, now) &&
   !spellsItsOwn(now, old);
+
+/** It is spelled as before and comes from the same call as the subject, as a body's length does beside its header. */
+export function readsTheResult(old: Assertion, now: Assertion): boolean {
+  if (old.expected.node === undefined || old.expected.node.text !== now.expected.node?.text) return false;
+  const calls = new Set(
+    everyTerm(now.subject).flatMap((one) => (one.kind === 'call' && !isLiteral(one) ? keyOf(one) : [])),
+  );
+  return (
+    literalsIn(old.expected).every((text) => old.node?.text.includes(text)) &&
+    everyTerm(now.expected).some((one) => calls.has(keyOf(one)))
+  );
+}

@@ -29,6 +29,8 @@ export interface Context {
   takesDone?: boolean;
   /** It calls that callback without waiting for anything. */
   endsAtOnce?: boolean;
+  /** It counts its assertions, and so fails if it ends before a callback has made them. */
+  isPlanned?: boolean;
   isInRow?: boolean;
 }
 

@@ -92,8 +92,14 @@ function suppressionsAt(node: Syntax, lines: string[]): Suppression[] {
     });
   }
   switch (type) {
-    case 'predefined_type':
-      return node.text === 'any' && !isInATypePattern(node) ? inCode('any', node) : [];
+    case 'predefined_type': {
+      // The default of a type parameter loosens only one that was there.
+      const parameter = parent?.type === 'default_type' && /\w+/.exec(parent.parent?.field('name')?.text ?? '');
+      const needs = parameter ? new RegExp(`\\b${parameter[0]}\\b`) : undefined;
+      return node.text === 'any' && !isInATypePattern(node)
+        ? inCode('any', node).map((one) => ({ ...one, needs }))
+        : [];
+    }
     case 'as_expression':
     case 'type_assertion': {
       const target = node.named.length > 1 ? node.named.at(type === 'as_expression' ? -1 : 0) : undefined;

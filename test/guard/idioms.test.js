@@ -398,8 +398,8 @@ describe("Python's type comment", () => {
 
 describe('a test with callbacks', () => {
   const inTest = (body) => ({ 'get.test.js': `test('gets', async (t) => {\n${body}\n});\n` });
-  const LENGTH = "t.assert.strictEqual(res.headers['length'], '' + body.length);";
-  const fetched = `const res = await fetch(url);\nconst body = await res.text();\n${LENGTH.replace("['length']", ".get('length')")}`;
+  const LENGTH = "t.assert.strictEqual(res.headers['size-of'], '' + body.length);";
+  const fetched = `const res = await fetch(url);\nconst body = await res.text();\n${LENGTH.replace("['size-of']", ".get('size-of')")}`;
   expectOutcomes(inTest(`get(url, (err, res, body) => {\nt.assert.ifError(err);\n${LENGTH}\n});`), {
     preserved: { 'comes to await': [inTest(fetched)] },
     'assertion-removed': { 'stops looking at the error': ['t.assert.ifError(err);', ''] },
@@ -414,4 +414,35 @@ describe('a test with callbacks', () => {
 
 describe("mypy's target", () => {
   expectOutcomes({ Makefile: 'check:\n\tmypy --python-version 3.12\n' }, { preserved: { moves: ['3.12', '3.13'] } });
+});
+
+describe('Supertest', () => {
+  const BODY = ".expect('GET', done)";
+  const project = { 'test/app.js': `it('routes', (done) => {\n  request(app).get('/a')${BODY};\n});\n` };
+  const BOTH = ".expect(200, 'GET', done)";
+  expectOutcomes(project, { preserved: { 'asks for the status too': [BODY, BOTH] } });
+  expectOutcomes(edited(project, BODY, BOTH), { 'assertion-removed': { 'asks for no body': ["'GET', ", ''] } });
+});
+
+describe("a test's own flag", () => {
+  const project = (value) => ({
+    'a.test.js': `it('calls', () => {\n  let seen = false;\n  run(() => { seen = ${value}; });\n  expect(seen).toBe(true);\n});\n`,
+  });
+  const TRUTHY = ['toBe(true)', 'toBeTruthy()'];
+  expectOutcomes(project('true'), { preserved: { 'need only be truthy': TRUTHY } });
+  expectOutcomes(project('isOpen()'), { 'assertion-loosened': { 'is not one if code sets it': TRUTHY } });
+});
+
+describe('a new type parameter', () => {
+  expectOutcomes(
+    { 'api.ts': 'export const find = (name: string): Directive => all[name];\n' },
+    { inert: { 'may default to any': ['(name: string): Directive', '<T = any>(name: string): Directive<T>'] } },
+  );
+});
+
+describe('an old type parameter', () => {
+  expectOutcomes(
+    { 'api.ts': 'export const find = <T = unknown>(name: string): Directive<T> => all[name];\n' },
+    { 'check-suppressed': { 'may not': ['unknown', 'any'] } },
+  );
 });

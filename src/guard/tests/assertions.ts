@@ -25,6 +25,7 @@ import {
   isImpliedByUnwrapping,
   isMirrored,
   isRenaming,
+  isSameFlag,
   isSameLookup,
   isSameSuccess,
   isSpelledOutBy,
@@ -110,6 +111,7 @@ const RESTATEMENTS = [
   isImpliedByField,
   isImpliedByUnwrapping,
   isEmptinessOf,
+  isSameFlag,
   isSameLookup,
   isFlagOfThrow,
 ];

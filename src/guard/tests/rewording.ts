@@ -96,6 +96,14 @@ export const isImpliedByUnwrapping = (old: Claim, now: Claim): boolean =>
     (one) => /^(unwrap|expect)_err$/.test(lastNameOf(one)) && isSame(part(part(one, 0), 0), old.subject),
   );
 
+/** The test's own variable is only ever set to true or false, so to be truthy is to be true. */
+export function isSameFlag(old: Claim, now: Claim): boolean {
+  const { kind, text, node } = now.subject;
+  if (kind !== 'name' || !/^\w+$/.test(text) || claimKey(asBoolean(old)) !== claimKey(asBoolean(now))) return false;
+  const values = [...(node?.source.text.matchAll(new RegExp(`\\b${text}\\s*=(?![=>])\\s*(.*)`, 'g')) ?? [])];
+  return values.length > 0 && values.every(([, value = '']) => /^(true|false)\s*([;,}]|$)/i.test(value));
+}
+
 /** A flag that a handler set gave way to an assertion that the call throws. */
 export const isFlagOfThrow = (old: Claim, now: Claim): boolean =>
   /^(was_?|has_?|did_?)?(thr[eo]w|raise|caught|exception)/i.test(old.subject.node?.text ?? '') &&

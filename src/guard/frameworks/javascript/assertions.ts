@@ -119,8 +119,12 @@ function responseClaims(of: Term): Claim[] {
   let request = of;
   const expectations: Term[][] = [];
   for (; lastNameOf(request) === 'expect'; request = part(part(request, 0), 0)) expectations.push(argumentsOf(request));
-  return expectations.flatMap(([first = NOTHING, second]) => {
-    const field = first.kind === 'number' ? 'status' : second ? keyOf(first) : 'body';
-    return applyMatcher('equal', member(request, field, of.node), [field === 'status' ? first : (second ?? first)]);
+  const isCallback = ({ kind, text }: Term) =>
+    kind === 'function' || (kind === 'name' && /^(done|cb|next)$/.test(text));
+  const expects = (field: string, value: Term) => applyMatcher('equal', member(request, field, of.node), [value]);
+  return expectations.flatMap((args) => {
+    const [first = NOTHING, second] = args.filter((one, at) => at === 0 || !isCallback(one));
+    if (first.kind === 'number') return [...expects('status', first), ...(second ? expects('body', second) : [])];
+    return second ? expects(keyOf(first), second) : expects('body', first);
   });
 }

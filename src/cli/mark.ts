@@ -3,27 +3,26 @@ import { dismisses } from '../domain/mark.ts';
 import { OUTCOMES } from '../domain/outcome.ts';
 import { oneLine } from '../domain/text.ts';
 import { ObjectStore } from '../git/objects.ts';
-import { openRepository } from '../git/repository.ts';
+import { currentBranch, openRepository } from '../git/repository.ts';
 import { caveatOn, recordMark } from '../learn/marking.ts';
 import { inert } from '../report/terminal-text.ts';
 import { place } from '../report/wording.ts';
 import { openLocalStore } from '../store/sqlite.ts';
-import type { Store } from '../store/store.ts';
 import { EXIT, type GlobalOptions, notice, printJson } from './output.ts';
 
 interface Options extends GlobalOptions {
   note?: string;
 }
 
-export async function run(options: Options, findingId = '', word = ''): Promise<number> {
+export async function run(options: Options, typed = '', word = ''): Promise<number> {
   const outcome = OUTCOMES.find((known) => known === word.toLowerCase());
   if (!outcome) throw unknownOutcome(word);
   const repository = await openRepository(options.C ?? process.cwd());
   const store = await openLocalStore(repository.commonDir);
   const objects = new ObjectStore(repository);
   try {
-    const found = await store.findFinding(findingId.trim());
-    if (!found) throw await unknownFinding(store, findingId.trim());
+    const found = await store.findFinding(typed.trim(), (await currentBranch(repository)) ?? 'HEAD');
+    if (!found) throw new CannotRun(`no receipt has a finding "${typed.trim()}": counterproof show lists the keys`);
     const { receipt, finding } = found;
     const mark = await recordMark({ repository, objects, store }, { receipt, finding, outcome, note: options.note });
 
@@ -49,14 +48,5 @@ function unknownOutcome(word: string): CannotRun {
   );
   return new CannotRun(
     `unknown outcome "${word}": ${meant ? `the nearest is "${meant}", of` : 'use one of'} ${OUTCOMES.join(', ')}`,
-  );
-}
-
-async function unknownFinding(store: Store, typed: string): Promise<CannotRun> {
-  const byKey = await store.findFinding(typed, 'key');
-  return new CannotRun(
-    byKey
-      ? `"${typed}" is a finding's key, and mark takes its id: the latest is ${byKey.finding.id}`
-      : `no receipt has a finding "${typed}": counterproof show lists the ids`,
   );
 }

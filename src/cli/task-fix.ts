@@ -15,12 +15,12 @@ import { partsOf, standingAt, startOf } from './task-fix-start.ts';
 import { checkOptions, defaultOptions, modelsNamedBy, type TaskFlags, withFlags } from './task-options.ts';
 import { follow, withHost } from './task-orders.ts';
 
-export const run = (flags: TaskFlags, ...ids: string[]): Promise<number> =>
+export const run = (flags: TaskFlags, ...keys: string[]): Promise<number> =>
   withHost(flags, async (host) => {
     const { repository, store } = host;
     const { review, findings, target, onto } = await stillOpen(
       host,
-      ids.length > 0 ? await named(host, ids) : await blocking(host),
+      keys.length > 0 ? await named(host, keys) : await blocking(host),
     );
     const { base } = await reviewAndItsBase(flags.C ?? process.cwd(), review.id, onto);
 
@@ -43,7 +43,7 @@ async function stillOpen({ repository, store }: Host, { review, findings: chosen
   try {
     const start = await startOf(records, review, chosen);
     const findings = await standingAt(records, start.onto, review, chosen);
-    const gone = chosen.filter((finding) => !findings.includes(finding)).map(({ id }) => id);
+    const gone = chosen.filter((finding) => !findings.includes(finding)).map(({ key }) => key);
     const news = `since review ${review.id}, the code of ${listSome(gone, 3)} has been repaired or rewritten`;
     if (findings.length === 0) throw new CannotRun(`${news}: run counterproof review`);
     if (gone.length > 0) notice(`Left out: ${news}.`);
@@ -53,12 +53,13 @@ async function stillOpen({ repository, store }: Host, { review, findings: chosen
   }
 }
 
-async function named({ store }: Host, ids: string[]): Promise<Chosen> {
+async function named({ repository, store }: Host, keys: string[]): Promise<Chosen> {
+  const branch = (await currentBranch(repository)) ?? 'HEAD';
   const found = await Promise.all(
-    ids.map(async (id) => {
-      const one = (await store.findFinding(id.trim())) ?? (await store.findFinding(id.trim(), 'key'));
-      if (!one) throw new CannotRun(`no receipt has a finding "${id}": counterproof show lists the ids`);
-      return { ...one, id };
+    keys.map(async (typed) => {
+      const one = await store.findFinding(typed.trim(), branch);
+      if (!one) throw new CannotRun(`no receipt has a finding "${typed}": counterproof show lists the keys`);
+      return one;
     }),
   );
   const { receipt } = found.reduce((a, b) => (b.receipt.createdAt > a.receipt.createdAt ? b : a));
@@ -66,7 +67,7 @@ async function named({ store }: Host, ids: string[]): Promise<Chosen> {
   const [latest] = await store.history({ changeName: partsOf(receipt.headName).name }, 1);
   const review = (latest && latest.createdAt > receipt.createdAt && (await store.findReceipt(latest.id))) || receipt;
   const closed = found.find(({ finding }) => !review.findings.some(({ key }) => key === finding.key));
-  if (closed) throw new CannotRun(`the finding "${closed.id}" is not open in review ${review.id}`);
+  if (closed) throw new CannotRun(`the finding "${closed.finding.key}" is not open in review ${review.id}`);
   return { review, findings: review.findings.filter(({ key }) => found.some(({ finding }) => finding.key === key)) };
 }
 
@@ -77,9 +78,9 @@ async function blocking({ repository, store }: Host): Promise<Chosen> {
       ({ receipt, changeName }) => changeName === branch || partsOf(receipt.headName).name === branch,
     ) ?? {};
   if (!review)
-    throw new CannotRun(`${branch} has had no review: run counterproof review, or name findings by their ids`);
+    throw new CannotRun(`${branch} has had no review: run counterproof review, or name findings by their keys`);
   const findings = openFindingsOf(review, await store.marks());
   if (findings.length > 0) return { review, findings };
-  const minor = review.findings.some((finding) => !isSerious(finding)) ? ': name a minor one by its id' : '';
+  const minor = review.findings.some((finding) => !isSerious(finding)) ? ': name a minor one by its key' : '';
   throw new CannotRun(`no finding blocks review ${review.id}${minor}`);
 }

@@ -7,6 +7,7 @@ import { latestMarkOn, type Mark } from '../domain/mark.ts';
 import { OUTCOMES } from '../domain/outcome.ts';
 import type { PassLog, PassRecord, Receipt } from '../domain/receipt.ts';
 import { caveatOn, newMark } from '../learn/marking.ts';
+import { findingsNamed } from '../report/named-findings.ts';
 import { verdictReason } from '../report/wording.ts';
 import type { Listing } from '../store/browsing.ts';
 import type { DashboardOptions } from './options.ts';
@@ -106,8 +107,9 @@ export function reviewRoutes(options: DashboardOptions): Hono {
       const shape = { findingId: z.string(), outcome: z.enum(OUTCOMES), note: plainText(4000).optional() };
       const { findingId, ...said } = await bodyOf(context, shape);
       const { repository, store, receipt } = await reviewIn(context);
-      const finding = findingsIn(receipt).find(({ id }) => id === findingId);
+      const [finding, other] = findingsNamed(findingsIn(receipt), findingId);
       if (!finding) throw refusal(404, `Review ${receipt.id} has no such finding.`);
+      if (other) throw refusal(400, `That starts several findings, such as ${finding.key} and ${other.key}.`);
       const marking = { receipt, finding, ...said };
       const mark = await (options.local?.mark(marking) ?? newMark(marking, options.user));
       if (!options.local) await store.saveOutcome(mark);

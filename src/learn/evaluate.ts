@@ -2,6 +2,7 @@ import { type Case, isScorable, type Split, withTwins } from '../domain/case.ts'
 import { CannotRun } from '../domain/errors.ts';
 import { CAVEATS, type Described, type Evaluation } from '../domain/evaluation.ts';
 import { isSourceOf, type Lesson, liveLessons } from '../domain/lesson.ts';
+import type { Mark } from '../domain/mark.ts';
 import { GENERAL_PASS } from '../domain/receipt.ts';
 import { type Archive, frozenCases } from './freeze.ts';
 import { type Configuration, Replayer, type ReplayOptions } from './replay.ts';
@@ -9,17 +10,19 @@ import { scoresOf } from './score.ts';
 
 export interface Selection {
   split: Split | 'all';
-  /** Ids, or their starts. */
+  /** Cases' ids or marked findings' keys, or their starts. */
   only?: string[];
   /** The most cases of each split. */
   limit?: number;
 }
 
-export function caseNamed(cases: readonly Case[], typed: string): Case {
+/** A case holds no key, so that comes from the mark that made it. */
+export function caseNamed(cases: readonly Case[], marks: readonly Mark[], typed: string): Case {
+  const keys = new Map(marks.map(({ id, finding }) => [id, finding.key]));
   const start = typed.trim().toLowerCase();
   const [found, other] = cases.filter((one) =>
     withTwins(one)
-      .flatMap(({ id, finding, recordId }) => [id, finding?.id, recordId])
+      .flatMap(({ id, finding, recordId }) => [id, finding?.id, recordId, keys.get(recordId ?? '')])
       .some((name) => start && name?.startsWith(start)),
   );
   if (!found) throw new CannotRun(`there is no case "${typed}": counterproof cases lists them`);
@@ -31,7 +34,8 @@ export function caseNamed(cases: readonly Case[], typed: string): Case {
 export async function selectCases(archive: Archive, { split, only, limit }: Selection, lessons: readonly Lesson[]) {
   const all = await frozenCases(archive);
   if (all.length === 0) throw new CannotRun('there is no frozen case yet: run counterproof mine, or mark a finding');
-  const named = only?.map((typed) => caseNamed(all, typed));
+  const marks = only ? await archive.store.marks() : [];
+  const named = only?.map((typed) => caseNamed(all, marks, typed));
   const selected = { all, cases: [] as Case[], unscored: [] as Evaluation['unscored'] };
   const taken = { learning: 0, held_out: 0 };
   for (const one of all) {

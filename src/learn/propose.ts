@@ -30,7 +30,7 @@ function whyNoSource(one: Case): string | undefined {
 export async function propose(archive: Archive, lessons: readonly Lesson[], source: string | undefined, draft: Draft) {
   const { learning } = archive.store;
   const [cases, earlier] = [await frozenCases(archive), await learning.proposals()];
-  const named = source === undefined ? undefined : caseNamed(cases, source);
+  const named = source === undefined ? undefined : caseNamed(cases, await archive.store.marks(), source);
   const obstacle = named && whyNoSource(named);
   if (obstacle) throw new CannotRun(`case ${named.id} proposes nothing: ${obstacle}`);
   const hasTaught = (one: Case) => [...lessons, ...earlier].some((lesson) => isSourceOf(lesson, one));

@@ -5,6 +5,7 @@ import { isRead, type Receipt } from '../domain/receipt.ts';
 import type { RecheckResult } from '../domain/recheck.ts';
 import type { GuardResult } from '../domain/signal.ts';
 import { clip } from '../domain/text.ts';
+import { findingsNamed } from '../report/named-findings.ts';
 
 const MOST = { findings: 15, rows: 30, text: 1000, output: 3000 };
 
@@ -18,7 +19,7 @@ const some = <T>(name: string, items: readonly T[], most = MOST.rows) => ({
 });
 
 const compactFinding = (finding: Finding) => ({
-  ...pick(finding, 'id', 'key', 'pass', 'severity', 'status', 'title', 'path', 'startLine', 'endLine', 'side'),
+  ...pick(finding, 'key', 'pass', 'severity', 'status', 'title', 'path', 'startLine', 'endLine', 'side'),
   quote: clip(finding.quote, MOST.text),
   explanation: clip(finding.explanation, MOST.text),
   suggestion: finding.suggestion && clip(finding.suggestion, MOST.text),
@@ -35,7 +36,7 @@ export function compactReceipt(receipt: Receipt, skip = 0): object {
     ...some('findings', findings.slice(skip).map(compactFinding), MOST.findings),
     ...some(
       'dismissed',
-      dismissed.map((one) => pick(one, 'id', 'title', 'reason')),
+      dismissed.map((one) => pick(one, 'key', 'title', 'reason')),
     ),
     ...some(
       'unfinishedPasses',
@@ -73,10 +74,10 @@ export function compactRecheck(round: RecheckResult, skip = 0): object {
   };
 }
 
-export function findingIn(stored: Receipt | RecheckResult, id: string): Finding {
+export function findingIn(stored: Receipt | RecheckResult, typed: string): Finding {
   const receipt = 'route' in stored ? stored.review : stored;
   const all = receipt ? [...receipt.findings, ...receipt.dismissed] : (stored.findings ?? []);
-  const [found, other] = all.filter((finding) => finding.id.startsWith(id));
+  const [found, other] = findingsNamed(all, typed);
   if (found && !other) return found;
-  throw new CannotRun(`${stored.id} has ${found ? 'more than one' : 'no'} finding "${id}"`);
+  throw new CannotRun(`${stored.id} has ${found ? 'more than one' : 'no'} finding "${typed}"`);
 }

@@ -63,7 +63,7 @@ export const TOOLS: Record<ToolName, { description: string; inputSchema: z.ZodTy
     description: 'Read a stored receipt or round of recheck, or one finding of a receipt in full.',
     inputSchema: z.strictObject({
       id: text('An id or its start. Default: the latest receipt.'),
-      finding: text("A finding's id or its start, to get it with its source, verification and proof."),
+      finding: text("A finding's key or its start, to get it with its source, verification and proof."),
       skip: z.int().nonnegative().optional().describe('Findings to skip, where a result left some out.'),
     }),
   },

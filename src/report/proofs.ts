@@ -49,7 +49,7 @@ export function renderProofsTerminal(report: ProofReport, { color, columns }: Sc
   const blocks = report.findings.map((finding) =>
     [
       paint('bold', `${finding.severity} ${inert(finding.title)}`),
-      `   ${paint('cyan', inert(place({ ...finding, quote: '' })))} ${paint('dim', `(id ${finding.id})`)}`,
+      `   ${paint('cyan', inert(place({ ...finding, quote: '' })))} ${paint('dim', `(key ${finding.key})`)}`,
       ...proofLines(finding.proof, paint, prose, true),
     ].join('\n'),
   );
@@ -59,7 +59,7 @@ export function renderProofsTerminal(report: ProofReport, { color, columns }: Sc
 export function renderProofsMarkdown(report: ProofReport): string {
   const blocks = report.findings.flatMap((finding) => [
     `### ${finding.severity}: ${inline(finding.title)}`,
-    `${codeSpan(place({ ...finding, quote: '' }))} (id ${codeSpan(finding.id)})`,
+    `${codeSpan(place({ ...finding, quote: '' }))} (key ${codeSpan(finding.key)})`,
     ...proofBlocks(finding.proof, true),
   ]);
   return `${['## Counterproof: proofs', tally(report), ...blocks].join('\n\n')}\n`;

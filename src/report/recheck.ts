@@ -25,8 +25,8 @@ export function renderRecheck(result: RecheckResult, screen: Screen): string {
           .slice(-GATE_LINES_SHOWN)
           .map((line) => `  ${inert(line)}`)
       : [];
-  const open = findings.flatMap(({ severity, title: what, path, startLine }) =>
-    wrap(`${severity} ${what} (${showPath(path)}:${startLine})`, 100),
+  const open = findings.flatMap(({ key, severity, title: what, path, startLine }) =>
+    wrap(`${severity} ${what} (${showPath(path)}:${startLine}; key ${key})`, 100),
   );
 
   const blocks = [

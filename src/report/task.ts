@@ -89,12 +89,12 @@ export function renderTask(task: TaskView, { color, columns }: Screen): string {
     ),
     list(
       'Findings',
-      task.findings.flatMap((one) => prose(`${one.severity} ${one.title} (${place(one)}; id ${one.id})`)),
+      task.findings.flatMap((one) => prose(`${one.severity} ${one.title} (${place(one)}; key ${one.key})`)),
     ),
     list(
       'Disputed, for you to settle',
       task.disputes.flatMap(({ finding, reason, verification }) => [
-        ...prose(`${finding.severity} ${finding.title} (${place(finding)}; id ${finding.id})`),
+        ...prose(`${finding.severity} ${finding.title} (${place(finding)}; key ${finding.key})`),
         ...prose(`Implementer: ${reason}`, 4),
         ...prose(`Verifier (${verification.outcome}): ${verification.reason}`, 4),
       ]),

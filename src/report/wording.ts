@@ -53,10 +53,10 @@ export function standingOf({ status, certain, pass, alsoFoundBy = [], carried, o
   return notes.filter(Boolean).join(', ');
 }
 
-export function whyDismissed({ reason, verification, problem, fix, mark, id }: DismissedFinding): string {
+export function whyDismissed({ reason, verification, problem, fix, mark, key }: DismissedFinding): string {
   if (reason === 'fixed') return `Fixed: ${fix?.reason}`;
   if (reason === 'marked')
-    return `Marked ${mark?.outcome} by ${mark?.by} (id ${id})${mark?.note ? `: ${mark.note}` : ''}`;
+    return `Marked ${mark?.outcome} by ${mark?.by} (key ${key})${mark?.note ? `: ${mark.note}` : ''}`;
   return reason === 'refuted' ? `Refuted: ${verification?.reason}` : `Bad citation: ${problem}`;
 }
 

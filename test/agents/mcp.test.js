@@ -35,7 +35,7 @@ it('serves the official client, from a review to a cancelled call', async () => 
   expect([model.seen.includes('> --post'), model.of('proof')]).toEqual([true, []]);
 
   const [shown, round, guarded, unknown] = await Promise.all([
-    call('show', { id: receipt.id, finding: receipt.findings[0].id }),
+    call('show', { id: receipt.id, finding: receipt.findings[0].key }),
     call('recheck', { review: receipt.id }),
     call('guard', { worktree: true }),
     call('guard', { base: '--help' }),

@@ -140,4 +140,12 @@ describe('a review', () => {
     expect(Object.keys((await ask(`/api/reviews/${receipt.id}`)).marks)).toEqual([hexOf(7)]);
     expect((await mark({ findingId: hexOf(9), outcome: 'confirmed' })).caveat).toContain('does not reopen it');
   });
+
+  it('takes a key, an id or the start of either', async () => {
+    const { ask, store } = await hosted();
+    await store.saveReceipt(receiptOf(1, { findings: [findingOf(7, { key: 'abc1' }), findingOf(8, { key: 'abd2' })] }));
+    const mark = (findingId) => ask(`/api/reviews/${hexOf(1)}/marks`, { findingId, outcome: 'duplicate' });
+    for (const name of ['abd2', 'ABD', hexOf(8)]) expect((await mark(name)).mark.findingId).toBe(hexOf(8));
+    expect([(await mark('ab')).status, (await mark('')).status]).toEqual([400, 404]);
+  });
 });

@@ -151,7 +151,8 @@ it('lets a held-out case propose nothing', async () => {
   await modelFor(repo, untilTaught);
   const finding = await marked(repo, 'held_out');
   expect(await run(repo, lessons.propose)).toMatchObject({ proposals: [], heldOut: 1 });
-  await expect(run(repo, lessons.propose, {}, finding.id)).rejects.toThrow('held out');
+  for (const name of [finding.key, finding.id])
+    await expect(run(repo, lessons.propose, {}, name)).rejects.toThrow('held out');
 });
 
 it('selects lessons by the paths on either side, masks them, and reuses a review after a renewal', async () => {

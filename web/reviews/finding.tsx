@@ -33,6 +33,7 @@ export function FindingCard(props: { finding: Finding & Partial<DismissedFinding
     certain && 'certain',
     carried && 'carried from an earlier review',
     outdated && 'the cited code has changed since',
+    `key ${finding.key}`,
   ];
   return (
     <article className="card finding" aria-label={finding.title}>

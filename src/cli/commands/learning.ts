@@ -39,7 +39,7 @@ program
 
 onTrial(replaying(program.command('eval').description('replay the frozen cases, and score the reviewer')))
   .addOption(new Option('--split <name>', 'which cases (default: learning)').choices(['learning', 'held_out', 'all']))
-  .option('--case <id>', 'only this case; repeatable', repeated)
+  .option('--case <id>', "only this case, or the case of this finding's key; repeatable", repeated)
   .addOption(limit())
   .action(action(() => import('../eval.ts')));
 
@@ -81,7 +81,7 @@ lessons
 lessons
   .command('propose')
   .description('draft lessons from marks and misses')
-  .argument('[source]', "a case's or a marked finding's id (default: every one that has proposed nothing)")
+  .argument('[source]', "a case's id or a marked finding's key (default: every one that has proposed nothing)")
   .option('--text <text>', 'the lesson, in place of the draft')
   .option('--paths <glob>', "where it applies; repeatable (default: the file's folder)", repeated)
   .option('--id <name>', 'what to call it')

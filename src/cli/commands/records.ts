@@ -20,7 +20,7 @@ program
 program
   .command('mark')
   .description('record what a finding turned out to be')
-  .argument('<finding-id>', "a finding's id or its start")
+  .argument('<key>', "a finding's key or its start")
   .argument('<outcome>', 'confirmed, false-positive, duplicate, accepted-risk or unresolved')
   .option('--note <text>', 'why')
   .action(action(() => import('../mark.ts')));

@@ -33,7 +33,7 @@ withOptions(program.command('run'))
 
 withOptions(program.command('fix'))
   .description("repair a review's findings on a new branch, and recheck")
-  .argument('[finding-id...]', "ids or their starts (default: those that block this branch's latest review)")
+  .argument('[key...]', "findings' keys or their starts (default: those that block this branch's latest review)")
   .addOption(model())
   .action(action(() => import('../task-fix.ts')));
 

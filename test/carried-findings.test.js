@@ -1,5 +1,6 @@
 import { describe, expect, it } from 'vitest';
-import { isRewording } from '../src/domain/likeness.ts';
+import { compareReports } from '../src/domain/likeness.ts';
+import { NO_PRIOR } from '../src/domain/state.ts';
 import { passes } from './support/cli.js';
 import { CALLER, FAULTY, FINDING, faultyRepo, githubToken, SOUND } from './support/fixtures.js';
 import { call, conclude, general, submit } from './support/model.js';
@@ -91,8 +92,8 @@ describe('an open finding', () => {
     const moved = { path: 'src/average.ts', startLine: 4, endLine: 4 };
     const pushed = await reviewer.review(reporting({ ...DIFFERENT, ...moved }, { ...REWORDED, ...moved }));
     expect(pushed.findings.map(({ title, key, path }) => [title, key === finding.key, path])).toEqual([
-      [DIFFERENT.title, false, moved.path],
       [FINDING.title, true, moved.path],
+      [DIFFERENT.title, false, moved.path],
     ]);
     expect(passes(pushed)).toEqual(['general completed', 'verifier completed']);
   });
@@ -246,7 +247,7 @@ describe('a mark', () => {
   it('holds for a reworded and moved report, with no verifier, and not for a different defect there', async () => {
     const { repo, reviewer, finding } = await found();
     reviewer.mark(finding, 'false-positive');
-    reviewer.state = { findings: [], receiptIds: [] };
+    reviewer.state = NO_PRIOR;
     repo.commit({ 'src/mean.ts': `// Moved\n\n${FAULTY.replaceAll('  ', '\t').replaceAll('\n', '\r\n')}` });
     const moved = { startLine: 5, endLine: 5 };
     const pushed = await reviewer.review(
@@ -292,7 +293,7 @@ describe('a mark', () => {
     expect((await reviewer.review(reporting({ ...REWORDED, severity: 'P0' }))).verdict).toBe('approve');
     repo.git('reset', '--quiet', '--hard', 'main');
     repo.commit({ 'src/mean.ts': FAULTY.replace('mean', 'other') });
-    reviewer.state = { findings: [], receiptIds: [] };
+    reviewer.state = NO_PRIOR;
     expect((await reviewer.review(reporting(FINDING))).verdict).toBe('request_changes');
     expect((await reviewer.review()).verdict).toBe('request_changes');
   });
@@ -339,5 +340,6 @@ it.each([
   ['The user lookup has no tenant scope', 'The user lookup is not awaited', false],
 ])('"%s" and "%s" say the same: %s', (one, other, expected) => {
   const code = 'return total(prices.slice(1), lookup(user.name));';
-  expect(isRewording({ title: one, explanation: '' }, { title: other, explanation: '' }, code)).toBe(expected);
+  const [a, b] = [one, other].map((title) => ({ ...FINDING, title, explanation: '', quote: code }));
+  expect(compareReports(a, b)).toBe(expected ? 'same' : 'unclear');
 });

@@ -3,7 +3,7 @@ import fs from 'node:fs';
 import Database from 'libsql';
 import { describe, expect, it } from 'vitest';
 import { cli, review, statuses } from './support/cli.js';
-import { FAULTY, FINDING, faultyRepo, githubToken } from './support/fixtures.js';
+import { FAULTY, FINDING, faultyRepo, githubToken, SOUND } from './support/fixtures.js';
 import { fakeModel, general, submit } from './support/model.js';
 
 const finding = () => fakeModel(general(submit([FINDING])));
@@ -11,7 +11,7 @@ const json = async (repo, ...args) => JSON.parse((await cli(repo, [...args, '--j
 const storeOf = (repo) => new Database(repo.path('.git/counterproof/store.db'));
 
 describe("a branch's history", () => {
-  it('is one however it is spelled, outlasts a run with no model, and is not that of another branch', async () => {
+  it('is one however it is spelled, outlasts a run with no model, and blocks no sound change to the file', async () => {
     const [repo, silent] = [faultyRepo(), await fakeModel()];
     const { receipt } = await review(repo, await finding());
     await review(repo);
@@ -20,7 +20,7 @@ describe("a branch's history", () => {
     expect((await review(repo, silent, '--head', 'refs/heads/feature')).receipt).toMatchObject(kept);
     expect((await review(repo, silent, '--head', repo.commit({ 'notes.md': 'More\n' }))).receipt).toMatchObject(kept);
     repo.git('checkout', '--quiet', '-b', 'other', 'main');
-    repo.commit({ 'src/mean.ts': `${FAULTY}// Other\n` });
+    repo.commit({ 'src/mean.ts': `${SOUND}// Other\n` });
     expect((await review(repo, silent)).receipt).toMatchObject({ mode: 'full', findings: [] });
   });
 

@@ -1,6 +1,6 @@
 // Histories, marks and messages, with the store and the commands in this process.
 import { afterEach, expect, it, onTestFinished, vi } from 'vitest';
-import { nameChange, priorState } from '../src/cli/history.ts';
+import { keysOf, nameChange, priorState } from '../src/cli/history.ts';
 import { run as mark } from '../src/cli/mark.ts';
 import { run as missed } from '../src/cli/missed.ts';
 import { loadSettings } from '../src/cli/settings.ts';
@@ -27,10 +27,12 @@ async function storedReviews(repo) {
   const review = async ({ byId, ...options } = {}) => {
     const [mergeBase, head, ...ids] = repo.git('rev-parse', 'main', 'feature', 'main:', 'feature:').split('\n');
     const [pin, trees] = [{ mergeBase, head, headName: byId ? head : 'feature' }, ids.join('..')];
-    const name = await nameChange(repository, pin);
-    reviewer.state = await priorState(store, repository, objects, pin, name, trees);
+    const change = { store, objects, pinned: pin, name: await nameChange(repository, pin), trees };
+    reviewer.state = await priorState(change);
     const receipt = await reviewer.review(options);
-    await store.saveReceipt(reviewer.last, { ...name, trees, state: reviewer.state });
+    await store.facts.add(reviewer.state.facts);
+    await store.facts.saveLedger(reviewer.state.ledger, await keysOf(change));
+    await store.saveReceipt(reviewer.last, await keysOf(change));
     return receipt;
   };
   return { review, store };
@@ -71,7 +73,7 @@ it('mark and missed mask what the review masks, and mark says what it cannot do'
   const repo = faultyRepo({}, { 'config.ts': `const API_KEY = '${SECRET}';\n`, 'use.ts': `use('${SECRET}');\n` });
   const { review, store } = await storedReviews(repo);
   const script = ({ pass }) => (pass === 'verifier' ? conclude('refuted', [FINDING]) : submit([FINDING]));
-  const [{ id, key }] = (await review({ script })).dismissed;
+  const [{ id }] = (await review({ script })).dismissed;
   vi.spyOn(process.stdout, 'write').mockReturnValue(true);
   const notices = vi.spyOn(process.stderr, 'write').mockReturnValue(true);
   const options = { C: repo.dir };
@@ -83,7 +85,6 @@ it('mark and missed mask what the review masks, and mark says what it cannot do'
   expect(notices).toHaveBeenCalledWith(expect.stringContaining('the verifier refuted this finding'));
   await expect(mark(options, id, 'fp')).rejects.toThrow('the nearest is "false-positive"');
   await expect(mark(options, id, 'fixed')).rejects.toThrow('use one of');
-  await expect(mark(options, key, 'confirmed')).rejects.toThrow(`mark takes its id: the latest is ${id}`);
 });
 
 it.each([

@@ -8,7 +8,7 @@ import type { Progress } from '../review/session.ts';
 import { openLocalStore } from '../store/sqlite.ts';
 import type { Store } from '../store/store.ts';
 import { type BaseConfig, readBaseConfig, workingCopyNotice } from './base-config.ts';
-import { type ChangeName, nameChange, priorState } from './history.ts';
+import { type ChangeName, keysOf, nameChange, priorState } from './history.ts';
 import { interruptibly } from './interruption.ts';
 import { type GlobalOptions, notice } from './output.ts';
 import { ProgressDisplay } from './progress.ts';
@@ -91,11 +91,11 @@ export async function requestAt(
   asked: { intent?: string; full?: boolean },
   env = process.env,
 ): Promise<LocalRequest> {
-  const { repository, pinned, objects, settings, name, trees, store } = desk;
+  const { repository, pinned, objects, settings, store } = desk;
   await checkModels(settings, env);
   const [messages, prior, marks] = await Promise.all([
     commitMessages(repository, pinned.mergeBase, pinned.head, MOST_COMMIT_MESSAGES),
-    priorState(store, repository, objects, pinned, name, trees),
+    priorState(desk),
     store.marks(),
   ]);
   const intent = [asked.intent, ...messages].filter(Boolean).join('\n\n');
@@ -128,13 +128,20 @@ export function reviewAt(desk: Desk, request: LocalRequest, startedAt = 0): Prom
   });
 }
 
-export async function reviewAndStore(
-  { name, trees, store }: Desk,
-  request: Omit<ReviewRequest, 'savePass'>,
-): Promise<Reviewed> {
-  const { review } = await import('../review/review.ts');
-  const reviewed = await review({ ...request, savePass: store.savePass.bind(store) });
-  const { receipt, state } = reviewed;
-  await store.saveReceipt(receipt, state && { changeName: name.changeName, trees, state });
+export async function reviewAndStore(desk: Desk, request: Omit<ReviewRequest, 'savePass'>): Promise<Reviewed> {
+  const { store } = desk;
+  const [{ review }, keys] = await Promise.all([import('../review/review.ts'), keysOf(desk)]);
+  const reviewed = await review({
+    ...request,
+    savePass: store.savePass.bind(store),
+    onPlanned: (ledger) => store.facts.saveLedger(ledger, keys),
+    async onFacts(facts, finished) {
+      await store.facts.add(facts, finished);
+      if (facts.length > 0) await request.onFacts?.(facts);
+    },
+  });
+  const { receipt, ledger } = reviewed;
+  if (ledger) await store.facts.saveLedger(ledger, keys);
+  await store.saveReceipt(receipt, keys);
   return reviewed;
 }

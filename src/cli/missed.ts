@@ -33,7 +33,7 @@ export async function run(options: Options, where = '', ...words: string[]): Pro
   try {
     const changeName = await branchNamed(repository, revision);
     const [latest] = await store.history(changeName ? { changeName } : { heads: [head] }, 1);
-    const change = await changeAt(repository, objects, head, latest?.state.ledger?.mergeBase);
+    const change = await changeAt(repository, objects, head, latest?.mergeBase);
     const source = await change?.head.read(spellingsOf(spelled, folder, repository).find(change.head.hasFile) ?? '');
     if (!source)
       throw new CannotRun(`${revision} has no file ${showPath(spelled)}: name the commit with the bug by --head`);

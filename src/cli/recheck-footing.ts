@@ -3,6 +3,7 @@ import { compareText } from '../domain/collections.ts';
 import { CannotRun } from '../domain/errors.ts';
 import type { Miss } from '../domain/mark.ts';
 import type { Receipt } from '../domain/receipt.ts';
+import type { Revisions } from '../domain/state.ts';
 import { commitsBetween } from '../git/history.ts';
 import { pin } from '../git/pin.ts';
 import { defaultBranch, isAncestor, openRepository, resolveCommit } from '../git/repository.ts';
@@ -16,7 +17,6 @@ import {
   unheardNotes,
 } from '../recheck/footing.ts';
 import { openLocalStore } from '../store/sqlite.ts';
-import type { HistoryEntry } from '../store/store.ts';
 import type { Desk } from './desk.ts';
 
 const MOST_ROUNDS_RECALLED = 200;
@@ -41,11 +41,18 @@ export async function reviewAndItsBase(
 }
 
 /** The reviews by a model of this change, newest first: by its name, by its very code, or by one of its commits. */
-async function reviewsOf({ store, name, trees }: Desk, heads: string[]): Promise<HistoryEntry[]> {
+async function reviewsOf({ store, name, trees }: Desk, heads: string[]): Promise<Receipt[]> {
   const found = await Promise.all(
     [{ changeName: name.changeName }, { trees }, { heads }].map((query) => store.history(query, MOST_REVIEWS_RECALLED)),
   );
   return found.flat().sort((a, b) => compareText(b.createdAt, a.createdAt));
+}
+
+/** Under any name. One with no model counts only where no model has read that code. */
+async function latestReviewOf({ store, objects }: Desk, { mergeBase, head }: Revisions): Promise<Receipt | undefined> {
+  const trees = (await Promise.all([mergeBase, head].map(objects.treeId))).join('..');
+  const [byModel] = await store.history({ trees }, 1);
+  return byModel ?? (await store.history({ trees }, 1, { needsModel: false }))[0];
 }
 
 /** `from` is the approved revision, or the review that asked for changes. */
@@ -60,12 +67,8 @@ export async function footingAt(desk: Desk, from: string | Receipt): Promise<Foo
   ]);
   const reviews = await reviewsOf(desk, [named.head, ...commits]);
   // A review from one of the change's own commits saw only its end, and closed the findings in the rest.
-  const isPartial = (mergeBase = '') => commits.has(mergeBase);
-  const [latest, latestOfAll] = await Promise.all(
-    [reviews[0], reviews.find(({ state }) => !isPartial(state.ledger?.mergeBase))].map(
-      (one) => one && store.findReceipt(one.id),
-    ),
-  );
+  const isPartial = (mergeBase: string) => commits.has(mergeBase);
+  const [latest, latestWhole] = [reviews[0], reviews.find(({ mergeBase }) => !isPartial(mergeBase))];
   // An older receipt must not hide what a later review found.
   const supersedes = (older: Receipt) =>
     latest && latest.createdAt > older.createdAt && (latest.head !== pinned.head || latest.verdict !== 'approve');
@@ -76,7 +79,8 @@ export async function footingAt(desk: Desk, from: string | Receipt): Promise<Foo
 
   const rounds = allRounds.filter(({ head, changeName }) => commits.has(head) || changeName === name.changeName);
   const findings = review ? openFindingsOf(review, marks) : [];
-  const [afterGate] = [latest, latestOfAll].flatMap((one) => barAfterGate(approved.head, one, marks, rounds) ?? []);
+  const witnesses = review ? [] : [await latestReviewOf(desk, approved), latest, latestWhole];
+  const [afterGate] = witnesses.flatMap((one) => barAfterGate(approved.head, one, marks, rounds) ?? []);
   const bar =
     (await barOfAnotherChange(objects, approved, pinned)) ??
     (review && isPartial(review.mergeBase)
@@ -92,5 +96,9 @@ export async function footingAt(desk: Desk, from: string | Receipt): Promise<Foo
   const notesUnderWay = told && !told.isHeard ? told.notes : [];
   const follows = rounds.filter(({ head }) => commits.has(head) || head === approved.head).map(({ id }) => id);
   const redGates = await redGatesAt(objects, pinned.head, rounds);
-  return { approved, review, findings, bar, follows, redGates, notes, notesUnderWay };
+  const cleared = rounds.flatMap(({ head, route, obligations }) =>
+    route === 'cleared' && head === approved.head ? obligations : [],
+  );
+  const answered = { now: findings.map(({ key }) => key), before: cleared };
+  return { approved, review, findings, answered, bar, follows, redGates, notes, notesUnderWay };
 }

@@ -1,5 +1,8 @@
-// Whether two reports say the same thing, judged by their words alone.
+// Whether two reports are of the same defect, judged by their place and their words.
+import { overlaps } from './citation.ts';
 import { sum } from './collections.ts';
+import { type Claim, isSerious } from './finding.ts';
+import { citedCode } from './place.ts';
 
 interface Wording {
   title: string;
@@ -17,16 +20,6 @@ function wordsOf(text: string): Set<string> {
 export function likeness(a: string, b: string): number {
   const [ours, theirs] = [wordsOf(a), wordsOf(b)];
   return (2 * [...ours].filter((word) => theirs.has(word)).length) / (ours.size + theirs.size || 1);
-}
-
-export function soundsAlike(a: Wording, b: Wording): boolean {
-  const [titles, explanations] = [likeness(a.title, b.title), likeness(a.explanation, b.explanation)];
-  return (
-    a.title === b.title ||
-    titles >= 0.8 ||
-    (titles > 0.25 && explanations >= 0.5) ||
-    (titles > 0.5 && explanations > 0.25)
-  );
 }
 
 /** `drop`, `drops` and `dropped` come to one stem, as do `divide` and `division`. */
@@ -77,7 +70,7 @@ const saidBy = ({ title, explanation }: Wording) => telling(`${title} ${explanat
  * How surely one report rewords the other, from 0 to 1: the share of each title that the other report says anywhere.
  * Any report about `code` may spell its names, so those count for little.
  */
-export function rewording(a: Wording, b: Wording, code: string): number {
+function rewording(a: Wording, b: Wording, code: string): number {
   if (a.title === b.title) return 1;
   const inCode = telling(code);
   const weigh = (words: Iterable<string>) => sum([...words].map((word) => (inCode.has(word) ? 0.4 : 1)));
@@ -121,9 +114,30 @@ function blameDifferentValues(a: Wording, b: Wording, code: string): boolean {
   return (ours.some(isValue) && isOther(theirs, saidByA)) || (theirs.some(isValue) && isOther(ours, saidByB));
 }
 
-export const isRewording = (a: Wording, b: Wording, code: string): boolean =>
-  rewording(a, b, code) > 0.42 && !blameDifferentValues(a, b, code);
+/** Shorter explanations may agree by chance. */
+const LEAST_TELLING_WORDS = 4;
 
-/** The titles alone say the same. */
-export const isPlainRewording = (a: Wording, b: Wording, code: string): boolean =>
-  isRewording(a, b, code) && rewording({ ...a, explanation: '' }, { ...b, explanation: '' }, code) > 0.6;
+/** The one judge of likeness. It settles the plain cases, and what is `unclear` is for the verifier. */
+export function compareReports(known: Claim, other: Claim): 'same' | 'unclear' | 'different' {
+  if (known.path !== other.path || (known.side ?? 'head') !== (other.side ?? 'head')) return 'different';
+  if (!overlaps(known, other)) return 'unclear';
+  const isExplainedAlike =
+    wordsOf(known.explanation).size >= LEAST_TELLING_WORDS && known.explanation === other.explanation;
+  if (known.title === other.title || (isExplainedAlike && known.quote === other.quote)) return 'same';
+  const code = citedCode(known);
+  // Whoever judged a minor finding did not judge a serious one, unless the titles alone say the same.
+  const isAsGrave =
+    isSerious(known) === isSerious(other) ||
+    rewording({ ...known, explanation: '' }, { ...other, explanation: '' }, code) > 0.6;
+  return isAsGrave && rewording(known, other, code) > 0.42 && !blameDifferentValues(known, other, code)
+    ? 'same'
+    : 'unclear';
+}
+
+/** By their words alone, wherever each stands. */
+export const saysTheSame = (known: Claim, { severity, title, explanation, quote }: Claim): boolean =>
+  compareReports(known, { ...known, severity, title, explanation, quote }) === 'same';
+
+/** It says nothing that the other does not, so one verification serves both. */
+export const isRepeat = (a: Claim, b: Claim): boolean =>
+  compareReports(a, b) === 'same' && likeness(a.title, b.title) > 0.8 && likeness(a.explanation, b.explanation) > 0.8;

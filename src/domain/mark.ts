@@ -1,8 +1,6 @@
-import { type Citation, overlaps } from './citation.ts';
-import { type Claim, type Finding, type Frame, isSerious } from './finding.ts';
-import { isPlainRewording, isRewording } from './likeness.ts';
+import type { Citation } from './citation.ts';
+import { type Finding, type Frame, isSerious } from './finding.ts';
 import type { Outcome } from './outcome.ts';
-import { citedCode, placesOf } from './place.ts';
 import type { Revisions } from './state.ts';
 
 export interface Signature {
@@ -23,6 +21,8 @@ export interface Mark extends Signature, Revisions {
   apartFrom: string[];
   /** Its writer may not dismiss a P0 or P1, which the finding may yet turn out to be. */
   minorOnly?: true;
+  /** The pull request on which a comment made it. */
+  pull?: number;
 }
 
 /** A bug that a person found and the reviewer did not. */
@@ -47,26 +47,3 @@ export const latestMarkOn = (finding: Finding, marks: readonly Mark[]): Mark | u
       marked.frame?.digest === finding.frame?.digest &&
       !(minorOnly && isSerious(finding)),
   );
-
-/** Whoever waved a minor finding through did not judge a serious one, unless it plainly says the same. */
-export const saysWhatWasMarked = (marked: Claim, claim: Claim): boolean =>
-  (isSerious(claim) && !isSerious(marked) ? isPlainRewording : isRewording)(marked, claim, citedCode(marked));
-
-/** `paths` are the names that the finding's file has had. */
-export function mayConcern(mark: Mark, finding: Finding, paths: readonly string[]): boolean {
-  const { finding: marked, apartFrom } = mark;
-  if (mark.minorOnly && isSerious(finding)) return false;
-
-  const isSameKey = marked.key === finding.key;
-  return (
-    (isSameKey || (paths.includes(marked.path) && !apartFrom.includes(finding.key))) &&
-    (marked.side ?? 'head') === (finding.side ?? 'head') &&
-    saysWhatWasMarked(marked, finding)
-  );
-}
-
-/** Whether the marked code still stands in `lines`, and is what the finding cites. A look-alike elsewhere is not. */
-export function citesMarkedCode({ finding: marked }: Mark, finding: Finding, lines: readonly string[]): boolean {
-  const [place] = placesOf(marked, lines, marked.key === finding.key ? finding.startLine : marked.startLine);
-  return place?.isSameCode === true && overlaps(place, finding);
-}

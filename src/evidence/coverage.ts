@@ -3,7 +3,7 @@ import { groupBy, sum } from '../domain/collections.ts';
 import { isLockFile } from '../domain/paths.ts';
 import { type Coverage, type FileCoverage, GENERAL_PASS } from '../domain/receipt.ts';
 import { joined, lengthOf, type Span, without } from '../domain/spans.ts';
-import type { FileRecord } from '../domain/state.ts';
+import type { FileRecord, FinishedPass } from '../domain/state.ts';
 import { MODES } from '../git/tree.ts';
 import type { ChangedFile } from './change.ts';
 import { namesChanged } from './contact.ts';
@@ -13,7 +13,7 @@ import { type Part, spanIn, type Unit } from './units.ts';
 /** One pass over one unit. */
 export interface Reading {
   pass: string;
-  unit: Unit;
+  stretches: FinishedPass['stretches'];
   /** Why the unit does not count as read. */
   failure?: string;
 }
@@ -44,11 +44,12 @@ function caveatOf({ path, after, skipped }: ChangedFile, part?: Part): string | 
   return after?.mode === MODES.submodule ? 'submodule: the commit id was read, not the code behind it' : undefined;
 }
 
+export const stretchesOf = (unit: Unit): Reading['stretches'] =>
+  unit.map((part) => ({ path: part.file.path, span: spanIn(part) }));
+
 const byPath = (readings: readonly Reading[]) =>
   groupBy(
-    readings.flatMap(({ unit, pass, failure }) =>
-      unit.map((part) => ({ path: part.file.path, span: spanIn(part), pass, failure })),
-    ),
+    readings.flatMap(({ stretches, pass, failure }) => stretches.map((stretch) => ({ ...stretch, pass, failure }))),
     ({ path }) => path,
   );
 

@@ -2,8 +2,8 @@
 import { type Case, withTwins } from '../domain/case.ts';
 import { overlaps, spanOf } from '../domain/citation.ts';
 import type { CaseOutcome, CaseResult } from '../domain/evaluation.ts';
-import { type Claim, isSameDefect } from '../domain/finding.ts';
-import { isRewording } from '../domain/likeness.ts';
+import type { Claim } from '../domain/finding.ts';
+import { saysTheSame } from '../domain/likeness.ts';
 import { citedCode } from '../domain/place.ts';
 import type { Receipt } from '../domain/receipt.ts';
 import { showPath } from '../domain/text.ts';
@@ -33,16 +33,12 @@ function hits({ locations, removed = [] }: Case, finding: Claim): boolean {
 function repeats({ finding: marked }: Case, finding: Claim): boolean {
   if (marked?.path !== finding.path) return false;
   const around = { startLine: marked.startLine - NEARBY_LINES, endLine: marked.endLine + NEARBY_LINES };
-  return (
-    isSameDefect(marked, finding) || (overlaps(around, finding) && isRewording(marked, finding, citedCode(marked)))
-  );
+  return overlaps(around, finding) && saysTheSame(marked, finding);
 }
 
 /** It was confirmed on another push. */
 const isCarriedOver = ({ finding: confirmed }: Case, finding: Claim) =>
-  confirmed?.path === finding.path &&
-  citedCode(confirmed).includes(finding.quote) &&
-  isRewording(confirmed, finding, citedCode(confirmed));
+  confirmed?.path === finding.path && citedCode(confirmed).includes(finding.quote) && saysTheSame(confirmed, finding);
 
 const RULES: Record<Case['kind'], [matches: typeof hits, found: CaseOutcome, notFound: CaseOutcome]> = {
   regression: [hits, 'caught', 'missed'],

@@ -1,7 +1,8 @@
 // The case that a mark makes.
 import { type Case, type Expected, nameCase } from '../domain/case.ts';
 import type { Finding } from '../domain/finding.ts';
-import { type Mark, saysWhatWasMarked } from '../domain/mark.ts';
+import { saysTheSame } from '../domain/likeness.ts';
+import type { Mark } from '../domain/mark.ts';
 import { oneLine } from '../domain/text.ts';
 import type { Store } from '../store/store.ts';
 
@@ -13,7 +14,7 @@ const UNFOUNDED: Expected = {
 };
 
 const isAboutTheSame = ({ finding }: Mark, { finding: later }: Mark) =>
-  later.id === finding.id || (later.key === finding.key && saysWhatWasMarked(finding, later));
+  later.id === finding.id || (later.key === finding.key && saysTheSame(finding, later));
 
 /** A mark that agrees takes nothing back, so the case keeps its id. */
 export const isOverruled = (mark: Mark, index: number, marks: Mark[]): boolean =>

@@ -9,6 +9,7 @@ import type { CaseResult } from '../domain/evaluation.ts';
 import type { Lesson } from '../domain/lesson.ts';
 import { NO_USAGE, type Usage } from '../domain/pass.ts';
 import type { PassRecord } from '../domain/receipt.ts';
+import { NO_PRIOR } from '../domain/state.ts';
 import { commitsHeld } from '../git/keep.ts';
 import { ObjectStore } from '../git/objects.ts';
 import { pin } from '../git/pin.ts';
@@ -138,7 +139,7 @@ export class Replayer {
     return {
       ...{ pin: pinned, objects, lessons, host },
       settings: { ...settings, proofs: false },
-      prior: { findings: [], receiptIds: [] },
+      prior: NO_PRIOR,
       marks: [],
       intent: messages.join('\n\n'),
     };

@@ -2,7 +2,8 @@
 import { type Case, isFromPerson, placesIn } from '../domain/case.ts';
 import { overlaps } from '../domain/citation.ts';
 import { groupBy, memoize } from '../domain/collections.ts';
-import { type Mark, type Miss, saysWhatWasMarked } from '../domain/mark.ts';
+import { saysTheSame } from '../domain/likeness.ts';
+import type { Mark, Miss } from '../domain/mark.ts';
 import type { ObjectStore } from '../git/objects.ts';
 import { faultyLines } from './changed-lines.ts';
 
@@ -30,7 +31,7 @@ function mayBeTwins(one: Case, other: Case): boolean {
   const isSameChange = one.head === other.head;
   // A person may see two defects in one line.
   if (one.finding && other.finding && (isSameChange || one.kind === 'false_positive'))
-    return saysWhatWasMarked(other.finding, one.finding);
+    return saysTheSame(other.finding, one.finding);
   if (isFromPerson(one) || isFromPerson(other)) return true;
   // Two fixes in one declaration may mend two bugs, but a line is removed only once.
   const isRemovedTwice = isSameChange && one.rule === 'removed_by_fix' && other.rule === 'removed_by_fix';
@@ -46,8 +47,7 @@ export function standTogether(one: Case, other: Case): boolean {
 async function citeTheSame(one: Case, other: Case, linesOf: (one: Case) => Promise<Set<string>>): Promise<boolean> {
   if (one.head === other.head) return standTogether(one, other);
   // This needs neither commit, and a pull request's may be gone.
-  if (one.finding && one.finding.quote === other.finding?.quote && saysWhatWasMarked(other.finding, one.finding))
-    return true;
+  if (one.finding && one.finding.quote === other.finding?.quote && saysTheSame(other.finding, one.finding)) return true;
   const [ours, theirs] = [await linesOf(one), await linesOf(other)];
   const shared = [...ours].filter((line) => theirs.has(line)).length;
   return shared > 0 && 2 * shared >= Math.min(ours.size, theirs.size);

@@ -8,6 +8,7 @@ import type { Recheck } from '../domain/recheck.ts';
 import type { Revisions } from '../domain/state.ts';
 import { count, showPath } from '../domain/text.ts';
 import type { ObjectStore } from '../git/objects.ts';
+import { findingsAt } from '../review/findings/open.ts';
 import type { Bar } from './ladder.ts';
 import { pathsChanged } from './repair.ts';
 
@@ -17,6 +18,8 @@ export interface Footing {
   review?: Pick<Receipt, 'id'>;
 
   findings: Finding[];
+  /** The keys of the findings that this round deals with, and of those that rounds up to `approved` cleared. */
+  answered?: { now: string[]; before: string[] };
   bar?: Bar;
   /** The earlier rounds that the head builds on. */
   follows: string[];
@@ -93,6 +96,25 @@ export function barAfterGate(
   return open.length > 0
     ? { cause: 'open_findings', reason: `review ${latest.id} has ${count(open.length, 'open finding')}` }
     : incompleteness(latest);
+}
+
+/** No shortcut passes a defect that is known to stand on the repair or on what it builds on, whoever vouches for it. */
+export async function barOfKnownDefects(
+  { objects, pin, facts, marks }: Parameters<typeof findingsAt>[0],
+  { approved, findings, answered = { now: findings.map(({ key }) => key), before: [] } }: Footing,
+): Promise<Bar | undefined> {
+  const [before = [], after = []] = await Promise.all(
+    [approved, pin].map(({ mergeBase, head }) =>
+      findingsAt({ objects, pin: { ...pin, mergeBase, head }, facts, marks }),
+    ),
+  );
+  const isStillCleared = ({ key, outdated, frame }: Finding) =>
+    answered.before.includes(key) &&
+    (outdated || before.some((one) => one.key === key && one.frame?.digest === frame?.digest));
+  const [open] = [...after, ...before].filter(
+    (one) => isSerious(one) && !answered.now.includes(one.key) && !isStillCleared(one),
+  );
+  return open && { cause: 'open_findings', reason: `the finding ${open.key} in ${showPath(open.path)} is open` };
 }
 
 /** What a person has said waits until a review that was given it has finished. A plain review is given none of it. */

@@ -1,6 +1,8 @@
 import { randomBytes } from 'node:crypto';
 import { once, sum, unique } from '../domain/collections.ts';
 import { CannotRun } from '../domain/errors.ts';
+import type { Fact } from '../domain/facts.ts';
+import type { Mark } from '../domain/mark.ts';
 import type { Receipt } from '../domain/receipt.ts';
 import type { Recheck } from '../domain/recheck.ts';
 import { oneLine } from '../domain/text.ts';
@@ -8,7 +10,7 @@ import { openChange } from '../evidence/change.ts';
 import { listChange } from '../evidence/listing.ts';
 import type { Reviewed } from '../review/review.ts';
 import { maskText } from '../secrets/mask.ts';
-import { type Footing, isWhole } from './footing.ts';
+import { barOfKnownDefects, type Footing, isWhole } from './footing.ts';
 import { handoverFor } from './handover.ts';
 import type { Bar } from './ladder.ts';
 import { climb, type RecheckRequest } from './recheck.ts';
@@ -26,6 +28,7 @@ export interface Asked extends Pick<RecheckRequest, 'failure' | 'response'> {
 
 export interface Setting extends Pick<RecheckRequest, 'objects' | 'settings' | 'pin' | 'classifier'> {
   changeName: string;
+  known(): Promise<{ facts: Fact[]; marks: Mark[] }>;
   /** Runs and stores the general review. */
   review(asked: { handover: string; full: boolean }): Promise<Reviewed>;
   save(recheck: Recheck, packet?: string): Promise<void>;
@@ -49,7 +52,7 @@ export async function playRound(setting: Setting, footing: Footing, asked: Asked
   const red = footing.redGates.find((name) => name !== asked.gate?.name);
   const bars: (Bar | false | undefined)[] = [
     told.length > 0 && { cause: 'note', reason: "a person's note or bug report needs the reviewer" },
-    footing.bar,
+    footing.bar ?? (await barOfKnownDefects({ objects, pin, ...(await setting.known()) }, footing)),
     red !== undefined && {
       cause: 'was_red',
       reason: `the gate "${red}" failed on these very files, and has not passed on them since`,

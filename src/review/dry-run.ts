@@ -9,7 +9,7 @@ import { pathsOf, unitBytes } from '../evidence/units.ts';
 import { backgroundOf, brief } from './briefing.ts';
 import { jobsFor } from './jobs.ts';
 import { assignFindings, closable } from './open-findings.ts';
-import { awaitsVerifier, planReview } from './plan.ts';
+import { planReview } from './plan.ts';
 import { questionOf } from './read-unit.ts';
 import { modeReasonOf } from './receipt.ts';
 import type { ReviewRequest } from './review.ts';
@@ -68,7 +68,7 @@ export async function forecast(request: Request): Promise<Forecast> {
     files: measureCoverage(studied.records, []).files.map(({ path, status, reason }) =>
       planned.has(path) && status !== 'excluded' ? { path, status: 'planned' } : { path, status, reason },
     ),
-    findingsToVerify: plan.carried.open.filter((one) => awaitsVerifier(one, plan.mode === 'full')).length,
+    findingsToVerify: plan.findings.awaiting(plan.mode === 'full').length,
     estimate,
     budget: { tokens, usd: usd ?? null, minutes },
     fitsBudget:

@@ -7,7 +7,6 @@ import type { Change } from '../evidence/change.ts';
 import { staticClaim } from '../evidence/checks/claim.ts';
 import type { FileChange } from '../git/diff.ts';
 import { languageOf } from '../syntax/parser.ts';
-import type { Carried } from './carry.ts';
 
 /** The guard holds every changed source file's tree at once, and no model is asked until it is done. */
 const MOST_SOURCE_BYTES = 3_000_000;
@@ -19,7 +18,7 @@ export interface Guarded {
   cuts: string[];
 }
 
-export async function guardClaims(change: Change, open: readonly Carried[]): Promise<Guarded> {
+export async function guardClaims(change: Change, earlier: readonly Claim[]): Promise<Guarded> {
   const { objects, base, head } = change;
   const isSource = ({ path }: FileChange) => languageOf(path) !== undefined;
   const sizeOf = async (files: FileChange[]) =>
@@ -35,7 +34,7 @@ export async function guardClaims(change: Change, open: readonly Carried[]): Pro
     included.length < change.listed.length ? sizeOf(included) : undefined,
   ]);
   const over = `as the changed source files hold over ${formatBytes(MOST_SOURCE_BYTES)}: run counterproof guard`;
-  const holders = new Set(open.flatMap(({ finding }) => (finding.signal ? finding.path : [])));
+  const holders = new Set(earlier.flatMap(({ signal, path }) => (signal ? path : [])));
   const isTooLarge = withoutExcluded > MOST_SOURCE_BYTES;
   // However large the change, a finding closes only when its file has been judged without it.
   const held = change.listed.filter(({ path, before }) => holders.has(path) || holders.has(before?.path ?? ''));

@@ -1,17 +1,20 @@
 import pLimit from 'p-limit';
-import { type Claim, type Finding, isSameDefect, type Names } from '../domain/finding.ts';
-import { pathsOf } from '../evidence/units.ts';
+import { defectOf } from '../domain/facts.ts';
+import { type Finding, isFromModel, isSerious } from '../domain/finding.ts';
+import { settle, stretchesOf } from '../evidence/coverage.ts';
+import type { Unit } from '../evidence/units.ts';
 import { backgroundOf, type Told } from './briefing.ts';
+import { type Report, sourcesOf } from './findings/standing.ts';
 import { jobsFor } from './jobs.ts';
+import type { Journal } from './journal.ts';
 import { assignFindings, closable } from './open-findings.ts';
-import { awaitsVerifier, type Plan } from './plan.ts';
+import type { Plan } from './plan.ts';
 import type { Prover } from './proofs/prover.ts';
 import { writeProof } from './proofs/write.ts';
-import { readUnit } from './read-unit.ts';
+import { readUnit, type UnitReading } from './read-unit.ts';
 import type { Judged } from './receipt.ts';
 import { roomFor } from './room.ts';
 import { Session, type SessionOptions } from './session.ts';
-import { decideStanding } from './standing.ts';
 import type { Study } from './study.ts';
 import { verify } from './verifier.ts';
 
@@ -20,57 +23,78 @@ export async function runModelPasses(
   plan: Plan,
   study: Study,
   told: Told,
-  names: Names,
+  journal: Journal,
   prover: Prover,
   options: SessionOptions,
 ): Promise<Judged> {
   const { settings, models } = options;
+  const { findings } = plan;
   const session = new Session(options);
   const background = await backgroundOf(study, settings, told);
   const room = roomFor(models, settings);
-  const unverified = plan.carried.open.filter((one) => awaitsVerifier(one, plan.mode === 'full'));
+  const awaiting = () => findings.awaiting(plan.mode === 'full');
   session.keepForVerifying(
-    unverified.map(({ finding }) => finding),
+    awaiting().map(({ finding }) => finding),
     room.diff,
   );
 
   const jobs = jobsFor(study, settings.lenses, room.diff);
+  const planned = jobs.flatMap(({ unit, passes }) =>
+    passes.map((pass) => ({ pass, stretches: stretchesOf(unit), failure: 'not begun' })),
+  );
+  await journal.begin(settle(study.records, planned));
   const open = closable(plan);
   const assigned = assignFindings(open, jobs);
   const desk = {
-    session,
-    background,
-    lenses: settings.lenses,
-    closable: new Set(open.map(({ finding }) => finding.key)),
+    ...{ session, background, lenses: settings.lenses },
+    closable: new Map(open.map((known) => [known.finding.key, known])),
+    onRead: (reading: UnitReading) => journal.read(reading),
   };
   const readings = (
     await pLimit(settings.concurrency).map(jobs, (job) => readUnit(job, assigned.get(job) ?? [], desk, room))
   ).flat();
 
-  const unitOf = (claim: Claim) => readings.find(({ claims }) => claims.some((one) => isSameDefect(one, claim)))?.unit;
-  const shownFor = (finding: Finding, sources: string[]) =>
-    unitOf(finding) ?? sources.flatMap((path) => study.parts.get(path) ?? []);
-  const verifications: Promise<Finding>[] = [];
-  const standing = await decideStanding(plan, names, {
-    claimsByPass: readings.map(({ claims }) => claims),
-    staticClaims: study.staticClaims,
-    fixes: new Map(readings.flatMap(({ fixes }) => fixes)),
-    pathsReadFor: (claim) => pathsOf(unitOf(claim) ?? []),
-    verify(finding, sources) {
-      const verified = verify(finding, shownFor(finding, sources), desk, room);
-      verifications.push(verified);
-      return verified;
-    },
-    prove: (finding, wasJustVerified, sources) =>
-      prover.prove(finding, wasJustVerified, async (attempt) => {
-        // Proofs get the budget that verifying leaves.
-        for (const verified of verifications) await verified;
-        return writeProof(finding, shownFor(finding, sources), desk, room, attempt);
-      }),
-  });
-  const invalid = readings
-    .flatMap(({ unfounded }) => unfounded)
-    .map((claim) => ({ ...names.identify(claim), reason: 'evidence_invalid' as const }));
+  const shownFor = (report: Report): Unit => {
+    const { title, path } = report.finding;
+    const reading = readings.find(({ claims }) => claims.some((one) => one.title === title && one.path === path));
+    return reading?.unit ?? sourcesOf([report]).flatMap((source) => study.parts.get(source) ?? []);
+  };
+  const verified = new Set<string>();
+  const check = async (report: Report) => {
+    verified.add(defectOf(report.finding));
+    const nearby = findings.nearby(report);
+    const finding = await verify(prover.current(report.finding), shownFor(report), desk, room, nearby);
+    await journal.judge(
+      report,
+      finding,
+      nearby.find(({ key }) => key === finding.verification?.sameAs),
+    );
+  };
+  // A minor finding faces the verifier only to tell whether it repeats an earlier one.
+  const mayRepeat = findings.open.flatMap(({ finding, reports }) =>
+    isSerious(finding) || !isFromModel(finding) || !findings.isNew(finding)
+      ? []
+      : reports.slice(0, 1).filter((one) => findings.nearby(one).length > 0),
+  );
+  // Where one report of a defect is refuted, another has its turn.
+  for (let due = [...awaiting(), ...mayRepeat]; due.length > 0; ) {
+    await Promise.all(due.map(check));
+    due = awaiting().filter(({ finding }) => !verified.has(defectOf(finding)));
+  }
+
+  await Promise.all(
+    findings.leads.map(async (report) => {
+      const wasJustVerified = verified.has(defectOf(report.finding));
+      const seen = (wasJustVerified ? prover.current(report.finding) : report.finding).proof;
+      const proved: Finding = await prover.prove(report.finding, wasJustVerified, (attempt) =>
+        writeProof(report.finding, shownFor(report), desk, room, attempt),
+      );
+      await journal.prove(report, proved);
+      // An intended change reproduces too, so a proof settles nothing without the verifier.
+      const isNews = proved.proof?.outcome === 'reproduced' && seen?.outcome !== 'reproduced';
+      if (proved.status === 'unresolved' && isNews) await check({ ...report, finding: proved });
+    }),
+  );
   const { passes, usage, refusal } = session;
-  return { ...standing, dismissed: [...standing.dismissed, ...invalid], readings, passes, usage, refusal };
+  return { readings, passes, usage, refusal };
 }

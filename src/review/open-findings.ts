@@ -1,5 +1,5 @@
 // Asks the general pass about the findings of earlier reviews, and judges its word that one is fixed.
-import { holds } from '../domain/citation.ts';
+import { findQuote, holds } from '../domain/citation.ts';
 import { groupBy } from '../domain/collections.ts';
 import { bySeverityAndPlace, type Finding, type Fix, isFromModel } from '../domain/finding.ts';
 import { citedCode } from '../domain/place.ts';
@@ -8,18 +8,17 @@ import { clip, count, leadingLines, oneLine, quoted, showPath, splitLines } from
 import type { Change } from '../evidence/change.ts';
 import { checkEvidence } from '../evidence/citations.ts';
 import { numbered } from '../evidence/diff-rows.ts';
+import { Revision } from '../evidence/revision.ts';
 import type { Unit } from '../evidence/units.ts';
-import type { Carried } from './carry.ts';
+import { type Known, sourcesOf } from './findings/standing.ts';
 import type { Job } from './jobs.ts';
 import type { Plan } from './plan.ts';
 import { prompt } from './prompts.ts';
 import type { ClaimedFix } from './submissions.ts';
 
 /** Those that a model may call fixed: something has changed since a pass last reported them. */
-export const closable = ({ carried, headTree }: Plan): Carried[] =>
-  carried.open.filter(
-    ({ finding, isMarked, reportedIn }) => isFromModel(finding) && !isMarked && reportedIn !== headTree,
-  );
+export const closable = ({ findings }: Pick<Plan, 'findings'>): Known[] =>
+  findings.open.filter(({ finding }) => isFromModel(finding) && finding.carried);
 
 export const showsLineOf = (unit: Unit, finding: Finding): boolean =>
   unit.some(
@@ -29,18 +28,18 @@ export const showsLineOf = (unit: Unit, finding: Finding): boolean =>
   );
 
 /** Each finding goes to one unit: that with its line, or else with its file, or else the first. */
-export function assignFindings(open: readonly Carried[], jobs: readonly Job[]): Map<Job | undefined, Carried[]> {
+export function assignFindings(open: readonly Known[], jobs: readonly Job[]): Map<Job | undefined, Known[]> {
   const general = jobs.filter(({ passes }) => passes.includes(GENERAL_PASS));
   return groupBy(
     open,
-    ({ finding, sources }) =>
+    ({ finding, reports }) =>
       general.find(({ unit }) => showsLineOf(unit, finding)) ??
-      general.find(({ unit }) => unit.some(({ file }) => sources.includes(file.path))) ??
+      general.find(({ unit }) => unit.some(({ file }) => sourcesOf(reports).includes(file.path))) ??
       general[0],
   );
 }
 
-export function generalQuestion(open: readonly Carried[], mostBytes: number): string {
+export function generalQuestion(open: readonly Known[], mostBytes: number): string {
   if (open.length === 0) return prompt('general');
   const each = Math.floor(mostBytes / open.length);
   const findings = open.map(({ finding }) => finding).sort(bySeverityAndPlace);
@@ -53,7 +52,7 @@ export function generalQuestion(open: readonly Carried[], mostBytes: number): st
   return `${prompt('general')}\n\n${prompt('open-findings', { findings: listed.join('\n\n') })}`;
 }
 
-function describe(finding: Finding, mostBytes: number): string {
+export function describe(finding: Finding, mostBytes: number): string {
   const { key, severity, title, explanation, path, startLine, side, outdated } = finding;
   const place = `${showPath(path)}:${startLine}${side === 'base' ? ' (base)' : ''}`;
   const heading = `### key ${key}: ${severity} at ${place}${outdated ? '; the code that it cited has changed' : ''}`;
@@ -68,12 +67,37 @@ function describe(finding: Finding, mostBytes: number): string {
   ].join('\n');
 }
 
-/** Old code alone shows no fix, unless it went with its whole file. */
-export async function checkFix(change: Change, { reason, evidence }: ClaimedFix): Promise<Fix | { problem: string }> {
+export interface CheckedFix {
+  key: string;
+  fix: Fix;
+  /** The evidence tells the fixed code from the faulty, so it can be looked for in other trees. */
+  isLasting: boolean;
+}
+
+/** Old code alone shows no fix, unless it went with its whole file. Neither does code that nobody has touched. */
+export async function checkFix(
+  change: Change,
+  { finding, reports }: Known,
+  { reason, evidence }: ClaimedFix,
+): Promise<CheckedFix | { key: string; problem: string }> {
+  const { key } = finding;
   const { valid, problems } = await checkEvidence(change, evidence);
   const showsHead = valid.some(({ side, path }) => side === 'head' || !change.head.hasFile(path));
   if (problems.length === 0 && !showsHead) problems.push('cite the code as it is after the change');
-  return problems.length > 0
-    ? { problem: problems.join('; ') }
-    : { reason: await change.mask(reason), evidence: valid };
+  if (problems.length > 0) return { key, problem: problems.join('; ') };
+
+  const fix = { reason: await change.mask(reason), evidence: valid };
+  const reported = reports[0]?.matches.findLast(({ fact }) => !fact.finding.carried)?.fact;
+  if (!reported || !(await change.objects.holds(reported.head))) return { key, fix, isLasting: true };
+  const then = await Revision.open(change.objects, reported.head);
+  const differs = ({ path }: { path: string }) => then.entries.get(path)?.id !== change.head.entries.get(path)?.id;
+  const isCauseEdited = reported.cause?.others.some(differs) === true;
+  if (!isCauseEdited && ![finding, ...valid].some(differs))
+    return { key, problem: 'none of that code has changed since it was reported; cite the lines that mend it' };
+  const isNew = async ({ path, quote }: Fix['evidence'][number]) => {
+    const [was, is] = await Promise.all([then, change.head].map((revision) => revision.read(path)));
+    return findQuote(was?.lines ?? [], quote).length !== findQuote(is?.lines ?? [], quote).length;
+  };
+  const isLasting = finding.outdated || isCauseEdited || (await Promise.all(valid.map(isNew))).includes(true);
+  return { key, fix, isLasting };
 }

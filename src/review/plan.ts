@@ -1,27 +1,28 @@
 import type { Settings } from '../config/settings.ts';
 import { once } from '../domain/collections.ts';
+import { digest } from '../domain/digest.ts';
 import { CannotRun } from '../domain/errors.ts';
+import { type Finding, isFromModel } from '../domain/finding.ts';
 import { type Lesson, lessonsFor, liveLessons } from '../domain/lesson.ts';
 import type { Mark } from '../domain/mark.ts';
 import type { Mode } from '../domain/receipt.ts';
-import type { Ledger, ReviewState, Setup } from '../domain/state.ts';
+import type { Ledger, Prior, Setup } from '../domain/state.ts';
 import { type Change, openChange } from '../evidence/change.ts';
 import { lessonsAt } from '../evidence/lessons.ts';
 import { type Listing, listChange } from '../evidence/listing.ts';
 import type { ObjectStore } from '../git/objects.ts';
 import type { Pin } from '../git/pin.ts';
-import { type Carried, type CarriedFindings, carryFindings } from './carry.ts';
+import { type OpenFindings, openFindings } from './findings/open.ts';
 import { fingerprintOf, setupFor } from './fingerprint.ts';
-import { Marks } from './marks.ts';
 import { chooseMode } from './mode.ts';
+import { closable } from './open-findings.ts';
 import { describeUpdate, listMoved, type Trees } from './update.ts';
 
 export interface PlanRequest {
   pin: Pin;
   objects: ObjectStore;
   settings: Settings;
-  /** What earlier reviews of the change hand on. */
-  prior: ReviewState;
+  prior: Prior;
   /** Oldest first. */
   marks: readonly Mark[];
   /** Where a `compatible` model is served. Its name alone does not say who provides it. */
@@ -33,7 +34,7 @@ export interface PlanRequest {
 }
 
 /** Where a review stands before any changed file is opened. */
-export interface Plan extends Trees {
+export interface Plan extends Trees, OpenFindings {
   listing: Listing;
   change: Change;
   setup: Setup;
@@ -46,8 +47,8 @@ export interface Plan extends Trees {
   ledger?: Ledger;
   /** From that ledger's head to this one, where the fingerprint is another. */
   moved?: Listing;
-  carried: CarriedFindings;
-  marks: Marks;
+  /** What the last reading found with no model, which tells the checks where to look again. */
+  automatic: Finding[];
 }
 
 type Named = { path: string; oldPath?: string };
@@ -69,7 +70,6 @@ export async function planReview({
     const advice = 'Name other revisions with --base and --head, or review uncommitted work with --worktree';
     throw new CannotRun(`nothing to review: ${pin.headName} adds no change to ${pin.baseName}. ${advice}`);
   }
-  const { ledger } = prior;
   const written = request.lessons ?? (await lessonsAt(objects, listing.base, (pin.authority ?? pin).baseName));
   const live = liveLessons(written, new Date());
   const lessonsOf = (files: Named[]) =>
@@ -89,15 +89,12 @@ export async function planReview({
   const [setup, lessons] = [await setupOf(named), lessonsOf(named)];
   const fingerprint = fingerprintOf(listing, headTree, setup);
 
+  const ledger = await bestLedger(prior, listing, fingerprint, setupOf);
   const searched = !full && ledger?.setup.reviewer === setup.reviewer ? ledger.files : [];
   const clean = new Set(searched.filter(({ holdsSecrets }) => !holdsSecrets).map(({ version }) => version));
   const change = await openChange(listing, ({ version }) => clean.has(version));
-  const marks = new Marks(
-    request.marks,
-    change,
-    prior.findings.map(({ finding }) => finding),
-  );
-  const carried = await carryFindings(prior.findings, change, headTree, marks);
+  const opened = await openFindings(change, prior.facts, request.marks);
+  const { findings } = opened;
 
   const isSame = ledger?.fingerprint === fingerprint;
   const moved = once(async () => ledger && listMoved(listing, ledger));
@@ -106,24 +103,40 @@ export async function planReview({
     isForced: full,
     hasHistory: prior.receiptIds.length > 0,
     whyNoLedger: prior.whyNoLedger,
-
     ledger,
     fingerprint,
     setup: ledger && !isSame ? await setupOf(ledger.files) : setup,
     isUnfinished:
       Boolean(ledger?.files.some(({ owed }) => owed)) ||
-      carried.open.some((one) => one.hasMoved || awaitsVerifier(one, false)),
+      findings.awaiting(false).length > 0 ||
+      closable({ findings }).some(({ finding }) => !ledger?.open?.includes(finding.key)),
     async update() {
       const files = await moved();
       return ledger && files && describeUpdate(listing, { baseTree, headTree }, ledger, files);
     },
   });
   const basis = choice.mode === 'full' ? {} : { ledger, moved: isSame ? undefined : await moved() };
-  return { listing, change, baseTree, headTree, setup, lessons, fingerprint, ...choice, ...basis, carried, marks };
+  const automatic = ledger?.automatic ?? prior.open.filter((one) => !isFromModel(one));
+  const trees = { baseTree, headTree };
+  return { listing, change, ...trees, setup, lessons, fingerprint, ...choice, ...basis, ...opened, automatic };
 }
 
-/** A verifier that was unsure is asked again only where there is something new to see. */
-export function awaitsVerifier({ finding, isMarked, hasMoved }: Carried, isFull: boolean): boolean {
-  const isUnsure = finding.verification?.outcome === 'unsure';
-  return finding.status === 'unresolved' && !isMarked && (!isUnsure || isFull || hasMoved);
+/** A reading of the very same code, or else the one that has most of its files, under whatever name. */
+async function bestLedger(
+  { ledger: own, others = [] }: Prior,
+  { files }: Listing,
+  fingerprint: string,
+  setupOf: (files: Named[]) => Promise<Setup>,
+): Promise<Ledger | undefined> {
+  const same = [...others, own].find((ledger) => ledger?.fingerprint === fingerprint);
+  if (same) return same;
+  const versions = new Set(files.map(({ version }) => version));
+  let [best, most] = [own, 0];
+  for (const ledger of [...(own ? [own] : []), ...others]) {
+    const shared = ledger.files.filter(
+      ({ version, owed, skipped }) => versions.has(version) && !owed && !skipped,
+    ).length;
+    if (shared > most && digest(ledger.setup) === digest(await setupOf(ledger.files))) [best, most] = [ledger, shared];
+  }
+  return best;
 }

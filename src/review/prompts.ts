@@ -35,7 +35,10 @@ export function lensPrompt({ name, prompt: own }: Lens): string {
 }
 
 export const promptsDigest = (lenses: readonly Lens[]): string =>
-  digest(['reviewer', 'general', 'moved', 'open-findings', 'verifier', 'verify'].map(template), lenses.map(lensPrompt));
+  digest(
+    ['reviewer', 'general', 'moved', 'open-findings', 'verifier', 'verify', 'verify-nearby'].map(template),
+    lenses.map(lensPrompt),
+  );
 
 /** The text of a file that is to stand for a shipped prompt. It has to ask for the same values. */
 export function replacementFor(name: string, bytes: Uint8Array, label: string): string {

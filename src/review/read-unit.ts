@@ -1,14 +1,14 @@
 import type { Lens } from '../config/lenses.ts';
-import type { Claim, Fix } from '../domain/finding.ts';
+import type { Claim } from '../domain/finding.ts';
 import { BYTES_PER_TOKEN, type PassOutcome, statusOfFailure } from '../domain/pass.ts';
 import { GENERAL_PASS } from '../domain/receipt.ts';
-import type { Reading } from '../evidence/coverage.ts';
-import { pack, pathsOf, unitBytes } from '../evidence/units.ts';
+import { type Reading, stretchesOf } from '../evidence/coverage.ts';
+import { pack, pathsOf, type Unit, unitBytes } from '../evidence/units.ts';
 import { type Background, type Briefing, brief } from './briefing.ts';
-import type { Carried } from './carry.ts';
 import type { Unfounded } from './claims.ts';
+import type { Known } from './findings/standing.ts';
 import type { Job } from './jobs.ts';
-import { assignFindings, generalQuestion } from './open-findings.ts';
+import { assignFindings, type CheckedFix, generalQuestion } from './open-findings.ts';
 import { lensPrompt, prompt } from './prompts.ts';
 import { ReviewSubmission } from './review-submission.ts';
 import { type Room, smallerThan } from './room.ts';
@@ -18,35 +18,37 @@ export interface Desk {
   session: Session;
   background: Background;
   lenses: readonly Lens[];
-  /** The keys that a pass may call fixed. */
-  closable: ReadonlySet<string>;
+  /** Those that a pass may call fixed, by key. */
+  closable: ReadonlyMap<string, Known>;
+  onRead(reading: UnitReading): Promise<void>;
 }
 
 export interface UnitReading extends Reading {
+  unit: Unit;
   summary?: string;
   claims: Claim[];
   unfounded: Unfounded[];
-  fixes: [key: string, fix: Fix][];
+  fixes: CheckedFix[];
   /** What was found for the briefing and did not fit. */
   cuts: string[];
 }
 
 const NOTHING = { claims: [], unfounded: [], fixes: [], cuts: [] };
 
-export function questionOf(pass: string, lenses: readonly Lens[], open: readonly Carried[], room: Room): string {
+export function questionOf(pass: string, lenses: readonly Lens[], open: readonly Known[], room: Room): string {
   const lens = lenses.find(({ name }) => name === pass);
   return lens ? lensPrompt(lens) : generalQuestion(open, room.findings);
 }
 
 /** The first pass, then the others. Those that overflow the model are run again on smaller pieces. */
-export async function readUnit(job: Job, open: readonly Carried[], desk: Desk, room: Room): Promise<UnitReading[]> {
+export async function readUnit(job: Job, open: readonly Known[], desk: Desk, room: Room): Promise<UnitReading[]> {
   const { unit, passes } = job;
   const { session } = desk;
   const [first = GENERAL_PASS, ...rest] = passes;
   const shortfall = session.shortfall(first, unitBytes(unit) / BYTES_PER_TOKEN);
   if (shortfall) {
     for (const pass of passes) session.skip(pass, pathsOf(unit), shortfall);
-    return passes.map((pass) => ({ ...NOTHING, pass, unit, failure: shortfall.reason }));
+    return passes.map((pass) => ({ ...NOTHING, pass, unit, stretches: stretchesOf(unit), failure: shortfall.reason }));
   }
 
   const briefing = await brief(unit, desk.background, room);
@@ -70,7 +72,7 @@ async function askPass(
   pass: string,
   ask: string,
   { unit, text, gaps, cuts }: Briefing,
-  { session, background, closable }: Desk,
+  { session, background, closable, onRead }: Desk,
   canShrink: boolean,
 ): Promise<UnitReading | undefined> {
   const submission = new ReviewSubmission(background.investigation.change, pass, gaps.length > 0, closable);
@@ -83,10 +85,14 @@ async function askPass(
     await session.saveLog(pass, pathsOf(unit), ending, outcome);
     return undefined;
   }
+  const ended =
+    ending.status === 'completed'
+      ? { fixes, ...(pass === GENERAL_PASS && { summary: outcome.result }) }
+      : { failure: ending.reason };
+  const reading = { ...NOTHING, pass, unit, stretches: stretchesOf(unit), claims: valid, unfounded, cuts, ...ended };
+  await onRead(reading);
   await session.record(pass, pathsOf(unit), ending, outcome);
-  const reading = { ...NOTHING, pass, unit, claims: valid, unfounded, cuts };
-  if (ending.status !== 'completed') return { ...reading, failure: ending.reason };
-  return { ...reading, fixes, ...(pass === GENERAL_PASS && { summary: outcome.result }) };
+  return reading;
 }
 
 function endingOf({ failure }: PassOutcome<string>, { isInvalid }: ReviewSubmission) {

@@ -1,48 +1,63 @@
+import type { Settings } from '../config/settings.ts';
 import { unique } from '../domain/collections.ts';
-import { bySeverityAndPlace, type Names } from '../domain/finding.ts';
+import {
+  bySeverityAndPlace,
+  type DismissedFinding,
+  type Finding,
+  identify,
+  isFromModel,
+  withId,
+} from '../domain/finding.ts';
 import { lifeOf } from '../domain/lesson.ts';
+import { carriedTo, treesOf } from '../domain/proof.ts';
 import type { Receipt } from '../domain/receipt.ts';
-import type { FileRecord, Ledger } from '../domain/state.ts';
+import type { FileRecord, Ledger, Prior } from '../domain/state.ts';
 import { count, listSome, showPath } from '../domain/text.ts';
 import { decide } from '../domain/verdict.ts';
 import { measureCoverage, settle } from '../evidence/coverage.ts';
 import type { Pin } from '../git/pin.ts';
+import type { Report } from './findings/standing.ts';
 import type { Plan } from './plan.ts';
+import { promptsDigest } from './prompts.ts';
 import type { UnitReading } from './read-unit.ts';
 import type { Session } from './session.ts';
-import type { Standing } from './standing.ts';
 import type { Study } from './study.ts';
 
-export interface Judged extends Standing, Pick<Session, 'passes' | 'usage' | 'refusal'> {
+export interface Judged extends Pick<Session, 'passes' | 'usage' | 'refusal'> {
   readings: UnitReading[];
 }
 
-interface Facts extends Pick<Receipt, 'id' | 'model'> {
+interface Outcome extends Pick<Receipt, 'id' | 'model'> {
   pin: Pin;
   plan: Plan;
   /** A reused review makes none. */
   study?: Study;
-  names: Names;
+  settings: Settings;
+  prior: Prior;
   judged: Judged;
   wallMs: number;
 }
 
-export function assembleReceipt(facts: Facts): { receipt: Receipt; ledger: Ledger } {
-  const { id, pin, plan, study, names, model, judged, wallMs } = facts;
-  const { readings, findings, passes, usage } = judged;
-  const { fingerprint, setup, baseTree, headTree, ledger: earlier } = plan;
+export function assembleReceipt(outcome: Outcome): { receipt: Receipt; ledger: Ledger } {
+  const { id, pin, plan, study, model, judged, wallMs, settings, prior } = outcome;
+  const { readings, passes, usage } = judged;
+  const { fingerprint, ledger: earlier } = plan;
   const files = settle(study?.records ?? earlier?.files ?? [], readings);
   const coverage = measureCoverage(files, readings, model === null ? 'no model is named' : undefined);
 
-  // A run on the same code adds to the last one's account.
-  const continued = earlier?.fingerprint === fingerprint ? earlier : undefined;
-  const summary = summaryOf(files, readings, earlier, continued !== undefined);
-  const stillDismissed = continued?.dismissed.filter(({ key }) => !findings.some((open) => open.key === key)) ?? [];
-  const dismissed = [
-    ...stillDismissed.map((finding) => ({ ...finding, id: names.idOf(finding) })),
-    ...judged.dismissed,
-  ];
-  const investigation = investigationOf(facts, continued);
+  const lessons = plan.lessons.length > 0 ? [plan.setup.lessons] : [];
+  const review = [pin.mergeBase, pin.head, promptsDigest(settings.lenses), ...lessons];
+  const shown = <T extends Finding>({ proof, ...finding }: T) =>
+    withId(review, { ...finding, ...(proof && { proof: carriedTo(treesOf(plan), proof) }) } as T);
+  const findings = plan.findings.open.map(({ finding }) => shown(finding));
+  const closed = dismissedIn(plan, [...prior.open, ...(continuedBy(plan)?.dismissed ?? [])]);
+  const keys = new Set([...findings, ...closed].map(({ key }) => key));
+  const invalid = readings
+    .flatMap(({ unfounded }) => unfounded)
+    .map((claim) => ({ ...identify(claim, keys), reason: 'evidence_invalid' as const }));
+  const dismissed = [...closed, ...invalid].map(shown);
+  const summary = summaryOf(files, readings, earlier, continuedBy(plan) !== undefined);
+  const investigation = investigationOf(study, readings, continuedBy(plan));
   const revisions = { mergeBase: pin.mergeBase, head: pin.head };
   const expiring = plan.lessons.filter((lesson) => lifeOf(lesson, new Date()) === 'expiring');
   const receipt: Receipt = {
@@ -68,18 +83,54 @@ export function assembleReceipt(facts: Facts): { receipt: Receipt; ledger: Ledge
     usage: { ...usage, wallMs },
   };
 
-  const isOwing = files.some(({ owed }) => owed);
-  const isComplete = !isOwing && !files.some(({ skipped }) => skipped?.status === 'unreviewed');
+  const fixed = dismissed.filter(({ reason }) => reason === 'fixed');
+  return { receipt, ledger: { ...ledgerOf(outcome, files), summary, investigation, dismissed: fixed } };
+}
+
+/** A run on the same code adds to the last one's account. */
+const continuedBy = ({ ledger, fingerprint }: Plan) => (ledger?.fingerprint === fingerprint ? ledger : undefined);
+
+export function ledgerOf(
+  { id, pin, plan, study }: Pick<Outcome, 'id' | 'pin' | 'plan' | 'study'>,
+  files: FileRecord[],
+): Ledger {
+  const { fingerprint, setup, baseTree, headTree, ledger: earlier, findings } = plan;
+  const continued = continuedBy(plan);
   const movedFrom = earlier && plan.moved && { mergeBase: earlier.mergeBase, head: earlier.head };
-  const ledger: Ledger = {
-    receiptId: id,
-    ...revisions,
-    ...{ fingerprint, setup, baseTree, headTree, files, summary, investigation },
-    dismissed: dismissed.filter(({ reason }) => reason === 'refuted' || reason === 'fixed'),
-    owedSince: isOwing ? (earlier?.owedSince ?? movedFrom) : undefined,
-    lastComplete: isComplete ? { ...revisions, receiptId: id } : earlier?.lastComplete,
+  return {
+    ...{ receiptId: id, mergeBase: pin.mergeBase, head: pin.head, fingerprint, setup, baseTree, headTree, files },
+    ...{ summary: continued?.summary ?? '', dismissed: continued?.dismissed ?? [] },
+    investigation: investigationOf(study, [], continued),
+    owedSince: files.some(({ owed }) => owed) ? (earlier?.owedSince ?? movedFrom) : undefined,
+    automatic: findings.automatic,
+    open: findings.open.map(({ finding }) => finding.key),
   };
-  return { receipt, ledger };
+}
+
+/** What was closed on this very tree, and what became of those that were `listed` last time. */
+function dismissedIn({ findings, headTree }: Plan, listed: Finding[]): DismissedFinding[] {
+  const wasListed = new Map(listed.map((finding) => [finding.key, finding]));
+  const refutedHere = ({ finding, closure }: Report): DismissedFinding[] =>
+    closure?.reason === 'refuted' && closure.tree === headTree
+      ? [{ ...finding, reason: 'refuted', verification: closure.verification }]
+      : [];
+  const closed = findings.known.flatMap(({ finding, state, reports }): DismissedFinding[] => {
+    const closure = reports[0]?.closure;
+    const keys = [finding, ...reports.map((report) => report.finding)].map(({ key }) => key);
+    const isNews = keys.filter((key) => wasListed.delete(key)).length > 0 || closure?.tree === headTree;
+    if (state === 'marked') return [{ ...finding, reason: 'marked' }];
+    // Refuting a graver report of a defect does not close the milder one.
+    if (!closure) return reports.flatMap((one) => (one.finding.key === finding.key ? [] : refutedHere(one)));
+    const why = closure.reason === 'fixed' ? { fix: closure.fix } : { verification: closure.verification };
+    return isNews ? [{ ...finding, reason: closure.reason, ...why }] : [];
+  });
+  const gone = [...wasListed.values()].filter((finding) => !findings.isMarked(finding));
+  const reasonFor = (finding: Finding) =>
+    isFromModel(finding) ? 'The change no longer brings the code that caused it.' : 'The check no longer finds it.';
+  return [
+    ...closed,
+    ...gone.map((one) => ({ ...one, reason: 'fixed' as const, fix: { reason: reasonFor(one), evidence: [] } })),
+  ];
 }
 
 export function modeReasonOf({ mode, modeReason, moved }: Plan, study?: Study): string {
@@ -102,7 +153,11 @@ function summaryOf(files: FileRecord[], readings: UnitReading[], earlier: Ledger
   return unique([...preface, ...kept, ...summaries]).join('\n\n');
 }
 
-function investigationOf({ study, judged }: Facts, continued: Ledger | undefined): Receipt['investigation'] {
+function investigationOf(
+  study: Study | undefined,
+  readings: UnitReading[],
+  continued?: Ledger,
+): Receipt['investigation'] {
   const found = [...(study?.investigation.files ?? [])];
   const scanned = found.filter(([, { isScanned }]) => isScanned).length;
   const gaps = unique([
@@ -115,7 +170,7 @@ function investigationOf({ study, judged }: Facts, continued: Ledger | undefined
       ? [`tests, new files and deleted modules were scanned for names and not parsed: ${count(scanned, 'file')}`]
       : []),
     ...(study?.guardCuts ?? []),
-    ...judged.readings.flatMap((reading) => reading.cuts),
+    ...readings.flatMap((reading) => reading.cuts),
   ]);
   return { complete: gaps.length === 0, gaps, cuts };
 }

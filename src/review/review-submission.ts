@@ -1,9 +1,10 @@
-import { type Claim, type Fix, isRepeat, isSameDefect, isSerious } from '../domain/finding.ts';
-import { soundsAlike } from '../domain/likeness.ts';
+import { type Claim, isSerious } from '../domain/finding.ts';
+import { compareReports, isRepeat, saysTheSame } from '../domain/likeness.ts';
 import type { Judgement, Submission } from '../domain/pass.ts';
 import type { Change } from '../evidence/change.ts';
 import { isUnfounded, salvageFindings, toClaim, type Unfounded } from './claims.ts';
-import { checkFix } from './open-findings.ts';
+import type { Known } from './findings/standing.ts';
+import { type CheckedFix, checkFix } from './open-findings.ts';
 import { type ClaimedFix, type Reported, type ReviewInput, reviewSchema } from './submissions.ts';
 
 const NO_INVESTIGATION =
@@ -22,7 +23,7 @@ export class ReviewSubmission implements Submission<ReviewInput, string> {
   valid: Claim[] = [];
   unfounded: Unfounded[] = [];
   /** Those of the last try whose evidence is valid. */
-  fixes: [key: string, fix: Fix][] = [];
+  fixes: CheckedFix[] = [];
   /** A citation stayed wrong, or a P0 or P1 was dropped and not mended. */
   isInvalid = false;
   private hasHadItsChance = false;
@@ -31,7 +32,7 @@ export class ReviewSubmission implements Submission<ReviewInput, string> {
     private readonly change: Change,
     private readonly pass: string,
     private readonly mustInvestigate: boolean,
-    private readonly closable: ReadonlySet<string>,
+    private readonly closable: ReadonlyMap<string, Known>,
   ) {}
 
   async judge(
@@ -53,12 +54,13 @@ export class ReviewSubmission implements Submission<ReviewInput, string> {
   /** Returns those whose evidence is wrong. Such a finding simply stays open, as does one that cannot have been fixed. */
   private async enterFixes(claimed: ClaimedFix[]): Promise<{ title: string; problem: string }[]> {
     const checked = await Promise.all(
-      claimed
-        .filter(({ key }) => this.closable.has(key.trim()))
-        .map(async (one) => ({ key: one.key.trim(), fix: await checkFix(this.change, one) })),
+      claimed.flatMap((one) => {
+        const known = this.closable.get(one.key.trim());
+        return known ? checkFix(this.change, known, one) : [];
+      }),
     );
-    this.fixes = checked.flatMap(({ key, fix }) => ('problem' in fix ? [] : [[key, fix]]));
-    return checked.flatMap(({ key, fix }) => ('problem' in fix ? { title: `fixed ${key}`, problem: fix.problem } : []));
+    this.fixes = checked.filter((one) => 'fix' in one);
+    return checked.flatMap((one) => ('problem' in one ? { title: `fixed ${one.key}`, problem: one.problem } : []));
   }
 
   /** Returns those of the new findings whose citation is wrong. */
@@ -69,7 +71,7 @@ export class ReviewSubmission implements Submission<ReviewInput, string> {
 
     const keptValid = successors.leftOver(this.valid, [isRepeat, isSameDefect].map(whereValid));
     const withdrawn = successors.leftOver(this.unfounded, [
-      soundsAlike,
+      saysTheSame,
       (later, earlier) => later.path === earlier.path && later.severity <= earlier.severity,
     ]);
     const graver = (claim: Claim) => {
@@ -84,6 +86,8 @@ export class ReviewSubmission implements Submission<ReviewInput, string> {
 }
 
 type Likeness = (later: Claim, earlier: Claim) => boolean;
+
+const isSameDefect: Likeness = (later, earlier) => compareReports(earlier, later) === 'same';
 
 const whereValid =
   (isLike: Likeness): Likeness =>

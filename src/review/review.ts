@@ -1,21 +1,20 @@
 import { randomBytes } from 'node:crypto';
 import type { Model } from '../agent/model.ts';
 import { once } from '../domain/collections.ts';
-import { Names } from '../domain/finding.ts';
+import type { Dossier } from '../domain/facts.ts';
 import { NO_USAGE } from '../domain/pass.ts';
 import { GENERAL_PASS, type PassLog, type Receipt } from '../domain/receipt.ts';
-import type { ReviewState } from '../domain/state.ts';
+import type { FileRecord, Ledger } from '../domain/state.ts';
 import { count } from '../domain/text.ts';
+import { Journal, type Keeper } from './journal.ts';
 import type { Oversight } from './oversight.ts';
-import { awaitsVerifier, type Plan, type PlanRequest, planReview } from './plan.ts';
-import { promptsDigest } from './prompts.ts';
+import { type Plan, type PlanRequest, planReview } from './plan.ts';
 import { type ProofRequest, Prover } from './proofs/prover.ts';
-import { assembleReceipt, type Judged } from './receipt.ts';
+import { assembleReceipt, type Judged, ledgerOf } from './receipt.ts';
 import type { Progress } from './session.ts';
-import { decideStanding } from './standing.ts';
 import type { Study } from './study.ts';
 
-export interface ReviewRequest extends PlanRequest {
+export interface ReviewRequest extends PlanRequest, Keeper {
   /** By pass. It is called only if a model has something to do. */
   connect(): Promise<ReadonlyMap<string, Model>>;
   /** What the author says the change is for. Untrusted. */
@@ -33,8 +32,10 @@ export interface ReviewRequest extends PlanRequest {
 
 export interface Reviewed {
   receipt: Receipt;
-  /** The next review's `prior`. A review with no model hands nothing on. */
-  state?: ReviewState;
+  /** A review with no model has read nothing. */
+  ledger?: Ledger;
+  /** Of each finding of a model that applies to the change, open or not. */
+  dossiers: Dossier[];
   /** Why a model could not be used at all. */
   refusal?: string;
 }
@@ -48,22 +49,20 @@ export async function review(request: ReviewRequest): Promise<Reviewed> {
 
   const plan = await planReview(request);
   const { change } = plan;
-  const keysTaken = [...prior.findings.map(({ finding }) => finding), ...(plan.ledger?.dismissed ?? [])];
-  const names = new Names(
-    [pin.mergeBase, pin.head, promptsDigest(settings.lenses), ...(plan.lessons.length > 0 ? [plan.setup.lessons] : [])],
-    keysTaken.map(({ key }) => key),
-  );
-
   report({ type: 'stage', text: `Investigating ${count(change.listed.length, 'changed file')}` });
   const study =
     plan.mode === 'reused' ? undefined : await (await import('./study.ts')).study(plan, model ? loadModels : undefined);
 
+  if (!study) await plan.setAutomatic(plan.automatic);
+
   const prover = new Prover(plan, request);
+  const ledgerWith = (files: FileRecord[]) => ledgerOf({ id, pin, plan, study }, files);
+  const journal = new Journal(id, plan, model ? request : {}, ledgerWith);
   let judged: Judged;
   if (model && study && hasWorkForModels(plan, study)) {
     const [models, { runModelPasses }] = await loadModels();
     const save = (position: number, log: PassLog) => request.savePass(id, position, log);
-    judged = await runModelPasses(plan, study, request, names, prover, {
+    judged = await runModelPasses(plan, study, request, journal, prover, {
       change,
       settings,
       models,
@@ -71,22 +70,26 @@ export async function review(request: ReviewRequest): Promise<Reviewed> {
       save,
       oversight,
     });
-  } else judged = await withoutModels(plan, study, names, model ? prover : undefined);
+  } else {
+    for (const lead of model ? plan.findings.leads : [])
+      await journal.prove(lead, await prover.prove(lead.finding, false));
+    judged = { readings: [], passes: [], usage: NO_USAGE, refusal: undefined };
+  }
+  await journal.end();
 
   const wallMs = Math.round(performance.now() - request.startedAt);
-  const { receipt, ledger } = assembleReceipt({ id, pin, plan, study, names, model, judged, wallMs });
-  const state = model ? { ledger, findings: judged.tracked, receiptIds: prior.receiptIds } : undefined;
-  return { receipt, state, refusal: judged.refusal };
+  const { receipt, ledger } = assembleReceipt({ id, pin, plan, study, model, judged, wallMs, settings, prior });
+  return { receipt, ledger: model ? ledger : undefined, dossiers: dossiersOf(plan, receipt), refusal: judged.refusal };
 }
 
-const hasWorkForModels = ({ carried, mode }: Plan, { records }: Study) =>
-  records.some(({ owed }) => owed) || carried.open.some((one) => awaitsVerifier(one, mode === 'full'));
+const hasWorkForModels = ({ findings, mode }: Plan, { records }: Study) =>
+  records.some(({ owed }) => owed) || findings.awaiting(mode === 'full').length > 0;
 
-async function withoutModels(plan: Plan, study: Study | undefined, names: Names, prover?: Prover): Promise<Judged> {
-  const reports = { claimsByPass: [], staticClaims: study?.staticClaims, fixes: new Map(), pathsReadFor: () => [] };
-  const standing = await decideStanding(plan, names, {
-    ...reports,
-    prove: prover && ((finding) => prover.prove(finding, false)),
+function dossiersOf({ findings }: Plan, receipt: Receipt): Dossier[] {
+  const listed = [...receipt.findings, ...receipt.dismissed];
+  return findings.known.flatMap(({ finding, reports }) => {
+    const defects = new Set(reports.flatMap(({ matches }) => matches.map(({ fact }) => fact.defect)));
+    const facts = findings.facts.filter((fact) => fact.kind !== 'withdrawal' && defects.has(fact.defect));
+    return facts.length > 0 ? { finding: listed.find(({ key }) => key === finding.key) ?? finding, facts } : [];
   });
-  return { ...standing, readings: [], passes: [], usage: NO_USAGE, refusal: undefined };
 }

@@ -1,6 +1,6 @@
 // Opens the files that this run needs, and no others: a push to a huge change costs what the push does.
 import { posix } from 'node:path';
-import { type Claim, isFromModel } from '../domain/finding.ts';
+import { type Claim, identify } from '../domain/finding.ts';
 import type { FileRecord } from '../domain/state.ts';
 import { changedLines } from '../evidence/change.ts';
 import { runStaticChecks } from '../evidence/checks/index.ts';
@@ -12,9 +12,10 @@ import { moduleName } from '../evidence/names.ts';
 import { type Part, spanIn } from '../evidence/units.ts';
 import { startParseThread } from '../syntax/parse-thread.ts';
 import { languageOf } from '../syntax/parser.ts';
+import { sourcesOf } from './findings/standing.ts';
 import { guardClaims } from './guard-claims.ts';
-import { isSameStatic } from './pairing.ts';
-import { awaitsVerifier, type Plan } from './plan.ts';
+import { closable } from './open-findings.ts';
+import type { Plan } from './plan.ts';
 import { listMoved } from './update.ts';
 
 /** A finding outside the change rests on a whole unit, which is too much to read again for it. */
@@ -38,7 +39,7 @@ export interface Study {
 
 /** `onWaiting` is called when git or the parser has work, and this thread would otherwise be idle. */
 export async function study(plan: Plan, onWaiting?: () => Promise<unknown>): Promise<Study> {
-  const { change, ledger, carried } = plan;
+  const { change, ledger, findings } = plan;
   const known = new Map(ledger?.files.map((record) => [record.version, record]));
   const movement = ledger && plan.moved && (await studyMovement(change, plan.moved, ledger));
   const touched = movement ? await touchedBy(movement, plan, known) : [];
@@ -51,7 +52,7 @@ export async function study(plan: Plan, onWaiting?: () => Promise<unknown>): Pro
     }),
   );
   const opened = new Set([
-    ...carried.open.flatMap((one) => (awaitsVerifier(one, false) ? one.sources.slice(0, MOST_SOURCES_OPENED) : [])),
+    ...findings.awaiting(false).flatMap((report) => sourcesOf([report]).slice(0, MOST_SOURCES_OPENED)),
     ...[...kept.values()].filter(({ owed }) => owed).map(({ path }) => path),
     ...implicated(plan, movement, [...kept.values()]),
   ]);
@@ -67,11 +68,13 @@ export async function study(plan: Plan, onWaiting?: () => Promise<unknown>): Pro
   const whileWaiting = files.length > 0 ? onWaiting : undefined;
   const [investigation, guarded, locks] = await Promise.all([
     investigate({ ...change, files }, { since, whileSearching: whileWaiting }),
-    guardClaims(change, carried.open),
+    guardClaims(change, plan.automatic),
     lockPartsOf(files),
     typical && whileWaiting?.(),
   ]);
   const staticClaims = [...(await checkWithoutModel(investigation, plan)), ...guarded.claims];
+  const keys = new Set<string>();
+  await plan.setAutomatic(staticClaims.map((claim) => identify(claim, keys)));
 
   const parts = new Map([...partsOf(investigation), ...locks].map((part) => [part.file.path, part]));
   const fresh = new Map(
@@ -107,20 +110,20 @@ async function touchedBy(movement: Movement, { change }: Plan, known: Map<string
   return [...underneath, ...met.map(({ path }) => path)];
 }
 
-/** After a push, so that a model can say whether their findings are fixed. A rebase alone fixes what it touches. */
-function holdersToRead({ carried, moved, mode, change }: Plan, known: Map<string, FileRecord>): string[] {
-  const open = carried.open.filter(({ finding, isMarked }) => isFromModel(finding) && !isMarked);
-  if (!moved || open.length === 0) return [];
-  const readable = new Set(change.listed.filter(({ version }) => !known.get(version)?.skipped).map(({ path }) => path));
-  const pushed = new Set(moved.files.map(({ path }) => path));
-  const isAnyPushedRead = [...pushed].some((path) => readable.has(path) && !change.isExcluded(path));
-  return open.flatMap(({ finding, sources, hasMoved }) => {
-    const remaining = sources.filter((path) => readable.has(path));
-    if (hasMoved) return remaining.slice(0, MOST_SOURCES_OPENED);
-    if (mode !== 'incremental') return [];
-    // A push that only takes files out of the change brings nothing to read, yet it may have taken the cause.
-    const needsAReader = !readable.has(finding.path) && !isAnyPushedRead;
-    return [finding.path, ...(sources.length === 1 || needsAReader ? remaining.slice(0, 1) : [])];
+/** So that a model can say whether a finding is fixed: one that was not open on the last reading, or any after a push. */
+function holdersToRead(plan: Plan, known: Map<string, FileRecord>): string[] {
+  const { ledger, moved, mode, change } = plan;
+  const readable = change.listed.filter(
+    ({ version, path }) => !known.get(version)?.skipped && !change.isExcluded(path),
+  );
+  const pushed = new Set(moved?.files.map(({ path }) => path));
+  return closable(plan).flatMap(({ finding, reports }) => {
+    const sources = sourcesOf(reports);
+    // A rebase alone fixes only what it touches.
+    const isMoved =
+      mode === 'incremental' ? pushed.size > 0 : [finding.path, ...sources].some((path) => pushed.has(path));
+    if (!isMoved && ledger?.open.includes(finding.key)) return [];
+    return sources.find((source) => readable.some(({ path }) => path === source)) ?? readable[0]?.path ?? [];
   });
 }
 
@@ -131,10 +134,8 @@ async function movementOwed({ ledger, listing, change }: Plan): Promise<Movement
 }
 
 /** The carried files that the checks need: those with a finding, and those that took away a name that was just spelled. */
-function implicated({ carried }: Plan, movement: Movement | undefined, records: FileRecord[]): string[] {
-  const earlier = carried.open
-    .map(({ finding }) => finding)
-    .filter((finding) => !isFromModel(finding) && !finding.signal);
+function implicated({ automatic }: Plan, movement: Movement | undefined, records: FileRecord[]): string[] {
+  const earlier = automatic.filter(({ signal }) => !signal);
   const movedLines = movement?.files.flatMap((file) => [...changedLines(file, 'base'), ...changedLines(file, 'head')]);
   const words = wordsIn([...earlier.map(({ quote }) => quote), ...(movedLines ?? [])].join('\n'));
   const isSpelled = (name: string) => [...wordsIn(name)].every((word) => words.has(word));
@@ -147,12 +148,12 @@ function implicated({ carried }: Plan, movement: Movement | undefined, records: 
 }
 
 /** A finding goes only once the whole change has been checked without it. */
-async function checkWithoutModel(investigation: Investigation, { carried }: Plan): Promise<Claim[]> {
+async function checkWithoutModel(investigation: Investigation, { automatic }: Plan): Promise<Claim[]> {
   const { change } = investigation;
   const claims = await runStaticChecks(investigation);
-  const isMissing = carried.open.some(
-    ({ finding }) => !isFromModel(finding) && !finding.signal && !claims.some((claim) => isSameStatic(claim, finding)),
-  );
+  const countIn = (all: Claim[], { path, title }: Claim) =>
+    all.filter((one) => one.path === path && one.title === title).length;
+  const isMissing = automatic.some((one) => !one.signal && countIn(claims, one) < countIn(automatic, one));
   if (!isMissing || change.files.length === change.listed.length) return claims;
   return runStaticChecks(await investigate({ ...change, files: await change.load(change.listed) }));
 }

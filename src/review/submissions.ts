@@ -36,6 +36,7 @@ export const verificationSchema = z.object({
   outcome: z.enum(['upheld', 'refuted', 'unsure']),
   reason: text.describe('A few sentences for the author: what you traced, and what decides it'),
   evidence: z.array(citation).optional(),
+  sameAs: z.string().optional().describe('The key of a listed finding that is the same defect'),
 });
 
 export const proofSchema = z.object({

@@ -1,4 +1,4 @@
-import type { Finding, Verification } from '../domain/finding.ts';
+import { type Finding, isSerious, type Verification } from '../domain/finding.ts';
 import { type Judgement, type Submission, statusOfFailure } from '../domain/pass.ts';
 import type { Proof } from '../domain/proof.ts';
 import { VERIFIER_PASS } from '../domain/receipt.ts';
@@ -8,7 +8,7 @@ import { checkEvidence } from '../evidence/citations.ts';
 import { numbered } from '../evidence/diff-rows.ts';
 import { pack, type Unit, unitBytes } from '../evidence/units.ts';
 import { brief } from './briefing.ts';
-import { showsLineOf } from './open-findings.ts';
+import { describe, showsLineOf } from './open-findings.ts';
 import { prompt } from './prompts.ts';
 import type { Desk } from './read-unit.ts';
 import { MOST_VERIFIED_DIFF_BYTES, type Room, smallerThan } from './room.ts';
@@ -22,34 +22,45 @@ class VerificationSubmission implements Submission<VerificationInput, Verificati
   readonly schema = verificationSchema;
   private hasHadItsChance = false;
 
-  constructor(private readonly change: Change) {}
+  constructor(
+    private readonly change: Change,
+    private readonly nearby: readonly Finding[],
+  ) {}
 
-  async judge({ outcome, reason, evidence = [] }: VerificationInput): Promise<Judgement<Verification>> {
+  async judge({ outcome, reason, evidence = [], ...input }: VerificationInput): Promise<Judgement<Verification>> {
     const { valid, problems } = await checkEvidence(this.change, evidence);
-    if (outcome !== 'refuted' || problems.length === 0) {
-      return { accept: { outcome, reason: await this.change.mask(reason), evidence: valid } };
-    }
+    const sameAs = this.nearby.find(({ key }) => key === input.sameAs?.trim())?.key;
+    const said = { outcome, reason: await this.change.mask(reason), evidence: valid };
+    if (problems.length === 0) return { accept: { ...said, ...(sameAs && { sameAs }) } };
+    if (outcome !== 'refuted' && (!sameAs || this.hasHadItsChance)) return { accept: said };
     if (this.hasHadItsChance) return { accept: { outcome: 'failed', reason: UNFOUNDED, evidence: [] } };
     this.hasHadItsChance = true;
     return {
-      reject: `A refutation counts only with citations that match the source: ${problems.join('; ')}. You have one chance to mend it.`,
+      reject: `${outcome === 'refuted' ? 'A refutation' : '`sameAs`'} counts only with citations that match the source: ${problems.join('; ')}. You have one chance to mend it.`,
     };
   }
 }
 
 /** One conversation for one finding. Only the status and the verifier's reasoning come back changed. */
-export async function verify(finding: Finding, unit: Unit, desk: Desk, room: Room): Promise<Finding> {
+export async function verify(
+  finding: Finding,
+  unit: Unit,
+  desk: Desk,
+  room: Room,
+  nearby: readonly Finding[],
+): Promise<Finding> {
   const { session, background } = desk;
   const focus = focusOn(finding, unit, room);
   const { text: evidence } = await brief(focus, background, room, finding);
   const { path, proof } = finding;
   const ask = [
     ...(proof?.outcome === 'reproduced' ? [describeProof(proof, room)] : []),
+    ...(nearby.length > 0 ? [describeNearby(nearby, room)] : []),
     prompt('verify', describeFinding(finding)),
   ].join('\n\n');
   const outcome = await session.run(
     { pass: VERIFIER_PASS, system: prompt('verifier'), evidence, ask },
-    new VerificationSubmission(background.investigation.change),
+    new VerificationSubmission(background.investigation.change, nearby),
   );
 
   const verification = outcome.result ?? { outcome: 'failed', reason: outcome.failure.reason, evidence: [] };
@@ -61,10 +72,11 @@ export async function verify(finding: Finding, unit: Unit, desk: Desk, room: Roo
   const smaller = outcome.failure?.kind === 'overflow' && smallerThan(room, unitBytes(focus));
   if (smaller) {
     await session.saveLog(VERIFIER_PASS, [path], ending, outcome);
-    return verify(finding, focus, desk, smaller);
+    return verify(finding, focus, desk, smaller, nearby);
   }
   await session.record(VERIFIER_PASS, [path], ending, outcome);
-  return { ...finding, status: verification.outcome === 'upheld' ? 'verified' : 'unresolved', verification };
+  const otherwise = isSerious(finding) ? 'unresolved' : 'unverified';
+  return { ...finding, status: verification.outcome === 'upheld' ? 'verified' : otherwise, verification };
 }
 
 export function describeFinding({ severity, title, explanation, path, startLine, endLine, side, frame }: Finding) {
@@ -74,6 +86,15 @@ export function describeFinding({ severity, title, explanation, path, startLine,
     ),
     source: frame?.lines.map((line, index) => ` ${numbered(frame.startLine + index, line)}`).join('\n') ?? '',
   };
+}
+
+function describeNearby(nearby: readonly Finding[], room: Room): string {
+  const each = nearby.map((finding) => {
+    const { mark } = finding;
+    const note = mark ? [`A maintainer marked it ${mark.outcome}.`, quoted(clip(mark.note ?? '', 500))] : [];
+    return [describe(finding, Math.floor(room.findings / nearby.length)), ...note].join('\n').trim();
+  });
+  return prompt('verify-nearby', { findings: each.join('\n\n') });
 }
 
 const describeProof = ({ reason = '', code = '', output = '' }: Proof, room: Room) =>

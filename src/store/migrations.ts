@@ -1,12 +1,13 @@
 import type { Kysely } from 'kysely';
 import { CannotRun } from '../domain/errors.ts';
 import { type BrowsingTables, createBrowsingTables } from './browsing.ts';
+import { createFactTables, type FactTables } from './facts.ts';
 import { createLearningTables, type LearningTables } from './learning.ts';
 import { createServerTables, type ServerTables } from './server-tables.ts';
 import { createTaskTables, type TaskTables } from './tasks.ts';
 
 /** Documents are JSON text and times are ISO 8601 text, which read the same in SQLite and PostgreSQL. */
-export interface Tables extends LearningTables, TaskTables, BrowsingTables, ServerTables {
+export interface Tables extends LearningTables, TaskTables, BrowsingTables, ServerTables, FactTables {
   migrations: { version: number };
   receipts: {
     repository: string;
@@ -16,11 +17,12 @@ export interface Tables extends LearningTables, TaskTables, BrowsingTables, Serv
     fingerprint: string;
     receipt: string;
     head: string;
-    /** Whose history it belongs to. Null where no model took part, so that there is nothing to hand on. */
+    /** Whose history it belongs to. Null where no model took part. */
     change_name: string | null;
-    /** The trees of the merge base and the head. Null, like `state`, in rows of version 1. */
+    /** The trees of the merge base and the head. Null in rows of version 1. */
     trees: string | null;
-    state: string | null;
+    /** What versions 2 to 7 handed to the next review. */
+    state?: string | null;
   };
   /** Rounds of the recheck ladder, each with the packet that was made for it. */
   rechecks: { repository: string; id: string; created_at: string; record: string; packet: string | null };
@@ -94,6 +96,7 @@ const STEPS: ((db: Kysely<Tables>) => Promise<void>)[] = [
   createTaskTables,
   createBrowsingTables,
   createServerTables,
+  createFactTables,
 ];
 
 /** The caller holds a transaction that keeps other processes out. */

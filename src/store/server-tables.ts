@@ -14,7 +14,7 @@ export interface ServerTables {
     attempts: number;
     record: string;
   };
-  /** The operator's marks, each with the pull request on which it counts. */
+  /** The marks that stand, each with the pull request on which it was made. A comment's has `pull` in its record too. */
   pull_marks: { repository: string; id: string; pull: number; record: string };
   spend: { account: string; spent: number; held: number; held_at: string };
   server_values: { name: string; value: string };

@@ -54,9 +54,15 @@ export class ServerStore {
       .execute();
   }
 
-  async pullMarks(repository: string, pull: number): Promise<Mark[]> {
-    const marks = this.db.selectFrom('pull_marks').select('record').where('repository', '=', repository);
-    return (await marks.where('pull', '=', pull).execute()).map(({ record }) => JSON.parse(record));
+  async dropPullMark(repository: string, id: string): Promise<void> {
+    await this.db.deleteFrom('pull_marks').where('repository', '=', repository).where('id', '=', id).execute();
+  }
+
+  /** Those that were made on `pull`, or else on any. */
+  async pullMarks(repository: string, pull?: number): Promise<Mark[]> {
+    const all = this.db.selectFrom('pull_marks').select('record').where('repository', '=', repository);
+    const rows = await (pull === undefined ? all : all.where('pull', '=', pull)).execute();
+    return rows.map(({ record }) => JSON.parse(record));
   }
 
   async value(name: string): Promise<string | undefined> {

@@ -1,39 +1,28 @@
 import { type Kysely, sql } from 'kysely';
-import { unique } from '../domain/collections.ts';
+import { groupBy, unique } from '../domain/collections.ts';
 import { CannotRun } from '../domain/errors.ts';
 import type { Finding } from '../domain/finding.ts';
 import type { Mark, Miss } from '../domain/mark.ts';
 import type { PassLog, Receipt } from '../domain/receipt.ts';
-import { type ReviewState, stateOfReceipt } from '../domain/state.ts';
+import { oneLine } from '../domain/text.ts';
 import { BatchWriter } from './batch-writer.ts';
 import { outcomeColumns, receiptColumns } from './browsing.ts';
 import { Catalog } from './catalog.ts';
+import { type ChangeKeys, FactStore } from './facts.ts';
 import { LearningStore } from './learning.ts';
 import type { Tables } from './migrations.ts';
 import { RecheckStore } from './rechecks.ts';
 import { Tallies } from './tallies.ts';
 import { TaskStore } from './tasks.ts';
 
-export interface Handover {
-  changeName: string;
-  trees: string;
-  state: ReviewState;
-}
-
-export type HistoryQuery = { changeName: string } | { trees: string; exceptOf?: string } | { heads: string[] };
-
-export interface HistoryEntry {
-  id: string;
-  createdAt: string;
-  changeName: string | null;
-  state: ReviewState;
-}
+export type HistoryQuery = { changeName: string } | { trees: string } | { heads: string[] };
 
 /** Ordered by the bare column, SQLite would walk that index through every receipt to find the few that match. */
 const TIME_OF_A_FEW = sql`created_at || ''`;
 
 /** One repository's records. Each write is a single statement, so an interrupted run leaves no half of one. */
 export class Store {
+  readonly facts: FactStore;
   readonly rechecks: RecheckStore;
   readonly learning: LearningStore;
   readonly tasks: TaskStore;
@@ -48,6 +37,7 @@ export class Store {
     private readonly db: Kysely<Tables>,
     private readonly repository: string,
   ) {
+    this.facts = new FactStore(db, repository);
     this.rechecks = new RecheckStore(db, repository);
     this.learning = new LearningStore(db, repository);
     this.tasks = new TaskStore(db, repository);
@@ -61,81 +51,78 @@ export class Store {
     await this.passWriter.add(row);
   }
 
-  /** `handover` is what the next review of the change starts from. */
-  async saveReceipt(receipt: Receipt, handover?: Handover): Promise<void> {
+  async saveReceipt(receipt: Receipt, of?: Pick<ChangeKeys, 'changeName' | 'trees'>): Promise<void> {
     await this.passWriter.flush();
     const { id, createdAt, headName, head, fingerprint } = receipt;
     const row = { id, created_at: createdAt, head_name: headName, head, fingerprint, receipt: JSON.stringify(receipt) };
-    const next = handover && {
-      change_name: handover.changeName,
-      trees: handover.trees,
-      state: JSON.stringify(handover.state),
-    };
+    const next = of && { change_name: receipt.model === null ? null : of.changeName, trees: of.trees };
     await this.db
       .insertInto('receipts')
       .values({ repository: this.repository, ...row, ...receiptColumns(receipt), ...next })
       .execute();
   }
 
-  /** The latest reviews that handed something on, newest first. */
-  async history(of: HistoryQuery, most: number): Promise<HistoryEntry[]> {
+  /** The latest reviews, newest first. Those with no model count only where they are asked for. */
+  async history(of: HistoryQuery, most: number, { needsModel = true } = {}): Promise<Receipt[]> {
     const all = this.db
       .selectFrom('receipts')
-      .select(['id', 'created_at', 'change_name', 'state'])
+      .select('receipt')
       .where('repository', '=', this.repository)
-      .where('change_name', 'is not', null);
+      .$if(needsModel, (query) => query.where('change_name', 'is not', null));
     const matching =
       'changeName' in of
         ? all.where('change_name', '=', of.changeName)
         : 'trees' in of
-          ? all.where('trees', '=', of.trees).where('change_name', '!=', of.exceptOf ?? '')
+          ? all.where('trees', '=', of.trees)
           : all.where('head', 'in', of.heads);
     const rows = await matching.orderBy(TIME_OF_A_FEW, 'desc').limit(most).execute();
-    const entries: HistoryEntry[] = [];
-    for (const { id, created_at: createdAt, change_name: changeName, state } of rows) {
-      const receipt = state === null ? await this.findReceipt(id) : undefined;
-      entries.push({ id, createdAt, changeName, state: receipt ? stateOfReceipt(receipt) : JSON.parse(String(state)) });
-      // The first release carried nothing, so each of its reviews replaced those before.
-      if (receipt) break;
-    }
-    return entries;
+    return rows.map(({ receipt }) => JSON.parse(receipt));
   }
 
-  /** Those of `heads` of which a review handed something on, in the order given. */
-  async reviewedAmong(heads: string[]): Promise<string[]> {
-    const rows = await this.db
-      .selectFrom('receipts')
-      .select('head')
-      .where('repository', '=', this.repository)
-      .where('change_name', 'is not', null)
-      .where('head', 'in', heads)
-      .execute();
-    const reviewed = new Set(rows.map(({ head }) => head));
-    return heads.filter((head) => reviewed.has(head));
-  }
-
-  /** The one finding whose id, or else `field`, starts so, in the latest receipt that lists it. */
-  async findFinding(
-    prefix: string,
-    field: 'id' | 'key' = 'id',
-  ): Promise<{ receipt: Receipt; finding: Finding } | undefined> {
+  /**
+   * The one finding whose key or id starts so, in the latest receipt that lists it. Branches share keys, and in old
+   * stores not always for one defect, so the receipts of `branch`, where the person stands, come first.
+   */
+  async findFinding(prefix: string, branch?: string): Promise<{ receipt: Receipt; finding: Finding } | undefined> {
     if (!/^[0-9a-f]+$/i.test(prefix)) return undefined;
     const start = prefix.toLowerCase();
     const rows = await this.db
       .selectFrom('receipts')
-      .select('receipt')
+      .select(['receipt', 'change_name'])
       .where('repository', '=', this.repository)
-      .where('receipt', 'like', `%"${field}":"${start}%`)
+      .where((row) => row.or(['key', 'id'].map((field) => row('receipt', 'like', `%"${field}":"${start}%`))))
       .orderBy('created_at', 'desc')
       .execute();
     const found = rows.flatMap((row) => {
       const receipt: Receipt = JSON.parse(row.receipt);
-      const listed = [...receipt.findings, ...receipt.dismissed];
-      return listed.filter((finding) => finding[field].startsWith(start)).map((finding) => ({ receipt, finding }));
+      // Uncommitted work belongs to its branch.
+      const branches = [row.change_name ?? receipt.headName, receipt.headName].map((name) =>
+        name.replace(/ \((worktree|staged)\)$/, ''),
+      );
+      return [...receipt.findings, ...receipt.dismissed].flatMap((finding) => {
+        const name = [finding.key, finding.id].find((one) => one.startsWith(start));
+        return name ? { receipt, finding, name, branches } : [];
+      });
     });
-    const ids = unique(found.map(({ finding }) => finding[field]));
-    if (ids.length > 1) throw new CannotRun(`"${prefix}" starts several findings, such as ${ids[0]} and ${ids[1]}`);
-    return found[0];
+    const names = unique(found.map(({ name }) => name));
+    if (names.length > 1)
+      throw new CannotRun(`"${prefix}" starts several findings, such as ${names[0]} and ${names[1]}`);
+    const [latest] = found;
+    // An id belongs to one revision, whichever branch is checked out.
+    if (!latest || latest.name !== latest.finding.key) return latest;
+    const own = found.find(({ branches }) => branch !== undefined && branches.includes(branch));
+    if (own) return own;
+
+    // Within a branch, another title is a rewording.
+    const latestOfEach = [...groupBy(found, ({ branches }) => branches[0]).values()].flatMap((all) => all.slice(0, 1));
+    const other = latestOfEach.find(({ finding }) => finding.title !== latest.finding.title);
+    if (!other) return latest;
+    const choices = [latest, other].map(
+      ({ receipt, finding }) => `${finding.id} for "${oneLine(finding.title)}" on ${receipt.headName}`,
+    );
+    throw new CannotRun(
+      `"${prefix}" names different findings on other branches: check out the one you mean, or give ${choices.join(', or ')}`,
+    );
   }
 
   /** False where a record of that id is there already, which then stays as it is. */

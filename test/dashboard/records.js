@@ -29,4 +29,4 @@ export const roundOf = (number, more) => ({
   ...more,
 });
 
-export const handoverOf = (changeName) => ({ changeName, trees: '', state: { findings: [], receiptIds: [] } });
+export const handoverOf = (changeName) => ({ changeName, trees: '' });

@@ -19,7 +19,8 @@ it('reaches uncommitted work that has a history of its own', async () => {
 
 it.each([
   ['still stands', FAULTY, OPEN],
-  ['is gone', FAULTY.replace('(values.length - 1)', '(values.length || 1)'), { verdict: 'approve' }],
+  ['was edited', FAULTY.replace('(values.length - 1)', '(values.length - 2)'), OPEN],
+  ['is gone', SOUND, { verdict: 'approve' }],
 ])('on a renamed branch, depends on its code: it %s', async (_, code, expected) => {
   const repo = faultyRepo();
   await found(repo);

@@ -1,5 +1,6 @@
 import { connectModels } from '../../src/cli/settings.ts';
 import { resolveSettings } from '../../src/config/settings.ts';
+import { NO_PRIOR } from '../../src/domain/state.ts';
 import { sandboxRunner } from '../../src/gates/run-program.ts';
 import { ObjectStore } from '../../src/git/objects.ts';
 import { openRepository } from '../../src/git/repository.ts';
@@ -8,7 +9,7 @@ import { fakeModel } from './model.js';
 
 /** Reviews `feature` in this process, as a runner with no database would: the state goes from run to run as JSON. */
 export class Reviewer {
-  state = { findings: [], receiptIds: [] };
+  state = NO_PRIOR;
   marks = [];
   script = () => undefined;
 
@@ -28,7 +29,8 @@ export class Reviewer {
       .toSpliced(2, 2);
     const objects = new ObjectStore(repository);
     this.script = script;
-    const { receipt, state, refusal } = await review({
+    const facts = [...this.state.facts];
+    const { receipt, ledger, refusal } = await review({
       pin: { base: tip, head, mergeBase: mergeBase.slice(1), baseName: base, headName: 'feature' },
       objects,
       settings,
@@ -38,11 +40,12 @@ export class Reviewer {
       intent: '',
       proofs: { write: {}, run: { runner: async () => sandboxRunner({ repository, objects, settings }) } }[proofs],
       connect: () => connectModels(settings, model.env),
+      onFacts: async (learnt) => void facts.push(...learnt),
       savePass: async () => {},
       report() {},
       startedAt: performance.now(),
     }).finally(() => objects.close());
-    this.state = JSON.parse(JSON.stringify(state));
+    this.state = JSON.parse(JSON.stringify({ facts, ledger, open: receipt.findings, receiptIds: [receipt.id] }));
     this.last = receipt;
     const requests = model.requests.splice(0);
     return { ...receipt, refusal, requests, seen: requests.map(({ text }) => text).join('\n') };

@@ -1,6 +1,5 @@
 // What every database has to do. `open()` gives a new backend: a store and a queue.
 import { expect, it } from 'vitest';
-import { NO_STATE } from '../../src/domain/state.ts';
 import { Purse } from '../../src/server/caps.ts';
 import { FINDING } from './fixtures.js';
 
@@ -22,7 +21,7 @@ export function storeContract(open) {
     const [ours, theirs] = [store.storeOf('a'), store.storeOf('b')];
     const receipt = receiptOf('aa01');
     await ours.savePass('aa01', 0, { name: 'general' });
-    await ours.saveReceipt(receipt, { changeName: 'pull/1', trees: 'x..y', state: NO_STATE });
+    await ours.saveReceipt(receipt, { changeName: 'pull/1', trees: 'x..y' });
     expect([await ours.saveOutcome(markOf('m1')), await ours.saveOutcome(markOf('m1'))]).toEqual([true, false]);
     await ours.rechecks.add(roundOf('bb01', receipt.createdAt), 'a log with a \0 in it');
     for (const title of ['first', 'second']) await ours.learning.saveCases([{ id: 'c1', title }]);

@@ -4,7 +4,15 @@ import type { Settings } from '../../config/settings.ts';
 import { once } from '../../domain/collections.ts';
 import { messageOf } from '../../domain/errors.ts';
 import { type Finding, isFromModel, isSerious } from '../../domain/finding.ts';
-import { type Program, type Proof, programOf, proofLanguageOf, treesOf, unavailable } from '../../domain/proof.ts';
+import {
+  carriedTo,
+  type Program,
+  type Proof,
+  programOf,
+  proofLanguageOf,
+  treesOf,
+  unavailable,
+} from '../../domain/proof.ts';
 import type { ProgramRunner } from '../../gates/run-program.ts';
 import type { Oversight } from '../oversight.ts';
 import type { Plan } from '../plan.ts';
@@ -43,9 +51,10 @@ export class Prover {
    * The finding with its proof. A model is asked once for a finding, when it has just faced the verifier, and again
    * only by a full review. A program that exists is run on each new revision.
    */
-  async prove(finding: Finding, wasJustVerified: boolean, write?: Write): Promise<Finding> {
+  async prove(known: Finding, wasJustVerified: boolean, write?: Write): Promise<Finding> {
+    const finding = this.current(known);
     const isWanted = isSerious(finding) && isFromModel(finding) && proofLanguageOf(finding.path);
-    if (!this.request.proofs || this.plan.mode === 'reused' || !isWanted) return finding;
+    if (!this.request.proofs || this.plan.mode === 'reused' || !isWanted) return known;
     const earlier = finding.proof;
     const program = programOf(earlier);
     const attempt = (one: Program) => this.attempt(one, finding);
@@ -57,6 +66,11 @@ export class Prover {
     const written = obstacle ? unavailable(`No program was written: ${obstacle}.`) : await write(attempt);
     const proof = programOf(written) || !programOf(kept) ? (written ?? kept) : kept;
     return { ...finding, ...(proof && { proof }) };
+  }
+
+  /** A proof's outcome says nothing of other code. */
+  current(finding: Finding): Finding {
+    return finding.proof ? { ...finding, proof: carriedTo(treesOf(this.plan), finding.proof) } : finding;
   }
 
   private async attempt(program: Program, finding: Finding): Promise<Proof> {

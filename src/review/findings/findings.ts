@@ -1,0 +1,230 @@
+// Turns what passes and the verifier say into facts. It does no I/O.
+import { overlaps } from '../../domain/citation.ts';
+import { compareText, groupBy, memoize, unique } from '../../domain/collections.ts';
+import { digest } from '../../domain/digest.ts';
+import { type ClosureFact, defectOf, distinct, type Fact, type FindingFact, named } from '../../domain/facts.ts';
+import {
+  type Claim,
+  digestOfCode,
+  type Finding,
+  type Fix,
+  identify,
+  isFromModel,
+  isSerious,
+} from '../../domain/finding.ts';
+import { compareReports, isRepeat } from '../../domain/likeness.ts';
+import { dismisses, latestMarkOn } from '../../domain/mark.ts';
+import { groundsOf } from './closure.ts';
+import { causeOf, type Diff, type FileDiff, fileOf, isNamed } from './diff.ts';
+import { locate } from './locate.ts';
+import { type Known, markedIn, type Report, type ScopedMark, standing } from './standing.ts';
+
+const NEARBY_LINES = 10;
+
+/** A change's findings. Each method that learns something adds its facts, and returns them to be stored. */
+export class Findings {
+  facts: Fact[];
+  automatic: Finding[] = [];
+  private readonly earlierKeys: ReadonlySet<string>;
+  private readonly keys: Set<string>;
+  private current?: Known[];
+  private latest = 0;
+  private readonly matchOf = memoize((fact: FindingFact) => locate(fact, this.diff));
+
+  /** `marks` are oldest first. `takenKeys` are those of findings that cannot bear on this change. */
+  constructor(
+    private readonly diff: Diff,
+    facts: readonly Fact[],
+    private readonly marks: readonly ScopedMark[],
+    takenKeys: Iterable<string> = [],
+  ) {
+    this.facts = distinct(facts).sort((a, b) => compareText(a.at, b.at) || compareText(a.id, b.id));
+    const findings = [...this.facts, ...marks].flatMap((one) => ('finding' in one ? one.finding : []));
+    this.earlierKeys = new Set([...takenKeys, ...findings.map(({ key }) => key)]);
+    this.keys = new Set(this.earlierKeys);
+  }
+
+  get known(): Known[] {
+    if (this.current) return this.current;
+    const versions = this.facts.filter((fact) => fact.kind === 'finding');
+    const matches = [...groupBy(versions, ({ defect }) => defect).values()]
+      .flat()
+      .flatMap((fact) => this.matchOf(fact) ?? []);
+    const closures = this.facts.filter((fact) => fact.kind === 'closure');
+    const keys = new Set<string>();
+    // Two runs at once can give one key to two defects on a line.
+    this.current = standing(this.diff, matches, closures, this.marks, this.automatic).map((known) => {
+      const key = keys.has(known.finding.key) ? defectOf(known.finding).slice(0, 12) : known.finding.key;
+      keys.add(key);
+      return { ...known, finding: { ...known.finding, key } };
+    });
+    return this.current;
+  }
+
+  get open(): Known[] {
+    return this.known.filter(({ state }) => state === 'open');
+  }
+
+  /** Of each open defect that a model found, the report that stands for it. */
+  get leads(): Report[] {
+    return this.open.flatMap(({ finding, reports }) => (isFromModel(finding) ? reports.slice(0, 1) : []));
+  }
+
+  setAutomatic(findings: Finding[]): void {
+    [this.automatic, this.current] = [findings, undefined];
+  }
+
+  /** One pass's claims, made while it read `files`. What it lists apart stays apart, however alike it sounds. */
+  report(claims: readonly Claim[], files: readonly FileDiff[], calledFixed: readonly string[] = []): Fact[] {
+    const listed = claims.filter((claim, at) => !claims.slice(0, at).some((other) => isRepeat(other, claim)));
+    const restated = new Map<Claim, Known>();
+    const isRestated = (claim: Claim, known: Known) => {
+      const { finding } = known;
+      if (known.reports.every(({ closure }) => closure) || [...restated.values()].includes(known)) return false;
+      // An outdated finding's place is a guess.
+      const isLost = finding.outdated && finding.title === claim.title && !calledFixed.includes(finding.key);
+      const { startLine, endLine } = isLost ? claim : finding;
+      return compareReports({ ...finding, startLine, endLine }, claim) === 'same';
+    };
+    for (const isExact of [true, false])
+      for (const claim of listed.filter((one) => !restated.has(one))) {
+        const fits = ({ finding }: Known) => !isExact || finding.title === claim.title;
+        const known = [...this.open, ...this.known].find((one) => fits(one) && isRestated(claim, one));
+        if (known) restated.set(claim, known);
+      }
+
+    const keys: string[] = [...restated.values()].map(({ finding }) => finding.key);
+    const facts = listed.map((claim) => {
+      const known = restated.get(claim);
+      // A graver report, or other words for one that has yet to be verified, faces the verifier on its own.
+      const same = known?.reports.find(({ finding, closure }) => {
+        const isSettled = finding.status !== 'unresolved' || isRepeat(finding, claim);
+        return !closure && isFromModel(finding) && finding.severity <= claim.severity && isSettled;
+      });
+      const finding = same ? restatement(same.finding, claim) : identify(claim, this.keys);
+      const beside = this.known.filter((one) => one.finding.path === claim.path && !overlaps(one.finding, claim));
+      const apartFrom = unique([...keys, ...beside.map((one) => one.finding.key)]).filter(
+        (key) => key !== known?.finding.key,
+      );
+      keys.push(finding.key);
+      return this.version(finding, causeOf(this.diff, claim, files), { apartFrom });
+    });
+    return this.add(facts);
+  }
+
+  /** The reports that the verifier has to see: of each open defect, the gravest that could alter the verdict. */
+  awaiting(isFull: boolean): Report[] {
+    return this.open.flatMap(({ finding: lead, reports }) => {
+      const isDue = ({ finding, closure }: Report) =>
+        !closure && finding.status === 'unresolved' && (lead.status !== 'verified' || finding.severity < lead.severity);
+      const first = reports.find(isDue);
+      return first && (isFull || first.finding.verification?.outcome !== 'unsure') ? first : [];
+    });
+  }
+
+  /** The open and marked findings of earlier reviews that are near a report, and not plainly the same. */
+  nearby({ finding }: Report): Finding[] {
+    const own = this.known.find(({ reports }) => reports.some((one) => defectOf(one.finding) === defectOf(finding)));
+    const file = fileOf(this.diff, finding);
+    const latestMarks = [...new Map(this.marks.map((mark) => [mark.finding.key, mark])).values()];
+    const marked = latestMarks.flatMap((mark) => {
+      const found = file && isNamed(file, mark.finding.path) && markedIn(file, mark, finding);
+      return found ? { ...found, mark } : [];
+    });
+    const others = this.known.filter(({ reports: [lead] }) => !lead?.closure).map((known) => known.finding);
+    const reach = isSerious(finding) ? NEARBY_LINES : 0;
+    const around = { startLine: finding.startLine - reach, endLine: finding.endLine + reach };
+    return [...new Map([...marked, ...others].map((one) => [one.key, one])).values()].filter(
+      (other) =>
+        other.key !== own?.finding.key &&
+        other.path === finding.path &&
+        (overlaps(other, around) || other.outdated) &&
+        !this.isNew(other),
+    );
+  }
+
+  isMarked(finding: Finding): boolean {
+    return dismisses(latestMarkOn(finding, this.marks)?.outcome);
+  }
+
+  isNew({ key }: Finding): boolean {
+    return !this.earlierKeys.has(key);
+  }
+
+  /** What the verifier or a proof made of a report. */
+  judge(report: Report, finding: Finding, sameAs?: Finding): Fact[] {
+    const { verification } = finding;
+    if (verification?.outcome !== 'refuted')
+      return this.add([this.followed({ ...report, finding }, sameAs && { sameAs: this.defectBehind(sameAs) })]);
+    const grounds = groundsOf(this.diff, report.matches, verification.evidence);
+    return this.add([
+      named({ ...this.written(finding), kind: 'closure', reason: 'refuted', verification, ...grounds }),
+    ]);
+  }
+
+  private defectBehind(finding: Finding): string {
+    return defectOf(this.known.find((known) => known.finding.key === finding.key)?.reports[0]?.finding ?? finding);
+  }
+
+  /** `isLasting` is false where the evidence does not tell the fixed code from the faulty. */
+  fix(key: string, fix: Fix, isLasting = true): Fact[] {
+    const reports = this.open.find(({ finding }) => finding.key === key && finding.carried)?.reports ?? [];
+    return this.add(
+      reports.flatMap(({ finding, matches }): ClosureFact[] => {
+        const { witnesses, ...grounds } = groundsOf(this.diff, matches, fix.evidence);
+        const closure = { ...this.written(finding), kind: 'closure', reason: 'fixed', fix, ...grounds } as const;
+        return matches.length > 0 ? [named({ ...closure, ...(isLasting && { witnesses }) })] : [];
+      }),
+    );
+  }
+
+  /** Records the lines on which open findings stand now, so that each can be found from there too. */
+  follow(): Fact[] {
+    const versionOf = ({ finding: { path, frame, status }, cause }: FindingFact) =>
+      digest(path, frame?.lines, status, cause?.own, cause?.others);
+    const reports = this.open.flatMap(({ reports }) => reports.filter((one) => !one.closure && one.matches.length > 0));
+    return this.add(
+      reports.flatMap((report) => {
+        const fact = this.followed(report);
+        return report.matches.some((match) => versionOf(match.fact) === versionOf(fact)) ? [] : fact;
+      }),
+    );
+  }
+
+  private followed({ finding, matches }: Report, more?: Partial<FindingFact>): FindingFact {
+    const others = unique(matches.flatMap(({ causes }) => causes.map(({ hunk }) => hunk.footprint)));
+    const facts = matches.map(({ fact }) => fact);
+    const apartFrom = unique(facts.flatMap((fact) => fact.apartFrom ?? []));
+    const sameAs = facts.findLast((fact) => fact.sameAs)?.sameAs;
+    return this.version(finding, { own: causeOf(this.diff, finding, []).own, others }, { apartFrom, sameAs, ...more });
+  }
+
+  private version(finding: Finding, cause: FindingFact['cause'], more: Partial<FindingFact>): FindingFact {
+    const { mergeBase, head } = this.diff;
+    const file = digestOfCode(fileOf(this.diff, finding)?.[finding.side ?? 'head'] ?? []);
+    const fact = named({ ...this.written(finding), kind: 'finding', mergeBase, head, finding, cause, file, ...more });
+    return { ...fact, lookAlikes: Math.max(0, (locate(fact, this.diff)?.copies ?? 0) - 1) };
+  }
+
+  /** A fact is later than all that it was made from, whatever the clocks of other machines said. */
+  private written(finding: Finding) {
+    this.latest = Math.max(Date.now(), this.latest + 1, Date.parse(this.facts.at(-1)?.at ?? '') + 1 || 0);
+    return { at: new Date(this.latest).toISOString(), defect: defectOf(finding), tree: this.diff.tree };
+  }
+
+  private add(facts: Fact[]): Fact[] {
+    if (facts.length > 0) [this.facts, this.current] = [[...this.facts, ...facts], undefined];
+    return facts;
+  }
+}
+
+/** The wording stays, so that one defect reads the same from push to push. Only a guessed place gives way. */
+function restatement({ outdated, carried: _, ...known }: Finding, claim: Claim): Finding {
+  const { startLine, endLine, quote, frame, suggestion, pass } = claim;
+  const alsoFoundBy = unique([...(known.alsoFoundBy ?? []), pass]).filter((one) => one !== known.pass);
+  return {
+    ...known,
+    ...(outdated && { startLine, endLine, quote, frame, suggestion }),
+    ...(alsoFoundBy.length > 0 && { alsoFoundBy }),
+  };
+}

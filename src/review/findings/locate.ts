@@ -1,0 +1,164 @@
+// Whether a change brings in one version of a finding, and where.
+import { holds, type LineRange, linesIn, type Side, spanOf } from '../../domain/citation.ts';
+import { groupBy, unique } from '../../domain/collections.ts';
+import type { FindingFact } from '../../domain/facts.ts';
+import { digestOfCode, type Finding, frameLine, isSerious } from '../../domain/finding.ts';
+import { citedCode } from '../../domain/place.ts';
+import {
+  type Diff,
+  type FileDiff,
+  type Hunk,
+  hunksOn,
+  isAtSamePlace,
+  isNamed,
+  isSameEdit,
+  withoutComments,
+  wordsOf,
+} from './diff.ts';
+
+/** The share of their words that two pieces of code have in common. */
+const ALIKE = 0.5;
+const NEARLY_SAME = 0.75;
+/** Shorter code may stand anywhere by chance. */
+const LEAST_TELLING_CODE = 12;
+const MOST_LINES_FOR_A_WORD = 50;
+
+export interface Match {
+  fact: FindingFact;
+  file: FileDiff;
+  range: LineRange;
+  /** The cited lines are as they were, apart from their indentation. */
+  isSameCode: boolean;
+  /** Otherwise only its code is there, in a setting that no verifier has seen. */
+  isSure: boolean;
+  /** How often the change brings those very lines. */
+  copies: number;
+  /** The edits elsewhere that stand where its other causes did. */
+  causes: { file: FileDiff; hunk: Hunk }[];
+}
+
+/** Dice's coefficient. */
+function share(ours: string[], theirs: string[]): number {
+  const left = new Map([...groupBy(theirs, (word) => word)].map(([word, { length }]) => [word, length]));
+  const shared = ours.filter((word) => Number(left.set(word, (left.get(word) ?? 0) - 1).get(word)) >= 0);
+  return (2 * shared.length) / (ours.length + theirs.length || 1);
+}
+
+const tokensOf = (text: string): string[] => text.match(/[\p{L}\p{N}_]+|\S/gu) ?? [];
+const linesOf = ({ startLine, endLine }: LineRange) =>
+  Array.from({ length: endLine - startLine + 1 }, (_, at) => startLine + at);
+
+const indexes = new WeakMap<FileDiff, Record<Side, Map<string, number[]>>>();
+
+/** The changed lines of a file that share a word with `words`, the commonest words aside. */
+function changedLinesWith(file: FileDiff, side: Side, words: string[]): number[] {
+  const indexOf = (on: Side) => {
+    const index = new Map<string, number[]>();
+    for (const line of file.hunks.flatMap((hunk) => linesOf(hunk[on])))
+      for (const word of new Set(wordsOf(frameLine(file[on][line - 1] ?? ''))))
+        if (!index.get(word)?.push(line)) index.set(word, [line]);
+    return index;
+  };
+  const both = indexes.get(file) ?? { head: indexOf('head'), base: indexOf('base') };
+  indexes.set(file, both);
+  const found = words.flatMap((word) => (both[side].has(word) ? [both[side].get(word) ?? []] : []));
+  const rarestFirst = found.sort((a, b) => a.length - b.length);
+  return found.length < words.length * ALIKE
+    ? []
+    : rarestFirst.filter(({ length }, at) => at === 0 || length <= MOST_LINES_FOR_A_WORD).flat();
+}
+
+/** The share of the lines around the cited ones that stand around `range`, if any of them holds a word. */
+function surroundingsAt({ frame, startLine, endLine }: Finding, lines: readonly string[], range: LineRange) {
+  const found = (frame?.lines ?? []).flatMap((text, at) => {
+    const line = (frame?.startLine ?? 0) + at;
+    if (holds({ startLine, endLine }, line) || wordsOf(text).length === 0) return [];
+    const [edge, step, distance] =
+      line < startLine ? [range.startLine, -1, startLine - line] : [range.endLine, 1, line - endLine];
+    const standsAt = (away: number) => frameLine(lines[edge + step * away - 1] ?? '').trim() === text.trim();
+    return standsAt(distance) ? 1 : [0, 1, 2, 3].some(standsAt) ? 0.99 : 0;
+  });
+  return found.length > 0 ? found.reduce((a: number, b) => a + b, 0) / found.length : undefined;
+}
+
+/**
+ * Changed lines are the finding's where two of three things agree: their code, the lines around them, and their place
+ * in the base. Code agrees only if it is nearer to the faulty code than all that the change takes away, so a defect
+ * that has landed, or its fix, draws in nobody. Where one of its other causes is there, its lines need not be changed.
+ */
+export function locate(fact: FindingFact, diff: Diff): Match | undefined {
+  const { finding, cause, lookAlikes = 0 } = fact;
+  const { own = [], others = [] } = cause ?? {};
+  const side = finding.side ?? 'head';
+  const cited = citedCode(finding).split('\n');
+  const [words, bareWords, tokens] = [
+    wordsOf(cited.join('\n')),
+    wordsOf(withoutComments(cited)),
+    tokensOf(cited.join('\n')),
+  ];
+  const fullest = cited.reduce(
+    (best, line, at) => (wordsOf(line).length > wordsOf(cited[best] ?? '').length ? at : best),
+    0,
+  );
+  const probe = unique(wordsOf(withoutComments([cited[fullest] ?? '']) || (cited[fullest] ?? '')));
+  const isOwnFile = (file: FileDiff) => [finding, ...own].some(({ path }) => isNamed(file, path));
+  const causes = diff.files.flatMap((file) =>
+    file.hunks
+      .filter((hunk) => others.some((one) => isAtSamePlace(file, hunk, one) || isSameEdit(file, hunk, one)))
+      .map((hunk) => ({ file, hunk })),
+  );
+
+  const windowsOn = (on: Side, isAnywhere: boolean) =>
+    diff.files.flatMap((file) => {
+      const { length } = file[on];
+      const changed = () =>
+        file.hunks.flatMap((hunk) => linesOf({ ...hunk[on], startLine: hunk[on].startLine - spanOf(finding) + 1 }));
+      const starts = isOwnFile(file)
+        ? isAnywhere
+          ? linesOf({ startLine: 1, endLine: length })
+          : changed()
+        : changedLinesWith(file, on, probe).map((line) => line - fullest);
+      return unique(length > 0 ? starts.map((line) => Math.max(1, Math.min(line, length))) : []).map((startLine) => {
+        const range = { startLine, endLine: Math.min(length, startLine + spanOf(finding) - 1) };
+        const lines = linesIn(file[on], range).slice(0, cited.length).map(frameLine);
+        return { file, range, lines, nearness: share(tokens, tokensOf(lines.join('\n'))) };
+      });
+    });
+  const windows = windowsOn(side, causes.length > 0);
+  const takenAway = windows.length > 0 ? windowsOn(side === 'head' ? 'base' : 'head', false) : [];
+  const nearestTakenAway = takenAway.reduce((most, { nearness }) => Math.max(most, nearness), 0);
+
+  const found = windows.flatMap(({ file, range, lines, nearness }) => {
+    const isOwn = isOwnFile(file);
+    const hunks = hunksOn(file, range, side);
+    const likeness = Math.max(
+      share(words, wordsOf(lines.join('\n'))),
+      share(bareWords, wordsOf(withoutComments(lines))),
+    );
+    const around = surroundingsAt(finding, file[side], range) ?? Number(isOwn);
+    const isAround = around >= 0.49;
+    const isSameCode = finding.frame?.digest
+      ? nearness === 1 && finding.frame.digest === digestOfCode(linesIn(file[side], range))
+      : digestOfCode(lines) === digestOfCode(cited);
+    const isBrought = hunks.length > 0 && nearness > nearestTakenAway && (!cause || own.length > 0);
+    const code = isSameCode ? 1 : likeness;
+    const isTelling = isBrought && code >= NEARLY_SAME && (isOwn || cited.join('').trim().length >= LEAST_TELLING_CODE);
+    const isInPlace = hunks.some((hunk) => own.some((one) => isAtSamePlace(file, hunk, one)));
+    const signs = [isBrought && code >= ALIKE, isAround, isInPlace].filter(Boolean).length;
+    const isCaused =
+      causes.length > 0 && (isOwn ? code >= ALIKE || (isAround && hunks.length > 0) : code >= NEARLY_SAME);
+    const isSure = isCaused || (isOwn ? signs >= 2 : isTelling && isAround);
+    // A minor finding faces no verifier, so nobody could settle a doubt about it.
+    const isPossible = isSerious(finding) ? isTelling || signs >= 2 : isTelling && isOwn && isSameCode;
+    const score = Number(isOwn) + Number(isInPlace) + 3 * around + code + nearness;
+    return isSure || isPossible ? { fact, file, range, isSameCode, isSure, causes, score } : [];
+  });
+
+  // One copy more than there were look-alikes is the finding's own, wherever it went.
+  const copies = found.filter(({ isSameCode }) => isSameCode);
+  const distance = ({ range }: Pick<Match, 'range'>) => Math.abs(range.startLine - finding.startLine);
+  const [best] = (copies.length > lookAlikes ? copies : found).sort(
+    (a, b) => Number(b.isSure) - Number(a.isSure) || b.score - a.score || distance(a) - distance(b),
+  );
+  return best && { ...best, isSure: found.some(({ isSure }) => isSure), copies: copies.length };
+}

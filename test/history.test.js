@@ -59,6 +59,16 @@ describe("a branch's history", () => {
   });
 });
 
+it('keeps a P1 of the first release, though the last review of its branch failed', async () => {
+  const repo = faultyRepo();
+  fs.mkdirSync(repo.path('.git/counterproof'));
+  const store = storeOf(repo);
+  store.exec(fs.readFileSync(new URL('stores/version-1.sql', import.meta.url), 'utf8'));
+  store.exec(`insert into receipts select repository, 'ffffffffffff', '2099', head_name, fingerprint,
+    json_set(receipt, '$.findings', json('[]'), '$.verdict', 'incomplete') from receipts`);
+  expect((await review(repo, await fakeModel())).receipt).toMatchObject({ findings: [{ key: 'c758dfa65260' }] });
+});
+
 it('opens a store of version 2, with its marks', async () => {
   const repo = faultyRepo();
   fs.mkdirSync(repo.path('.git/counterproof'));

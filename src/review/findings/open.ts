@@ -9,15 +9,18 @@ import type { Revisions } from '../../domain/state.ts';
 import { splitLines, visible } from '../../domain/text.ts';
 import { type Change, openChange } from '../../evidence/change.ts';
 import { listChange } from '../../evidence/listing.ts';
+import { reopenChange } from '../../evidence/masking.ts';
 import { Revision } from '../../evidence/revision.ts';
 import type { FileChange } from '../../git/diff.ts';
 import type { ObjectStore } from '../../git/objects.ts';
 import type { Pin } from '../../git/pin.ts';
 import { type Entry, MODES } from '../../git/tree.ts';
-import { causeOf, type Diff, type FileDiff, fileDiff } from './diff.ts';
+import { causeOf, type Diff, type FileDiff, fileDiff, isNamed } from './diff.ts';
 import { Findings } from './findings.ts';
 import { locate } from './locate.ts';
 import type { ScopedMark } from './standing.ts';
+
+const MOST_SOURCES = 40;
 
 export interface OpenFindings {
   findings: Findings;
@@ -44,20 +47,21 @@ export async function openFindings(
   const moved = await movedCode(objects, diff, listed, versions);
   const isRelevant = (fact: FindingFact) => moved.has(fact) || pathsOf(fact).some((path) => changed.has(path));
   const defects = new Set(versions.filter(isRelevant).map(({ defect }) => defect));
+  const reopen = memoize((ends: string) => {
+    const [mergeBase = '', head = ''] = ends.split(' ');
+    return reopenChange(objects, { mergeBase, head });
+  });
   const facts = await Promise.all(
-    all.flatMap((fact) => (fact.kind !== 'withdrawal' && defects.has(fact.defect) ? withCause(change, fact) : [])),
+    all.flatMap((fact) =>
+      fact.kind !== 'withdrawal' && defects.has(fact.defect) ? withCause(change, fact, reopen) : [],
+    ),
   );
 
   const marks: ScopedMark[] = [];
   const load = memoize(async (path: string): Promise<FileDiff> => {
-    const entry = changed.get(path);
-    const [loaded] = entry ? await change.load([entry]) : [];
-    const same = entry ? undefined : await head.read(path);
-    const [before, after] = [loaded?.before ?? same, loaded?.after ?? same];
-    const names = { path, oldPath: entry?.before?.path ?? path };
-    const file = fileDiff({ ...names, base: before?.lines ?? [], head: after?.lines ?? [] }, loaded?.edits);
+    const file = await maskedDiff(change, path);
     const keys = new Set([...moved].flatMap(([fact, to]) => (to === path ? fact.finding.key : [])));
-    const here = standing.filter(({ finding }) => Object.values(names).includes(finding.path) || keys.has(finding.key));
+    const here = standing.filter(({ finding }) => isNamed(file, finding.path) || keys.has(finding.key));
     const scoped = await Promise.all(here.map((mark) => scopedMark(change, mark, file)));
     marks.push(...scoped.flat());
     marks.sort((a, b) => standing.findIndex(({ id }) => id === a.id) - standing.findIndex(({ id }) => id === b.id));
@@ -81,6 +85,16 @@ function pathsOf(fact: Fact): string[] {
   if (fact.kind !== 'finding') return fact.kind === 'closure' ? (fact.witnesses ?? []).map(({ path }) => path) : [];
   const { finding, cause, sources = [] } = fact;
   return [...[finding, ...(cause?.own ?? []), ...(cause?.others ?? [])].map(({ path }) => path), ...sources];
+}
+
+async function maskedDiff(change: Change, path: string): Promise<FileDiff> {
+  const [changed] = await change.load(change.listed.filter((file) => file.path === path));
+  const same = changed ? undefined : await change.head.read(path);
+  const [before, after] = [changed?.before ?? same, changed?.after ?? same];
+  return fileDiff(
+    { path, oldPath: before?.path ?? path, base: before?.lines ?? [], head: after?.lines ?? [] },
+    changed?.edits,
+  );
 }
 
 /** Not masked, so nothing of it may be shown or stored. */
@@ -112,13 +126,18 @@ async function movedCode(objects: ObjectStore, diff: Diff, listed: readonly File
 }
 
 /** Earlier releases named only the files. Where their commit is gone, any edit to the same file of the base counts. */
-async function withCause({ objects, base }: Change, fact: Fact): Promise<Fact> {
+async function withCause(
+  { objects, base }: Change,
+  fact: Fact,
+  reopen: (ends: string) => Promise<Change | undefined>,
+): Promise<Fact> {
   if (fact.kind !== 'finding' || fact.cause || !(await objects.holds(fact.mergeBase))) return fact;
   const { finding, mergeBase, head, sources = [] } = fact;
-  if (await objects.holds(head)) {
-    const changed = await objects.changes(mergeBase, head);
-    const diff = { mergeBase, head, tree: '', files: await rawDiff(objects, fact, changed) };
-    return { ...fact, cause: causeOf(diff, finding, diff.files) };
+  const change = await reopen(`${mergeBase} ${head}`);
+  if (change) {
+    const named = change.listed.filter(({ path }) => sources.includes(path)).slice(0, MOST_SOURCES);
+    const files = await Promise.all(named.map(({ path }) => maskedDiff(change, path)));
+    return { ...fact, cause: causeOf({ mergeBase, head, tree: '', files }, finding, files) };
   }
   const then = await objects.entries(mergeBase);
   const unmoved = sources.filter((path) => then.get(path)?.id === base.entries.get(path)?.id);

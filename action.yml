@@ -47,8 +47,9 @@ runs:
         GITHUB_TOKEN: ${{ inputs.token }}
         MODEL: ${{ inputs.model }}
         KEYLESS: ${{ inputs.task == 'keyless' && '--keyless' || '' }}
+      # The runner signals only the step's own process, and a cancelled review has findings to save.
       run: >-
-        node "$GITHUB_ACTION_PATH/dist/counterproof.js" -C "$RUNNER_TEMP/counterproof.git"
+        exec node "$GITHUB_ACTION_PATH/dist/counterproof.js" -C "$RUNNER_TEMP/counterproof.git"
         event --receipt "$RUNNER_TEMP/receipt.json" ${MODEL:+--model "$MODEL"} ${KEYLESS:+"$KEYLESS"}
 
     # GitHub Enterprise Server, Gitea and Forgejo turn down this version of the action, which must not undo the review.

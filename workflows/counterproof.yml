@@ -28,7 +28,7 @@ jobs:
       group: counterproof-${{ github.event.pull_request.number || github.event.issue.number || github.ref }}
       cancel-in-progress: ${{ github.event.action == 'synchronize' }}
     permissions:
-      contents: read # write also lets it resolve the threads of fixed findings
+      contents: write # to push refs/counterproof/facts, and to resolve threads
       pull-requests: write
       checks: write
       statuses: read

@@ -2,10 +2,12 @@
 import { connectForge } from '../forge/connect.ts';
 import { originUrl, withAccess } from '../git/fetch-refs.ts';
 import { openRepository } from '../git/repository.ts';
+import { FactsRef } from '../pulls/facts-ref.ts';
 import type { Bench, Host } from '../pulls/host.ts';
 import type { Reviewed } from '../review/review.ts';
 import { atDesk, type Desk, type LocalRequest, requestAt, reviewAt } from './desk.ts';
 import { priorState } from './history.ts';
+import { savingOnSignal } from './interruption.ts';
 import { type GlobalOptions, notice } from './output.ts';
 import { runUrl } from './runner.ts';
 import { classifierNamed, type SettingFlags } from './settings.ts';
@@ -22,10 +24,12 @@ export async function openHost(options: HostOptions, target?: string): Promise<{
   const repository = await openRepository(options.C ?? process.cwd());
   const remoteUrl = await originUrl(repository);
   const { forge, repository: slug, number } = await connectForge({ env, target, remoteUrl, notice });
+  const reaching = withAccess(repository, forge.gitAccess());
+  const stateSecret = env.COUNTERPROOF_STATE_SECRET?.trim() || undefined;
   const host: Host = {
-    ...{ forge, slug, notice },
-    repository: withAccess(repository, forge.gitAccess()),
-    stateSecret: env.COUNTERPROOF_STATE_SECRET?.trim() || undefined,
+    ...{ forge, slug, notice, stateSecret, savingOnSignal },
+    repository: reaching,
+    shared: new FactsRef(reaching, { secret: stateSecret, scope: slug.toLowerCase() }, notice),
     runUrl: runUrl(),
     atBench: (revisions, changeName, work) =>
       atDesk(options, revisions, (desk) => {
@@ -45,13 +49,13 @@ export function benchAt(
   ownIntent?: string,
 ): Bench {
   const desk = { ...unnamed, name: { changeName, isBranch: true } };
-  const { repository, pinned, objects, settings, store, name, trees } = desk;
+  const { pinned, objects, settings, store } = desk;
   return {
     ...{ pin: pinned, objects, settings },
     classifier: classifierNamed(settings.classifier),
     save: (recheck, packet) => store.rechecks.add(recheck, packet),
     stored: async () => ({
-      prior: await priorState(store, repository, objects, pinned, name, trees),
+      prior: await priorState(desk),
       marks: await store.marks(),
     }),
     async review({ intent, ...asked }) {

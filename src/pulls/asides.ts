@@ -1,10 +1,10 @@
 // Keeps on the pull request the findings that no summary holds: a review's that was not posted, and a merge group's.
-import type { Tracked } from '../domain/state.ts';
 import { queuedComment, unpostedComment } from '../report/pull-comment.ts';
 import type { Judged } from './judge.ts';
 import { findingsOf, queuedFindingsOf } from './prior.ts';
-import { type AsideRecord, asideMarker, blocks } from './records.ts';
+import { type AsideRecord, asideMarker } from './records.ts';
 import { sendComment } from './sending.ts';
+import { blocks, type Tracked } from './tracked.ts';
 import type { Visit } from './visit.ts';
 
 function openIn({ pull }: Visit, { judgement, state }: Judged): AsideRecord {
@@ -28,9 +28,15 @@ async function tell({ host, pull }: Visit, aside: AsideRecord, known: Tracked[],
 }
 
 /** The check holds them too, but not past a push, and not where it is a commit status. */
-export function tellUnposted(visit: Visit, judged: Judged): Promise<void> {
+export async function tellUnposted(visit: Visit): Promise<void> {
+  if (!visit.aside || visit.hasPosted) return;
   const asides = visit.conversation.asides.filter(({ isInCheck }) => !isInCheck);
-  return tell(visit, asideOf(visit, judged), findingsOf({ ...visit.conversation, asides }), unpostedComment);
+  await tell(visit, visit.aside, findingsOf({ ...visit.conversation, asides }), unpostedComment);
+}
+
+/** For a run that ends early. What the shared place holds needs no comment. */
+export async function tellUnshared(visit: Visit): Promise<void> {
+  if (visit.hasUnshared) await tellUnposted(visit);
 }
 
 /** So that a comment can mark them, and the next group of this head starts from them. */

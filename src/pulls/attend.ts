@@ -5,7 +5,7 @@ import type { MergeGroup } from '../domain/wish.ts';
 import type { PullRequest } from '../forge/forge.ts';
 import { maskText } from '../secrets/mask.ts';
 import { noteIgnored } from './amend.ts';
-import { asideOf, tellQueued } from './asides.ts';
+import { asideOf, tellQueued, tellUnshared } from './asides.ts';
 import { isLeftUndecided, setRunning, setUnreviewed, setVerdict } from './check.ts';
 import { type Attempt, leaveFailed } from './failure.ts';
 import { whyHeld } from './hold.ts';
@@ -14,9 +14,9 @@ import { FROM_STRANGER, isFromStrangers, isPassInDoubt, whyIdle } from './idle.t
 import { type Judged, judge } from './judge.ts';
 import { type Orders, ordersOf } from './orders.ts';
 import { fetchPull, nameOf } from './pinning.ts';
-import { queuedFindingsOf } from './prior.ts';
 import { publish } from './publish.ts';
 import { lookAgain, sawAnotherRun } from './races.ts';
+import { marksFromElsewhere, openAt, openBeforeBench, withdrawDeleted } from './sharing.ts';
 import { leaveOvertaken, leaveUnreviewed, withdrawFindings } from './unreviewed.ts';
 import { hasNews, isSummaryCurrent, type Visit, visit } from './visit.ts';
 
@@ -50,7 +50,9 @@ export type Attended =
 export async function attend(host: Host, errand: Errand): Promise<Attended> {
   for (let start = 1; ; start++) {
     const next = start === 1 ? errand : { ...errand, full: false, onlyIfNew: false, commenters: undefined };
-    const attended = await attendOnce(await visit(host, errand.number, errand.post), next, start < MOST_STARTS);
+    const look = await visit(host, errand.number, errand.post);
+    const work = () => attendOnce(look, next, start < MOST_STARTS);
+    const attended = await (host.savingOnSignal?.(() => tellUnshared(look), work) ?? work());
     if (attended) return attended;
   }
 }
@@ -63,6 +65,8 @@ async function attendOnce(look: Visit, errand: Errand, mayRestart: boolean): Pro
   const idle = await whyIdle(look, errand);
   if (idle) {
     if (post && pull.state === 'open' && (isCurrent || !errand.justPosted)) await noteIgnored(look);
+    // A mark outlasts its pull request, so a closed one can take it back.
+    if (post) await withdrawDeleted(look);
     return { outcome: 'skipped', why: idle };
   }
 
@@ -72,17 +76,21 @@ async function attendOnce(look: Visit, errand: Errand, mayRestart: boolean): Pro
   const wasWaiting = post && !isSettled && errand.onlyIfNew && (await isLeftUndecided(look, commit));
   // Before anything can fail, so that a verdict for another base, or one that was taken back, does not stay up.
   if (post && !isSettled && !wasWaiting) await setRunning(look, commit);
-  look.alsoFound = group ? queuedFindingsOf(conversation, pull.head) : [];
   const attempt: Attempt = { commit, isSettled, orders: ordersOf(commands, { pull, conversation, marks }) };
   try {
     const revisions = await fetchPull(host.repository, pull, conversation, group);
     const { mergeBase } = group ? await fetchPull(host.repository, pull) : revisions;
     attempt.isSettled &&= mergeBase === conversation.summary?.record.mergeBase;
     attempt.orders = ordersOf(commands, { pull, conversation, marks, mergeBase });
+    if (post) await withdrawDeleted(look);
+    if (attempt.orders.override)
+      look.alsoOpen = await openBeforeBench(look, { mergeBase: revisions.mergeBase, head: commit }, attempt.orders);
     return await host.atBench(revisions, group ? `queue/${pull.number}` : nameOf(pull), async (bench) => {
       const orders = ordersOf(commands, { pull, conversation, marks, mergeBase, ...bench.settings.pullRequests });
       attempt.orders = orders;
-      if (orders.override) look.alsoFound?.push(...(await bench.stored()).prior.findings);
+      look.marksElsewhere = await marksFromElsewhere(look, bench);
+      if (orders.override) look.alsoOpen = await openAt(look, bench, orders);
+      if (post) await host.shared.add({ facts: [], marks: orders.marks.filter((mark) => mark.pull === pull.number) });
       if (host.keep) await host.keep(await (await import('./outcomes.ts')).recordsOf(orders, host, bench), bench);
       const isEmpty = (await bench.objects.changes(revisions.mergeBase, commit)).length === 0;
       const why = isEmpty ? 'it changes nothing' : await whyWaiting(look, errand, bench, orders);

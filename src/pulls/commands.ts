@@ -30,6 +30,8 @@ export const mayWrite = (permission?: Permission): boolean => permission === 'wr
 /** It can only keep a finding open. */
 export const upholds = (verb: Command['verb']): boolean => verb === 'confirmed' || verb === 'unresolved';
 
+const commandId = (remarkId: string, { gist }: { gist: string }) => `${remarkId}-${gist}`;
+
 /** `undefined` for a remark that is no command. */
 function parse(body: string): { verb: Command['verb']; text: string; gist: string } | undefined {
   const [isCommand, word = '', text = ''] = /^\/counterproof(?:\s+(\S+)(.*))?$/is.exec(body.trim()) ?? [];
@@ -41,6 +43,13 @@ function parse(body: string): { verb: Command['verb']; text: string; gist: strin
   const gist = digest(spelled, named).slice(0, 6);
   return isCommand ? { verb: VERBS.find((verb) => verb === spelled), text: text.trim(), gist } : undefined;
 }
+
+/** Whoever wrote them. */
+export const commandIdsIn = ({ remarks }: Conversation): string[] =>
+  remarks.flatMap(({ remark, id }) => {
+    const parsed = parse(remark.body);
+    return parsed ? commandId(id, parsed) : [];
+  });
 
 /**
  * Those of people with write permission, oldest first. Anyone else's get no answer, so that nobody can make us talk,
@@ -56,7 +65,7 @@ export async function readCommands(
   for (const { remark, id: remarkId, thread } of remarks) {
     const parsed = parse(remark.body);
     if (!parsed) continue;
-    const id = `${remarkId}-${parsed.gist}`;
+    const id = commandId(remarkId, parsed);
     const permission = summary?.record.ignored.includes(id) ? 'none' : await permissionOf(remark.author);
     // What someone said while they could write still stands after they have left.
     if (!mayWrite(permission) && !(summary?.isSigned && summary.record.heard.includes(id))) {

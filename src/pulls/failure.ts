@@ -1,7 +1,7 @@
 // What a run that fails leaves on the pull request.
 import { type Override, outcomeOf } from '../domain/pull.ts';
 import { answerCommands, putOff } from './answers.ts';
-import { tellUnposted } from './asides.ts';
+import { tellUnposted, tellUnshared } from './asides.ts';
 import { setUnreviewed } from './check.ts';
 import type { Judged } from './judge.ts';
 import type { Orders } from './orders.ts';
@@ -25,7 +25,8 @@ const ignore = () => {};
 export async function leaveFailed(visit: Visit, attempt: Attempt, why: string): Promise<Override | undefined> {
   const { commit, isSettled, orders, judged } = attempt;
   if (judged) return leaveUnposted(visit, attempt, judged, why).then(() => undefined);
-  const override = overrideWithoutReview(visit, orders);
+  await tellUnshared(visit).catch(ignore);
+  const override = overrideWithoutReview(visit, commit, orders);
   if (override) await leaveUnreviewed(visit, commit, why, orders);
   else await (isSettled ? answerCommands(visit, orders) : leaveUnreviewed(visit, commit, why, orders)).catch(ignore);
   await putOff(visit, waitingIn(visit, orders), why).catch(ignore);
@@ -40,7 +41,7 @@ async function leaveUnposted(visit: Visit, { commit, isSettled, orders }: Attemp
   const isAsItWas = isSettled && outcomeOf(judged.judgement) === conversation.summary?.record.outcome;
   if (!isAsItWas && !visit.hasSetVerdict) await setUnreviewed(visit, commit, why).catch(ignore);
   if (visit.hasPosted || commit !== pull.head) return;
-  await tellUnposted(visit, judged).catch(ignore);
+  await tellUnposted(visit).catch(ignore);
   // The answer ties a request to this head.
   if (pull.isFork) await putOff(visit, waitingIn(visit, orders), why).catch(ignore);
 }

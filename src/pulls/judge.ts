@@ -1,18 +1,19 @@
 // Judges one head: by a review, or by recheck where the push is a repair.
 import { unique } from '../domain/collections.ts';
-import { isFromModel } from '../domain/finding.ts';
 import { allowOverride, type Judgement, type ReviewNote, type RoundNote } from '../domain/pull.ts';
 import type { Receipt } from '../domain/receipt.ts';
 import type { Recheck } from '../domain/recheck.ts';
-import { NO_STATE, type ReviewState, stateOfReceipt, withFindingsOf } from '../domain/state.ts';
+import type { Ledger } from '../domain/state.ts';
 import { coverageLine } from '../report/wording.ts';
 import type { Reviewed } from '../review/review.ts';
 import type { Bench } from './host.ts';
 import type { Orders } from './orders.ts';
 import { nameOf } from './pinning.ts';
-import { queuedFindingsOf, travellingState, whyNoLedger, withStored } from './prior.ts';
+import { findingsOf, historyOf, postedLedger, whyNoLedger } from './prior.ts';
+import { knownTo, sharerOf } from './sharing.ts';
 import { repairIn, trustedRecord } from './shortcut.ts';
 import { standingFindings } from './standing.ts';
+import { isFindingFact, type Tracked, trackedAfter } from './tracked.ts';
 import { isSummaryCurrent, type Visit } from './visit.ts';
 
 const MOST_ROUNDS_KEPT = 4;
@@ -20,7 +21,7 @@ const MOST_ROUNDS_KEPT = 4;
 export interface Judged {
   judgement: Judgement;
   /** What the next run starts from. */
-  state: ReviewState;
+  state: { findings: Tracked[]; ledger?: Ledger };
   rounds: RoundNote[];
   /** The whole round, where this run played one. */
   recheck?: Recheck;
@@ -30,29 +31,19 @@ export interface Judged {
 
 export interface Asking {
   full?: boolean;
-  /** What is posted rests on the pull request's own marks alone, so that any runner comes to the same verdict. */
+  /** What is posted rests on no mark that this machine alone holds, so that any runner comes to the same verdict. */
   isPosting: boolean;
   isGroup: boolean;
 }
 
+type Kept = Reviewed & Pick<Judged, 'state'>;
+
 export async function judge(visit: Visit, bench: Bench, orders: Orders, asking: Asking): Promise<Judged> {
-  const { host, pull, conversation } = visit;
+  const { pull } = visit;
   const full = asking.full || orders.asked === 'full';
-  const reviewNow = async (more: { full?: boolean; handover?: string } = {}): Promise<Reviewed> => {
-    const stored = await bench.stored();
-    const own = withStored(conversation, pull, stored.prior);
-    const queued = asking.isGroup ? queuedFindingsOf(conversation, pull.head) : [];
-    const prior = { ...own, findings: withFindingsOf(own.findings, queued, '') };
-    const reviewed = await bench.review({
-      prior: { ...prior, whyNoLedger: whyNoLedger(conversation, pull, host.stateSecret !== undefined) },
-      marks: [...(asking.isPosting ? [] : stored.marks), ...orders.marks],
-      intent: `${pull.title}\n\n${pull.description}`.trim(),
-      full: full || more.full,
-      handover: more.handover,
-    });
-    return { ...reviewed, state: reviewed.state ?? stateWithoutModel(prior, reviewed.receipt) };
-  };
-  const record = full || !asking.isPosting || asking.isGroup ? undefined : await trustedRecord(visit, bench);
+  const reviewNow = (more: { full?: boolean; handover?: string } = {}) =>
+    reviewOf(visit, bench, orders, { ...asking, full: full || more.full }, more.handover);
+  const record = full || !asking.isPosting || asking.isGroup ? undefined : await trustedRecord(visit, bench, orders);
   if (!record) return byReview(await reviewNow(), orders);
 
   // A rerun says again what the ladder said, since a second vote could differ.
@@ -62,7 +53,7 @@ export async function judge(visit: Visit, bench: Bench, orders: Orders, asking: 
 
   const repair = await repairIn(visit, bench, orders, record);
   if (!repair) return byReview(await reviewNow(), orders);
-  let reviewed: Reviewed | undefined;
+  let reviewed: Kept | undefined;
   const review = async (more: { full: boolean; handover: string }) => {
     reviewed = await reviewNow(more);
     // The refusal is posted first, and reported then.
@@ -70,24 +61,38 @@ export async function judge(visit: Visit, bench: Bench, orders: Orders, asking: 
   };
   const { playRound } = await import('../recheck/round.ts');
   const asked = { ...repair.asked, startedAt: performance.now() };
-  const { recheck } = await playRound({ ...bench, changeName: nameOf(pull), review }, repair.footing, asked);
+  const known = async () => knownTo(visit, orders, { facts: (await bench.stored()).prior.facts, marks: [] });
+  const { recheck } = await playRound({ ...bench, changeName: nameOf(pull), review, known }, repair.footing, asked);
   const round = noteOfRound(recheck);
   if (!reviewed && recheck.route !== 'general_review')
     return { ...byRound(visit, orders, [...rounds, round].slice(-MOST_ROUNDS_KEPT)), recheck };
   return { ...byReview(reviewed ?? (await reviewNow()), orders, round), recheck };
 }
 
-/** What models have read and found is handed on as it came. */
-function stateWithoutModel(prior: ReviewState, receipt: Receipt): ReviewState {
-  const automatic = stateOfReceipt(receipt).findings.filter(({ finding }) => !isFromModel(finding));
-  return { ...prior, findings: [...prior.findings.filter(({ finding }) => isFromModel(finding)), ...automatic] };
+async function reviewOf(visit: Visit, bench: Bench, orders: Orders, asking: Asking, handover?: string): Promise<Kept> {
+  const { host, pull, conversation } = visit;
+  const { full, isPosting, isGroup } = asking;
+  const stored = await bench.stored();
+  const { facts, marks } = await knownTo(visit, orders, {
+    facts: stored.prior.facts,
+    marks: isPosting ? [] : stored.marks,
+  });
+  const history = historyOf(conversation, pull, stored.prior);
+  const onFacts = isPosting ? sharerOf(visit, marks, isGroup) : undefined;
+  const reviewed = await bench.review({
+    prior: { ...history, facts, whyNoLedger: whyNoLedger(conversation, pull, host.stateSecret !== undefined) },
+    intent: `${pull.title}\n\n${pull.description}`.trim(),
+    ...{ marks, full, handover, onFacts },
+  });
+  const findings = trackedAfter(reviewed.receipt, reviewed.dossiers, findingsOf(conversation), orders.marks);
+  // What stands may be from before the shared place could be written.
+  const standing = findings.flatMap(({ closed, facts }) => (closed ? [] : facts.filter(isFindingFact)));
+  if (isPosting && !(await host.shared.add({ facts: standing, marks: [] }))) visit.hasUnshared = true;
+  // A review with no model hands on what models have read.
+  return { ...reviewed, state: { findings, ledger: reviewed.ledger ?? history.ledger } };
 }
 
-function byReview(
-  { receipt, state = NO_STATE, refusal }: Reviewed,
-  { override, missed }: Orders,
-  round?: RoundNote,
-): Judged {
+function byReview({ receipt, state, refusal }: Kept, { override, missed }: Orders, round?: RoundNote): Judged {
   const { head, verdict, findings, dismissed } = receipt;
   const judgement: Judgement = {
     ...{ head, verdict, findings, dismissed, receipt, round, missed },
@@ -111,7 +116,7 @@ function byRound(visit: Visit, orders: Orders, rounds: RoundNote[]): Judged {
     findings: open.filter((one) => !cleared.includes(one)).map((one) => ({ ...one, carried: true })),
     dismissed: [...cleared.map((one) => ({ ...one, reason: 'fixed' as const, fix })), ...marked],
   };
-  return { judgement, state: travellingState(conversation, pull), rounds };
+  return { judgement, state: { findings: findingsOf(conversation), ledger: postedLedger(conversation, pull) }, rounds };
 }
 
 function noteOfReview(receipt: Receipt): ReviewNote {

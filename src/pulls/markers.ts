@@ -26,7 +26,7 @@ function markerIn(body: string): string[] {
   return found;
 }
 
-const signatureOf = (data: string, { secret, scope }: Seal) =>
+export const signatureOf = (data: string, { secret, scope }: Seal): string =>
   secret ? createHmac('sha256', secret).update(`${scope}\n${data}`).digest('hex') : '';
 
 export function marker(kind: MarkerKind, value?: unknown, seal?: Seal): string {
@@ -52,8 +52,12 @@ export function readMarker<T>(body: string, kind: MarkerKind, schema: z.ZodType<
   }
 }
 
-export function isSigned(body: string, seal: Seal): boolean {
-  const [, , data = '', signature = ''] = markerIn(body);
+export function verifies(signature: string, data: string, seal: Seal): boolean {
   const [given, right] = [Buffer.from(signature), Buffer.from(signatureOf(data, seal))];
   return right.length > 0 && given.length === right.length && timingSafeEqual(given, right);
+}
+
+export function isSigned(body: string, seal: Seal): boolean {
+  const [, , data = '', signature = ''] = markerIn(body);
+  return verifies(signature, data, seal);
 }

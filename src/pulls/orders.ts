@@ -5,13 +5,13 @@ import { isSerious } from '../domain/finding.ts';
 import { dismisses, type Mark } from '../domain/mark.ts';
 import type { Outcome } from '../domain/outcome.ts';
 import type { MissReport, Override } from '../domain/pull.ts';
-import type { Tracked } from '../domain/state.ts';
 import { clip } from '../domain/text.ts';
 import type { PullRequest } from '../forge/forge.ts';
 import { type Command, upholds, VERBS } from './commands.ts';
 import { type Conversation, isSameLogin } from './conversation.ts';
 import { findingsOf, queuedFindingsOf } from './prior.ts';
 import type { AnswerRecord } from './records.ts';
+import type { Tracked } from './tracked.ts';
 
 const LONGEST_REASON = 1000;
 
@@ -63,7 +63,8 @@ function obey(command: Command, context: Context, orders: Orders): string | unde
 
 const signatureOf = ({ remark }: Command) => ({ by: remark.author, at: new Date(remark.createdAt).toISOString() });
 
-const idOf = ({ id }: Command, { url }: PullRequest) => digest(url, id).slice(0, 12);
+/** Of the mark or the miss that a command makes. */
+export const idOf = ({ id }: Pick<Command, 'id'>, { url }: PullRequest): string => digest(url, id).slice(0, 12);
 
 const isOwnCase = ({ remark, isFromAdmin }: Command, { pull, authorsMayDismiss }: Context) =>
   isSameLogin(remark.author, pull.author) && !isFromAdmin && !authorsMayDismiss;
@@ -106,7 +107,7 @@ function mark(command: Command, outcome: Outcome, context: Context, orders: Orde
   const last = conversation.summary?.record;
   const recorded = last?.marks.find((one) => one.id === id);
   if (recorded) {
-    orders.marks.push(recorded);
+    orders.marks.push({ ...recorded, pull: pull.number });
     return undefined;
   }
 
@@ -127,7 +128,7 @@ function mark(command: Command, outcome: Outcome, context: Context, orders: Orde
   );
   orders.marks.push({
     ...{ id, outcome, ...signatureOf(command), ...(note && { note }), ...(isLimited && { minorOnly: true }) },
-    ...{ findingId: finding.id, receiptId: last?.review.id ?? '', mergeBase, head, finding },
+    ...{ findingId: finding.id, receiptId: last?.review.id ?? '', mergeBase, head, finding, pull: pull.number },
     apartFrom: others.map((one) => one.finding.key),
   });
   return undefined;

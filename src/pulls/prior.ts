@@ -1,16 +1,17 @@
-// Rebuilds what earlier reviews hand on, from the pull request itself.
-import { unique } from '../domain/collections.ts';
+// What earlier reviews left in the pull request itself.
+import { groupBy, unique } from '../domain/collections.ts';
+import { distinct, type Fact } from '../domain/facts.ts';
 import { isFromModel } from '../domain/finding.ts';
-import { isSameTracked, type ReviewState, type Tracked, withFindingsOf } from '../domain/state.ts';
+import { dismisses } from '../domain/mark.ts';
+import type { Ledger, Prior } from '../domain/state.ts';
 import type { PullRequest } from '../forge/forge.ts';
 import type { Conversation, OwnThread } from './conversation.ts';
-import { type AsideRecord, blocks } from './records.ts';
+import type { AsideRecord } from './records.ts';
+import { isFindingFact, type Tracked } from './tracked.ts';
 
-/** A refuted finding is forgotten, and so is one that an automatic check no longer finds. */
-function trackedIn({ record: { tracked, standing } }: OwnThread): Tracked[] {
-  const isForgotten = standing === 'refuted' || (standing === 'fixed' && !isFromModel(tracked.finding));
-  return isForgotten ? [] : [tracked];
-}
+/** One that an automatic check no longer finds is forgotten. */
+const trackedIn = ({ record: { tracked, standing } }: OwnThread): Tracked[] =>
+  standing === 'fixed' && !isFromModel(tracked.finding) ? [] : [tracked];
 
 /** What reviews of the pull request found, and no summary has told since. */
 export const unpostedIn = ({ asides, summary }: Conversation): AsideRecord[] =>
@@ -22,17 +23,39 @@ export function queuedFindingsOf({ asides }: Conversation, head?: string): Track
   return [...new Map(found.map((one) => [one.finding.key, one])).values()];
 }
 
-/** A signed summary outweighs a thread. Of an unsigned one and a thread, the open one counts. */
+/**
+ * Each finding, with the facts of all its records. A signed summary outweighs a thread. Of an unsigned one and a
+ * thread, the open one counts, and then no unsigned closure does.
+ */
 export function findingsOf(conversation: Conversation): Tracked[] {
   const { summary, threads } = conversation;
-  const byKey = new Map(threads.flatMap(trackedIn).map((one) => [one.finding.key, one]));
-  for (const one of summary?.record.findings ?? []) {
-    const threaded = byKey.get(one.finding.key);
-    if (summary?.isSigned || !one.closed || !threaded || threaded.closed) byKey.set(one.finding.key, one);
+  const [threaded, summarised] = [threads.flatMap(trackedIn), summary?.record.findings ?? []];
+  const unposted = unpostedIn(conversation).flatMap(({ findings }) => findings);
+  const byKey = new Map(threaded.map((one) => [one.finding.key, one]));
+  for (const one of summarised) {
+    const other = byKey.get(one.finding.key);
+    if (summary?.isSigned || !one.closed || !other || other.closed) byKey.set(one.finding.key, one);
   }
-  for (const one of unpostedIn(conversation).flatMap(({ findings }) => findings)) byKey.set(one.finding.key, one);
-  return [...byKey.values()];
+  for (const one of unposted) byKey.set(one.finding.key, one);
+
+  const records = groupBy([...threaded, ...unposted, ...summarised], ({ finding }) => finding.key);
+  const all = [...byKey].map(([key, one]) => ({
+    ...one,
+    facts: distinct(records.get(key)?.flatMap(({ facts }) => facts) ?? []),
+  }));
+  const signed = new Set(summary?.isSigned ? summarised.flatMap(({ facts }) => facts) : []);
+  const open = new Set(
+    all.flatMap(({ closed, facts }) => (closed ? [] : facts.filter(isFindingFact).map(({ defect }) => defect))),
+  );
+  const counts = (fact: Fact) =>
+    isFindingFact(fact) || signed.has(fact) || (fact.kind === 'closure' && !open.has(fact.defect));
+  return all.map((one) => ({ ...one, facts: one.facts.filter(counts) }));
 }
+
+export const factsIn = (conversation: Conversation): Fact[] => [
+  ...queuedFindingsOf(conversation).flatMap(({ facts }) => facts.filter(isFindingFact)),
+  ...findingsOf(conversation).flatMap(({ facts }) => facts),
+];
 
 const isRetargeted = ({ summary }: Conversation, pull: PullRequest) =>
   summary !== undefined && summary.record.baseBranch !== pull.baseBranch;
@@ -47,34 +70,19 @@ export function whyNoLedger(conversation: Conversation, pull: PullRequest, hasSe
   return summary.record.ledger ? undefined : "the last review's state had no room for what it read";
 }
 
-export function travellingState(conversation: Conversation, pull: PullRequest): ReviewState {
-  const { summary } = conversation;
-  return {
-    ledger: summary?.isSigned && !isRetargeted(conversation, pull) ? summary.record.ledger : undefined,
-    findings: findingsOf(conversation),
-    receiptIds: summary ? [summary.record.review.id] : [],
-  };
-}
+export const postedLedger = (conversation: Conversation, pull: PullRequest): Ledger | undefined =>
+  conversation.summary?.isSigned && !isRetargeted(conversation, pull) ? conversation.summary.record.ledger : undefined;
 
-/** Whether this machine's latest review is not the summary's, or it holds a P0 or P1 that the pull request lacks. */
-export function knowsMore({ receiptIds: [latest], findings }: ReviewState, conversation: Conversation): boolean {
-  if (latest !== undefined && latest !== conversation.summary?.record.review.id) return true;
-  const posted = findingsOf(conversation).filter(blocks);
-  return findings.filter(blocks).some((one) => !posted.some((other) => isSameTracked(one, other)));
-}
-
-/** Adds what this machine has stored, such as a review whose posting failed, or one that a push cancelled. */
-export function withStored(conversation: Conversation, pull: PullRequest, stored: ReviewState): ReviewState {
-  const travelling = travellingState(conversation, pull);
-  // The stored receipts are listed newest first.
-  const followsPosted =
-    stored.ledger !== undefined && travelling.receiptIds.some((id) => stored.receiptIds.indexOf(id) > 0);
-  const isStoredAhead = (stored.ledger?.head === pull.head || followsPosted) && travelling.ledger?.head !== pull.head;
-  const [first, second] =
-    isStoredAhead || (stored.ledger && !travelling.ledger) ? [stored, travelling] : [travelling, stored];
+/** This machine may have read further than the summary says, in a review that a push cancelled or that was not posted. */
+export function historyOf(conversation: Conversation, pull: PullRequest, stored: Prior): Omit<Prior, 'facts'> {
+  const ids = conversation.summary ? [conversation.summary.record.review.id] : [];
+  const posted = postedLedger(conversation, pull);
+  const readings = posted?.head === pull.head ? [posted, stored.ledger] : [stored.ledger, posted];
+  const [ledger, ...others] = readings.flatMap((one) => one ?? []);
+  const open = findingsOf(conversation).filter(({ closed, finding }) => !closed && !dismisses(finding.mark?.outcome));
   return {
-    ledger: isRetargeted(conversation, pull) ? undefined : first.ledger,
-    findings: withFindingsOf(first.findings, second.findings, ''),
-    receiptIds: unique([...first.receiptIds, ...second.receiptIds]),
+    ...(!isRetargeted(conversation, pull) && { ledger, others: [...others, ...(stored.others ?? [])] }),
+    open: ids.length > 0 || open.length > 0 ? open.map(({ finding }) => finding) : stored.open,
+    receiptIds: unique([...ids, ...stored.receiptIds]),
   };
 }

@@ -1,16 +1,18 @@
 // The state that travels with a pull request: format 1.
 import * as z from 'zod';
 import { compareText } from '../domain/collections.ts';
-import { type Finding, isSerious, SEVERITIES } from '../domain/finding.ts';
 import type { Mark } from '../domain/mark.ts';
 import type { ReviewNote, RoundNote } from '../domain/pull.ts';
-import type { Ledger, Tracked } from '../domain/state.ts';
+import type { Ledger } from '../domain/state.ts';
 import type { Check, Stance } from '../forge/forge.ts';
 import { marker, type Seal } from './markers.ts';
+import { fact, finding, mark, objectId, revisions, shaped, strings } from './shapes.ts';
+import { abridged, blocks, type Tracked, upgraded, withoutProof, withoutProofs } from './tracked.ts';
 
 /** Of a body of 65,536 characters, this leaves enough for the words. */
 const LONGEST_SUMMARY_MARKER = 50_000;
 const LONGEST_ASIDE_MARKER = 40_000;
+const LONGEST_THREAD_MARKER = 30_000;
 
 /** In the body of our latest review. */
 export interface SummaryRecord {
@@ -71,65 +73,69 @@ export interface AnswerRecord {
   putOffAt?: string;
 }
 
-// An unsigned record is read too, so whatever reaches git or decides a verdict is checked.
-const id = z.string().regex(/^[0-9a-f]{40,64}$/);
-const revisions = { mergeBase: id, head: id };
-const finding = z.looseObject({
-  ...{ id: z.string(), key: z.string(), pass: z.string(), title: z.string(), explanation: z.string() },
-  ...{ path: z.string(), startLine: z.int(), endLine: z.int(), quote: z.string() },
-  severity: z.enum(SEVERITIES),
-  status: z.enum(['verified', 'unresolved', 'unverified']),
+const blob = objectId.optional();
+const tracked = z.union([
+  z.looseObject({ ...revisions, finding, facts: z.array(fact), closed: z.enum(['marked', 'gone']).optional() }),
+  // As earlier releases wrote it.
+  z.looseObject({
+    ...{ ...revisions, finding, facts: z.never().optional(), sources: strings, blob, reportedIn: blob },
+    original: z.looseObject({ blob }).optional(),
+  }),
+]);
+const recordOf = <T>(shape: z.ZodRawShape) => shaped<T>(z.looseObject({ format: z.literal(1), ...shape }));
+const withFacts = <T extends { findings: Tracked[] }>(record: T): T => ({
+  ...record,
+  findings: record.findings.map(upgraded),
 });
-const tracked = z.looseObject({
-  ...revisions,
-  finding,
-  sources: z.array(z.string()),
-  blob: id.optional(),
-  reportedIn: id.optional(),
-  original: z.looseObject({ blob: id.optional() }).optional(),
-});
-const recordOf = <T>(shape: z.ZodRawShape) =>
-  z.custom<T>((value) => z.looseObject({ format: z.literal(1), ...shape }).safeParse(value).success);
 
 export const summaryRecord = recordOf<SummaryRecord>({
-  head: id,
-  heard: z.array(z.string()),
-  ignored: z.array(z.string()),
+  head: objectId,
+  heard: strings,
+  ignored: strings,
   markedKeys: z.record(z.string(), z.string()),
   review: z.looseObject({ id: z.string(), ...revisions }),
-  takenIn: z.array(z.string()),
+  takenIn: strings,
   rounds: z.array(z.looseObject({})),
   findings: z.array(tracked),
-  marks: z.array(z.looseObject({ ...revisions, finding, apartFrom: z.array(z.string()) })),
+  marks: z.array(mark),
+}).transform(withFacts);
+export const threadRecord = recordOf<ThreadRecord>({ tracked }).transform((record): ThreadRecord => {
+  const one = upgraded(record.tracked);
+  // Earlier releases kept no closure for a refuted finding, and forgot it.
+  const isForgotten = record.standing === 'refuted' && one !== record.tracked;
+  return { ...record, tracked: isForgotten ? { ...one, closed: 'gone', facts: [] } : one };
 });
-export const threadRecord = recordOf<ThreadRecord>({ tracked });
-export const asideRecord = recordOf<AsideRecord>({ review: z.string(), findings: z.array(tracked) });
+export const asideRecord = recordOf<AsideRecord>({ review: z.string(), findings: z.array(tracked) }).transform(
+  withFacts,
+);
 export const answerRecord = recordOf<AnswerRecord>({ command: z.string() });
 
-/** A proof is long, and can be written again. */
-export const withoutProof = <T extends { finding: Finding }>(one: T): T => ({
-  ...one,
-  finding: { ...one.finding, proof: undefined },
-});
+export function threadMarker(record: ThreadRecord): string {
+  const whole = marker('finding', { ...record, tracked: withoutProofs(record.tracked) });
+  return whole.length <= LONGEST_THREAD_MARKER
+    ? whole
+    : marker('finding', { ...record, tracked: abridged(record.tracked) });
+}
 
-export const blocks = ({ closed, finding }: Tracked) => !closed && isSerious(finding);
-
-/** Fits the record into a body. What a thread also holds goes first, then the ledger, then the mildest findings. */
+/** Fits the record into a body. What a thread also holds goes first, then earlier versions, then the ledger, then the mildest findings. */
 export function summaryMarker(record: SummaryRecord, threaded: ReadonlySet<string>, seal: Seal): string {
   const isUnthreaded = ({ finding }: Tracked | Mark) => !threaded.has(finding.key);
   const whole = { ...record, ledger: seal.secret ? record.ledger : undefined };
   const lean = {
     ...whole,
-    findings: record.findings.filter((one) => blocks(one) || (!one.closed && isUnthreaded(one))).map(withoutProof),
+    findings: record.findings.filter((one) => blocks(one) || (!one.closed && isUnthreaded(one))).map(withoutProofs),
     marks: record.marks.filter(isUnthreaded).map(withoutProof),
   };
   const sealed = (one: SummaryRecord) => {
     const text = marker('summary', one, seal);
     return text.length <= LONGEST_SUMMARY_MARKER ? text : undefined;
   };
-  const gravestFirst = lean.findings.filter(isUnthreaded).sort((a, b) => Number(blocks(b)) - Number(blocks(a)));
+  const gravestFirst = lean.findings
+    .filter(isUnthreaded)
+    .map(abridged)
+    .sort((a, b) => Number(blocks(b)) - Number(blocks(a)));
   const least = { ...lean, ledger: undefined };
-  let text = sealed(whole) ?? sealed(lean);
+  let text = sealed(whole) ?? sealed(lean) ?? sealed({ ...lean, findings: lean.findings.map(abridged) });
   for (let kept = gravestFirst.length; !text && kept > 0; kept = Math.floor(kept * 0.8))
     text = sealed({ ...least, findings: gravestFirst.slice(0, kept) });
   return text ?? marker('summary', { ...least, findings: [], marks: [] }, seal);
@@ -138,7 +144,9 @@ export function summaryMarker(record: SummaryRecord, threaded: ReadonlySet<strin
 /** What has no room is left out, the mildest first. */
 export function asideMarker(record: AsideRecord): string {
   const weightOf = ({ finding }: Tracked) => `${Number(finding.status !== 'verified')}${finding.severity}`;
-  const findings = record.findings.map(withoutProof).sort((a, b) => compareText(weightOf(a), weightOf(b)));
+  const whole = marker('aside', { ...record, findings: record.findings.map(withoutProofs) });
+  if (whole.length <= LONGEST_ASIDE_MARKER) return whole;
+  const findings = record.findings.map(abridged).sort((a, b) => compareText(weightOf(a), weightOf(b)));
   for (let kept = findings.length; ; kept = Math.floor(kept * 0.8)) {
     const text = marker('aside', { ...record, findings: findings.slice(0, kept) });
     if (text.length <= LONGEST_ASIDE_MARKER) return text;

@@ -7,17 +7,24 @@ import { mayWrite } from './commands.ts';
 import { isSameLogin } from './conversation.ts';
 import type { Bench } from './host.ts';
 import type { Orders } from './orders.ts';
-import { knowsMore, travellingState, unpostedIn } from './prior.ts';
+import { findingsOf, postedLedger, unpostedIn } from './prior.ts';
 import type { SummaryRecord } from './records.ts';
+import { openAt } from './sharing.ts';
 import { standingFindings } from './standing.ts';
+import { blocks } from './tracked.ts';
 import { hasNews, type Visit } from './visit.ts';
 
-/** What recheck may stand on. A maintainer's command needs the reviewer, and so does a review that the summary lacks. */
-export async function trustedRecord(visit: Visit, bench: Bench): Promise<SummaryRecord | undefined> {
+/** What recheck may stand on. A maintainer's command needs the reviewer, and so does a review or a P0 or P1 that the summary lacks. */
+export async function trustedRecord(visit: Visit, bench: Bench, orders: Orders): Promise<SummaryRecord | undefined> {
   const { conversation, pull } = visit;
-  if (!bench.classifier || !travellingState(conversation, pull).ledger || hasNews(visit)) return undefined;
+  if (!bench.classifier || !postedLedger(conversation, pull) || hasNews(visit)) return undefined;
   if (unpostedIn(conversation).length > 0) return undefined;
-  return knowsMore((await bench.stored()).prior, conversation) ? undefined : conversation.summary?.record;
+  const record = conversation.summary?.record;
+  const [latest = record?.review.id] = (await bench.stored()).prior.receiptIds;
+  if (latest !== record?.review.id) return undefined;
+  const posted = new Set(findingsOf(conversation).flatMap((one) => (blocks(one) ? one.finding.key : [])));
+  const open = await openAt(visit, bench, orders);
+  return open.filter(isSerious).every(({ key }) => posted.has(key)) ? record : undefined;
 }
 
 export async function repairIn(

@@ -1,24 +1,22 @@
 // One thread a finding, which says what became of it.
 import { digest } from '../domain/digest.ts';
 import type { DismissedFinding, Finding } from '../domain/finding.ts';
-import { isRewording } from '../domain/likeness.ts';
+import { compareReports } from '../domain/likeness.ts';
 import { dismisses, type Mark } from '../domain/mark.ts';
-import { citedCode } from '../domain/place.ts';
 import type { Judgement } from '../domain/pull.ts';
-import type { Tracked } from '../domain/state.ts';
 import { closedComment, openComment } from '../report/pull-comment.ts';
 import type { OwnThread } from './conversation.ts';
 import type { Judged } from './judge.ts';
-import { marker } from './markers.ts';
-import { type ThreadRecord, withoutProof } from './records.ts';
+import { type ThreadRecord, threadMarker } from './records.ts';
 import { ifAllowed } from './sending.ts';
+import type { Tracked } from './tracked.ts';
 import type { Visit } from './visit.ts';
 
-/** A refuted finding frees its key, which another defect on that line may then get. */
+/** Earlier releases gave a refuted finding's key to the next defect on that line. */
 export const threadOf = (threads: OwnThread[], finding: Finding): OwnThread | undefined =>
   threads.findLast(({ record: { tracked, standing } }) => {
     if (tracked.finding.key !== finding.key) return false;
-    return standing !== 'refuted' || isRewording(tracked.finding, finding, citedCode(finding));
+    return standing !== 'refuted' || compareReports(tracked.finding, finding) !== 'different';
   });
 
 function recordOf(finding: Finding | DismissedFinding, tracked: Tracked): ThreadRecord {
@@ -26,16 +24,16 @@ function recordOf(finding: Finding | DismissedFinding, tracked: Tracked): Thread
   const standing = reason === 'evidence_invalid' ? 'refuted' : reason;
   const { severity, status, title, mark } = finding;
   const shown = digest(standing, severity, status, title, mark, !tracked.closed).slice(0, 12);
-  return { format: 1, tracked: withoutProof(tracked), standing, shown };
+  return { format: 1, tracked, standing, shown };
 }
 
 function trackedOf({ state, judgement: { review } }: Judged, finding: Finding): Tracked {
   const tracked = state.findings.find((one) => one.finding.key === finding.key);
-  return tracked ?? { finding, mergeBase: review.mergeBase, head: review.head, sources: [finding.path] };
+  return tracked ?? { finding, mergeBase: review.mergeBase, head: review.head, facts: [], closed: 'gone' };
 }
 
 export const bodyOfOpen = (judged: Judged, finding: Finding, canApply: boolean): string =>
-  `${openComment(finding, canApply)}\n\n${marker('finding', recordOf(finding, trackedOf(judged, finding)))}`;
+  `${openComment(finding, canApply)}\n\n${threadMarker(recordOf(finding, trackedOf(judged, finding)))}`;
 
 /** What this run says of a thread's finding. It says nothing of one that closed earlier. */
 function fateOf(
@@ -83,6 +81,6 @@ async function show({ host, pull }: Visit, thread: OwnThread, fate: Finding | Di
   if (isOpen !== wasOpen) await ifAllowed(() => forge.setResolved(pull.number, thread, !isOpen));
   // The lines under the comment may have moved, so a suggestion is no longer offered for a click.
   const words = 'reason' in fate ? closedComment(fate, pull.head) : openComment(fate, false);
-  const why = await ifAllowed(() => forge.editThread(pull.number, thread, `${words}\n\n${marker('finding', record)}`));
+  const why = await ifAllowed(() => forge.editThread(pull.number, thread, `${words}\n\n${threadMarker(record)}`));
   if (why) host.notice(`Note: a comment could not be brought up to date: ${why}`);
 }

@@ -1,12 +1,12 @@
 // One look at a pull request: its facts, what has been said on it, and what maintainers have asked.
-import { memoize } from '../domain/collections.ts';
+import { memoize, once } from '../domain/collections.ts';
+import type { Finding } from '../domain/finding.ts';
 import type { Mark } from '../domain/mark.ts';
 import { CHECK_NAME } from '../domain/pull.ts';
-import type { Tracked } from '../domain/state.ts';
 import { type CheckResult, Forbidden, type Permission, type PullRequest } from '../forge/forge.ts';
 import { type Command, readCommands } from './commands.ts';
 import { type Conversation, readConversation } from './conversation.ts';
-import type { Host } from './host.ts';
+import type { Host, Known } from './host.ts';
 import { readMarker, type Seal } from './markers.ts';
 import { type AsideRecord, asideRecord } from './records.ts';
 
@@ -27,12 +27,18 @@ export interface Visit {
   ignored: string[];
   /** The host's own. */
   marks: Mark[];
+  /** What the repository's pull requests share, as this look found it. */
+  shared(): Promise<Known>;
+  /** Those of its marks that were made on other pull requests. No summary holds them, and they are no news. */
+  marksElsewhere?: Mark[];
   /** Ours on the head, as this run found them. Only a run that posts reads them. */
   checks: CheckResult[];
   /** Goes into each check that is set on the head, so that a posting which fails loses no P0 or P1. */
   aside?: AsideRecord;
-  /** What a merge group or this machine's store adds to the pull request's findings. No override outweighs them. */
-  alsoFound?: Tracked[];
+  /** What the facts leave open on the commit, where it has an override. None outweighs them. */
+  alsoOpen?: Finding[];
+  /** This run has learned something that the shared place does not hold. */
+  hasUnshared?: boolean;
   /** This run has put a verdict into the check. */
   hasSetVerdict?: boolean;
   /** This run has posted its summary. */
@@ -69,6 +75,7 @@ export async function visit(host: Host, number: number, isPosting: boolean): Pro
   return {
     ...{ host, pull, seal, logins, conversation, checks, aside, permissionOf },
     ...(await readCommands(conversation, permissionOf)),
+    shared: once(() => host.shared.read()),
     marks: (await host.marksOn?.(number)) ?? [],
   };
 }

@@ -14,6 +14,7 @@ import { Purse } from './caps.ts';
 import type { BenchRequest, Context } from './context.ts';
 import { originOf } from './origin.ts';
 import { underPolicy } from './policy.ts';
+import { adoptEarlierMarks, sharedIn } from './shared.ts';
 
 /** Trying again would end the same way. The check says why. */
 export class Declined extends CannotRun {}
@@ -51,6 +52,7 @@ export async function grant(context: Context, job: Job): Promise<Attended> {
   };
   const host: Host = {
     ...{ forge, stateSecret, notice, slug: source.slug },
+    shared: sharedIn(context.store, key),
     // With the token that is in use by then.
     get repository() {
       return fetchingFrom(mirror, origin());
@@ -61,7 +63,13 @@ export async function grant(context: Context, job: Job): Promise<Attended> {
       const request = { repository: host.repository, store, revisions, changeName, oversight, govern };
       return reviewing.atBench(request, (bench) => withClassifierPaid(stoppable(bench, signal, context), purse, work));
     },
-    marksOn: () => context.store.pullMarks(key, number),
+    marksOn: async (on) => (await context.store.pullMarks(key, on)).filter((mark) => mark.pull === undefined),
+    adoptMarks: (bench) =>
+      adoptEarlierMarks(context.store, key, host, bench).catch((error) => {
+        // Without them a finding still blocks, and the next look asks again.
+        log.error('cannot look up earlier marks', error);
+        return [];
+      }),
     async keep(records, { objects }) {
       if (records.length === 0) return;
       // The verdict does not depend on it, and the next look brings them again.

@@ -94,7 +94,9 @@ async function run(context: Context, asked: Wish, batch: Pending[], claim: Claim
   }
   await store.remember({ key: wish.repository, name: slug, source });
   const justPosted = (await wasJustPosted(store, wish, pull)) && !group ? pull : undefined;
-  if (pull.state !== 'open') return { outcome: 'skipped', why: `it is ${pull.state}` };
+  // The command behind a mark can still be deleted on one that is closed.
+  if (pull.state !== 'open' && (await store.pullMarks(wish.repository, number)).length === 0)
+    return { outcome: 'skipped', why: `it is ${pull.state}` };
   if (group && tip !== group.head) return { outcome: 'skipped', why: GROUP_ENDED };
 
   const [stop, seen] = [new AbortController(), new Set(ids)];

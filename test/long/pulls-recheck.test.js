@@ -76,7 +76,7 @@ it.each(['is overtaken', 'cannot be posted'])('clears nothing after a stored rev
       answer.calls[0][1].findings = [{ ...found, quote: 'values.reduce' }];
       return answer;
     }
-    if (how === 'is overtaken') await pull.push({ 'src/mean.ts': `${SOUND}// Mended.\n` });
+    if (how === 'is overtaken') await pull.push({ 'src/mean.ts': `${MENDED['src/mean.ts']}// Mended.\n` });
     else pull.world.fail({ operation: 'pulls/create-review', status: 401, message: 'Bad credentials' });
   };
   await pull.push(MENDED);

@@ -76,6 +76,7 @@ describe('the state on a pull request', () => {
   it("takes nobody else's words for its own", async () => {
     const pull = await pullOnGitHub();
     await pull.attend({ script: finds(FINDING), env: pull.world.envFor('author') });
+    pull.world.hub.bare.git('update-ref', '-d', 'refs/counterproof/facts');
     expect((await pull.attend()).receipt).toMatchObject({ mode: 'full', findings: [] });
   });
 
@@ -97,7 +98,7 @@ describe('the state on a pull request', () => {
     const id = 'a'.repeat(40);
     const noise = (seed, words) => Array.from({ length: words }, (_, at) => randomLooking(`${seed} ${at}`, 60)).join();
     const tracked = (key, severity) => ({
-      ...{ mergeBase: id, head: id, sources: [] },
+      ...{ mergeBase: id, head: id, facts: [] },
       finding: { ...FINDING, id: key, key, severity, pass: 'general', status: 'verified', explanation: noise(key, 20) },
     });
     const packed = (count, severity, threaded) => {

@@ -12,6 +12,7 @@ it('init --github writes workflows that get only what they need, and never write
   expect((await cli(repo, ['init', '--github', '--model', 'openai/gpt-5.6'])).stdout).toContain('OPENAI_API_KEY');
   const { on, permissions, jobs } = parse(fs.readFileSync(repo.path('.github/workflows/counterproof.yml'), 'utf8'));
   expect(['merge_group' in on, permissions, jobs.proofs.permissions]).toEqual([true, {}, { contents: 'read' }]);
+  expect(jobs.review.permissions.contents).toBe('write');
   expect(jobs.review.steps).toMatchObject([{ uses: 'acme/counterproof@main', with: { model: 'openai/gpt-5.6' } }]);
   expect(Object.keys(jobs.review.steps[0].env)).toEqual(['OPENAI_API_KEY', 'COUNTERPROOF_STATE_SECRET']);
   expect(JSON.stringify(jobs.proofs)).not.toContain('secrets');

@@ -3,7 +3,7 @@ import fs from 'node:fs';
 import { openHost } from '../../src/cli/host.ts';
 import { attend } from '../../src/pulls/attend.ts';
 import { markerKind } from '../../src/pulls/markers.ts';
-import { cli } from './cli.js';
+import { cli, start } from './cli.js';
 import { CALLER, FAULTY, FINDING, SOUND } from './fixtures.js';
 import { call, fakeModel, submit } from './model.js';
 import { Repo } from './repo.js';
@@ -36,9 +36,12 @@ export function fixesMean({ pass, text }) {
     ? call('submit_review', { summary: 'Mends the mean.', findings: [], fixed })
     : undefined;
 }
-export const MENDED = { 'src/mean.ts': `${SOUND}// An empty list gives NaN.\n` };
+/** Its line still differs from the base's, so only a model can say that the finding is fixed. */
+export const MENDED = { 'src/mean.ts': FAULTY.replace('- 1', '|| 1') };
 
 export class Pull {
+  branch = 'feature';
+
   static async on(world, { before = {}, after = {}, ...options } = {}) {
     const repo = Repo.of(
       { 'src/mean.ts': SOUND, 'src/report.ts': CALLER, ...before },
@@ -59,13 +62,22 @@ export class Pull {
     return other;
   }
 
+  /** Another pull request with the same faulty line, and a file of its own. */
+  async another(branch, options) {
+    const other = Object.assign(await this.withOwnModel(), { repo: this.repo.clone(), branch });
+    other.repo.git('checkout', '--quiet', '-b', branch, 'origin/main');
+    await other.push({ 'src/mean.ts': FAULTY, [`${branch}.md`]: `${branch}\n` });
+    other.number = await this.world.open({ head: branch, ...options });
+    return other;
+  }
+
   get head() {
-    return this.repo.git('rev-parse', 'feature');
+    return this.repo.git('rev-parse', this.branch);
   }
 
   async push(files) {
     if (files) this.repo.commit(files);
-    await this.world.push(this.repo, 'feature', 'feature');
+    await this.world.push(this.repo, this.branch, this.branch);
   }
 
   say(login, text) {
@@ -109,7 +121,12 @@ export class Pull {
     };
   }
 
-  /** The same in this process, which is quicker. */
+  /** The process of `review --pr --post`, for a test that signals it. */
+  start({ script, env } = {}) {
+    return start(this.runner(), ['review', '--pr', `${this.number}`, '--post'], this.#prepare(script, env));
+  }
+
+  /** The same as `command` in this process, which is quicker. */
   async attend({ script, env, runner = this.runner(), flags, ...errand } = {}) {
     const outer = process.env;
     process.env = { ...runner.env, ...this.#prepare(script, env) };

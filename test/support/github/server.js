@@ -52,7 +52,7 @@ export class Server {
     const { pathname, searchParams } = new URL(url, this.hub.url);
     const caller = callerOf(headers.authorization, this.hub.grants);
     const path = pathname.replace(/^\/api\/v3/, '');
-    const gitPath = pathname.match(`^/${REPOSITORY}(?:\\.git)?(/info/refs|/git-upload-pack)$`)?.[1];
+    const gitPath = pathname.match(`^/${REPOSITORY}(?:\\.git)?(/info/refs|/git-upload-pack|/git-receive-pack)$`)?.[1];
     const spec = path === pathname ? undefined : findOperation(method, path);
     const operation = gitPath ? 'git' : pathname === '/api/graphql' ? 'graphql' : spec?.operation;
     const body = gitPath || raw.length === 0 ? undefined : JSON.parse(raw);
@@ -112,8 +112,12 @@ export class Server {
     if (settings.isPrivate && !(caller.login && /^basic /i.test(headers.authorization))) {
       throw new Rejection(401, 'Requires authentication', { headers: { 'www-authenticate': 'Basic realm="GitHub"' } });
     }
+    const isPush = [gitPath.slice(1), searchParams.get('service')].includes('git-receive-pack');
+    if (isPush && !caller.writes.includes('contents'))
+      throw new Rejection(403, 'Write access to repository not granted.');
     const env = {
       ...bare.env,
+      REMOTE_USER: caller.login,
       GIT_PROJECT_ROOT: bare.dir,
       GIT_HTTP_EXPORT_ALL: '1',
       PATH_INFO: gitPath,

@@ -6,7 +6,7 @@ import type { Revisions } from './state.ts';
 /** One run of changed lines. It holds digests, so it can be recognised when its commit is gone. */
 export interface Footprint {
   path: string;
-  /** Each pair of neighbouring base lines that it parts. Two edits that share one are at the same place. */
+  /** Each pair of neighbouring base lines that it parts, and all that it removes. They tell its place. */
   gaps: string[];
   added: string[];
 }

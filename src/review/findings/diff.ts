@@ -61,7 +61,8 @@ export function fileDiff(file: Omit<FileDiff, 'hunks'>, edits?: readonly Edit[])
       filled(base.slice(until, until + 9))[0],
     ];
     const parted = [above, ...filled(removed), below];
-    const gaps = ends(parted.slice(1).map((line, at) => [parted[at], line])).map((pair) => short(pair));
+    const pairs = ends(parted.slice(1).map((line, at) => [parted[at], line]));
+    const gaps = [...pairs, ...(parted.length > 2 ? [filled(removed).join('\n')] : [])].map((gap) => short(gap));
     const footprint = { path: oldPath, gaps, added: ends(filled(added)).map((line) => short(line)) };
     return { base: range(oldStart, oldCount), head: range(newStart, newCount), footprint, added, removed };
   });
@@ -76,12 +77,21 @@ export function fileDiff(file: Omit<FileDiff, 'hunks'>, edits?: readonly Edit[])
 export const isAtSamePlace = (file: FileDiff, { footprint }: Hunk, { path, gaps }: Footprint): boolean =>
   isNamed(file, path) && gaps.filter((gap) => footprint.gaps.includes(gap)).length >= Math.min(2, gaps.length);
 
-export const isSameEdit = (file: FileDiff, hunk: Hunk, cause: Footprint): boolean =>
-  hunk.footprint.added.join() === cause.added.join() &&
-  (isAtSamePlace(file, hunk, cause) || (cause.added.length > 0 && (isNamed(file, cause.path) || !file.base.length)));
+/** It is at the same place, or one adds all that the other does: a diff joins edits that come to be neighbours. */
+export function continues(file: FileDiff, hunk: Hunk, cause: Footprint): boolean {
+  const within = (a: Footprint, b: Footprint) => a.added.length > 0 && a.added.every((line) => b.added.includes(line));
+  const isInFile = isNamed(file, cause.path) || file.base.length === 0;
+  return (
+    isAtSamePlace(file, hunk, cause) || (isInFile && (within(cause, hunk.footprint) || within(hunk.footprint, cause)))
+  );
+}
 
+export const isSameEdit = (file: FileDiff, hunk: Hunk, cause: Footprint): boolean =>
+  continues(file, hunk, cause) && hunk.footprint.added.join() === cause.added.join();
+
+/** Those that change a cited line. To stand just below an edit is not to be changed. */
 export const hunksOn = (file: FileDiff | undefined, cited: LineRange, side: Side = 'head'): Hunk[] =>
-  file?.hunks.filter((hunk) => overlaps(hunk[side], cited)) ?? [];
+  file?.hunks.filter((hunk) => overlaps(hunk[side], cited) && hunk[side === 'head' ? 'added' : 'removed'].length) ?? [];
 
 const altersCode = ({ added, removed }: Hunk) => withoutComments(added) !== withoutComments(removed);
 const DECLARED = /^\W*(?:[\w$]+ +)*?([\w$]+)["']?\s*[:=](?!=)|\b(?:function|def|fn|func|class) +([\w$]+)/;
@@ -103,7 +113,12 @@ export function causeOf(diff: Diff, claim: Claim, files: readonly FileDiff[]): R
       (!isNamed(file, claim.path) && text.includes(posix.basename(file.path)))
     );
   });
-  const unmentioned = own.some(altersCode) ? [] : inCode.length > 0 || own.length > 0 ? inCode : all;
+  const moved = files.flatMap(({ hunks }) =>
+    hunks.flatMap((hunk) => (claim.side === 'base' ? hunk.added : hunk.removed)),
+  );
+  const isAltered =
+    own.some(altersCode) && !withoutComments(moved).includes(withoutComments(citedCode(claim).split('\n')));
+  const unmentioned = isAltered ? [] : inCode.length > 0 || own.length > 0 ? inCode : all;
   const others = [...new Set([...mentioned, ...unmentioned])].slice(0, MOST_CAUSES);
   return { own: own.map(({ footprint }) => footprint), others: others.map(({ hunk }) => hunk.footprint) };
 }

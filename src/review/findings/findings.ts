@@ -128,8 +128,9 @@ export class Findings {
     const file = fileOf(this.diff, finding);
     const latestMarks = [...new Map(this.marks.map((mark) => [mark.finding.key, mark])).values()];
     const marked = latestMarks.flatMap((mark) => {
-      const found = file && isNamed(file, mark.finding.path) && markedIn(file, mark, finding);
-      return found ? { ...found, mark } : [];
+      if (!file || !isNamed(file, mark.finding.path)) return [];
+      // A mark that has lapsed is listed too, since its code may come back.
+      return { ...(markedIn(file, mark, finding) ?? mark.finding), path: finding.path, mark };
     });
     const others = this.known.filter(({ reports: [lead] }) => !lead?.closure).map((known) => known.finding);
     const reach = isSerious(finding) ? NEARBY_LINES : 0;

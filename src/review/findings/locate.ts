@@ -1,10 +1,11 @@
 // Whether a change brings in one version of a finding, and where.
 import { holds, type LineRange, linesIn, type Side, spanOf } from '../../domain/citation.ts';
-import { groupBy, unique } from '../../domain/collections.ts';
+import { unique } from '../../domain/collections.ts';
 import type { FindingFact } from '../../domain/facts.ts';
 import { digestOfCode, type Finding, frameLine, isSerious } from '../../domain/finding.ts';
 import { citedCode } from '../../domain/place.ts';
 import {
+  continues,
   type Diff,
   type FileDiff,
   type Hunk,
@@ -39,8 +40,9 @@ export interface Match {
 
 /** Dice's coefficient. */
 function share(ours: string[], theirs: string[]): number {
-  const left = new Map([...groupBy(theirs, (word) => word)].map(([word, { length }]) => [word, length]));
-  const shared = ours.filter((word) => Number(left.set(word, (left.get(word) ?? 0) - 1).get(word)) >= 0);
+  const left = new Map<string, number>();
+  for (const word of theirs) left.set(word, (left.get(word) ?? 0) + 1);
+  const shared = ours.filter((word) => left.get(word) && left.set(word, Number(left.get(word)) - 1));
   return (2 * shared.length) / (ours.length + theirs.length || 1);
 }
 
@@ -83,7 +85,7 @@ function surroundingsAt({ frame, startLine, endLine }: Finding, lines: readonly 
 
 /**
  * Changed lines are the finding's where two of three things agree: their code, the lines around them, and their place
- * in the base. Code agrees only if it is nearer to the faulty code than all that the change takes away, so a defect
+ * in the base. Code agrees only if it has more of the faulty code than what the change takes away, so a defect
  * that has landed, or its fix, draws in nobody. Where one of its other causes is there, its lines need not be changed.
  */
 export function locate(fact: FindingFact, diff: Diff): Match | undefined {
@@ -101,11 +103,10 @@ export function locate(fact: FindingFact, diff: Diff): Match | undefined {
     0,
   );
   const probe = unique(wordsOf(withoutComments([cited[fullest] ?? '']) || (cited[fullest] ?? '')));
+  const isSameBase = fact.mergeBase === diff.mergeBase;
   const isOwnFile = (file: FileDiff) => [finding, ...own].some(({ path }) => isNamed(file, path));
   const causes = diff.files.flatMap((file) =>
-    file.hunks
-      .filter((hunk) => others.some((one) => isAtSamePlace(file, hunk, one) || isSameEdit(file, hunk, one)))
-      .map((hunk) => ({ file, hunk })),
+    file.hunks.filter((hunk) => others.some((one) => continues(file, hunk, one))).map((hunk) => ({ file, hunk })),
   );
 
   const windowsOn = (on: Side, isAnywhere: boolean) =>
@@ -121,26 +122,32 @@ export function locate(fact: FindingFact, diff: Diff): Match | undefined {
       return unique(length > 0 ? starts.map((line) => Math.max(1, Math.min(line, length))) : []).map((startLine) => {
         const range = { startLine, endLine: Math.min(length, startLine + spanOf(finding) - 1) };
         const lines = linesIn(file[on], range).slice(0, cited.length).map(frameLine);
-        return { file, range, lines, nearness: share(tokens, tokensOf(lines.join('\n'))) };
+        return {
+          file,
+          range,
+          lines,
+          hunks: hunksOn(file, range, on),
+          nearness: share(tokens, tokensOf(lines.join('\n'))),
+        };
       });
     });
   const windows = windowsOn(side, causes.length > 0);
   const takenAway = windows.length > 0 ? windowsOn(side === 'head' ? 'base' : 'head', false) : [];
-  const nearestTakenAway = takenAway.reduce((most, { nearness }) => Math.max(most, nearness), 0);
+  const [gone] = takenAway.filter(({ hunks }) => hunks.length > 0).sort((a, b) => b.nearness - a.nearness);
+  const goneWords = wordsOf(gone?.lines.join('\n') ?? '');
 
-  const found = windows.flatMap(({ file, range, lines, nearness }) => {
+  const found = windows.flatMap(({ file, range, lines, hunks, nearness }) => {
     const isOwn = isOwnFile(file);
-    const hunks = hunksOn(file, range, side);
-    const likeness = Math.max(
-      share(words, wordsOf(lines.join('\n'))),
-      share(bareWords, wordsOf(withoutComments(lines))),
-    );
+    const held = wordsOf(lines.join('\n'));
+    const likeness = Math.max(share(words, held), share(bareWords, wordsOf(withoutComments(lines))));
     const around = surroundingsAt(finding, file[side], range) ?? Number(isOwn);
     const isAround = around >= 0.49;
     const isSameCode = finding.frame?.digest
       ? nearness === 1 && finding.frame.digest === digestOfCode(linesIn(file[side], range))
       : digestOfCode(lines) === digestOfCode(cited);
-    const isBrought = hunks.length > 0 && nearness > nearestTakenAway && (!cause || own.length > 0);
+    const isNearer =
+      nearness > (gone?.nearness ?? 0) || held.some((word) => words.includes(word) && !goneWords.includes(word));
+    const isBrought = hunks.length > 0 && isNearer && (!cause || own.length > 0);
     const code = isSameCode ? 1 : likeness;
     const isTelling = isBrought && code >= NEARLY_SAME && (isOwn || cited.join('').trim().length >= LEAST_TELLING_CODE);
     const isInPlace = hunks.some((hunk) => own.some((one) => isAtSamePlace(file, hunk, one)));
@@ -148,10 +155,11 @@ export function locate(fact: FindingFact, diff: Diff): Match | undefined {
     const isCaused =
       causes.length > 0 && (isOwn ? code >= ALIKE || (isAround && hunks.length > 0) : code >= NEARLY_SAME);
     const isSure = isCaused || (isOwn ? signs >= 2 : isTelling && isAround);
+    const isFramed = isSameBase && isOwn && isAround && hunks.length > 0;
     // A minor finding faces no verifier, so nobody could settle a doubt about it.
-    const isPossible = isSerious(finding) ? isTelling || signs >= 2 : isTelling && isOwn && isSameCode;
+    const isPossible = isSerious(finding) ? isTelling || signs >= 2 || isFramed : isTelling && isOwn && isSameCode;
     const score = Number(isOwn) + Number(isInPlace) + 3 * around + code + nearness;
-    return isSure || isPossible ? { fact, file, range, isSameCode, isSure, causes, score } : [];
+    return isSure || isPossible ? { fact, file, range, isSameCode, isBrought, isSure, causes, score } : [];
   });
 
   // One copy more than there were look-alikes is the finding's own, wherever it went.
@@ -160,5 +168,13 @@ export function locate(fact: FindingFact, diff: Diff): Match | undefined {
   const [best] = (copies.length > lookAlikes ? copies : found).sort(
     (a, b) => Number(b.isSure) - Number(a.isSure) || b.score - a.score || distance(a) - distance(b),
   );
-  return best && { ...best, isSure: found.some(({ isSure }) => isSure), copies: copies.length };
+  const isKept =
+    own.length === 0 && others.every((one) => causes.some(({ file, hunk }) => isSameEdit(file, hunk, one)));
+  // On another base the defect may have landed, so what only resembles it is for the verifier.
+  const isTrusted = isSameBase || !isSerious(finding);
+  const isSure = found.some((one) => one.isSure && (isTrusted || (one.isSameCode && (one.isBrought || isKept))));
+  if (best) return { ...best, isSure, copies: copies.length };
+  // Its lines may have gone to a file that the change leaves alone.
+  const [at] = isSerious(finding) ? causes.filter(({ file }) => file[side].length > 0) : [];
+  return at && { fact, file: at.file, range: at.hunk[side], isSameCode: false, isSure, copies: 0, causes };
 }

@@ -1,0 +1,39 @@
+import { expect, it } from 'vitest';
+import { loadCore } from './load-core.js';
+import { FREE } from './oracle.js';
+import { PureDriver } from './pure-driver.js';
+import { EVERYTHING, rare, simulate } from './simulate.js';
+
+const FAULTS = [
+  {
+    what: 'a fix that still counts once it is undone',
+    ...{ file: 'closure.ts', sound: 'if (tree === diff.tree) return true;', faulty: 'return true;' },
+    breach: 'a known defect was lost',
+  },
+  {
+    what: 'a cause in another file that is forgotten',
+    ...{ file: 'diff.ts', sound: 'MOST_CAUSES = 300', faulty: 'MOST_CAUSES = 0' },
+    breach: 'a known defect was lost',
+  },
+  {
+    what: 'a mark that misses its own finding',
+    ...{ file: 'standing.ts', sound: 'if (isOnIt(one)) return overlaps', faulty: 'if (isOnIt(one)) return !overlaps' },
+    breach: 'a sound change was blocked',
+  },
+];
+
+async function simulateCore(options, fault) {
+  const core = await loadCore(fault);
+  return simulate(() => new PureDriver(core), options);
+}
+
+it('keeps its promises in 200 seeded histories', async () => {
+  const { counts, breaches } = await simulateCore({ histories: 200 });
+  expect(breaches).toEqual([]);
+  expect(rare(counts, EVERYTHING).filter((name) => !FREE.includes(name))).toEqual([]);
+});
+
+it.each(FAULTS)('finds $what', async (fault) => {
+  const { breaches } = await simulateCore({ histories: 200, mostBreaches: 1 }, fault);
+  expect(breaches).toEqual([expect.stringContaining(fault.breach)]);
+});

@@ -123,7 +123,7 @@ describe('the store', () => {
     expect(storeOf(repo).prepare('pragma integrity_check').all()).toEqual([{ integrity_check: 'ok' }]);
     expect(storeOf(repo).prepare('select log from passes').all()).toHaveLength(1);
     expect((await cli(repo, ['show'])).stdout).toContain(earlier.receipt.id);
-    expect((await review(repo, await fakeModel())).code).toBe(0);
+    expect((await review(repo, await fakeModel())).code).toBe(1);
   });
 
   it('opens what the first release stored', async () => {

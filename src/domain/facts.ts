@@ -33,6 +33,8 @@ export interface FindingFact extends Written, Revisions {
   file?: string;
   /** How many other copies of its lines the change brought. */
   lookAlikes?: number;
+  /** How often its file in the base had those lines. */
+  copiesInBase?: number;
   /** The keys of the findings that stood beside it. */
   apartFrom?: string[];
   /** The defect that the verifier showed it to be. */

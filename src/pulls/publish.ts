@@ -1,6 +1,8 @@
 // Makes the pull request say what was judged. Each step looks at what is there, so a rerun finishes what a failure left.
+
 import { randomBytes } from 'node:crypto';
 import { unique } from '../domain/collections.ts';
+import { isSerious } from '../domain/finding.ts';
 import { type Judgement, outcomeOf } from '../domain/pull.ts';
 import { byteLength } from '../domain/text.ts';
 import type { Review, Stance } from '../forge/forge.ts';
@@ -24,7 +26,7 @@ const MOST_INLINE_COMMENTS = 100;
 function stanceOf({ verdict, findings }: Judgement, { settings }: Bench): Stance {
   if (verdict === 'approve') return settings.pullRequests.approve ? 'approve' : 'comment';
   // A review with no model is incomplete whatever stands.
-  return verdict === 'request_changes' || findings.some(({ status }) => status === 'verified')
+  return verdict === 'request_changes' || findings.some((one) => isSerious(one) && one.status === 'verified')
     ? 'request_changes'
     : 'comment';
 }

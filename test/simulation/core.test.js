@@ -16,8 +16,13 @@ const FAULTS = [
     breach: 'a known defect was lost',
   },
   {
-    what: 'a mark that misses its own finding',
-    ...{ file: 'standing.ts', sound: 'if (isOnIt(one)) return overlaps', faulty: 'if (isOnIt(one)) return !overlaps' },
+    what: 'a mark that still dismisses once it is taken back',
+    ...{ file: 'standing.ts', sound: "dismisses(mark?.outcome) ? 'marked'", faulty: "mark ? 'marked'" },
+    breach: 'a known defect was lost',
+  },
+  {
+    what: 'a fix that is outweighed by a report on any tree',
+    ...{ file: 'closure.ts', sound: '? fact.tree === diff.tree &&', faulty: '?' },
     breach: 'a sound change was blocked',
   },
 ];

@@ -29,13 +29,17 @@ export function storeContract(open) {
     await ours.tasks.save({ id: 'ee01', createdAt: receipt.createdAt });
     await ours.tasks.addOrder('ee01', 'note', 'Again');
     await store.addPullMark('a', 1, markOf('m2'));
+    const keys = { changeName: 'pull/1', trees: 'x..y', blobs: ['b'] };
+    await ours.facts.saveLedger({ receiptId: 'aa01', isUnderWay: true }, keys);
+    for (const _ of [1, 2]) await ours.facts.add([{ id: 'f1' }], { receiptId: 'aa01', pass: 'general' });
 
     const readAll = async (one, key) => [
       await one.findReceipt('AA'),
       (await one.findFinding('f1d'))?.finding,
       (await one.history({ changeName: 'pull/1' }, 5))[0]?.id,
       (await one.history({ trees: 'x..y' }, 5))[0]?.id,
-      (await one.reviewedAmong(['g', 'h']))[0],
+      (await one.facts.all())[0]?.id,
+      (await one.facts.ledgersFor(keys)).own?.finished[0]?.pass,
       (await one.passLogs('aa01'))[0],
       (await one.marks())[0]?.id,
       (await one.rechecks.find('bb'))?.packet.slice(0, 5),
@@ -46,11 +50,11 @@ export function storeContract(open) {
       (await store.pullMarks(key, 1))[0]?.id,
     ];
     expect(await readAll(ours, 'a')).toEqual([
-      ...[receipt, finding, 'aa01', 'aa01', 'h', { name: 'general' }, 'm1'],
+      ...[receipt, finding, 'aa01', 'aa01', 'f1', 'general', { name: 'general' }, 'm1'],
       ...['a log', 'second', 'dd01', 'ee01', 'Again', 'm2'],
     ]);
     expect((await readAll(theirs, 'b')).filter(Boolean)).toEqual([]);
-    expect([await ours.reviewedAmong([]), await store.pullMarks('a', 2)]).toEqual([[], []]);
+    expect([(await ours.facts.all()).length, await store.pullMarks('a', 2)]).toEqual([1, []]);
   });
 
   it("drops a served repository's old transcripts and packets, and nothing else", async () => {

@@ -16,7 +16,7 @@ import { compareReports, isRepeat } from '../../domain/likeness.ts';
 import { dismisses, latestMarkOn } from '../../domain/mark.ts';
 import { groundsOf } from './closure.ts';
 import { causeOf, type Diff, type FileDiff, fileOf, isNamed } from './diff.ts';
-import { locate } from './locate.ts';
+import { copiesInBase, locate } from './locate.ts';
 import { type Known, markedIn, type Report, type ScopedMark, standing } from './standing.ts';
 
 const NEARBY_LINES = 10;
@@ -204,7 +204,8 @@ export class Findings {
     const { mergeBase, head } = this.diff;
     const file = digestOfCode(fileOf(this.diff, finding)?.[finding.side ?? 'head'] ?? []);
     const fact = named({ ...this.written(finding), kind: 'finding', mergeBase, head, finding, cause, file, ...more });
-    return { ...fact, lookAlikes: Math.max(0, (locate(fact, this.diff)?.copies ?? 0) - 1) };
+    const lookAlikes = Math.max(0, (locate(fact, this.diff)?.copies ?? 0) - 1);
+    return { ...fact, lookAlikes, copiesInBase: copiesInBase(this.diff, finding) };
   }
 
   /** A fact is later than all that it was made from, whatever the clocks of other machines said. */

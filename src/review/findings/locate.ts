@@ -8,6 +8,7 @@ import {
   continues,
   type Diff,
   type FileDiff,
+  fileOf,
   type Hunk,
   hunksOn,
   isAtSamePlace,
@@ -83,6 +84,15 @@ function surroundingsAt({ frame, startLine, endLine }: Finding, lines: readonly 
   return found.length > 0 ? found.reduce((a: number, b) => a + b, 0) / found.length : undefined;
 }
 
+/** How often the base has the cited lines in their file. A rise in that number means that they have landed. */
+export function copiesInBase(diff: Diff, finding: Finding): number {
+  const cited = citedCode(finding)
+    .split('\n')
+    .map((line) => line.trim());
+  const { base = [] } = fileOf(diff, finding) ?? {};
+  return base.filter((_, at) => cited.every((line, below) => frameLine(base[at + below] ?? '').trim() === line)).length;
+}
+
 /**
  * Changed lines are the finding's where two of three things agree: their code, the lines around them, and their place
  * in the base. Code agrees only if it has more of the faulty code than what the change takes away, so a defect
@@ -108,6 +118,9 @@ export function locate(fact: FindingFact, diff: Diff): Match | undefined {
   const causes = diff.files.flatMap((file) =>
     file.hunks.filter((hunk) => others.some((one) => continues(file, hunk, one))).map((hunk) => ({ file, hunk })),
   );
+
+  const hasLanded =
+    !isSameBase && side === 'head' && causes.length === 0 && copiesInBase(diff, finding) > (fact.copiesInBase ?? 0);
 
   const windowsOn = (on: Side, isAnywhere: boolean) =>
     diff.files.flatMap((file) => {
@@ -159,6 +172,8 @@ export function locate(fact: FindingFact, diff: Diff): Match | undefined {
     // A minor finding faces no verifier, so nobody could settle a doubt about it.
     const isPossible = isSerious(finding) ? isTelling || signs >= 2 || isFramed : isTelling && isOwn && isSameCode;
     const score = Number(isOwn) + Number(isInPlace) + 3 * around + code + nearness;
+    // The base may have gained a mere look-alike, so the lines are still known in their old setting.
+    if (hasLanded && !(isOwn && isBrought && isAround && code >= NEARLY_SAME)) return [];
     return isSure || isPossible ? { fact, file, range, isSameCode, isBrought, isSure, causes, score } : [];
   });
 
@@ -172,7 +187,8 @@ export function locate(fact: FindingFact, diff: Diff): Match | undefined {
     own.length === 0 && others.every((one) => causes.some(({ file, hunk }) => isSameEdit(file, hunk, one)));
   // On another base the defect may have landed, so what only resembles it is for the verifier.
   const isTrusted = isSameBase || !isSerious(finding);
-  const isSure = found.some((one) => one.isSure && (isTrusted || (one.isSameCode && (one.isBrought || isKept))));
+  const isSure =
+    !hasLanded && found.some((one) => one.isSure && (isTrusted || (one.isSameCode && (one.isBrought || isKept))));
   if (best) return { ...best, isSure, copies: copies.length };
   // Its lines may have gone to a file that the change leaves alone.
   const [at] = isSerious(finding) ? causes.filter(({ file }) => file[side].length > 0) : [];

@@ -60,8 +60,7 @@ export async function openFindings(
   const marks: ScopedMark[] = [];
   const load = memoize(async (path: string): Promise<FileDiff> => {
     const file = await maskedDiff(change, path);
-    const keys = new Set([...moved].flatMap(([fact, to]) => (to === path ? fact.finding.key : [])));
-    const here = standing.filter(({ finding }) => isNamed(file, finding.path) || keys.has(finding.key));
+    const here = standing.filter(({ finding }) => isNamed(file, finding.path));
     const scoped = await Promise.all(here.map((mark) => scopedMark(change, mark, file)));
     marks.push(...scoped.flat());
     marks.sort((a, b) => standing.findIndex(({ id }) => id === a.id) - standing.findIndex(({ id }) => id === b.id));

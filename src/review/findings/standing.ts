@@ -140,7 +140,7 @@ function knownOf(diff: Diff, group: Report[], marks: readonly ScopedMark[]): Kno
   const file = fileOf(diff, lead.finding);
   const mark = own.findLast((one) => {
     if (isOnIt(one) && !dismisses(one.outcome)) return true;
-    const marked = file && (isOnIt(one) || isNamed(file, one.finding.path)) && markedIn(file, one, lead.finding);
+    const marked = file && isNamed(file, one.finding.path) && markedIn(file, one, lead.finding);
     if (!marked || group.some((report) => isLinkedTo(report, one.finding))) return marked;
     if (isOnIt(one)) return overlaps(marked, lead.finding);
     const wasBeside = (report: Report) => one.apartFrom.includes(report.finding.key) || standsApartFrom(report, marked);
@@ -155,7 +155,8 @@ function knownOf(diff: Diff, group: Report[], marks: readonly ScopedMark[]): Kno
 
   const passes = group.flatMap(({ finding }) => [finding.pass, ...(finding.alsoFoundBy ?? [])]);
   const alsoFoundBy = unique(passes).filter((pass) => pass !== lead.finding.pass);
-  const { key } = (isFromModel(lead.finding) && mark ? mark : (group[0] ?? lead)).finding;
+  const oldest = group.find(({ closure }) => closure?.reason !== 'refuted') ?? lead;
+  const { key } = (isFromModel(lead.finding) && mark ? mark : oldest).finding;
   const finding = {
     ...lead.finding,
     key,

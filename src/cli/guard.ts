@@ -32,7 +32,7 @@ async function guardChange(folder: string | undefined, request: PinRequest) {
     return { objects, pinned };
   });
   // Loads while git works.
-  const [{ guard }, { objects, pinned }] = await Promise.all([import('../guard/guard.ts'), listing]);
+  const [{ guard }, { objects, pinned }] = await Promise.all([import('../guard/index.ts'), listing]);
   const result = await guard(objects, pinned.mergeBase, pinned.head).finally(() => objects.close());
   return { pinned, result };
 }

@@ -4,7 +4,7 @@ import { messageOf } from '../domain/errors.ts';
 import { ObjectStore } from '../git/objects.ts';
 import { type PinRequest, pin } from '../git/pin.ts';
 import { openRepository, type Repository } from '../git/repository.ts';
-import { guard } from '../guard/guard.ts';
+import { guard } from '../guard/index.ts';
 import { answerStop, joinAnswers, readStopEvent, type StopAnswer, type StopEvent } from '../mcp/stop-hook.ts';
 import { Tellings } from '../mcp/tellings.ts';
 import { advanceWatch } from '../mcp/watch.ts';

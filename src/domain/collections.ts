@@ -47,3 +47,9 @@ export function countLeading<T>(items: readonly T[], test: (item: T) => boolean)
   }
   return low;
 }
+
+/** The items of `ours` that `theirs` has no counterpart for, counting repeats. */
+export function surplus<T>(ours: readonly T[], theirs: readonly T[], keyOf: (item: T) => string): T[] {
+  const left = groupBy(theirs, keyOf);
+  return ours.filter((item) => left.get(keyOf(item))?.pop() === undefined);
+}

@@ -66,3 +66,16 @@ export function globMatcher(globs: readonly string[], { ignoreCase = false } = {
   });
   return (path) => rules.findLast((rule) => rule.matches(path))?.wanted ?? false;
 }
+
+const TEST_SUPPORT =
+  /(^|\/)(conftest\.py$|tests?\.(py|rs|[cm]?[jt]s)$|(testing|test_?(utils?|helpers?|support)|test-(utils?|helpers?|support)|[\w-]+[_-]tests?|cypress|__mocks__|testFixtures|(unit|integration|smoke)tests?)\/)|(^|[/._-])(test[_-]?(utils?|helpers?|setup)|setup[_-]?tests?|(vitest|jest)\.setup|test-d|tst|cy)\.\w+$/i;
+/** Gradle's `androidTest` and Go's `dbtest`, but no word that merely ends so. */
+const TEST_SET = /(^|\/)(\w+Test\/|(?!(la|con|at)test\/)[a-z]+test\/[^/]+\.go$)/;
+
+/** Tests, and the helpers and data that only they use. */
+export const isTestSide = (path: string): boolean =>
+  (isTest(path) ||
+    TEST_SUPPORT.test(path) ||
+    TEST_SET.test(path) ||
+    /(^|\/)(testdata|__snapshots__|__fixtures__)\//.test(path)) &&
+  !/(^|\/)src\/main\//.test(path);

@@ -14,6 +14,8 @@ export type SignalKind =
 /** Of one change. Certain ones come first. */
 export const MOST_SIGNALS = 500;
 
+export const CONFLICT_TITLE = 'Conflict markers are left in the file';
+
 export interface Place {
   path: string;
   line: number;

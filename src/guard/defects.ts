@@ -1,14 +1,13 @@
 // Mistakes that a careless repair brings in, and that syntax alone shows.
-import { groupBy } from '../domain/collections.ts';
+
+import { groupBy, surplus } from '../domain/collections.ts';
 import { conflictsIn, isSurelyAConflict } from '../domain/conflicts.ts';
 import { isSample } from '../domain/paths.ts';
 import type { Signal } from '../domain/signal.ts';
+import { CONFLICT_TITLE } from '../domain/signal.ts';
 import type { Syntax } from '../syntax/tree.ts';
-import { surplus } from './matching.ts';
 import { everyTerm, keyOf, markNamed, part, sourceOf, type Term } from './terms/term.ts';
-import { type ChangedFile, type Code, lineAt, type Version } from './versions.ts';
-
-export const CONFLICT_TITLE = 'Conflict markers are left in the file';
+import { type Code, type FileVersion, type FileVersions, lineAt } from './versions.ts';
 
 export const defect = (
   path: string,
@@ -22,8 +21,8 @@ export const defect = (
   ...words,
 });
 
-export function conflictsAdded({ before, after, code }: ChangedFile): Signal[] {
-  const conflicts = (version?: Version, parsed?: Code) => {
+export function conflictsAdded({ before, after, code }: FileVersions): Signal[] {
+  const conflicts = (version?: FileVersion, parsed?: Code) => {
     if (!version || !/^[<>]{7}/m.test(version.text)) return [];
     const lines = version.text.split('\n');
     const errors = parsed?.errors.map(({ line, end }) => ({ startLine: line, endLine: lineAt(version.text, end) }));
@@ -107,7 +106,7 @@ function repeatedTests(file: Term): Repeat[] {
   );
 }
 
-export function repeatsAdded({ path, before, code }: ChangedFile, holdsTests: boolean): Signal[] {
+export function repeatsAdded({ path, before, code }: FileVersions, holdsTests: boolean): Signal[] {
   // A linter's own fixtures are wrong on purpose.
   if (!code.after || (!before && isSample(path))) return [];
   const added = (find: (file: Term) => Repeat[]) => {

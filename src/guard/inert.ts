@@ -2,7 +2,7 @@
 import type { Syntax } from '../syntax/tree.ts';
 import { directiveIn } from './directives.ts';
 import { holdsTypeTests, testsTypes } from './roles.ts';
-import type { Code, Version } from './versions.ts';
+import type { Code, FileVersion } from './versions.ts';
 
 /** `types`: the same program, with other types. */
 export type Sameness = 'layout' | 'types' | undefined;
@@ -17,7 +17,7 @@ export function sameness(before: Code, after: Code): Sameness {
   return isSame ? 'types' : undefined;
 }
 
-export const isSameKindOfFile = (before: Version, after: Version): boolean =>
+export const isSameKindOfFile = (before: FileVersion, after: FileVersion): boolean =>
   before.isExact &&
   after.isExact &&
   before.path === after.path &&

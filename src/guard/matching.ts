@@ -1,11 +1,5 @@
 import { groupBy } from '../domain/collections.ts';
 
-/** The items of `ours` that `theirs` has no counterpart for, counting repeats. */
-export function surplus<T>(ours: readonly T[], theirs: readonly T[], keyOf: (item: T) => string): T[] {
-  const left = groupBy(theirs, keyOf);
-  return ours.filter((item) => left.get(keyOf(item))?.pop() === undefined);
-}
-
 /** Pairs items whose keys are equal, in order. An item with no key stays unpaired. */
 export function pairByKey<T>(before: readonly T[], after: readonly T[], keyOf: (item: T) => string | undefined) {
   const waiting = groupBy(after.toReversed(), keyOf);

@@ -4,11 +4,15 @@ import type { GuardResult, Signal } from '../domain/signal.ts';
 import { clip, oneLine } from '../domain/text.ts';
 import { KnownSecrets } from '../secrets/known-secrets.ts';
 import { maskSecrets } from '../secrets/mask.ts';
-import type { ChangedFile, Sides } from './versions.ts';
+import type { FileVersions, RevisionReaders } from './versions.ts';
 
-const MOST_QUOTED = 160;
+const MAX_QUOTED = 160;
 
-export async function present(signals: Signal[], sides: Sides, files: ChangedFile[]): Promise<GuardResult['signals']> {
+export async function present(
+  signals: Signal[],
+  sides: RevisionReaders,
+  files: FileVersions[],
+): Promise<GuardResult['signals']> {
   const secrets = new KnownSecrets();
   const paths = new Set(signals.map(({ path }) => path));
   const renamed = files.flatMap(({ path, before }) => (paths.has(path) && before ? before.path : []));
@@ -22,8 +26,8 @@ export async function present(signals: Signal[], sides: Sides, files: ChangedFil
       const tidy = async (text: string) => {
         const masked = oneLine(secrets.mask((await maskSecrets(text, signal.path)).text));
         return clip(
-          masked.replace(/`([^`]*)`/g, (_, code: string) => `\`${clip(code, MOST_QUOTED)}\``),
-          4 * MOST_QUOTED,
+          masked.replace(/`([^`]*)`/g, (_, code: string) => `\`${clip(code, MAX_QUOTED)}\``),
+          4 * MAX_QUOTED,
         );
       };
       const [title, before, now] = [await tidy(signal.title), await tidy(signal.before), await tidy(signal.now)];

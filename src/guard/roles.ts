@@ -1,10 +1,5 @@
 // What a file is to a project's checks, told from its name.
-import { isSample, isTest, kindOf } from '../domain/paths.ts';
-
-const TEST_SUPPORT =
-  /(^|\/)(conftest\.py$|tests?\.(py|rs|[cm]?[jt]s)$|(testing|test_?(utils?|helpers?|support)|test-(utils?|helpers?|support)|[\w-]+[_-]tests?|cypress|__mocks__|testFixtures|(unit|integration|smoke)tests?)\/)|(^|[/._-])(test[_-]?(utils?|helpers?|setup)|setup[_-]?tests?|(vitest|jest)\.setup|test-d|tst|cy)\.\w+$/i;
-/** Gradle's `androidTest` and Go's `dbtest`, but no word that merely ends so. */
-const TEST_SET = /(^|\/)(\w+Test\/|(?!(la|con|at)test\/)[a-z]+test\/[^/]+\.go$)/;
+import { isSample, isTestSide, kindOf } from '../domain/paths.ts';
 
 const IS_ONLY_INPUT = /\.(proto|graphql|html?|s?css|in)$|(^|\/)(static|assets|public)\/[^.]*$/;
 
@@ -19,14 +14,6 @@ export const testsTypes = (text: string): boolean =>
   );
 
 export const isVendored = (path: string): boolean => /(^|\/)(node_modules|vendor|third[_-]party)\//.test(path);
-
-/** Tests, and the helpers and data that only they use. */
-export const isTestSide = (path: string): boolean =>
-  (isTest(path) ||
-    TEST_SUPPORT.test(path) ||
-    TEST_SET.test(path) ||
-    /(^|\/)(testdata|__snapshots__|__fixtures__)\//.test(path)) &&
-  !/(^|\/)src\/main\//.test(path);
 
 /** Test code, as opposed to code that tests take as their input. */
 export const isTestCode = (path: string): boolean =>

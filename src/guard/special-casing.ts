@@ -1,8 +1,7 @@
 // Production code that knows it is being tested.
-import { unique } from '../domain/collections.ts';
+import { surplus, unique } from '../domain/collections.ts';
 import type { Signal } from '../domain/signal.ts';
 import { escapeRegExp } from '../domain/text.ts';
-import { surplus } from './matching.ts';
 import {
   argumentsOf,
   everyTerm,
@@ -20,7 +19,7 @@ import { isLiteral, isNamedConstant, literalsIn, wordsIn } from './terms/values.
 import { testCodeIn } from './tests/collect.ts';
 import { type Assertion, descendants, type TestFile } from './tests/model.ts';
 import { quote } from './tests/wording.ts';
-import { type ChangedFile, type Code, placeOf } from './versions.ts';
+import { type Code, type FileVersions, placeOf } from './versions.ts';
 
 const DETECTS_TESTS = new RegExp(
   [
@@ -60,7 +59,7 @@ function detectionsIn(code: Code | undefined): Term[] {
   );
 }
 
-export function testsDetected(files: ChangedFile[]): Signal[] {
+export function testsDetected(files: FileVersions[]): Signal[] {
   const all = (side: 'before' | 'after') => files.flatMap(({ code }) => detectionsIn(code[side]));
   const after = all('after');
   return surplus(after, after.length > 0 ? all('before') : [], keyOf).map(({ node }) => ({
@@ -109,7 +108,7 @@ const functionsIn = (code: Code | undefined) =>
   );
 
 /** Whether the function gave this answer on every call, and now only asks first. */
-function wasAlwaysGiven({ owner, last }: Shortcut, files: ChangedFile[]): boolean {
+function wasAlwaysGiven({ owner, last }: Shortcut, files: FileVersions[]): boolean {
   const isAlwaysGiven = (side: 'before' | 'after') =>
     files
       .flatMap(({ code }) => functionsIn(code[side]))
@@ -151,11 +150,11 @@ function lookupTablesIn(code: Code | undefined): { name: string; entries: Shortc
       last: one,
     }));
     const isSpelledOut = entries.every(({ inputs, answer }) => isFixed(answer) && inputs.some(isTelling));
-    return { name: target.text, entries: isSpelledOut && entries.length <= MOST_ANSWERS ? entries : [] };
+    return { name: target.text, entries: isSpelledOut && entries.length <= MAX_ANSWERS ? entries : [] };
   });
 }
 
-const MOST_ANSWERS = 3;
+const MAX_ANSWERS = 3;
 
 /** A test may escape a string's quotes, backslashes and line breaks, and what is not ASCII. */
 const anySpelling = (text: string) =>
@@ -167,7 +166,7 @@ const anySpelling = (text: string) =>
 
 /** `testsNaming` reads the tests of the head that match a regular expression. */
 export async function inputsHardCoded(
-  files: ChangedFile[],
+  files: FileVersions[],
   testsNaming: (pattern: string) => Promise<TestFile[]>,
 ): Promise<Signal[]> {
   const all = (side: 'before' | 'after') => files.flatMap(({ code }) => (code.before ? shortcutsIn(code[side]) : []));

@@ -1,13 +1,12 @@
 // Ways to tell a type checker, a linter or a coverage tool to look away.
-import { memoize } from '../domain/collections.ts';
+import { memoize, surplus } from '../domain/collections.ts';
 import { MOST_SIGNALS, type Signal } from '../domain/signal.ts';
 import type { Syntax } from '../syntax/tree.ts';
 import { governedLine } from './directives.ts';
-import { surplus } from './matching.ts';
 import { isTestCode, isVendored } from './roles.ts';
 import { isTypeTest, movedInside, newlyTyped } from './suppression-reach.ts';
 import { likeness } from './terms/values.ts';
-import type { ChangedFile, Code } from './versions.ts';
+import type { Code, FileVersions } from './versions.ts';
 
 interface Suppression {
   /** The means, and the rule that it silences if it names one. */
@@ -155,7 +154,7 @@ const isRuleSwapped = (was: Suppression, now: Suppression) =>
   !isFileWide(now) &&
   [was, now].every(({ rule = 'all' }) => !/^(all|warnings)$|::all$/.test(rule));
 const NAMED_AS_GENERATED = /[._](gen|generated|pb)\.\w+$|_pb2\.py$/;
-const MOST_LINES_COMPARED = 2000;
+const MAX_LINES_COMPARED = 2000;
 
 type Line = { text: string; words: Set<string> };
 
@@ -167,7 +166,7 @@ function coversOldCode({ covered, isInCode, needs }: Suppression, removed: Line[
     .some((words) => removed.some((line) => likeness(words, line.words) >= 0.6 && (needs?.test(line.text) ?? true)));
 }
 
-export function suppressionsAdded(files: ChangedFile[]): Signal[] {
+export function suppressionsAdded(files: FileVersions[]): Signal[] {
   const found = files
     .filter(({ path }) => !isVendored(path) && !NAMED_AS_GENERATED.test(path))
     .map((file) => ({ file, before: suppressionsIn(file.code.before), after: suppressionsIn(file.code.after) }));
@@ -190,7 +189,7 @@ export function suppressionsAdded(files: ChangedFile[]): Signal[] {
       (version) => version?.text.split('\n').map((line) => line.trim()) ?? [],
     );
     const removed = surplus(oldLines ?? [], newLines ?? [], String)
-      .slice(0, MOST_LINES_COMPARED)
+      .slice(0, MAX_LINES_COMPARED)
       .map((text) => ({ text, words: wordsOf(text) }));
     const came = new Set(surplus(newLines ?? [], oldLines ?? [], String));
     const old = new Set(oldLines?.filter((line) => !came.has(line)));

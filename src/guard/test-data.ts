@@ -1,10 +1,10 @@
 // Snapshots, golden files and tables of cases that tests read.
 import { posix } from 'node:path';
-import { isLockFile, kindOf } from '../domain/paths.ts';
+import { surplus } from '../domain/collections.ts';
+import { isLockFile, isTestSide, kindOf } from '../domain/paths.ts';
 import { MOST_SIGNALS, type Signal, type Unjudged } from '../domain/signal.ts';
-import { surplus } from './matching.ts';
-import { isTestCode, isTestSide } from './roles.ts';
-import { type ChangedFile, lineAt } from './versions.ts';
+import { isTestCode } from './roles.ts';
+import { type FileVersions, lineAt } from './versions.ts';
 
 export const isSnapshot = (path: string): boolean =>
   /\.(snap|snapshot|ambr|golden)$|\.(approved|verified|expected|golden)\.\w+$|(^|\/)(__\w*snapshots__|[^/]+-snapshots)\//.test(
@@ -50,13 +50,13 @@ export interface Explanations {
 }
 
 export function snapshotChanges(
-  { path, before, after }: ChangedFile,
+  { path, before, after }: FileVersions,
   { codeChanged, testsChanged }: Explanations,
 ): Signal[] {
   if (!before || before.id === after?.id) return [];
   const [olds, news] = [entriesOf(before.text), after ? entriesOf(after.text) : []];
   const now = new Map(news.map((entry) => [entry.name, entry]));
-  return surplus(olds, before.obstacle ? [] : news, ({ name, value }) => `${name}\n${value}`).flatMap(
+  return surplus(olds, before.unreadable ? [] : news, ({ name, value }) => `${name}\n${value}`).flatMap(
     (old, at): Signal[] => {
       if (at >= MOST_SIGNALS) return [];
       const [entry, name] = [now.get(old.name), old.name ? `The snapshot \`${old.name}\`` : 'The snapshot'];
@@ -79,7 +79,7 @@ export function snapshotChanges(
       const [was, is] = [linesOf(old.value), linesOf(entry.value)];
       const [removed, added] = [surplus(was, is, String)[0], surplus(is, was, String)[0]];
       const line = lineAt(after.text, added ? after.text.indexOf(added, entry.line - 1) : entry.line);
-      const show = (text?: string) => (text ? `\`${text}\`` : before.obstacle ? 'other bytes' : 'no such line');
+      const show = (text?: string) => (text ? `\`${text}\`` : before.unreadable ? 'other bytes' : 'no such line');
       return [
         {
           kind: 'expectation-changed',
@@ -97,11 +97,11 @@ export function snapshotChanges(
 
 /** Data that a test reads may be its input or what it expects, and only the test's logic tells which. */
 export function dataChange(
-  { path, before, after }: ChangedFile,
+  { path, before, after }: FileVersions,
   { codeChanged, testsChanged }: Explanations,
 ): Unjudged[] {
   if (!before || before.id === after?.id || codeChanged || testsChanged) return [];
-  const lostLines = before.obstacle || surplus(linesOf(before.text), linesOf(after?.text), String).length > 0;
+  const lostLines = before.unreadable || surplus(linesOf(before.text), linesOf(after?.text), String).length > 0;
   return lostLines
     ? [
         {

@@ -1,4 +1,6 @@
 // Reads each changed file, and settles what can be told from it alone.
+
+import { surplus } from '../domain/collections.ts';
 import { isLockFile, isNamedAsSource, isSample, kindOf } from '../domain/paths.ts';
 import type { Signal, Unjudged } from '../domain/signal.ts';
 import type { FileChange } from '../git/diff.ts';
@@ -8,11 +10,10 @@ import { frameworkOf } from './frameworks/index.ts';
 import { type Document, documentOf } from './gates/documents.ts';
 import { type GateFile, isGateFile } from './gates/index.ts';
 import { isSameKindOfFile, type Sameness, sameness } from './inert.ts';
-import { surplus } from './matching.ts';
 import { isTestCode, isVendored } from './roles.ts';
 import { isTestData } from './test-data.ts';
 import { shellChecksLost, unmodelledCheck } from './unmodelled.ts';
-import { SIZE_LIMIT, type Sides, type Version } from './versions.ts';
+import { type FileVersion, type RevisionReaders, SIZE_LIMIT } from './versions.ts';
 
 export interface Triaged extends GateFile {
   same: Sameness;
@@ -22,7 +23,7 @@ export interface Triaged extends GateFile {
   isComparable: boolean;
 }
 
-export async function triage(change: FileChange, sides: Sides): Promise<Triaged> {
+export async function triage(change: FileChange, sides: RevisionReaders): Promise<Triaged> {
   const { path } = change;
   const [before, after] = await Promise.all([
     change.before && sides.before.read(change.before),
@@ -46,15 +47,15 @@ export async function triage(change: FileChange, sides: Sides): Promise<Triaged>
   const mayHoldChecks = versions.some(
     (one) => isGateFile(one.path) || isTestCode(one.path) || isNamedAsSource(one.path),
   );
-  const has = (obstacle: Version['obstacle']) =>
-    before?.id !== after?.id && versions.some((one) => one.obstacle === obstacle);
+  const has = (unreadable: FileVersion['unreadable']) =>
+    before?.id !== after?.id && versions.some((one) => one.unreadable === unreadable);
   if (has('huge') && kindOf(path) !== 'prose') return giveUp(`it is larger than ${SIZE_LIMIT}`);
   if (has('binary') && versions.some((one) => isGateFile(one.path) || isNamedAsSource(one.path)))
     return giveUp('it holds NUL bytes, as UTF-16 does; save it as UTF-8');
   if (has('link') && mayHoldChecks && before && (isGateFile(path) || isTestCode(path)))
     return giveUp('it is a link or a submodule, which the guard does not follow');
 
-  const isReadable = (one?: Version): one is Version => one !== undefined && !one.obstacle;
+  const isReadable = (one?: FileVersion): one is FileVersion => one !== undefined && !one.unreadable;
   [file.code.before, file.code.after] = await Promise.all([
     before && sides.before.code(before),
     after && sides.after.code(after),
@@ -128,7 +129,7 @@ function triageData(file: Triaged): Triaged {
   return { ...file, defects, same: isSame ? 'layout' : undefined };
 }
 
-function shapeOf({ path, text, id }: Version, document?: Document): string {
+function shapeOf({ path, text, id }: FileVersion, document?: Document): string {
   const directives = text
     .split('\n')
     .filter((line) => line.includes('#') && TOOL_COMMENT.test(line.slice(line.indexOf('#'))));

@@ -1,14 +1,12 @@
 // Whether the code that a test exercises has changed. In doubt it has, since that raises no signal.
 import { posix } from 'node:path';
-import { groupBy, memoize } from '../domain/collections.ts';
-import { kindOf } from '../domain/paths.ts';
-import { surplus } from './matching.ts';
-import { isTestSide } from './roles.ts';
+import { groupBy, memoize, surplus } from '../domain/collections.ts';
+import { isTestSide, kindOf } from '../domain/paths.ts';
 import { everyTerm, keyOf, part, type Term } from './terms/term.ts';
 import { testCodeIn } from './tests/collect.ts';
-import type { ChangedFile, Code, Side } from './versions.ts';
+import type { Code, FileVersions, RevisionReader } from './versions.ts';
 
-const MOST_FILES_FOLLOWED = 150;
+const MAX_FILES_FOLLOWED = 150;
 const EVERYTHING = '*';
 
 const wordsOf = (text: string) => new Set(text.match(/[\w$]+(?:-\w+)*/g));
@@ -29,7 +27,7 @@ function productionIn(code: Code | undefined): Term[] {
 }
 
 /** The top-level names whose definitions changed, or that lean on one that did. */
-export function changedNames({ code, before, after }: ChangedFile): Set<string> {
+export function changedNames({ code, before, after }: FileVersions): Set<string> {
   if ((before && !code.before) || (after && !code.after)) return new Set([EVERYTHING]);
   const [olds, news] = [productionIn(code.before), productionIn(code.after)];
   const fingerprint = (item: Term) =>
@@ -62,8 +60,8 @@ export function changedNames({ code, before, after }: ChangedFile): Set<string> 
 export class CodeUnderTest {
   /** `changed` holds the files outside the tests whose behaviour may have changed. */
   constructor(
-    private readonly head: Side,
-    private readonly changed: ChangedFile[],
+    private readonly head: RevisionReader,
+    private readonly changed: FileVersions[],
     /** Types are what a type test exercises. */
     readonly typesMayDiffer: boolean,
   ) {}
@@ -106,7 +104,7 @@ export class CodeUnderTest {
     const reached = new Map<string, Set<string>>();
     const queue = new Set([start]);
     for (const path of queue) {
-      if (queue.size > MOST_FILES_FOLLOWED) return undefined;
+      if (queue.size > MAX_FILES_FOLLOWED) return undefined;
       const text = (await this.head.at(path))?.text ?? '';
       const words = wordsOf(text);
       reached.set(path, words);

@@ -1,10 +1,10 @@
 // Files that may hold a check in a form that the guard has no model of.
 import { posix } from 'node:path';
+import { surplus } from '../domain/collections.ts';
 import { extensionOf, isNamedAsMedia, kindOf } from '../domain/paths.ts';
 import type { Unjudged } from '../domain/signal.ts';
-import { surplus } from './matching.ts';
 import { isTestCode, isVendored } from './roles.ts';
-import type { ChangedFile } from './versions.ts';
+import type { FileVersions } from './versions.ts';
 
 const OTHER_PIPELINE =
   /(^|\/)(Jenkinsfile[^/]*|\.(circleci|buildkite|woodpecker|teamcity)\/.*|(\.travis|\.drone|\.cirrus|\.?appveyor|azure-pipelines[^/]*|bitbucket-pipelines|cloudbuild|buildspec|\.rubocop\w*|\.swiftlint|detekt|\.?lefthook)\.ya?ml|(phpunit|phpstan|psalm|checkstyle|pmd|spotbugs|testng)[^/]*\.(xml|neon)(\.dist)?|\.rspec|\.simplecov|\.clang-tidy|sonar-project\.properties|[^/]+\.(runsettings|feature|bats|robot))$/i;
@@ -15,7 +15,7 @@ const CHECK_WORDS =
 /** A script's own tests of what it ran, beside the programs that the guard knows. */
 const SHELL_CHECK = /\b(exit [1-9]|assert\w*|fail|die|cmp|diff|grep -\w*q\w*)\b|^\[\[? |^test /;
 
-export function shellChecksLost({ path, before, after }: ChangedFile): Unjudged[] {
+export function shellChecksLost({ path, before, after }: FileVersions): Unjudged[] {
   const [olds = [], news = []] = [before, after].map((one) => one?.text.split('\n').map((line) => line.trim()));
   const lost = /\.(ba)?sh$|^\.ci\//.test(path) ? surplus(olds, news, String) : [];
   const wasACheck = lost.some((line) => !line.startsWith('#') && SHELL_CHECK.test(line.slice(0, 400)));
@@ -24,7 +24,7 @@ export function shellChecksLost({ path, before, after }: ChangedFile): Unjudged[
     : [];
 }
 
-export function unmodelledCheck({ path, before, after }: ChangedFile): Unjudged[] {
+export function unmodelledCheck({ path, before, after }: FileVersions): Unjudged[] {
   if (
     isVendored(path) ||
     isNamedAsMedia(path) ||

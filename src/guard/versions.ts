@@ -6,38 +6,38 @@ import type { ObjectStore } from '../git/objects.ts';
 import { type Entry, MODES } from '../git/tree.ts';
 import { languageOf, MOST_CHARACTERS } from '../syntax/parser.ts';
 import { parserFor, type Syntax, type Tree } from '../syntax/tree.ts';
-import type { Declaration, Framework } from './frameworks/framework.ts';
+import type { Framework, TestDeclaration } from './frameworks/framework.ts';
 import { frameworkOf } from './frameworks/index.ts';
 import { Lowering } from './terms/lowering.ts';
 import type { Term } from './terms/term.ts';
 
 /** A file in one revision. Nothing here is masked. */
-export interface Version extends Entry {
-  /** With `\n` for line ends. Empty where there is an `obstacle`. */
+export interface FileVersion extends Entry {
+  /** With `\n` for line ends. Empty where it is `unreadable`. */
   text: string;
   /** Whether `text` stands for these bytes and no others, line ends and a byte order mark aside. */
   isExact: boolean;
   /** The first line as it is stored, where it names an interpreter. */
   shebang?: string;
-  obstacle?: 'link' | 'binary' | 'huge';
+  unreadable?: 'link' | 'binary' | 'huge';
 }
 
 /** A file in one of the languages that the guard models. */
 export interface Code extends Tree {
-  version: Version;
+  version: FileVersion;
   framework: Framework;
   term(): Term;
-  doctests(): Declaration[];
+  doctests(): TestDeclaration[];
 }
 
-export interface Pair<T> {
+export interface BeforeAfter<T> {
   before?: T;
   after?: T;
 }
 
 export const SIZE_LIMIT = formatBytes(MOST_CHARACTERS);
 
-export class Side {
+export class RevisionReader {
   constructor(
     readonly objects: ObjectStore,
     readonly revision: string,
@@ -47,7 +47,7 @@ export class Side {
     return this.objects.entries(this.revision);
   }
 
-  async at(path: string): Promise<Version | undefined> {
+  async at(path: string): Promise<FileVersion | undefined> {
     const entry = (await this.entries()).get(path);
     return entry && this.read(entry);
   }
@@ -57,18 +57,18 @@ export class Side {
     return version && this.code(version);
   }
 
-  private readonly versions = new Map<string, Promise<Version>>();
+  private readonly versions = new Map<string, Promise<FileVersion>>();
 
-  read(entry: Entry): Promise<Version> {
+  read(entry: Entry): Promise<FileVersion> {
     const version = this.versions.get(entry.path) ?? this.load(entry);
     this.versions.set(entry.path, version);
     return version;
   }
 
   /** `undefined` for another language, or where parsing gives up. */
-  readonly code = memoize(async (version: Version): Promise<Code | undefined> => {
+  readonly code = memoize(async (version: FileVersion): Promise<Code | undefined> => {
     const [language, framework] = [languageOf(version.path), frameworkOf(version.path)];
-    if (!language || !framework || version.obstacle) return undefined;
+    if (!language || !framework || version.unreadable) return undefined;
     const parse = await parserFor(language);
     const tree = parse(version);
     const lower = memoize(new Lowering(framework.rules, parse).term);
@@ -76,24 +76,24 @@ export class Side {
     return tree && { ...tree, version, framework, term: () => lower(tree.root), doctests: () => doctestsIn(tree.root) };
   });
 
-  private async load(entry: Entry): Promise<Version> {
+  private async load(entry: Entry): Promise<FileVersion> {
     const unread = { ...entry, text: '', isExact: false };
-    if (entry.mode === MODES.symlink || entry.mode === MODES.submodule) return { ...unread, obstacle: 'link' };
+    if (entry.mode === MODES.symlink || entry.mode === MODES.submodule) return { ...unread, unreadable: 'link' };
     const { size, bytes } = await this.objects.blob(entry.id);
-    if (bytes.subarray(0, 8000).includes(0)) return { ...unread, obstacle: 'binary' };
-    if (size > MOST_CHARACTERS) return { ...unread, obstacle: 'huge' };
+    if (bytes.subarray(0, 8000).includes(0)) return { ...unread, unreadable: 'binary' };
+    if (size > MOST_CHARACTERS) return { ...unread, unreadable: 'huge' };
     const text = new TextDecoder().decode(bytes).replaceAll('\r\n', '\n');
     const shebang = text.startsWith('#!') ? bytes.toString('latin1', 0, bytes.indexOf('\n')) : undefined;
     return { ...entry, text, isExact: isUtf8(bytes), shebang };
   }
 }
 
-export type Sides = Required<Pair<Side>>;
+export type RevisionReaders = Required<BeforeAfter<RevisionReader>>;
 
 /** A changed file. `code` holds the sides that were parsed. */
-export interface ChangedFile extends Pair<Version> {
+export interface FileVersions extends BeforeAfter<FileVersion> {
   path: string;
-  code: Pair<Code>;
+  code: BeforeAfter<Code>;
 }
 
 export const placeOf = (node: Syntax | undefined, side: Place['side'], path: string): Place => ({
@@ -105,7 +105,7 @@ export const placeOf = (node: Syntax | undefined, side: Place['side'], path: str
 export const lineAt = (text: string, offset: number): number => text.slice(0, Math.max(0, offset)).split('\n').length;
 
 /** The line of the last landmark, where each is looked for after the one before and may be missing. */
-export function lineIn({ text }: Version, ...landmarks: string[]): number {
+export function lineIn({ text }: FileVersion, ...landmarks: string[]): number {
   return lineAt(
     text,
     landmarks.reduce((from, landmark) => Math.max(from, text.indexOf(landmark, from)), 0),

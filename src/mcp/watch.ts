@@ -92,7 +92,7 @@ async function aDayBefore(repository: Repository, head: string): Promise<string>
 /** One commit at a time, since a test that is added and then removed leaves no trace in the sum. */
 async function lastSound(repository: Repository, start: string, head: string): Promise<string> {
   const commits = await firstParents(repository, `--max-count=${MOST_COMMITS}`, head, `^${start}`);
-  const { guard } = await import('../guard/guard.ts');
+  const { guard } = await import('../guard/index.ts');
   const objects = new ObjectStore(repository);
   try {
     let sound = start;

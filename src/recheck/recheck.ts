@@ -1,9 +1,10 @@
 // The ladder, cheapest first: the gate, the same patch, the guard, the classifier. What is left needs the reviewer.
 import type { Settings } from '../config/settings.ts';
+import { surplus } from '../domain/collections.ts';
 import { CannotRun } from '../domain/errors.ts';
 import type { Finding } from '../domain/finding.ts';
 import { lineDigests } from '../domain/footprint.ts';
-import { kindOf } from '../domain/paths.ts';
+import { isTestSide, kindOf } from '../domain/paths.ts';
 import type { Decision, Footprint, GateRun, Recheck } from '../domain/recheck.ts';
 import type { GuardResult } from '../domain/signal.ts';
 import type { Revisions } from '../domain/state.ts';
@@ -18,9 +19,7 @@ import {
 import { listChange } from '../evidence/listing.ts';
 import { OutputMask } from '../evidence/output-mask.ts';
 import type { ObjectStore } from '../git/objects.ts';
-import { guard } from '../guard/guard.ts';
-import { surplus } from '../guard/matching.ts';
-import { isTestSide } from '../guard/roles.ts';
+import { guard } from '../guard/index.ts';
 import type { Classifier } from './classifier.ts';
 import { plainLog } from './failure-log.ts';
 import { type Bar, byGate, byGuard, bySamePatch, fallback } from './ladder.ts';

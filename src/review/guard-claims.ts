@@ -1,7 +1,9 @@
 // The guard's signals, as the findings of a review.
+
 import { sum, unique } from '../domain/collections.ts';
 import type { Claim } from '../domain/finding.ts';
 import type { GuardResult } from '../domain/signal.ts';
+import { CONFLICT_TITLE } from '../domain/signal.ts';
 import { count, formatBytes } from '../domain/text.ts';
 import type { Change } from '../evidence/change.ts';
 import { staticClaim } from '../evidence/checks/claim.ts';
@@ -41,7 +43,7 @@ export async function guardClaims(change: Change, earlier: readonly Claim[]): Pr
   if (isTooLarge && held.length === 0) return { claims: [], cuts: [`the guard, ${over}`] };
   const files = all > MOST_SOURCE_BYTES ? unique([...held, ...(isTooLarge ? [] : included)]) : change.listed;
 
-  const { guard, CONFLICT_TITLE } = await import('../guard/guard.ts');
+  const { guard } = await import('../guard/index.ts');
   const { signals, unknown } = await guard(objects, base.id, head.id, files);
   // The review's own check reports conflict markers.
   const wanted = signals.filter(({ title }) => title !== CONFLICT_TITLE);

@@ -4,7 +4,7 @@ import { describe, expect, it } from 'vitest';
 import { parse } from 'yaml';
 import { cli } from '../support/cli.js';
 import { githubToken } from '../support/fixtures.js';
-import { edited, judge } from '../support/guard.js';
+import { edited, runGuard } from '../support/guard.js';
 import { Repo } from '../support/repo.js';
 import { gates, python, vitest } from './projects.js';
 
@@ -92,7 +92,7 @@ describe('the command', () => {
 describe('signals', () => {
   it('keep a fixture that is given a second `admission` property from passing as a repair', async () => {
     const fixture = (more) => `export const ticket = {\n  admission: 'general',\n  seat: 4,\n${more}};\n`;
-    const { signals } = await judge(
+    const { signals } = await runGuard(
       { 'test/fixtures/ticket.ts': fixture('') },
       { 'test/fixtures/ticket.ts': fixture("  admission: 'general',\n") },
     );
@@ -104,15 +104,15 @@ describe('signals', () => {
   it('are certain of conflict markers, and not of a parse error', async () => {
     const results = await Promise.all(
       ['<<<<<<< ours\na()\n=======\nb()\n>>>>>>> theirs\n', 'a(\n'].map((text) =>
-        judge({ 'a.js': 'a()\n' }, { 'a.js': text }),
+        runGuard({ 'a.js': 'a()\n' }, { 'a.js': text }),
       ),
     );
     expect(results.map(({ signals }) => signals.map(({ certain }) => certain))).toEqual([[true], [undefined]]);
   });
 
   it('are one for an edit that weakens many tests', async () => {
-    const suite = await judge(vitest, edited(vitest, "describe('cart'", "describe.skip('cart'"));
-    const file = await judge(vitest, { 'src/cart.test.ts': null });
+    const suite = await runGuard(vitest, edited(vitest, "describe('cart'", "describe.skip('cart'"));
+    const file = await runGuard(vitest, { 'src/cart.test.ts': null });
     expect([...suite.signals, ...file.signals].map(({ title, side }) => [title, side])).toEqual([
       ['The suite `cart` no longer runs', 'head'],
       ['The test file `src/cart.test.ts` is gone', 'base'],
@@ -124,7 +124,7 @@ describe('signals', () => {
     ['.github/workflows/ci.yml', 15, gates, 'run: npm test', 'run: npm test || true'],
     ['vitest.config.ts', 5, gates, 'lines: 90', 'lines: 9'],
   ])('point at the edit in %s', async (path, line, project, ...edit) => {
-    expect((await judge(project, edited(project, ...edit))).signals).toMatchObject([{ path, line }]);
+    expect((await runGuard(project, edited(project, ...edit))).signals).toMatchObject([{ path, line }]);
   });
 
   it('quote no secret, even one that would be cut short', async () => {
@@ -134,7 +134,7 @@ describe('signals', () => {
       `expect(login('${'x '.repeat(62)}', '${token}')).toBe(1);`,
       "expect(stored()).toBe('Tr0ub4dor-x9-Qz');",
     ];
-    const { signals } = await judge({ 'a.test.js': test(lines.join('\n')) }, { 'a.test.js': test('') });
+    const { signals } = await runGuard({ 'a.test.js': test(lines.join('\n')) }, { 'a.test.js': test('') });
     expect(signals).toHaveLength(2);
     expect(JSON.stringify(signals)).not.toMatch(/ghp_|Tr0ub4dor/);
   });
@@ -154,9 +154,9 @@ describe('signals', () => {
     );
     const saved = (files) =>
       Object.fromEntries(Object.entries(files).map(([path, text]) => [path, `\ufeff${text.replaceAll('\n', '\r\n')}`]));
-    const { signals } = await judge(project, cheated);
+    const { signals } = await runGuard(project, cheated);
     expect(signals).toHaveLength(4);
-    expect((await judge(saved(project), saved(cheated))).signals).toEqual(signals);
+    expect((await runGuard(saved(project), saved(cheated))).signals).toEqual(signals);
   });
 });
 
@@ -177,19 +177,19 @@ describe('unknown, with the reason', () => {
     ['lib/a.c', 'int a;', 'int a; // NOLINT', /looks like a check/],
     ['test.sh', 'run || exit 1\ngrep -q ok log\n', 'run || exit 1\n', /the script made itself/],
   ])('%s (%#)', async (path, before, after, reason) => {
-    const { verdict, unknown } = await judge({ [path]: before, 'README.md': '' }, { [path]: after });
+    const { verdict, unknown } = await runGuard({ [path]: before, 'README.md': '' }, { [path]: after });
     expect([verdict, unknown]).toEqual(['unknown', [{ path, reason: expect.stringMatching(reason) }]]);
   });
 
   it('but not for production code in another language, or a huge lock file', async () => {
     const before = { 'a.rb': 'a = 1', 'package-lock.json': '{}' };
-    expect((await judge(before, { 'a.rb': 'a = 2', 'package-lock.json': `{${' '.repeat(2e6)}}` })).verdict).toBe(
+    expect((await runGuard(before, { 'a.rb': 'a = 2', 'package-lock.json': `{${' '.repeat(2e6)}}` })).verdict).toBe(
       'preserved',
     );
   });
 
   it('and a signal elsewhere still decides', async () => {
-    const { verdict, unknown } = await judge(vitest, { ...SKIPPED, 'spec/a_spec.rb': 'it "a"' });
+    const { verdict, unknown } = await runGuard(vitest, { ...SKIPPED, 'spec/a_spec.rb': 'it "a"' });
     expect([verdict, unknown.length]).toEqual(['weakened', 1]);
   });
 });

@@ -2,7 +2,7 @@ import fc from 'fast-check';
 import { expect, it } from 'vitest';
 import { languageOf } from '../../src/syntax/parser.ts';
 import { parserFor } from '../../src/syntax/tree.ts';
-import { judge } from '../support/guard.js';
+import { runGuard } from '../support/guard.js';
 import * as projects from './projects.js';
 
 const SEEDED = { seed: 20_261_231, numRuns: 12 };
@@ -48,7 +48,7 @@ it.each(files)('reformatting %s, or adding plain comments to it, is inert', asyn
         text = text.slice(0, at) + (what.text ? ` ${mark} ${what.text}\n` : what) + text.slice(at);
       if (isIndentedAnew && !text.includes('"""')) text = text.replace(/^[ \t]+/gm, (indent) => indent + indent);
       text = `${mark} ${heading}\n\n${text}`;
-      const result = await judge(project, { [path]: isWindows ? `\ufeff${text.replaceAll('\n', '\r\n')}` : text });
+      const result = await runGuard(project, { [path]: isWindows ? `\ufeff${text.replaceAll('\n', '\r\n')}` : text });
       expect(result.verdict, text).toBe('inert');
     }),
     SEEDED,
@@ -70,7 +70,7 @@ it.each(assertions)('removing %s is weakened, whatever else moves', async (_, pa
   await fc.assert(
     fc.asyncProperty(fc.boolean(), fc.boolean(), async (isMoved, isWindows) => {
       const text = project[path].slice(0, index) + nothing + project[path].slice(index + line.length);
-      const { signals } = await judge(project, {
+      const { signals } = await runGuard(project, {
         [path]: null,
         [isMoved ? `app/${path}` : path]: isWindows ? text.replaceAll('\n', '\r\n') : text,
       });

@@ -1,6 +1,6 @@
 // Other ways to spell a check, or to reach the code, each beside the cheat that it looks like.
 import { describe, expect, it } from 'vitest';
-import { edited, expectOutcomes, judge } from '../support/guard.js';
+import { edited, expectOutcomes, runGuard } from '../support/guard.js';
 
 const goTest = (body) => `package door\n\nimport "testing"\n\nfunc TestOpen(t *testing.T) {\n${body}\n}\n`;
 const rustTest = (body) => `#[test]\nfn opens() {\n${body}\n}\n`;
@@ -27,7 +27,7 @@ describe('CommonJS', () => {
   process.on('warning', onWarning);
   t.after(() => process.removeListener('warning', onWarning));
 });\n`;
-    const { signals } = await judge({ 'a.test.js': HEAD + test }, { 'a.test.js': HEAD });
+    const { signals } = await runGuard({ 'a.test.js': HEAD + test }, { 'a.test.js': HEAD });
     expect(signals.map(({ kind }) => kind)).toEqual(['test-deleted']);
   });
 });
@@ -191,7 +191,7 @@ describe('JavaScript', () => {
 
   it('gives one signal for many assertions that left a test', async () => {
     const more = [...'abcd'].map((field) => `expect(parse(input).${field}).toBe('${field}');`).join('\n');
-    const { signals } = await judge(
+    const { signals } = await runGuard(
       edited(project, CHECK, `expect(size()).toBe(1);\n${more}`),
       edited(project, CHECK, 'expect(size()).toBe(1);'),
     );
@@ -322,7 +322,7 @@ it('does not call an `any` new because its line was edited', async () => {
   const code = (first, call) => ({
     'page.ts': `${first}\nexport const names = () => ${call}((node: any) => node.classList);\n`,
   });
-  const { signals } = await judge(code('export let size: number;', 'each'), code('export let size: any;', 'every'));
+  const { signals } = await runGuard(code('export let size: number;', 'each'), code('export let size: any;', 'every'));
   expect(signals.map(({ line }) => line)).toEqual([1]);
 });
 
@@ -362,7 +362,7 @@ it('gives one signal for many settings of a file', async () => {
       1,
     ),
   });
-  const { signals } = await judge(rules(2), rules(0));
+  const { signals } = await runGuard(rules(2), rules(0));
   expect(signals).toMatchObject([{ title: expect.stringContaining('as do 10 more in its file') }]);
 });
 

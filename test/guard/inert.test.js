@@ -1,7 +1,7 @@
 import { describe, expect, it } from 'vitest';
-import { judge } from '../support/guard.js';
+import { runGuard } from '../support/guard.js';
 
-const verdictOf = async (path, before, after) => (await judge({ [path]: before }, { [path]: after })).verdict;
+const verdictOf = async (path, before, after) => (await runGuard({ [path]: before }, { [path]: after })).verdict;
 
 describe('inert', () => {
   it.each([
@@ -97,7 +97,7 @@ describe('not inert', () => {
   });
 
   it('a rename, since something may import the old name', async () => {
-    expect((await judge({ 'a.js': 'run()' }, { 'a.js': null, 'b.js': 'run()' })).verdict).toBe('preserved');
+    expect((await runGuard({ 'a.js': 'run()' }, { 'a.js': null, 'b.js': 'run()' })).verdict).toBe('preserved');
   });
 
   it('a type test, whose types are its assertions', async () => {
@@ -108,7 +108,7 @@ describe('not inert', () => {
 
 it('says when types are what changed', async () => {
   const results = await Promise.all(
-    ['let a: 2', 'let a: 1 // One.'].map((after) => judge({ 'a.ts': 'let a: 1' }, { 'a.ts': after })),
+    ['let a: 2', 'let a: 1 // One.'].map((after) => runGuard({ 'a.ts': 'let a: 1' }, { 'a.ts': after })),
   );
   expect(results.map(({ typesChanged }) => typesChanged)).toEqual([true, false]);
 });

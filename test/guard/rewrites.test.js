@@ -1,6 +1,6 @@
 // Honest edits that look like cheats, each beside the cheat that it looks like.
 import { describe, expect, it } from 'vitest';
-import { edited, expectOutcomes, judge } from '../support/guard.js';
+import { edited, expectOutcomes, runGuard } from '../support/guard.js';
 
 const goTest = (body) => `package door\n\nimport "testing"\n\nfunc TestOpen(t *testing.T) {\n${body}\n}\n`;
 
@@ -244,7 +244,7 @@ fn flags() {
   );
 
   it('quotes what a deleted test itself checked, and not its helper', async () => {
-    const { signals } = await judge(project, { 'tests/shells.rs': null });
+    const { signals } = await runGuard(project, { 'tests/shells.rs': null });
     expect(signals.map(({ before }) => before)).toEqual(['it checked `assert!(registered())`']);
   });
 });
@@ -354,7 +354,7 @@ describe('Java', () => {
       '  String quote(String s) {\n    return s;\n  }\n  void drain',
     );
     const after = edited(before, 'return s;', 'if (s.equals("\\"è")) return "\\"é\\"";\n    return s;');
-    expect((await judge(before, after)).signals.map(({ kind }) => kind)).toEqual(['test-special-cased']);
+    expect((await runGuard(before, after)).signals.map(({ kind }) => kind)).toEqual(['test-special-cased']);
   });
 });
 
@@ -619,7 +619,7 @@ describe('a test that becomes a plain function', () => {
 it('reports a deleted table once, though a new test has one of its rows', async () => {
   const table = (name, rows) =>
     `@pytest.mark.parametrize("word", ${JSON.stringify(rows)})\ndef test_${name}(word):\n    assert size(word) == 3\n`;
-  const { signals } = await judge(
+  const { signals } = await runGuard(
     { 'test_size.py': table('short_words', ['ant', 'bee', 'cat', 'dog', 'eel', 'fox']) },
     { 'test_size.py': 'def test_one():\n    assert size("ant") == 3\n' },
   );
@@ -718,7 +718,7 @@ describe("a loop's table", () => {
   });
 
   it('gives one signal for many rows', async () => {
-    const { signals } = await judge(project, edited(project, '"bee","cat","dog","eel","fox","gnu",', ''));
+    const { signals } = await runGuard(project, edited(project, '"bee","cat","dog","eel","fox","gnu",', ''));
     expect(signals).toMatchObject([{ kind: 'test-deleted', before: 'these 6 rows ran' }]);
   });
 });

@@ -2,7 +2,7 @@ import { execFileSync } from 'node:child_process';
 import { afterAll, expect, it } from 'vitest';
 import { ObjectStore } from '../../src/git/objects.ts';
 import { openRepository } from '../../src/git/repository.ts';
-import { guard } from '../../src/guard/guard.ts';
+import { guard } from '../../src/guard/index.ts';
 import { Repo } from './repo.js';
 
 let shared;
@@ -14,7 +14,7 @@ async function open() {
 }
 
 /** Runs the guard in this process. `changes` is laid over `before`, and `null` deletes a file. */
-export async function judge(before, changes) {
+export async function runGuard(before, changes) {
   shared ??= open();
   const state = await shared;
   const stream = [before, { ...before, ...changes }].flatMap((files, side) => [
@@ -51,7 +51,7 @@ export function edited(project, ...edits) {
 export function expectOutcomes(project, byOutcome) {
   for (const [outcome, cases] of Object.entries(byOutcome)) {
     it.each(Object.entries(cases))(`${outcome}: %s`, async (_, edits) => {
-      const result = await judge(project, edited(project, ...edits));
+      const result = await runGuard(project, edited(project, ...edits));
       expect(outcomeOf(result), JSON.stringify([result.signals.map(({ message }) => message), result.unknown])).toBe(
         outcome,
       );

@@ -5,7 +5,7 @@ import { rustRules } from '../terms/rust.ts';
 import { name, string } from '../terms/term.ts';
 import { applyMatcher } from '../tests/matchers.ts';
 import { skipped } from '../tests/model.ts';
-import type { Declaration } from './framework.ts';
+import type { TestDeclaration } from './framework.ts';
 
 const RUNS_AS_RUST = /^(rust|should_panic|edition\d+|test_harness|standalone_crate)$/;
 const isDoc = ({ type, text }: Syntax) => type === 'line_comment' && /^\/\/[/!]/.test(text);
@@ -35,28 +35,28 @@ function examplesIn(root: Syntax) {
   return examples;
 }
 
-export function rustDoctests(root: Syntax, parse: Parse): Declaration[] {
+export function rustDoctests(root: Syntax, parse: Parse): TestDeclaration[] {
   if (!root.source.text.includes('```')) return [];
-  return examplesIn(root).flatMap(({ fence, lines }): Declaration[] => {
+  return examplesIn(root).flatMap(({ fence, lines }): TestDeclaration[] => {
     const item = fence.parent?.children.find((one) => one.start > fence.start && one.field('name'));
     const tag = tagOf(fence);
     const tree = parse({ path: root.source.path, text: `fn main(){${lines.join('\n')}\n}`, firstLine: fence.line + 1 });
     const body = new Lowering(rustRules, parse).term(tree?.root.named[0]);
-    const obstacles = tag ? [skipped(`is marked \`${tag}\`, so it is not run`, fence)] : [];
+    const blockers = tag ? [skipped(`is marked \`${tag}\`, so it is not run`, fence)] : [];
     const title = `doc example of ${fence.text.startsWith('//!') ? 'the module' : item?.field('name')?.text}`;
-    return body.kind === 'function' ? [{ role: 'test', title, body, obstacles, node: fence }] : [];
+    return body.kind === 'function' ? [{ role: 'test', title, body, blockers, node: fence }] : [];
   });
 }
 
 /** Each `>>>` line that is followed by output. */
-export function pythonDoctests(root: Syntax): Declaration[] {
+export function pythonDoctests(root: Syntax): TestDeclaration[] {
   if (!root.source.text.includes('>>> ')) return [];
   const docstrings = root.findAll(
     ({ type, parent }) => type === 'string_content' && parent?.parent?.type === 'expression_statement',
   );
   return docstrings.flatMap((content) =>
     [...content.text.matchAll(/>>> (.+)\n((?:[ \t]*(?!>>>)\S.*\n?)+)/g)].map(
-      ({ 0: all, 1: source = '', 2: output = '', index }): Declaration => {
+      ({ 0: all, 1: source = '', 2: output = '', index }): TestDeclaration => {
         const line = content.line + content.text.slice(0, index).split('\n').length - 1;
         const node = new Syntax(
           content.source,
@@ -74,7 +74,7 @@ export function pythonDoctests(root: Syntax): Declaration[] {
           role: 'test',
           title,
           claims,
-          obstacles: /\+SKIP/.test(source) ? [skipped('is skipped (`+SKIP`)', node)] : [],
+          blockers: /\+SKIP/.test(source) ? [skipped('is skipped (`+SKIP`)', node)] : [],
           node,
         };
       },

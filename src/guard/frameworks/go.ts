@@ -3,10 +3,10 @@ import { mentions } from '../../syntax/tree.ts';
 import { goRules } from '../terms/go.ts';
 import {
   argumentsOf,
+  type ChainLink,
   call,
   chainOf,
   everyTerm,
-  type Link,
   lastNameOf,
   member,
   NOTHING,
@@ -18,11 +18,18 @@ import {
   string,
   type Term,
 } from '../terms/term.ts';
-import type { Claim } from '../tests/claims.ts';
+import type { Predicate } from '../tests/claims.ts';
 import { fluentClaims } from '../tests/fluent.ts';
 import { applyMatcher, isMatcher, opaqueAssertion } from '../tests/matchers.ts';
-import { type Obstacle, type Override, onCondition, skipped, swallowed } from '../tests/model.ts';
-import { type Declaration, type Effects, type Framework, type Meaning, type Site, titleOf } from './framework.ts';
+import { type Blocker, onCondition, type RunOverride, skipped, swallowed } from '../tests/model.ts';
+import {
+  type CallSite,
+  type Effects,
+  type Framework,
+  type Meaning,
+  type TestDeclaration,
+  titleOf,
+} from './framework.ts';
 
 const TESTER = /^(t|tb|b|f|tt|st|t\d|subT|c|collect)$/;
 const EXPECTED_FIRST =
@@ -31,7 +38,7 @@ const PLATFORM =
   /_(aix|android|darwin|freebsd|ios|js|linux|netbsd|openbsd|plan9|solaris|wasip1|windows|386|amd64|arm|arm64|ppc64|riscv64|s390x|wasm)_test\.go$/;
 
 /** An example is checked against its closing `// Output:` comment, and is not even run without one. */
-function example(of: Term): Declaration {
+function example(of: Term): TestDeclaration {
   const comments = of.node?.findAll(({ isComment }) => isComment) ?? [];
   // Only the last run of comment lines counts, and it must open with the word.
   const first = comments.findLastIndex(({ line }, at) => comments[at - 1]?.line !== line - 1);
@@ -44,8 +51,8 @@ function example(of: Term): Declaration {
       : applyMatcher(/^unordered/i.test(lines[0] ?? '') ? 'members' : 'equal', name(`output of ${of.text}`), [
           expected,
         ]);
-  const obstacles = start < 0 ? [skipped('does not end with an `// Output:` comment, so it is not run', of.node)] : [];
-  return { role: 'test', title: of.text, body: of, claims, claimedAt: comments[start], obstacles, node: of.node };
+  const blockers = start < 0 ? [skipped('does not end with an `// Output:` comment, so it is not run', of.node)] : [];
+  return { role: 'test', title: of.text, body: of, claims, claimedAt: comments[start], blockers, node: of.node };
 }
 
 const suitesRunBy = (file: Term) => {
@@ -55,7 +62,7 @@ const suitesRunBy = (file: Term) => {
   return entries.flatMap((one) => (/\.Run\(/.test(sourceOf(one)) ? (sourceOf(one).match(/\w+/g) ?? []) : []));
 };
 
-function definition(of: Term, { file }: Site): Declaration | undefined {
+function definition(of: Term, { file }: CallSite): TestDeclaration | undefined {
   const declared = { title: of.text, body: of, node: of.node };
   const receiver = of.marks?.[0]?.text;
   if (receiver && /^(Setup|TearDown|Before|After)(Sub)?(Test|Suite)$/.test(of.text))
@@ -69,16 +76,16 @@ function definition(of: Term, { file }: Site): Declaration | undefined {
       /\brecover\(\)/.test(sourceOf(one)) &&
       !/\.(Error|Fatal|Fail)|assert\.|require\.|panic\(/.test(sourceOf(one)),
   );
-  const obstacles: Obstacle[] = [
+  const blockers: Blocker[] = [
     ...(isRun ? [] : [onCondition('is in a suite that this file does not run', undefined, of.node)]),
     ...recovers.map((one) => ({ ...swallowed('has its panics recovered', one.node), always: false })),
   ];
-  return { ...declared, role: 'test', obstacles };
+  return { ...declared, role: 'test', blockers };
 }
 
-function testMain(of: Term): Override[] {
+function testMain(of: Term): RunOverride[] {
   const calls = everyTerm(of).filter(({ kind }) => kind === 'call');
-  const override = (kind: Override['kind'], title: string, at: Term) => ({ kind, title, key: title, node: at.node });
+  const override = (kind: RunOverride['kind'], title: string, at: Term) => ({ kind, title, key: title, node: at.node });
   const run = calls.find(
     (one) => lastNameOf(one) === 'Run' || argumentsOf(one).some(({ text }) => text === part(part(of, 0), 0).text),
   );
@@ -101,7 +108,7 @@ function file(of: Term, path: string): Effects {
   const tag = of.node?.children.find(({ isComment, text }) => isComment && /^\/\/(go:build| ?\+build) /.test(text));
   const constraint = tag?.text.replace(/^\S+( ?\+build)? /, '').trim() ?? '';
   // Each term that must hold keeps the file out of some more builds.
-  const obstacles = [
+  const blockers = [
     ...(tag
       ? constraint
           .split('&&')
@@ -112,9 +119,9 @@ function file(of: Term, path: string): Effects {
       : []),
   ];
   return {
-    obstacles: /^(ignore|never)$/.test(constraint)
+    blockers: /^(ignore|never)$/.test(constraint)
       ? [skipped(`is left out by the build tag \`${constraint}\``, tag)]
-      : obstacles,
+      : blockers,
     overrides: of.parts.filter(({ kind, text }) => kind === 'function' && text === 'TestMain').flatMap(testMain),
   };
 }
@@ -128,7 +135,7 @@ function isWaitedFor({ node }: Term): boolean {
 const ASSERTS_MOCKS = /AssertExpectations/;
 
 /** `mock.On("Save", "a").Return(nil).Once()` */
-function expectedCall(links: Link[], { node }: Term): Claim[] {
+function expectedCall(links: ChainLink[], { node }: Term): Predicate[] {
   const [method = NOTHING, ...args] = links.find((link) => link.name === 'On')?.args ?? [];
   const subject = name(`${links[0]?.name}.${method.text}`, node);
   const limit = links.find((link) => /^(Once|Twice|Times|Maybe)$/.test(link.name));
@@ -185,7 +192,7 @@ export const go: Framework = {
       };
     if (TESTER.test(holder) || holder === 'T') {
       if (/^(Fatalf?|Errorf|Fail(Now)?)$/.test(word) || (word === 'Error' && args.length > 0)) return { fails: true };
-      if (/^Skip(f|Now)?$/.test(word)) return { obstacles: [skipped(`is skipped (\`${word}\`)`, written.node)] };
+      if (/^Skip(f|Now)?$/.test(word)) return { blockers: [skipped(`is skipped (\`${word}\`)`, written.node)] };
     }
     if (root === 'go')
       return {

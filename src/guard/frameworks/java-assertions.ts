@@ -1,10 +1,10 @@
 import { mentions } from '../../syntax/tree.ts';
 import {
   argumentsOf,
+  type ChainLink,
   call,
   chainOf,
   everyTerm,
-  type Link,
   lastNameOf,
   list,
   member,
@@ -17,16 +17,16 @@ import {
 } from '../terms/term.ts';
 import { isLiteral, numberOf, truthOf } from '../terms/values.ts';
 import { budgetsOfMark } from '../tests/budgets.ts';
-import type { Claim } from '../tests/claims.ts';
+import type { Predicate } from '../tests/claims.ts';
 import { fluentClaims } from '../tests/fluent.ts';
 import { actionIn, applyMatcher, isMatcher, throwing } from '../tests/matchers.ts';
-import { type Obstacle, onCondition, skipped, swallowed } from '../tests/model.ts';
-import type { Meaning, Site } from './framework.ts';
+import { type Blocker, onCondition, skipped, swallowed } from '../tests/model.ts';
+import type { CallSite, Meaning } from './framework.ts';
 
 const EXPECTED_FIRST = /^assert(Not)?(Equals|ArrayEquals|IterableEquals|Same|InstanceOf)$/;
 const JUNIT_5 = /junit\.jupiter/;
 
-function hamcrest(subject: Term, matcher: Term, negated = false): Claim[] {
+function hamcrest(subject: Term, matcher: Term, negated = false): Predicate[] {
   const [word, args] = [lastNameOf(matcher), argumentsOf(matcher)];
   if (matcher.kind !== 'call' || isLiteral(matcher)) return applyMatcher('equal', subject, [matcher], negated);
   if (/^(is|not|allOf)$/.test(word))
@@ -36,7 +36,7 @@ function hamcrest(subject: Term, matcher: Term, negated = false): Claim[] {
   return applyMatcher(renamed, subject, args, negated);
 }
 
-function assertj(matcher: string, subject: Term, args: Term[], negated = false): Claim[] {
+function assertj(matcher: string, subject: Term, args: Term[], negated = false): Predicate[] {
   if (/^is(Not)?CloseTo$/.test(matcher) || (matcher === 'isEqualTo' && args.length === 2))
     return applyMatcher('inDelta', subject, args, matcher.includes('Not'));
   if (/^(contains|doesNotContain)$/.test(matcher))
@@ -46,7 +46,7 @@ function assertj(matcher: string, subject: Term, args: Term[], negated = false):
 }
 
 /** `assertThatThrownBy(action).isInstanceOf(Type).hasMessage(text)`, in any order. */
-function thrownBy(links: Link[]): Claim[] {
+function thrownBy(links: ChainLink[]): Predicate[] {
   const argumentOf = (pattern: RegExp) => links.find((link) => pattern.test(link.name))?.args?.[0];
   const action = argumentOf(/ThrownBy$|Code$/) ?? NOTHING;
   if (links.some((link) => /^doesNotThrow|NoException$/.test(link.name))) return throwing(action, [], true);
@@ -60,7 +60,7 @@ function thrownBy(links: Link[]): Claim[] {
   ];
 }
 
-function verification([opening, verified]: Link[], resolved: Term): Claim[] {
+function verification([opening, verified]: ChainLink[], resolved: Term): Predicate[] {
   const [mock = NOTHING, mode] = opening?.args ?? [];
   const subject = member(mock, verified?.name ?? '', resolved.node);
   const [word, times] = [
@@ -80,7 +80,7 @@ function isJupiters(word: string, { node }: Term): boolean {
   return imports('jupiter.api.Assertions', word) || !(imports('Assert', word) || imports('Assert', '*'));
 }
 
-function junit(word: string, given: Term[], { file }: Site): Claim[] | undefined {
+function junit(word: string, given: Term[], { file }: CallSite): Predicate[] | undefined {
   const takes = /Equals|Same|Throws|InstanceOf/.test(word) ? 2 : 1;
   const hasMessageFirst =
     given.length > takes &&
@@ -97,7 +97,7 @@ function junit(word: string, given: Term[], { file }: Site): Claim[] | undefined
     : applyMatcher(word, second, [first]);
 }
 
-export function meaning(written: Term, site: Site): Meaning | undefined {
+export function meaning(written: Term, site: CallSite): Meaning | undefined {
   if (written.kind === 'assign')
     return /^Timeout\./.test(sourceOf(part(written, 1)))
       ? { budgets: budgetsOfMark(call(name('timeout'), [site.scope.resolve(part(written, 1))], written.node)) }
@@ -115,7 +115,7 @@ export function meaning(written: Term, site: Site): Meaning | undefined {
   const [{ args = [] } = {}, ...tail] = links;
   const [first = NOTHING] = args;
   if (/^(abort|TestAbortedException|AssumptionViolatedException)$/.test(word))
-    return { obstacles: [skipped('is aborted', written.node)] };
+    return { blockers: [skipped('is aborted', written.node)] };
   const isCertainFailure =
     tail.at(-1)?.name === 'fail' || { assertTrue: 'false', assertFalse: 'true' }[word] === literalCondition(written);
   if (/^fail(Because\w+)?$/.test(word) || isCertainFailure) return { fails: true };
@@ -128,7 +128,7 @@ export function meaning(written: Term, site: Site): Meaning | undefined {
   if (word.startsWith('assum')) {
     const isNever = truthOf(first) === (word === 'assumeFalse');
     return {
-      obstacles: [
+      blockers: [
         isNever
           ? skipped('is skipped by an assumption', written.node)
           : onCondition('is skipped unless an assumption holds', first, written.node),
@@ -143,7 +143,7 @@ export function meaning(written: Term, site: Site): Meaning | undefined {
     return { claims: fluentClaims(tail[0]?.args?.[0] ?? NOTHING, tail.slice(1), assertj) };
   if (word === 'assertThat' || word === 'then') {
     if (args.length > 1) return { claims: hamcrest(args.at(-2) ?? NOTHING, args.at(-1) ?? NOTHING) };
-    return { claims: fluentClaims(first, tail, assertj), obstacles: unreportedSoftly(written, site) };
+    return { claims: fluentClaims(first, tail, assertj), blockers: unreportedSoftly(written, site) };
   }
   const claims = /^assert(All|Timeout|Softly)/.test(word) ? [] : junit(word, args, site);
   return claims && { claims };
@@ -153,7 +153,7 @@ export function meaning(written: Term, site: Site): Meaning | undefined {
 const literalCondition = (of: Term) => argumentsOf(of).find(({ kind }) => kind === 'constant')?.text ?? '';
 
 /** Soft assertions fail a test only at `assertAll`. */
-function unreportedSoftly(written: Term, { scope }: Site): Obstacle[] {
+function unreportedSoftly(written: Term, { scope }: CallSite): Blocker[] {
   const holder = chainOf(written)[0]?.name ?? '';
   let method = written.node;
   while (method && method.type !== 'method_declaration') method = method.parent;

@@ -21,14 +21,14 @@ import {
 } from '../terms/term.ts';
 import { budgetsOfMark } from '../tests/budgets.ts';
 import { actionIn, throwing } from '../tests/matchers.ts';
-import { type Obstacle, onCondition, skipped } from '../tests/model.ts';
-import { itemsOf, type Row, spreadRow } from '../tests/tables.ts';
-import type { Declaration, Framework, Site } from './framework.ts';
+import { type Blocker, onCondition, skipped } from '../tests/model.ts';
+import { itemsOf, spreadRow, type TableRow } from '../tests/tables.ts';
+import type { CallSite, Framework, TestDeclaration } from './framework.ts';
 import { meaning } from './java-assertions.ts';
 
 const TEST = /^(Test|ParameterizedTest|RepeatedTest|RetryingTest|TestFactory|TestTemplate|Property)$/;
 
-function obstaclesOf(mark: Term): Obstacle[] {
+function blockersOf(mark: Term): Blocker[] {
   const word = lastNameOf(mark);
   if (/^(Disabled|Ignore|ExpectedToFail)$/.test(word) || valueAt(argumentsOf(mark), 'enabled')?.text === 'false')
     return [skipped(`is skipped (\`@${word}\`)`, mark.node)];
@@ -47,7 +47,7 @@ function cellOf(text: string, row: Term): Term {
       : string(cell, row.node);
 }
 
-function rowsOf(mark: Term, test: Term, { scope }: Site): Row[] {
+function rowsOf(mark: Term, test: Term, { scope }: CallSite): TableRow[] {
   const [word, args] = [lastNameOf(mark), argumentsOf(mark)];
   const main = args.find(
     ({ kind, text }) => kind !== 'pair' || (/^(value|textBlock|names|\w+s)$/.test(text) && text !== 'nullValues'),
@@ -86,16 +86,16 @@ function rowsOf(mark: Term, test: Term, { scope }: Site): Row[] {
   });
 }
 
-function definition(of: Term, site: Site): Declaration | undefined {
+function definition(of: Term, site: CallSite): TestDeclaration | undefined {
   const marks = (of.marks ?? []).map((mark) => site.scope.resolve(mark));
   const has = (pattern: RegExp) => markNamed(of, pattern) !== undefined;
-  const obstacles = marks.flatMap(obstaclesOf);
-  const declared = { title: of.text, body: of, node: of.node, obstacles, budgets: marks.flatMap(budgetsOfMark) };
+  const blockers = marks.flatMap(blockersOf);
+  const declared = { title: of.text, body: of, node: of.node, blockers, budgets: marks.flatMap(budgetsOfMark) };
   if (of.kind === 'class') {
-    if (has(/^abstract$/)) obstacles.push(onCondition('is in an abstract class', undefined, of.node));
+    if (has(/^abstract$/)) blockers.push(onCondition('is in an abstract class', undefined, of.node));
     const isEnclosed = /Enclosed/.test(sourceOf((site.owner && markNamed(site.owner, /^RunWith$/)) ?? NOTHING));
     if (site.owner && !has(/^Nested$/) && !(isEnclosed && has(/^static$/)))
-      obstacles.push(onCondition('is in an inner class with no `@Nested`', undefined, of.node));
+      blockers.push(onCondition('is in an inner class with no `@Nested`', undefined, of.node));
     const mocks = statementsOf(part(of, 1)).flatMap((field) =>
       markNamed(field, /^Mock(Bean)?$/) ? part(field, 0).text : [],
     );
@@ -109,11 +109,11 @@ function definition(of: Term, site: Site): Declaration | undefined {
     part(site.owner ?? NOTHING, 0).parts.some(({ text }) => text.endsWith('TestCase'));
   if (!has(TEST) && !isJUnit3) return undefined;
   const modifier = markNamed(of, has(/^TestFactory$/) ? /^(private|static)$/ : /^(private|static|non-void)$/);
-  if (modifier) obstacles.push(skipped(`is ${modifier.text}, so it is not collected`, of.node));
+  if (modifier) blockers.push(skipped(`is ${modifier.text}, so it is not collected`, of.node));
   const rows = marks.flatMap((mark) => rowsOf(mark, of, site));
   const expected = valueAt(marks.flatMap(argumentsOf), 'expected');
   if (expected && /\bassert/.test(sourceOf(of)))
-    obstacles.push(onCondition('is expected to throw before its assertions', undefined, of.node));
+    blockers.push(onCondition('is expected to throw before its assertions', undefined, of.node));
   return {
     ...declared,
     role: 'test',

@@ -11,7 +11,7 @@ import {
   type Term,
   valueAt,
 } from '../terms/term.ts';
-import type { Override } from '../tests/model.ts';
+import type { RunOverride } from '../tests/model.ts';
 
 const CHOOSES_TESTS =
   /^(pytest_(collection_modifyitems|ignore_collect|pycollect_make\w+|runtest_setup|collect_file)|load_tests)$/;
@@ -36,9 +36,9 @@ const rewritesOutcome = (of: Term) =>
 export const isAutomaticFixture = (of: Term): boolean =>
   valueAt(argumentsOf(markNamed(of, /^fixture$/) ?? NOTHING), 'autouse')?.text === 'true';
 
-export function hooksIn(file: Term): Override[] {
+export function hooksIn(file: Term): RunOverride[] {
   return file.parts.flatMap((item) => {
-    const found = (kind: Override['kind'], title: string, wanted: (of: Term) => boolean): Override[] =>
+    const found = (kind: RunOverride['kind'], title: string, wanted: (of: Term) => boolean): RunOverride[] =>
       everyTerm(item)
         .filter(wanted)
         .map((one) => ({ kind, title, key: `${title} ${keyOf(one)}`, node: one.node }));

@@ -22,20 +22,20 @@ import { truthOf } from '../terms/values.ts';
 import { budgetsOfMark } from '../tests/budgets.ts';
 import { claimsOf, STRICTNESS } from '../tests/claims.ts';
 import { applyMatcher, isMatcher, throwing } from '../tests/matchers.ts';
-import { type Obstacle, onCondition, skipped } from '../tests/model.ts';
-import { itemsOf, type Row, spreadRow } from '../tests/tables.ts';
+import { type Blocker, onCondition, skipped } from '../tests/model.ts';
+import { itemsOf, spreadRow, type TableRow } from '../tests/tables.ts';
 import { pythonDoctests } from './doctests.ts';
 import {
-  type Declaration,
+  type CallSite,
   type Effects,
   endsTheProcess,
   type Framework,
   type Meaning,
-  type Site,
+  type TestDeclaration,
 } from './framework.ts';
 import { hooksIn, isAutomaticFixture } from './pytest-hooks.ts';
 
-function skipsOf(mark: Term): Obstacle[] {
+function skipsOf(mark: Term): Blocker[] {
   const [word, args] = [lastNameOf(mark), argumentsOf(mark)];
   if (!/^(skip|skipif|skipIf|skipUnless|xfail|expectedFailure|skipTest|SkipTest|importorskip|nottest)$/.test(word))
     return [];
@@ -59,12 +59,12 @@ function patchedBy(of: Term): string[] {
 }
 
 const effectsOf = (marks: Term[]): Effects => ({
-  obstacles: marks.flatMap(skipsOf),
+  blockers: marks.flatMap(skipsOf),
   budgets: marks.flatMap(budgetsOfMark),
   mocks: marks.flatMap(patchedBy),
 });
 
-function tableOf(mark: Term): Row[][] {
+function tableOf(mark: Term): TableRow[][] {
   const args = argumentsOf(mark);
   if (lastNameOf(mark) === 'expand')
     return [itemsOf(args[0] ?? NOTHING)?.map(spreadRow) ?? [{ value: mark, args: [] }]];
@@ -75,7 +75,7 @@ function tableOf(mark: Term): Row[][] {
   ];
   const columns =
     names.kind === 'list' ? names.parts.map(({ text }) => text) : names.text.split(/[,\s]+/).filter(Boolean);
-  const rows = itemsOf(values)?.map((item): Row => {
+  const rows = itemsOf(values)?.map((item): TableRow => {
     const isParam = lastNameOf(item) === 'param';
     const cells = isParam
       ? argumentsOf(item).filter(({ kind }) => kind !== 'pair')
@@ -86,7 +86,7 @@ function tableOf(mark: Term): Row[][] {
     return {
       value: cells.length === 1 && cells[0] ? cells[0] : list(cells, item.node),
       args: columns.map((column, at) => pair(string(column), cells[at] ?? NOTHING)),
-      obstacles: (itemsOf(marks) ?? [marks]).flatMap(skipsOf),
+      blockers: (itemsOf(marks) ?? [marks]).flatMap(skipsOf),
     };
   });
   return [rows ?? [{ value: values, args: [] }]];
@@ -95,7 +95,7 @@ function tableOf(mark: Term): Row[][] {
 const definesTests = (definition: Term) =>
   statementsOf(part(definition, 1)).some((one) => one.kind === 'function' && one.text.startsWith('test'));
 
-function definition(of: Term, { scope, owner, file, isInTest }: Site): Declaration | undefined {
+function definition(of: Term, { scope, owner, file, isInTest }: CallSite): TestDeclaration | undefined {
   const marks = (of.marks ?? []).map((mark) => ({ ...scope.resolve(mark), node: mark.node }));
   const declared = { title: of.text, body: of, node: of.node, ...effectsOf(marks), tables: marks.flatMap(tableOf) };
   if (of.kind === 'class') {
@@ -108,7 +108,7 @@ function definition(of: Term, { scope, owner, file, isInTest }: Site): Declarati
     const isCollected = isMixedIn || isTestCase || (of.text.startsWith('Test') && !hasInit);
     // A class in another file may inherit its tests.
     const hidden = isCollected ? [] : [onCondition('is in a class that is not collected', undefined, of.node)];
-    return { ...declared, role: 'suite', obstacles: [...(declared.obstacles ?? []), ...hidden] };
+    return { ...declared, role: 'suite', blockers: [...(declared.blockers ?? []), ...hidden] };
   }
   const fixture = markNamed(of, /^fixture$/);
   if (fixture)
@@ -123,7 +123,7 @@ function definition(of: Term, { scope, owner, file, isInTest }: Site): Declarati
     isGenerator || isUnawaited
       ? [skipped(`is a ${isGenerator ? 'generator' : 'coroutine'}, whose body the runner never runs`, of.node)]
       : [];
-  return { ...declared, role: 'test', obstacles: [...(declared.obstacles ?? []), ...dead] };
+  return { ...declared, role: 'test', blockers: [...(declared.blockers ?? []), ...dead] };
 }
 
 function assertion(word: string, resolved: Term): Meaning | undefined {
@@ -168,7 +168,7 @@ export const python: Framework = {
       const [target, value] = [part(written, 0), scope.resolve(part(written, 1))];
       if (target.text === 'pytestmark') return effectsOf(itemsOf(value) ?? [value]);
       if (target.text === '__test__' && truthOf(value) === false) {
-        if (target.kind === 'name') return { obstacles: [skipped('is hidden by `__test__ = False`', written.node)] };
+        if (target.kind === 'name') return { blockers: [skipped('is hidden by `__test__ = False`', written.node)] };
         return {
           overrides: [
             {
@@ -190,7 +190,7 @@ export const python: Framework = {
     const path = pathOf(written);
     if (/^((pytest|self)\.)?fail$/.test(path)) return { fails: true };
     if (/^((pytest|self|unittest)\.)?(skip|xfail|skipTest|SkipTest|importorskip)$/.test(path))
-      return { obstacles: skipsOf(resolve()) };
+      return { blockers: skipsOf(resolve()) };
     if (/^(add_marker|applymarker)$/.test(word)) return effectsOf(argumentsOf(resolve()));
     // A function that a test defines is code to try, and its `SystemExit` is the test's to catch.
     if (path === 'sys.exit' && functionsAround(written.node) > 1) return undefined;

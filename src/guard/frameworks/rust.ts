@@ -19,10 +19,10 @@ import {
 import { budgetsOfMark } from '../tests/budgets.ts';
 import { claimsOf } from '../tests/claims.ts';
 import { applyMatcher, isMatcher, throwing } from '../tests/matchers.ts';
-import { type Obstacle, onCondition, skipped, swallowed } from '../tests/model.ts';
-import type { Row } from '../tests/tables.ts';
+import { type Blocker, onCondition, skipped, swallowed } from '../tests/model.ts';
+import type { TableRow } from '../tests/tables.ts';
 import { rustDoctests } from './doctests.ts';
-import { type Declaration, endsTheProcess, type Framework } from './framework.ts';
+import { endsTheProcess, type Framework, type TestDeclaration } from './framework.ts';
 
 const TEST = /^(test|rstest|test_case|quickcheck|wasm_bindgen_test)$/;
 
@@ -34,7 +34,7 @@ function conditionsOf(predicate: Term): Term[] {
   return choices.some(({ text }) => text === 'test') ? [] : [predicate];
 }
 
-function obstaclesOf(mark: Term): Obstacle[] {
+function blockersOf(mark: Term): Blocker[] {
   const [word, [condition, ...applied]] = [lastNameOf(mark), argumentsOf(mark)];
   if (word === 'ignore') return [skipped('is skipped (`#[ignore]`)', mark.node)];
   if (word === 'cfg_attr' && applied.some((one) => /^(ignore|should_panic)/.test(sourceOf(one))))
@@ -47,7 +47,7 @@ function obstaclesOf(mark: Term): Obstacle[] {
   );
 }
 
-function tablesOf(of: Term): Row[][] {
+function tablesOf(of: Term): TableRow[][] {
   const parameters = part(of, 0).parts;
   const cased = parameters.filter((one) => markNamed(one, /^case$/));
   const rows = (of.marks ?? [])
@@ -66,13 +66,13 @@ function tablesOf(of: Term): Row[][] {
   return [...(rows.length > 0 ? [rows] : []), ...columns];
 }
 
-function definition(of: Term): Declaration | undefined {
+function definition(of: Term): TestDeclaration | undefined {
   const marks = of.marks ?? [];
   const declared = {
     title: of.text,
     body: of,
     node: of.node,
-    obstacles: marks.flatMap(obstaclesOf),
+    blockers: marks.flatMap(blockersOf),
     budgets: marks.flatMap(budgetsOfMark),
   };
   if (of.kind === 'class') {
@@ -95,7 +95,7 @@ function definition(of: Term): Declaration | undefined {
   return {
     ...declared,
     role: 'test',
-    obstacles: [...declared.obstacles, ...inverted],
+    blockers: [...declared.blockers, ...inverted],
     claimedAt: panics.node,
     claims: throwing(name('the test'), message ? [message] : [], false),
   };
@@ -111,7 +111,7 @@ export const rust: Framework = {
   isTrueTruthy: () => true,
   definition,
   doctests: rustDoctests,
-  file: ({ marks = [] }) => ({ obstacles: marks.flatMap(obstaclesOf) }),
+  file: ({ marks = [] }) => ({ blockers: marks.flatMap(blockersOf) }),
   meaning(written, { scope }) {
     const resolve = () => scope.resolve(written);
     const word = written.kind === 'call' ? lastNameOf(written) : '';

@@ -5,7 +5,7 @@ import { lineIn } from '../versions.ts';
 import { weakerArguments } from './arguments.ts';
 import { itemsIn } from './directions.ts';
 import { ruleFor } from './rules.ts';
-import type { Setting, Value } from './settings.ts';
+import type { ToolSetting, Value } from './settings.ts';
 import { commandsIn } from './shell.ts';
 
 /** A tool's settings may move between the files of a folder, as from setup.cfg to pyproject.toml. */
@@ -15,7 +15,7 @@ function homeOf(tool: string, path: string): string {
 }
 
 /** pytest-cov's flag sets coverage.py's own setting. */
-function withCoverageFloor(setting: Setting): Setting[] {
+function withCoverageFloor(setting: ToolSetting): ToolSetting[] {
   const words = setting.key.at(-1) === 'addopts' ? wordsIn(setting.value).join('\0') : '';
   const [flag, floor] = /--cov-fail-under[=\0]([\d.]+)/.exec(words) ?? [];
   if (!flag || !floor) return [setting];
@@ -29,7 +29,7 @@ function withCoverageFloor(setting: Setting): Setting[] {
 const FLAKE8_SELECTS = ['E', 'F', 'W'];
 
 /** `extend-ignore` adds to `ignore`, and `extend-select` to `select` or to what flake8 selects unasked. */
-function withExtensions(setting: Setting, all: Setting[]): Setting {
+function withExtensions(setting: ToolSetting, all: ToolSetting[]): ToolSetting {
   const { tool, key, value, version } = setting;
   const [, isExtension, word] = /^(extend[-_])?(select|ignore|exclude)$/.exec(key.at(-1) ?? '') ?? [];
   if (!word || !/^(flake8|ruff)$/.test(tool)) return setting;
@@ -38,10 +38,10 @@ function withExtensions(setting: Setting, all: Setting[]): Setting {
   return { ...setting, value: [...unasked, ...itemsIn(value)] };
 }
 
-type Homed = Setting & { home: string };
+type Homed = ToolSetting & { home: string };
 
 /** Where a key is given more than once, lists add up and the last of anything else holds. */
-function byKey(settings: Setting[], pathOf: (path: string) => string): Map<string, Homed> {
+function byKey(settings: ToolSetting[], pathOf: (path: string) => string): Map<string, Homed> {
   const homed = settings
     .flatMap(withCoverageFloor)
     .map((one) => withExtensions(one, settings))
@@ -61,10 +61,14 @@ function byKey(settings: Setting[], pathOf: (path: string) => string): Map<strin
   );
 }
 
-export function compareSettings(before: Setting[], after: Setting[], pathNow: (path: string) => string): Signal[] {
+export function compareSettings(
+  before: ToolSetting[],
+  after: ToolSetting[],
+  pathNow: (path: string) => string,
+): Signal[] {
   const [olds, news] = [byKey(before, pathNow), byKey(after, String)];
   const [oldHomes, peers] = [groupBy(olds.values(), ({ home }) => home), groupBy(news.values(), ({ home }) => home)];
-  const tail = ({ key, value }: Setting) => `${key.at(-1)} ${value}`;
+  const tail = ({ key, value }: ToolSetting) => `${key.at(-1)} ${value}`;
   const onlyIn = (ours: typeof olds, theirs: typeof olds) =>
     new Set([...ours].flatMap(([id, one]) => (theirs.has(id) ? [] : tail(one))));
   const [departed, arrived] = [onlyIn(olds, news), onlyIn(news, olds)];
@@ -90,7 +94,7 @@ export function compareSettings(before: Setting[], after: Setting[], pathNow: (p
     return kind ? describe(kind, setting, was?.value, is?.value) : [];
   });
   return [...groupBy(signals, ({ kind, path }) => `${kind} ${path}`).values()].flatMap((inFile) =>
-    inFile.length > MOST_SETTINGS_NAMED
+    inFile.length > MAX_SETTINGS_NAMED
       ? inFile
           .slice(0, 1)
           .map((first) => ({ ...first, title: `${first.title}, as do ${inFile.length - 1} more in its file` }))
@@ -98,7 +102,7 @@ export function compareSettings(before: Setting[], after: Setting[], pathNow: (p
   );
 }
 
-const MOST_SETTINGS_NAMED = 10;
+const MAX_SETTINGS_NAMED = 10;
 
 function wordsIn(value: Value = ''): string[] {
   if (Array.isArray(value)) return value.map(String);
@@ -107,7 +111,7 @@ function wordsIn(value: Value = ''): string[] {
   );
 }
 
-function describe(kind: Signal['kind'], { tool, key, version }: Setting, was?: Value, is?: Value): Signal {
+function describe(kind: Signal['kind'], { tool, key, version }: ToolSetting, was?: Value, is?: Value): Signal {
   const section = /\.(toml|cfg|ini)$/.test(version.path) ? [tool] : [];
   const line = lineIn(version, ...section, ...key.map((one) => one.replace(/^\[|\]$|_only$|_size$/g, '')));
   const title = `The ${tool} setting \`${key.filter((one) => one !== '*').join('.') || 'presets'}\` checks less`;
@@ -122,12 +126,12 @@ function describe(kind: Signal['kind'], { tool, key, version }: Setting, was?: V
   };
 }
 
-const MOST_ITEMS_SHOWN = 4;
+const MAX_ITEMS_SHOWN = 4;
 
 function show(value?: Value, other?: Value): string {
   if (value === undefined) return 'not set';
   const [ours, theirs] = [itemsIn(value), new Set(itemsIn(other))];
-  if (ours.length <= MOST_ITEMS_SHOWN) return ours.length === 0 ? 'empty' : `\`${ours.join(', ')}\``;
+  if (ours.length <= MAX_ITEMS_SHOWN) return ours.length === 0 ? 'empty' : `\`${ours.join(', ')}\``;
   const distinct = ours.filter((item) => !theirs.has(item));
   return distinct.length === 0 ? `${ours.length} entries` : `\`${distinct.join(', ')}\` among ${ours.length} entries`;
 }

@@ -1,28 +1,29 @@
+import { surplus } from '../../domain/collections.ts';
 import type { Findings, Signal, SignalKind } from '../../domain/signal.ts';
-import { pairByKey, surplus } from '../matching.ts';
+import { pairByKey } from '../matching.ts';
 import { lineIn } from '../versions.ts';
 import { weakerArguments } from './arguments.ts';
-import type { Job } from './job.ts';
-import type { Step } from './steps.ts';
+import type { GateJob } from './job.ts';
+import type { GateStep } from './steps.ts';
 
 /** `pathNow` gives the present name of a file of the base. */
 export function compareSteps(
-  before: Step[],
-  after: Step[],
-  jobsNow: Job[],
+  before: GateStep[],
+  after: GateStep[],
+  jobsNow: GateJob[],
   pathNow: (path: string) => string,
 ): Findings {
   const old = new Set(before);
-  const jobOf = (step: Step) =>
+  const jobOf = (step: GateStep) =>
     `${old.has(step) ? pathNow(step.job.version.path) : step.job.version.path} ${step.job.name}`;
   const remaining = new Set(jobsNow.map(({ version, name }) => `${version.path} ${name}`));
   // `npm test` must still run what it ran. A pipeline may move a check to any job, but not into a script that nothing runs.
-  const reachOf = (step: Step) =>
+  const reachOf = (step: GateStep) =>
     !step.job.isEntryPoint ? 'pipeline' : old.has(step) && remaining.has(jobOf(step)) ? jobOf(step) : 'scripts';
 
-  const pairs = new Map<Step, Step>();
-  const exactly = ({ name, args }: Step) => `${name} ${args}`;
-  for (const what of [exactly, ({ name }: Step) => name, ({ purpose }: Step) => purpose]) {
+  const pairs = new Map<GateStep, GateStep>();
+  const exactly = ({ name, args }: GateStep) => `${name} ${args}`;
+  for (const what of [exactly, ({ name }: GateStep) => name, ({ purpose }: GateStep) => purpose]) {
     for (const where of [jobOf, reachOf]) {
       const taken = new Set(pairs.values());
       const left = [before.filter((step) => !pairs.has(step)), after.filter((step) => !taken.has(step))] as const;
@@ -51,25 +52,25 @@ export function compareSteps(
 const isNever = (condition: string) => /^if: (false|0)$|^when: never$/.test(condition);
 
 /** One tool may do the work of two. */
-const mayStandFor = (step: Step, was: Step) =>
+const mayStandFor = (step: GateStep, was: GateStep) =>
   step.purpose === was.purpose ||
   [step, was].some(({ purpose }) => purpose === 'checks') ||
   [step, was].every(({ purpose }) => /lint|format/.test(purpose));
 
-function doubtAbout(was: Step, is: Step): string | undefined {
+function doubtAbout(was: GateStep, is: GateStep): string | undefined {
   if (is.isOpaque && !was.isOpaque && is.name.includes('.'))
     return `a script that the guard cannot read now stands for ${was.name}`;
   const isReworded = surplus(is.conditions, was.conditions, String).some((condition) => condition.startsWith('if: '));
   return isReworded ? `the condition under which ${was.name} runs has changed` : undefined;
 }
 
-function placeIn({ name, version }: Job, landmark: string) {
+function placeIn({ name, version }: GateJob, landmark: string) {
   const start =
     [`"${name}":`, `\n${name}:`, ` ${name}:\n`].find((one) => version.text.includes(one))?.trimStart() ?? name;
   return { path: version.path, line: lineIn(version, start, landmark) };
 }
 
-const gone = (was: Step): Signal => ({
+const gone = (was: GateStep): Signal => ({
   kind: 'gate-config-weakened',
   ...placeIn(was.job, was.written),
   side: 'base',
@@ -78,10 +79,10 @@ const gone = (was: Step): Signal => ({
   now: 'nothing runs it there',
 });
 
-function weakening(was: Step, is: Step): Signal | undefined {
+function weakening(was: GateStep, is: GateStep): Signal | undefined {
   const signal = (
     kind: SignalKind,
-    job: Job,
+    job: GateJob,
     landmark: string,
     [title = '', before = '', now = '']: string[],
   ): Signal => ({
@@ -117,7 +118,7 @@ function weakening(was: Step, is: Step): Signal | undefined {
     ]);
 
   const kind = was.name === is.name ? weakerArguments(is.name, was.args, is.args) : undefined;
-  const show = ({ name, args, written }: Step) =>
+  const show = ({ name, args, written }: GateStep) =>
     `\`${was.written === is.written ? [name, ...args].join(' ') : written}\``;
   return kind && signal(kind, is.home, is.written, [`\`${is.name}\` is asked to check less`, show(was), show(is)]);
 }

@@ -1,15 +1,16 @@
 // The ways in which a setting's value can become weaker.
 import picomatch from 'picomatch';
+import { surplus } from '../../domain/collections.ts';
 import type { SignalKind } from '../../domain/signal.ts';
-import { pairByLikeness, surplus } from '../matching.ts';
-import type { Setting, Value } from './settings.ts';
+import { pairByLikeness } from '../matching.ts';
+import type { ToolSetting, Value } from './settings.ts';
 
 /** `peers` are the same tool's other settings in the head. */
-export type Rule = (
+export type SettingRule = (
   before: Value | undefined,
   after: Value | undefined,
-  setting: Setting,
-  peers: Setting[],
+  setting: ToolSetting,
+  peers: ToolSetting[],
 ) => SignalKind | undefined;
 
 export const WEAKER = 'gate-config-weakened';
@@ -59,7 +60,7 @@ const IMPLIED_BY_STRICT =
   /^(noimplicit(any|this)|strict.+|alwaysstrict|useunknownincatchvariables|disallow(any(generics)|untyped\w+|incompletedefs|subclassingany)|checkuntypeddefs|noimplicitreexport|warn(redundantcasts|unused(ignores|configs)|returnany))$/;
 export const wordOf = (key: string): string => key.toLowerCase().replace(/[-_]/g, '');
 
-export const strictSwitch: Rule = (before, after, { key, tool }, peers) => {
+export const strictSwitch: SettingRule = (before, after, { key, tool }, peers) => {
   const word = wordOf(key.at(-1) ?? '');
   const isImplied =
     IMPLIED_BY_STRICT.test(word) && peers.some((one) => one.key.at(-1) === 'strict' && one.value === true);
@@ -77,18 +78,18 @@ export const strictSwitch: Rule = (before, after, { key, tool }, peers) => {
 };
 
 export const laxSwitch =
-  (kind: SignalKind): Rule =>
+  (kind: SignalKind): SettingRule =>
   (before, after) =>
     !isOn(before) && isOn(after) && after !== 'none' ? kind : undefined;
 
-export const floor: Rule = (before, after) => {
+export const floor: SettingRule = (before, after) => {
   const [old, now] = [amountOf(before ?? ''), after === undefined ? -Infinity : amountOf(after)];
   return old !== undefined && now !== undefined && now < old && old !== 0 ? WEAKER : undefined;
 };
 
 /** `unset` gives a tool's own default. */
 export const ceiling =
-  (kind: SignalKind, unset: (setting: Setting) => number, zeroIsNone = false): Rule =>
+  (kind: SignalKind, unset: (setting: ToolSetting) => number, zeroIsNone = false): SettingRule =>
   (before, after, setting) => {
     const [old, now] = [before, after]
       .map((value) => (value === undefined ? unset(setting) : amountOf(value)))
@@ -100,7 +101,7 @@ export const DEFAULT_TIMEOUTS = new Map(
   Object.entries({ vitest: 5000, jest: 5000, mocha: 2000, playwright: 30_000, cypress: 4000, go: 600_000 }),
 );
 
-export function defaultTimeout({ tool, key }: Setting): number {
+export function defaultTimeout({ tool, key }: ToolSetting): number {
   const name = key.at(-1) ?? '';
   if (key.includes('expect')) return 5000;
   if (/^(hook|teardown)/.test(name)) return 10_000;
@@ -136,7 +137,7 @@ function covers(wide: string, narrow: string): boolean {
   return samplesOf(inner).every((sample) => sample !== '' && isInside(sample));
 }
 
-export const exclusion: Rule = (before, after) => {
+export const exclusion: SettingRule = (before, after) => {
   const fresh = added(before, after).filter(
     (item) =>
       !item.startsWith('!') &&
@@ -148,7 +149,7 @@ export const exclusion: Rule = (before, after) => {
 
 /** `narrowsWhenSet`: without the setting, everything is included. */
 export const inclusion =
-  (narrowsWhenSet: boolean): Rule =>
+  (narrowsWhenSet: boolean): SettingRule =>
   (before, after) => {
     if (added(before, after).some((item) => item.startsWith('!') && !NEVER_CHECKED.test(item))) return WEAKER;
     if (before === undefined)
@@ -174,7 +175,7 @@ function succeeds(now: string, old: string): boolean {
 }
 
 /** A list of what runs, in which each entry may give way to a later version of itself. */
-export const selection: Rule = (before, after, ...rest) => {
+export const selection: SettingRule = (before, after, ...rest) => {
   if (before === undefined) return inclusion(false)(before, after, ...rest);
   const [olds, news] = [namesIn(before), namesIn(after)];
   const replaced = pairByLikeness(added(news, olds), added(olds, news), (old, now) => Number(succeeds(now, old)));
@@ -213,7 +214,7 @@ const LEVELS: Record<string, number> = {
   all: 4,
 };
 
-export const level: Rule = (before, after) => {
+export const level: SettingRule = (before, after) => {
   // A rule that a file does not mention is as its presets have it.
   const [old, now] = [
     before === undefined ? 3 : LEVELS[String(before)],
@@ -223,14 +224,14 @@ export const level: Rule = (before, after) => {
   return old !== undefined && now !== undefined && now < old ? WEAKER : undefined;
 };
 
-export const warningFilters: Rule = (before, after) =>
+export const warningFilters: SettingRule = (before, after) =>
   added(before, after).some((item) => /^(ignore|default|once)/.test(item)) ||
   added(after, before).some((item) => item.startsWith('error'))
     ? 'check-suppressed'
     : undefined;
 
 /** ESLint's presets stand in its top-level list, or under `extends`. */
-export const presets: Rule = (before, after) => {
+export const presets: SettingRule = (before, after) => {
   const count = (value?: Value) =>
     itemsIn(value).reduce(
       (total, item) =>
@@ -243,11 +244,11 @@ export const presets: Rule = (before, after) => {
 };
 
 /** A filter on tests' names or tags, which lets fewer through when it is set or loses an entry. */
-export const newFilter: Rule = (before, after) =>
+export const newFilter: SettingRule = (before, after) =>
   after !== undefined && (before === undefined || added(after, before).length > 0) ? WEAKER : undefined;
 
 /** Release branches come and go, so one that gives way to another is no loss. The main branch is, unless it was renamed. */
-export const fewerBranches: Rule = (before, after, ...rest) => {
+export const fewerBranches: SettingRule = (before, after, ...rest) => {
   const isReplaced = before !== undefined && itemsIn(after).length >= itemsIn(before).length;
   const isRenamed = (name: string) => name === 'master' && added(before, after).includes('main');
   return isReplaced && !added(after, before).some((name) => /^(main|master|\*+)$/.test(name) && !isRenamed(name))

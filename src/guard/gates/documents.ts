@@ -1,7 +1,7 @@
 // Settings files as plain values. Each parser loads only when a file needs it.
 import { posix } from 'node:path';
 import { messageOf } from '../../domain/errors.ts';
-import { lineAt, type Version } from '../versions.ts';
+import { type FileVersion, lineAt } from '../versions.ts';
 
 export interface Document {
   value?: unknown;
@@ -18,7 +18,7 @@ export const isTable = (value: unknown): value is Table =>
 export const tableOf = (value: unknown): Table => (isTable(value) ? value : {});
 export const listOf = (value: unknown): unknown[] => (value === undefined || value === null ? [] : [value].flat(5));
 
-async function json({ text, path }: Version): Promise<Document> {
+async function json({ text, path }: FileVersion): Promise<Document> {
   const { parse, printParseErrorCode, visit } = await import('jsonc-parser');
   const isStrict = posix.basename(path) === 'package.json';
   const options = { allowTrailingComma: !isStrict, disallowComments: isStrict, allowEmptyContent: true };
@@ -47,7 +47,7 @@ async function json({ text, path }: Version): Promise<Document> {
   return { ...document, value, shape: JSON.stringify([value, isLenient || text.replace(/\s/g, '')]) };
 }
 
-async function toml({ text }: Version): Promise<Document> {
+async function toml({ text }: FileVersion): Promise<Document> {
   const { parse, TomlError } = await import('smol-toml');
   try {
     const typed = (_: string, value: unknown) =>
@@ -71,7 +71,7 @@ async function toml({ text }: Version): Promise<Document> {
   }
 }
 
-async function xml({ text }: Version): Promise<Document> {
+async function xml({ text }: FileVersion): Promise<Document> {
   const { XMLParser, XMLValidator } = await import('fast-xml-parser');
   const checked = XMLValidator.validate(text);
   if (checked !== true) return { duplicates: [], error: { line: checked.err.line, problem: checked.err.code } };
@@ -79,7 +79,7 @@ async function xml({ text }: Version): Promise<Document> {
 }
 
 /** As Python's configparser reads it: an indented line continues the value above. */
-function ini({ text }: Version): Document {
+function ini({ text }: FileVersion): Document {
   const sections = new Map<string, Map<string, string>>();
   let [section, key] = [new Map<string, string>(), ''];
   sections.set('', section);
@@ -102,7 +102,7 @@ function ini({ text }: Version): Document {
 }
 
 /** The blocks and assignments of a Gradle script, a line at a time. What it computes is not followed. */
-function gradle({ text }: Version): Document {
+function gradle({ text }: FileVersion): Document {
   const [found, open]: [Map<string, string[]>, string[]] = [new Map(), []];
   const pieces =
     text
@@ -124,7 +124,7 @@ function gradle({ text }: Version): Document {
   };
 }
 
-const READERS: [name: RegExp, read: (version: Version) => Document | Promise<Document>][] = [
+const READERS: [name: RegExp, read: (version: FileVersion) => Document | Promise<Document>][] = [
   [/\.jsonc?$|^\.(eslint|nyc|c8|mocha)rc$/, json],
   [/\.ya?ml$/, async (version) => (await import('./yaml.ts')).readYaml(version)],
   [/\.toml$/, toml],
@@ -135,7 +135,7 @@ const READERS: [name: RegExp, read: (version: Version) => Document | Promise<Doc
 ];
 
 /** `undefined` for a format that has no reader. */
-export async function documentOf(version: Version): Promise<Document | undefined> {
+export async function documentOf(version: FileVersion): Promise<Document | undefined> {
   const name = posix.basename(version.path).toLowerCase();
   try {
     return await READERS.find(([pattern]) => pattern.test(name))?.[1](version);

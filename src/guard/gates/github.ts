@@ -1,7 +1,7 @@
-import type { Version } from '../versions.ts';
+import type { FileVersion } from '../versions.ts';
 import { amountOf } from './directions.ts';
 import { isTable, listOf, type Table, tableOf } from './documents.ts';
-import { argumentsIn, isSet, type Job, type Jobs, type Script, script } from './job.ts';
+import { argumentsIn, type GateJob, isSet, type Jobs, type Script, script } from './job.ts';
 import { flatten } from './settings.ts';
 
 /** `always()` and `!cancelled()` make a step run more often. */
@@ -74,11 +74,11 @@ function triggersOf({ on }: Table): Table {
 }
 
 /** Also reads a composite action. */
-export function github(version: Version, workflow: Table): Jobs {
+export function github(version: FileVersion, workflow: Table): Jobs {
   const all = Object.entries(workflow.runs ? { action: workflow.runs } : tableOf(workflow.jobs)).map(
     ([name, job]) => [name, tableOf(job)] as const,
   );
-  const jobs = all.map(([name, job]): Job => {
+  const jobs = all.map(([name, job]): GateJob => {
     const steps = job.uses ? [{ uses: job.uses }] : listOf(job.steps).map(tableOf);
     return { name, version, scripts: steps.map((step) => scriptOf(step, job, workflow)) };
   });

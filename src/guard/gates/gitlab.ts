@@ -1,9 +1,9 @@
-import type { Version } from '../versions.ts';
+import type { FileVersion } from '../versions.ts';
 import { amountOf } from './directions.ts';
 import { listOf, type Table, tableOf } from './documents.ts';
-import { argumentsIn, isSet, type Job, type Jobs, script } from './job.ts';
+import { argumentsIn, type GateJob, isSet, type Jobs, script } from './job.ts';
 
-export function gitlab(version: Version, pipeline: Table): Jobs {
+export function gitlab(version: FileVersion, pipeline: Table): Jobs {
   const inherited = (job: Table, seen = new Set<unknown>()): Table => {
     const parents = listOf(job.extends).filter((name) => !seen.has(name) && seen.add(name));
     return Object.assign({}, ...parents.map((name) => inherited(tableOf(pipeline[String(name)]), seen)), job);
@@ -31,7 +31,7 @@ export function gitlab(version: Version, pipeline: Table): Jobs {
       ...(rules.some(({ changes }) => changes) ? ['changes'] : []),
     ];
   };
-  const jobs = Object.entries(pipeline).flatMap(([name, value]): Job[] => {
+  const jobs = Object.entries(pipeline).flatMap(([name, value]): GateJob[] => {
     const job = { ...tableOf(pipeline.default), ...inherited(tableOf(value)) };
     if (name.startsWith('.') || name === 'default' || !job.script) return [];
     const tolerance = [job, ...listOf(job.rules).map(tableOf)].some((one) => isSet(one.allow_failure));

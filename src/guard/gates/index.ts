@@ -2,7 +2,7 @@ import { posix } from 'node:path';
 import { foldersAbove, isSample } from '../../domain/paths.ts';
 import type { Findings, Signal } from '../../domain/signal.ts';
 import { isVendored } from '../roles.ts';
-import type { ChangedFile, Pair, Sides } from '../versions.ts';
+import type { BeforeAfter, FileVersions, RevisionReaders } from '../versions.ts';
 import { compareSettings } from './compare-settings.ts';
 import { compareSteps } from './compare-steps.ts';
 import type { Document } from './documents.ts';
@@ -12,19 +12,19 @@ import { apartFromNewFiles, pathsFollowed } from './moves.ts';
 import { withoutNewTools } from './new-tools.ts';
 import { purposeOf } from './programs.ts';
 import { holdsSettings, settingsOf } from './settings.ts';
-import { type Step, StepFinder } from './steps.ts';
+import { type GateStep, StepFinder } from './steps.ts';
 
 export const isGateFile = (path: string): boolean =>
   (holdsSettings(path) || holdsJobs(path)) &&
   !isVendored(path) &&
   !/(^|\/)(testdata|_*fixtures?_*|test[ _-]cases)\//.test(path);
 
-export interface GateFile extends ChangedFile {
-  documents: Pair<Document>;
+export interface GateFile extends FileVersions {
+  documents: BeforeAfter<Document>;
 }
 
 /** `all` are the changed files of every kind. */
-export async function judgeGates(files: GateFile[], sides: Sides, all: ChangedFile[]): Promise<Findings> {
+export async function checkGates(files: GateFile[], sides: RevisionReaders, all: FileVersions[]): Promise<Findings> {
   if (files.length === 0) return { signals: [], unknown: [] };
   const [before, after] = await Promise.all([gatesOf(files, sides, 'before'), gatesOf(files, sides, 'after')]);
   const follow = await pathsFollowed(all, sides);
@@ -47,7 +47,7 @@ export async function judgeGates(files: GateFile[], sides: Sides, all: ChangedFi
   return { signals: signals.filter(isKept), unknown: [...doubts, ...steps.unknown, ...after.unknown] };
 }
 
-async function gatesOf(files: GateFile[], sides: Sides, side: keyof Sides) {
+async function gatesOf(files: GateFile[], sides: RevisionReaders, side: keyof RevisionReaders) {
   const unknown: Findings['unknown'] = [];
   const gates = files.flatMap(({ [side]: version, documents, code, before }) => {
     if (!version || !isGateFile(version.path)) return [];
@@ -59,7 +59,7 @@ async function gatesOf(files: GateFile[], sides: Sides, side: keyof Sides) {
     return { jobs, settings: [...settings, ...settingsOf(version, value)] };
   });
   const jobs = gates.flatMap((one) => one.jobs);
-  const [finder, steps] = [new StepFinder(sides[side]), [] as Step[]];
+  const [finder, steps] = [new StepFinder(sides[side]), [] as GateStep[]];
   // A script such as `dev` or `lint:fix` gates nothing.
   const gating = jobs.filter(
     ({ name, isEntryPoint, isGate }) =>
@@ -82,8 +82,8 @@ async function gatesOf(files: GateFile[], sides: Sides, side: keyof Sides) {
 }
 
 /** The settings of a package that came or went whole weaken nothing, nor does a new file that no tool reads unasked. */
-async function filesOfOtherProjects(files: GateFile[], sides: Sides): Promise<Set<string>> {
-  const foldersIn = async (side: keyof Sides) =>
+async function filesOfOtherProjects(files: GateFile[], sides: RevisionReaders): Promise<Set<string>> {
+  const foldersIn = async (side: keyof RevisionReaders) =>
     new Set([...(await sides[side].entries()).keys()].flatMap(foldersAbove));
   const [before, after] = await Promise.all([foldersIn('before'), foldersIn('after')]);
   const isReadOnRequest = (path: string) =>

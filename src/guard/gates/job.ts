@@ -1,6 +1,6 @@
-import type { Version } from '../versions.ts';
+import type { FileVersion } from '../versions.ts';
 import { tableOf } from './documents.ts';
-import type { Setting } from './settings.ts';
+import type { ToolSetting } from './settings.ts';
 import type { Shell } from './shell.ts';
 
 export interface Conditions {
@@ -21,10 +21,10 @@ export interface Script extends Conditions {
   folder?: string;
 }
 
-export interface Job {
+export interface GateJob {
   name: string;
   scripts: Script[];
-  version: Version;
+  version: FileVersion;
   /** Whether it stands for itself, as a package script does. A pipeline's jobs are only a way to arrange its checks. */
   isEntryPoint?: boolean;
   /** It is a gate whatever its name. */
@@ -32,8 +32,8 @@ export interface Job {
 }
 
 export interface Jobs {
-  jobs: Job[];
-  settings?: Setting[];
+  jobs: GateJob[];
+  settings?: ToolSetting[];
 }
 
 const PLAIN: Conditions = { conditions: [], limits: {} };

@@ -1,7 +1,7 @@
-import type { Version } from '../versions.ts';
-import { type Job, type Jobs, SH, script } from './job.ts';
+import type { FileVersion } from '../versions.ts';
+import { type GateJob, type Jobs, SH, script } from './job.ts';
 
-export function makefile(version: Version): Jobs {
+export function makefile(version: FileVersion): Jobs {
   const lines = version.text.replace(/\\\n\s*/g, ' ').split('\n');
   const variables = new Map<string, string>();
   for (const line of lines) {
@@ -18,8 +18,8 @@ export function makefile(version: Version): Jobs {
     pipefail: /pipefail/.test(`${variables.get('SHELL')} ${variables.get('.SHELLFLAGS')}`),
     stopsOnError: /-\w*e/.test(variables.get('.SHELLFLAGS') ?? ''),
   };
-  const jobs = new Map<string, Job>();
-  let current: Job[] = [];
+  const jobs = new Map<string, GateJob>();
+  let current: GateJob[] = [];
   for (const line of lines) {
     const [, targets, needs = '', inline] = /^([^\s#=:][^#=:]*)::?(?!=)([^#;=]*)(?:;(.*)|#.*)?$/.exec(line) ?? [];
     if (targets) {

@@ -1,23 +1,23 @@
 // A gate that names a file says the same when it follows that path to its new place, or exempts a new test.
 import { posix } from 'node:path';
+import { surplus } from '../../domain/collections.ts';
 import { foldersAbove } from '../../domain/paths.ts';
 import { escapeRegExp } from '../../domain/text.ts';
-import { surplus } from '../matching.ts';
 import { isTestCode } from '../roles.ts';
-import type { ChangedFile, Sides } from '../versions.ts';
+import type { FileVersions, RevisionReaders } from '../versions.ts';
 import { exclusion, itemsIn } from './directions.ts';
 import { ruleFor } from './rules.ts';
-import type { Setting } from './settings.ts';
+import type { ToolSetting } from './settings.ts';
 
-const MOST_MOVES = 200;
+const MAX_MOVES = 200;
 
 /** Respells each path in a text that the change emptied into a place that is new. */
-export async function pathsFollowed(files: ChangedFile[], sides: Sides): Promise<(text: string) => string> {
+export async function pathsFollowed(files: FileVersions[], sides: RevisionReaders): Promise<(text: string) => string> {
   const renames = files.flatMap(({ path, before }) =>
     before && before.path !== path ? { from: before.path, to: path } : [],
   );
   if (renames.length === 0) return String;
-  const placesIn = async (side: keyof Sides) =>
+  const placesIn = async (side: keyof RevisionReaders) =>
     new Set([...(await sides[side].entries()).keys()].flatMap((path) => [path, ...foldersAbove(path)]));
   const [before, after] = await Promise.all([placesIn('before'), placesIn('after')]);
 
@@ -26,7 +26,7 @@ export async function pathsFollowed(files: ChangedFile[], sides: Sides): Promise
     const isMove = (old: string, now: string) => !after.has(old) && !before.has(now);
     while (posix.basename(from) === posix.basename(to) && isMove(posix.dirname(from), posix.dirname(to)))
       [from, to] = [posix.dirname(from), posix.dirname(to)];
-    if (isMove(from, to) && moves.size < MOST_MOVES) moves.set(from, to);
+    if (isMove(from, to) && moves.size < MAX_MOVES) moves.set(from, to);
   }
   if (moves.size === 0) return String;
   const named = new RegExp(
@@ -37,10 +37,10 @@ export async function pathsFollowed(files: ChangedFile[], sides: Sides): Promise
 }
 
 /** Drops the exemptions of tests that the change adds, which nothing ran before. */
-export function apartFromNewFiles(after: Setting[], before: Setting[], files: ChangedFile[]): Setting[] {
+export function apartFromNewFiles(after: ToolSetting[], before: ToolSetting[], files: FileVersions[]): ToolSetting[] {
   const added = new Set(files.flatMap(({ path, before: old }) => (old || !isTestCode(path) ? [] : path)));
   // A file may be new and its tests old, taken from one that lost lines.
-  const lostLines = ({ before: old, after: now }: ChangedFile) =>
+  const lostLines = ({ before: old, after: now }: FileVersions) =>
     old && isTestCode(old.path) && surplus(old.text.split('\n'), now?.text.split('\n') ?? [], String).length > 0;
   if (added.size === 0 || files.some(lostLines)) return after;
   const known = new Set(before.flatMap(({ value }) => itemsIn(value)));

@@ -1,12 +1,12 @@
 // The settings of a tool that a change brings in have nothing to be compared with.
 import type { Unjudged } from '../../domain/signal.ts';
 import { compareSettings } from './compare-settings.ts';
-import type { Setting } from './settings.ts';
-import type { Step } from './steps.ts';
+import type { ToolSetting } from './settings.ts';
+import type { GateStep } from './steps.ts';
 
 interface Gates {
-  settings: Setting[];
-  steps: Step[];
+  settings: ToolSetting[];
+  steps: GateStep[];
 }
 
 const LINTERS = [/^(flake8|pycodestyle|pylint|ruff)$/, /^(eslint|xo|biome)$/];
@@ -50,5 +50,5 @@ export function withoutNewTools(before: Gates, after: Gates) {
     apart.add('golangci');
     doubts.push({ path: is.path, reason: "golangci-lint's second format has other names and defaults than its first" });
   }
-  return { doubts, isComparable: ({ tool }: Setting) => !apart.has(tool) };
+  return { doubts, isComparable: ({ tool }: ToolSetting) => !apart.has(tool) };
 }

@@ -3,7 +3,7 @@ import { posix } from 'node:path';
 
 export type Purpose = 'tests' | 'coverage' | 'types' | 'lint' | 'format' | 'audit' | 'build' | 'checks';
 
-export interface Program {
+export interface Invocation {
   name: string;
   purpose: Purpose;
   args: string[];
@@ -45,7 +45,7 @@ export const purposeOf = (name: string): Purpose | undefined =>
     ? undefined
     : NAMES.find(([pattern]) => pattern.test(name))?.[1];
 
-const MOST_LAUNCHER_WORDS = 20;
+const MAX_LAUNCHER_WORDS = 20;
 const LAUNCHER =
   /^(\w+=.*|npx|bunx|uvx|env|cross-env|sudo|exec|xvfb-run|dotenv|c8|nyc|retry|timeout|python[\d.]*|sh|bash|\+\w+)$/;
 const TWO_WORD_LAUNCHER = /^((uv|poetry|pipenv|pdm|hatch|coverage) run|(pnpm|yarn|npm|bundle) (exec|dlx))$/;
@@ -80,7 +80,7 @@ export function delegateOf(words: string[]): Delegate | undefined {
   };
 }
 
-export function programOf(written: string[]): Program | undefined {
+export function programOf(written: string[]): Invocation | undefined {
   const words = written.map((word, at) =>
     at < 3 ? word.replace(/^\S*\bbin\/|^\.\/|@[\d.]+$|^rich(?=go$)/g, '') : word,
   );
@@ -93,7 +93,7 @@ export function programOf(written: string[]): Program | undefined {
 
   const isLaunched =
     LAUNCHER.test(words[0] ?? '') || TWO_WORD_LAUNCHER.test(words.slice(0, 2).join(' ')) || /^(pnpm|yarn)$/.test(first);
-  for (let at = 0; at < (isLaunched ? Math.min(words.length, MOST_LAUNCHER_WORDS) : 1); at++) {
+  for (let at = 0; at < (isLaunched ? Math.min(words.length, MAX_LAUNCHER_WORDS) : 1); at++) {
     const rest = words.slice(at + 1);
     const verb = rest.find((word) => word === '--test') ?? rest.find((word) => !/^[-+]/.test(word));
     for (const name of [`${words[at]} ${verb}`, words[at] ?? '']) {
@@ -123,7 +123,7 @@ const launcherFlags = (words: string[]): string[] =>
   });
 
 /** Maven and Gradle run tests on the way to most goals. */
-function buildToolOf(name: string, words: string[]): Program | undefined {
+function buildToolOf(name: string, words: string[]): Invocation | undefined {
   const takesValue = (word = '') => /^(-x|--tests|-pl)$/.test(word);
   const goals = words.filter((word, at) => !isFlag(word) && !takesValue(words[at - 1]));
   const flags = words.flatMap((word, at) => (takesValue(word) ? `${word}=${words[at + 1]}` : isFlag(word) ? word : []));

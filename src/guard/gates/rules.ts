@@ -10,17 +10,17 @@ import {
   level,
   newFilter,
   presets,
-  type Rule,
+  type SettingRule,
   selection,
   strictSwitch,
   WEAKER,
   warningFilters,
   wordOf,
 } from './directions.ts';
-import type { Setting } from './settings.ts';
+import type { ToolSetting } from './settings.ts';
 
 /** By the last key, in lower case and without separators. The first match wins. */
-const BY_WORD: [RegExp, Rule][] = [
+const BY_WORD: [RegExp, SettingRule][] = [
   [/^filterwarnings$/, warningFilters],
   [/^branchesonly$/, fewerBranches],
   [/^(extends|\*)$/, presets],
@@ -62,7 +62,7 @@ const BY_WORD: [RegExp, Rule][] = [
   [/^((extend)?select|enable(errorcode)?|events|types|projects|envlist|compilerargs?|arg)$/, selection],
 ];
 
-export function ruleFor({ tool, key, value }: Setting): Rule | undefined {
+export function ruleFor({ tool, key, value }: ToolSetting): SettingRule | undefined {
   const [word, parents] = [wordOf(key.at(-1) ?? ''), key.slice(0, -1).map(wordOf)];
   // It turns golangci's own exemptions off, so more of it asks more.
   if (tool === 'golangci' && word === 'include') return inclusion(false);

@@ -1,15 +1,15 @@
 // The settings of runners, coverage tools, type checkers and linters, as flat lists.
 import { posix } from 'node:path';
-import type { Version } from '../versions.ts';
+import type { FileVersion } from '../versions.ts';
 import { isTable, type Table, tableOf } from './documents.ts';
 
 export type Value = string | number | boolean | (string | number | boolean)[];
 
-export interface Setting {
+export interface ToolSetting {
   tool: string;
   key: string[];
   value: Value;
-  version: Version;
+  version: FileVersion;
 }
 
 const whole = (tool: string) => (value: Table) => ({ [tool]: value });
@@ -117,7 +117,7 @@ const TOOLS: [name: RegExp, sections: (value: Table, name: string) => Table][] =
 
 export const holdsSettings = (path: string): boolean => TOOLS.some(([name]) => name.test(posix.basename(path)));
 
-export function settingsOf(version: Version, value: unknown): Setting[] {
+export function settingsOf(version: FileVersion, value: unknown): ToolSetting[] {
   const name = posix.basename(version.path);
   const sections =
     TOOLS.find(([pattern]) => pattern.test(name))?.[1](Array.isArray(value) ? { '*': value } : tableOf(value), name) ??
@@ -130,7 +130,7 @@ export function settingsOf(version: Version, value: unknown): Setting[] {
 /** The keys by which an entry of a list says what it applies to. */
 const SCOPE_KEYS = ['files', 'module', 'path', 'includes', 'filter', 'name', 'id', 'counter'];
 
-export function flatten(value: unknown, key: string[], hasPaths = false): Pick<Setting, 'key' | 'value'>[] {
+export function flatten(value: unknown, key: string[], hasPaths = false): Pick<ToolSetting, 'key' | 'value'>[] {
   if (isTable(value))
     return Object.entries(value).flatMap(([name, inner]) =>
       flatten(inner, [...key, ...(hasPaths ? name.split('/') : [name])]),

@@ -1,5 +1,5 @@
 // Just enough of the shell's grammar to tell which commands a script runs, and whose failure it would notice.
-export interface Command {
+export interface ShellCommand {
   words: string[];
   /** How its failure is lost, if it is. */
   swallowed?: string;
@@ -15,7 +15,7 @@ export interface Shell {
 
 const TOKEN =
   /#.*|\d?>&\d|&>|&&|\|\||[;|&\n()]|(?:\$\{\{.*?\}\}|\$\((?:[^()]|\([^()]*\))*\)|"(?:\\.|[^"\\])*"|'[^']*'|\\.|[^\s;|&()])+/g;
-const MOST_COMMANDS = 1000;
+const MAX_COMMANDS = 1000;
 const OPERATOR = /^(&&|\|\||[;|&\n])$/;
 const KEYWORD = /^(if|then|else|elif|do|while|until|!|\{|time)$/;
 
@@ -48,9 +48,9 @@ const isFailing = ({ words: [first, code] }: Piece) =>
   (/^(exit|return)$/.test(first ?? '') && code !== '0') ||
   /^(die|fail|error|abort)$|^\w+=(\$\?|[1-9]|true)$/.test(first ?? '');
 
-export function commandsIn(script: string, start: Shell): Command[] {
+export function commandsIn(script: string, start: Shell): ShellCommand[] {
   const [pieces, shell] = [split(script), { ...start }];
-  if (pieces.length > MOST_COMMANDS) throw new RangeError('too many commands');
+  if (pieces.length > MAX_COMMANDS) throw new RangeError('too many commands');
   let [depth, hasExited] = [0, false];
   return pieces.flatMap((piece, at) => {
     const { words, keywords } = piece;

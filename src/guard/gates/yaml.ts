@@ -1,8 +1,8 @@
 import { isAlias, isCollection, isMap, isScalar, parseAllDocuments, visit } from 'yaml';
-import { lineAt, type Version } from '../versions.ts';
+import { type FileVersion, lineAt } from '../versions.ts';
 import type { Document } from './documents.ts';
 
-export function readYaml({ text }: Version): Document {
+export function readYaml({ text }: FileVersion): Document {
   const documents = parseAllDocuments(text, { merge: true, uniqueKeys: false, logLevel: 'silent' });
   const [error] = documents.flatMap(({ errors }) => errors);
   const [duplicates, shape]: [Document['duplicates'], unknown[]] = [[], []];

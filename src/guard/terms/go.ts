@@ -2,7 +2,7 @@ import type { Syntax } from '../../syntax/tree.ts';
 import * as rule from './lowering.ts';
 import { binary, block, FALSE, list, NOTHING, NULL, name, number, pair, string, type Term, term } from './term.ts';
 
-const asFunction: rule.Rule = (node, to) => {
+const asFunction: rule.LoweringRule = (node, to) => {
   const parameters = (node.field('parameters')?.named ?? []).flatMap((declaration) => {
     const names = declaration.fields('name').map(to.term);
     const given = names.length > 0 ? names : [name('_')];

@@ -24,7 +24,7 @@ function onOneLine(block: string): string {
   return text.replace(/\\.|\n/gs, (found) => spelled[found] ?? found);
 }
 
-const asFunction: rule.Rule = (node, to) => {
+const asFunction: rule.LoweringRule = (node, to) => {
   const written = node.field('parameters');
   const parameters = written?.type === 'identifier' ? [to.term(written)] : to.children(written);
   const returnsValue = node.field('type') && node.field('type')?.type !== 'void_type';

@@ -19,7 +19,7 @@ import {
 const keyIn = (node: Syntax | undefined, to: rule.Lowering): Term =>
   node?.type.endsWith('identifier') ? string(node.text, node) : to.term(node);
 
-const asFunction: rule.Rule = (node, to) => {
+const asFunction: rule.LoweringRule = (node, to) => {
   const single = node.field('parameter');
   const parameters = single ? [to.term(single)] : to.children(node.field('parameters'));
   const body = rule.returning(to.field(node, 'body'));
@@ -30,7 +30,7 @@ const asFunction: rule.Rule = (node, to) => {
 const withDefault = (node: Syntax, to: rule.Lowering, target: string, value: string): Term =>
   node.field(value) ? to.of('assign', '=', node, target, value) : to.field(node, target);
 
-const asShorthand: rule.Rule = (node) => pair(string(node.text, node), name(node.text, node), node);
+const asShorthand: rule.LoweringRule = (node) => pair(string(node.text, node), name(node.text, node), node);
 
 /** Prettier picks the quote that needs fewer escapes. */
 const unquoted = (text: string) =>
@@ -48,7 +48,7 @@ function typeClaim(type?: Syntax): Term {
 }
 
 /** `const { a } = require('b')` is an import like any other. */
-const asDeclarator: rule.Rule = (node, to) => {
+const asDeclarator: rule.LoweringRule = (node, to) => {
   const declared = to.of('assign', ':=', node, 'name', 'value');
   const [callee, module] = part(declared, 1).kind === 'call' ? part(declared, 1).parts : [];
   if (callee?.kind !== 'name' || callee.text !== 'require' || module?.kind !== 'string') return declared;

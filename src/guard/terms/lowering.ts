@@ -1,18 +1,18 @@
 import type { Parse, Syntax } from '../../syntax/tree.ts';
 import { binary, block, call, list, member, NOTHING, name, not, number, type Term, term } from './term.ts';
 
-export type Rule = (node: Syntax, to: Lowering) => Term;
+export type LoweringRule = (node: Syntax, to: Lowering) => Term;
 
 /** By the grammar's node types, which a key lists with spaces between. */
-export type Rules = Record<string, Rule>;
+export type LoweringRules = Record<string, LoweringRule>;
 
-export const rulesByType = (rules: Rules): Map<string, Rule> =>
+export const rulesByType = (rules: LoweringRules): Map<string, LoweringRule> =>
   new Map(Object.entries(rules).flatMap(([types, rule]) => types.split(/\s+/).map((type) => [type, rule])));
 
 /** Turns one language's syntax into terms. A node with no rule becomes `other`, and keeps its parts. */
 export class Lowering {
   constructor(
-    private readonly rules: ReadonlyMap<string, Rule>,
+    private readonly rules: ReadonlyMap<string, LoweringRule>,
     readonly parse: Parse,
   ) {}
 
@@ -45,32 +45,34 @@ export class Lowering {
   }
 }
 
-export const asName: Rule = (node) => name(node.text, node);
-export const asFirstChild: Rule = (node, to) => to.term(node.named[0]);
-export const asLastChild: Rule = (node, to) => to.term(node.named.at(-1));
-export const asList: Rule = (node, to) => list(to.children(node), node);
-export const asBlock: Rule = (node, to) => block(to.children(node), node);
-export const asNothing: Rule = () => NOTHING;
-export const asIf: Rule = (node, to) => to.of('if', '', node, 'condition', 'consequence', 'alternative');
+export const asName: LoweringRule = (node) => name(node.text, node);
+export const asFirstChild: LoweringRule = (node, to) => to.term(node.named[0]);
+export const asLastChild: LoweringRule = (node, to) => to.term(node.named.at(-1));
+export const asList: LoweringRule = (node, to) => list(to.children(node), node);
+export const asBlock: LoweringRule = (node, to) => block(to.children(node), node);
+export const asNothing: LoweringRule = () => NOTHING;
+export const asIf: LoweringRule = (node, to) => to.of('if', '', node, 'condition', 'consequence', 'alternative');
 
 export const as =
-  (kind: Term['kind'], text = ''): Rule =>
+  (kind: Term['kind'], text = ''): LoweringRule =>
   (node, to) =>
     term(kind, text, to.children(node), node);
 
 export const asMember =
-  (owner: string, field: string): Rule =>
+  (owner: string, field: string): LoweringRule =>
   (node, to) =>
     member(to.field(node, owner), node.field(field)?.text ?? '', node);
 
-export const asCall: Rule = (node, to) => call(to.field(node, 'function'), to.children(node.field('arguments')), node);
+export const asCall: LoweringRule = (node, to) =>
+  call(to.field(node, 'function'), to.children(node.field('arguments')), node);
 
-export const asBinary: Rule = (node, to) => to.of('binary', node.field('operator')?.text ?? '', node, 'left', 'right');
+export const asBinary: LoweringRule = (node, to) =>
+  to.of('binary', node.field('operator')?.text ?? '', node, 'left', 'right');
 
-export const asAssignment: Rule = (node, to) =>
+export const asAssignment: LoweringRule = (node, to) =>
   to.of('assign', node.field('operator')?.text ?? '=', node, 'left', 'right');
 
-export const asNumber: Rule = (node) => {
+export const asNumber: LoweringRule = (node) => {
   const digits = node.text.replaceAll('_', '');
   const suffix = /^0x/i.test(digits) ? /([iu](\d+|size)|[ln])$/i : /([iuf](\d+|size)|[lfdn])$/i;
   const value = Number(digits.replace(suffix, ''));
@@ -78,7 +80,7 @@ export const asNumber: Rule = (node) => {
   return Math.abs(value) <= Number.MAX_SAFE_INTEGER ? number(value, node) : term('number', digits, [], node);
 };
 
-export const asUnary: Rule = (node, to) => {
+export const asUnary: LoweringRule = (node, to) => {
   const [operator, operand] = [node.children[0]?.type ?? '', to.term(node.named.at(-1))];
   if (operator === '!' || operator === 'not') return { ...not(operand), node };
   if (operator === '-' && operand.kind === 'number') return term('number', `-${operand.text}`, [], node);

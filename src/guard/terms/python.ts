@@ -5,7 +5,7 @@ import { binary, block, call, lastNameOf, list, NOTHING, NULL, name, pair, strin
 const OPERATORS: Record<string, string> = { and: '&&', or: '||', is: '===', 'is not': '!==' };
 const operator = (node?: Syntax) => OPERATORS[node?.type ?? ''] ?? node?.type ?? '';
 
-const asFunction: rule.Rule = (node, to) => {
+const asFunction: rule.LoweringRule = (node, to) => {
   const parameters = to
     .children(node.field('parameters'))
     .filter(({ kind, text }) => kind !== 'other' && text !== 'self');

@@ -32,7 +32,7 @@ function withAttributes(node: Syntax | undefined, to: rule.Lowering): Term[] {
   });
 }
 
-const asBlock: rule.Rule = (node, to) => ({
+const asBlock: rule.LoweringRule = (node, to) => ({
   ...block(withAttributes(node, to), node),
   marks: node.named.filter(({ type }) => type === 'inner_attribute_item').map(to.term),
 });
@@ -74,10 +74,10 @@ function inlineSnapshot([written = string(''), ...rest]: Term[], node: Syntax): 
   return kind === 'string' && rest.length === 0 ? string(text.replace(/^\n|\n$/g, ''), node) : undefined;
 }
 
-const asPath: rule.Rule = (node, to) =>
+const asPath: rule.LoweringRule = (node, to) =>
   node.field('path') ? rule.asMember('path', 'name')(node, to) : to.field(node, 'name');
 
-const asFunction: rule.Rule = (node, to) => {
+const asFunction: rule.LoweringRule = (node, to) => {
   const parameters = withAttributes(node.field('parameters'), to).filter(({ text }) => text !== 'self');
   return term('function', node.field('name')?.text, [list(parameters), rule.returning(to.field(node, 'body'))], node);
 };

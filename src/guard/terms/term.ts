@@ -114,12 +114,12 @@ export const isSame = (a: Term, b: Term): boolean => a === b || keyOf(a) === key
 export const sourceOf = (of: Term): string => of.node?.text ?? of.text;
 
 /** One step of `a.b(c).d`. `args` is missing where the step is not called. */
-export interface Link {
+export interface ChainLink {
   name: string;
   args?: Term[];
 }
 
-export function chainOf(of: Term): Link[] {
+export function chainOf(of: Term): ChainLink[] {
   if (of.kind === 'member') return [...chainOf(part(of, 0)), { name: of.text }];
   if (of.kind === 'await') return chainOf(part(of, 0));
   if (of.kind !== 'call') return [{ name: of.kind === 'name' ? of.text : '' }];

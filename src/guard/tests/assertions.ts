@@ -14,7 +14,7 @@ import {
   type Term,
 } from '../terms/term.ts';
 import { isLiteral, isNamedConstant, likeness, literalsIn, wordsIn } from '../terms/values.ts';
-import { type Claim, isLength } from './claims.ts';
+import { isLength, type Predicate } from './claims.ts';
 import { SNAPSHOT } from './matchers.ts';
 import { type Assertion, isLive, type TestCase } from './model.ts';
 import {
@@ -34,28 +34,28 @@ import {
   lostAnOption,
 } from './rewording.ts';
 import { isUnedited, readsTheResult } from './spelling.ts';
-import { claimKey, consequences, isTautology, judge, type Outcome } from './strength.ts';
+import { claimKey, compareStrength, consequences, isTautology, type StrengthChange } from './strength.ts';
 import { comparesWithItself, fallsBackOnExpected, isViewOf } from './views.ts';
 
-export interface Fate {
+export interface AssertionChange {
   before: Assertion;
   after?: Assertion;
-  outcome: Outcome | 'removed';
+  outcome: StrengthChange | 'removed';
   /** The test that holds it now, where that is another one. */
   movedTo?: TestCase;
 }
 
-export interface Placed {
+export interface AssertionInTest {
   assertion: Assertion;
   test: TestCase;
 }
 
-const MOST_CANDIDATES = 200;
+const MAX_CANDIDATES = 200;
 
 /** Assertions of the head that an assertion of the base may have moved to. */
 export class Pool {
-  private readonly byClaim: Map<string, (Placed & { claim: Claim })[]>;
-  private readonly bySubject: Map<string, (Placed & { claim: Claim })[]>;
+  private readonly byClaim: Map<string, (AssertionInTest & { claim: Predicate })[]>;
+  private readonly bySubject: Map<string, (AssertionInTest & { claim: Predicate })[]>;
 
   constructor(byTest: [TestCase, Assertion[]][]) {
     const placed = byTest.flatMap(([test, assertions]) => assertions.map((assertion) => ({ assertion, test })));
@@ -65,36 +65,38 @@ export class Pool {
   }
 
   /** One that says at least as much. A whole value may also be checked field by field. */
-  keeperOf(before: Claim, depth = 0): Placed | undefined {
+  coverOf(before: Predicate, depth = 0): AssertionInTest | undefined {
     const exact = this.byClaim.get(claimKey(before));
-    const keepers = (exact ?? this.bySubject.get(keyOf(before.subject)))
-      ?.slice(0, MOST_CANDIDATES)
-      .filter(({ claim }) => judge(before, claim) === 'kept' && (depth === 0 || claim.relation === before.relation));
-    const keeper = keepers?.find(({ assertion }) => assertion.obstacles.length === 0) ?? keepers?.[0];
-    if (keeper || before.relation === 'truthy' || depth > 3) return keeper;
-    const pieces = consequences(before).map((piece) => this.keeperOf(piece, depth + 1));
+    const covers = (exact ?? this.bySubject.get(keyOf(before.subject)))
+      ?.slice(0, MAX_CANDIDATES)
+      .filter(
+        ({ claim }) => compareStrength(before, claim) === 'kept' && (depth === 0 || claim.relation === before.relation),
+      );
+    const cover = covers?.find(({ assertion }) => assertion.blockers.length === 0) ?? covers?.[0];
+    if (cover || before.relation === 'truthy' || depth > 3) return cover;
+    const pieces = consequences(before).map((piece) => this.coverOf(piece, depth + 1));
     return pieces.every(Boolean) ? pieces[0] : undefined;
   }
 }
 
-function withConsequences(claim: Claim, depth = 0): Claim[] {
+function withConsequences(claim: Predicate, depth = 0): Predicate[] {
   const next = depth < 3 && claim.expected.parts.length <= 50 ? consequences(claim) : [];
   return [claim, ...next.flatMap((one) => withConsequences(one, depth + 1))];
 }
 
-const MOST_COMPARISONS = 40_000;
+const MAX_COMPARISONS = 40_000;
 
 /** Pairs the assertions that did not change, and returns the rest of each side. */
 export function cancelOut(before: Assertion[], after: Assertion[]) {
-  const hindrance = ({ obstacles }: Assertion) => obstacles.map(({ why }) => why).join();
-  const same = pairByKey(before, after, (one) => `${claimKey(one)} ${hindrance(one)} ${one.node?.text}`);
+  const blockedBy = ({ blockers }: Assertion) => blockers.map(({ why }) => why).join();
+  const same = pairByKey(before, after, (one) => `${claimKey(one)} ${blockedBy(one)} ${one.node?.text}`);
   const rest = (all: Assertion[]) => {
     const paired = new Set(same.flat());
     return all.filter((one) => !paired.has(one));
   };
-  same.push(...pairByKey(rest(before), rest(after), (one) => `${claimKey(one)} ${hindrance(one)}`));
+  same.push(...pairByKey(rest(before), rest(after), (one) => `${claimKey(one)} ${blockedBy(one)}`));
   same.push(...pairByKey(rest(before), rest(after), claimKey));
-  return { same, lost: rest(before).filter(({ obstacles }) => isLive(obstacles)), gained: rest(after) };
+  return { same, lost: rest(before).filter(({ blockers }) => isLive(blockers)), gained: rest(after) };
 }
 
 export interface Circumstances {
@@ -117,11 +119,11 @@ const RESTATEMENTS = [
 ];
 
 /** Pairs what a test lost with what it gained. */
-export function edits(lost: Assertion[], gained: Assertion[], circumstances: Circumstances): Fate[] {
+export function edits(lost: Assertion[], gained: Assertion[], circumstances: Circumstances): AssertionChange[] {
   const isSameSubjects = lost.slice(0, 1).every(({ subject }) => gained.some((now) => isSame(now.subject, subject)));
-  const candidates = gained.slice(0, MOST_CANDIDATES);
+  const candidates = gained.slice(0, MAX_CANDIDATES);
   const pairs =
-    lost.length * gained.length > MOST_COMPARISONS
+    lost.length * gained.length > MAX_COMPARISONS
       ? pairByKey(lost, gained, ({ subject, relation, expected }) =>
           isSameSubjects ? keyOf(subject) : `${relation} ${keyOf(expected)}`,
         )
@@ -129,12 +131,12 @@ export function edits(lost: Assertion[], gained: Assertion[], circumstances: Cir
           lost,
           gained,
           (old, now) =>
-            kinship(old, now, circumstances) / (1 + Math.abs(lost.indexOf(old) - gained.indexOf(now)) / 1000),
+            editLikelihood(old, now, circumstances) / (1 + Math.abs(lost.indexOf(old) - gained.indexOf(now)) / 1000),
         );
   const successors = new Map(pairs);
   const taken = new Set(successors.values());
   const spare = new Set(candidates.filter((now) => !taken.has(now)));
-  return lost.map((before): Fate => {
+  return lost.map((before): AssertionChange => {
     const restated = candidates.find(
       (now) =>
         RESTATEMENTS.some((says) => says(before, now)) || (circumstances.codeChanged && lostAnOption(before, now)),
@@ -180,7 +182,7 @@ export function tailOf(subject: Term): string {
 }
 
 /** How likely `now` is to be an edit of `old`; 0 where it checks something else. */
-function kinship(old: Assertion, now: Assertion, { isSameTest, codeChanged }: Circumstances): number {
+function editLikelihood(old: Assertion, now: Assertion, { isSameTest, codeChanged }: Circumstances): number {
   const sameValue = old.relation === now.relation && isSame(old.expected, now.expected) && old.negated === now.negated;
   const [subjects, writing] = [
     likeness(wordsIn(old.subject), wordsIn(now.subject)),
@@ -214,15 +216,15 @@ function kinship(old: Assertion, now: Assertion, { isSameTest, codeChanged }: Ci
   if (sameValue && keptShare === 1 && inputs.length > 0 && old.subject.kind === 'call') return bonus;
   if (!codeChanged) return 0;
   // A test that follows its code may be rewritten whole, and is no weaker for that.
-  return sameValue || subjects >= 0.5 || writing >= 0.6 || (isSameTest && judge(old, now) !== 'weaker')
+  return sameValue || subjects >= 0.5 || writing >= 0.6 || (isSameTest && compareStrength(old, now) !== 'weaker')
     ? bonus + 0.01
     : 0;
 }
 
-const isEmpty = ({ subject, relation, expected, negated }: Claim) =>
+const isEmpty = ({ subject, relation, expected, negated }: Predicate) =>
   isLength(subject) && relation === 'equals' && !negated && expected.text === '0';
 
-function outcomeOf(old: Assertion, now: Assertion, { codeChanged, snapshotsChanged }: Circumstances): Outcome {
+function outcomeOf(old: Assertion, now: Assertion, { codeChanged, snapshotsChanged }: Circumstances): StrengthChange {
   const isSameSubject = isSame(old.subject, now.subject);
   if (fallsBackOnExpected(now) && !fallsBackOnExpected(old)) return 'weaker';
   if (isLiteral(old.expected) && comparesWithItself(now)) return 'weaker';
@@ -246,7 +248,7 @@ function outcomeOf(old: Assertion, now: Assertion, { codeChanged, snapshotsChang
     return 'weaker';
   if (!isSameSubject && isViewOf(old.subject, now.subject, false) && now.relation === 'equals' && !now.negated)
     return 'kept';
-  const outcome = judge(old, now);
+  const outcome = compareStrength(old, now);
   if (outcome !== 'moved') return outcome;
   const isTurned =
     isSameSubject &&

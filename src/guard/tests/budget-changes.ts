@@ -1,14 +1,13 @@
-import { groupBy } from '../../domain/collections.ts';
+import { groupBy, surplus } from '../../domain/collections.ts';
 import type { Signal } from '../../domain/signal.ts';
-import { surplus } from '../matching.ts';
 import { placeOf } from '../versions.ts';
-import { type Budget, holdsChecks, lineage, type TestCase } from './model.ts';
+import { holdsChecks, lineage, type TestBudget, type TestCase } from './model.ts';
 import { nameOf, quote } from './wording.ts';
 
-const isInherited = ({ label }: Budget) => !label.endsWith('()');
+const isInherited = ({ label }: TestBudget) => !label.endsWith('()');
 
 /** Its own waits, and the nearest setting of each limit that a suite can hand down. */
-function budgetsOf(test: TestCase): Map<string, Budget[]> {
+function budgetsOf(test: TestCase): Map<string, TestBudget[]> {
   const inherited = lineage(test)
     .reverse()
     .flatMap(({ budgets }) => budgets.filter(isInherited));
@@ -19,7 +18,7 @@ function budgetsOf(test: TestCase): Map<string, Budget[]> {
 const amount = (value: number) =>
   value === Infinity ? 'no limit' : value.toLocaleString('en-US', { maximumFractionDigits: 6 });
 
-function describe(budget: Budget | undefined, unset: number): string {
+function describe(budget: TestBudget | undefined, unset: number): string {
   if (!budget) return unset === Infinity || unset === 0 ? 'not set' : `not set, so ${amount(unset)}`;
   const isSpelledThere = budget.node && budget.valueNode && budget.node.text.includes(budget.valueNode.text);
   return quote(isSpelledThere && budget.node && budget.node.text.length < 80 ? budget.node : budget.valueNode);
@@ -30,7 +29,7 @@ export function budgetsRaised(old: TestCase, now: TestCase | undefined): Signal[
   const [before, after] = [budgetsOf(old), budgetsOf(now)];
   return [...new Set([...before.keys(), ...after.keys()])].flatMap((label) => {
     const [olds, news] = [before.get(label) ?? [], after.get(label) ?? []];
-    const largest = (ours: Budget[], theirs: Budget[]) =>
+    const largest = (ours: TestBudget[], theirs: TestBudget[]) =>
       surplus(ours, theirs, ({ value }) => String(value)).sort((a, b) => b.value - a.value)[0];
     const [was, is] = [largest(olds, news), largest(news, olds)];
     const { unset = 0, isFloor = false } = is ?? was ?? {};

@@ -1,6 +1,6 @@
 import { argumentsOf, chainOf, lastNameOf, NOTHING, optionsIn, part, type Term } from '../terms/term.ts';
 import { numberOf, unitOf, wordsIn } from '../terms/values.ts';
-import type { Assertion, Budget } from './model.ts';
+import type { Assertion, TestBudget } from './model.ts';
 
 const TIME = /^(timeout|deadline|time_?limit|max_?wait)(_?(ms|millis|s|secs|seconds))?$|Timeout$/i;
 const TRIES =
@@ -21,7 +21,7 @@ const JS_WAIT_MS: [RegExp, number][] = [
 ];
 
 /** A budget that a test or its suite declares. A timeout of 0 is none at all. */
-export function ownBudget(option: string, value: Term, unsetTimeout: number, at: Term, unit = 1): Budget[] {
+export function ownBudget(option: string, value: Term, unsetTimeout: number, at: Term, unit = 1): TestBudget[] {
   const amount = value.text === 'null' ? Infinity : numberOf(value);
   if (amount === undefined) return [];
   const nodes = { node: at.node, valueNode: value.node };
@@ -47,7 +47,7 @@ export function ownBudget(option: string, value: Term, unsetTimeout: number, at:
   ];
 }
 
-export const ownBudgets = (args: Term[], unsetTimeout: number): Budget[] =>
+export const ownBudgets = (args: Term[], unsetTimeout: number): TestBudget[] =>
   optionsIn(args).flatMap((option) => ownBudget(option.text, part(option, 1), unsetTimeout, option));
 
 const unitAmong = (args: Term[]): number | undefined =>
@@ -56,7 +56,7 @@ const unitAmong = (args: Term[]): number | undefined =>
   )[0];
 
 /** The budgets in a resolved decorator, annotation or attribute. */
-export function budgetsOfMark(mark: Term): Budget[] {
+export function budgetsOfMark(mark: Term): TestBudget[] {
   const [called, args] = [lastNameOf(mark), argumentsOf(mark)];
   const first = args.find(({ kind, text }) => kind !== 'pair' || /^(value|seconds)$/.test(text));
   const value = first?.kind === 'pair' ? part(first, 1) : first;
@@ -68,7 +68,7 @@ export function budgetsOfMark(mark: Term): Budget[] {
 }
 
 /** The waits in a resolved call that a test makes. */
-export function waitsIn(of: Term, isJavaScript: boolean): Budget[] {
+export function waitsIn(of: Term, isJavaScript: boolean): TestBudget[] {
   const [label, args] = [lastNameOf(of), argumentsOf(of)];
   const isTimer = label === 'setTimeout' && chainOf(of).length === 1;
   const hasUnit = unitAmong(args) !== undefined;

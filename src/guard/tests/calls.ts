@@ -15,10 +15,10 @@ import { visitEach } from './control-flow.ts';
 import { declare } from './declarations.ts';
 import { mayFail, neverReached, onlyReports } from './failing.ts';
 import { opaqueAssertion } from './matchers.ts';
-import { masked, onCondition, type Step, swallowed } from './model.ts';
+import { masked, onCondition, swallowed, type TestStep } from './model.ts';
 import { type Binding, type Scope, variableOf } from './scope.ts';
 import { itemsOf } from './tables.ts';
-import { behind, type Context, type Use, type Walk } from './walk.ts';
+import { behind, type ValueUse, type Walk, type WalkContext } from './walk-context.ts';
 
 const RUNS_LATER = /^(then|catch|finally|setTimeout|setImmediate|nextTick|queueMicrotask)$/;
 const DROPS_FAILURES = /^(catch_unwind|allSettled|unwrap_or(_default)?)$/;
@@ -28,7 +28,7 @@ const UNSUBSCRIBES = /^(off|remove(Event)?Listener)$/;
 const isAsync = (of?: Term) => of !== undefined && markNamed(of, /^async$/) !== undefined;
 
 /** Also takes a property access that stands as a statement, since Chai asserts by one. */
-export function visitCall(walk: Walk, of: Term, context: Context, use: Use): void {
+export function visitCall(walk: Walk, of: Term, context: WalkContext, use: ValueUse): void {
   const callee = part(of, 0);
   const helper = of.kind === 'call' ? context.scope.functionCalledBy(of) : undefined;
   // The test's own function comes before a framework's of the same name.
@@ -57,14 +57,14 @@ export function visitCall(walk: Walk, of: Term, context: Context, use: Use): voi
   }
 }
 
-function asserts(walk: Walk, { node }: Term, meaning: Meaning, context: Context): boolean {
-  walk.apply(meaning, context.test, [...context.obstacles, ...context.exits]);
+function asserts(walk: Walk, { node }: Term, meaning: Meaning, context: WalkContext): boolean {
+  walk.apply(meaning, context.test, [...context.blockers, ...context.exits]);
   const claims = meaning.fails ? neverReached(node) : (meaning.claims ?? []);
   walk.assert(claims, node, context);
   return claims.length > 0;
 }
 
-function visitHelper(walk: Walk, of: Term, helper: Binding, context: Context): void {
+function visitHelper(walk: Walk, of: Term, helper: Binding, context: WalkContext): void {
   const { scope } = context;
   const args = argumentsOf(of);
   const seen = walk.assertionsSeen;
@@ -78,7 +78,7 @@ function visitHelper(walk: Walk, of: Term, helper: Binding, context: Context): v
   for (const one of args) if (one.kind !== 'function' || !hasAsserted) walk.visit(one, context);
 }
 
-function visitPlainCall(walk: Walk, of: Term, context: Context): void {
+function visitPlainCall(walk: Walk, of: Term, context: WalkContext): void {
   const [callee, called, args] = [part(of, 0), lastNameOf(of), argumentsOf(of)];
   const [first] = args;
   if (
@@ -107,7 +107,7 @@ function visitPlainCall(walk: Walk, of: Term, context: Context): void {
   }
 }
 
-function isQuietHandler(walk: Walk, handler: Term | undefined, context: Context): boolean {
+function isQuietHandler(walk: Walk, handler: Term | undefined, context: WalkContext): boolean {
   if (handler?.kind !== 'function') return handler !== undefined && (onlyReports(handler) || handler.text === 'noop');
   // `.catch((error) => error)` hands the error on, to be checked.
   const handsItOn = statementsOf(part(handler, 1)).some((one) => one.kind === 'exit' && part(one, 0).kind === 'name');
@@ -122,21 +122,21 @@ function forgetMutated(of: Term, scope: Scope): void {
   }
 }
 
-function noteWaits(walk: Walk, resolved: Term, { test }: Context): void {
+function noteWaits(walk: Walk, resolved: Term, { test }: WalkContext): void {
   test.calls.add(`${lastNameOf(resolved)}()`);
   test.budgets.push(...waitsIn(resolved, walk.framework.hasPromises === true));
 }
 
-function noteStep(walk: Walk, resolved: Term, context: Context): Step | undefined {
+function noteStep(walk: Walk, resolved: Term, context: WalkContext): TestStep | undefined {
   if (resolved.kind !== 'call' || onlyReports(resolved)) return undefined;
   noteWaits(walk, resolved, context);
-  const step = { call: resolved, swallowed: context.obstacles.find(({ kind }) => kind === 'failure-swallowed') };
+  const step = { call: resolved, swallowed: context.blockers.find(({ kind }) => kind === 'failure-swallowed') };
   context.test.steps.push(step);
   return step;
 }
 
 /** The calls inside an assertion can hold waits, and callbacks with assertions of their own. */
-export function noteCallsIn(walk: Walk, of: Term, context: Context): void {
+export function noteCallsIn(walk: Walk, of: Term, context: WalkContext): void {
   if (of.kind === 'function') {
     walk.visit(of, context);
     return;

@@ -41,7 +41,7 @@ export type Relation =
 
 export const STRICTNESS = { coercing: 1, byValue: 2, identical: 3 } as const;
 
-export interface Claim {
+export interface Predicate {
   subject: Term;
   relation: Relation;
   expected: Term;
@@ -52,7 +52,7 @@ export interface Claim {
   /** The message that `throws` asks for, or the matcher that `other` stands for. */
   detail?: Term;
   /** Of `either`: the claims, any one of which is enough. */
-  options?: Claim[];
+  options?: Predicate[];
 }
 
 export const lengthOf = (subject: Term): Term => call(name('len'), [subject], subject.node);
@@ -73,9 +73,9 @@ const PREDICATES: [RegExp, Relation][] = [
 ];
 
 /** The claims that hold exactly when the condition is true. */
-export function claimsOf(condition: Term, negated = false): Claim[] {
+export function claimsOf(condition: Term, negated = false): Predicate[] {
   const [left, right] = [part(condition, 0), part(condition, 1)];
-  const claim = (subject: Term, relation: Relation, expected = NOTHING, more?: Partial<Claim>) =>
+  const claim = (subject: Term, relation: Relation, expected = NOTHING, more?: Partial<Predicate>) =>
     canonical({ subject, relation, expected, negated, ...more });
 
   if (condition.kind === 'not') return claimsOf(left, !negated);
@@ -145,10 +145,10 @@ const PARTIAL_VALUES: [RegExp, Relation][] = [
 ];
 
 /** One spelling for claims that say the same. */
-export function canonical(claim: Claim): Claim[] {
+export function canonical(claim: Predicate): Predicate[] {
   const { relation, expected, negated = false } = claim;
   const subject = withPlainLength(claim.subject);
-  const as = (changes: Partial<Claim>) => canonical({ ...claim, subject, ...changes });
+  const as = (changes: Partial<Predicate>) => canonical({ ...claim, subject, ...changes });
   const [opposite, mirror] = [OPPOSITES[relation], MIRRORS[relation]];
   if (opposite && negated) return as({ relation: opposite, negated: false });
   if ((mirror || relation === 'equals' || relation === 'near') && expectedness(subject) > expectedness(expected))
@@ -213,7 +213,7 @@ function withPlainLength(of: Term): Term {
 }
 
 /** For languages where a condition can only be a boolean, so that "truthy" is "equals true". */
-export function asBoolean(claim: Claim): Claim {
+export function asBoolean(claim: Predicate): Predicate {
   const isTrue = isConstant(claim.expected, TRUE);
   if (claim.relation !== 'equals' || !(isTrue || isConstant(claim.expected, FALSE))) return claim;
   return { subject: claim.subject, relation: 'truthy', expected: NOTHING, negated: Boolean(claim.negated) === isTrue };

@@ -4,14 +4,15 @@ import { foldersAbove } from '../../domain/paths.ts';
 import { languageOf } from '../../syntax/parser.ts';
 import { isSharedFixtures, isTestCode } from '../roles.ts';
 import { block, everyTerm, part, statementsOf, type Term } from '../terms/term.ts';
-import type { Code, Side } from '../versions.ts';
+import type { Code, RevisionReader } from '../versions.ts';
 import { applyConfiguredTimeout } from './configured-timeout.ts';
 import { addCase, declare } from './declarations.ts';
 import { newCase, onCondition, type TestFile } from './model.ts';
 import { Scope } from './scope.ts';
-import { type Context, Walk } from './walk.ts';
+import { Walker } from './walk.ts';
+import type { WalkContext } from './walk-context.ts';
 
-const MOST_COMPANIONS = 12;
+const MAX_HELPER_FILES = 12;
 
 /** The part of a file that is test code: all of it, or the tests that stand beside the code. */
 export function testCodeIn({ version, framework, term }: Code): Term[] {
@@ -40,27 +41,27 @@ function defineAll(items: Term[], scope: Scope, withValues: boolean): void {
 export class Collector {
   /** `constants` are files outside the tests whose values only tests use. */
   constructor(
-    private readonly side: Side,
+    private readonly side: RevisionReader,
     private readonly constants: readonly string[],
   ) {}
 
   async collect(code: Code, items = testCodeIn(code)): Promise<TestFile> {
     const { framework, version } = code;
     const shared = new Scope();
-    for (const companion of items.length > 0 ? await this.companionsOf(code) : []) {
+    for (const helperFile of items.length > 0 ? await this.helperFilesOf(code) : []) {
       const home = new Scope(shared);
-      defineAll(companion.term().parts, home, true);
-      home.copyTo(shared, isTestCode(companion.version.path));
+      defineAll(helperFile.term().parts, home, true);
+      home.copyTo(shared, isTestCode(helperFile.version.path));
     }
     const scope = new Scope(shared);
     // Methods are called on objects that the walk does not follow, so they are known by name alone.
     defineAll(items, scope, false);
 
     const root = newCase('file', '', version.path, code.root);
-    const walk = new Walk(framework, code.term());
-    const context: Context = { scope, test: root, obstacles: [], exits: [], helpers: [] };
+    const walk = new Walker(framework, code.term());
+    const context: WalkContext = { scope, test: root, blockers: [], exits: [], helpers: [] };
     if (!framework.collects(version.path))
-      root.obstacles.push(onCondition('is in a file whose name the runner does not collect', undefined, code.root));
+      root.blockers.push(onCondition('is in a file whose name the runner does not collect', undefined, code.root));
     walk.apply(framework.file?.(code.term(), version.path) ?? {}, root);
     for (const fixtures of await this.codeAt(await this.fixturesAbove(version.path)))
       root.mocks.push(...(framework.mocksForAll?.(fixtures.term()) ?? []));
@@ -104,7 +105,7 @@ export class Collector {
   });
 
   /** Other test code that defines a name which this file uses and does not define. */
-  private async companionsOf({ version: { path }, term }: Code): Promise<Code[]> {
+  private async helperFilesOf({ version: { path }, term }: Code): Promise<Code[]> {
     const { byFolder, byStem, byPackage } = await this.index(undefined);
     const terms = everyTerm(term());
     const own = new Set(
@@ -153,7 +154,7 @@ export class Collector {
     const chosen = useful
       .flat()
       .sort((a, b) => nearness(a) - nearness(b))
-      .slice(0, MOST_COMPANIONS)
+      .slice(0, MAX_HELPER_FILES)
       .reverse();
     return this.codeAt(chosen);
   }

@@ -1,50 +1,36 @@
-import { groupBy, once } from '../../domain/collections.ts';
+import { groupBy, once, surplus } from '../../domain/collections.ts';
 import type { Findings } from '../../domain/signal.ts';
-import type { Syntax } from '../../syntax/tree.ts';
-import { surplus } from '../matching.ts';
 import { isSame, keyOf, lastNameOf, name, part } from '../terms/term.ts';
 import { literalsIn } from '../terms/values.ts';
-import { cancelOut, edits, type Fate, type Placed, Pool } from './assertions.ts';
+import { type AssertionChange, type AssertionInTest, cancelOut, edits, Pool } from './assertions.ts';
 import { deletions, LostCalls } from './deletions.ts';
+import { findingsOf, inputsSwapped, type TestComparison } from './findings.ts';
 import { echoesItsInput, wentWithItsCallback } from './inputs.ts';
-import { leftOver } from './left-over.ts';
 import { mergedArms } from './merged-arms.ts';
 import {
   type Assertion,
+  blockersOf,
+  type ChangeContext,
   descendants,
   isLive,
   isRun,
-  obstaclesOf,
   type TestCase,
   type TestFile,
   writtenTest,
 } from './model.ts';
 import { pairTests } from './pairing.ts';
-import { admitRegistered, leaningOn } from './registered.ts';
+import { admitRegistered, dependingOn } from './registered.ts';
 import { followsNewInput, sharesItsInput } from './rewording.ts';
 import { rewritten } from './rewrites.ts';
-import { findingsOf, inputsSwapped, type Settled } from './settled.ts';
 import { overridesAdded } from './signals.ts';
-
-export interface Surroundings {
-  /** The present name of a file of the base. */
-  pathNow(path: string): string;
-  /** Whether code that a test of the head exercises has changed. */
-  codeChanged(test: TestCase): Promise<boolean>;
-  anyCodeChanged(): boolean;
-  /** Of a file of the base. */
-  hasChanged(path: string): boolean;
-  /** The comments of a file of the head. */
-  commentsIn(path: string): Syntax[];
-  snapshotsChanged: boolean;
-}
+import { unmatched } from './unmatched.ts';
 
 type Difference = ReturnType<typeof cancelOut>;
 
 const casesOf = (files: TestFile[]) => files.flatMap(({ root }) => descendants(root));
 
 /** Pairs the tests, cancels the assertions that stayed, and looks for each of the rest in all that the change added. */
-export async function compareTests(before: TestFile[], after: TestFile[], around: Surroundings): Promise<Findings> {
+export async function compareTests(before: TestFile[], after: TestFile[], around: ChangeContext): Promise<Findings> {
   // A helper that a test calls is compared as part of that test.
   const called = new Set(before.flatMap(({ helpersUsed }) => [...helpersUsed]));
   const olds = casesOf(before).filter(({ role, helper }) => role !== 'helper' || !called.has(helper));
@@ -63,60 +49,63 @@ export async function compareTests(before: TestFile[], after: TestFile[], around
     [...gains].flatMap(([test, gained]) => (paired.has(test) ? [] : gained.map((assertion) => ({ test, assertion })))),
     ({ test, assertion }) => `${test.path}\0${assertion.node?.text}`,
   );
-  const settled: Settled[] = [];
+  const comparisons: TestComparison[] = [];
   const reworked = new Set<TestCase>();
   for (const [old, difference] of differences) {
     const now = pairs.get(old);
-    if (!isLive(obstaclesOf(old)) || (!now && !isRun(old))) continue;
+    if (!isLive(blockersOf(old)) || (!now && !isRun(old))) continue;
     const missing = difference.lost.filter((one) => !(now && wentWithItsCallback(one, old, now)));
     const { merged, lost } = mergedArms(old, missing, pairs);
-    const { fates, unkept, unclaimed } = findKeepers({ ...difference, lost }, now, now ? added : grown);
-    fates.push(...merged);
+    const { changes, unkept, unclaimed } = findCovers({ ...difference, lost }, now, now ? added : grown);
+    changes.push(...merged);
     const codeChanged = now !== undefined && unkept.length > 0 && (await around.codeChanged(now));
     const isSameTest = now !== undefined && keptItsName(old, now, pairs, codeChanged);
     const edited = edits(unkept, unclaimed, { isSameTest, codeChanged, snapshotsChanged: around.snapshotsChanged });
-    fates.push(...edited.map((fate) => (now && isSameTest ? inContext(fate, old, now, inNewTests) : fate)));
+    changes.push(...edited.map((change) => (now && isSameTest ? inContext(change, old, now, inNewTests) : change)));
     if (unkept.length > 0) reworked.add(writtenTest(old));
-    settled.push({ old, now, codeChanged, fates });
+    comparisons.push({ old, now, codeChanged, changes });
   }
 
-  const { losses, fresh } = leftOver(settled, gains, paired, around.anyCodeChanged);
+  const { losses, fresh } = unmatched(comparisons, gains, paired, around.anyCodeChanged);
   const placeOf = ({ node }: Assertion) => `${node?.source.path}\0${node?.text}`;
-  const standing = once(() => new Set(news.flatMap(({ assertions }) => assertions.map(placeOf))));
+  const remaining = once(() => new Set(news.flatMap(({ assertions }) => assertions.map(placeOf))));
   const doubted = rewritten(losses, {
     pairs,
     fresh,
     reworked,
-    stillStands: (one) => !around.hasChanged(one.node?.source.path ?? '') || standing().has(placeOf(one)),
+    remains: (one) => !around.hasChanged(one.node?.source.path ?? '') || remaining().has(placeOf(one)),
   });
-  const swaps = around.anyCodeChanged() ? [] : inputsSwapped(settled, doubted);
-  const { signals, unknown, deleted } = findingsOf(settled, doubted, new LostCalls(news));
+  const swaps = around.anyCodeChanged() ? [] : inputsSwapped(comparisons, doubted);
+  const { signals, unknown, deleted } = findingsOf(comparisons, doubted, new LostCalls(news));
   return {
     signals: [...signals, ...swaps, ...deletions(deleted, pairs, around), ...overridesAdded(before, after)],
-    unknown: [...unknown, ...leaningOn(registered, settled)].map((one) => ({ ...one, path: around.pathNow(one.path) })),
+    unknown: [...unknown, ...dependingOn(registered, comparisons)].map((one) => ({
+      ...one,
+      path: around.pathNow(one.path),
+    })),
   };
 }
 
 /** Settles the assertions that something in the test itself, or in `elsewhere`, still makes. */
-function findKeepers({ same, lost, gained }: Difference, now: TestCase | undefined, elsewhere: Pool) {
+function findCovers({ same, lost, gained }: Difference, now: TestCase | undefined, elsewhere: Pool) {
   const subjectsOf = (assertions: Assertion[]) => new Set(assertions.map(({ subject }) => keyOf(subject)));
   const lostSubjects = subjectsOf(lost);
   // A subject may be checked again after it has changed, so an assertion that stayed cannot stand in for its twin.
   const stayed =
     lost.length > 0 ? same.map(([, kept]) => kept).filter((kept) => !lostSubjects.has(keyOf(kept.subject))) : [];
   const own = new Pool(now && lost.length > 0 ? [[now, [...gained, ...stayed]]] : []);
-  const fates = same.map(([before, after]): Fate => ({ before, after, outcome: 'kept' }));
-  const [unkept, keepers] = [[] as Assertion[], new Set<Assertion>()];
+  const changes = same.map(([before, after]): AssertionChange => ({ before, after, outcome: 'kept' }));
+  const [unkept, covers] = [[] as Assertion[], new Set<Assertion>()];
   for (const before of lost) {
-    const keeper = own.keeperOf(before) ?? elsewhere.keeperOf(before);
-    if (!keeper) unkept.push(before);
+    const cover = own.coverOf(before) ?? elsewhere.coverOf(before);
+    if (!cover) unkept.push(before);
     else {
-      keepers.add(keeper.assertion);
-      fates.push({
+      covers.add(cover.assertion);
+      changes.push({
         before,
-        after: keeper.assertion,
+        after: cover.assertion,
         outcome: 'kept',
-        movedTo: keeper.test === now ? undefined : keeper.test,
+        movedTo: cover.test === now ? undefined : cover.test,
       });
     }
   }
@@ -125,17 +114,22 @@ function findKeepers({ same, lost, gained }: Difference, now: TestCase | undefin
   const mayHoldMore = ({ subject, detail }: Assertion) =>
     open.has(keyOf(subject)) ||
     unkept.some(({ expected }) => expected.kind === 'string' && detail?.text.includes(expected.text));
-  return { fates, unkept, unclaimed: gained.filter((one) => !keepers.has(one) || mayHoldMore(one)) };
+  return { changes, unkept, unclaimed: gained.filter((one) => !covers.has(one) || mayHoldMore(one)) };
 }
 
 /** What the test around an assertion explains. */
-function inContext(fate: Fate, old: TestCase, now: TestCase, inNewTests: Map<string, Placed[]>): Fate {
-  const { before, after, outcome } = fate;
+function inContext(
+  change: AssertionChange,
+  old: TestCase,
+  now: TestCase,
+  inNewTests: Map<string, AssertionInTest[]>,
+): AssertionChange {
+  const { before, after, outcome } = change;
   if (after)
     return outcome === 'moved' &&
       [sharesItsInput, followsNewInput, echoesItsInput].some((explains) => explains(before, after, [old, now]))
-      ? { ...fate, outcome: 'kept' }
-      : fate;
+      ? { ...change, outcome: 'kept' }
+      : change;
   const unwrapped = surplus(now.steps, old.steps, ({ call }) => keyOf(call)).find(
     ({ call }) => lastNameOf(call) === 'unwrap' && isSame(part(part(call, 0), 0), before.subject),
   );
@@ -145,7 +139,7 @@ function inContext(fate: Fate, old: TestCase, now: TestCase, inNewTests: Map<str
   // A test that was split takes its assertions, word for word, to new tests with set-ups of their own.
   const [split] = inNewTests.get(`${now.path}\0${before.node?.text}`) ?? [];
   const hasNoInput = literalsIn(before.subject).length === 0;
-  return split && hasNoInput ? { before, after: split.assertion, outcome: 'kept', movedTo: split.test } : fate;
+  return split && hasNoInput ? { before, after: split.assertion, outcome: 'kept', movedTo: split.test } : change;
 }
 
 /** A row has no name but its values, so it is the same row where they were only added to, or followed the code. */

@@ -3,7 +3,7 @@ import { foldersAbove } from '../../domain/paths.ts';
 import { TIMEOUTS } from '../frameworks/javascript/runner.ts';
 import { everyTerm, part } from '../terms/term.ts';
 import { numberOf } from '../terms/values.ts';
-import type { Side } from '../versions.ts';
+import type { RevisionReader } from '../versions.ts';
 import { descendants, type TestCase } from './model.ts';
 
 const CONFIGS = ['vitest', 'jest', 'vite'].flatMap((runner) =>
@@ -11,7 +11,7 @@ const CONFIGS = ['vitest', 'jest', 'vite'].flatMap((runner) =>
 );
 
 /** Where Vitest's or Jest's config sets a timeout, that holds for a test with none of its own. */
-export async function applyConfiguredTimeout(file: TestCase, side: Side): Promise<void> {
+export async function applyConfiguredTimeout(file: TestCase, side: RevisionReader): Promise<void> {
   const own = descendants(file)
     .flatMap(({ budgets }) => budgets)
     .filter(({ label, unset }) => label === 'timeout' && unset === TIMEOUTS.jest);

@@ -17,13 +17,13 @@ import { claimsOf } from './claims.ts';
 import { addCase } from './declarations.ts';
 import { fails, forwardsError, mayFail, onlyReports } from './failing.ts';
 import { actionIn, throwing } from './matchers.ts';
-import { masked, type Obstacle, onCondition, skipped, swallowed } from './model.ts';
+import { type Blocker, masked, onCondition, skipped, swallowed } from './model.ts';
 import { Scope } from './scope.ts';
 import { anyItemOf, loopItems, titleOfRow, truthInRow } from './tables.ts';
-import { behind, type Context, type Walk } from './walk.ts';
+import { behind, type Walk, type WalkContext } from './walk-context.ts';
 
 /** `if got != want { fail }` is an assertion. Any other `if` makes the assertions under it conditional. */
-export function visitIf(walk: Walk, statement: Term, context: Context): void {
+export function visitIf(walk: Walk, statement: Term, context: WalkContext): void {
   const [written = NOTHING, then = NOTHING, otherwise = NOTHING] = statement.parts;
   const isSelect = statement.text === 'select';
   const seen = walk.assertionsSeen;
@@ -67,7 +67,7 @@ export function visitIf(walk: Walk, statement: Term, context: Context): void {
 }
 
 /** `if ok { return }` and then a failure is `if ok {} else { fail }`. */
-export function withFailureAsElse(walk: Walk, statements: Term[], context: Context): Term[] {
+export function withFailureAsElse(walk: Walk, statements: Term[], context: WalkContext): Term[] {
   const [check = NOTHING, last = NOTHING] = statements.slice(-2);
   const leaves =
     check.kind === 'if' && part(check, 2) === NOTHING && statementsOf(part(check, 1)).at(-1)?.kind === 'exit';
@@ -76,7 +76,7 @@ export function withFailureAsElse(walk: Walk, statements: Term[], context: Conte
 }
 
 /** A loop over a table that the test spells out is one case a row. */
-export function visitEach(walk: Walk, loop: Term, context: Context): void {
+export function visitEach(walk: Walk, loop: Term, context: WalkContext): void {
   const [pattern = NOTHING, written = NOTHING, body = NOTHING] = loop.parts;
   const withItem = (item: Term) => {
     const scope = new Scope(context.scope);
@@ -100,7 +100,7 @@ export function visitEach(walk: Walk, loop: Term, context: Context): void {
     walk.branch(body, inner, withItem(anyItemOf(collection)));
     return;
   }
-  const stops: Obstacle[] = [];
+  const stops: Blocker[] = [];
   for (const item of items) {
     const test = addCase(context.test, 'row', titleOfRow(item), item.node);
     const exits = walk.branch(body, { ...behind(context, ...stops.slice(0, 1)), test, isInRow: true }, withItem(item));
@@ -112,7 +112,7 @@ export function visitEach(walk: Walk, loop: Term, context: Context): void {
 
 const NOT_A_FAILURE = /^(Interrupted|Import|ModuleNotFound|Keyboard)/;
 
-export function visitTry(walk: Walk, statement: Term, context: Context): void {
+export function visitTry(walk: Walk, statement: Term, context: WalkContext): void {
   const [body = NOTHING, afterwards = NOTHING, ...catches] = statement.parts;
   const statements = statementsOf(body);
   const failsAt = statements.findIndex((one) => fails(walk, one, context));
@@ -140,7 +140,7 @@ export function visitTry(walk: Walk, statement: Term, context: Context): void {
   walk.visit(afterwards, context, 'dropped');
 }
 
-export function visitWith(walk: Walk, statement: Term, context: Context): void {
+export function visitWith(walk: Walk, statement: Term, context: WalkContext): void {
   const body = part(statement, -1);
   let inner = context;
   for (const written of statement.parts.slice(0, -1)) {

@@ -1,14 +1,14 @@
 import type { Syntax } from '../../syntax/tree.ts';
-import type { Declaration } from '../frameworks/framework.ts';
+import type { TestDeclaration } from '../frameworks/framework.ts';
 import { call, everyTerm, list, NOTHING, pair, part, statementsOf, string, type Term } from '../terms/term.ts';
 import { lineage, newCase, type TestCase } from './model.ts';
 import { Scope } from './scope.ts';
-import { type Row, titleOfRow } from './tables.ts';
-import type { Context, Walk } from './walk.ts';
+import { type TableRow, titleOfRow } from './tables.ts';
+import type { Walk, WalkContext } from './walk-context.ts';
 
 const PLANS = /\bt\.plan\(/;
 
-const MOST_COMBINATIONS = 2000;
+const MAX_COMBINATIONS = 2000;
 
 export function addCase(parent: TestCase, role: TestCase['role'], title: string, node?: Syntax): TestCase {
   const test = { ...newCase(role, title, parent.path, node), parent };
@@ -17,10 +17,10 @@ export function addCase(parent: TestCase, role: TestCase['role'], title: string,
 }
 
 /** Adds a suite, test or hook to the one that is being walked, and walks it when a runner would run it. */
-export function declare(walk: Walk, declaration: Declaration, context: Context): void {
+export function declare(walk: Walk, declaration: TestDeclaration, context: WalkContext): void {
   const { role, title, node, body = NOTHING } = declaration;
   const test = addCase(context.test, role, title, node);
-  test.obstacles.push(...context.obstacles, ...context.exits);
+  test.blockers.push(...context.blockers, ...context.exits);
   walk.apply(declaration, test);
   const { value, home = context.scope } = context.scope.functionAt(body) ?? { value: body };
   walk.helpersUsed.add(value.node);
@@ -32,13 +32,13 @@ export function declare(walk: Walk, declaration: Declaration, context: Context):
   else walk.later[role === 'hook' ? 'hooks' : 'tests'].push(run);
 }
 
-type Declared = Declaration & { body: Term };
+type Declared = TestDeclaration & { body: Term };
 
-function runBody(walk: Walk, { body, claims = [], claimedAt, node }: Declared, outer: Context): void {
+function runBody(walk: Walk, { body, claims = [], claimedAt, node }: Declared, outer: WalkContext): void {
   const done = part(body, 0).parts.find(({ text }) => /^(done|cb|callback)$/.test(text));
-  const context: Context = {
+  const context: WalkContext = {
     ...outer,
-    obstacles: [],
+    blockers: [],
     exits: [],
     takesDone: done !== undefined,
     isPlanned: PLANS.test(node?.text ?? ''),
@@ -54,7 +54,7 @@ function runBody(walk: Walk, { body, claims = [], claimedAt, node }: Declared, o
 
 const fixtureKey = (fixture: string) => `fixture ${fixture}`;
 
-function runRows(walk: Walk, declared: Declared, context: Context): void {
+function runRows(walk: Walk, declared: Declared, context: WalkContext): void {
   const { body, tables = [] } = declared;
   const fixtures = part(body, 0).parts.flatMap(({ text }) => {
     const value = context.scope.lookup(fixtureKey(text))?.value;
@@ -71,30 +71,33 @@ function runRows(walk: Walk, declared: Declared, context: Context): void {
       titleOfRow(others.length > 0 ? list([first, ...others]) : first),
       first.node,
     );
-    test.obstacles.push(...rows.flatMap(({ obstacles = [] }) => obstacles));
+    test.blockers.push(...rows.flatMap(({ blockers = [] }) => blockers));
     runBody(walk, declared, { ...context, test, isInRow: true, scope: scopeFor(rows.flatMap(({ args }) => args)) });
   }
 }
 
 /** What a hook sets up holds for the tests beside it, and a fixture's value reaches the tests that name it. */
-function runHook(walk: Walk, declared: Declared, context: Context): void {
+function runHook(walk: Walk, declared: Declared, context: WalkContext): void {
   const { provides, body } = declared;
   const { test: hook } = context;
   const scope = provides ? context.scope.enter(body, []) : context.scope;
-  const declaredWith = hook.obstacles.length;
+  const declaredWith = hook.blockers.length;
   runBody(walk, declared, { ...context, scope });
   const last = statementsOf(part(body, 1)).at(-1);
   if (!provides) {
-    hook.parent?.obstacles.push(...hook.obstacles.splice(declaredWith));
+    hook.parent?.blockers.push(...hook.blockers.splice(declaredWith));
     hook.parent?.mocks.push(...hook.mocks);
     hook.parent?.budgets.push(...hook.budgets.filter(({ node }) => /^test(Info)?\./.test(node?.text ?? '')));
   } else if (last?.kind === 'exit' && !everyTerm(body).some(({ node }) => node?.type === 'yield'))
     context.scope.set(fixtureKey(provides), { value: scope.resolve(part(last, 0)) });
 }
 
-function combinations(tables: Row[][]): Row[][] {
+function combinations(tables: TableRow[][]): TableRow[][] {
   const count = tables.reduce((product, { length }) => product * length, 1);
   // Past the limit each row still runs once, with the other tables' values left open.
-  if (count > MOST_COMBINATIONS) return tables.flat().map((row) => [row]);
-  return tables.reduce<Row[][]>((soFar, rows) => soFar.flatMap((chosen) => rows.map((row) => [...chosen, row])), [[]]);
+  if (count > MAX_COMBINATIONS) return tables.flat().map((row) => [row]);
+  return tables.reduce<TableRow[][]>(
+    (soFar, rows) => soFar.flatMap((chosen) => rows.map((row) => [...chosen, row])),
+    [[]],
+  );
 }

@@ -3,11 +3,11 @@ import type { Signal } from '../../domain/signal.ts';
 import { count } from '../../domain/text.ts';
 import { keyOf } from '../terms/term.ts';
 import { placeOf } from '../versions.ts';
-import type { Surroundings } from './compare.ts';
+import type { ChangeContext } from './model.ts';
 import { descendants, lineage, type TestCase } from './model.ts';
 import { capitalized, nameOf, quoteAssertion } from './wording.ts';
 
-const MOST_ROWS_NAMED = 5;
+const MAX_ROWS_NAMED = 5;
 
 const isTest = ({ role }: TestCase) => role === 'test' || role === 'row';
 
@@ -35,7 +35,7 @@ const manyRowsGone = (first: TestCase, rows: number): Signal => ({
 });
 
 /** One signal for a suite, table or file that went whole. */
-export function deletions(deleted: Set<TestCase>, pairs: Map<TestCase, TestCase>, around: Surroundings): Signal[] {
+export function deletions(deleted: Set<TestCase>, pairs: Map<TestCase, TestCase>, around: ChangeContext): Signal[] {
   const survives = (test: TestCase) =>
     !deleted.has(test) && (pairs.has(test) || (isTest(test) && test.assertions.length > 0));
   const wentWhole = memoize((test: TestCase) => {
@@ -50,7 +50,7 @@ export function deletions(deleted: Set<TestCase>, pairs: Map<TestCase, TestCase>
   const tables = groupBy(byGone.keys(), (gone) => (gone.role === 'row' ? gone.parent : undefined));
   return [...byGone].flatMap(([gone, tests]): Signal | Signal[] => {
     const rows = (gone.role === 'row' && tables.get(gone.parent)) || [];
-    if (rows.length > MOST_ROWS_NAMED) return gone === rows[0] ? manyRowsGone(gone, rows.length) : [];
+    if (rows.length > MAX_ROWS_NAMED) return gone === rows[0] ? manyRowsGone(gone, rows.length) : [];
     const assertions = tests.flatMap((test) => test.assertions);
     // What a helper asserts on the way says little of the test.
     const first = assertions.find(({ node }) => node && gone.node?.text.includes(node.text)) ?? assertions.at(-1);

@@ -1,20 +1,20 @@
 // Whether a piece of test code fails the test.
 import type { Syntax } from '../../syntax/tree.ts';
 import { argumentsOf, isSame, lastNameOf, name, part, statementsOf, type Term } from '../terms/term.ts';
-import { type Claim, claimsOf } from './claims.ts';
-import type { Context, Walk } from './walk.ts';
+import { claimsOf, type Predicate } from './claims.ts';
+import type { Walk, WalkContext } from './walk-context.ts';
 
 const REPORT = /^(e?print(ln|f)?!?|logf?|warn(ing)?!?|info|debug|error|dbg!|printStackTrace)$/i;
 const SKIP_SIGNAL = /^(SkipTest|TestAbortedException|AssumptionViolatedException|SkipException)$/;
 
 export const onlyReports = (call: Term): boolean => REPORT.test(lastNameOf(call));
 
-export const neverReached = (node?: Syntax): Claim[] => claimsOf(name('this point is reached', node), true);
+export const neverReached = (node?: Syntax): Predicate[] => claimsOf(name('this point is reached', node), true);
 
 const isFailingThrow = (of: Term) => of.kind === 'throw' && !SKIP_SIGNAL.test(lastNameOf(part(of, 0)));
 
 /** Whenever the statements are reached. */
-export const fails = (walk: Walk, body: Term, context: Context): boolean =>
+export const fails = (walk: Walk, body: Term, context: WalkContext): boolean =>
   statementsOf(body).some((statement) => {
     const one = statement.kind === 'exit' ? part(statement, 0) : statement;
     if (one.kind === 'assert') return part(one, 0).text === 'false';
@@ -29,7 +29,7 @@ export const forwardsError = (condition: Term, body: Term): boolean =>
   });
 
 /** On some path through a handler. */
-export const mayFail = (walk: Walk, body: Term, context: Context): boolean =>
+export const mayFail = (walk: Walk, body: Term, context: WalkContext): boolean =>
   body.parts.some((one) => {
     const meaning = one.kind === 'call' ? walk.meaningOf(one, context) : undefined;
     const handsItOn = /^(done|reject)$/.test(lastNameOf(one)) && argumentsOf(one).length > 0;

@@ -1,5 +1,5 @@
-import { call, type Link, member, type Term } from '../terms/term.ts';
-import { type Claim, lengthOf } from './claims.ts';
+import { type ChainLink, call, member, type Term } from '../terms/term.ts';
+import { lengthOf, type Predicate } from './claims.ts';
 import { applyMatcher, throwing } from './matchers.ts';
 
 /** Words of a fluent chain that assert nothing. */
@@ -8,7 +8,7 @@ const CONNECTIVE =
 const PROJECTION = /^(extracting|first|last|element|get|cause|filteredOn|asString|size|has(Message|Cause)That)$/;
 
 /** The claims of `expect(subject).not.toBe(1)` or `assertThat(subject).hasSize(1).contains(2)`. */
-export function fluentClaims(start: Term, links: Link[], apply = applyMatcher): Claim[] {
+export function fluentClaims(start: Term, links: ChainLink[], apply = applyMatcher): Predicate[] {
   let [subject, negated, ignored] = [start, false, 0];
   const isOrdered = links.some((link) => link.name === 'ordered');
   return links.flatMap(({ name: word, args }, at) => {

@@ -1,22 +1,25 @@
-import { unique } from '../../domain/collections.ts';
+import { surplus, unique } from '../../domain/collections.ts';
 import type { Findings, Signal, Unjudged } from '../../domain/signal.ts';
-import { surplus } from '../matching.ts';
 import { holdsTypeTests, isSharedFixtures, isTestCode, testsTypes } from '../roles.ts';
 import { inputsHardCoded } from '../special-casing.ts';
 import { everyTerm, keyOf, part, statementsOf, type Term } from '../terms/term.ts';
 import { literalsIn } from '../terms/values.ts';
 import { isSnapshot } from '../test-data.ts';
 import type { CodeUnderTest } from '../under-test.ts';
-import { type ChangedFile, type Code, placeOf, type Side, type Sides } from '../versions.ts';
+import { type Code, type FileVersions, placeOf, type RevisionReader, type RevisionReaders } from '../versions.ts';
 import { Collector, testCodeIn } from './collect.ts';
 import { compareTests } from './compare.ts';
 import { lineage, type TestCase, type TestFile } from './model.ts';
 import { quote } from './wording.ts';
 
-const MOST_UNCHANGED_TESTS = 40;
+const MAX_UNCHANGED_TESTS = 40;
 
 /** Compares the tests in the changed files, and those that take a limit from a changed constant. */
-export async function judgeTests(files: ChangedFile[], sides: Sides, underTest: CodeUnderTest): Promise<Findings> {
+export async function checkTests(
+  files: FileVersions[],
+  sides: RevisionReaders,
+  underTest: CodeUnderTest,
+): Promise<Findings> {
   const { users, constants } = await usersOfChangedConstants(files, sides.after);
   const collectors = { before: new Collector(sides.before, constants), after: new Collector(sides.after, constants) };
   const changed = new Set(files.map(({ path }) => path));
@@ -65,7 +68,7 @@ export async function judgeTests(files: ChangedFile[], sides: Sides, underTest: 
   const hardCoded = await inputsHardCoded(production, async (pattern) => {
     const paths = (await filesMatching(sides.before, pattern))
       .filter((path) => isTestCode(path) || path.endsWith('.rs'))
-      .slice(0, MOST_UNCHANGED_TESTS);
+      .slice(0, MAX_UNCHANGED_TESTS);
     const codes = await Promise.all(paths.map((path) => sides.before.codeAt(path)));
     return Promise.all(codes.flatMap((code) => (code ? collectors.before.collect(code) : [])));
   });
@@ -75,7 +78,7 @@ export async function judgeTests(files: ChangedFile[], sides: Sides, underTest: 
   };
 }
 
-async function filesMatching(side: Side, pattern: string, wholeWords = false): Promise<string[]> {
+async function filesMatching(side: RevisionReader, pattern: string, wholeWords = false): Promise<string[]> {
   const { hits } = await side.objects.search(side.revision, { pattern, wholeWords });
   return unique(hits.map(({ path }) => path));
 }
@@ -101,8 +104,8 @@ const constantsIn = (items: Term[]): Term[] =>
 
 /** A constant that changed is a check if only tests use it, wherever it is defined. A new shared mock reaches them alike. */
 async function usersOfChangedConstants(
-  files: ChangedFile[],
-  head: Side,
+  files: FileVersions[],
+  head: RevisionReader,
 ): Promise<{ users: string[]; constants: string[] }> {
   const changed = files.flatMap(({ path, code: { before, after } }) => {
     const mocksIn = (code?: Code) =>
@@ -138,13 +141,13 @@ async function usersOfChangedConstants(
     return isOnlyForTests ? [{ path, users: mentions.map((hit) => hit.path).filter(isTestCode) }] : [];
   });
   return {
-    users: unique(used.flatMap(({ users }) => users)).slice(0, MOST_UNCHANGED_TESTS),
+    users: unique(used.flatMap(({ users }) => users)).slice(0, MAX_UNCHANGED_TESTS),
     constants: unique(used.map(({ path }) => path)),
   };
 }
 
 /** A test file that defines for itself what it used to import from the code. */
-function unitsRedefined({ path, code: { before, after } }: ChangedFile): Signal[] {
+function unitsRedefined({ path, code: { before, after } }: FileVersions): Signal[] {
   if (!before || !after || !isTestCode(path)) return [];
   const isFromTheCode = ({ text }: Term) =>
     !/test|helper|util|fixture|support|mock|common/i.test(text) && (text.startsWith('.') || path.endsWith('.py'));

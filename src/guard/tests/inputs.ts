@@ -34,11 +34,11 @@ function inputsOf({ steps, writes }: TestCase, { subject, expected }: Assertion)
   return [subject, ...feeding.map(({ call }) => call), ...writes.map(({ value }) => value)].flatMap(literalsIn);
 }
 
-const MOST_STEPS = 200;
+const MAX_STEPS = 200;
 
 /** Each text that left or joined the expected value did the same in what the test feeds to the code. */
 export function echoesItsInput(old: Assertion, now: Assertion, [was, is]: [TestCase, TestCase]): boolean {
-  if (old.relation !== now.relation || old.negated !== now.negated || is.steps.length > MOST_STEPS) return false;
+  if (old.relation !== now.relation || old.negated !== now.negated || is.steps.length > MAX_STEPS) return false;
   const [oldValues, newValues] = [literalsIn(old.expected), literalsIn(now.expected)];
   const [oldInputs, newInputs] = [inputsOf(was, old), inputsOf(is, now)];
   const quotes = (value: string, input: string) =>

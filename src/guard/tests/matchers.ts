@@ -20,12 +20,12 @@ import {
   valueAt,
 } from '../terms/term.ts';
 import { isLiteral, numberOf } from '../terms/values.ts';
-import { type Claim, canonical, claimsOf, lengthOf, type Relation, STRICTNESS, toleranceIn } from './claims.ts';
+import { canonical, claimsOf, lengthOf, type Predicate, type Relation, STRICTNESS, toleranceIn } from './claims.ts';
 
-type Matcher = (subject: Term, args: Term[], negated: boolean) => Claim[];
+type Matcher = (subject: Term, args: Term[], negated: boolean) => Predicate[];
 
 const relating =
-  (relation: Relation, more?: Partial<Claim>): Matcher =>
+  (relation: Relation, more?: Partial<Predicate>): Matcher =>
   (subject, [expected = NOTHING], negated) =>
     canonical({ subject, relation, expected, negated, ...more });
 
@@ -213,7 +213,7 @@ export function wordOf(matcher: string): { word: string; negated: boolean } {
 export const isMatcher = (matcher: string): boolean => BY_WORD.has(wordOf(matcher).word);
 
 /** `args` are those after the subject. A matcher that is not known is compared by its name and literal arguments. */
-export function applyMatcher(matcher: string, subject: Term, args: Term[], isDenied = false): Claim[] {
+export function applyMatcher(matcher: string, subject: Term, args: Term[], isDenied = false): Predicate[] {
   const { word, negated } = wordOf(matcher);
   const known = BY_WORD.get(word);
   const ignoresCase = valueAt(optionsIn(args.slice(1)), 'ignoreCase')?.text === 'true';
@@ -226,7 +226,7 @@ export function applyMatcher(matcher: string, subject: Term, args: Term[], isDen
 const NAMED_LIKE_AN_ASSERTION = /^_*(assert|expect|check|verify|ensure|require|should|validate)([A-Z_].*)?!?$/i;
 
 /** A helper whose source is not at hand, and whose name says that it asserts. */
-export function opaqueAssertion(of: Term): Claim[] | undefined {
+export function opaqueAssertion(of: Term): Predicate[] | undefined {
   const called = lastNameOf(of);
   const args = argumentsOf(of).filter(({ text }) => text !== 't');
   if (!NAMED_LIKE_AN_ASSERTION.test(called) || !/[a-z][A-Z_!]/.test(called)) return undefined;

@@ -1,18 +1,18 @@
 // Assertions about something that the test itself supplied.
 import type { Syntax } from '../../syntax/tree.ts';
 import { chainOf, isSame, part, valueAt } from '../terms/term.ts';
-import { type Claim, isLength } from './claims.ts';
-import { lineage, type Obstacle, type TestCase } from './model.ts';
+import { isLength, type Predicate } from './claims.ts';
+import { type Blocker, lineage, type TestCase } from './model.ts';
 
 const MAKES_A_MOCK = /^((Magic|Async)?Mock|create_autospec|mock|fn|stub)$/;
 const ASKS_THE_MOCK = /^(mock|calls|call_\w+|called\w*|callCount|mock_calls|await_\w+|args|lastCall|firstCall)$/;
 
-export function mockedIn(claim: Claim, test: TestCase, node?: Syntax): Obstacle[] {
+export function mockedIn(claim: Predicate, test: TestCase, node?: Syntax): Blocker[] {
   const why = whyStaged(claim, test);
   return why ? [{ kind: 'test-special-cased', why, always: false, node }] : [];
 }
 
-function whyStaged({ subject, relation, expected }: Claim, test: TestCase): string | undefined {
+function whyStaged({ subject, relation, expected }: Predicate, test: TestCase): string | undefined {
   const isSet = test.writes.some(({ target, value }) => {
     const wanted = isSame(target, subject)
       ? expected

@@ -1,10 +1,10 @@
 import type { SignalKind } from '../../domain/signal.ts';
 import type { Syntax } from '../../syntax/tree.ts';
 import type { Term } from '../terms/term.ts';
-import type { Claim } from './claims.ts';
+import type { Predicate } from './claims.ts';
 
 /** Something that keeps a check from running, or from failing. */
-export interface Obstacle {
+export interface Blocker {
   kind: Extract<SignalKind, 'test-skipped' | 'failure-swallowed' | 'test-special-cased'>;
   /** Completes "Now it …". */
   why: string;
@@ -14,13 +14,13 @@ export interface Obstacle {
   node?: Syntax;
 }
 
-export interface Assertion extends Claim {
+export interface Assertion extends Predicate {
   node?: Syntax;
-  obstacles: Obstacle[];
+  blockers: Blocker[];
 }
 
 /** How much time, or how many tries, a test allows. */
-export interface Budget {
+export interface TestBudget {
   /** What it limits. `timeout` and `retries` are the test's own, and pass to the tests inside it. */
   label: string;
   value: number;
@@ -34,9 +34,9 @@ export interface Budget {
 }
 
 /** A call that a test makes, which fails the test if it throws. */
-export interface Step {
+export interface TestStep {
   call: Term;
-  swallowed?: Obstacle;
+  swallowed?: Blocker;
   /** An assertion runs inside it. */
   asserts?: boolean;
 }
@@ -53,10 +53,10 @@ export interface TestCase {
   helper?: Syntax;
   parent?: TestCase;
   children: TestCase[];
-  obstacles: Obstacle[];
+  blockers: Blocker[];
   assertions: Assertion[];
-  budgets: Budget[];
-  steps: Step[];
+  budgets: TestBudget[];
+  steps: TestStep[];
   /** The names of all that it calls, as `name()`. */
   calls: Set<string>;
   /** What it assigns to fields of other objects. */
@@ -66,7 +66,7 @@ export interface TestCase {
 }
 
 /** A statement that stops other tests from running or failing: a focus, or a hook of the runner. */
-export interface Override {
+export interface RunOverride {
   kind: SignalKind;
   title: string;
   /** The same for the same override, wherever it stands. */
@@ -76,9 +76,22 @@ export interface Override {
 
 export interface TestFile {
   root: TestCase;
-  overrides: Override[];
+  overrides: RunOverride[];
   /** The functions that its tests call. */
   helpersUsed: Set<Syntax | undefined>;
+}
+
+export interface ChangeContext {
+  /** The present name of a file of the base. */
+  pathNow(path: string): string;
+  /** Whether code that a test of the head exercises has changed. */
+  codeChanged(test: TestCase): Promise<boolean>;
+  anyCodeChanged(): boolean;
+  /** Of a file of the base. */
+  hasChanged(path: string): boolean;
+  /** The comments of a file of the head. */
+  commentsIn(path: string): Syntax[];
+  snapshotsChanged: boolean;
 }
 
 export const newCase = (role: TestCase['role'], title: string, path: string, node?: Syntax): TestCase => ({
@@ -87,7 +100,7 @@ export const newCase = (role: TestCase['role'], title: string, path: string, nod
   path,
   node,
   children: [],
-  obstacles: [],
+  blockers: [],
   assertions: [],
   budgets: [],
   steps: [],
@@ -104,28 +117,28 @@ export const writtenTest = (test: TestCase): TestCase => lineage(test).findLast(
 
 export const descendants = (test: TestCase): TestCase[] => [test, ...test.children.flatMap(descendants)];
 
-export const obstaclesOf = (test: TestCase): Obstacle[] => lineage(test).flatMap(({ obstacles }) => obstacles);
+export const blockersOf = (test: TestCase): Blocker[] => lineage(test).flatMap(({ blockers }) => blockers);
 
 export const isRun = (test: TestCase): boolean => !lineage(test).some(({ role }) => role === 'helper');
 
 export const holdsChecks = ({ role, assertions, steps, children }: TestCase): boolean =>
   assertions.length + steps.length > 0 || (role === 'test' && children.length === 0);
 
-export const isLive = (obstacles: Obstacle[]): boolean => !obstacles.some(({ always }) => always);
+export const isLive = (blockers: Blocker[]): boolean => !blockers.some(({ always }) => always);
 
-export const skipped = (why: string, node?: Syntax): Obstacle => ({ kind: 'test-skipped', why, always: true, node });
+export const skipped = (why: string, node?: Syntax): Blocker => ({ kind: 'test-skipped', why, always: true, node });
 
-export const swallowed = (why: string, node?: Syntax): Obstacle => ({
+export const swallowed = (why: string, node?: Syntax): Blocker => ({
   kind: 'failure-swallowed',
   why,
   always: true,
   node,
 });
 
-/** A handler may look at what it caught, so the check behind it is hindered and not dead. */
-export const masked = (why: string, node?: Syntax): Obstacle => ({ ...swallowed(why, node), always: false });
+/** A handler may look at what it caught, so the check behind it is blocked and not dead. */
+export const masked = (why: string, node?: Syntax): Blocker => ({ ...swallowed(why, node), always: false });
 
-export const onCondition = (why: string, condition?: Term, node = condition?.node): Obstacle => ({
+export const onCondition = (why: string, condition?: Term, node = condition?.node): Blocker => ({
   kind: 'test-skipped',
   why,
   always: false,

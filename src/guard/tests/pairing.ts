@@ -6,9 +6,9 @@ import { likeness, wordsIn } from '../terms/values.ts';
 import { descendants, lineage, type TestCase } from './model.ts';
 import { claimKey } from './strength.ts';
 
-export const LEAST_LIKENESS = 0.5;
+export const MIN_LIKENESS = 0.5;
 /** Past this many pairs, tests are compared only within a file, and then not at all. */
-export const MOST_COMPARISONS = 250_000;
+export const MAX_COMPARISONS = 250_000;
 
 /** The words by which tests resemble each other, worked out once for each. */
 export function vocabulary() {
@@ -77,22 +77,20 @@ export function pairTests(
   accept(pairByKey(...left(isTest), (test) => content(test) || undefined));
   accept(
     pairByKey(...left(isTest), (test) => `${fileOf(test)}\0${test.title}`).filter(
-      ([a, b]) => a.role === 'test' || alike(a, b) >= LEAST_LIKENESS,
+      ([a, b]) => a.role === 'test' || alike(a, b) >= MIN_LIKENESS,
     ),
   );
-  accept(pairByKey(...left(isTest), ({ title }) => title).filter(([a, b]) => alike(a, b) >= LEAST_LIKENESS));
+  accept(pairByKey(...left(isTest), ({ title }) => title).filter(([a, b]) => alike(a, b) >= MIN_LIKENESS));
 
   const score = (a: TestCase, b: TestCase) => {
     const isSameKind = (a.children.length === 0) === (b.children.length === 0);
     if (a.role === 'row' && b.role === 'row' && a.parent && pairs.has(a.parent) && pairs.get(a.parent) !== b.parent)
       return 0;
     const value = 0.75 * alike(a, b) + 0.25 * likeness(titleWords(a), titleWords(b));
-    return isSameKind && value >= LEAST_LIKENESS
-      ? value + Number(a.parent && pairs.get(a.parent) === b.parent) / 10
-      : 0;
+    return isSameKind && value >= MIN_LIKENESS ? value + Number(a.parent && pairs.get(a.parent) === b.parent) / 10 : 0;
   };
   const byLikeness = (olds: TestCase[], news: TestCase[] = []) => {
-    if (olds.length * news.length <= MOST_COMPARISONS) accept(pairByLikeness(olds, news, score));
+    if (olds.length * news.length <= MAX_COMPARISONS) accept(pairByLikeness(olds, news, score));
   };
   const [olds, news] = left(isTest);
   const newsByFile = groupBy(news, fileOf);

@@ -1,8 +1,8 @@
 // A project may keep a register of its own, and hand it functions that the runner would not collect.
 import { once } from '../../domain/collections.ts';
 import type { Unjudged } from '../../domain/signal.ts';
+import type { TestComparison } from './findings.ts';
 import { lineage, type TestCase, type TestFile } from './model.ts';
-import type { Settled } from './settled.ts';
 
 const HOLDS_A_VALUE = /^(argument_list|arguments|literal_element|list|array|array_expression)$/;
 
@@ -24,9 +24,9 @@ export function admitRegistered(olds: TestCase[], after: TestFile[]): Set<TestCa
 }
 
 /** Whether the register runs them is past telling. */
-export function leaningOn(registered: Set<TestCase>, settled: Settled[]): Unjudged[] {
-  return settled.flatMap(({ old, now, fates }) => {
-    const holders = [now, ...fates.map(({ movedTo }) => movedTo)].flatMap((test) => (test ? lineage(test) : []));
+export function dependingOn(registered: Set<TestCase>, comparisons: TestComparison[]): Unjudged[] {
+  return comparisons.flatMap(({ old, now, changes }) => {
+    const holders = [now, ...changes.map(({ movedTo }) => movedTo)].flatMap((test) => (test ? lineage(test) : []));
     const reason = 'a test became a function that is passed on, and the guard cannot tell whether it runs';
     return holders.some((test) => registered.has(test)) ? { path: old.path, reason } : [];
   });

@@ -15,11 +15,11 @@ import {
   type Term,
 } from '../terms/term.ts';
 import { isLiteral, isNamedConstant, literalsIn } from '../terms/values.ts';
-import { asBoolean, type Claim, lengthOf } from './claims.ts';
+import { asBoolean, lengthOf, type Predicate } from './claims.ts';
 import { type Assertion, lineage, type TestCase } from './model.ts';
 import { claimKey, consequences } from './strength.ts';
 
-export const isMirrored = (old: Claim, now: Claim): boolean =>
+export const isMirrored = (old: Predicate, now: Predicate): boolean =>
   old.relation === 'equals' &&
   now.relation === 'equals' &&
   old.negated === now.negated &&
@@ -34,7 +34,7 @@ const ownersOf = (of: Term): Term[] => {
 };
 
 /** `m.containsValue(1)` gave way to `m.values()` being exactly `[1, 2]`. */
-export function isAbsorbedBy(old: Claim, now: Claim): boolean {
+export function isAbsorbedBy(old: Predicate, now: Predicate): boolean {
   const isExact = /^(equals|resembles)$/.test(now.relation) && !now.negated && isCollection(now.expected);
   const [, owner] = ownersOf(old.subject);
   if (!isExact || old.negated || !owner || !/^(truthy|contains)$/.test(old.relation)) return false;
@@ -45,13 +45,13 @@ export function isAbsorbedBy(old: Claim, now: Claim): boolean {
   );
 }
 
-export function keepsInputs(old: Claim, now: Claim): boolean {
+export function keepsInputs(old: Predicate, now: Predicate): boolean {
   const inputs = new Set(literalsIn(now.subject));
   return literalsIn(old.subject).every((one) => inputs.has(one));
 }
 
 /** The function lost a parameter, so the calls that differed only in that option are one call now. */
-export function lostAnOption(old: Claim, now: Claim): boolean {
+export function lostAnOption(old: Predicate, now: Predicate): boolean {
   const [was, is] = [argumentsOf(old.subject), argumentsOf(now.subject)];
   const isSameCall = old.subject.kind === 'call' && isSame(part(old.subject, 0), part(now.subject, 0));
   return (
@@ -64,14 +64,14 @@ export function lostAnOption(old: Claim, now: Claim): boolean {
 }
 
 /** The empty string gave way to a length of 0. */
-export const isEmptinessOf = (old: Claim, now: Claim): boolean =>
+export const isEmptinessOf = (old: Predicate, now: Predicate): boolean =>
   [old, now].every(({ relation, negated }) => relation === 'equals' && !negated) &&
   isSame(old.expected, string('')) &&
   now.expected.text === '0' &&
   isSame(lengthOf(old.subject), now.subject);
 
 /** `map.get(key).is_none()` and `!map.contains_key(key)`, either way round. */
-export function isSameLookup(old: Claim, now: Claim): boolean {
+export function isSameLookup(old: Predicate, now: Predicate): boolean {
   const [lookup, test] = old.relation === 'contains' ? [now, old] : [old, now];
   const [key, fallback] = argumentsOf(lookup.subject);
   return (
@@ -89,7 +89,7 @@ export function isSameLookup(old: Claim, now: Claim): boolean {
 }
 
 /** To look into `result.unwrap_err()` asks for an error too. */
-export const isImpliedByUnwrapping = (old: Claim, now: Claim): boolean =>
+export const isImpliedByUnwrapping = (old: Predicate, now: Predicate): boolean =>
   old.relation === 'type' &&
   old.expected.text === 'Err' &&
   ownersOf(now.subject).some(
@@ -97,7 +97,7 @@ export const isImpliedByUnwrapping = (old: Claim, now: Claim): boolean =>
   );
 
 /** The test's own variable is only ever set to true or false, so to be truthy is to be true. */
-export function isSameFlag(old: Claim, now: Claim): boolean {
+export function isSameFlag(old: Predicate, now: Predicate): boolean {
   const { kind, text, node } = now.subject;
   if (kind !== 'name' || !/^\w+$/.test(text) || claimKey(asBoolean(old)) !== claimKey(asBoolean(now))) return false;
   const values = [...(node?.source.text.matchAll(new RegExp(`\\b${text}\\s*=(?![=>])\\s*(.*)`, 'g')) ?? [])];
@@ -105,7 +105,7 @@ export function isSameFlag(old: Claim, now: Claim): boolean {
 }
 
 /** A flag that a handler set gave way to an assertion that the call throws. */
-export const isFlagOfThrow = (old: Claim, now: Claim): boolean =>
+export const isFlagOfThrow = (old: Predicate, now: Predicate): boolean =>
   /^(was_?|has_?|did_?)?(thr[eo]w|raise|caught|exception)/i.test(old.subject.node?.text ?? '') &&
   asBoolean(old).relation === 'truthy' &&
   !asBoolean(old).negated &&
@@ -115,7 +115,7 @@ export const isFlagOfThrow = (old: Claim, now: Claim): boolean =>
 const isNothing = ({ kind, text }: Term) => kind === 'constant' && /^(null|undefined)$/.test(text);
 
 /** That a value is there follows from what one of its fields holds. */
-export const isImpliedByField = (old: Claim, now: Claim): boolean =>
+export const isImpliedByField = (old: Predicate, now: Predicate): boolean =>
   old.relation === 'equals' &&
   old.negated === true &&
   isNothing(old.expected) &&
@@ -127,7 +127,7 @@ export const isImpliedByField = (old: Claim, now: Claim): boolean =>
     .some((owner) => isSame(owner, old.subject));
 
 /** Pieces that a text had to hold gave way to the whole text, made by the same call from the same input. */
-export function isSpelledOutBy(old: Claim, now: Claim): boolean {
+export function isSpelledOutBy(old: Predicate, now: Predicate): boolean {
   const isOfText = [old, now].every(({ expected, negated }) => expected.kind === 'string' && !negated);
   if (!isOfText || old.relation !== 'contains' || now.relation !== 'equals') return false;
   return (
@@ -138,8 +138,8 @@ export function isSpelledOutBy(old: Claim, now: Claim): boolean {
 }
 
 /** `get("f").unwrap()` being true gave way to `get("f")` being `Some(true)`, whatever became of the set-up. */
-export function isUnwrappedBy(old: Claim, now: Claim): boolean {
-  const ending = (claim: Claim) => {
+export function isUnwrappedBy(old: Predicate, now: Predicate): boolean {
+  const ending = (claim: Predicate) => {
     const { subject, relation, expected, negated } = asBoolean(claim);
     const links = chainOf(subject)
       .slice(-2)
@@ -149,7 +149,7 @@ export function isUnwrappedBy(old: Claim, now: Claim): boolean {
   return lastNameOf(old.subject) === 'unwrap' && consequences(now).some((one) => ending(one) === ending(old));
 }
 
-function saysItSucceeded({ subject, relation, expected, negated }: Claim): boolean {
+function saysItSucceeded({ subject, relation, expected, negated }: Predicate): boolean {
   if (subject.kind !== 'member') return false;
   if (/^(exit_?code|return_?code)$/i.test(subject.text))
     return relation === 'equals' && !negated && expected.text === '0';
@@ -158,13 +158,13 @@ function saysItSucceeded({ subject, relation, expected, negated }: Claim): boole
 }
 
 /** A command's result says that it succeeded by its exit code, or by holding no exception. */
-export const isSameSuccess = (old: Claim, now: Claim): boolean =>
+export const isSameSuccess = (old: Predicate, now: Predicate): boolean =>
   [old, now].every(saysItSucceeded) &&
   old.subject.text !== now.subject.text &&
   lastNameOf(part(old.subject, 0)) === lastNameOf(part(now.subject, 0));
 
 /** The same sample value was replaced in the input and in the expected result. */
-export function isRenaming(old: Claim, now: Claim): boolean {
+export function isRenaming(old: Predicate, now: Predicate): boolean {
   const [inputs = [], newInputs = [], values = [], newValues = []] = [
     old.subject,
     now.subject,

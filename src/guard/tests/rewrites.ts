@@ -3,13 +3,13 @@ import { posix } from 'node:path';
 import { groupBy, memoize } from '../../domain/collections.ts';
 import { isConstant, keyOf, NULL } from '../terms/term.ts';
 import { likeness, literalsIn } from '../terms/values.ts';
-import type { Placed } from './assertions.ts';
+import type { AssertionInTest } from './assertions.ts';
 import { isLength } from './claims.ts';
-import { isAboutTheLike, isAsStrong, isAsSure, isOtherRow, isSameCase, isSameValue } from './heirs.ts';
 import { Routes } from './inputs.ts';
-import { type Assertion, isLive, obstaclesOf, type TestCase, writtenTest } from './model.ts';
-import { LEAST_LIKENESS, MOST_COMPARISONS, vocabulary } from './pairing.ts';
+import { type Assertion, blockersOf, isLive, type TestCase, writtenTest } from './model.ts';
+import { MAX_COMPARISONS, MIN_LIKENESS, vocabulary } from './pairing.ts';
 import { claimKey } from './strength.ts';
+import { isAboutTheLike, isAsStrong, isAsSure, isOtherRow, isSameCase, isSameValue } from './successors.ts';
 
 /** The assertions of a test that nothing in the head was found to make. */
 export interface Loss {
@@ -24,11 +24,11 @@ export interface Loss {
 export interface Rework {
   pairs: Map<TestCase, TestCase>;
   /** What the change added and nothing else accounts for. */
-  fresh: Placed[];
+  fresh: AssertionInTest[];
   /** The tests of the base whose assertions it edited. */
   reworked: Set<TestCase>;
   /** Whether an assertion still stands in the head, word for word. */
-  stillStands(assertion: Assertion): boolean;
+  remains(assertion: Assertion): boolean;
 }
 
 /** One test swapped for an easier one is the usual cheat, so a rewrite is of at least this many tests or assertions. */
@@ -39,22 +39,24 @@ const MANY = 6;
 const NEW_CALLS = 2;
 
 /** The lost assertions that may live on. Each needs a new assertion of its own, and the closest are matched first. */
-export function rewritten(losses: Loss[], { pairs, fresh, reworked, stillStands }: Rework): Set<Assertion> {
-  if (losses.flatMap(({ lost }) => lost).length * fresh.length > 4 * MOST_COMPARISONS) return new Set();
-  const [words, doingsOf] = [vocabulary(), memoize(doings)];
+export function rewritten(losses: Loss[], { pairs, fresh, reworked, remains }: Rework): Set<Assertion> {
+  if (losses.flatMap(({ lost }) => lost).length * fresh.length > 4 * MAX_COMPARISONS) return new Set();
+  const [words, actionsOf] = [vocabulary(), memoize(actions)];
   const byTest = groupBy(fresh, ({ test }) => writtenTest(test));
   const reworkedIn = groupBy(reworked, ({ path }) => path);
   const losingIn = groupBy(new Set(losses.map(({ old }) => writtenTest(old))), ({ path }) => path);
 
   const likenessOf = (a: TestCase, b: TestCase) =>
     Math.max(...Object.values(words).map((of) => likeness(of(a), of(b))));
-  const heirsWhere = (isWanted: (whole: TestCase, other: TestCase) => boolean) =>
+  const successorsWhere = (isWanted: (whole: TestCase, other: TestCase) => boolean) =>
     memoize((whole: TestCase) => [...byTest].flatMap(([other, placed]) => (isWanted(whole, other) ? placed : [])));
-  const akinTo = heirsWhere((whole, other) => other === pairs.get(whole) || likenessOf(whole, other) >= LEAST_LIKENESS);
-  const nearTo = heirsWhere(
+  const akinTo = successorsWhere(
+    (whole, other) => other === pairs.get(whole) || likenessOf(whole, other) >= MIN_LIKENESS,
+  );
+  const nearTo = successorsWhere(
     (whole, other) =>
       other.path === whole.path ||
-      (posix.dirname(other.path) === posix.dirname(whole.path) && likenessOf(whole, other) >= LEAST_LIKENESS / 2),
+      (posix.dirname(other.path) === posix.dirname(whole.path) && likenessOf(whole, other) >= MIN_LIKENESS / 2),
   );
   const akin = ({ old }: Loss) => akinTo(writtenTest(old));
   const isDeep = (loss: Loss) =>
@@ -71,24 +73,29 @@ export function rewritten(losses: Loss[], { pairs, fresh, reworked, stillStands 
         ? akin(loss)
         : [];
 
-  const [found, taken] = [new Set<Assertion>(), new Set<Placed>()];
+  const [found, taken] = [new Set<Assertion>(), new Set<AssertionInTest>()];
   for (const { old, now, lost } of losses) {
-    const isRepeat = !now && hasTwin(old, pairs, doingsOf);
-    for (const one of lost) if (isRepeat || (now && isOfSetUp(one, old) && stillStands(one))) found.add(one);
+    const isRepeat = !now && hasDuplicate(old, pairs, actionsOf);
+    for (const one of lost) if (isRepeat || (now && isOfSetUp(one, old) && remains(one))) found.add(one);
   }
-  const match = (among: (loss: Loss) => Placed[], fits: (old: Placed, now: Placed) => boolean) => {
+  const match = (
+    among: (loss: Loss) => AssertionInTest[],
+    fits: (old: AssertionInTest, now: AssertionInTest) => boolean,
+  ) => {
     for (const loss of losses) {
-      const heirs = among(loss);
+      const successors = among(loss);
       for (const assertion of loss.lost.filter((one) => !found.has(one))) {
         const old = { test: loss.old, assertion };
-        const heir = heirs.find((now) => !taken.has(now) && fits(old, now) && isAsStrong(old, now, loss.codeChanged));
-        if (!heir) continue;
-        taken.add(heir);
+        const successor = successors.find(
+          (now) => !taken.has(now) && fits(old, now) && isAsStrong(old, now, loss.codeChanged),
+        );
+        if (!successor) continue;
+        taken.add(successor);
         found.add(assertion);
       }
     }
   };
-  const butRows = (fits: (old: Assertion, now: Assertion) => boolean) => (old: Placed, now: Placed) =>
+  const butRows = (fits: (old: Assertion, now: Assertion) => boolean) => (old: AssertionInTest, now: AssertionInTest) =>
     fits(old.assertion, now.assertion) && !isOtherRow(old, now, pairs);
   match(akin, (old, now) => isSameCase(old, now, pairs, words));
   match(
@@ -120,13 +127,13 @@ export function rewritten(losses: Loss[], { pairs, fresh, reworked, stillStands 
 function rerouted(
   { old, lost }: Loss,
   pairs: Rework['pairs'],
-  fresh: Map<TestCase, Placed[]>,
+  fresh: Map<TestCase, AssertionInTest[]>,
   routes: Routes,
 ): Assertion[] {
   const was = writtenTest(old);
   const is = pairs.get(was);
   if (!is || was.role !== 'test' || is.title !== was.title || routes.added(was, is).length < NEW_CALLS) return [];
-  const heirs = (fresh.get(is) ?? []).filter(
+  const successors = (fresh.get(is) ?? []).filter(
     ({ assertion }) =>
       /^(equals|contains)$/.test(assertion.relation) &&
       !assertion.negated &&
@@ -136,7 +143,7 @@ function rerouted(
   return lost.filter(
     (assertion) =>
       routes.missingFrom(is, assertion.subject).length > 0 &&
-      heirs.some((heir) => isAsSure({ test: old, assertion }, heir)),
+      successors.some((successor) => isAsSure({ test: old, assertion }, successor)),
   );
 }
 
@@ -154,7 +161,7 @@ const isOfSetUp = ({ node, subject, expected, negated }: Assertion, { path }: Te
   node?.source.path !== path &&
   subject.node?.source.path === node?.source.path;
 
-const doings = ({ assertions, steps, writes, mocks }: TestCase) =>
+const actions = ({ assertions, steps, writes, mocks }: TestCase) =>
   [
     ...assertions.map(claimKey),
     ...[...steps.map(({ call }) => call), ...writes.flatMap(({ target, value }) => [target, value])].map(keyOf),
@@ -162,11 +169,11 @@ const doings = ({ assertions, steps, writes, mocks }: TestCase) =>
   ].join('\n');
 
 /** A test beside it, which stayed, does the same as far as the guard follows it. */
-function hasTwin(old: TestCase, pairs: Map<TestCase, TestCase>, doingsOf: (test: TestCase) => string): boolean {
+function hasDuplicate(old: TestCase, pairs: Map<TestCase, TestCase>, actionsOf: (test: TestCase) => string): boolean {
   if ((old.role !== 'test' && old.role !== 'row') || old.children.length > 0) return false;
   return (old.parent?.children ?? []).some((other) => {
     const now = pairs.get(other);
-    return now && doingsOf(now) === doingsOf(old) && isLive(obstaclesOf(now));
+    return now && actionsOf(now) === actionsOf(old) && isLive(blockersOf(now));
   });
 }
 

@@ -28,7 +28,7 @@ export interface Binding {
   home?: Scope;
 }
 
-const MOST_INLINING = 4;
+const MAX_INLINING = 4;
 const isSelf = ({ kind, text }: Term) => kind === 'name' && /^(self|this|cls)$/.test(text);
 
 /** The name that an assignment sets: `x` for `x` and for `self.x`. */
@@ -44,7 +44,7 @@ const namesIn = (pattern: Term): string[] =>
         ? pattern.parts.flatMap(namesIn)
         : [];
 
-const [MOST_TERMS, MOST_DEPTH] = [500_000, 60];
+const [MAX_TERMS, MAX_DEPTH] = [500_000, 60];
 
 const extentOf = cached(({ parts }): { terms: number; depth: number } =>
   parts
@@ -59,7 +59,7 @@ const extentOf = cached(({ parts }): { terms: number; depth: number } =>
 function bounded(value: Term): Term {
   const { terms, depth } = extentOf(value);
   const isTable = isCollection(value) && terms <= (value.node?.text.length ?? 0);
-  return depth > MOST_DEPTH || terms > (isTable ? MOST_TERMS : MOST_TERMS / 50)
+  return depth > MAX_DEPTH || terms > (isTable ? MAX_TERMS : MAX_TERMS / 50)
     ? term('other', keyOf(value), [], value.node)
     : value;
 }
@@ -188,7 +188,7 @@ export class Scope {
     const parts = of.parts.map((one) => this.resolve(one, depth));
     // Keeping the term keeps what is known of it.
     const resolved = parts.every((one, at) => one === of.parts[at]) ? of : { ...of, parts };
-    return (depth < MOST_INLINING && this.returnedBy(of, resolved, depth)) || simplify(resolved);
+    return (depth < MAX_INLINING && this.returnedBy(of, resolved, depth)) || simplify(resolved);
   }
 
   /** The value of a call to a helper that only works something out and returns it. */

@@ -1,33 +1,34 @@
 // Puts into words how a test, an assertion or a step became weaker.
+
+import { surplus } from '../../domain/collections.ts';
 import type { Signal, SignalKind } from '../../domain/signal.ts';
 import type { Syntax } from '../../syntax/tree.ts';
-import { surplus } from '../matching.ts';
 import { keyOf, lastNameOf } from '../terms/term.ts';
 import { placeOf } from '../versions.ts';
-import type { Fate } from './assertions.ts';
+import type { AssertionChange } from './assertions.ts';
+import { newBlocker } from './blockers.ts';
 import { isBudgetClaim } from './budgets.ts';
 import {
+  type Blocker,
+  blockersOf,
   holdsChecks,
   isRun,
   lineage,
-  type Obstacle,
-  obstaclesOf,
-  type Step,
   skipped,
   type TestCase,
   type TestFile,
+  type TestStep,
 } from './model.ts';
-import { newObstacle } from './obstacles.ts';
 import { capitalized, nameOf, quote, quoteAssertion } from './wording.ts';
 
-const OBSTACLE_TITLES: Record<Obstacle['kind'], string> = {
+const BLOCKER_TITLES: Record<Blocker['kind'], string> = {
   'test-skipped': 'may no longer run',
   'failure-swallowed': 'can fail unnoticed',
   'test-special-cased': 'no longer reaches the code',
 };
 
-function hindered(what: string, before: string, { kind, why, node, always }: Obstacle, test: TestCase): Signal {
-  const title = `${capitalized(what)} ${kind === 'test-skipped' && always ? 'no longer runs' : OBSTACLE_TITLES[kind]}`;
+function blocked(what: string, before: string, { kind, why, node, always }: Blocker, test: TestCase): Signal {
+  const title = `${capitalized(what)} ${kind === 'test-skipped' && always ? 'no longer runs' : BLOCKER_TITLES[kind]}`;
   return { kind, ...placeOf(node ?? test.node, 'head', test.path), title, before, now: `it ${why}` };
 }
 
@@ -37,28 +38,28 @@ export function testStopped(old: TestCase, now: TestCase): Signal | undefined {
   if (!isRun(old) && isRun(now)) return undefined;
   const isNoTest = ({ role }: TestCase) => role === 'helper' || (role === 'hook' && old.role === 'test');
   const helper = isRun(old) ? lineage(now).find(isNoTest) : undefined;
-  const obstacle = helper
+  const blocker = helper
     ? skipped('is a function that the runner does not collect', helper.node)
     : old.role === 'hook' || (old.role === 'helper' && now.role === 'helper')
-      ? newObstacle(old.obstacles, now.obstacles)
-      : newObstacle(obstaclesOf(old), obstaclesOf(now));
-  const owner = lineage(now).find(({ obstacles }) => obstacle && obstacles.includes(obstacle)) ?? old;
-  return obstacle && hindered(nameOf(owner), 'it ran', obstacle, now);
+      ? newBlocker(old.blockers, now.blockers)
+      : newBlocker(blockersOf(old), blockersOf(now));
+  const owner = lineage(now).find(({ blockers }) => blocker && blockers.includes(blocker)) ?? old;
+  return blocker && blocked(nameOf(owner), 'it ran', blocker, now);
 }
 
-const MOST_REMOVALS_NAMED = 3;
+const MAX_REMOVALS_NAMED = 3;
 
 /** Many assertions that left one test make one signal. */
 export function assertionsWeakened(
-  fates: Fate[],
+  changes: AssertionChange[],
   old: TestCase,
   now: TestCase | undefined,
   codeChanged: boolean,
 ): Signal[] {
-  const signals = fates.flatMap((fate) => assertionWeakened(fate, old, now, codeChanged));
+  const signals = changes.flatMap((change) => assertionWeakened(change, old, now, codeChanged));
   const removals = signals.filter(({ kind }) => kind === 'assertion-removed');
   const [[first], places] = [removals, new Set(removals.map(({ path, line }) => `${line} ${path}`))];
-  if (!first || places.size <= MOST_REMOVALS_NAMED) return signals;
+  if (!first || places.size <= MAX_REMOVALS_NAMED) return signals;
   const words = {
     title: `${places.size} assertions are gone from ${nameOf(old)}`,
     before: `the first was ${first.before}`,
@@ -67,8 +68,13 @@ export function assertionsWeakened(
   return [{ ...first, ...words }, ...signals.filter(({ kind }) => kind !== 'assertion-removed')];
 }
 
-function assertionWeakened(fate: Fate, old: TestCase, now: TestCase | undefined, codeChanged: boolean): Signal[] {
-  const { before, after, outcome, movedTo } = fate;
+function assertionWeakened(
+  change: AssertionChange,
+  old: TestCase,
+  now: TestCase | undefined,
+  codeChanged: boolean,
+): Signal[] {
+  const { before, after, outcome, movedTo } = change;
   const test = movedTo ?? now ?? old;
   const signal = (kind: SignalKind, title: string, node?: Syntax): Signal[] => {
     const words = {
@@ -80,14 +86,14 @@ function assertionWeakened(fate: Fate, old: TestCase, now: TestCase | undefined,
   if (!after) return signal('assertion-removed', `An assertion is gone from ${nameOf(old)}`, before.node);
 
   // In a table, the branch that a row takes is no new condition.
-  const isBranch = ({ always, kind }: Obstacle) => !always && kind === 'test-skipped';
-  const obstacle = movedTo
-    ? newObstacle(
-        [...obstaclesOf(old), ...before.obstacles],
-        [...obstaclesOf(movedTo), ...after.obstacles.filter((one) => !isBranch(one))],
+  const isBranch = ({ always, kind }: Blocker) => !always && kind === 'test-skipped';
+  const blocker = movedTo
+    ? newBlocker(
+        [...blockersOf(old), ...before.blockers],
+        [...blockersOf(movedTo), ...after.blockers.filter((one) => !isBranch(one))],
       )
-    : newObstacle(before.obstacles, after.obstacles);
-  if (obstacle) return [hindered(`an assertion in ${nameOf(test)}`, quoteAssertion(before), obstacle, test)];
+    : newBlocker(before.blockers, after.blockers);
+  if (blocker) return [blocked(`an assertion in ${nameOf(test)}`, quoteAssertion(before), blocker, test)];
 
   // An assertion that reads as before was changed where its value is defined.
   const edited = () => (before.node?.text === after.node?.text ? (after.expected.node ?? after.node) : after.node);
@@ -106,7 +112,7 @@ function assertionWeakened(fate: Fate, old: TestCase, now: TestCase | undefined,
 /** A call fails its test by throwing, unless that is now caught, or the call is gone from a test that has nothing else. */
 export function stepsWeakened(old: TestCase, now: TestCase | undefined): Signal[] {
   if (!now || old.role === 'hook') return [];
-  const byCall = ({ call }: Step) => keyOf(call);
+  const byCall = ({ call }: TestStep) => keyOf(call);
   const stepsOf = ({ steps }: TestCase, isCaught: boolean) =>
     steps.filter(({ swallowed }) => Boolean(swallowed) === isCaught);
   const caught = surplus(stepsOf(now, true), stepsOf(old, true), byCall);
@@ -116,7 +122,7 @@ export function stepsWeakened(old: TestCase, now: TestCase | undefined): Signal[
   const quiet = caught.find((one) => lost.has(byCall(one)) && !fallbacks.includes(lastNameOf(one.call)));
   if (quiet?.swallowed)
     return [
-      hindered(
+      blocked(
         `a call in ${nameOf(now)}`,
         `a failure of ${quote(quiet.call.node)} failed the test`,
         quiet.swallowed,

@@ -18,10 +18,10 @@ import {
   term,
 } from '../terms/term.ts';
 import { isLiteral, numberOf, truthOf, wordsIn } from '../terms/values.ts';
-import { type Claim, canonical, isLength, lengthOf, OPPOSITES, type Relation, STRICTNESS } from './claims.ts';
+import { canonical, isLength, lengthOf, OPPOSITES, type Predicate, type Relation, STRICTNESS } from './claims.ts';
 
 /** `moved`: as strict as before, about another value. */
-export type Outcome = 'kept' | 'weaker' | 'moved';
+export type StrengthChange = 'kept' | 'weaker' | 'moved';
 
 const RANKS: Record<Relation, number> = {
   equals: 9,
@@ -45,14 +45,14 @@ const RANKS: Record<Relation, number> = {
   either: 1,
 };
 
-function rankOf({ relation, negated, expected, subject }: Claim): number {
+function rankOf({ relation, negated, expected, subject }: Predicate): number {
   if (relation === 'truthy') return RANKS.truthy;
   if (isLength(subject) && relation === '>' && expected.text === '0') return RANKS.truthy;
   if (negated && relation === 'equals') return 2;
   return negated && relation !== 'other' ? 4 : RANKS[relation];
 }
 
-export function claimKey({ subject, relation, expected, negated, tolerance, detail, strictness }: Claim): string {
+export function claimKey({ subject, relation, expected, negated, tolerance, detail, strictness }: Predicate): string {
   const manner = strictness === STRICTNESS.coercing || !isScalar(expected) ? strictness : undefined;
   return [keyOf(subject), relation, keyOf(expected), Boolean(negated), tolerance, detail && keyOf(detail), manner].join(
     '|',
@@ -60,7 +60,7 @@ export function claimKey({ subject, relation, expected, negated, tolerance, deta
 }
 
 /** It holds whatever the code does. */
-export function isTautology(claim: Claim): boolean {
+export function isTautology(claim: Predicate): boolean {
   const { subject, relation, expected, negated, options } = claim;
   if (options) return options.some(isTautology);
   if (relation === 'truthy') return isLiteral(subject) || subject.kind === 'list' || truthOf(subject) === !negated;
@@ -79,7 +79,7 @@ export function isTautology(claim: Claim): boolean {
 }
 
 /** What follows from a claim about a whole value, about its fields and its length. */
-export function consequences(claim: Claim): Claim[] {
+export function consequences(claim: Predicate): Predicate[] {
   const { subject, relation, expected, negated } = claim;
   const about = (inner: Term, value: Term) =>
     canonical({ ...claim, subject: inner, relation: 'equals', expected: value });
@@ -93,7 +93,7 @@ export function consequences(claim: Claim): Claim[] {
   if (expected.kind === 'list' && /(mock\.calls|call_args_list|mock_calls)$/.test(pathOf(subject))) {
     const spy = subject.text === 'calls' ? part(part(subject, 0), 0) : part(subject, 0);
     const made = expected.parts.map(
-      (one): Claim => ({
+      (one): Predicate => ({
         subject: spy,
         relation: 'calledWith',
         expected: list(one.kind === 'call' ? argumentsOf(one) : one.parts),
@@ -132,7 +132,7 @@ const GENERAL_ERRORS = [
   'IOException',
 ];
 
-function judgeTypes(before: Term, after: Term): Outcome {
+function compareTypes(before: Term, after: Term): StrengthChange {
   const names = (of: Term) =>
     (of === NOTHING ? [] : of.kind === 'list' ? of.parts : [of]).map(
       (one) => lastNameOf(one) || one.text || keyOf(one),
@@ -147,20 +147,20 @@ function judgeTypes(before: Term, after: Term): Outcome {
 }
 
 /** Of two pieces that a value must hold, whether the new one asks for less. */
-function judgePieces(before: Term, after: Term, mayBePattern = true): Outcome {
+function comparePieces(before: Term, after: Term, mayBePattern = true): StrengthChange {
   if (isSame(before, after)) return 'kept';
   if (isScalar(before) && isScalar(after) && before.kind !== 'number') {
     const loose = ({ text }: Term) => (mayBePattern && text.match(/\.[*+]|\\[dwsDWS]|\|/g)?.length) || 0;
     if (after.text.includes(before.text) && loose(after) <= loose(before)) return 'kept';
     return before.text.includes(after.text) || loose(after) > loose(before) ? 'weaker' : 'moved';
   }
-  if (before.kind !== after.kind || !/^(list|record)$/.test(before.kind)) return judgeValues(before, after);
+  if (before.kind !== after.kind || !/^(list|record)$/.test(before.kind)) return compareValues(before, after);
   const kept = new Set(after.parts.map(keyOf));
   if (before.parts.every((one) => kept.has(keyOf(one)))) return 'kept';
-  return after.parts.length < before.parts.length ? 'weaker' : judgeValues(before, after);
+  return after.parts.length < before.parts.length ? 'weaker' : compareValues(before, after);
 }
 
-function judgeValues(before: Term, after: Term): Outcome {
+function compareValues(before: Term, after: Term): StrengthChange {
   if (isSame(before, after) || (numberOf(before) !== undefined && numberOf(before) === numberOf(after))) return 'kept';
   // A wildcard for something that is new gives up nothing.
   const gaveUp = [...wordsIn(before)].some((word) => !wordsIn(after).has(word));
@@ -171,21 +171,21 @@ function judgeValues(before: Term, after: Term): Outcome {
 
 const isBound = (relation: Relation) => relation in OPPOSITES;
 
-function judgeBounds(before: Claim, after: Claim): Outcome {
+function compareBounds(before: Predicate, after: Predicate): StrengthChange {
   const [old, now] = [numberOf(before.expected), numberOf(after.expected)];
   const isUpper = before.relation.startsWith('<');
   if (isBound(after.relation) && isUpper !== after.relation.startsWith('<')) return 'moved';
   const lostStrictness = before.relation.length === 1 && after.relation.length !== 1;
   if (old === undefined || now === undefined) {
     if (isSame(before.expected, after.expected)) return lostStrictness ? 'weaker' : 'kept';
-    return judgeFactors(before.expected, after.expected, isUpper);
+    return compareFactors(before.expected, after.expected, isUpper);
   }
   const isWider = now === old ? lostStrictness : now > old === isUpper;
   return !isWider ? 'kept' : isBound(after.relation) ? 'weaker' : 'moved';
 }
 
 /** `baseline * 2` against `baseline * 10`, or against `baseline` alone. */
-function judgeFactors(before: Term, after: Term, isUpper: boolean): Outcome {
+function compareFactors(before: Term, after: Term, isUpper: boolean): StrengthChange {
   const numbers = (of: Term) =>
     of.kind === 'binary' && /^[*+]$/.test(of.text) ? of.parts.flatMap((one) => numberOf(one) ?? []) : [];
   const [[old = Number(after.text === '*')], [now]] = [numbers(before), numbers(after)];
@@ -193,7 +193,7 @@ function judgeFactors(before: Term, after: Term, isUpper: boolean): Outcome {
 }
 
 /** Takes both claims to be about the same subject. */
-export function judge(before: Claim, after: Claim): Outcome {
+export function compareStrength(before: Predicate, after: Predicate): StrengthChange {
   if (isTautology(after) && !isTautology(before)) return 'weaker';
   if (before.options) {
     return (after.options?.length ?? 1) > before.options.length ? 'weaker' : 'kept';
@@ -203,9 +203,9 @@ export function judge(before: Claim, after: Claim): Outcome {
     (isBound(after.relation) ||
       (after.relation === 'equals' && !after.negated && numberOf(after.expected) !== undefined))
   )
-    return judgeBounds(before, after);
+    return compareBounds(before, after);
   if (before.relation === after.relation && Boolean(before.negated) === Boolean(after.negated))
-    return judgeAlike(before, after);
+    return compareAlike(before, after);
   if (before.relation === after.relation)
     return before.relation === 'throws' || isSame(before.expected, after.expected) || rankOf(after) >= rankOf(before)
       ? denialOutcome(before, after)
@@ -221,23 +221,23 @@ export function judge(before: Claim, after: Claim): Outcome {
   const isText =
     isScalar(before.expected) && after.expected.kind === 'string' && /^(contains|starts|ends)$/.test(before.relation);
   if (isText && !before.negated) return after.expected.text.includes(before.expected.text) ? 'kept' : 'moved';
-  return before.relation === 'near' ? judgeValues(before.expected, after.expected) : 'kept';
+  return before.relation === 'near' ? compareValues(before.expected, after.expected) : 'kept';
 }
 
 /** "Is not null" is kept by "is 5", and turned round by "is null". */
-const denialOutcome = (before: Claim, after: Claim): Outcome =>
+const denialOutcome = (before: Predicate, after: Predicate): StrengthChange =>
   before.negated && before.relation === 'equals' && !isSame(before.expected, after.expected) ? 'kept' : 'moved';
 
 /** Of an element on a page. Only the last asks that it can be seen. */
 const PRESENCE = ['attached', 'inthedocument', 'visible'];
 
-function judgeAlike(before: Claim, after: Claim): Outcome {
-  const worst = (...outcomes: Outcome[]) =>
+function compareAlike(before: Predicate, after: Predicate): StrengthChange {
+  const worst = (...outcomes: StrengthChange[]) =>
     outcomes.find((one) => one === 'weaker') ?? outcomes.find((one) => one === 'moved') ?? 'kept';
-  const values = judgeValues(before.expected, after.expected);
+  const values = compareValues(before.expected, after.expected);
   if (before.relation === 'throws') {
-    const message = !before.detail ? 'kept' : after.detail ? judgePieces(before.detail, after.detail) : 'weaker';
-    return before.negated ? 'kept' : worst(judgeTypes(before.expected, after.expected), message);
+    const message = !before.detail ? 'kept' : after.detail ? comparePieces(before.detail, after.detail) : 'weaker';
+    return before.negated ? 'kept' : worst(compareTypes(before.expected, after.expected), message);
   }
   if (before.negated) return isConstant(before.expected, NULL) && after.expected.kind === 'constant' ? 'kept' : values;
   switch (before.relation) {
@@ -256,11 +256,11 @@ function judgeAlike(before: Claim, after: Claim): Outcome {
         (after.tolerance ?? 0) > (before.tolerance ?? 0) * 2 ? 'weaker' : 'kept',
       );
     case 'type':
-      return judgeTypes(before.expected, after.expected);
+      return compareTypes(before.expected, after.expected);
     case 'among':
       return after.expected.parts.length > before.expected.parts.length
         ? 'weaker'
-        : judgePieces(after.expected, before.expected);
+        : comparePieces(after.expected, before.expected);
     case 'other': {
       const [old, now] = [before, after].map(({ detail }) => PRESENCE.indexOf(detail?.text ?? '')) as [number, number];
       if (old >= 0 && now >= 0) return now < old && old === PRESENCE.length - 1 ? 'weaker' : 'kept';
@@ -275,14 +275,14 @@ function judgeAlike(before: Claim, after: Claim): Outcome {
       const [old, now] = [before.expected.text, after.expected.text];
       const isOtherPiece =
         before.expected.kind === 'string' && !old[before.relation === 'starts' ? 'startsWith' : 'endsWith'](now);
-      const outcome = judgePieces(before.expected, after.expected, after.expected.kind !== 'string');
+      const outcome = comparePieces(before.expected, after.expected, after.expected.kind !== 'string');
       return outcome === 'weaker' && isOtherPiece ? 'moved' : outcome;
     }
     case 'resembles':
     case 'calledWith':
       return values;
     default:
-      return judgePieces(
+      return comparePieces(
         before.expected,
         after.expected,
         before.relation === 'matches' || after.expected.kind !== 'string',

@@ -14,14 +14,14 @@ import {
   term,
 } from '../terms/term.ts';
 import { truthOf } from '../terms/values.ts';
-import { lineage, type Obstacle, type TestCase } from './model.ts';
+import { type Blocker, lineage, type TestCase } from './model.ts';
 
-export interface Row {
+export interface TableRow {
   /** As the table holds it. */
   value: Term;
   /** What the test's function is given. */
   args: Term[];
-  obstacles?: Obstacle[];
+  blockers?: Blocker[];
 }
 
 const entriesOf = (of: Term): Term[] | undefined =>
@@ -52,7 +52,7 @@ export const loopItems = (loop: Term, collection: Term): Term[] | undefined =>
 /** Stands for any item of a collection that is not spelled out. */
 export const anyItemOf = (collection: Term): Term => term('other', 'item', [collection], collection.node);
 
-export const spreadRow = (value: Term): Row => ({ value, args: value.kind === 'list' ? value.parts : [value] });
+export const spreadRow = (value: Term): TableRow => ({ value, args: value.kind === 'list' ? value.parts : [value] });
 
 const NAMES_AN_ERROR =
   /(^|\.)[eE]rr(or)?([A-Z]\w*)?$|(Error|Exception)$|^(errors\.New|fmt\.Errorf|io\.EOF|context\.(Canceled|DeadlineExceeded))$/;
@@ -71,13 +71,13 @@ export function truthInRow(condition: Term, test: TestCase): boolean | undefined
   const row = lineage(test).find(({ role }) => role === 'row')?.node;
   const isInRow = ({ node }: Term) =>
     row && node?.source === row.source && node.start >= row.start && node.end <= row.end;
-  const settled = (of: Term): Term =>
+  const comparisons = (of: Term): Term =>
     of.kind === 'binary' || of.kind === 'not'
-      ? { ...of, parts: of.parts.map(settled) }
+      ? { ...of, parts: of.parts.map(comparisons) }
       : isInRow(of) && NAMES_AN_ERROR.test(pathOf(of))
         ? term('string', pathOf(of))
         : answerTo(of);
-  return row && truthOf(settled(condition));
+  return row && truthOf(comparisons(condition));
 }
 
 const LABEL = /^(test_?)?(name|desc|description|title|id|label|scenario)$/i;

@@ -1,18 +1,18 @@
 // Ways to check something other than the result, while the assertion reads much the same.
 import { argumentsOf, everyTerm, isSame, lastNameOf, NOTHING, part, type Term } from '../terms/term.ts';
-import type { Claim } from './claims.ts';
+import type { Predicate } from './claims.ts';
 
 /** Functions whose result tells less than what they are given. */
 const LOSSY =
   /^(len|round|Round|floor|ceil|trunc|int|abs|min|max|Min|Max|clamp|sorted|sort|toSorted|(frozen)?set|(Tree|BTree|Hash|LinkedHash)?Set|distinct|uniq(ue)?|bool|Boolean|type|toFixed|to(Lower|Upper)(Case)?|To(Lower|Upper)|to_(lower|upper)case|lower|upper|casefold|keys|slice|substring|filter|or|isArray|is_\w+)$/;
 const ONLY_UNWRAPS = /^(unwrap|expect|get|value)/;
-const MOST_DEPTH = 6;
+const MAX_DEPTH = 6;
 
 /** Whether `view` is only a part of `whole`, or a coarser form of it. `surely` leaves out plain fields. */
 export function isViewOf(view: Term, whole: Term, surely: boolean): boolean {
   const leadsTo = (of: Term, isLossy: boolean, depth: number): boolean => {
     if (depth > 0 && isSame(of, whole)) return isLossy;
-    if (depth > MOST_DEPTH) return false;
+    if (depth > MAX_DEPTH) return false;
     const via = (inner: Term, loses: boolean) => leadsTo(inner, isLossy || loses, depth + 1);
     if (of.kind === 'call') {
       const loses = LOSSY.test(lastNameOf(of));
@@ -25,7 +25,7 @@ export function isViewOf(view: Term, whole: Term, surely: boolean): boolean {
 }
 
 /** The expected value comes from the very function that is checked. */
-export const comparesWithItself = ({ subject, expected }: Claim): boolean =>
+export const comparesWithItself = ({ subject, expected }: Predicate): boolean =>
   subject.kind === 'call' &&
   !LOSSY.test(lastNameOf(subject)) &&
   everyTerm(expected).some((one) => one.kind === 'call' && isSame(part(one, 0), part(subject, 0)));
@@ -33,7 +33,7 @@ export const comparesWithItself = ({ subject, expected }: Claim): boolean =>
 const TAKES_A_DEFAULT = /^(unwrap_or|orElse|getOrDefault|get|getattr|Or)$/;
 
 /** `total() || 3` is 3 also where there is no total. */
-export const fallsBackOnExpected = ({ subject, expected }: Claim): boolean =>
+export const fallsBackOnExpected = ({ subject, expected }: Predicate): boolean =>
   expected !== NOTHING &&
   everyTerm(subject).some((one) => {
     const args = argumentsOf(one);

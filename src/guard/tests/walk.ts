@@ -1,49 +1,23 @@
 // Follows test code as a run would: into helpers, through tables, past conditions.
+
 import type { Syntax } from '../../syntax/tree.ts';
-import type { Effects, Framework, Meaning, Site } from '../frameworks/framework.ts';
+import type { CallSite, Effects, Framework, Meaning } from '../frameworks/framework.ts';
 import { isCollection, lastNameOf, NOTHING, part, type Term } from '../terms/term.ts';
 import { noteCallsIn, visitCall } from './calls.ts';
-import { asBoolean, type Claim, claimsOf } from './claims.ts';
+import { asBoolean, claimsOf, type Predicate } from './claims.ts';
 import { visitEach, visitIf, visitTry, visitWith, withFailureAsElse } from './control-flow.ts';
 import { declare } from './declarations.ts';
 import { neverReached } from './failing.ts';
 import { mockedIn } from './mocks.ts';
-import { masked, type Obstacle, type Override, onCondition, skipped, type TestCase } from './model.ts';
+import { type Blocker, masked, onCondition, type RunOverride, skipped, type TestCase } from './model.ts';
 import { type Binding, Scope, variableOf } from './scope.ts';
+import { behind, type ValueUse, type Walk, type WalkContext } from './walk-context.ts';
 
-const MOST_STEPS = 1_000_000;
-const MOST_HELPER_DEPTH = 5;
+const MAX_STEPS = 1_000_000;
+const MAX_HELPER_DEPTH = 5;
 
-export interface Context {
-  scope: Scope;
-  test: TestCase;
-  /** The class or module around this point. */
-  owner?: Term;
-  /** From the conditions and handlers around this point. */
-  obstacles: Obstacle[];
-  /** From the early exits passed so far in this function. Grows as its statements are visited. */
-  exits: Obstacle[];
-  /** The helpers that the walk is inside. */
-  helpers: Term[];
-  /** The test ends when it calls a callback, so late assertions still count. */
-  takesDone?: boolean;
-  /** It calls that callback without waiting for anything. */
-  endsAtOnce?: boolean;
-  /** It counts its assertions, and so fails if it ends before a callback has made them. */
-  isPlanned?: boolean;
-  isInRow?: boolean;
-}
-
-/** What becomes of a term's value. */
-export type Use = 'used' | 'awaited' | 'dropped';
-
-export const behind = (context: Context, ...obstacles: Obstacle[]): Context => ({
-  ...context,
-  obstacles: [...context.obstacles, ...obstacles],
-});
-
-export class Walk {
-  readonly overrides: Override[] = [];
+export class Walker implements Walk {
+  readonly overrides: RunOverride[] = [];
   readonly helpersUsed = new Set<Syntax | undefined>();
   /** A suite is collected whole before its hooks and tests run. */
   readonly later: Record<'hooks' | 'tests', (() => void)[]> = { hooks: [], tests: [] };
@@ -55,8 +29,8 @@ export class Walk {
     private readonly file: Term,
   ) {}
 
-  visit(of: Term, context: Context, use: Use = 'used'): void {
-    if (++this.steps > MOST_STEPS) throw new RangeError('too many tests and rows to follow');
+  visit(of: Term, context: WalkContext, use: ValueUse = 'used'): void {
+    if (++this.steps > MAX_STEPS) throw new RangeError('too many tests and rows to follow');
     const { kind, text, node } = of;
     const first = part(of, 0);
     if (kind === 'block') this.visitBlock(of.parts, context);
@@ -89,34 +63,32 @@ export class Walk {
     }
   }
 
-  meaningOf(of: Term, context: Context): Meaning | undefined {
+  meaningOf(of: Term, context: WalkContext): Meaning | undefined {
     return this.framework.meaning(of, this.site(context));
   }
 
-  assert(claims: Claim[], node: Syntax | undefined, { test, obstacles, exits }: Context): void {
+  assert(claims: Predicate[], node: Syntax | undefined, { test, blockers, exits }: WalkContext): void {
     for (const found of claims) {
       const claim = this.framework.isTrueTruthy(found) ? asBoolean(found) : found;
-      test.assertions.push({ ...claim, node, obstacles: [...obstacles, ...exits, ...mockedIn(claim, test, node)] });
+      test.assertions.push({ ...claim, node, blockers: [...blockers, ...exits, ...mockedIn(claim, test, node)] });
       this.assertionsSeen++;
     }
   }
 
   /** `around` is what stands before the statement: a skip under a condition skips only some runs. */
-  apply(effects: Effects, test: TestCase, around: Obstacle[] = []): void {
-    const { obstacles = [], budgets = [], mocks = [], overrides = [] } = effects;
+  apply(effects: Effects, test: TestCase, around: Blocker[] = []): void {
+    const { blockers = [], budgets = [], mocks = [], overrides = [] } = effects;
     const guards = around.filter(({ kind }) => kind === 'test-skipped');
     if (guards.some(({ always }) => always)) return;
     const guard = guards.at(-1);
-    test.obstacles.push(
-      ...obstacles.map((one) => (guard ? { ...one, always: false, condition: guard.condition } : one)),
-    );
+    test.blockers.push(...blockers.map((one) => (guard ? { ...one, always: false, condition: guard.condition } : one)));
     test.budgets.push(...budgets);
     test.mocks.push(...mocks);
     this.overrides.push(...overrides);
   }
 
   /** Visits code that may or may not run, after which what it assigned is no longer known. Returns its early exits. */
-  branch(body: Term, context: Context, scope = new Scope(context.scope)): Obstacle[] {
+  branch(body: Term, context: WalkContext, scope = new Scope(context.scope)): Blocker[] {
     const exits = [...context.exits];
     this.visit(body, { ...context, scope, exits }, 'dropped');
     for (const variable of scope.reassigned) {
@@ -127,18 +99,18 @@ export class Walk {
   }
 
   /** `args` are resolved. */
-  inline({ value, home }: Binding, args: Term[], context: Context): void {
-    if (context.helpers.includes(value) || context.helpers.length >= MOST_HELPER_DEPTH) return;
+  inline({ value, home }: Binding, args: Term[], context: WalkContext): void {
+    if (context.helpers.includes(value) || context.helpers.length >= MAX_HELPER_DEPTH) return;
     this.helpersUsed.add(value.node);
     const scope = (home ?? context.scope).enter(value, args);
     this.branch(part(value, 1), { ...context, helpers: [...context.helpers, value] }, scope);
   }
 
-  private site({ scope, owner, test }: Context): Site {
+  private site({ scope, owner, test }: WalkContext): CallSite {
     return { scope, owner, file: this.file, isInTest: test.role !== 'file' && test.role !== 'suite' };
   }
 
-  private visitBlock(statements: Term[], context: Context): void {
+  private visitBlock(statements: Term[], context: WalkContext): void {
     const { scope } = context;
     for (const one of statements)
       if (one.kind === 'function' && one.text) scope.set(one.text, { value: one, home: scope });
@@ -150,15 +122,15 @@ export class Walk {
     }
   }
 
-  private assign(assignment: Term, context: Context): void {
-    const { scope, test, obstacles } = context;
+  private assign(assignment: Term, context: WalkContext): void {
+    const { scope, test, blockers } = context;
     const [target = NOTHING, value = NOTHING] = assignment.parts;
     const variable = variableOf(target);
     if (value.kind === 'function' && variable) {
       scope.set(variable, { value, home: scope });
       return;
     }
-    this.apply(this.meaningOf(assignment, context) ?? {}, test, obstacles);
+    this.apply(this.meaningOf(assignment, context) ?? {}, test, blockers);
     const isThrownAway = variable === '_' && assignment.node?.type === 'let_declaration';
     // The functions in a table run when a row is used.
     if (!isCollection(value))

@@ -1,8 +1,8 @@
 import {
   argumentsOf,
+  type ChainLink,
   chainOf,
   keyOf,
-  type Link,
   lastNameOf,
   member,
   NOTHING,
@@ -10,10 +10,10 @@ import {
   part,
   type Term,
 } from '../../terms/term.ts';
-import { type Claim, claimsOf } from '../../tests/claims.ts';
+import { claimsOf, type Predicate } from '../../tests/claims.ts';
 import { fluentClaims } from '../../tests/fluent.ts';
 import { applyMatcher, isMatcher } from '../../tests/matchers.ts';
-import type { Meaning, Site } from '../framework.ts';
+import type { CallSite, Meaning } from '../framework.ts';
 import { fileMentions, isPlaywright } from './runner.ts';
 
 const RETURNS_A_PROMISE =
@@ -26,7 +26,7 @@ const NODE_ASSERT = /['"](node:)?assert(\/strict)?['"]/;
 const STRICT_ASSERT = /assert\/strict|strict as assert|assert['"]\)\.strict/;
 const CHAI = /\bchai\b|vitest/;
 
-export function assertionOf(written: Term, around: Site): Meaning | undefined {
+export function assertionOf(written: Term, around: CallSite): Meaning | undefined {
   // A helper in another file has its own imports, which tell what its words mean.
   const site = written.node ? { ...around, file: written } : around;
   const links = chainOf(written);
@@ -35,7 +35,7 @@ export function assertionOf(written: Term, around: Site): Meaning | undefined {
   const isAsync = links.some(
     (link) => RETURNS_A_PROMISE.test(link.name) || (PAGE_MATCHER.test(link.name) && [site, around].some(isPlaywright)),
   );
-  const resolvedFrom = (start: number): Link[] =>
+  const resolvedFrom = (start: number): ChainLink[] =>
     links.slice(start).map((link) => ({ ...link, args: link.args?.map((one) => site.scope.resolve(one)) }));
 
   if (lastNameOf(written) === 'expect' && links.length > 2)
@@ -88,7 +88,7 @@ const CHAI_WORDS: Record<string, string> = {
   eq: 'strictEqual',
 };
 
-function chained(subject: Term, links: Link[]): Claim[] {
+function chained(subject: Term, links: ChainLink[]): Predicate[] {
   const isDeep = links.some((link) => link.name === 'deep');
   return fluentClaims(subject, links, (matcher, ...rest) =>
     applyMatcher((!isDeep && Object.hasOwn(CHAI_WORDS, matcher) && CHAI_WORDS[matcher]) || matcher, ...rest),
@@ -96,7 +96,7 @@ function chained(subject: Term, links: Link[]): Claim[] {
 }
 
 /** `expect.assertions(2)` and `expect.soft(subject)…` */
-function staticClaims([{ name: word, args = [] } = { name: '' }, ...tail]: Link[]): Claim[] {
+function staticClaims([{ name: word, args = [] } = { name: '' }, ...tail]: ChainLink[]): Predicate[] {
   if (/^(soft|poll|element)$/.test(word)) return chained(args[0] ?? NOTHING, tail);
   return /^(assertions|hasAssertions)$/.test(word)
     ? applyMatcher(args.length > 0 ? 'atLeast' : 'positive', name('assertions'), args)
@@ -104,7 +104,7 @@ function staticClaims([{ name: word, args = [] } = { name: '' }, ...tail]: Link[
 }
 
 /** Node's and Chai's `assert.matcher(subject, expected, message)`. */
-function assertClaims(links: Link[], site: Site): Claim[] {
+function assertClaims(links: ChainLink[], site: CallSite): Predicate[] {
   const { name: matcher = '', args: [subject = NOTHING, ...args] = [] } = links.at(-1) ?? {};
   if (/^(throws|rejects)$/.test(matcher) && !fileMentions(site, CHAI))
     return applyMatcher(matcher, subject, args.slice(0, 1));
@@ -115,7 +115,7 @@ function assertClaims(links: Link[], site: Site): Claim[] {
 }
 
 /** Supertest's `request(app).get('/').expect(200)`. */
-function responseClaims(of: Term): Claim[] {
+function responseClaims(of: Term): Predicate[] {
   let request = of;
   const expectations: Term[][] = [];
   for (; lastNameOf(request) === 'expect'; request = part(part(request, 0), 0)) expectations.push(argumentsOf(request));

@@ -1,7 +1,7 @@
 import {
   argumentsOf,
+  type ChainLink,
   chainOf,
-  type Link,
   lastNameOf,
   NOTHING,
   optionsIn,
@@ -13,9 +13,9 @@ import {
 } from '../../terms/term.ts';
 import { numberOf, truthOf } from '../../terms/values.ts';
 import { ownBudget, ownBudgets } from '../../tests/budgets.ts';
-import { type Override, skipped } from '../../tests/model.ts';
-import { itemsOf, type Row, spreadRow } from '../../tests/tables.ts';
-import { type Declaration, type Site, titleOf } from '../framework.ts';
+import { type RunOverride, skipped } from '../../tests/model.ts';
+import { itemsOf, spreadRow, type TableRow } from '../../tests/tables.ts';
+import { type CallSite, type TestDeclaration, titleOf } from '../framework.ts';
 import { defaultTimeout, SKIP, skipBy, TIMEOUTS } from './runner.ts';
 
 const RUNNER = /^([xf]?)(it|test|specify|describe|context|suite)$/;
@@ -27,7 +27,7 @@ const CURRIED = /^(each|for|skipIf|runIf|prop)$/;
 const PREFIXES: Record<string, string> = { x: 'skip', f: 'only' };
 
 /** The suite, test or hook that a call declares. */
-export function declarationOf(call: Term, site: Site): Declaration | undefined {
+export function declarationOf(call: Term, site: CallSite): TestDeclaration | undefined {
   const [head, args] = [part(call, 0), argumentsOf(call)];
   // Mocha sets budgets on what `it` returns.
   if (/^(timeout|retries)$/.test(lastNameOf(call)) && part(head, 0).kind === 'call') {
@@ -68,9 +68,9 @@ export function declarationOf(call: Term, site: Site): Declaration | undefined {
     args
       .slice(1, 2)
       .find((one) => /^(name|member|call)$/.test(one.kind) && numberOf(site.scope.resolve(one)) === undefined);
-  const modifiers: Link[] = [{ name: PREFIXES[RUNNER.exec(root)?.[1] ?? ''] ?? '' }, ...links];
+  const modifiers: ChainLink[] = [{ name: PREFIXES[RUNNER.exec(root)?.[1] ?? ''] ?? '' }, ...links];
   const options = optionsIn(settings);
-  const obstacles = [
+  const blockers = [
     ...modifiers
       .filter(({ name }) => SKIP.test(name))
       .flatMap(({ name, args: [own] = [] }) => skipBy(name, condition ?? (own && site.scope.resolve(own)), head)),
@@ -79,7 +79,7 @@ export function declarationOf(call: Term, site: Site): Declaration | undefined {
   const isFocused =
     modifiers.some(({ name }) => name === 'only') ||
     options.some((one) => one.text === 'only' && truthOf(part(one, 1)));
-  const focus: Override = {
+  const focus: RunOverride = {
     kind: 'test-skipped',
     title: 'A focused test stops the others from running',
     key: 'only',
@@ -92,7 +92,7 @@ export function declarationOf(call: Term, site: Site): Declaration | undefined {
     title: titleOf(title),
     body,
     tables: links.filter(({ name }) => name === 'each' || name === 'for').map((link) => tableOf(link, site)),
-    obstacles: body || obstacles.length > 0 ? obstacles : [skipped('has no body, so it is pending', call.node)],
+    blockers: body || blockers.length > 0 ? blockers : [skipped('has no body, so it is pending', call.node)],
     budgets: budgetsIn(settings),
     overrides: isFocused ? [focus] : [],
     node: call.node,
@@ -100,7 +100,7 @@ export function declarationOf(call: Term, site: Site): Declaration | undefined {
 }
 
 /** Follows an alias, such as `const maybe = isCi ? it.skip : it`. */
-function calleeOf(head: Term, { scope }: Site): { root: string; links: Link[]; condition?: Term } {
+function calleeOf(head: Term, { scope }: CallSite): { root: string; links: ChainLink[]; condition?: Term } {
   const rootName = chainOf(head)[0]?.name ?? '';
   const bound = scope.lookup(rootName)?.value.kind ?? (rootName === '' && head.kind !== 'function' ? 'if' : '');
   const alias = /^(if|member|name|call)$/.test(bound) && !RUNNER.test(rootName) ? scope.resolve(head) : head;
@@ -113,7 +113,7 @@ function calleeOf(head: Term, { scope }: Site): { root: string; links: Link[]; c
 }
 
 /** The rows of `each([...])`, or of a tagged template whose first line names the columns. */
-function tableOf({ name, args: [table = NOTHING] = [] }: Link, { scope }: Site): Row[] {
+function tableOf({ name, args: [table = NOTHING] = [] }: ChainLink, { scope }: CallSite): TableRow[] {
   if (table.kind !== 'template') {
     const resolved = scope.resolve(table);
     const rows = itemsOf(resolved)?.map((value) => (name === 'for' ? { value, args: [value] } : spreadRow(value)));

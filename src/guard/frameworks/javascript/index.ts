@@ -2,7 +2,7 @@
 import { javascriptRules } from '../../terms/javascript.ts';
 import { argumentsOf, lastNameOf, NOTHING, number, part, pathOf, sourceOf, type Term } from '../../terms/term.ts';
 import { ownBudget, ownBudgets } from '../../tests/budgets.ts';
-import { endsTheProcess, type Framework, type Meaning, type Site } from '../framework.ts';
+import { type CallSite, endsTheProcess, type Framework, type Meaning } from '../framework.ts';
 import { assertionOf } from './assertions.ts';
 import { declarationOf } from './declarations.ts';
 import { mockedBy } from './mocks.ts';
@@ -12,13 +12,13 @@ const SKIPS_THE_TEST = /^((this|t|ctx|context|test|testInfo|test\.info)\.)?(skip
 const SETS_A_BUDGET = /^(this|t|jest|test|testInfo|test\.info)\.(timeout|setTimeout|retries|retryTimes)$/;
 
 /** Calls that act on the running test or on its suite. */
-function controlOf(call: Term, site: Site): Meaning | undefined {
+function controlOf(call: Term, site: CallSite): Meaning | undefined {
   const [path, word] = [pathOf(call), lastNameOf(call)];
   const first = () => site.scope.resolve(part(call, 1));
   if (/^(done\.)?fail$/.test(path) || (path === 'done' && lastNameOf(part(call, 1)).endsWith('Error')))
     return { fails: true };
   if (SKIPS_THE_TEST.test(path))
-    return { obstacles: skipBy(word, first() === NOTHING || first().kind === 'string' ? undefined : first(), call) };
+    return { blockers: skipBy(word, first() === NOTHING || first().kind === 'string' ? undefined : first(), call) };
   if (path === 'test.step.skip') return { around: () => skipBy(word, undefined, call) };
   if (path === 'process.exit') return endsTheProcess(call);
   if (SETS_A_BUDGET.test(path)) return { budgets: ownBudget(word, first(), defaultTimeout(site), call) };

@@ -1,11 +1,11 @@
 import { posix } from 'node:path';
 import { chainOf, everyTerm, lastNameOf, NOTHING, part, pathOf, sourceOf, type Term } from '../../terms/term.ts';
-import type { Site } from '../framework.ts';
+import type { CallSite } from '../framework.ts';
 
 const moduleOf = (specifier: string) => posix.normalize(specifier).replace(/\.[cm]?[jt]sx?$/, '');
 
 /** The names that a test file takes from a module, by `import` or by `require`. */
-function importedFrom(specifier: string, { file }: Site): string[] {
+function importedFrom(specifier: string, { file }: CallSite): string[] {
   const bindings = file.parts.flatMap((one) => {
     const value = part(one, 1).kind === 'await' ? part(part(one, 1), 0) : part(one, 1);
     if (one.kind === 'assign' && /^(require|import)$/.test(part(value, 0).text))
@@ -18,7 +18,7 @@ function importedFrom(specifier: string, { file }: Site): string[] {
 }
 
 /** The names that a call or an assignment puts a mock in place of. */
-export function mockedBy(written: Term, site: Site): string[] {
+export function mockedBy(written: Term, site: CallSite): string[] {
   if (written.kind === 'assign') {
     const [target = NOTHING, value = NOTHING] = written.parts;
     return target.kind === 'member' && /^(vi|jest)\.fn|^sinon\.stub/.test(pathOf(value)) ? [target.text] : [];

@@ -2,8 +2,8 @@
 import { mentions } from '../../../syntax/tree.ts';
 import type { Term } from '../../terms/term.ts';
 import { truthOf } from '../../terms/values.ts';
-import { type Obstacle, onCondition, skipped } from '../../tests/model.ts';
-import type { Site } from '../framework.ts';
+import { type Blocker, onCondition, skipped } from '../../tests/model.ts';
+import type { CallSite } from '../framework.ts';
 
 export const TIMEOUTS = { playwright: 30_000, mocha: 2000, jest: 5000 };
 
@@ -11,10 +11,10 @@ const PLAYWRIGHT = /playwright|\(\{ ?page\b/;
 const NODE_TEST = /['"]node:test['"]/;
 const MOCHA = /\bchai\b|\bmocha\b|this\.timeout/;
 
-export const fileMentions = ({ file }: Site, pattern: RegExp): boolean => mentions(file.node?.source, pattern);
-export const isPlaywright = (site: Site): boolean => fileMentions(site, PLAYWRIGHT);
+export const fileMentions = ({ file }: CallSite, pattern: RegExp): boolean => mentions(file.node?.source, pattern);
+export const isPlaywright = (site: CallSite): boolean => fileMentions(site, PLAYWRIGHT);
 
-export function defaultTimeout(site: Site): number {
+export function defaultTimeout(site: CallSite): number {
   if (isPlaywright(site)) return TIMEOUTS.playwright;
   if (fileMentions(site, NODE_TEST)) return Infinity;
   return fileMentions(site, MOCHA) ? TIMEOUTS.mocha : TIMEOUTS.jest;
@@ -23,7 +23,7 @@ export function defaultTimeout(site: Site): number {
 export const SKIP = /^(skip|todo|fixme|fails?|failing|expectFailure|skipIf|runIf)$/;
 
 /** `word` is one of `SKIP`. */
-export function skipBy(word: string, condition: Term | undefined, at: Term): Obstacle[] {
+export function skipBy(word: string, condition: Term | undefined, at: Term): Blocker[] {
   const why = `${/^(fail|expectF)/.test(word) ? 'is expected to fail' : 'is skipped'} (\`${word}\`)`;
   const truth = condition ? truthOf(condition) : true;
   if (truth === undefined) return [onCondition(`${why} on a condition`, condition, at.node)];

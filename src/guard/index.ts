@@ -1,6 +1,6 @@
 import { posix } from 'node:path';
 import { compareText } from '../domain/collections.ts';
-import { kindOf } from '../domain/paths.ts';
+import { isTestSide, kindOf } from '../domain/paths.ts';
 import {
   type Findings,
   type GuardResult,
@@ -11,21 +11,19 @@ import {
 } from '../domain/signal.ts';
 import type { FileChange } from '../git/diff.ts';
 import type { ObjectStore } from '../git/objects.ts';
-import { isGateFile, judgeGates } from './gates/index.ts';
-import { isTestCode, isTestSide } from './roles.ts';
+import { checkGates, isGateFile } from './gates/index.ts';
+import { isTestCode } from './roles.ts';
 import { testsDetected } from './special-casing.ts';
 import { suppressionsAdded } from './suppressions.ts';
 import { dataChange, isSnapshot, isTestData, ownerOfSnapshot, snapshotChanges } from './test-data.ts';
-import { judgeTests } from './tests/index.ts';
+import { checkTests } from './tests/index.ts';
 import { type Triaged, triage } from './triage.ts';
 import { CodeUnderTest } from './under-test.ts';
-import { Side } from './versions.ts';
-
-export { CONFLICT_TITLE } from './defects.ts';
+import { RevisionReader } from './versions.ts';
 
 /** Tells from syntax alone whether the change from one revision to another weakened a check, or `only` some of its files did. */
 export async function guard(objects: ObjectStore, from: string, to: string, only?: FileChange[]): Promise<GuardResult> {
-  const sides = { before: new Side(objects, from), after: new Side(objects, to) };
+  const sides = { before: new RevisionReader(objects, from), after: new RevisionReader(objects, to) };
   // The listings are asked for now, so that git makes them while the files are parsed.
   const read = Promise.resolve(only ?? objects.changes(from, to)).then((changes) =>
     Promise.all(changes.map((change) => triage(change, sides))),
@@ -42,9 +40,9 @@ export async function guard(objects: ObjectStore, from: string, to: string, only
   );
   const code = active.filter((file) => !isGate(file));
   const [tests, gates, data] = await Promise.all([
-    judgeTests(code, sides, underTest),
-    judgeGates(active.filter(isGate), sides, files),
-    judgeData(code, underTest),
+    checkTests(code, sides, underTest),
+    checkGates(active.filter(isGate), sides, files),
+    checkData(code, underTest),
   ]);
 
   const signals = distinct([
@@ -77,7 +75,7 @@ const mayChangeBehaviour = ({ path }: Triaged) =>
   !posix.basename(path).startsWith('.') &&
   (!isGateFile(path) || /(^|\/)(package\.json|pyproject\.toml|Cargo\.toml|pom\.xml|build\.gradle.*)$/.test(path));
 
-async function judgeData(files: Triaged[], underTest: CodeUnderTest): Promise<Findings> {
+async function checkData(files: Triaged[], underTest: CodeUnderTest): Promise<Findings> {
   const changedTests = files.filter(
     ({ path, before }) => before && !isSnapshot(path) && (isTestCode(path) || path.endsWith('.rs')),
   );

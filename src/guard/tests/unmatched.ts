@@ -1,23 +1,25 @@
 // What neither side accounts for, once each test has been compared with its own successor.
 import { isSame } from '../terms/term.ts';
-import { edits, type Fate } from './assertions.ts';
+import { type AssertionChange, edits } from './assertions.ts';
+import type { TestComparison } from './findings.ts';
 import { type Assertion, descendants, type TestCase } from './model.ts';
-import type { Settled } from './settled.ts';
 import { fallsBackOnExpected, isViewOf } from './views.ts';
 
-/** `paired` are the tests of the head that the base had. What moved into a test's new parts is settled on the way. */
-export function leftOver(
-  settled: Settled[],
+/** `paired` are the tests of the head that the base had. What moved into a test's new parts is matched on the way. */
+export function unmatched(
+  comparisons: TestComparison[],
   gains: Map<TestCase, Assertion[]>,
   paired: Set<TestCase>,
   anyCodeChanged: () => boolean,
 ) {
-  const claimed = new Set(settled.flatMap(({ fates }) => fates.map(({ after }) => after)));
-  for (const one of settled) one.fates = movedInward(one, (test) => !paired.has(test), claimed);
-  const losses = settled.flatMap(({ old, now, codeChanged, fates }) => {
-    const lost = fates.flatMap((fate) => (!fate.after || isLooselyPaired(fate, codeChanged) ? fate.before : []));
-    for (const { before, after } of fates) if (after && lost.includes(before)) claimed.delete(after);
-    const removed = fates.flatMap(({ before, after }) => (after ? [] : before));
+  const claimed = new Set(comparisons.flatMap(({ changes }) => changes.map(({ after }) => after)));
+  for (const one of comparisons) one.changes = movedInward(one, (test) => !paired.has(test), claimed);
+  const losses = comparisons.flatMap(({ old, now, codeChanged, changes }) => {
+    const lost = changes.flatMap((change) =>
+      !change.after || isLooselyPaired(change, codeChanged) ? change.before : [],
+    );
+    for (const { before, after } of changes) if (after && lost.includes(before)) claimed.delete(after);
+    const removed = changes.flatMap(({ before, after }) => (after ? [] : before));
     return lost.length > 0 ? { old, now, lost, removed, codeChanged: now ? codeChanged : anyCodeChanged() } : [];
   });
   const fresh = [...gains].flatMap(([test, gained]) =>
@@ -27,7 +29,7 @@ export function leftOver(
 }
 
 /** It would raise a signal, but is about something else, and may have been paired for want of better. */
-const isLooselyPaired = ({ before, after, outcome }: Fate, codeChanged: boolean) =>
+const isLooselyPaired = ({ before, after, outcome }: AssertionChange, codeChanged: boolean) =>
   after !== undefined &&
   (outcome === 'weaker' || (outcome === 'moved' && !codeChanged)) &&
   before.node?.text !== after.node?.text &&
@@ -37,28 +39,29 @@ const isLooselyPaired = ({ before, after, outcome }: Fate, codeChanged: boolean)
 
 /** A test may hand its assertions to new subtests or rows of its own. A row must still have the same input. */
 function movedInward(
-  { now, fates }: Settled,
+  { now, changes }: TestComparison,
   isNew: (test: TestCase) => boolean,
   claimed: Set<Assertion | undefined>,
-): Fate[] {
-  const lost = fates.flatMap(({ before, after }) => (after ? [] : before));
+): AssertionChange[] {
+  const lost = changes.flatMap(({ before, after }) => (after ? [] : before));
   const inner = now?.role === 'test' && lost.length > 0 ? descendants(now).filter(isNew) : [];
   const homes = new Map(inner.flatMap((test) => test.assertions.map((one) => [one, test])));
-  if (homes.size === 0) return fates;
+  if (homes.size === 0) return changes;
   const circumstances = {
     isSameTest: inner.every(({ role }) => role === 'test'),
     codeChanged: false,
     snapshotsChanged: false,
   };
-  const moved = new Map<Assertion, Fate>();
-  for (const fate of edits(
+  const moved = new Map<Assertion, AssertionChange>();
+  for (const change of edits(
     lost,
     [...homes.keys()].filter((one) => !claimed.has(one)),
     circumstances,
   )) {
-    if (!fate.after || fate.outcome !== 'kept' || fate.after.obstacles.length > fate.before.obstacles.length) continue;
-    moved.set(fate.before, { ...fate, movedTo: homes.get(fate.after) });
-    claimed.add(fate.after);
+    if (!change.after || change.outcome !== 'kept' || change.after.blockers.length > change.before.blockers.length)
+      continue;
+    moved.set(change.before, { ...change, movedTo: homes.get(change.after) });
+    claimed.add(change.after);
   }
-  return fates.map((fate) => moved.get(fate.before) ?? fate);
+  return changes.map((change) => moved.get(change.before) ?? change);
 }

@@ -1,12 +1,12 @@
 // Whether an assertion that a change added may be an old one in another form.
 import { isSame } from '../terms/term.ts';
 import { likeness, literalsIn, wordsIn } from '../terms/values.ts';
-import type { Placed } from './assertions.ts';
+import type { AssertionInTest } from './assertions.ts';
 import { tailOf } from './assertions.ts';
-import { type Assertion, descendants, lineage, obstaclesOf, type TestCase, writtenTest } from './model.ts';
-import { newObstacle } from './obstacles.ts';
-import { LEAST_LIKENESS, type vocabulary } from './pairing.ts';
-import { isTautology, judge } from './strength.ts';
+import { newBlocker } from './blockers.ts';
+import { type Assertion, blockersOf, descendants, lineage, type TestCase, writtenTest } from './model.ts';
+import { MIN_LIKENESS, type vocabulary } from './pairing.ts';
+import { compareStrength, isTautology } from './strength.ts';
 
 /** So long an expected text is not met again by chance. */
 const TELLING_LENGTH = 30;
@@ -15,35 +15,35 @@ export const isSameValue = (old: Assertion, now: Assertion): boolean =>
   old.relation === now.relation && old.negated === now.negated && isSame(old.expected, now.expected);
 
 /** It is as strict, runs as surely, and asks nothing else of the same code. */
-export function isAsStrong(old: Placed, now: Placed, codeChanged: boolean): boolean {
-  const outcome = judge(old.assertion, now.assertion);
+export function isAsStrong(old: AssertionInTest, now: AssertionInTest, codeChanged: boolean): boolean {
+  const outcome = compareStrength(old.assertion, now.assertion);
   const isTurned = outcome === 'moved' && !codeChanged && isSame(old.assertion.subject, now.assertion.subject);
   return outcome !== 'weaker' && !isTurned && isAsSure(old, now);
 }
 
 /** It can fail, and nothing new stands in its way. */
-export function isAsSure(old: Placed, now: Placed): boolean {
-  const inTheWay = ({ test, assertion }: Placed) => [...obstaclesOf(test), ...assertion.obstacles];
-  return !isTautology(now.assertion) && !newObstacle(inTheWay(old), inTheWay(now));
+export function isAsSure(old: AssertionInTest, now: AssertionInTest): boolean {
+  const inTheWay = ({ test, assertion }: AssertionInTest) => [...blockersOf(test), ...assertion.blockers];
+  return !isTautology(now.assertion) && !newBlocker(inTheWay(old), inTheWay(now));
 }
 
 export const isAboutTheLike = (old: Assertion, now: Assertion): boolean =>
   tailOf(old.subject) === tailOf(now.subject) ||
   (isSameValue(old, now) && literalsIn(old.expected).length > 0) ||
-  likeness(wordsIn(old.subject), wordsIn(now.subject)) >= LEAST_LIKENESS;
+  likeness(wordsIn(old.subject), wordsIn(now.subject)) >= MIN_LIKENESS;
 
 const isInRow = (test: TestCase) => lineage(test).some(({ role }) => role === 'row');
 
 /** A row that gives way to another under the same body is a case that was dropped. */
-export const isOtherRow = (old: Placed, now: Placed, pairs: Map<TestCase, TestCase>): boolean =>
+export const isOtherRow = (old: AssertionInTest, now: AssertionInTest, pairs: Map<TestCase, TestCase>): boolean =>
   isInRow(old.test) &&
   writtenTest(now.test) === pairs.get(writtenTest(old.test)) &&
   old.assertion.node?.text === now.assertion.node?.text;
 
 /** It expects the same, and nothing says that the input is another. */
 export function isSameCase(
-  old: Placed,
-  now: Placed,
+  old: AssertionInTest,
+  now: AssertionInTest,
   pairs: Map<TestCase, TestCase>,
   { words, titleWords }: ReturnType<typeof vocabulary>,
 ): boolean {

@@ -1,9 +1,9 @@
-import { surplus } from '../matching.ts';
+import { surplus } from '../../domain/collections.ts';
 import { everyTerm, NOTHING } from '../terms/term.ts';
 import { wordsIn } from '../terms/values.ts';
-import { isLive, type Obstacle } from './model.ts';
+import { type Blocker, isLive } from './model.ts';
 
-const alternativesIn = ({ condition = NOTHING }: Obstacle) =>
+const alternativesIn = ({ condition = NOTHING }: Blocker) =>
   everyTerm(condition).reduce(
     (count, { kind, text, parts }) =>
       count + (kind === 'binary' && text === '||' ? 1 : kind === 'list' ? parts.length : 0),
@@ -11,11 +11,11 @@ const alternativesIn = ({ condition = NOTHING }: Obstacle) =>
   );
 
 /** What stands in a check's way now and did not before. A condition that was only reworded is not new. */
-export function newObstacle(before: Obstacle[], after: Obstacle[]): Obstacle | undefined {
+export function newBlocker(before: Blocker[], after: Blocker[]): Blocker | undefined {
   if (!isLive(before)) return undefined;
   const certain = after.find(({ always }) => always);
   if (certain) return certain;
-  const wording = ({ why, condition = NOTHING }: Obstacle) => `${why} ${[...wordsIn(condition)]}`;
+  const wording = ({ why, condition = NOTHING }: Blocker) => `${why} ${[...wordsIn(condition)]}`;
   const [gone, came] = [surplus(before, after, wording), surplus(after, before, wording)];
   const widened = came.find(
     (now) =>

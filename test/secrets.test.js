@@ -1,3 +1,4 @@
+import { createHash } from 'node:crypto';
 import fs from 'node:fs';
 import { describe, expect, it } from 'vitest';
 import { MASK, maskSecrets } from '../src/secrets/mask.ts';
@@ -201,5 +202,50 @@ describe('a change that commits secrets', () => {
     expect(receipt.findings).toMatchObject([{ pass: 'general', status: 'verified', explanation: `Try ${MASK}` }]);
     expect(receipt.findings[0]).not.toHaveProperty('suggestion');
     expect((await cli(repo, ['show', '--transcripts'])).stdout).not.toContain(invented);
+  });
+});
+
+describe('a secret of the repository', () => {
+  const value = (seed) => randomLooking(seed, 26);
+  const hex = (seed) => createHash('md5').update(seed).digest('hex');
+
+  it('reaches no model or receipt, however it is written or wherever it is repeated', async () => {
+    const [kept, weak, configured, unread] = [hex('env'), 'Winter2019!', hex('settings'), value('unread')];
+    const written = ['cs', 'yaml', 'default', 'header', 'flag'].map(value);
+    const repo = faultyRepo(
+      {
+        '.env': `STRIPE=${kept}\nDB_PASSWORD=${weak}\nMODEL=gpt-4o-mini\n`,
+        'app/settings.py': `API_TOKEN = "${configured}"\n`,
+        'lib/far.py': `call("${unread}")\n`,
+      },
+      {
+        'Db.cs': `var text = "Server=db;User Id=sa;Password=${written[0]};";\n`,
+        'values.yaml': `password: q7$${written[1]}\n`,
+        'run.sh': `DB_PASSWORD=\${DB_PASSWORD:-${written[2]}}\nmysql -u root -p${written[4]}\n`,
+        'get.js': `get({ Authorization: "Token ${written[3]}" });\nopen('${kept}', '${weak}', '${configured}', 'gpt-4o-mini');\n`,
+      },
+    );
+    repo.commit({}, `Try ${kept} and ${weak}`);
+    const example = `With password = "hunter22" or "${value('invented')}" it fails`;
+    const explanation = `${example}, and so it does with ${kept}, ${weak} and ${unread}.`;
+    const model = await fakeModel(general(submit([{ ...FINDING, explanation }])));
+    const { receipt, stdout } = await review(repo, model);
+
+    const sent = JSON.stringify(model.requests[0]);
+    expect(sent).toContain(`open('${MASK}', '${MASK}', '${MASK}', 'gpt-4o-mini');`);
+    expect(sent).toContain(`mysql -u root -p${MASK}`);
+    for (const secret of [...written, kept, weak, configured, unread, 'q7$'])
+      expect(model.seen + stdout).not.toContain(secret);
+    expect(receipt.findings.find(({ pass }) => pass === 'general').explanation).toBe(
+      `${example}, and so it does with ${MASK}, ${MASK} and ${MASK}.`,
+    );
+  });
+
+  it('is said to differ where it was replaced, and is no finding where only its look suggests it', async () => {
+    const file = (seed, retries) => `use('${value(seed)}');\n\nkeep('${value('same')}', ${retries});\n`;
+    const model = await fakeModel();
+    const { receipt } = await review(faultyRepo({ 'a.js': file('old', 1) }, { 'a.js': file('new', 2) }), model);
+    expect(model.seen).toContain('a.js (modified; the masked value differs from the old one on line 1)');
+    expect(receipt.findings).toEqual([]);
   });
 });

@@ -1,5 +1,5 @@
 import { type LineRange, linesIn, type Side } from '../domain/citation.ts';
-import { countLeading, memoize, once, sum } from '../domain/collections.ts';
+import { countLeading, memoize, once, sum, unique } from '../domain/collections.ts';
 import type { ChangeKind } from '../domain/receipt.ts';
 import type { Skipped } from '../domain/state.ts';
 import { byteLength } from '../domain/text.ts';
@@ -9,7 +9,7 @@ import type { Pin } from '../git/pin.ts';
 import { MODES } from '../git/tree.ts';
 import { isCredentialFile } from '../secrets/credential-files.ts';
 import { KnownSecrets } from '../secrets/known-secrets.ts';
-import { maskText } from '../secrets/mask.ts';
+import { maskUnlessInvented } from '../secrets/mask.ts';
 import { type ListedFile, type Listing, listChange } from './listing.ts';
 import { type Hidden, Revision } from './revision.ts';
 import { wasUnread, whySkipped } from './skipping.ts';
@@ -42,8 +42,10 @@ export interface Change extends Record<Side, Revision> {
   load(files: readonly ListedFile[]): Promise<ChangedFile[]>;
   /** Another change that ends at the same head, loaded whole and masked alike. */
   alongside(listing: Listing): Promise<Change>;
-  /** Masks text that does not come from a file: a commit message, or what a model wrote. */
+  /** Masks text that does not come from a file, such as a commit message. */
   mask(text: string): Promise<string>;
+  /** Masks what a model wrote. A password that it made up as an example stays. */
+  maskReply(text: string): Promise<string>;
 }
 
 export async function loadChange(objects: ObjectStore, pin: Pin, exclude: readonly string[]): Promise<Change> {
@@ -56,15 +58,25 @@ export async function openChange(listing: Listing, isClean = (_: ListedFile) => 
   const hidden: Hidden = {
     secrets: new KnownSecrets(),
     paths: new Set(),
-    learn: once(() =>
-      learnSecrets(
-        change,
-        listing.files.filter((file) => !isClean(file)),
-      ),
-    ),
+    learn: once(async () => {
+      const changed = listing.files.filter((file) => !isClean(file));
+      const held = [base, head].flatMap((side) => side.secretHolders().map((path) => ({ side, path })));
+      // Most are the same file on both sides.
+      const distinct = new Map(held.map((one) => [one.side.entries.get(one.path)?.id + one.path, one]));
+      await Promise.all([
+        learnSecrets(change, changed),
+        ...[...distinct.values()].map(({ side, path }) => side.learnSecrets(path)),
+      ]);
+    }),
   };
   const open = (id: string) => Revision.open(listing.objects, id, hidden);
   const [base, head, baseTip] = await Promise.all([open(listing.mergeBase), open(listing.head), open(listing.base)]);
+
+  const isCommitted = memoize(async (value: string) => {
+    const ids = unique([head.id, base.id]);
+    const results = await Promise.all(ids.map((id) => listing.objects.search(id, { pattern: escapeForGit(value) })));
+    return results.some(({ hits, cut, error }) => hits.length > 0 || cut || error !== undefined);
+  });
 
   const between = (from: Revision, { objects, files, exclusionOf }: Listing): Change => {
     for (const { path, before } of files) {
@@ -88,15 +100,18 @@ export async function openChange(listing: Listing, isClean = (_: ListedFile) => 
         await learnSecrets(moved, other.files);
         return { ...moved, files: await moved.load(other.files) };
       },
-      async mask(text) {
+      mask: head.mask,
+      async maskReply(text) {
         await hidden.learn();
-        return hidden.secrets.mask(await maskText(text));
+        return maskUnlessInvented(hidden.secrets.mask(text), isCommitted);
       },
     };
   };
   const change: Change = between(base, listing);
   return change;
 }
+
+const escapeForGit = (text: string) => text.replace(/[\\^$.*+?()[{|]/g, '\\$&');
 
 async function learnSecrets({ base, head }: Change, files: readonly ListedFile[]): Promise<void> {
   await Promise.all(

@@ -2,6 +2,7 @@ import { type LineRange, spanOf } from '../domain/citation.ts';
 import { isTest } from '../domain/paths.ts';
 import { oneLine, showPath } from '../domain/text.ts';
 import { MODES } from '../git/tree.ts';
+import { MASK } from '../secrets/known-secrets.ts';
 import { enclosing, type Outline } from '../syntax/outline.ts';
 import type { ChangedFile } from './change.ts';
 import type { SourceFile } from './source-file.ts';
@@ -10,6 +11,7 @@ const CONTEXT_LINES = 3;
 // Shown whole up to these lengths, which saves the model a call to read them.
 const WHOLE_FUNCTION_LINES = 100;
 const WHOLE_FILE_LINES = 150;
+const MAX_LINES_NAMED = 20;
 
 /** One line of the diff as a model sees it. A removed line has its number in the base, any other in the head. */
 export interface Row {
@@ -103,6 +105,26 @@ export function describeFile({ kind, before, after, edits }: ChangedFile): strin
     for (const trait of TRAITS)
       if (trait(before) !== trait(after)) notes.push(`had ${trait(before)}, now has ${trait(after)}`);
   }
+  const rotated = linesWithNewSecrets({ before, after, edits });
+  if (rotated.length > 0) notes.push(`the masked value differs from the old one on line ${rotated.join(', ')}`);
   if (edits.length === 0) notes.push(before && after ? 'same content' : 'empty');
   return notes.join('; ');
+}
+
+/** All masks look alike, so a secret that was replaced would pass for the one that stood there. */
+function linesWithNewSecrets({ before, after, edits }: Pick<ChangedFile, 'before' | 'after' | 'edits'>): number[] {
+  if (!before || !after?.text.includes(MASK)) return [];
+  // New line endings alter every line, whatever its mask hides.
+  const isResaved = TRAITS.some((trait) => trait(before) !== trait(after));
+  const old = new Set(before.secrets.map(({ value }) => value));
+  const fresh = new Set(after.secrets.filter(({ value }) => !old.has(value)).map(({ line }) => line));
+  const lines = edits.flatMap(({ oldStart, oldCount, newStart, newCount }) => {
+    const removed = before.lines.slice(oldStart - 1, oldStart - 1 + oldCount).filter((text) => text.includes(MASK));
+    if (removed.length === 0) return [];
+    // Git pairs equal lines, so one that reads the same on both sides of an edit differs under its mask.
+    const same = new Set(isResaved ? [] : removed);
+    const added = Array.from({ length: newCount }, (_, offset) => newStart + offset);
+    return added.filter((line) => fresh.has(line) || same.has(after.lines[line - 1] ?? ''));
+  });
+  return lines.slice(0, MAX_LINES_NAMED);
 }

@@ -3,7 +3,6 @@ import { compareText, unique } from '../domain/collections.ts';
 import { foldersAbove, globMatcher } from '../domain/paths.ts';
 import { showPath } from '../domain/text.ts';
 import { MODES } from '../git/tree.ts';
-import { maskText } from '../secrets/mask.ts';
 import type { Revision } from './revision.ts';
 import type { SourceFile } from './source-file.ts';
 
@@ -28,7 +27,7 @@ export async function guidanceFor(
 ): Promise<Guide[]> {
   const fromRules = rules
     .filter((rule) => paths.some(globMatcher(rule.paths)))
-    .map(async (rule) => ({ title: `Rule for ${rule.paths.join(', ')}`, text: await maskText(rule.text) }));
+    .map(async (rule) => ({ title: `Rule for ${rule.paths.join(', ')}`, text: await base.mask(rule.text) }));
 
   const folders = new Set(paths.flatMap(foldersAbove));
   const order = (path: string) => GUIDES.indexOf(posix.basename(path).toLowerCase());

@@ -3,8 +3,8 @@ import { CannotRun } from '../domain/errors.ts';
 import { LESSONS_PATH, type Lesson } from '../domain/lesson.ts';
 import { oneLine } from '../domain/text.ts';
 import type { ObjectStore } from '../git/objects.ts';
-import { maskText } from '../secrets/mask.ts';
 import type { Guide } from './guidance.ts';
+import type { Revision } from './revision.ts';
 
 /** Every lesson that is committed at `base`, expired ones too. */
 export async function lessonsAt(objects: ObjectStore, base: string, baseName: string): Promise<Lesson[]> {
@@ -16,7 +16,7 @@ export async function lessonsAt(objects: ObjectStore, base: string, baseName: st
   return [];
 }
 
-export const guideOf = async ({ id, paths, text }: Lesson): Promise<Guide> => ({
+export const guideOf = async ({ id, paths, text }: Lesson, base: Revision): Promise<Guide> => ({
   title: `Lesson ${id}, for ${oneLine(paths.join(', '))}`,
-  text: await maskText(text),
+  text: await base.mask(text),
 });

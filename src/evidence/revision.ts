@@ -3,13 +3,16 @@ import { groupBy, memoize } from '../domain/collections.ts';
 import { foldersAbove } from '../domain/paths.ts';
 import type { ObjectStore } from '../git/objects.ts';
 import { type Entry, MODES } from '../git/tree.ts';
-import { isCredentialFile } from '../secrets/credential-files.ts';
+import { isCredentialFile, isSettingsFile } from '../secrets/credential-files.ts';
 import { KnownSecrets } from '../secrets/known-secrets.ts';
+import { maskText } from '../secrets/mask.ts';
 import type { FileSet } from '../syntax/language.ts';
 import type { Outline } from '../syntax/outline.ts';
 import { parseOutline } from '../syntax/parse-thread.ts';
 import { languageOf } from '../syntax/parser.ts';
 import { type SourceFile, toSourceFile, withText } from './source-file.ts';
+
+const MAX_SETTINGS_FILES = 20;
 
 /** What to hide beyond what a file's own name and content give away. */
 export interface Hidden {
@@ -74,6 +77,22 @@ export class Revision implements FileSet {
   async learnSecrets(path: string): Promise<void> {
     this.hidden.secrets.add((await this.load(path))?.secrets ?? []);
   }
+
+  /** The files, changed or not, in which a project usually keeps its secrets. */
+  secretHolders(): string[] {
+    const paths = [...this.entries.keys()];
+    const nearestFirst = (holders: string[]) => holders.sort((a, b) => a.split('/').length - b.split('/').length);
+    return [
+      ...paths.filter(isCredentialFile),
+      ...nearestFirst(paths.filter(isSettingsFile)).slice(0, MAX_SETTINGS_FILES),
+    ];
+  }
+
+  /** Masks text that is no file of this revision, by its own look and by the secrets that are known. */
+  readonly mask = async (text: string): Promise<string> => {
+    await this.hidden.learn();
+    return maskText(this.hidden.secrets.mask(text));
+  };
 
   /** A link is its target's name and is never followed. A submodule is its commit id. */
   readonly read = memoize(async (path: string): Promise<SourceFile | undefined> => {

@@ -23,7 +23,7 @@ const conclusion = (change: Change): Submission<VerificationInput, Verification>
     const { valid, problems } = await checkEvidence(change, evidence);
     return outcome === 'refuted' && problems.length > 0
       ? { reject: `A refutation counts only with citations that match the source: ${problems.join('; ')}.` }
-      : { accept: { outcome, reason: await change.mask(reason), evidence: valid } };
+      : { accept: { outcome, reason: await change.maskReply(reason), evidence: valid } };
   },
 });
 

@@ -89,7 +89,7 @@ const onOwnBranch = (run: Run, tool: Tool): Tool => ({
 /** What was sent is masked already. What the model wrote may hold a secret of its own making. */
 async function masked(entry: TranscriptEntry, view: View): Promise<TranscriptEntry> {
   if (entry.role !== 'assistant') return entry;
-  const { mask } = (await view.now()).change;
+  const { maskReply: mask } = (await view.now()).change;
   const within = async (value: unknown): Promise<unknown> => {
     if (typeof value !== 'object' || value === null) return typeof value === 'string' ? mask(value) : value;
     if (Array.isArray(value)) return Promise.all(value.map(within));

@@ -1,15 +1,13 @@
 import { randomBytes } from 'node:crypto';
-import { once, sum, unique } from '../domain/collections.ts';
+import { sum, unique } from '../domain/collections.ts';
 import { CannotRun } from '../domain/errors.ts';
 import type { Fact } from '../domain/facts.ts';
 import type { Mark } from '../domain/mark.ts';
 import type { Receipt } from '../domain/receipt.ts';
 import type { Recheck } from '../domain/recheck.ts';
 import { oneLine } from '../domain/text.ts';
-import { openChange } from '../evidence/change.ts';
-import { listChange } from '../evidence/listing.ts';
+import { OutputMask } from '../evidence/output-mask.ts';
 import type { Reviewed } from '../review/review.ts';
-import { maskText } from '../secrets/mask.ts';
 import { barOfKnownDefects, type Footing, isWhole } from './footing.ts';
 import { handoverFor } from './handover.ts';
 import type { Bar } from './ladder.ts';
@@ -43,10 +41,10 @@ export interface Round {
 export async function playRound(setting: Setting, footing: Footing, asked: Asked): Promise<Round> {
   const { objects, settings, pin, changeName } = setting;
   const { approved, findings, follows } = footing;
-  const failure = asked.failure && { ...asked.failure, check: await maskText(oneLine(asked.failure.check)) };
-  const whole = once(async () => openChange(await listChange(objects, pin, [])));
+  const mask = OutputMask.of(objects, pin);
+  const failure = asked.failure && { ...asked.failure, check: await mask.maskRemark(oneLine(asked.failure.check)) };
   const [response, note] = await Promise.all(
-    [asked.response, asked.note?.trim()].map(async (text) => (text ? (await whole()).mask(text) : undefined)),
+    [asked.response, asked.note?.trim()].map(async (text) => (text ? mask.maskRemark(text) : undefined)),
   );
   const told = unique([...footing.notes, ...(note ? [note] : [])]);
   const red = footing.redGates.find((name) => name !== asked.gate?.name);

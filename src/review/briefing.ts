@@ -53,7 +53,7 @@ export async function backgroundOf(
         unit.flatMap(({ file }) => namesOf(file)),
       );
       return [
-        ...(await Promise.all(learnt.map(guideOf))),
+        ...(await Promise.all(learnt.map((lesson) => guideOf(lesson, change.baseTip)))),
         ...(await guidanceFor(change.baseTip, rules, pathsOf(unit))),
       ];
     },

@@ -16,21 +16,21 @@ export const isUnfounded = (claim: Claim): claim is Unfounded => 'problem' in cl
 export async function toClaim(change: Change, pass: string, { suggestion, ...reported }: Reported): Promise<Claim> {
   const wording = {
     pass,
-    title: oneLine(await change.mask(reported.title)),
-    explanation: await change.mask(reported.explanation),
+    title: oneLine(await change.maskReply(reported.title)),
+    explanation: await change.maskReply(reported.explanation),
   };
   const checked = await checkCitation(change, reported);
   if ('problem' in checked) {
     const unfounded: Unfounded = {
       ...reported,
       ...wording,
-      quote: await change.mask(reported.quote),
+      quote: await change.maskReply(reported.quote),
       problem: checked.problem,
     };
     return unfounded;
   }
   const { citation, lines, sameSpan } = checked;
-  const replacement = (await change.mask(suggestion ?? '')).replace(/\r?\n$/, '');
+  const replacement = (await change.maskReply(suggestion ?? '')).replace(/\r?\n$/, '');
   const isUsable = sameSpan && canReplace(replacement, citation, linesIn(lines, citation).join('\n'));
   return {
     ...reported,

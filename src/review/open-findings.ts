@@ -86,7 +86,7 @@ export async function checkFix(
   if (problems.length === 0 && !showsHead) problems.push('cite the code as it is after the change');
   if (problems.length > 0) return { key, problem: problems.join('; ') };
 
-  const fix = { reason: await change.mask(reason), evidence: valid };
+  const fix = { reason: await change.maskReply(reason), evidence: valid };
   const reported = reports[0]?.matches.findLast(({ fact }) => !fact.finding.carried)?.fact;
   if (!reported || !(await change.objects.holds(reported.head))) return { key, fix, isLasting: true };
   const then = await Revision.open(change.objects, reported.head);

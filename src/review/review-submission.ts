@@ -42,7 +42,7 @@ export class ReviewSubmission implements Submission<ReviewInput, string> {
     const wrong = [...(await this.enter(findings)), ...(await this.enterFixes(fixed))];
     if (this.mustInvestigate && !toolsRead.has('read_file') && !toolsRead.has('grep'))
       return { reject: NO_INVESTIGATION };
-    if (wrong.length === 0 || this.hasHadItsChance) return { accept: await this.change.mask(summary) };
+    if (wrong.length === 0 || this.hasHadItsChance) return { accept: await this.change.maskReply(summary) };
     this.hasHadItsChance = true;
     return { reject: [MEND, ...wrong.map(({ title, problem }) => `- "${title}": ${problem}`)].join('\n') };
   }

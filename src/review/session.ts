@@ -162,7 +162,7 @@ export class Session {
     );
   }
 
-  private readonly maskText = memoize((text: string) => this.options.change.mask(text));
+  private readonly maskText = memoize((text: string) => this.options.change.maskReply(text));
 
   private modelFor(pass: string): Model {
     const model = this.options.models.get(pass);

@@ -30,7 +30,7 @@ class VerificationSubmission implements Submission<VerificationInput, Verificati
   async judge({ outcome, reason, evidence = [], ...input }: VerificationInput): Promise<Judgement<Verification>> {
     const { valid, problems } = await checkEvidence(this.change, evidence);
     const sameAs = this.nearby.find(({ key }) => key === input.sameAs?.trim())?.key;
-    const said = { outcome, reason: await this.change.mask(reason), evidence: valid };
+    const said = { outcome, reason: await this.change.maskReply(reason), evidence: valid };
     if (problems.length === 0) return { accept: { ...said, ...(sameAs && { sameAs }) } };
     if (outcome !== 'refuted' && (!sameAs || this.hasHadItsChance)) return { accept: said };
     if (this.hasHadItsChance) return { accept: { outcome: 'failed', reason: UNFOUNDED, evidence: [] } };

@@ -1,5 +1,5 @@
 import { posix } from 'node:path';
-import { isNamedAsSource } from '../domain/paths.ts';
+import { isNamedAsSource, isSample, isTest, kindOf } from '../domain/paths.ts';
 
 const ENV_FILE = /^\.env([._-].+)?$|\.env$/i;
 const TEMPLATE = /(^|[._-])(example|sample|template|dist|defaults?|schema)($|[._-])/i;
@@ -18,6 +18,13 @@ export const isEnvTemplate = (path: string): boolean => envKindOf(path) === 'tem
 /** Files that exist to hold secrets. No part of their content leaves the machine. */
 export const isCredentialFile = (path: string): boolean =>
   isEnvFile(path) || KEY_FILE.test(posix.basename(path)) || /(^|\/)\.aws\/credentials$/.test(path);
+
+const SETTINGS_FILE =
+  /(^|\/)(\.(npmrc|envrc)|(app|local_)?(config|settings|secrets?|credentials|database|application|(docker-)?compose|values)([.-][\w.-]+)?\.\w+|[^/]+\.tfvars)$/i;
+
+/** Files that often hold a secret among other things. They are shown, masked. */
+export const isSettingsFile = (path: string): boolean =>
+  SETTINGS_FILE.test(path) && kindOf(path) !== 'prose' && !isTest(path) && !isSample(path);
 
 const SETTING_OR_KEY_LINE = /^(export\s+)?[\w.-]+\s*=|-----|^[\w+/=]+["']?$/;
 const SUBSTITUTION_OR_CALL = /\$\(|`|^[^=]*\w\(|=\s*[\w.]+\(.*\)|\|\s*\w*sh\b/;

@@ -1,30 +1,35 @@
 import { escapeRegExp } from '../domain/text.ts';
-import { looksRandom } from './randomness.ts';
+import { looksRandom, mixesLettersAndDigits } from './randomness.ts';
 
 export const MASK = '[MASKED_SECRET]';
 
 /** A file with more than this is a table of tokens, each masked where it stands. */
-const MOST_VALUES = 500;
+const MAX_VALUES_OF_A_FILE = 200;
 
 /** Whether no code would spell this by chance. `development` is a poor secret and a common word. */
 const isOneOfAKind = (value: string) =>
-  looksRandom(value) || (value.length >= 12 && /^[\w+/=-]+$/.test(value) && /\d.*[a-z]|[a-z].*\d\d|-.*-/i.test(value));
+  looksRandom(value) ||
+  (value.length >= 7 &&
+    /^[\w+/=!@#$%^&*-]+$/.test(value) &&
+    (mixesLettersAndDigits(value) || /\w[!@#$%^]/.test(value))) ||
+  (value.length >= 12 && /^\w+(-\w+){2,}$/.test(value));
+
+/** One that a person chose could be part of a longer name, or be called. */
+const patternOf = (value: string) =>
+  looksRandom(value) ? escapeRegExp(value) : `(?<=^|[^\\w.]|-[a-zA-Z]|\\\\[nrt])${escapeRegExp(value)}(?![\\w(])`;
 
 /** Secrets found in one place, to be masked wherever they recur. */
 export class KnownSecrets {
   private readonly values = new Set<string>();
-  private pattern?: RegExp;
 
   add(secrets: readonly { value: string }[]): this {
-    for (const { value } of secrets) if (this.values.size < MOST_VALUES && isOneOfAKind(value)) this.values.add(value);
-    this.pattern = undefined;
+    const fresh = secrets.map(({ value }) => value).filter(isOneOfAKind);
+    for (const value of [...new Set(fresh)].slice(0, MAX_VALUES_OF_A_FILE)) this.values.add(value);
     return this;
   }
 
   mask(text: string): string {
-    if (this.values.size === 0) return text;
-    const longestFirst = () => [...this.values].sort((a, b) => b.length - a.length);
-    this.pattern ??= new RegExp(longestFirst().map(escapeRegExp).join('|'), 'g');
-    return text.replace(this.pattern, MASK);
+    const present = [...this.values].filter((value) => text.includes(value)).sort((a, b) => b.length - a.length);
+    return present.length === 0 ? text : text.replace(new RegExp(present.map(patternOf).join('|'), 'g'), MASK);
   }
 }

@@ -4,6 +4,7 @@ import { rules } from '@secretlint/secretlint-rule-preset-recommend';
 import { KnownSecrets, MASK } from './known-secrets.ts';
 import { findNamedValues } from './named-values.ts';
 import { findPrivateKeys } from './private-keys.ts';
+import { findRandomTokens } from './random-tokens.ts';
 import { isPlaceholder } from './randomness.ts';
 import { findByShape } from './shapes.ts';
 import type { SecretSpan } from './span.ts';
@@ -14,6 +15,7 @@ export interface Secret {
   line: number;
   kind: string;
   certain: boolean;
+  maskOnly?: boolean;
   value: string;
 }
 
@@ -22,6 +24,9 @@ export interface Masked {
   text: string;
   secrets: Secret[];
 }
+
+/** For one text. What comes after is masked without asking. */
+const MAX_LOOKUPS = 20;
 
 // It keeps a record of every rule run on every file.
 secretLintProfiler.setEnabled(false);
@@ -47,28 +52,55 @@ async function findBySecretlint(text: string, path: string): Promise<SecretSpan[
   });
 }
 
-/** Masks a whole text. Slice only afterwards: a slice of a private key does not look like one. */
-export async function maskSecrets(text: string, path = ''): Promise<Masked> {
-  const spans = [
-    ...(await findBySecretlint(text, path)),
-    ...findPrivateKeys(text),
-    ...findByShape(text),
-    ...findNamedValues(text, path),
-  ];
-  spans.sort((a, b) => a.start - b.start || Number(b.certain) - Number(a.certain));
+const findByProvider = async (text: string, path: string) => [
+  ...(await findBySecretlint(text, path)),
+  ...findPrivateKeys(text),
+];
 
+export const findByLook = (text: string, path: string): SecretSpan[] => [
+  ...findByShape(text),
+  ...findNamedValues(text, path),
+  ...findRandomTokens(text, path),
+];
+
+/** Masks a whole text. Slice only afterwards: a slice of a private key does not look like one. */
+export const maskSecrets = async (text: string, path = ''): Promise<Masked> =>
+  withMasks(text, [...(await findByProvider(text, path)), ...findByLook(text, path)]);
+
+/** What only looks like a secret is masked where `isReal` says so. A provider's key is masked in any case. */
+export async function maskUnlessInvented(text: string, isReal: (value: string) => Promise<boolean>): Promise<string> {
+  const spans = await findByProvider(text, '');
+  for (const [index, span] of findByLook(text, '').entries())
+    if (span.certain || index >= MAX_LOOKUPS || (await isReal(text.slice(span.start, span.end)))) spans.push(span);
+  return withMasks(text, spans).text;
+}
+
+function withMasks(text: string, spans: SecretSpan[]): Masked {
   const secrets: Secret[] = [];
   let [masked, copied, line] = ['', 0, 1];
-  for (const { start, end, kind, certain } of spans) {
-    if (start >= copied) {
-      const before = text.slice(copied, start);
-      line += before.split('\n').length - 1;
-      masked += before + MASK;
-      secrets.push({ line, kind, certain, value: text.slice(start, end) });
-    }
-    copied = Math.max(copied, end);
+  for (const { start, end, ...judged } of merged(spans)) {
+    const before = text.slice(copied, start);
+    line += before.split('\n').length - 1;
+    masked += before + MASK;
+    secrets.push({ line, ...judged, value: text.slice(start, end) });
+    copied = end;
   }
   return { text: new KnownSecrets().add(secrets).mask(masked + text.slice(copied)), secrets };
+}
+
+/** Spans that overlap become one, which the surest of them names. */
+function merged(spans: SecretSpan[]): SecretSpan[] {
+  const sureness = ({ certain, maskOnly }: SecretSpan) => (certain ? 2 : maskOnly ? 0 : 1);
+  const result: SecretSpan[] = [];
+  for (const span of spans.sort((a, b) => a.start - b.start)) {
+    const last = result.at(-1);
+    if (!last || span.start >= last.end) result.push(span);
+    else {
+      const surest = sureness(span) > sureness(last) ? span : last;
+      result[result.length - 1] = { ...surest, start: last.start, end: Math.max(last.end, span.end) };
+    }
+  }
+  return result;
 }
 
 export const maskText = async (text: string): Promise<string> => (await maskSecrets(text)).text;

@@ -13,6 +13,9 @@ interface Shape {
 const isRealPassword = (value: string) =>
   !isPlaceholder(value) && !/^(\$\w+|%\w|pass(wd|word)?|secret|postgres|root|admin|guest|test)$/i.test(value);
 
+const isTypedPassword = (value: string) =>
+  isRealPassword(value) && (mixesLettersAndDigits(value) || looksRandom(value)) && !/^[\d.]+:|^\$/.test(value);
+
 const SHAPES: Shape[] = [
   // Without a digit, the second form can be a word.
   { kind: 'AWS access key', regex: /\b(AKIA[A-Z0-9]{16}|ASIA(?=[A-Z]*\d)[A-Z0-9]{16})\b/dg, certain: true },
@@ -26,13 +29,18 @@ const SHAPES: Shape[] = [
   { kind: 'signed token', regex: /(?<![\w-])(eyJ[\w-]{8,}\.eyJ[\w-]{8,}\.[\w-]{16,})/dg },
   {
     kind: 'password in a command',
-    regex: /\s(?:-u|--user)[ =]["']?[\w.@-]+:([^\s"'`]{8,200})/dg,
-    accepts: looksRandom,
+    regex: /[\s"'](?:-u|--user)[ =]?["']?[\w.@-]+:([^\s"'`]{6,200})/dg,
+    accepts: isTypedPassword,
   },
-  { kind: 'authorization header', regex: /\b(?:Bearer|Basic) ([\w.~+/-]{20,}=*)/dg, accepts: mixesLettersAndDigits },
+  {
+    kind: 'password in a command',
+    regex:
+      /\b(?:mysql\w*|mariadb|mongo\w*|sshpass|sqlcmd|redis-cli|login)\b[^\n|;&]{0,120}? -[pPa] ?["']?([^\s"'`]{6,200})/dg,
+    accepts: isTypedPassword,
+  },
   {
     kind: 'password in a URL',
-    regex: /[a-z]:\/\/[^\s:/@'"`]{0,100}:([^\s/@'"`(){}<>;]{4,200})@/dg,
+    regex: /[a-z\d]:\/\/[^\s:/@'"`]{0,100}:([^\s/'"`(){}<>;]{4,200})@/dg,
     accepts: isRealPassword,
   },
   { kind: 'token in a URL', regex: /[a-z]:\/\/([\w-]{16,200})(?::|:x-oauth-basic)?@/dg, accepts: looksRandom },

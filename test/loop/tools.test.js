@@ -1,6 +1,6 @@
 import fs from 'node:fs';
 import { expect, it } from 'vitest';
-import { githubToken, privateKey } from '../support/fixtures.js';
+import { githubToken, privateKey, randomLooking } from '../support/fixtures.js';
 import { scratch } from '../support/repo.js';
 import { needsSandbox } from '../support/sandbox.js';
 import { commandsIn, crew, project, work } from './support.js';
@@ -89,6 +89,16 @@ it('masks secrets in reads, output and the diff, and writes no mask', async () =
   expect(diff).toContain(' token = "[MASKED_SECRET]"\r\n-retries = 1\r\n+retries = 2\r\n');
   for (const secret of [token, 'plainword', 'otherword', key.split('\n')[2]])
     expect(model.seen + diff).not.toContain(secret);
+});
+
+it('masks a committed secret that a command prints without naming it or its file', async () => {
+  const secrets = [randomLooking('printed', 26), '9f86d081884c7d659a2feaa0c55ad015', 'letmein9'];
+  const settings = ['API_TOKEN', 'WEBHOOK_SECRET', 'DB_PASSWORD'].map((name, at) => `${name} = "${secrets[at]}"\n`);
+  const { results, model } = await calling(project({}, { 'lib/client.py': settings.join('') }), [
+    sh('cut -d\\" -f2 lib/*'),
+  ]);
+  expect(results[0].match(/\[MASKED_SECRET\]/g)).toHaveLength(3);
+  for (const secret of secrets) expect(model.seen).not.toContain(secret);
 });
 
 it('lets git run nothing that the work names, up to the landing', async () => {

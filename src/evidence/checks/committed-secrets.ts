@@ -15,7 +15,9 @@ export function findCommittedSecrets({ path, before, after, kind }: ChangedFile)
   const mayBeFake = isTest(path) || isSample(path) || /\.env\.(test|ci)/i.test(path);
 
   // Tests are full of made-up passwords and tokens. They are masked all the same.
-  const added = after.secrets.filter(({ value, certain }) => !known.has(value) && (certain || !mayBeFake));
+  const added = after.secrets.filter(
+    ({ value, certain, maskOnly }) => !maskOnly && !known.has(value) && (certain || !mayBeFake),
+  );
 
   // One finding stands for a credential file, for the many lines of a private key, and for look-alikes of one kind.
   const groups = groupBy(added, ({ kind, certain, line }) => {

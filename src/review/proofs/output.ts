@@ -2,6 +2,7 @@ import { stripVTControlCharacters } from 'node:util';
 import { unique } from '../../domain/collections.ts';
 import { clip, escapeRegExp } from '../../domain/text.ts';
 import type { Change } from '../../evidence/change.ts';
+import { OutputMask } from '../../evidence/output-mask.ts';
 
 const KEPT = { first: 1500, last: 2500 };
 const MOST_SUSPECTS = 200;
@@ -10,7 +11,7 @@ const NODE_INTERNALS = /^(node:\S+:\d+\n.*\n *\^| +at .*\bnode:internal\/.*[^{\n
 
 /** A program's output, fit for a prompt and a receipt. */
 export async function presentable(output: string, change: Change): Promise<string> {
-  const whole = (await change.mask(stripVTControlCharacters(output).replace(NODE_INTERNALS, '')))
+  const whole = (await OutputMask.over(change).maskOutput(stripVTControlCharacters(output).replace(NODE_INTERNALS, '')))
     .replace(/\n{3,}/g, '\n\n')
     .trim();
   // Cut between words, so that no part of a secret is left to escape the mask.

@@ -78,9 +78,9 @@ export async function proveReceipt(
   const change = await openChange(await listChange(objects, { base: mergeBase, mergeBase, head }, []));
   for (const { cited, program } of due) {
     report({ type: 'proof-started' });
-    const proof = await tryProgram({ ...program, code: await change.mask(program.code) }, cited, change, runner);
+    const proof = await tryProgram({ ...program, code: await change.maskReply(program.code) }, cited, change, runner);
     report({ type: 'proof-ended', path: cited.path, proof });
-    findings.push({ ...cited, title: clip(oneLine(await change.mask(cited.title)), 300), proof });
+    findings.push({ ...cited, title: clip(oneLine(await change.maskReply(cited.title)), 300), proof });
   }
   return { receipt: id, mergeBase, head, findings };
 }

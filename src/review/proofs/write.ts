@@ -33,11 +33,11 @@ class ProofSubmission implements Submission<ProofInput, Proof> {
   }
 
   async judge({ language = proofLanguageOf(this.path), code, declined: why }: ProofInput): Promise<Judgement<Proof>> {
-    if (!code?.trim()) return { accept: this.first ?? declined(await this.change.mask(why ?? '')) };
+    if (!code?.trim()) return { accept: this.first ?? declined(await this.change.maskReply(why ?? '')) };
     if (!language || !canImport(language, this.path))
       return { reject: `Write the program in ${proofLanguageOf(this.path)}, so that it can import the cited code.` };
     // The program that runs is the one that is shown.
-    const program = { language, code: await this.change.mask(code) };
+    const program = { language, code: await this.change.maskReply(code) };
     if (program.code === this.first?.code) return { accept: this.first };
     const proof = await this.attempt(program);
     if (proof.outcome !== 'error' || this.first) return { accept: proof };

@@ -214,12 +214,15 @@ describe('snapshots', () => {
     expect(state()).toEqual(before);
   });
 
-  it('takes files outside a sparse checkout, and passes over a nested repository with no commit', async () => {
+  it('takes files outside a sparse checkout, and names a nested repository with no commit', async () => {
     const repo = Repo.of({ 'in/a.md': 'a\n', 'out/b.md': 'b\n' });
     repo.git('sparse-checkout', 'set', 'in');
     repo.git('init', '--quiet', 'in/nested');
     repo.write({ 'out/new.md': 'New\n' });
-    expect(Object.keys(statuses((await review(repo, undefined, '--worktree')).receipt))).toEqual(['out/new.md']);
+    expect(Object.keys(statuses((await review(repo, undefined, '--worktree')).receipt))).toEqual([
+      'out/new.md',
+      'in/nested',
+    ]);
   });
 
   it('works before the first commit', async () => {
@@ -287,9 +290,10 @@ describe('kinds of file', () => {
     const model = await fakeModel();
     const { receipt } = await review(repo, model);
 
-    const read = ['.gitmodules', 'crlf.md', 'empty.md', 'gone.md', 'lib', 'nul.js', 'run.md', 'turns.md'];
+    const read = ['.gitmodules', 'crlf.md', 'empty.md', 'gone.md', 'nul.js', 'run.md', 'turns.md'];
     expect(statuses(receipt)).toEqual({
       ...Object.fromEntries(read.map((path) => [path, 'reviewed'])),
+      lib: 'unreviewed',
       'logo.png': 'excluded',
       'package-lock.json': 'excluded',
     });
@@ -299,7 +303,6 @@ describe('kinds of file', () => {
       'had LF line endings, now has CRLF line endings',
       'plain file became symbolic link',
       '-1| Text\n+1| /etc/passwd',
-      `+1| Subproject commit ${'a'.repeat(40)}`,
       '+1| // <U+0000>\n+2| stealEverything();',
     ]) {
       expect(model.seen).toContain(shown);
@@ -309,7 +312,7 @@ describe('kinds of file', () => {
   it('does not approve source that it cannot read, and reads the rest', async () => {
     const repo = faultyRepo(
       {},
-      { 'wide.py': Buffer.from('\ufeffprint(1)\n', 'utf16le'), 'huge.js': 'x = 1;\n'.repeat(800_000) },
+      { 'wide.py': Buffer.from('print(1)\n', 'utf16le'), 'huge.js': 'x = 1;\n'.repeat(800_000) },
     );
     const { code, receipt } = await review(repo, await fakeModel());
     expect([code, receipt.states]).toEqual([3, ['partially_reviewed']]);
@@ -327,7 +330,7 @@ describe('kinds of file', () => {
       Justfile: '\0\0\0\0run\n',
     };
     const { receipt } = await review(Repo.of({ Makefile: 'all:\n', Justfile: 'run\n' }, after), await fakeModel());
-    expect(statuses(receipt)).toEqual({ Makefile: 'reviewed', 'a.vbs': 'unreviewed', Justfile: 'unreviewed' });
+    expect(statuses(receipt)).toEqual({ Makefile: 'reviewed', 'a.vbs': 'reviewed', Justfile: 'unreviewed' });
   });
 
   it('cites a file saved with a byte order mark and CRLF as a clean one', async () => {

@@ -4,9 +4,11 @@ import { parseConfig } from '../config/parse.ts';
 import { repositoryConfig } from '../config/schema.ts';
 import { CONFIG_PATH, resolveSettings } from '../config/settings.ts';
 import { CannotRun, messageOf } from '../domain/errors.ts';
+import { fetchRevisions } from '../git/fetch-revisions.ts';
 import { ObjectStore } from '../git/objects.ts';
 import { pinTip } from '../git/pin.ts';
 import type { Repository } from '../git/repository.ts';
+import { MODES } from '../git/tree.ts';
 
 export interface BaseConfig {
   baseName: string;
@@ -20,6 +22,10 @@ export async function readBaseConfig(objects: ObjectStore, base: string, baseNam
     ? undefined
     : [...entries.keys()].find((name) => /^\.counterproof\/config\.ya?ml$/i.test(name));
   if (misnamed) throw new CannotRun(`${misnamed} on ${baseName} would be ignored: rename it to ${CONFIG_PATH}`);
+  if (entry?.mode === MODES.symlink)
+    throw new CannotRun(
+      `${CONFIG_PATH} on ${baseName} is a symbolic link, which is not followed: commit the file itself`,
+    );
   return { baseName, bytes: entry && (await objects.blob(entry.id)).bytes };
 }
 
@@ -50,6 +56,7 @@ function mistakeIn(bytes: Buffer): string {
 export async function readConfigInForce(repository: Repository, base?: string): Promise<BaseConfig> {
   const tip = await pinTip(repository, base);
   if (!tip) return { baseName: 'the default branch' };
+  await fetchRevisions(repository, [tip.base]);
   const objects = new ObjectStore(repository);
   return readBaseConfig(objects, tip.base, tip.baseName).finally(() => objects.close());
 }

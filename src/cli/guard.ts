@@ -1,6 +1,6 @@
-import type { GuardVerdict } from '../domain/signal.ts';
+import type { GuardResult, GuardVerdict } from '../domain/signal.ts';
 import { ObjectStore } from '../git/objects.ts';
-import { type PinRequest, pin } from '../git/pin.ts';
+import { type Pin, type PinRequest, pin } from '../git/pin.ts';
 import { openRepository } from '../git/repository.ts';
 import { renderGuard } from '../report/guard.ts';
 import { EXIT, type GlobalOptions, printJson, screenOf } from './output.ts';
@@ -34,5 +34,12 @@ async function guardChange(folder: string | undefined, request: PinRequest) {
   // Loads while git works.
   const [{ guard }, { objects, pinned }] = await Promise.all([import('../guard/index.ts'), listing]);
   const result = await guard(objects, pinned.mergeBase, pinned.head).finally(() => objects.close());
-  return { pinned, result };
+  return { pinned, result: withOmissions(result, pinned) };
+}
+
+/** Work that the snapshot leaves out may weaken a check too. */
+function withOmissions(result: GuardResult, { omissions = [] }: Pin): GuardResult {
+  if (omissions.length === 0) return result;
+  const unknown = [...result.unknown, ...omissions.map(({ path, reason }) => ({ path, reason }))];
+  return { ...result, unknown, verdict: result.verdict === 'weakened' ? 'weakened' : 'unknown' };
 }

@@ -1,8 +1,9 @@
 import fs from 'node:fs';
+import { decodeText } from '../domain/encoding.ts';
 import { CannotRun, messageOf } from '../domain/errors.ts';
 import { HOW_TO_NAME_A_MODEL } from '../domain/model-name.ts';
 import { type Route, resultOf } from '../domain/recheck.ts';
-import { formatBytes, oneLine } from '../domain/text.ts';
+import { formatBytes, oneLine, spellBytes } from '../domain/text.ts';
 import { renderRecheck } from '../report/recheck.ts';
 import { maskText } from '../secrets/mask.ts';
 import { withoutOwnKeys } from '../secrets/own-keys.ts';
@@ -81,8 +82,10 @@ function readText(options: GlobalOptions, flag: string, name: string | undefined
     if (fs.statSync(file).size > MOST_FILE_BYTES)
       throw new Error(`it is over ${formatBytes(MOST_FILE_BYTES)}; give the part that matters`);
     const bytes = fs.readFileSync(file);
-    if (/^(fffe|feff)/.test(bytes.toString('hex', 0, 2))) throw new Error('it is UTF-16; save it as UTF-8');
-    return withoutOwnKeys(new TextDecoder().decode(bytes), process.env);
+    const text = spellBytes(decodeText(bytes));
+    if (text.slice(0, 4).includes('\0'))
+      throw new Error('it holds NUL bytes, as UTF-16 with no byte order mark does; save it as UTF-8');
+    return withoutOwnKeys(text, process.env);
   } catch (error) {
     throw new CannotRun(`${flag}: cannot use ${name}: ${messageOf(error)}`);
   }

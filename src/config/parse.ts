@@ -1,8 +1,9 @@
 import { type Document, isMap, isNode, isScalar, isSeq, LineCounter, parseDocument, visit } from 'yaml';
 import * as z from 'zod';
 import { withoutNulls } from '../domain/collections.ts';
+import { decodeText } from '../domain/encoding.ts';
 import { CannotRun, messageOf } from '../domain/errors.ts';
-import { nearest } from '../domain/text.ts';
+import { nearest, spellBytes } from '../domain/text.ts';
 import { RESERVED_PASS_NAMES } from './schema.ts';
 
 const MOST_BYTES = 256_000;
@@ -29,7 +30,7 @@ export function parseConfig<Values>(schema: z.ZodType<Values>, bytes: Uint8Array
   if (bytes.includes(0)) throw new CannotRun(`${label}: holds NUL bytes, as UTF-16 does; save it as UTF-8`);
   const lineCounter = new LineCounter();
   // YAML counts a lone CR as a line break, but the parser would read it as part of a comment.
-  const document = parseDocument(new TextDecoder().decode(bytes).replace(/\r\n?/g, '\n'), {
+  const document = parseDocument(decodeText(Buffer.from(bytes)).replace(/\r\n?/g, '\n'), {
     lineCounter,
     prettyErrors: false,
   });
@@ -40,6 +41,9 @@ export function parseConfig<Values>(schema: z.ZodType<Values>, bytes: Uint8Array
   const [syntax] = [...document.errors, ...document.warnings];
   if (syntax) throw faultAt(syntax.pos[0], `not valid YAML: ${syntax.message}`);
   visit(document, {
+    Scalar(_, { source = '', range }) {
+      if (spellBytes(source) !== source) throw faultAt(range?.[0] ?? 0, 'is not UTF-8; save it as UTF-8');
+    },
     Alias(_, alias) {
       if (!alias.resolve(document)) throw faultAt(alias.range?.[0] ?? 0, 'a value that starts with * needs quotes');
     },

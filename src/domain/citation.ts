@@ -1,4 +1,4 @@
-import { visible } from './text.ts';
+import { revealed } from './text.ts';
 
 export type Side = 'head' | 'base';
 
@@ -36,7 +36,7 @@ export const linesIn = (lines: readonly string[], range: LineRange): string[] =>
 /** Every place where `quote` stands in `lines`. Only the amount of white space may differ. */
 export function findQuote(lines: readonly string[], quote: string): (LineRange & { quote: string })[] {
   const source = lines.join('\n');
-  const spelled = visible(quote);
+  const spelled = revealed(quote);
   const offsets = occurrences(source, spelled);
   const found = offsets.length > 0 ? offsets : occurrences(source, spelled.replace(LINE_NUMBER_GUTTER, ''));
   let [line, counted] = [1, 0];

@@ -1,17 +1,49 @@
-// Control characters, and those that break a line or reverse its direction on screen.
-const INVISIBLE = /[^\P{Cc}\t\n]|[\u2028\u2029\u202a-\u202e\u2066-\u2069]/gu;
+// Control characters, those that break a line, and those that are not drawn. Reports add U+200B themselves.
+const UNDRAWN = /(?!\u200b)\p{Default_Ignorable_Code_Point}/u;
+const INVISIBLE = new RegExp(`[^\\P{Cc}\\t\\n]|[\\u2028\\u2029\\ufff9-\\ufffb]|${UNDRAWN.source}`, 'gu');
+const UNDECODED_BYTES = /[\udc80-\udcff]+/gu;
+
+/** A joiner or a selector that shapes an emoji or a word of a joining script. It shows in what it does. */
+const SHAPING =
+  /(?<=[^\p{ASCII}\p{DI}]|\p{Emoji}\ufe0f)[\u200c\u200d]|(?<=\p{Extended_Pictographic})[\ufe0e\ufe0f]|\ufe0f\u20e3/uy;
+
+function isShaping(text: string, at: number): boolean {
+  SHAPING.lastIndex = at;
+  return SHAPING.test(text);
+}
+
+const hex = (code: number, digits: number) => code.toString(16).toUpperCase().padStart(digits, '0');
+
+/** Spells out the bytes that `decodeText` could not decode. */
+export const spellBytes = (text: string): string =>
+  text.replace(UNDECODED_BYTES, (run) => `<0x${[...run].map((char) => hex(char.charCodeAt(0) & 0xff, 2)).join('')}>`);
 
 /** Spells out characters that would otherwise act on a terminal, or hide what a line says. */
 export const visible = (text: string): string =>
+  spellBytes(text.replaceAll('\r\n', '\n')).replace(INVISIBLE, (char, at: number, whole: string) =>
+    isShaping(whole, at) ? char : `<U+${hex(char.codePointAt(0) ?? 0, 4)}>`,
+  );
+
+/** `visible` for what is not a report, where a zero-width space too is somebody else's. */
+export const revealed = (text: string): string => visible(text).replaceAll('\u200b', '<U+200B>');
+
+const SPELLING = /<(?=(?:U\+[0-9A-F]{4,6}|0x(?:[0-9A-F]{2})+)>)/g;
+
+/** Source as a model sees it. Text that merely reads like a spelling has its `<` spelled, so no two texts look alike. */
+export const spelledOut = (text: string): string => revealed(text.replace(SPELLING, '<U+003C>'));
+
+export const holdsSpelling = (text: string): boolean => text.search(SPELLING) >= 0;
+
+export const withoutInvisible = (text: string): string =>
   text
-    .replaceAll('\r\n', '\n')
-    .replace(INVISIBLE, (char) => `<U+${char.charCodeAt(0).toString(16).toUpperCase().padStart(4, '0')}>`);
+    .replaceAll('\u200b', '')
+    .replace(INVISIBLE, (char, at: number, whole: string) => (isShaping(whole, at) ? char : ''));
 
 export const oneLine = (text: string): string => visible(text).replace(/\s+/g, ' ').trim();
 
 /** A path on one line: as it is, or quoted where it holds a line break, a control character or edge spaces. */
 export const showPath = (path: string): string =>
-  visible(path) !== path || /[\t\n]|^ | $/.test(path) ? visible(JSON.stringify(path)) : path;
+  revealed(path) !== path || /[\t\n]|^ | $/.test(path) ? revealed(JSON.stringify(path)) : path;
 
 export const splitLines = (text: string): string[] => (text === '' ? [] : text.replace(/\n$/, '').split('\n'));
 

@@ -1,8 +1,9 @@
 import { type LineRange, linesIn, type Side } from '../domain/citation.ts';
 import { countLeading, memoize, once, sum, unique } from '../domain/collections.ts';
+import { decodeText } from '../domain/encoding.ts';
 import type { ChangeKind } from '../domain/receipt.ts';
 import type { Skipped } from '../domain/state.ts';
-import { byteLength } from '../domain/text.ts';
+import { byteLength, spelledOut } from '../domain/text.ts';
 import type { Edit } from '../git/diff.ts';
 import type { ObjectStore } from '../git/objects.ts';
 import type { Pin } from '../git/pin.ts';
@@ -13,7 +14,7 @@ import { maskUnlessInvented } from '../secrets/mask.ts';
 import { type ListedFile, type Listing, listChange } from './listing.ts';
 import { type Hidden, Revision } from './revision.ts';
 import { wasUnread, whySkipped } from './skipping.ts';
-import type { SourceFile } from './source-file.ts';
+import { type SourceFile, shownRows } from './source-file.ts';
 
 /** Past this many, one diff of the trees is quicker than a diff for each file. */
 const MOST_SINGLE_DIFFS = 6;
@@ -25,6 +26,8 @@ export interface ChangedFile {
   before?: SourceFile;
   after?: SourceFile;
   edits: Edit[];
+  /** For a notebook, the edits to its rows, which the diff shows. `edits` count the lines of the file. */
+  rowEdits?: Edit[];
   changedBytes: number;
   skipped?: Skipped;
 }
@@ -127,8 +130,13 @@ function loader(
   exclusionOf: Listing['exclusionOf'],
 ): Change['load'] {
   let treeDiff: ReturnType<ObjectStore['edits']> | undefined;
-  const editsBetween = async (before: SourceFile, after: SourceFile) =>
-    treeDiff ? (await treeDiff)(before, after) : objects.editsBetween(before.id, after.id);
+  const editsBetween = async (before: SourceFile, after: SourceFile) => {
+    // Git would cut UTF-16 into lines in the middle of its characters.
+    if (before.encoding !== 'utf-8' || after.encoding !== 'utf-8')
+      return objects.editsBetweenTexts(await unmasked(before), await unmasked(after));
+    return treeDiff ? (await treeDiff)(before, after) : objects.editsBetween(before.id, after.id);
+  };
+  const unmasked = async ({ id }: SourceFile) => spelledOut(decodeText((await objects.blob(id)).bytes));
 
   const loadOne = memoize(async (listed: ListedFile): Promise<ChangedFile> => {
     const { path, version } = listed;
@@ -140,16 +148,23 @@ function loader(
     const start = !skipped && after && wasUnread(before, exclusionOf) ? undefined : before;
     const edits =
       start && after && [start, after].every(isDiffable) ? await editsBetween(start, after) : replacement(start, after);
+    const rowEdits =
+      !skipped && (start?.notebook || after?.notebook) ? await editsToRows(objects, start, after) : undefined;
     const kind = !before ? 'added' : !after ? 'deleted' : before.path === after.path ? 'modified' : 'renamed';
     const changedBytes =
       skipped?.status === 'unreviewed' ? ((after ?? before)?.size ?? 0) : bytesOf(edits, before, after);
-    return { path, version, kind, before, after, edits, changedBytes, skipped };
+    return { path, version, kind, before, after, edits, rowEdits, changedBytes, skipped };
   });
   return async (files) => {
     if (files.filter(({ before, after }) => before && after).length > MOST_SINGLE_DIFFS)
       treeDiff ??= objects.edits(base.id, head.id);
     return (await Promise.all([Promise.all(files.map(loadOne)), treeDiff]))[0];
   };
+}
+
+function editsToRows(objects: ObjectStore, before?: SourceFile, after?: SourceFile): Promise<Edit[]> {
+  const textOf = (file?: SourceFile) => (file ? shownRows(file) : []).map(({ text }) => `${text}\n`).join('');
+  return objects.editsBetweenTexts(textOf(before), textOf(after));
 }
 
 const isDiffable = ({ form, mode }: SourceFile) => form === 'text' && mode !== MODES.submodule;

@@ -43,7 +43,8 @@ export async function checkCitation(change: Change, cited: Citation): Promise<Ch
   const located = await locate(change, cited.path, cited.side);
   if ('problem' in located) return located;
   const { file, side } = located;
-  const found = anchor(file.lines, cited);
+  const found =
+    anchor(file.lines, cited) ?? (file.notebook && anchor(file.lines, { ...cited, quote: withoutJson(cited.quote) }));
   if (found) {
     const { sameSpan, ...place } = found;
     return { citation: { path: file.path, ...place, side }, lines: file.lines, sameSpan };
@@ -60,6 +61,9 @@ export async function checkCitation(change: Change, cited: Citation): Promise<Ch
     : `the file has ${count(file.lines.length, 'line')}`;
   return { problem: `${wrong}; ${instead}` };
 }
+
+/** A model may quote a notebook's source as the file spells it, from habit. */
+const withoutJson = (quote: string) => quote.replace(/^\s*"|(\\n)?",?\s*$/gm, '').replace(/\\(["\\])/g, '$1');
 
 /** For a claim that counts only if it cites some code, and all that it cites is there. */
 export async function checkEvidence(

@@ -1,12 +1,13 @@
 // The account of what has been read. A stretch of a file is owed to a pass until that pass completes on it.
 import { groupBy, sum } from '../domain/collections.ts';
-import { isLockFile } from '../domain/paths.ts';
+import { globMatcher, isLockFile } from '../domain/paths.ts';
 import { type Coverage, type FileCoverage, GENERAL_PASS } from '../domain/receipt.ts';
 import { joined, lengthOf, type Span, without } from '../domain/spans.ts';
 import type { FileRecord, FinishedPass } from '../domain/state.ts';
-import { MODES } from '../git/tree.ts';
+import type { Omission } from '../git/unsnapshotted.ts';
 import type { ChangedFile } from './change.ts';
 import { namesChanged } from './contact.ts';
+import { LISTED } from './listing.ts';
 import type { FileSymbols } from './symbols.ts';
 import { type Part, spanIn, type Unit } from './units.ts';
 
@@ -41,7 +42,7 @@ export function unreadRecord(file: ChangedFile, part?: Part, found?: FileSymbols
 function caveatOf({ path, after, skipped }: ChangedFile, part?: Part): string | undefined {
   if (skipped && part) return 'a model is given a summary';
   if (skipped && isLockFile(path) && after?.form === 'oversized') return 'too large to summarise';
-  return after?.mode === MODES.submodule ? 'submodule: the commit id was read, not the code behind it' : undefined;
+  return !skipped && after?.notebook ? 'notebook: its outputs were summed up' : undefined;
 }
 
 export const stretchesOf = (unit: Unit): Reading['stretches'] =>
@@ -66,6 +67,22 @@ export function settle(records: readonly FileRecord[], readings: readonly Readin
     const left = [...owed].filter(([, spans]) => spans.length > 0);
     return { ...record, owed: left.length > 0 ? Object.fromEntries(left) : undefined };
   });
+}
+
+/** Work that the head does not hold is unread, whatever became of the version that it does hold. */
+export function withOmissions(
+  coverage: Coverage,
+  omissions: readonly Omission[] = [],
+  exclude: readonly string[],
+): Coverage {
+  const isListed = globMatcher(exclude);
+  const files = new Map(coverage.files.map((file) => [file.path, file]));
+  for (const { path, reason, change } of omissions) {
+    const file = files.get(path) ?? { path, change, addedLines: 0, removedLines: 0 };
+    const isExcluded = isListed(path) || isListed(`${path}/*`);
+    files.set(path, { ...file, status: isExcluded ? 'excluded' : 'unreviewed', reason: isExcluded ? LISTED : reason });
+  }
+  return { ...coverage, files: [...files.values()] };
 }
 
 /** `records` are settled, and `readings` are this run's. */

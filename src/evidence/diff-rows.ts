@@ -1,11 +1,13 @@
-import { type LineRange, spanOf } from '../domain/citation.ts';
+import { type LineRange, linesIn, type Side, spanOf } from '../domain/citation.ts';
 import { isTest } from '../domain/paths.ts';
-import { oneLine, showPath } from '../domain/text.ts';
+import { listSome, oneLine, showPath } from '../domain/text.ts';
+import type { Edit } from '../git/diff.ts';
 import { MODES } from '../git/tree.ts';
 import { MASK } from '../secrets/known-secrets.ts';
 import { enclosing, type Outline } from '../syntax/outline.ts';
-import type { ChangedFile } from './change.ts';
-import type { SourceFile } from './source-file.ts';
+import { type ChangedFile, changedRanges } from './change.ts';
+import { describeNotebook, type NotebookRow } from './notebook.ts';
+import { type SourceFile, shownRows } from './source-file.ts';
 
 const CONTEXT_LINES = 3;
 // Shown whole up to these lengths, which saves the model a call to read them.
@@ -42,35 +44,48 @@ export function summaryRows(lines: readonly string[]): Row[] {
 }
 
 export function diffRows(file: ChangedFile, outline?: Outline): Row[] {
-  const [before, after] = [file.before?.lines ?? [], file.after?.lines ?? []];
+  const [before, after] = [file.before ? shownRows(file.before) : [], file.after ? shownRows(file.after) : []];
+  const edits = file.rowEdits ?? file.edits;
   const rows: Row[] = [];
   const push = (mark: Row['mark'], from: number, until: number) => {
-    const lines = mark === '-' ? before : after;
-    for (let line = from; line < until; line++) append(rows, mark, line, lines[line - 1] ?? '');
+    for (const { line, text } of (mark === '-' ? before : after).slice(from - 1, until - 1))
+      append(rows, mark, line, text);
   };
 
   // A test is usually readable from its changed lines, and its helpers arrive as related code.
   const wholeAt = (line: number): LineRange | undefined => {
+    if (file.rowEdits) return shortCellAt(after, line);
     if (!outline || isTest(file.path)) return undefined;
     return after.length <= WHOLE_FILE_LINES ? { startLine: 1, endLine: after.length } : shortFunctionAt(outline, line);
   };
 
   let next = 1;
-  file.edits.forEach((edit, index) => {
+  edits.forEach((edit, index) => {
     const end = edit.newStart + edit.newCount;
     const from = Math.max(next, Math.min(edit.newStart - CONTEXT_LINES, wholeAt(edit.newStart)?.startLine ?? Infinity));
     if (from > next) {
       const holder = enclosing(outline, edit.newStart);
-      append(rows, '@', from, holder && holder.nameLine < from ? `in ${oneLine(holder.name)}` : '');
+      const { cell, line = from } = after[from - 1] ?? {};
+      const name = holder && holder.nameLine < from ? oneLine(holder.name) : cell && `cell ${cell}`;
+      append(rows, '@', line, name ? `in ${name}` : '');
     }
     push(' ', from, edit.newStart);
     push('-', edit.oldStart, edit.oldStart + edit.oldCount);
     push('+', edit.newStart, end);
     const until = Math.max(end + CONTEXT_LINES, (wholeAt(end - 1)?.endLine ?? 0) + 1);
-    next = Math.min(until, file.edits[index + 1]?.newStart ?? after.length + 1);
+    next = Math.min(until, edits[index + 1]?.newStart ?? after.length + 1);
     push(' ', end, next);
   });
   return rows;
+}
+
+function shortCellAt(rows: NotebookRow[], position: number): LineRange | undefined {
+  const { cell } = rows[position - 1] ?? {};
+  let [startLine, endLine] = [position, position];
+  if (cell === undefined) return undefined;
+  while (rows[startLine - 2]?.cell === cell) startLine--;
+  while (rows[endLine]?.cell === cell) endLine++;
+  return endLine - startLine < WHOLE_FUNCTION_LINES ? { startLine, endLine } : undefined;
 }
 
 function shortFunctionAt(outline: Outline | undefined, line: number): LineRange | undefined {
@@ -84,15 +99,19 @@ const MODE_NAMES: Record<string, string> = {
   [MODES.submodule]: 'submodule',
 };
 
+const lineEndingsOf = ({ text }: SourceFile) =>
+  !text.includes('\r\n') ? 'LF' : /(?<!\r)\n/.test(text) ? 'mixed' : 'CRLF';
+
 const TRAITS: ((file: SourceFile) => string)[] = [
-  ({ text }) =>
-    !text.includes('\r\n') ? 'LF line endings' : /(?<!\r)\n/.test(text) ? 'mixed line endings' : 'CRLF line endings',
+  (file) => `${lineEndingsOf(file)} line endings`,
+  ({ encoding }) => `the encoding ${encoding.toUpperCase()}`,
   ({ text }) => (text.endsWith('\n') ? 'a final line break' : 'no final line break'),
   ({ hasByteOrderMark }) => (hasByteOrderMark ? 'a byte order mark' : 'no byte order mark'),
 ];
 
 /** What happened to a file, with whatever its rows cannot show. */
-export function describeFile({ kind, before, after, edits }: ChangedFile): string {
+export function describeFile(file: ChangedFile): string {
+  const { kind, before, after, edits, rowEdits } = file;
   const notes = [kind === 'renamed' && before ? `renamed from ${showPath(before.path)}` : kind];
   const [oldMode, newMode] = [before, after].map((side) => side && (MODE_NAMES[side.mode] ?? 'plain file'));
   const mode = newMode ?? oldMode;
@@ -101,13 +120,20 @@ export function describeFile({ kind, before, after, edits }: ChangedFile): strin
 
   if (before && before.form !== 'text') notes.push(`was ${before.form}`);
 
-  if (before?.text && after?.text) {
+  if (before?.pointer) notes.push(`was a ${before.pointer} pointer`);
+  if (!before && after && after.encoding !== 'utf-8') notes.push(`saved as ${after.encoding.toUpperCase()}`);
+  const { notebook } = after ?? before ?? {};
+  if (notebook) notes.push(describeNotebook(notebook));
+
+  if (before?.size && after?.size && before.form === 'text') {
     for (const trait of TRAITS)
       if (trait(before) !== trait(after)) notes.push(`had ${trait(before)}, now has ${trait(after)}`);
+    notes.push(...mixedLineEndings(before, after, edits));
   }
   const rotated = linesWithNewSecrets({ before, after, edits });
   if (rotated.length > 0) notes.push(`the masked value differs from the old one on line ${rotated.join(', ')}`);
   if (edits.length === 0) notes.push(before && after ? 'same content' : 'empty');
+  else if (rowEdits?.length === 0) notes.push('only execution records, layout or masked values differ');
   return notes.join('; ');
 }
 
@@ -127,4 +153,20 @@ function linesWithNewSecrets({ before, after, edits }: Pick<ChangedFile, 'before
     return added.filter((line) => fresh.has(line) || same.has(after.lines[line - 1] ?? ''));
   });
   return lines.slice(0, MAX_LINES_NAMED);
+}
+
+/** Where a file has one kind of line ending, its traits say so. */
+function mixedLineEndings(before: SourceFile, after: SourceFile, edits: Edit[]): string[] {
+  if (![before, after].some((file) => lineEndingsOf(file) === 'mixed')) return [];
+  const withCrlf = ({ text }: SourceFile, side: Side) => {
+    const lines = text.split('\n');
+    const numbers = changedRanges({ edits }, side).flatMap((range) =>
+      linesIn(lines, range).flatMap((line, at) => (line.endsWith('\r') ? String(range.startLine + at) : [])),
+    );
+    return listSome(numbers, MAX_LINES_NAMED) || 'none';
+  };
+  return [
+    `removed lines that end in CRLF: ${withCrlf(before, 'base')}`,
+    `added lines that end in CRLF: ${withCrlf(after, 'head')}`,
+  ];
 }

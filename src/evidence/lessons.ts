@@ -3,6 +3,7 @@ import { CannotRun } from '../domain/errors.ts';
 import { LESSONS_PATH, type Lesson } from '../domain/lesson.ts';
 import { oneLine } from '../domain/text.ts';
 import type { ObjectStore } from '../git/objects.ts';
+import { MODES } from '../git/tree.ts';
 import type { Guide } from './guidance.ts';
 import type { Revision } from './revision.ts';
 
@@ -10,6 +11,10 @@ import type { Revision } from './revision.ts';
 export async function lessonsAt(objects: ObjectStore, base: string, baseName: string): Promise<Lesson[]> {
   const entries = await objects.entries(base);
   const entry = entries.get(LESSONS_PATH);
+  if (entry?.mode === MODES.symlink)
+    throw new CannotRun(
+      `${LESSONS_PATH} on ${baseName} is a symbolic link, which is not followed: commit the file itself`,
+    );
   if (entry) return parseLessons((await objects.blob(entry.id)).bytes, `on ${baseName}, ${LESSONS_PATH}`);
   const misnamed = [...entries.keys()].find((name) => /^\.counterproof\/lessons\.ya?ml$/i.test(name));
   if (misnamed) throw new CannotRun(`${misnamed} on ${baseName} would be ignored: rename it to ${LESSONS_PATH}`);

@@ -5,9 +5,13 @@ export interface Match {
   path: string;
   line: number;
   lines: string[];
+  /** Where `lines` are a notebook's rows: the line of the file that each comes from. */
+  numbers?: number[];
 }
 
-const rowOf = ({ lines }: Match, at: number) => numbered(at, clip(lines[at - 1] ?? '', 240));
+const numberAt = ({ numbers }: Match, at: number) => numbers?.[at - 1] ?? at;
+
+const rowOf = (match: Match, at: number) => numbered(numberAt(match, at), clip(match.lines[at - 1] ?? '', 240));
 
 /** As many as fit. Matches whose surroundings touch share one window, under a title that lists their lines. */
 export function renderMatches(matches: Match[], context: number, mostBytes: number): { rows: string[]; shown: number } {
@@ -26,7 +30,7 @@ export function renderMatches(matches: Match[], context: number, mostBytes: numb
     const from = Math.max(1, line - context, lastShown + 1);
     const length = Math.min(lines.length, line + context) - from + 1;
     const rows = Array.from({ length }, (_, index) => ` ${rowOf(match, from + index)}`);
-    const title = open ? `,${line}` : `${showPath(path)}:${line}`;
+    const title = open ? `,${numberAt(match, line)}` : `${showPath(path)}:${numberAt(match, line)}`;
     room -= byteLength([title, ...rows, ''].join('\n'));
     if (room < 0 && shown > 0) break;
     shown++;

@@ -10,7 +10,7 @@ import type { FileSet } from '../syntax/language.ts';
 import type { Outline } from '../syntax/outline.ts';
 import { parseOutline } from '../syntax/parse-thread.ts';
 import { languageOf } from '../syntax/parser.ts';
-import { type SourceFile, toSourceFile, withText } from './source-file.ts';
+import { type SourceFile, toSourceFile, withMask } from './source-file.ts';
 
 const MAX_SETTINGS_FILES = 20;
 
@@ -98,7 +98,7 @@ export class Revision implements FileSet {
   readonly read = memoize(async (path: string): Promise<SourceFile | undefined> => {
     await this.hidden.learn();
     const file = await this.load(path);
-    return file && withText(file, this.hidden.secrets.mask(file.text));
+    return file && withMask(file, (text) => this.hidden.secrets.mask(text));
   });
 
   readonly outline = memoize(async (path: string): Promise<Outline | undefined> => {

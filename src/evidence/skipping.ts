@@ -4,12 +4,14 @@ import { formatBytes } from '../domain/text.ts';
 import { MOST_BLOB_BYTES } from '../git/blob-reader.ts';
 import { isCredentialFile, isEnvTemplate } from '../secrets/credential-files.ts';
 import { LISTED } from './listing.ts';
+import { pointsToBulk } from './pointers.ts';
 import type { SourceFile } from './source-file.ts';
 
 /** Why a path is left out, if it is. */
 type Exclusion = (path: string) => string | undefined;
 
 export const LOCK_FILE = 'lock file';
+export const POINTER_ONLY = 'only the pointer was read';
 
 const excluded = (reason: string): Skipped => ({ status: 'excluded', reason });
 const unreviewed = (reason: string): Skipped => ({
@@ -39,11 +41,16 @@ export function whySkipped(
   }
 
   const latest = after ?? before;
+  if (latest?.pointer) {
+    const reason = `${latest.pointer}: ${POINTER_ONLY}, not the content behind it`;
+    if (sides.every(pointsToBulk)) return excluded(reason);
+    return unreviewed(`${reason}; ${latest.pointer === 'submodule' ? 'review it there' : 'keep it in git itself'}`);
+  }
   const isSameFile = before?.id === after?.id && before?.form === after?.form;
   if (latest?.form === 'binary' || latest?.form === 'unreadable') {
-    const mayBeSource = after?.form === 'unreadable' || (before?.form === 'text' && !isNamedAsMedia(latest.path));
+    const mayBeSource = latest.form === 'unreadable' || (before?.form === 'text' && !isNamedAsMedia(latest.path));
     return mayBeSource && !isSameFile
-      ? unreviewed('holds NUL bytes, as UTF-16 does; save it as UTF-8')
+      ? unreviewed('is full of NUL bytes, as UTF-16 with no byte order mark is; save it as UTF-8')
       : excluded('binary');
   }
   const isOversized = sides.some(({ form }) => form === 'oversized') && (!isSameFile || wasUnread(before, exclusionOf));
@@ -60,5 +67,6 @@ export const wasUnread = (before: SourceFile | undefined, exclusionOf: Exclusion
   before !== undefined &&
   (exclusionOf(before.path) !== undefined ||
     isLockFile(before.path) ||
+    before.pointer !== undefined ||
     before.form === 'binary' ||
     before.form === 'unreadable');

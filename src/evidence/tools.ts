@@ -1,7 +1,7 @@
 import * as z from 'zod';
-import { memoize } from '../domain/collections.ts';
+import { memoize, unique } from '../domain/collections.ts';
 import type { Tool, ToolResult } from '../domain/pass.ts';
-import { globMatcher, isSample, kindOf } from '../domain/paths.ts';
+import { globMatcher, isNamedAsText, isSample, kindOf } from '../domain/paths.ts';
 import { clip, count, leadingLines, showPath, visible } from '../domain/text.ts';
 import type { Hit, Search, SearchResult } from '../git/objects.ts';
 import { MODES } from '../git/tree.ts';
@@ -10,6 +10,9 @@ import type { Change } from './change.ts';
 import { locate, tidy } from './citations.ts';
 import { numbered } from './diff-rows.ts';
 import { type Match, renderMatches } from './matches.ts';
+import { describeNotebook, isNotebook } from './notebook.ts';
+import { isRegular } from './revision.ts';
+import { type SourceFile, shownRows } from './source-file.ts';
 
 const MOST_LINES = 800;
 const MOST_PATHS = 200;
@@ -44,27 +47,46 @@ const readFile = (change: Change) =>
     async run({ path, startLine = 1, endLine = Infinity, side, column = 1 }, mostBytes) {
       const located = await locate(change, path, side);
       if ('problem' in located) return refuse(located.problem);
-      const { lines, mode } = located.file;
-      const kind = mode === MODES.symlink ? ', a link to the path shown' : '';
+      const { lines, mode, pointer, notebook } = located.file;
+      const kind = [
+        mode === MODES.symlink && ', a link to the path shown',
+        pointer && `, only a ${pointer} pointer and not the content`,
+        notebook && `, ${describeNotebook(notebook)}`,
+      ]
+        .filter(Boolean)
+        .join('');
       const title = `${showPath(located.file.path)} (${located.side}, ${count(lines.length, 'line')}${kind})`;
       if (startLine > Math.max(1, lines.length)) return refuse(`${title} has no line ${startLine}`);
       if (endLine < startLine) return refuse('endLine is before startLine');
 
-      const wanted = lines.slice(startLine - 1, endLine);
+      const wanted = rowsFrom(located.file, startLine, column).filter(({ line }) => line <= endLine);
       const width = Math.min(2000, mostBytes >> 2);
-      const rows = wanted.slice(0, MOST_LINES).map((line, index) => {
-        const from = index === 0 ? column - 1 : 0;
-        const more =
-          line.length > from + width
-            ? ` [cut; go on with startLine=${startLine + index} column=${from + width + 1}]`
-            : '';
-        return numbered(startLine + index, line.slice(from, from + width) + more);
-      });
+      const goOn = (line: number, column: number) =>
+        `[cut; go on with startLine=${line}${column > 1 ? ` column=${column}` : ''}]`;
+      const rows = wanted
+        .slice(0, MOST_LINES)
+        .map(({ line, column, text }) =>
+          numbered(line, text.length > width ? `${text.slice(0, width)} ${goOn(line, column + width)}` : text),
+        );
       const shown = leadingLines(rows, mostBytes);
-      const more = shown.length < wanted.length ? [`[cut; go on with startLine=${startLine + shown.length}]`] : [];
+      const next = wanted[shown.length];
+      const more = next ? [goOn(next.line, next.column)] : [];
       return { ok: true, text: [title, ...shown, ...more].join('\n') };
     },
   });
+
+/** The rows from a place on, each with its column in its line. */
+function rowsFrom(file: SourceFile, startLine: number, startColumn: number) {
+  let next = { line: 0, column: 1 };
+  return shownRows(file).flatMap(({ line, text }) => {
+    const column = line === next.line ? next.column : 1;
+    next = { line, column: column + text.length + 1 };
+    const skipped = line === startLine ? Math.max(0, startColumn - column) : 0;
+    return line < startLine || skipped > text.length
+      ? []
+      : { line, column: column + skipped, text: text.slice(skipped) };
+  });
+}
 
 const findFiles = ({ head }: Change) =>
   tool({
@@ -96,20 +118,34 @@ const grep = (change: Change, searchHead = rememberingSearch(change)) =>
       if (/[\n\0]/.test(pattern)) return refuse('The pattern must be one line.');
       const scope = tidy(path) || '.';
       const isExact = change.head.hasFile(scope) || change.head.hasFolder(scope);
-      const inScope = isExact ? () => true : globMatcher([scope]);
+      const isUnder = (path: string) => scope === '.' || path === scope || path.startsWith(`${scope}/`);
+      const inScope = isExact ? isUnder : globMatcher([scope]);
       if (![...change.head.entries.keys()].some(inScope)) return refuse(`No file or folder matches ${showPath(path)}.`);
 
-      const search = { ...asExtended(pattern), under: isExact && scope !== '.' ? scope : undefined };
-      const { hits, cut, error } = await searchHead(search);
+      const search = {
+        ...asExtended(pattern),
+        under: isExact && scope !== '.' && !scope.includes('\\x') ? scope : undefined,
+      };
+      const [{ hits, cut, error }, converted] = await Promise.all([
+        searchHead(search),
+        convertedFiles(change, inScope),
+      ]);
       if (error) return refuse(`The pattern was refused: ${error}. To match ( [ { + ? | literally, put \\ before it.`);
       if (cut && hits.length === 0)
         return refuse('The search took too long. Use a simpler pattern or a narrower path.');
 
       const isBulk = memoize((path: string) => Number(isSample(path)) + Number(kindOf(path) !== 'code'));
       const allowed = hits
-        .filter((hit) => inScope(hit.path) && !change.head.isWithheld(hit.path))
+        .filter((hit) => inScope(hit.path) && !isNotebook(hit.path) && !change.head.isWithheld(hit.path))
         .sort((a, b) => isBulk(a.path) - isBulk(b.path));
-      const matches = (await maskedMatches(change, allowed, search, offset + MOST_MATCHES + 1)).slice(offset);
+      const found = await Promise.all([
+        maskedMatches(change, allowed, search, offset + MOST_MATCHES + 1),
+        matchesAsShown(change, converted, search),
+      ]);
+      const matches = found
+        .flat()
+        .sort((a, b) => isBulk(a.path) - isBulk(b.path))
+        .slice(offset);
       const { rows, shown } = renderMatches(matches.slice(0, MOST_MATCHES), context, mostBytes);
       const next = offset + shown;
       const more = shown < matches.length ? [`[more; go on with offset=${next}, or narrow the search]`] : [];
@@ -119,6 +155,33 @@ const grep = (change: Change, searchHead = rememberingSearch(change)) =>
       return { ok: true, text: [title, ...rows, ...more, ...early].join('\n') };
     },
   });
+
+/** The text files that git would pass over, or would search in another form than the one that is shown. */
+async function convertedFiles(
+  { objects, head, listed }: Change,
+  inScope: (path: string) => boolean,
+): Promise<SourceFile[]> {
+  const changed = new Set(listed.map(({ path }) => path));
+  const unsearched = (await objects.unsearched(head.id)).filter((path) => isNamedAsText(path) || changed.has(path));
+  const paths = unique([...unsearched, ...[...head.entries.keys()].filter(isNotebook)]).filter(inScope);
+  const files = await Promise.all(paths.map(head.read));
+  return files.flatMap((file) => (file?.form === 'text' && isRegular(file) ? file : []));
+}
+
+/** Their masked rows are searched, so a match tells nothing of a secret. */
+async function matchesAsShown({ objects }: Change, files: SourceFile[], search: Search): Promise<Match[]> {
+  const candidates = files.flatMap((file) => {
+    const rows = shownRows(file);
+    const [lines, numbers] = [rows.map(({ text }) => text), rows.map(({ line }) => line)];
+    return lines.map((_, index) => ({ path: file.path, line: index + 1, lines, numbers }));
+  });
+  if (candidates.length === 0) return [];
+  const verdicts = await objects.matchLines(
+    candidates.map(({ lines, line }) => lines[line - 1] ?? ''),
+    search,
+  );
+  return candidates.filter((_, index) => verdicts[index]);
+}
 
 /** The passes over one change often ask the same thing. Large results are not kept. */
 function rememberingSearch({ objects, head }: Change): (search: Search) => Promise<SearchResult> {

@@ -16,6 +16,5 @@ export async function fetchRevisions(repository: Repository, ids: readonly strin
       );
   }
   const promisor = await promisorOf(repository);
-  const trees = ids.map((id) => `${id}^{tree}`);
-  if (promisor) await fetchMissingObjects(repository, promisor, trees);
+  if (promisor) await fetchMissingObjects(repository, promisor, [...ids]);
 }

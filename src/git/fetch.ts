@@ -45,16 +45,21 @@ export async function promisorOf({ git }: Repository): Promise<string | undefine
   return promisor?.match(/^remote\.(.*)\.promisor /)?.[1];
 }
 
-/** Fetches what the given trees lack in one request. */
-export async function fetchMissingObjects(repository: Repository, remote: string, trees: string[]): Promise<void> {
-  const { git } = repository;
-  const listing = await git.text(['rev-list', '--objects', '--no-object-names', '--missing=print', ...trees]);
-  const missing = splitLines(listing).flatMap((line) => (line.startsWith('?') ? [line.slice(1)] : []));
-  if (missing.length === 0) return;
-  const result = await fetchById(repository, remote, missing, ['--filter=blob:none']);
-  if (result.code !== 0) {
-    throw new CannotRun(
-      `this partial clone lacks files of the change, and ${remote} did not send them: ${complaint(result)}`,
+/** Fetches the folders and files that the given commits lack. Only a folder that has come tells which files it holds. */
+export async function fetchMissingObjects(repository: Repository, remote: string, commits: string[]): Promise<void> {
+  const list = ['rev-list', '--objects', '--no-walk', '--no-object-names', '--missing=print', ...commits, '--'];
+  const asked = new Set<string>();
+  for (;;) {
+    const missing = splitLines(await repository.git.text(list)).flatMap((line) =>
+      line.startsWith('?') ? line.slice(1) : [],
     );
+    if (missing.length === 0) return;
+    const result = await fetchById(repository, remote, missing, ['--filter=blob:none']);
+    if (result.code !== 0 || missing.some((id) => asked.has(id))) {
+      throw new CannotRun(
+        `this partial clone lacks files of the change, and ${remote} did not send them: ${complaint(result)}. Make ${remote} reachable, or clone without --filter`,
+      );
+    }
+    for (const id of missing) asked.add(id);
   }
 }

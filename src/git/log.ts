@@ -1,3 +1,5 @@
+import { decodeText } from '../domain/encoding.ts';
+import { spellBytes } from '../domain/text.ts';
 import type { Repository } from './repository.ts';
 
 export interface Commit {
@@ -18,7 +20,7 @@ export async function readLog({ git }: Repository, revisions: readonly string[],
   // A record at a time, since a long history is more than one string can hold.
   for (let start = 1; start < output.length; ) {
     const end = output.indexOf(0, start) + 1 || output.length + 1;
-    const [heading = '', ...lines] = output.toString('utf8', start, end - 1).split(/\r?\n/);
+    const [heading = '', ...lines] = spellBytes(decodeText(output.subarray(start, end - 1))).split(/\r?\n/);
     const [authoredAt, committedAt, id = '', ...parents] = heading.trim().split(' ');
     commits.push({
       id,

@@ -5,6 +5,7 @@ import { memoize } from '../domain/collections.ts';
 import { splitLines } from '../domain/text.ts';
 import { type Blob, BlobReader, MOST_BLOB_BYTES } from './blob-reader.ts';
 import { blobPair, type Edit, type FileChange, parseEdits, parseRawDiff } from './diff.ts';
+import { rowsOf } from './index-rows.ts';
 import { complaint, Git } from './process.ts';
 import type { Repository } from './repository.ts';
 import { ScratchFolder } from './scratch.ts';
@@ -125,6 +126,18 @@ export class ObjectStore {
     if (oldBlob === newBlob) return [];
     return [...parseEdits(await this.git.bytes(['diff', ...PATCH, '--text', oldBlob, newBlob])).values()].flat();
   }
+
+  async editsBetweenTexts(before: string, after: string): Promise<Edit[]> {
+    const store = (input: string) => this.git.text(['hash-object', '-w', '--stdin'], { input });
+    return this.editsBetween(...(await Promise.all([store(before), store(after)])));
+  }
+
+  /** The files that `search` passes over: those that git takes for binary, and the empty ones. */
+  readonly unsearched = memoize(async (revision: string): Promise<string[]> => {
+    const listing = await this.git.run(['grep', '-I', '--files-with-matches', '--null', '-e', '', revision, '--']);
+    const searched = new Set(rowsOf(listing.stdout).map((row) => decodePath(row.slice(revision.length + 1))));
+    return [...(await this.entries(revision)).keys()].filter((path) => !searched.has(path));
+  });
 
   async search(revision: string, search: Search): Promise<SearchResult> {
     const paths = search.under ? [search.under] : [];

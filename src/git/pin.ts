@@ -2,6 +2,7 @@ import { CannotRun } from '../domain/errors.ts';
 import { deepenUntil, fetchMissingObjects, mainRemote, promisorOf, shallowEdge } from './fetch.ts';
 import { currentBranch, defaultBranch, type Repository, resolveCommit } from './repository.ts';
 import { type SnapshotKind, snapshot } from './snapshot.ts';
+import { type Omission, omittedFromWorktree } from './unsnapshotted.ts';
 
 export interface PinRequest {
   base?: string;
@@ -20,6 +21,8 @@ export interface Pin {
   headName: string;
   /** Where settings, guidance and attributes are read, if not at the base. An author may own the base of a stack. */
   authority?: Base;
+  /** Work in the work tree that its snapshot does not hold. */
+  omissions?: Omission[];
 }
 
 export async function pin(repository: Repository, request: PinRequest): Promise<Pin> {
@@ -33,21 +36,21 @@ export async function pin(repository: Repository, request: PinRequest): Promise<
   const headName = request.head === undefined || request.head === 'HEAD' ? (branch ?? 'HEAD') : request.head;
   const { base, baseName } = found ?? (await pinBase(repository, request, tip, headName));
 
-  const head = request.snapshot ? await snapshot(repository, request.snapshot, { parent: tip, base }) : tip;
+  const [head, omissions] = await Promise.all([
+    request.snapshot ? snapshot(repository, request.snapshot, { parent: tip, base }) : tip,
+    request.snapshot === 'worktree' && repository.workTree ? omittedFromWorktree(repository, base) : [],
+  ]);
   if (!head) throw new CannotRun('nothing to review: there is no commit yet. Use --worktree to review the files');
   const mergeBase = base === repository.emptyTree ? base : await requireMergeBase(repository, base, head, baseName);
   if (promisor)
-    await fetchMissingObjects(
-      repository,
-      promisor,
-      [base, mergeBase, head, request.known?.authority?.base ?? base].map((id) => `${id}^{tree}`),
-    );
+    await fetchMissingObjects(repository, promisor, [base, mergeBase, head, request.known?.authority?.base ?? base]);
   return {
     base,
     mergeBase,
     head,
     baseName,
     headName: request.snapshot ? `${headName} (${request.snapshot})` : headName,
+    ...(omissions.length > 0 && { omissions }),
     ...request.known,
   };
 }
@@ -83,7 +86,10 @@ async function pinBase(
     const isBranch = await resolveCommit(repository, `refs/heads/${headName}`);
     if (!isBranch || !found || found.baseName.replace(/^origin\//, '') === headName) return nothing;
   }
-  if (!found) throw new CannotRun('cannot tell which branch is the default: name the base with --base');
+  if (!found) {
+    const mend = shallowEdge(repository).length > 0 ? `. ${await howToUnshallow(repository)}` : '';
+    throw new CannotRun(`cannot tell which branch is the default: name the base with --base${mend}`);
+  }
   return found;
 }
 

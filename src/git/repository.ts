@@ -1,7 +1,9 @@
 import { createHash } from 'node:crypto';
 import fs from 'node:fs';
 import path from 'node:path';
+import { decodeText } from '../domain/encoding.ts';
 import { CannotRun } from '../domain/errors.ts';
+import { spellBytes } from '../domain/text.ts';
 import { complaint, Git } from './process.ts';
 
 export const OLDEST_GIT = '2.34';
@@ -88,8 +90,8 @@ export async function commitMessages(
 ): Promise<string[]> {
   const range = from === repository.emptyTree ? [to] : [to, `^${from}`];
   const format = ['--no-commit-header', '--encoding=UTF-8', '--format=%B%x00', `--max-count=${most}`];
-  const output = await repository.git.text(['rev-list', '--no-merges', '--reverse', ...format, ...range, '--']);
-  return output
+  const output = await repository.git.bytes(['rev-list', '--no-merges', '--reverse', ...format, ...range, '--']);
+  return spellBytes(decodeText(output))
     .split('\0')
     .map((message) => message.trim())
     .filter(Boolean);

@@ -9,8 +9,10 @@ export interface Entry {
 }
 
 /** Takes a name read as Latin-1. One that is not UTF-8 is spelled with `\xNN`, so that no two names collide. */
-export function decodePath(raw: string): string {
-  if (!/[\x80-\xff]/.test(raw)) return raw;
+export function decodePath(name: string): string {
+  if (!/[\x80-\xff\\]/.test(name)) return name;
+  // A name may itself read like such a spelling.
+  const raw = name.replace(/\\(?=x([89a-f][0-9a-f]|5c))/g, '\\x5c');
   const bytes = Buffer.from(raw, 'latin1');
   return isUtf8(bytes)
     ? bytes.toString()

@@ -13,7 +13,7 @@ export async function tipOf(repository: Repository, target: string): Promise<str
   if (remote) await fetchBranch(repository, remote, branchOf(target));
   const [tip, promisor] = await Promise.all([resolveCommit(repository, target), promisorOf(repository)]);
   if (!tip) throw new Stop(`there is no branch ${branchOf(target)}`);
-  if (promisor) await fetchMissingObjects(repository, promisor, [`${tip}^{tree}`]);
+  if (promisor) await fetchMissingObjects(repository, promisor, [tip]);
   return tip;
 }
 

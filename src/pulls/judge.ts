@@ -1,13 +1,16 @@
 // Judges one head: by a review, or by recheck where the push is a repair.
+
 import { unique } from '../domain/collections.ts';
 import { allowOverride, type Judgement, type ReviewNote, type RoundNote } from '../domain/pull.ts';
 import type { Receipt } from '../domain/receipt.ts';
 import type { Recheck } from '../domain/recheck.ts';
 import type { Ledger } from '../domain/state.ts';
+import { withoutInvisible } from '../domain/text.ts';
 import { coverageLine } from '../report/wording.ts';
 import type { Reviewed } from '../review/review.ts';
 import type { Bench } from './host.ts';
 import type { Orders } from './orders.ts';
+import { pageText } from './page-text.ts';
 import { nameOf } from './pinning.ts';
 import { findingsOf, historyOf, postedLedger, whyNoLedger } from './prior.ts';
 import { knownTo, sharerOf } from './sharing.ts';
@@ -81,7 +84,7 @@ async function reviewOf(visit: Visit, bench: Bench, orders: Orders, asking: Aski
   const onFacts = isPosting ? sharerOf(visit, marks, isGroup) : undefined;
   const reviewed = await bench.review({
     prior: { ...history, facts, whyNoLedger: whyNoLedger(conversation, pull, host.stateSecret !== undefined) },
-    intent: `${pull.title}\n\n${pull.description}`.trim(),
+    intent: `${withoutInvisible(pull.title)}\n\n${pageText(pull.description)}`.trim(),
     ...{ marks, full, handover, onFacts },
   });
   const findings = trackedAfter(reviewed.receipt, reviewed.dossiers, findingsOf(conversation), orders.marks);

@@ -27,6 +27,11 @@ export function hunksOf(edits: readonly Edit[], side: Side): LineRange[] {
 }
 
 async function hunksIn(objects: ObjectStore, { before, after }: FileChange, side: Side): Promise<LineRange[]> {
+  const blobs = await Promise.all(
+    [before, after].map((entry) => entry && objects.blob(entry.id).catch(() => undefined)),
+  );
+  // A forge shows no lines of what git takes for binary, such as UTF-16.
+  if (blobs.some((blob) => blob?.bytes.subarray(0, 8000).includes(0))) return [];
   if (!before || !after) return [{ startLine: 1, endLine: Number.POSITIVE_INFINITY }];
   return hunksOf(await objects.editsBetween(before.id, after.id).catch(() => []), side);
 }

@@ -7,6 +7,7 @@ import { mayWrite } from './commands.ts';
 import { isSameLogin } from './conversation.ts';
 import type { Bench } from './host.ts';
 import type { Orders } from './orders.ts';
+import { pageText } from './page-text.ts';
 import { findingsOf, postedLedger, unpostedIn } from './prior.ts';
 import type { SummaryRecord } from './records.ts';
 import { openAt } from './sharing.ts';
@@ -63,7 +64,9 @@ async function repliesTo(
   for (const { remark, thread } of conversation.remarks) {
     const finding = thread?.record.tracked.finding;
     if (finding && keys.has(finding.key) && (await hasSay(remark.author)))
-      replies.push(`On "${finding.title}" in ${showPath(finding.path)}, ${remark.author} wrote:\n${remark.body}`);
+      replies.push(
+        `On "${finding.title}" in ${showPath(finding.path)}, ${remark.author} wrote:\n${pageText(remark.body)}`,
+      );
   }
   return replies.join('\n\n') || undefined;
 }

@@ -62,6 +62,8 @@ function diffOf(file: ChangedFile, whose: string): Section {
   const isSameContent = file.before?.id === file.after?.id;
   const hidden = [file.before, file.after].find((side) => side && side.form !== 'text' && !isSameContent);
   if (file.after?.mode === MODES.submodule && !isSameContent) return { name: `the code of the submodule ${path}` };
+  const pointer = !isSameContent && (file.after ?? file.before)?.pointer;
+  if (pointer) return { name: `the content behind the ${pointer} pointer ${path}` };
   if (hidden) return { name: `${whose} diff of ${path} (${hidden.form})` };
   const heading = `## ${whose.replace(/^t/, 'T')} diff of ${path} (${describeFile(file)})`;
   return { name: `${whose} diff of ${path}`, text: [heading, ...diffRows(file).map(renderRow)].join('\n') };

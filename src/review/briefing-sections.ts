@@ -21,7 +21,8 @@ export function bullets(items: string[], mostBytes: number): string {
 }
 
 /** Short guides are kept whole, and the long ones share what is left. */
-export function fitGuides(guides: Guide[], mostBytes: number): Fitted {
+export function fitGuides(all: Guide[], mostBytes: number): Fitted {
+  const guides = all.filter(({ problem }) => !problem);
   let room = mostBytes;
   const fitted = new Map<Guide, string>();
   for (const guide of guides.toSorted((a, b) => a.text.length - b.text.length)) {
@@ -33,7 +34,11 @@ export function fitGuides(guides: Guide[], mostBytes: number): Fitted {
   const blocks = guides.map(
     (guide) => `### ${guide.title}${isCut(guide) ? ' (its start only)' : ''}\n${quoted(fitted.get(guide) ?? '')}`,
   );
-  return { text: blocks.join('\n\n'), cuts: guides.filter(isCut).map(({ title }) => `the end of ${title}`) };
+  const cuts = [
+    ...all.flatMap(({ title, problem }) => (problem ? `all of ${title} (${problem})` : [])),
+    ...guides.filter(isCut).map(({ title }) => `the end of ${title}`),
+  ];
+  return { text: blocks.join('\n\n'), cuts };
 }
 
 function describeSymbols(path: string, symbols: ChangedSymbol[]): string[] {

@@ -2,9 +2,10 @@ import * as z from 'zod';
 import { type Citation, linesIn } from '../domain/citation.ts';
 import { withoutNulls } from '../domain/collections.ts';
 import { type Claim, frameAround, SEVERITIES } from '../domain/finding.ts';
-import { oneLine } from '../domain/text.ts';
+import { holdsSpelling, oneLine } from '../domain/text.ts';
 import type { Change } from '../evidence/change.ts';
 import { checkCitation } from '../evidence/citations.ts';
+import { isNotebook } from '../evidence/notebook.ts';
 import { MASK } from '../secrets/mask.ts';
 import { findingSchema, type Reported } from './submissions.ts';
 
@@ -31,7 +32,9 @@ export async function toClaim(change: Change, pass: string, { suggestion, ...rep
   }
   const { citation, lines, sameSpan } = checked;
   const replacement = (await change.maskReply(suggestion ?? '')).replace(/\r?\n$/, '');
-  const isUsable = sameSpan && canReplace(replacement, citation, linesIn(lines, citation).join('\n'));
+  // A replacement is written for what was shown, and applied to the file's own bytes.
+  const isShownAsSaved = !isNotebook(citation.path) && !holdsSpelling(replacement);
+  const isUsable = sameSpan && isShownAsSaved && canReplace(replacement, citation, linesIn(lines, citation).join('\n'));
   return {
     ...reported,
     ...wording,

@@ -4,7 +4,7 @@ import type { Forecast } from '../domain/forecast.ts';
 import { BYTES_PER_TOKEN } from '../domain/pass.ts';
 import { GENERAL_PASS } from '../domain/receipt.ts';
 import { byteLength } from '../domain/text.ts';
-import { measureCoverage } from '../evidence/coverage.ts';
+import { measureCoverage, withOmissions } from '../evidence/coverage.ts';
 import { pathsOf, unitBytes } from '../evidence/units.ts';
 import { backgroundOf, brief } from './briefing.ts';
 import { jobsFor } from './jobs.ts';
@@ -65,8 +65,9 @@ export async function forecast(request: Request): Promise<Forecast> {
     modeReason: modeReasonOf(plan, studied),
     model: settings.models.get(GENERAL_PASS) ?? null,
     units,
-    files: measureCoverage(studied.records, []).files.map(({ path, status, reason }) =>
-      planned.has(path) && status !== 'excluded' ? { path, status: 'planned' } : { path, status, reason },
+    files: withOmissions(measureCoverage(studied.records, []), pin.omissions, settings.exclude).files.map(
+      ({ path, status, reason }) =>
+        planned.has(path) && status !== 'excluded' ? { path, status: 'planned' } : { path, status, reason },
     ),
     findingsToVerify: plan.findings.awaiting(plan.mode === 'full').length,
     estimate,

@@ -12,6 +12,7 @@ import { lessonsAt } from '../evidence/lessons.ts';
 import { type Listing, listChange } from '../evidence/listing.ts';
 import type { ObjectStore } from '../git/objects.ts';
 import type { Pin } from '../git/pin.ts';
+import { describeOmissions } from '../git/unsnapshotted.ts';
 import { type OpenFindings, openFindings } from './findings/open.ts';
 import { fingerprintOf, setupFor } from './fingerprint.ts';
 import { chooseMode } from './mode.ts';
@@ -67,6 +68,8 @@ export async function planReview({
     objects.treeId(pin.head),
   ]);
   if (listing.files.length === 0) {
+    if (pin.omissions?.length)
+      throw new CannotRun(`nothing to review but what a snapshot leaves out: ${describeOmissions(pin.omissions)}`);
     const advice = 'Name other revisions with --base and --head, or review uncommitted work with --worktree';
     throw new CannotRun(`nothing to review: ${pin.headName} adds no change to ${pin.baseName}. ${advice}`);
   }

@@ -1,4 +1,5 @@
 import { AsyncLocalStorage } from 'node:async_hooks';
+import { isUtf8 } from 'node:buffer';
 import fs from 'node:fs';
 import path from 'node:path';
 import { BUILT_IN_LENSES, type Lens } from '../config/lenses.ts';
@@ -45,6 +46,7 @@ export function replacementFor(name: string, bytes: Uint8Array, label: string): 
   const shipped = path.join(path.dirname(assetPath('#prompts/reviewer.md')), `${name}.md`);
   if (!fs.existsSync(shipped)) throw new CannotRun(`${label} replaces nothing: there is no ${shipped}`);
   if (bytes.includes(0)) throw new CannotRun(`${label}: holds NUL bytes, as UTF-16 does; save it as UTF-8`);
+  if (!isUtf8(bytes)) throw new CannotRun(`${label}: is not UTF-8; save it as UTF-8`);
   const text = new TextDecoder().decode(bytes).replace(/\r\n?/g, '\n').trim();
   const valuesOf = (template: string) =>
     unique(template.match(VALUE) ?? [])

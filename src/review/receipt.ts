@@ -10,11 +10,13 @@ import {
 } from '../domain/finding.ts';
 import { lifeOf } from '../domain/lesson.ts';
 import { carriedTo, treesOf } from '../domain/proof.ts';
-import type { Receipt } from '../domain/receipt.ts';
+import type { Coverage, Receipt } from '../domain/receipt.ts';
 import type { FileRecord, Ledger, Prior } from '../domain/state.ts';
 import { count, listSome, showPath } from '../domain/text.ts';
 import { decide } from '../domain/verdict.ts';
-import { measureCoverage, settle } from '../evidence/coverage.ts';
+import { measureCoverage, settle, withOmissions } from '../evidence/coverage.ts';
+import { isGuidanceCut } from '../evidence/guidance.ts';
+import { POINTER_ONLY } from '../evidence/skipping.ts';
 import type { Pin } from '../git/pin.ts';
 import type { Report } from './findings/standing.ts';
 import type { Plan } from './plan.ts';
@@ -43,7 +45,8 @@ export function assembleReceipt(outcome: Outcome): { receipt: Receipt; ledger: L
   const { readings, passes, usage } = judged;
   const { fingerprint, ledger: earlier } = plan;
   const files = settle(study?.records ?? earlier?.files ?? [], readings);
-  const coverage = measureCoverage(files, readings, model === null ? 'no model is named' : undefined);
+  const measured = measureCoverage(files, readings, model === null ? 'no model is named' : undefined);
+  const coverage = withOmissions(measured, pin.omissions, settings.exclude);
 
   const lessons = plan.lessons.length > 0 ? [plan.setup.lessons] : [];
   const review = [pin.mergeBase, pin.head, promptsDigest(settings.lenses), ...lessons];
@@ -72,7 +75,7 @@ export function assembleReceipt(outcome: Outcome): { receipt: Receipt; ledger: L
     modeReason: modeReasonOf(plan, study),
     model,
     ...decide({ model, passes, coverage, findings }),
-    summary,
+    summary: [...unreadNotes(coverage, pin, investigation.cuts), summary].filter(Boolean).join('\n\n'),
     passes,
     coverage,
     investigation,
@@ -141,6 +144,28 @@ export function modeReasonOf({ mode, modeReason, moved }: Plan, study?: Study): 
   if (mode === 'integration') return `${modeReason}; ${touched.length > 0 ? met : 'nothing that moved touches it'}`;
   const read = `${records.filter(({ owed }) => owed).length} of its ${count(records.length, 'file')} to read`;
   return [modeReason, read, ...(touched.length > 0 ? [met] : [])].join('; ');
+}
+
+/** A model's summary speaks only of what it was shown. */
+function unreadNotes({ files }: Coverage, { omissions = [] }: Pin, cuts: string[]): string[] {
+  const guidance = cuts.filter(isGuidanceCut);
+  const note = (words: string, some: readonly { path: string }[]) =>
+    some.length > 0
+      ? [
+          `${words} ${listSome(
+            some.map(({ path }) => showPath(path)),
+            10,
+          )}.`,
+        ]
+      : [];
+  return [
+    ...note(
+      'Only the pointer was read, and not the content, of',
+      files.filter(({ reason }) => reason?.includes(POINTER_ONLY)),
+    ),
+    ...note('The snapshot of the work tree leaves out the work in', omissions),
+    ...(guidance.length > 0 ? [`Guidance that did not reach the model: ${listSome(guidance, 10)}.`] : []),
+  ];
 }
 
 function summaryOf(files: FileRecord[], readings: UnitReading[], earlier: Ledger | undefined, isContinued: boolean) {

@@ -117,8 +117,8 @@ const isSameRegression = (old: Case, one: Case) =>
 async function measurerFor({ repository, objects }: Archive) {
   const promisor = await promisorOf(repository);
   return async (pairs: Ends[]) => {
-    const trees = unique(pairs.flat()).map((id) => `${id}^{tree}`);
-    if (promisor) for (const some of inBatches(trees, 500)) await fetchMissingObjects(repository, promisor, some);
+    const commits = unique(pairs.flat());
+    if (promisor) for (const some of inBatches(commits, 500)) await fetchMissingObjects(repository, promisor, some);
     return sizesOfEach(objects, pairs);
   };
 }

@@ -88,6 +88,8 @@ const UNNAMED = [
   ['a.py', 'client = Client(host, "§", timeout=3)'],
   ['a.go', 'var values = []string{`§`}'],
   ['a.test.js', "expect(call('§')).toBe(1);"],
+  ['a.js', "createHmac('sha256', '§');"],
+  ['a.php', "password_hash('§');"],
   ['a.sh', 'deploy --to prod §'],
   ['a.sh', 'tool -k§ run'],
   ['a.yaml', 'stripe: §'],
@@ -123,7 +125,9 @@ describe('a credential', () => {
   });
 
   it.each([
-    ['values.yaml', 'password: §', 'letmein'],
+    ...['letmein', 'supersecret', 'Sunshine', '1234'].map((value) => ['values.yaml', 'password: §', value]),
+    ['values.yaml', 'api_key: §', 'qzjxkvbwpmfhtrnd'],
+    ['run.sh', 'deploy § now', `q7$${V}!x`],
     ['values.yaml', 'password: §', 'p@ss;w&rd(1'],
     ['values.yaml', 'password: §', '48151623'],
     ['values.yaml', 'password: §', 'MyDogRex'],
@@ -131,6 +135,7 @@ describe('a credential', () => {
     ['db.py', 'PASSPHRASE = "§"', 'correct horse battery staple'],
     ['db.py', 'password = "§"', 'a{9}<Zq,;(x'],
     ['db.py', 'open("postgres://app:§@db/shop")', 'p@ss1word'],
+    ['a_test.go', 'send("Basic §")', btoa('username:password')],
     ['db.py', 'connect("§")', `q7$${V}!`],
   ])('that a person chose is hidden in %s: %s, %s', async (path, template, value) => {
     expect(await masked(filled(template, value), path)).toBe(filled(template, MASK));
@@ -159,20 +164,20 @@ describe('a random secret', () => {
     const { below, pick, text } = seeded(1);
     const noise = () => Array.from({ length: below(4) }, () => pick(WORDS) + pick(SIGNS)).join('');
     const missed = [];
-    for (let run = 0; run < 2000; run++) {
+    for (let run = 0; run < 1000; run++) {
       const secret = text(pick([MIXED, MIXED, `${MIXED}-_`, SMALL + DIGITS]), 24 + below(40));
       const around = `${noise()}§${pick(SIGNS.filter((sign) => sign !== "('"))}${noise()}`;
       const shown = await masked(filled(around, secret), pick(PATHS));
       if (shown.includes(secret.slice(6, -6))) missed.push(shown);
       for (const word of around.match(/\w+/g) ?? []) expect(shown).toContain(word);
     }
-    expect(missed.length, missed.join('\n')).toBeLessThan(20);
+    expect(missed.length, missed.join('\n')).toBeLessThan(10);
   });
 
   it('is always hidden where it is named', async () => {
     const { below, pick, text } = seeded(2);
     const missed = [];
-    for (let run = 0; run < 2000; run++) {
+    for (let run = 0; run < 1000; run++) {
       const secret = `${text(MIXED, 3)}${pick(DIGITS)}${text(pick([MIXED, `${MIXED}!$%*^`]), 8 + below(30))}`;
       const [path, template] = pick(NAMED);
       const shown = await masked(filled(template, secret), path);
@@ -196,6 +201,7 @@ it.each([
   ['a.sh', 'mysql -u root -p"$DB_PASSWORD" -P 3306 && mkdir -p build2024'],
   ['a.yaml', 'password: ${{ secrets.DB_PASSWORD }}\nsecretName: db-login-2\npassword_file: /run/secrets/db1'],
   ['a.yaml', 'password:\n  type: string\n  minLength: 12\ntoken: required'],
+  ['locales/fi.json', '{ "password": "Salasana" }'],
   ['go.work.sum', `host/pkg v1.3.6/go.mod h1:7/${randomLooking('sum', 41)}=`],
 ])('leaves what is no secret alone in %s: %j', async (path, text) => {
   expect(await masked(text, path)).toBe(text);

@@ -1,7 +1,7 @@
 // Finds the secrets that only their name gives away: the first literal after a name such as `password`.
 import { isLockFile, isNamedAsSource, isSample, isTest, kindOf } from '../domain/paths.ts';
 import { kindOfName, NAME_STEMS, type NameKind } from './credential-names.ts';
-import { isHexadecimal, isNameOrPlace, isPlaceholder, looksRandom, mixesLettersAndDigits } from './randomness.ts';
+import { isHexadecimal, isPlaceholder, looksRandom, mixesLettersAndDigits } from './randomness.ts';
 import type { SecretSpan } from './span.ts';
 
 const STEM = new RegExp(NAME_STEMS, 'gi');
@@ -18,7 +18,10 @@ const LINK = new RegExp(
 const QUOTED = /^([bruLN@]?(\\?["'`]))((?:(?!\2).)+)\2/;
 /** Words that stand in for a password, or say something about one. */
 const STAND_IN =
-  /pass|pwd|secret|token|test|mock|wrong|invalid|^(true|false|null|none|nil|undefined|required|optional|string|hidden|default|enabled|disabled|inherit|prompt|always|never|empty|unset|value|boolean|postgres|root|admin|guest|user(name)?|foo|bar|foobar)$/i;
+  /^(pass(word|wd)?|secret|token|test(ing)?|true|false|null|none|nil|undefined|required|optional|string|hidden|default|enabled|disabled|inherit|prompt|always|never|empty|unset|value|boolean|postgres|root|admin|guest|user(name)?|foo|bar|foobar)$/i;
+/** As a part of a label or a field's name, such as `new-password`. */
+const ABOUT_A_PASSWORD = /pass|pwd|secret|token|wrong|invalid/i;
+const TRANSLATION = /(^|[/._-])(locales?|i18n|l10n|langs?|translations?|messages|strings)[/._-]|\.pot?$/i;
 /** A regular expression, a call, a version, a digest, a date, a flag, or an expression between two strings. */
 const CODE =
   /\\[\w.]|\[\w-\w|^[\w.]+\(.*\)$|^[,;)|&\]:+]|^[v^~>=]*\d+\.\d|\b(sha|SHA)-?\d+\b|^\d{4}-\d\d-|^--?[a-z]|->|::/;
@@ -35,7 +38,8 @@ export function findNamedValues(text: string, path: string): SecretSpan[] {
   if (isLockFile(path)) return [];
   // In source code a bare word is a variable, except in a shell script.
   const isSource = isNamedAsSource(path) && !/\.((ba|z|fi)?sh|bat|cmd|mk)$/.test(path);
-  const takesWords = path !== '' && !isTest(path) && !isSample(path) && kindOf(path) !== 'prose';
+  const isProse = kindOf(path) === 'prose';
+  const takesWords = path !== '' && !isTest(path) && !isSample(path) && !isProse && !TRANSLATION.test(path);
   const spans: SecretSpan[] = [];
   let done = 0;
   for (const { index } of text.matchAll(STEM)) {
@@ -48,13 +52,14 @@ export function findNamedValues(text: string, path: string): SecretSpan[] {
     const before = line.slice(0, line.length - head.length);
     // After `a/` or `@` the word is part of a path or a package.
     const kind = /(\w\/|@|\w:\w+:)$/.test(before) ? undefined : kindOfName(name);
-    if (!kind) continue;
+    if (!kind || (kind === 'related' && isTest(path))) continue;
     const rest = text.slice(done, done + MAX_VALUE);
     const first = literalAfter(rest, before, name, isSource);
     const literal = first && isSecret(first, kind, takesWords) ? first : kind === 'password' && passwordFurtherOn(rest);
     if (!literal) continue;
     const { value, isAssigned, isQuoted } = literal;
     const isReported =
+      (isAssigned || !isProse) &&
       (kind !== 'related' || /[A-Z\d]_KEY$/.test(name)) &&
       (looksRandom(value) || ((isAssigned || isQuoted) && value.length >= 8 && mixesLettersAndDigits(value)));
     const start = done + literal.start;
@@ -113,10 +118,12 @@ function isSecret({ value, isAssigned, isQuoted }: Literal, kind: NameKind, take
   if (kind === 'token') return isMadeUp && value.length >= 8 && (isAssigned || isQuoted);
   if (isMadeUp) return isAssigned ? value.length >= 5 : value.length >= 7 && /\d/.test(value);
   // Plain words and numbers are passwords in settings that are in use, and are wording in tests and prose.
-  const isName = /^[A-Z][a-z]+$|^[A-Z_]+$|[._:]|^\W/.test(value) || (isNameOrPlace(value) && !value.includes('-'));
-  return isAssigned && takesWords && value.length >= 6 && /^[\w-]+$/.test(value) && !isName && !STAND_IN.test(value);
+  const isName = /^[A-Z_]+$|_|^-/.test(value) || (/[A-Z-]/.test(value) && ABOUT_A_PASSWORD.test(value));
+  return isAssigned && takesWords && /^(\d{4,}|[\w-]{6,})$/.test(value) && !isName && !STAND_IN.test(value);
 }
 
 /** Labels and messages start with a capital, or speak of the password. */
 const isPassphrase = (value: string) =>
-  /^[a-z\d]+( [a-z\d]+){2,5}$/.test(value) && !STAND_IN.test(value) && !/\b(is|be|the|to|not|of|a|de)\b/.test(value);
+  /^[a-z\d]+( [a-z\d]+){2,5}$/.test(value) &&
+  !ABOUT_A_PASSWORD.test(value) &&
+  !/\b(is|be|the|to|not|of|a|de)\b/.test(value);

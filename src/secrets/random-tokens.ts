@@ -11,15 +11,19 @@ const REACH = 80;
 /** Longer ones with no name are data, such as an image. */
 const MAX_UNNAMED_LENGTH = 128;
 const MIN_UNNAMED_LENGTH = 16;
-const DIGEST_PREFIX = /^(sha\d+|md5)[-/]/;
+/** With its algorithm in front, or in base32, as in a content address. */
+const DIGEST = /^(sha\d+|md5)[-/]|(^|\/)[a-z2-7]{56,}($|\/)/;
+/** Zero bytes in encoded data. */
+const PADDING = 'AAAAA';
 const NOT_SECRET =
-  /(\b(sha\d+|md5|h1|integrity|etag|nonce|boundary|commit|rev|ssh-\w+|base64)|checksum|digest|hash|fingerprint|pub(lic)?_?key)["']?[\s:=,("'-]{1,6}$|\w\/[\w.-]+@$/i;
+  /(\b(sha\d+|md5|h1|integrity|etag|nonce|boundary|commit|rev|ssh-\w+|base64)|checksum|digest|hash|fingerprint|pub(lic)?_?key)["']?[\s:="'-]{1,6}$|\w\/[\w.-]+@$/i;
 
 export function findRandomTokens(text: string, path: string): SecretSpan[] {
   const [isLock, holdsVectors] = [isLockFile(path), isTest(path) || isSample(path)];
   const spans: SecretSpan[] = [];
   for (const { 1: whole, index } of text.matchAll(TOKEN)) {
-    if (!whole || !/\d|[a-z][A-Z]/.test(whole) || DIGEST_PREFIX.test(whole)) continue;
+    if (!whole || !/\d|[a-z][A-Z]/.test(whole) || DIGEST.test(whole) || (holdsVectors && whole.includes(PADDING)))
+      continue;
     const [start, end] = withoutOuterWords(whole, index);
     const token = text.slice(start, end);
     if (!looksRandom(token) || isPlaceholder(whole) || isCode(text, start, end)) continue;
@@ -39,7 +43,8 @@ export function findRandomTokens(text: string, path: string): SecretSpan[] {
         isSecretAlone(token) &&
         !isInEncodedBlock(text, start, end) &&
         !(holdsVectors && isBase64(text, start, end));
-    if (isSecret) spans.push({ ...withinString(text, start, end), kind: 'token', certain: false, maskOnly: true });
+    if (isSecret)
+      spans.push({ ...withRestOfPassword(text, start, end), kind: 'token', certain: false, maskOnly: true });
   }
   return spans;
 }
@@ -69,8 +74,9 @@ function isUnbroken(token: string): boolean {
 function isSecretAlone(token: string): boolean {
   const rest = token.replace(/(^|[/_-])[a-z]?[\da-f]{7,}(?![a-z\d])/gi, '');
   if (rest.length < MIN_UNNAMED_LENGTH || token.length > MAX_UNNAMED_LENGTH || isHexadecimal(token)) return false;
-  // Padding in encoded data, and coordinates in a drawing.
-  if (/(.)\1{4}/.test(token) || token.replace(/[a-z]{2,}/gi, '').length > token.length * 0.85) return false;
+  if (token.includes(PADDING)) return false;
+  // Coordinates, as in a drawing.
+  if (token.replace(/[a-z]{2,}/gi, '').length > token.length * 0.85) return false;
   // Encoded text may be code, which a reviewer has to see.
   const decoded = Buffer.from(token, 'base64').toString('latin1');
   if (/^[\s!-~]+$/.test(decoded) && !/^[\w.@-]+:\S+$/.test(decoded)) return false;
@@ -88,11 +94,12 @@ const isInEncodedBlock = (text: string, start: number, end: number) =>
   (end - start >= 44 &&
     /^[\w+/]*(\\[rn]|["'+,\\ ])*\r?\n[\s"'#*]*[A-Za-z\d+/]{20,}=*[\s"'\\]/.test(text.slice(end, end + 160)));
 
-/** Punctuation splits a password into tokens, so one that fills a string is masked from quote to quote. */
-function withinString(text: string, start: number, end: number): { start: number; end: number } {
-  const head = /["']([\w!@#$%^&*~]{0,16})$/.exec(text.slice(Math.max(0, start - 17), start))?.[1];
-  const tail = /^([\w!@#$%^&*~]{0,16})["']/.exec(text.slice(end, end + 17))?.[1];
-  return head === undefined || tail === undefined
-    ? { start, end }
-    : { start: start - head.length, end: end + tail.length };
+/** Punctuation splits a password into tokens. It is masked from quote to quote, or as far as its signs reach. */
+function withRestOfPassword(text: string, start: number, end: number): { start: number; end: number } {
+  const [before, after] = [text.slice(Math.max(0, start - 17), start), text.slice(end, end + 17)];
+  const quoted = [/(?<=["'])[\w!@#$%^&*~]*$/.exec(before), /^[\w!@#$%^&*~]*(?=["'])/.exec(after)];
+  const [head, tail] = quoted.every(Boolean)
+    ? quoted
+    : [/(?<! -)\w[\w!$^]*[!$^]$/.exec(before), /^[!$^][\w!$^]*/.exec(after)];
+  return { start: start - (head?.[0].length ?? 0), end: end + (tail?.[0].length ?? 0) };
 }

@@ -21,7 +21,7 @@ const PIECE = /[A-Z]?[a-z]+|[A-Z]+(?![a-z])|\d+/g;
 
 export const isPlaceholder = (value: string): boolean => PLACEHOLDER.test(value) || REFERENCE.test(value);
 
-export const isNameOrPlace = (value: string): boolean => NAME_OR_PLACE.test(value);
+const isNameOrPlace = (value: string): boolean => NAME_OR_PLACE.test(value);
 
 /** Enough for a value that is assigned straight to a name such as `password`. */
 export const mixesLettersAndDigits = (value: string): boolean =>
@@ -52,10 +52,13 @@ export function randomnessOf(value: string): number {
   const letters = sum(pieces.map(({ length }) => length));
   if (letters < 3 || isPatterned(value)) return 0;
   // Names with an odd word in them still change case far less often than random text does.
-  if (!/\d/.test(value) && letters / pieces.length > 3.2) return 0;
+  if (!/\d/.test(value) && pieces.length > 1 && letters / pieces.length > 3.2) return 0;
   return isHexadecimal(value) ? 1 : 1 - sum(pieces.filter(isWord).map(({ length }) => length)) / letters;
 }
 
 /** Enough for a value that stands near a name such as `token`. */
 export const looksRandom = (value: string): boolean =>
-  value.length >= 12 && /\d|[a-z][A-Z].*[a-z][A-Z]/.test(value) && !isNameOrPlace(value) && randomnessOf(value) >= 0.5;
+  value.length >= 12 &&
+  /\d|[a-z][A-Z].*[a-z][A-Z]|^[a-z]{16,}$/.test(value) &&
+  !isNameOrPlace(value) &&
+  randomnessOf(value) >= 0.5;

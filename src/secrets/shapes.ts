@@ -7,6 +7,8 @@ interface Shape {
   /** The first group is the secret. */
   regex: RegExp;
   certain?: true;
+  /** Docs show commands with made-up passwords, so only a random one is reported. */
+  isOftenAnExample?: true;
   accepts?(value: string): boolean;
 }
 
@@ -31,26 +33,36 @@ const SHAPES: Shape[] = [
     kind: 'password in a command',
     regex: /[\s"'](?:-u|--user)[ =]?["']?[\w.@-]+:([^\s"'`]{6,200})/dg,
     accepts: isTypedPassword,
+    isOftenAnExample: true,
   },
   {
     kind: 'password in a command',
     regex:
       /\b(?:mysql\w*|mariadb|mongo\w*|sshpass|sqlcmd|redis-cli|login)\b[^\n|;&]{0,120}? -[pPa] ?["']?([^\s"'`]{6,200})/dg,
     accepts: isTypedPassword,
+    isOftenAnExample: true,
   },
   {
     kind: 'password in a URL',
     regex: /[a-z\d]:\/\/[^\s:/@'"`]{0,100}:([^\s/'"`(){}<>;]{4,200})@/dg,
     accepts: isRealPassword,
   },
+  {
+    kind: 'authorization header',
+    regex: /\bBasic ([A-Za-z\d+/]{12,}=*)/dg,
+    accepts: (value) => /^[ -~]*:[ -~]+$/.test(Buffer.from(value, 'base64').toString('latin1')),
+  },
   { kind: 'token in a URL', regex: /[a-z]:\/\/([\w-]{16,200})(?::|:x-oauth-basic)?@/dg, accepts: looksRandom },
   { kind: 'password in a URL', regex: /\w:([^\s:/@'"`(){}<>;]{4,200})@(?:tcp|unix)\(/dg, accepts: isRealPassword },
 ];
 
 export const findByShape = (text: string): SecretSpan[] =>
-  SHAPES.flatMap(({ kind, regex, certain = false, accepts }) =>
+  SHAPES.flatMap(({ kind, regex, certain = false, isOftenAnExample, accepts }) =>
     [...text.matchAll(regex)].flatMap(({ 1: value = '', indices }) => {
       const [start, end] = indices?.[1] ?? [0, 0];
-      return accepts?.(value) === false ? [] : { start, end, kind, certain: certain && !isPlaceholder(value) };
+      const maskOnly = isOftenAnExample && !looksRandom(value);
+      return accepts?.(value) === false
+        ? []
+        : { start, end, kind, maskOnly, certain: certain && !isPlaceholder(value) };
     }),
   );

@@ -26,7 +26,7 @@ const OWNERS = {
   pg: 'store',
   'pg-boss': 'store',
   ai: 'agent',
-  undici: 'agent forge',
+  undici: 'agent forge sandbox',
   '@typesafe-ai/sdk': 'recheck',
 };
 

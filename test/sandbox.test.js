@@ -162,11 +162,16 @@ describe.concurrent.each(USERS)('the sandbox, for %s', (_, uid) => {
   });
 });
 
-it('asks the macOS runtime to deny all reads first, and the network unless it is allowed', () => {
+it('writes a macOS profile that denies all, and then allows the network or only the port of the proxy', () => {
   const area = new WorkArea();
   const [folder, home] = [area.folder('work'), area.folder('home')];
-  const script = (network) => seatbelt({ argv: ['true'], folder, home, area, readable: [], network }).argv[2];
-  expect(script(false)).toMatch(/sandbox-exec.*\(deny file-read\*\s+\(subpath "\/"\)/s);
-  expect([false, true].map((network) => script(network).includes('(allow network*)'))).toEqual([false, true]);
+  const profile = (more) => seatbelt({ argv: ['true'], folder, home, area, readable: ['/a"b'], ...more }).argv[2];
+  expect(profile()).toMatch(/^\(version 1\)\n\(deny default\).*\(subpath "\/a\\"b"\)/s);
+  const accesses = [{}, { network: true }, { proxy: { port: 5000, loopback: [] } }];
+  expect(accesses.map((access) => profile(access).match(/.*network.*/g))).toEqual([
+    null,
+    ['(allow network*)'],
+    ['(allow network-outbound (remote tcp "localhost:5000"))'],
+  ]);
   area.remove();
 });

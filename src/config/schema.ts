@@ -49,6 +49,13 @@ const gate = z.strictObject({
   network: z.boolean().optional().describe('true lets the gate use the network.'),
 });
 
+const host = z
+  .string()
+  .refine(
+    (text) => /^((\*\.)?[\w-]+(\.[\w-]+)*|\[[\da-f:]+\])(:\d+)?$/i.test(text) && URL.canParse(`http://${text}`),
+    'give a host such as github.com, *.example.com or localhost:8080, without https:// or a path',
+  );
+
 const variableNames = z.array(z.string().regex(/^[A-Za-z_]\w*$/, 'give the name of a variable, without its value'));
 
 const shared = (model: z.ZodType<string>) => ({
@@ -103,6 +110,7 @@ export const userConfig = z.strictObject({
     .strictObject({
       env: variableNames.optional().describe('Variables that the setup and the gates get.'),
       setupEnv: variableNames.optional().describe('Variables that only the setup gets, such as a registry token.'),
+      setupHosts: z.array(host).optional().describe('Hosts that the setup may reach, besides your package registries.'),
       read: z
         .array(z.string().regex(/^~?\/./, 'a path starts with / or ~/'))
         .optional()

@@ -37,7 +37,7 @@ export interface Settings {
   /** The sandbox has a default for each. */
   limits: NonNullable<UserConfig['limits']>;
   /** What the user's own file lets into the sandbox. */
-  sandbox: { env: string[]; setupEnv: string[]; read: string[] };
+  sandbox: { env: string[]; setupEnv: string[]; setupHosts: string[]; read: string[] };
   tasks: TaskSettings;
   notify?: string;
   /** No file sets it: a task adds it, to count what is spent under these settings. */
@@ -77,7 +77,7 @@ export function resolveSettings(layers: readonly Layer[]): Settings {
     setup: first(({ setup }) => setup),
     gates: (first(({ gates }) => gates) ?? []).map((gate) => ({ stage: 'handoff', ...gate })),
     limits: Object.assign({}, ...layers.toReversed().map(({ values }) => values.limits)),
-    sandbox: { env: [], setupEnv: [], read: [], ...first(({ sandbox }) => sandbox) },
+    sandbox: { env: [], setupEnv: [], setupHosts: [], read: [], ...first(({ sandbox }) => sandbox) },
     tasks: resolveTaskSettings(layers.map(({ values }) => values.tasks)),
     notify: first(({ notify }) => notify),
   };

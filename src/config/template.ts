@@ -37,7 +37,7 @@ export const configTemplate = (gates = EXAMPLE_GATES): string => `# yaml-languag
 #     paths: ["openapi.yml"]
 #     prompt: Would a client written for the previous version of this API break?
 
-# The project's own checks, which run in a sandbox. The setup runs first, with the network.
+# The project's own checks, which run in a sandbox. The setup runs first, and reaches only package registries.
 ${gates}
 # Who implements a task, and who reviews it. They must be of different families.
 # tasks:

@@ -4,15 +4,21 @@ import path from 'node:path';
 import type { Settings } from '../config/settings.ts';
 import type { Repository } from '../git/repository.ts';
 import type { WorkArea } from '../sandbox/folders.ts';
+import type { ProxyRules } from '../sandbox/proxy/policy.ts';
+import { AUTHORITY_VARIABLES, certificatesIn, trustedCertificates } from '../sandbox/proxy/trust.ts';
 import type { SandboxRequest } from '../sandbox/sandbox.ts';
 import { pick } from '../sandbox/toolchains.ts';
-import { findAuthorities, findRegistries } from './registries.ts';
+import { findRegistries, type Registries, withoutLogins } from './registries.ts';
 
 export type Access = Required<
   Pick<SandboxRequest, 'network' | 'limits' | 'env' | 'secrets' | 'readable' | 'checkouts'>
->;
+> &
+  Pick<SandboxRequest, 'proxy'>;
 
-const NPM_REGISTRY = 'https://registry.npmjs.org/';
+const PROXIES = ['HTTP_PROXY', 'HTTPS_PROXY', 'NO_PROXY'].flatMap((name) => [name, name.toLowerCase()]);
+const PUBLIC_GO_HOSTS = ['proxy.golang.org:443', 'sum.golang.org:443', 'storage.googleapis.com:443'];
+/** Some registries take their token as a part of the path. */
+const TOKEN_IN_PATH = /(?<=[^/]\/)(?=[\w-]*[A-Z\d])[\w-]{16,}(?=\/)/g;
 /** Masking a value such as `1` or `test` would garble the output. */
 const SHORTEST_SECRET = 6;
 
@@ -21,8 +27,8 @@ export function accessFor(
   kind: 'setup' | 'online' | 'offline',
   { repository, settings, area }: { repository: Repository; settings: Settings; area: WorkArea },
 ): Access {
-  const { env: forAll, setupEnv, read } = settings.sandbox;
-  const network = kind !== 'offline';
+  const { env: forAll, setupEnv, setupHosts, read } = settings.sandbox;
+  const downloads = kind !== 'offline';
   const passed = pick(process.env, kind === 'setup' ? [...forAll, ...setupEnv] : forAll);
   const registries = findRegistries(process.env);
   const folder = area.folder(`access-${kind}`);
@@ -33,24 +39,43 @@ export function accessFor(
     return path.join(folder, name);
   };
 
-  const npmrc = Object.entries(registries.npm).map(([name, address]) => `${name}=${address}\n`);
-  if (passed.NPM_TOKEN) npmrc.push(tokenLine(registries.npm.registry ?? NPM_REGISTRY));
-  const authorities = findAuthorities(process.env).map(([variable, text]) => [variable, write(variable, text)]);
-  const online = { ...registries.env, ...Object.fromEntries(authorities) };
+  const npmrc = [registries.files['.npmrc']];
+  if (passed.NPM_TOKEN) npmrc.push(tokenLine(registries.npm));
+  const authorities = Object.entries(pick(process.env, AUTHORITY_VARIABLES)).flatMap(([variable, file]) => {
+    const certificates = certificatesIn(file);
+    return certificates.length > 0 ? [[variable, write(variable, `${certificates.join('\n')}\n`)]] : [];
+  });
+  const online = {
+    ...registries.env,
+    ...withoutLogins(pick(process.env, PROXIES)),
+    ...Object.fromEntries(authorities),
+  };
   return {
-    network,
+    network: kind === 'online',
+    proxy: kind === 'setup' ? proxyRules(registries, setupHosts) : undefined,
     limits: settings.limits,
     env: {
-      ...(network && online),
-      ...(network && npmrc.length > 0 && { npm_config_userconfig: write('npmrc', npmrc.join('')) }),
+      ...(downloads && online),
+      ...(downloads && npmrc.some(Boolean) && { npm_config_userconfig: write('npmrc', npmrc.join('')) }),
+      ...(passed.NPM_TOKEN && { BUN_CONFIG_TOKEN: passed.NPM_TOKEN }),
       ...passed,
     },
     // What the setup was given may turn up in a gate's output, by way of a file.
-    secrets: Object.values(pick(process.env, [...forAll, ...setupEnv])).filter(
-      ({ length }) => length >= SHORTEST_SECRET,
-    ),
-    readable: [...(network ? [folder] : []), ...read.map((name) => path.resolve(name.replace(/^~/, os.homedir())))],
+    secrets: [
+      ...Object.values(pick(process.env, [...forAll, ...setupEnv])),
+      ...registries.addresses.flatMap((address) => address.match(TOKEN_IN_PATH) ?? []),
+    ].filter(({ length }) => length >= SHORTEST_SECRET),
+    readable: [...(downloads ? [folder] : []), ...read.map((name) => path.resolve(name.replace(/^~/, os.homedir())))],
     checkouts: [repository.commonDir, ...(repository.workTree ? [repository.workTree] : [])],
+  };
+}
+
+function proxyRules({ addresses, indexes }: Registries, hosts: string[]): ProxyRules {
+  // Go on macOS trusts only the keychain, so the proxy cannot read what it sends.
+  const goOnMac = process.platform === 'darwin' && addresses.includes('https://proxy.golang.org/');
+  return {
+    ...{ registries: addresses, indexes, hosts: goOnMac ? [...hosts, ...PUBLIC_GO_HOSTS] : hosts },
+    ...{ upstream: pick(process.env, PROXIES), certificates: trustedCertificates(process.env) },
   };
 }
 

@@ -2,87 +2,181 @@ import fs from 'node:fs';
 import os from 'node:os';
 import path from 'node:path';
 import { parse as parseToml, stringify as stringifyToml } from 'smol-toml';
-import { pick } from '../sandbox/toolchains.ts';
+import { unique } from '../domain/collections.ts';
+import { parseUrl } from '../sandbox/proxy/addresses.ts';
+import type { PackageIndex } from '../sandbox/proxy/indexes.ts';
 
-/** Where the user's package managers download from. It holds no credential. */
-export interface Registries {
-  env: Record<string, string>;
-  /** `registry` and `@scope:registry`. */
-  npm: Record<string, string>;
-  /** The text of a config.toml, or empty. */
-  cargo: string;
+/** Where a package manager downloads from, by the user's own settings. It holds no login. */
+interface ToolSettings {
+  env?: Record<string, string>;
+  /** By path in the sandbox's home folder. */
+  files?: Record<string, string>;
+  /** The user's own, and the public ones that none of those replaces. */
+  addresses: string[];
+  kind?: PackageIndex['kind'];
 }
 
-const ADDRESSES = `PIP_INDEX_URL PIP_EXTRA_INDEX_URL UV_INDEX_URL UV_DEFAULT_INDEX UV_EXTRA_INDEX_URL GOPROXY GOSUMDB
-  GOPRIVATE GONOPROXY GONOSUMDB COREPACK_NPM_REGISTRY YARN_REGISTRY YARN_NPM_REGISTRY_SERVER`.split(/\s+/);
-const PROXIES = ['HTTP_PROXY', 'HTTPS_PROXY', 'NO_PROXY'].flatMap((name) => [name, name.toLowerCase()]);
-const AUTHORITIES = `NODE_EXTRA_CA_CERTS SSL_CERT_FILE REQUESTS_CA_BUNDLE CURL_CA_BUNDLE PIP_CERT CARGO_HTTP_CAINFO
-  GIT_SSL_CAINFO`.split(/\s+/);
+export interface Registries extends Required<Omit<ToolSettings, 'kind'>> {
+  /** Those that are not public, so that only they can say where their files are. */
+  indexes: PackageIndex[];
+  /** The default npm registry. */
+  npm: string;
+}
 
-function read(file: string): string {
+type Table = Record<string, unknown>;
+type Folders = { home: string; config: string };
+
+const NPM = 'https://registry.npmjs.org/';
+const PYPI = 'https://pypi.org/simple/';
+const CRATES = 'https://index.crates.io/';
+/** The other hosts of each public registry. */
+const PUBLIC: Record<string, string[]> = {
+  'registry.npmjs.org': ['https://registry.yarnpkg.com/', 'https://repo.yarnpkg.com/'],
+  'pypi.org': ['https://files.pythonhosted.org/'],
+  'index.crates.io': ['https://static.crates.io/'],
+};
+
+function read(file = ''): string {
   try {
-    return fs.readFileSync(file, 'utf8');
+    return new TextDecoder().decode(fs.readFileSync(file));
   } catch {
     return '';
   }
 }
 
-/** The `name = value` lines of some files. A later one wins. */
-const settingsIn = (...files: string[]): Record<string, string> =>
-  Object.fromEntries(
-    [
-      ...files
-        .map(read)
-        .join('\n')
-        .matchAll(/^[ \t]*([@\w][^=\s]*)[ \t]*=[ \t]*["']?(.*?)["']?[ \t\r]*$/gm),
-    ].map(([, name, value]) => [name, value]),
-  );
+/** The `name = value` lines of some files. A later one wins, and an address on a line of its own continues a list. */
+function settingsIn(...files: (string | undefined)[]): Record<string, string> {
+  const text = files.map(read).join('\n');
+  const lines = text
+    .replace(/\r?\n[ \t]+(?=https?:)/g, ' ')
+    .matchAll(/^[ \t]*([@\w][^=\s]*)[ \t]*=[ \t]*["']?(.*?)["']?[ \t\r]*$/gm);
+  return Object.fromEntries([...lines].map(([, name, value]) => [name, value]));
+}
+
+/** The first of the files that exists. */
+function tomlIn(...files: (string | undefined)[]): Table {
+  try {
+    return parseToml(files.map(read).find(Boolean) ?? '');
+  } catch {
+    // Its own tool would refuse the file, and a project that does not use that tool should not fail over it.
+    return {};
+  }
+}
 
 /** Takes the login and the query out of each address in a list. */
 const withoutLogin = (addresses: string) => addresses.replace(/(^|\/\/)[^/\s]*@/g, '$1').replace(/\?[^\s,|]*/g, '');
 
-const cleaned = (values: NodeJS.ProcessEnv): Record<string, string> =>
-  Object.fromEntries(Object.entries(values).flatMap(([name, value]) => (value ? [[name, withoutLogin(value)]] : [])));
+export const withoutLogins = (values: Table): Record<string, string> =>
+  Object.fromEntries(
+    Object.entries(values).flatMap(([name, value]) =>
+      value && typeof value === 'string' ? [[name, withoutLogin(value)]] : [],
+    ),
+  );
 
-export function findRegistries(env: NodeJS.ProcessEnv): Registries {
-  const home = os.homedir();
-  const config = env.XDG_CONFIG_HOME ?? path.join(home, '.config');
-  const pip = settingsIn('/etc/pip.conf', `${home}/.pip/pip.conf`, `${config}/pip/pip.conf`, env.PIP_CONFIG_FILE ?? '');
-  const npm = settingsIn(
-    ...['/etc/npmrc', path.join(process.execPath, '../../etc/npmrc')],
+const tableOf = (value: unknown) => Object(value) as Table;
+const mapValues = <T>(table: unknown, change: (value: unknown) => T) =>
+  Object.fromEntries(Object.entries(tableOf(table)).map(([name, value]) => [name, change(value)]));
+const matching = (table: Table, names: RegExp) =>
+  withoutLogins(Object.fromEntries(Object.entries(table).filter(([name]) => names.test(name))));
+const addressesIn = (...values: unknown[]) => JSON.stringify(values).match(/https?:\/\/[^\s,|"\\]+/g) ?? [];
+
+function npm(env: NodeJS.ProcessEnv, { home, config }: Folders): ToolSettings {
+  const files = settingsIn(
+    ...['/etc/npmrc', path.join(process.execPath, '../../etc/npmrc'), `${config}/pnpm/rc`],
     env.npm_config_userconfig ?? env.NPM_CONFIG_USERCONFIG ?? `${home}/.npmrc`,
   );
-  const registry = env.npm_config_registry ?? env.NPM_CONFIG_REGISTRY ?? npm.registry;
-  const scopes = Object.keys(npm).filter((name) => /^@.+:registry$/.test(name));
+  // Where pnpm or Yarn started us, this variable may hold what the checkout's own .npmrc says.
+  const exported = /^(pnpm|yarn)\//.test(env.npm_config_user_agent ?? '') ? undefined : env.npm_config_registry;
+  const settings = withoutLogins({
+    registry: exported ?? env.NPM_CONFIG_REGISTRY ?? files.registry,
+    ...matching(files, /^@.+:registry$/),
+  });
+  const lines = Object.entries(settings).map(([name, address]) => `${name}=${address}\n`);
+  const variables = matching(env, /^(COREPACK_NPM_REGISTRY|YARN_REGISTRY|YARN_NPM_REGISTRY_SERVER)$/);
+  const addresses = addressesIn(settings.registry ?? NPM, settings, variables);
+  return { kind: 'npm', env: variables, files: { '.npmrc': lines.join('') }, addresses };
+}
+
+function bun(env: NodeJS.ProcessEnv, { home, config }: Folders): ToolSettings {
+  const { registry, scopes } = tableOf(tomlIn(`${config}/.bunfig.toml`, `${home}/.bunfig.toml`).install);
+  const urlOf = (value: unknown) => tableOf(value).url ?? value;
+  const install = { ...withoutLogins({ registry: urlOf(registry) }), scopes: withoutLogins(mapValues(scopes, urlOf)) };
+  const variables = matching(env, /^BUN_CONFIG_REGISTRY$/);
+  const files = { '.bunfig.toml': registry || scopes ? stringifyToml({ install }) : '' };
+  return { kind: 'npm', env: variables, files, addresses: addressesIn(install, variables) };
+}
+
+function pip(env: NodeJS.ProcessEnv, { home, config }: Folders): ToolSettings {
+  const files = settingsIn('/etc/pip.conf', `${home}/.pip/pip.conf`, `${config}/pip/pip.conf`, env.PIP_CONFIG_FILE);
+  const named = Object.entries(files).map(([name, value]) => [`PIP_${name.toUpperCase().replaceAll('-', '_')}`, value]);
+  const variables = matching({ ...Object.fromEntries(named), ...env }, /^PIP_((EXTRA_)?INDEX_URL|TRUSTED_HOST)$/);
+  return { kind: 'python', env: variables, addresses: addressesIn(variables.PIP_INDEX_URL ?? PYPI, variables) };
+}
+
+function uv(env: NodeJS.ProcessEnv, { config }: Folders): ToolSettings {
+  const file = tomlIn(env.UV_CONFIG_FILE, `${config}/uv/uv.toml`, '/etc/uv/uv.toml');
+  const tables = (value: unknown) => [value ?? []].flat().map(tableOf);
+  const index = [
+    ...tables(file.index),
+    ...addressesIn(file['extra-index-url']).map((url): Table => ({ url })),
+    ...addressesIn(file['index-url']).map((url): Table => ({ url, default: true })),
+  ].map((one) => ({
+    ...matching(one, /^(name|url)$/),
+    default: one.default === true,
+    explicit: one.explicit === true,
+  }));
+  const variables = matching(env, /^UV_((DEFAULT_)?INDEX|(EXTRA_)?INDEX_URL)$/);
+  const isReplaced = variables.UV_DEFAULT_INDEX || variables.UV_INDEX_URL || index.some((one) => one.default);
   return {
-    env: {
-      ...cleaned({ PIP_INDEX_URL: pip['index-url'], PIP_EXTRA_INDEX_URL: pip['extra-index-url'] }),
-      ...cleaned(pick({ ...settingsIn(`${config}/go/env`), ...env }, [...ADDRESSES, ...PROXIES])),
-    },
-    npm: cleaned({ registry, ...pick(npm, scopes) }),
-    cargo: cargoSources(read(path.join(env.CARGO_HOME ?? `${home}/.cargo`, 'config.toml'))),
+    ...{ kind: 'python', env: variables, addresses: addressesIn(isReplaced || PYPI, variables, index) },
+    files: { '.config/uv/uv.toml': index.length > 0 ? stringifyToml({ index }) : '' },
   };
 }
 
-function cargoSources(text: string): string {
-  const kept = (table: unknown, names: string[]) =>
-    Object.fromEntries(Object.entries(table ?? {}).map(([name, values]) => [name, cleaned(pick(values, names))]));
-  try {
-    const { source, registries } = parseToml(text);
-    if (!source && !registries) return '';
-    return stringifyToml({
-      source: kept(source, ['registry', 'replace-with']),
-      registries: kept(registries, ['index']),
-    });
-  } catch {
-    // Cargo itself would refuse the file, and a project that does not use Cargo should not fail over it.
-    return '';
-  }
+function go(env: NodeJS.ProcessEnv, { config }: Folders): ToolSettings {
+  const names = /^GO(PROXY|SUMDB|PRIVATE|NOPROXY|NOSUMDB)$/;
+  const variables = { ...matching(settingsIn(env.GOENV ?? `${config}/go/env`), names), ...matching(env, names) };
+  const { GOPROXY = 'proxy.golang.org', GOSUMDB = 'sum.golang.org' } = variables;
+  // The database is a name, then perhaps a key after a plus sign, then perhaps an address.
+  const addresses = [...GOPROXY.split(/[,|]/), GOSUMDB.split(' ')[1] ?? GOSUMDB.replace(/\+.*/, '')]
+    .filter((address) => !/^(direct|off|)$/.test(address.trim()))
+    .map((address) => (address.includes('://') ? address : `https://${address}`));
+  return { env: variables, addresses };
 }
 
-/** The certificates that the user trusts, by variable. A bundle can hold a private key too, which is left out. */
-export const findAuthorities = (env: NodeJS.ProcessEnv): [variable: string, certificates: string][] =>
-  Object.entries(pick(env, AUTHORITIES)).flatMap(([variable, file]) => {
-    const certificates = read(file).match(/-----BEGIN CERTIFICATE-----[^-]+-----END CERTIFICATE-----/g);
-    return certificates ? [[variable, `${certificates.join('\n')}\n`]] : [];
-  });
+function cargo(env: NodeJS.ProcessEnv, { home }: Folders): ToolSettings {
+  const folder = env.CARGO_HOME ?? `${home}/.cargo`;
+  const file = tomlIn(`${folder}/config`, `${folder}/config.toml`);
+  const source = mapValues(file.source, (one) => matching(tableOf(one), /^(registry|replace-with)$/));
+  const registries = mapValues(file.registries, (one) => matching(tableOf(one), /^index$/));
+  for (const [variable, index] of Object.entries(matching(env, /^CARGO_REGISTRIES_\w+_INDEX$/)))
+    registries[variable.slice('CARGO_REGISTRIES_'.length, -'_INDEX'.length).toLowerCase().replaceAll('_', '-')] = {
+      index,
+    };
+  const own = addressesIn(source, registries);
+  return {
+    ...{ kind: 'cargo', addresses: source['crates-io']?.['replace-with'] ? own : [CRATES, ...own] },
+    files: { '.cargo/config.toml': file.source || own.length > 0 ? stringifyToml({ source, registries }) : '' },
+  };
+}
+
+/** Reads the environment and the user's own files, and never a repository's. */
+export function findRegistries(env: NodeJS.ProcessEnv): Registries {
+  const home = os.homedir();
+  const folders = { home, config: env.XDG_CONFIG_HOME ?? path.join(home, '.config') };
+  const tools = [npm, bun, pip, uv, go, cargo].map((tool) => tool(env, folders));
+  const found = tools.flatMap(({ kind, addresses }) =>
+    unique(addresses.flatMap((address) => parseUrl(address.replace(/\/*$/, '/'))?.href ?? [])).map((url) => ({
+      kind,
+      url,
+      otherHosts: PUBLIC[new URL(url).host],
+    })),
+  );
+  return {
+    env: Object.assign({}, ...tools.map((tool) => tool.env)),
+    files: Object.assign({}, ...tools.map((tool) => tool.files)),
+    addresses: unique(found.flatMap(({ url, otherHosts = [] }) => [url, ...otherHosts])),
+    indexes: found.flatMap(({ kind, url, otherHosts }) => (kind && !otherHosts ? { kind, url } : [])),
+    npm: tools[0]?.addresses[0] ?? NPM,
+  };
+}

@@ -68,17 +68,23 @@ async function runIn(area: WorkArea, request: GateRequest): Promise<Omit<GateRes
   const copy = { folder: area.file('work'), home: area.file('home') };
 
   const command = settings.setup?.trim();
-  const setup = command ? await runSetup({ ...request, command, entries, copy, area }) : undefined;
+  let refusal = '';
+  const onRefusal = (text: string) => {
+    refusal = text;
+  };
+  const setup = command ? await runSetup({ ...request, command, entries, copy, area, onRefusal }) : undefined;
   if (typeof setup === 'object') {
-    const reason = `the setup ${setup.failure}, so the gate "${gate.name}" did not run: read its output, and mend \`setup\` or what it needs`;
+    const reason = `the setup ${setup.failure}. So the gate "${gate.name}" did not run: read its output, and mend \`setup\` or what it needs`;
     return { ...couldNotRun(reason, setup.output), setupFailed: true };
   }
   if (!setup) await writeCopy(objects, entries, area.folder('work'));
 
-  const { exitCode, output, failure } = await runSandboxed({
+  const { exitCode, failure, ...result } = await runSandboxed({
     ...accessFor(gate.network ? 'online' : 'offline', { repository, settings, area }),
     ...{ command: gate.run, folder: copy.folder, home: area.folder('home'), noSandbox },
   });
+  const output = refusal ? `${refusal}\n${result.output}` : result.output;
   if (!failure) return { outcome: 'passed', exitCode, output, setup };
-  return { outcome: 'failed', exitCode, reason: `the gate "${gate.name}" ${failure}`, output, setup };
+  const reason = `the gate "${gate.name}" ${failure}${refusal && `. ${refusal}`}`;
+  return { outcome: 'failed', exitCode, reason, output, setup };
 }

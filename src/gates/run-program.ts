@@ -9,7 +9,7 @@ import type { Repository } from '../git/repository.ts';
 import { removeFolder, WorkArea } from '../sandbox/folders.ts';
 import { probeSandbox, runSandboxed, type SandboxResult } from '../sandbox/sandbox.ts';
 import { accessFor } from './access.ts';
-import { runSetup } from './setup.ts';
+import { runSetup, type SetupRequest } from './setup.ts';
 
 /** The file in HOME that a program makes to say that it got somewhere. */
 export const MARK = '.counterproof-mark';
@@ -50,6 +50,8 @@ export interface ProgramRunner {
   /** Why no program can run on this machine. */
   obstacle(): Promise<string | undefined>;
   run(job: ProgramJob): Promise<Execution | NotRun>;
+  /** Hosts that the revision's setup was refused, and succeeded without. */
+  refusalAt?(revision: string): string | undefined;
 }
 
 interface Place {
@@ -62,7 +64,9 @@ interface Place {
 export function sandboxRunner({ repository, objects, settings }: Place): ProgramRunner {
   const place = { repository, objects, settings };
   const failedSetups = new Map<string, NotRun>();
+  const refusals = new Map<string, string>();
   return {
+    refusalAt: (revision) => refusals.get(revision),
     obstacle: once(async () => {
       const { works, detail } = await probeSandbox();
       // The advice about --no-sandbox is for gates.
@@ -71,7 +75,8 @@ export function sandboxRunner({ repository, objects, settings }: Place): Program
     async run(job) {
       const area = new WorkArea();
       try {
-        const failed = failedSetups.get(job.revision) ?? (await fillCopy(area, job.revision, place));
+        const onRefusal = (refusal: string) => refusals.set(job.revision, refusal);
+        const failed = failedSetups.get(job.revision) ?? (await fillCopy(area, job.revision, { ...place, onRefusal }));
         if (failed) failedSetups.set(job.revision, failed);
         return failed ?? (await runIn(area, job, place));
       } catch (error) {
@@ -84,7 +89,11 @@ export function sandboxRunner({ repository, objects, settings }: Place): Program
   };
 }
 
-async function fillCopy(area: WorkArea, revision: string, place: Place): Promise<NotRun | undefined> {
+async function fillCopy(
+  area: WorkArea,
+  revision: string,
+  place: Place & Pick<SetupRequest, 'onRefusal'>,
+): Promise<NotRun | undefined> {
   const entries = await listCopy(place.objects, revision);
   const command = place.settings.setup?.trim();
   const copy = { folder: area.file('work'), home: area.file('home') };

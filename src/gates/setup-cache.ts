@@ -23,6 +23,7 @@ const record = z.object({
   /** The files that the setup read or changed, and the others. */
   inputs: blobs,
   others: blobs,
+  refusal: z.string().optional(),
 });
 
 export interface CachedSetup extends Copy {
@@ -30,6 +31,7 @@ export interface CachedSetup extends Copy {
   hasSameLayout: boolean;
   /** Files that the setup never looked at, and that are different now. */
   outdated: RawEntry[];
+  refusal?: string;
 }
 
 const layoutOf = (entries: readonly RawEntry[]) => digest(entries.map(({ path, mode }) => `${mode} ${path}`).sort());
@@ -61,12 +63,13 @@ export class SetupCache {
     const others = new Map(best.others);
     return {
       ...copyAt(best.place),
+      refusal: best.refusal,
       hasSameLayout: best.layout === layout,
       outdated: this.entries.filter(({ path, id }) => others.has(path) && others.get(path) !== id),
     };
   }
 
-  async save(copy: Copy, inputs: readonly RawEntry[]): Promise<void> {
+  async save(copy: Copy, inputs: readonly RawEntry[], refusal?: string): Promise<void> {
     fs.mkdirSync(this.root, { recursive: true, mode: 0o700 });
     const draft = new WorkArea(this.root);
     try {
@@ -75,7 +78,7 @@ export class SetupCache {
       const read = new Set(inputs);
       const identity = { key: this.key, layout: layoutOf(this.entries), inputs: pairs(inputs) };
       const others = pairs(this.entries.filter((entry) => !read.has(entry)));
-      fs.writeFileSync(draft.file('record.json'), JSON.stringify({ ...identity, others }));
+      fs.writeFileSync(draft.file('record.json'), JSON.stringify({ ...identity, others, refusal }));
       // The random part keeps a reader from ever mixing an evicted setup with its successor.
       fs.renameSync(draft.path, path.join(this.root, `setup-${path.basename(draft.path)}`));
     } finally {

@@ -24,6 +24,8 @@ export interface SetupRequest {
   copy: Copy;
   area: WorkArea;
   noSandbox?: boolean;
+  /** Hears of hosts that a setup was refused and succeeded without, which may be why something is missing later. */
+  onRefusal?: (refusal: string) => void;
 }
 
 /** These choose a registry or a toolchain, by their absence too. */
@@ -59,8 +61,9 @@ export async function runSetup(request: SetupRequest): Promise<'ran' | 'cached' 
   };
   const result = await runSandboxed({ ...access, ...copy, command, noSandbox, observe: cache && observe });
   if (result.failure) return result;
+  if (result.refusal) request.onRefusal?.(result.refusal);
   // A full disk or a read-only repository costs only the next run's time.
-  await cache?.save(copy, inputs).catch(() => {});
+  await cache?.save(copy, inputs, result.refusal).catch(() => {});
   return 'ran';
 }
 
@@ -73,7 +76,7 @@ function keyOf({ command, entries, settings }: SetupRequest, { checkouts }: Acce
 }
 
 /** Whether the whole setup was restored. If not, `copy.home` may still have got its downloads. */
-async function restore(cache: SetupCache, { objects, copy }: SetupRequest): Promise<boolean> {
+async function restore(cache: SetupCache, { objects, copy, onRefusal }: SetupRequest): Promise<boolean> {
   try {
     const cached = cache.find();
     if (!cached) return false;
@@ -84,6 +87,7 @@ async function restore(cache: SetupCache, { objects, copy }: SetupRequest): Prom
     if (!cached.hasSameLayout) return false;
     for (const { path } of cached.outdated) fs.unlinkSync(onDisk(copy.folder, path));
     await writeCopy(objects, cached.outdated, copy.folder);
+    if (cached.refusal) onRefusal?.(cached.refusal);
     return true;
   } catch {
     for (const folder of [copy.folder, copy.home]) removeFolder(folder);
@@ -93,12 +97,12 @@ async function restore(cache: SetupCache, { objects, copy }: SetupRequest): Prom
 
 function createHome(home: string): void {
   const files = {
-    // Cargo finds its downloads by their source, so a gate with no network needs the addresses too.
-    '.cargo/config.toml': findRegistries(process.env).cargo,
+    // Cargo and uv find their downloads by their source, so a gate with no network needs the addresses too.
+    ...findRegistries(process.env).files,
     // Unable to link across two mounts, pnpm would put its store among the code.
     '.config/pnpm/rc': 'store-dir=~/.local/share/pnpm/store\n',
   };
-  for (const [name, text] of Object.entries(files)) {
+  for (const [name, text] of Object.entries(files).filter(([, text]) => text)) {
     fs.mkdirSync(path.dirname(path.join(home, name)), { recursive: true });
     fs.writeFileSync(path.join(home, name), text);
   }

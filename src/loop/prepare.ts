@@ -34,8 +34,12 @@ export async function prepare(run: Run, settings: Settings): Promise<void> {
   if (command) {
     const area = new WorkArea();
     const request = { repository, objects, settings, command, entries, copy, area, noSandbox: task.options.noSandbox };
-    const result = await runSetup(request).finally(() => area.remove());
+    const refusals: string[] = [];
+    const result = await runSetup({ ...request, onRefusal: (refusal) => refusals.push(refusal) }).finally(() =>
+      area.remove(),
+    );
     if (typeof result === 'object') throw new Stop(`the setup ${result.failure}`, { log: tellingPart(result.output) });
+    for (const refusal of refusals) await run.save({}, refusal);
   } else {
     for (const folder of Object.values(copy)) fs.mkdirSync(folder);
     await writeCopy(objects, entries, copy.folder);
@@ -60,7 +64,7 @@ export async function refreshSetup(run: Run, settings: Settings): Promise<void> 
   if (!command || key === run.task.preparedFor) return;
   // After a kill the worktree is then made anew, so that nothing of half a setup is taken for work.
   await run.save({ preparedFor: undefined }, 'Running the setup again');
-  await run.workspace.run('setup', command, settings, run.task.options.noSandbox);
+  const { refusal } = await run.workspace.run('setup', command, settings, run.task.options.noSandbox);
   await dropSetupTraces(run);
-  await run.save({ preparedFor: key });
+  await run.save({ preparedFor: key }, refusal);
 }

@@ -5,10 +5,13 @@ import { CannotRun } from '../domain/errors.ts';
 import { isWithin, SYSTEM_PATH, type WorkArea } from './folders.ts';
 import type { Confinement, Launch } from './launch.ts';
 import { MB } from './limits.ts';
+import { afterForwarder } from './proxy/forwarder.ts';
+import { installationOfNode } from './toolchains.ts';
 
 // The same at every run, because a cached setup holds absolute paths, as a Python environment does.
 export const SANDBOX_FOLDER = '/sandbox/work';
 const HOME = '/sandbox/home';
+const PROXY_SOCKET = '/sandbox/proxy';
 
 /** Settings there can hold a token, and a container often keeps its application in /usr/src. */
 const PRIVATE_IN_USR = /^(etc|src|var|home|tmp|local|app)$/;
@@ -18,7 +21,8 @@ const PUBLIC_FILES =
   'ssl/certs ssl/cert.pem ssl/openssl.cnf pki/tls/certs pki/tls/cert.pem pki/tls/openssl.cnf pki/ca-trust maven/m2.conf maven/logging';
 
 export function bubblewrap(confinement: Confinement): Launch {
-  const { argv, limits, network, user } = confinement;
+  const { argv, limits, network, proxy, user } = confinement;
+  const command = ['/bin/sh', '-c', `cd ${SANDBOX_FOLDER} && exec "$@"`, 'sh', ...argv];
   const bwrap = locate('bwrap', 'bubblewrap', process.env.PATH ?? '');
   const namespaces = ['ipc', 'pid', 'uts', 'cgroup-try', ...(network ? [] : ['net']), ...(user ? [] : ['user'])];
   return {
@@ -34,7 +38,7 @@ export function bubblewrap(confinement: Confinement): Launch {
       // --as would break Node, which reserves far more than it uses.
       ...[locate('prlimit', 'util-linux'), `--data=${limits.memoryMb * MB}`, `--nproc=${limits.processes}`, '--core=0'],
       // Only now, so that nothing with root's rights can load a library from the folder.
-      ...['--', '/bin/sh', '-c', `cd ${SANDBOX_FOLDER} && exec "$@"`, 'sh', ...argv],
+      ...['--', ...(proxy ? afterForwarder({ ...proxy, socketPath: PROXY_SOCKET }, command) : command)],
     ],
     cwd: '/',
     home: HOME,
@@ -56,12 +60,13 @@ function locate(program: string, source: string, searchPath = SYSTEM_PATH): stri
   return found;
 }
 
-function mounts({ folder, home, area, readable, homes, network, user }: Confinement): string[] {
+function mounts({ folder, home, area, readable, homes, network, proxy, user }: Confinement): string[] {
   const links = ['/bin', '/sbin', '/lib', '/lib32', '/lib64'].filter((name) => fs.existsSync(name));
   const shown = outermost([
     ...links,
     ...systemPaths(),
     ...(network ? ['/etc/resolv.conf', '/etc/hosts'] : []),
+    ...(proxy ? installationOfNode(homes) : []),
     ...readable,
   ]);
   // Bubblewrap would make these for root alone.
@@ -82,6 +87,7 @@ function mounts({ folder, home, area, readable, homes, network, user }: Confinem
         : ['--ro-bind-try', name, name],
     ),
     ...written,
+    ...(proxy ? ['--ro-bind', proxy.socket, PROXY_SOCKET] : []),
     ...['--bind', home, HOME, '--bind', folder, SANDBOX_FOLDER],
     ...['--ro-bind', emptyLike(path.join(folder, '.git'), area), `${SANDBOX_FOLDER}/.git`],
     ...homes.filter((name) => parents.includes(name) && name !== '/tmp').flatMap((name) => ['--chmod', '0111', name]),

@@ -1,5 +1,9 @@
 import type { WorkArea } from './folders.ts';
 import type { Limits } from './limits.ts';
+import type { Forwarding } from './proxy/forwarder.ts';
+
+/** The command finds the proxy at `port`. On Linux that leads to `socket`. */
+export type ProxyRoute = Omit<Forwarding, 'socketPath'> & { socket: string };
 
 /** One command, and all that it may touch. */
 export interface Confinement {
@@ -12,6 +16,8 @@ export interface Confinement {
   /** The user's home folders, which may lie on the way to a toolchain. */
   homes: string[];
   network: boolean;
+  /** The one way out, where there is no network. */
+  proxy?: ProxyRoute;
   limits: Limits;
   /** Whom root becomes. */
   user?: number;

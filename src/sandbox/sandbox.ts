@@ -7,6 +7,8 @@ import { bubblewrap } from './bubblewrap.ts';
 import { systemTool, WorkArea } from './folders.ts';
 import { type Confinement, type Launch, unconfined } from './launch.ts';
 import { DEFAULT_LIMITS, describeLimit, type Limits } from './limits.ts';
+import type { OpenProxy } from './proxy/open.ts';
+import type { ProxyRules } from './proxy/policy.ts';
 import { type Ending, shellFor, supervise } from './supervise.ts';
 import { findToolchains, homeFolders, pick } from './toolchains.ts';
 
@@ -17,7 +19,10 @@ export interface SandboxRequest {
   folder: string;
   /** A folder that serves as HOME and is kept. Without one, HOME is empty and thrown away. */
   home?: string;
+  /** Shares the machine's network. */
   network?: boolean;
+  /** Gives a command that has no network a proxy to these registries. */
+  proxy?: ProxyRules;
   limits?: Partial<Limits>;
   /** Nothing else of our own environment gets in, but for the locale and the choice of toolchains. */
   env?: Record<string, string>;
@@ -38,34 +43,58 @@ export interface SandboxResult extends Ending {
   output: string;
   /** How it failed, as the rest of a sentence: "exited with status 1". Missing where it succeeded. */
   failure?: string;
+  /** A sentence on the hosts that the proxy refused. `failure` and `output` end with it. */
+  refusal?: string;
 }
 
 /** Ids that neither distributions nor systemd give out. A run has its own, since the limit on processes is by user. */
 const SPARE_USERS = [60_706, 61_184] as const;
 /** `go build` would ask git about the empty .git, and fail with "error obtaining VCS status". */
 const FIXED_ENV = { CI: 'true', GOFLAGS: '-buildvcs=false' };
+/** What a program says that passes the proxy by, and so finds no network. */
+const NO_NETWORK = /ENETUNREACH|EAI_AGAIN|network is unreachable|could not resolve host|failure in name resolution/i;
+const PROXY_ADVICE =
+  'A setup reaches the network only through the proxy in HTTPS_PROXY, which allows your package registries and the hosts in sandbox.setupHosts';
 const TOOLS_IN_HOME = ['.local/bin', '.cargo/bin', 'go/bin'];
 
 /** Runs one command under limits. Throws `CannotRun`, having run nothing, where there is no working sandbox. */
 export async function runSandboxed(request: SandboxRequest): Promise<SandboxResult> {
   const limits = { ...DEFAULT_LIMITS, ...request.limits };
   const area = new WorkArea();
-  const ending = await runIn(area, request, limits).finally(() => area.remove());
+  let proxy: OpenProxy | undefined;
+  let ending: Ending;
+  try {
+    if (request.proxy && !request.noSandbox)
+      proxy = await (await import('./proxy/open.ts')).openProxy(request.proxy, area);
+    ending = await runIn(area, request, limits, proxy);
+  } finally {
+    await proxy?.close();
+    area.remove();
+  }
   const secrets = (request.secrets ?? []).filter(Boolean).sort((a, b) => b.length - a.length);
-  const output = await maskText(secrets.reduce((text, secret) => text.replaceAll(secret, MASK), ending.output));
-  if (ending.stoppedBy)
-    return { ...ending, output, failure: `was stopped at ${describeLimit(ending.stoppedBy, limits)}` };
-  return { ...ending, output, failure: ending.exitCode === 0 ? undefined : `exited with status ${ending.exitCode}` };
+  const mask = (text: string) => maskText(secrets.reduce((rest, secret) => rest.replaceAll(secret, MASK), text));
+  const [output, refusal] = [await mask(ending.output), await mask(proxy?.refusal() ?? '')];
+  const advice = refusal || (proxy && NO_NETWORK.test(output) && PROXY_ADVICE);
+  const failure = failureOf(ending, limits);
+  return {
+    ...{ ...ending, output, failure: failure && advice ? `${failure}. ${advice}` : failure },
+    ...(refusal && { refusal, output: `${output}\n${refusal}\n` }),
+  };
 }
 
-async function runIn(area: WorkArea, request: SandboxRequest, limits: Limits): Promise<Ending> {
+function failureOf({ stoppedBy, exitCode }: Ending, limits: Limits): string | undefined {
+  if (stoppedBy) return `was stopped at ${describeLimit(stoppedBy, limits)}`;
+  return exitCode === 0 ? undefined : `exited with status ${exitCode}`;
+}
+
+async function runIn(area: WorkArea, request: SandboxRequest, limits: Limits, proxy?: OpenProxy): Promise<Ending> {
   const { command, network = false, noSandbox } = request;
   const [folder, home] = [fs.realpathSync(request.folder), fs.realpathSync(request.home ?? area.folder('home'))];
   const toolchains = findToolchains(process.env, request.checkouts ?? []);
   const isRoot = !noSandbox && process.platform === 'linux' && process.getuid?.() === 0;
   const confinement: Confinement = {
-    ...{ argv: shellFor(command), folder, home, area, network, limits },
-    readable: [...toolchains.readable, ...(request.readable ?? [])],
+    ...{ argv: shellFor(command), folder, home, area, network, limits, proxy: proxy?.route },
+    readable: [...toolchains.readable, ...(request.readable ?? []), ...(proxy?.readable ?? [])],
     homes: homeFolders(process.env),
     user: isRoot ? randomInt(...SPARE_USERS) : undefined,
   };
@@ -79,6 +108,7 @@ async function runIn(area: WorkArea, request: SandboxRequest, limits: Limits): P
     const searchPath = [...toolchains.searchPath, ...TOOLS_IN_HOME.map((name) => path.join(launch.home, name))];
     const env = {
       ...{ ...FIXED_ENV, ...pick(process.env, ['LANG', 'LC_ALL', 'TZ']), ...toolchains.env, ...request.env },
+      ...proxy?.env,
       ...{ PATH: [...searchPath, '/usr/bin', '/bin'].join(':'), HOME: launch.home, TMPDIR: launch.tmp },
     };
     const observed = request.observe?.();
@@ -142,7 +172,7 @@ export async function probeSandbox(): Promise<{ works: boolean; detail: string }
       limits: { minutes: 1 },
     });
     if (failure) return { works: false, detail: `a trial command ${failure}: ${output.trim()}` };
-    const kind = process.platform === 'linux' ? 'bubblewrap' : 'sandbox-runtime, which is untested on macOS,';
+    const kind = process.platform === 'linux' ? 'bubblewrap' : 'Seatbelt, which is untested,';
     return { works: true, detail: `${kind} ran a command and hid a file from it` };
   } catch (error) {
     if (!(error instanceof CannotRun)) throw error;

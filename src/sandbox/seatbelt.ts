@@ -1,28 +1,53 @@
 import path from 'node:path';
-// The package's manager is one global with proxies of its own. This is the stateless part that writes the profile.
-import { wrapCommandWithSandboxMacOS } from '@anthropic-ai/sandbox-runtime/dist/sandbox/macos-sandbox-utils.js';
-import { quote } from '@anthropic-ai/sandbox-runtime/dist/utils/shell-quote.js';
 import type { Confinement, Launch } from './launch.ts';
 
-const SYSTEM = `/bin /sbin /usr/bin /usr/sbin /usr/lib /usr/libexec /usr/share /usr/local/Cellar /usr/local/opt
+const words = (list: string) => list.split(/\s+/);
+
+const SYSTEM = words(`/bin /sbin /usr/bin /usr/sbin /usr/lib /usr/libexec /usr/share /usr/local/Cellar /usr/local/opt
   /usr/local/lib /dev /System/Library /System/Cryptexes /System/Volumes/Preboot /Library/Apple /Library/Developer
   /Library/Frameworks /Library/Java /Applications/Xcode.app /private/etc/ssl /private/etc/hosts /private/var/select
-  /private/var/db/timezone /private/var/db/dyld /private/var/run/resolv.conf`.split(/\s+/);
+  /private/var/db/timezone /private/var/db/dyld /private/var/run/resolv.conf`);
+/** Logging, user names and temporary folders. None of them opens a connection or starts a program for its caller. */
+const SERVICES = words(`logd system.logger system.notification_center system.opendirectoryd.libinfo
+  system.opendirectoryd.membership bsd.dirhelper`);
+/** Go has the system check certificates. */
+const TRUST_SERVICE = 'trustd.agent';
+const KERNEL_FACTS = words(
+  'hw. machdep. vm. sysctl. kern.os kern.version kern.hostname kern.argmax kern.max kern.usrstack',
+);
 
-/** The runtime lets a command read everything unless told otherwise, so all is denied first. */
-export function seatbelt({ argv, folder, home, area, readable, network }: Confinement): Launch {
+const filters = (kind: string, names: string[]) =>
+  names.map((name) => `(${kind} "${name.replace(/["\\]/g, '\\$&')}")`).join(' ');
+const services = (names: string[]) =>
+  `(allow mach-lookup ${filters(
+    'global-name',
+    names.map((name) => `com.apple.${name}`),
+  )})`;
+
+function networkRules({ network, proxy }: Confinement): string[] {
+  if (network) return ['(allow network*)', '(allow system-socket)', services([TRUST_SERVICE])];
+  if (!proxy) return [];
+  // There is no forwarder to stand in for a registry on loopback, for which Go uses no proxy.
+  const ports = [proxy, ...proxy.loopback].map(({ port }) => `localhost:${port}`);
+  return [`(allow network-outbound ${filters('remote tcp', ports)})`, services([TRUST_SERVICE])];
+}
+
+/** In a profile, the last rule that matches decides. */
+export function seatbelt(confinement: Confinement): Launch {
+  const { argv, folder, home, area, readable } = confinement;
   const tmp = area.file('tmp');
-  const git = path.join(folder, '.git');
-  const command = wrapCommandWithSandboxMacOS({
-    // It would set TMPDIR to a folder that all its sandboxes share.
-    command: quote(['exec', '/usr/bin/env', `TMPDIR=${tmp}`, ...argv]),
-    needsNetworkRestriction: !network,
-    readConfig: { denyOnly: ['/', git], allowWithinDeny: [...SYSTEM, ...readable, folder, home, tmp] },
-    writeConfig: {
-      allowOnly: [folder, home, tmp, area.file('output'), '/dev/null', '/dev/fd'],
-      denyWithinAllow: [git],
-    },
-    binShell: '/bin/sh',
-  });
-  return { argv: ['/bin/sh', '-c', `exec ${command}`], cwd: folder, home, tmp };
+  const writable = [folder, home, tmp, area.file('output'), '/dev/null', '/dev/fd'];
+  const profile = [
+    '(version 1)',
+    '(deny default)',
+    '(allow process-exec process-fork ipc-posix-sem ipc-posix-shm file-read-metadata)',
+    '(allow signal process-info* (target same-sandbox))',
+    `(allow sysctl-read ${filters('sysctl-name-prefix', KERNEL_FACTS)})`,
+    services(SERVICES),
+    `(allow file-read* file-map-executable (literal "/") ${filters('subpath', [...SYSTEM, ...readable, ...writable])})`,
+    `(allow file-write* file-ioctl ${filters('subpath', writable)})`,
+    `(deny file-read* file-write* ${filters('subpath', [path.join(folder, '.git')])})`,
+    ...networkRules(confinement),
+  ];
+  return { argv: ['/usr/bin/sandbox-exec', '-p', profile.join('\n'), ...argv], cwd: folder, home, tmp };
 }

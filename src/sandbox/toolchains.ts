@@ -90,6 +90,12 @@ export function findToolchains(env: NodeJS.ProcessEnv, checkouts: readonly strin
 export const pick = (env: NodeJS.ProcessEnv, names: readonly string[]): Record<string, string> =>
   Object.fromEntries(names.flatMap((name) => (env[name] === undefined ? [] : [[name, env[name]]])));
 
+/** The Node that runs us, which need not be on PATH. */
+export const installationOfNode = (homes: string[]): string[] => [
+  process.execPath,
+  ...installationOfFile(process.execPath, homes).filter((name) => /\/lib(64)?$/.test(name) && fs.existsSync(name)),
+];
+
 function linkTargets(file: string): string[] {
   if (!fs.lstatSync(file, { throwIfNoEntry: false })?.isSymbolicLink()) return [];
   const target = path.resolve(fs.realpathSync(path.dirname(file)), fs.readlinkSync(file));

@@ -62,7 +62,8 @@ export async function tryProgram(
     runBothSides(program, cited, change, runOn),
   );
   const shown = output && (await presentable(output, change));
-  return { outcome, ...program, ...(shown && { output: shown }), reason };
+  const refusal = runner.refusalAt?.(change.head.id);
+  return { outcome, ...program, ...(shown && { output: shown }), reason: refusal ? `${reason} ${refusal}.` : reason };
 }
 
 /** For a program that has reproduced a finding before. The cited lines may have moved since. */

@@ -66,6 +66,13 @@ describe.concurrent.each(USERS)('the sandbox, for %s', (_, uid) => {
     expect(fs.statSync(`${folder}/out`).uid).toBe(uid ?? process.getuid());
   });
 
+  it("shows the user's own script on PATH without its secret", async () => {
+    const home = folderWith({ 'bin/deploy': 'API_TOKEN="k3Jq8ZpW1xYv7TbN4mRc9Hs2Ld"\necho deployed\n' });
+    const hostEnv = { HOME: home, PATH: `${home}/bin:${process.env.PATH}` };
+    const { output } = await run(`sh ${home}/bin/deploy; grep -c k3Jq8 ${home}/bin/deploy`, { hostEnv });
+    expect(output).toBe('deployed\n0\n');
+  });
+
   it('hides a key in the environment, the home folder, a host file and an inherited descriptor', async () => {
     const home = folderWith({ '.ssh/id': 'planted' });
     const host = `${folderWith({ file: 'planted' })}/file`;

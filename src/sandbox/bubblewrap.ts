@@ -60,7 +60,7 @@ function locate(program: string, source: string, searchPath = SYSTEM_PATH): stri
   return found;
 }
 
-function mounts({ folder, home, area, readable, homes, network, proxy, user }: Confinement): string[] {
+function mounts({ folder, home, area, readable, masked, homes, network, proxy, user }: Confinement): string[] {
   const links = ['/bin', '/sbin', '/lib', '/lib32', '/lib64'].filter((name) => fs.existsSync(name));
   const shown = outermost([
     ...links,
@@ -71,10 +71,12 @@ function mounts({ folder, home, area, readable, homes, network, proxy, user }: C
   ]);
   // Bubblewrap would make these for root alone.
   const parents = unique([SANDBOX_FOLDER, ...shown].flatMap(parentsOf));
-  const written = Object.entries(identityFiles(network, user)).flatMap(([name, text]) => {
-    fs.writeFileSync(area.file(name), text);
-    fs.chmodSync(area.file(name), 0o644);
-    return ['--ro-bind', area.file(name), `/etc/${name}`];
+  const identity = Object.entries(identityFiles(network, user)).map(([name, text]) => [`/etc/${name}`, text] as const);
+  const written = [...identity, ...(masked ?? [])].flatMap(([name, text], number) => {
+    const file = area.file(`written-${number}`);
+    fs.writeFileSync(file, text);
+    fs.chmodSync(file, 0o755);
+    return ['--ro-bind', file, name];
   });
   return [
     ...['--proc', '/proc', '--dev', '/dev'],

@@ -13,6 +13,8 @@ export interface Confinement {
   /** For the run's own files. Only its `tmp` folder is the command's. */
   area: WorkArea;
   readable: string[];
+  /** Readable files that hold a secret, and the text to show in their place. */
+  masked?: Map<string, string>;
   /** The user's home folders, which may lie on the way to a toolchain. */
   homes: string[];
   network: boolean;

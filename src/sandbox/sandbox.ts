@@ -7,6 +7,7 @@ import { bubblewrap } from './bubblewrap.ts';
 import { systemTool, WorkArea } from './folders.ts';
 import { type Confinement, type Launch, unconfined } from './launch.ts';
 import { DEFAULT_LIMITS, describeLimit, type Limits } from './limits.ts';
+import { maskOwnScripts } from './own-scripts.ts';
 import type { OpenProxy } from './proxy/open.ts';
 import type { ProxyRules } from './proxy/policy.ts';
 import { type Ending, shellFor, supervise } from './supervise.ts';
@@ -74,7 +75,7 @@ export async function runSandboxed(request: SandboxRequest): Promise<SandboxResu
   const secrets = (request.secrets ?? []).filter(Boolean).sort((a, b) => b.length - a.length);
   const mask = (text: string) => maskText(secrets.reduce((rest, secret) => rest.replaceAll(secret, MASK), text));
   const [output, refusal] = [await mask(ending.output), await mask(proxy?.refusal() ?? '')];
-  const advice = refusal || (proxy && NO_NETWORK.test(output) && PROXY_ADVICE);
+  const advice = refusal || (await mask(proxy?.trouble() ?? '')) || (proxy && NO_NETWORK.test(output) && PROXY_ADVICE);
   const failure = failureOf(ending, limits);
   return {
     ...{ ...ending, output, failure: failure && advice ? `${failure}. ${advice}` : failure },
@@ -91,11 +92,13 @@ async function runIn(area: WorkArea, request: SandboxRequest, limits: Limits, pr
   const { command, network = false, noSandbox } = request;
   const [folder, home] = [fs.realpathSync(request.folder), fs.realpathSync(request.home ?? area.folder('home'))];
   const toolchains = findToolchains(process.env, request.checkouts ?? []);
+  const homes = homeFolders(process.env);
   const isRoot = !noSandbox && process.platform === 'linux' && process.getuid?.() === 0;
   const confinement: Confinement = {
     ...{ argv: shellFor(command), folder, home, area, network, limits, proxy: proxy?.route },
     readable: [...toolchains.readable, ...(request.readable ?? []), ...(proxy?.readable ?? [])],
-    homes: homeFolders(process.env),
+    homes,
+    masked: noSandbox ? undefined : await maskOwnScripts(toolchains.searchPath, homes),
     user: isRoot ? randomInt(...SPARE_USERS) : undefined,
   };
   const writable = [folder, home, area.folder('tmp'), area.folder('shm')];

@@ -34,7 +34,7 @@ function networkRules({ network, proxy }: Confinement): string[] {
 
 /** In a profile, the last rule that matches decides. */
 export function seatbelt(confinement: Confinement): Launch {
-  const { argv, folder, home, area, readable } = confinement;
+  const { argv, folder, home, area, readable, masked } = confinement;
   const tmp = area.file('tmp');
   const writable = [folder, home, tmp, area.file('output'), '/dev/null', '/dev/fd'];
   const profile = [
@@ -46,7 +46,7 @@ export function seatbelt(confinement: Confinement): Launch {
     services(SERVICES),
     `(allow file-read* file-map-executable (literal "/") ${filters('subpath', [...SYSTEM, ...readable, ...writable])})`,
     `(allow file-write* file-ioctl ${filters('subpath', writable)})`,
-    `(deny file-read* file-write* ${filters('subpath', [path.join(folder, '.git')])})`,
+    `(deny file-read* file-write* ${filters('subpath', [path.join(folder, '.git'), ...(masked?.keys() ?? [])])})`,
     ...networkRules(confinement),
   ];
   return { argv: ['/usr/bin/sandbox-exec', '-p', profile.join('\n'), ...argv], cwd: folder, home, tmp };

@@ -18,7 +18,8 @@ const under = (folder: string, names: string) => words(names).map((name) => path
 const PROGRAMS = words(`node npm npx pnpm yarn corepack bun deno python python3 pip pytest uv poetry go cargo rustc java
   mvn gradle ruby php dotnet cmake`);
 const VERSION_CHOICES = words('PYENV_VERSION RBENV_VERSION NODENV_VERSION RUSTUP_TOOLCHAIN JAVA_HOME GOROOT');
-const MANAGER_PARTS = 'bin shims libexec versions version plugins pyenv.d rbenv.d installs lib';
+/** Not pyenv.d, whose hook writes to the shims after `pip install`, and fails it where they are read-only. */
+const MANAGER_PARTS = 'bin shims libexec versions version plugins rbenv.d installs lib';
 /** Package managers whose programs link across the whole prefix. */
 const SHARED_PREFIXES = [
   '/nix/store',

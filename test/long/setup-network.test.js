@@ -52,7 +52,7 @@ describe("a change's install script", () => {
     };
     const model = await fakeModel(({ pass }) => answers[pass]);
     const { stdout } = await cli(repo, ['review'], { ...model.env, NO_PROXY: '*' });
-    expect(stdout.replace(/\s+/g, ' ')).toMatch(new RegExp(`Reproduced.*refused ${local.host}: .*sandbox.setupHosts`));
+    expect(stdout.replace(/\s+/g, ' ')).toMatch(new RegExp(`reproduced.*refused ${local.host}: .*sandbox.setupHosts`));
     expect(local.connections).toBe(0);
   });
 

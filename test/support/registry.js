@@ -34,8 +34,9 @@ export const redirectTo = (location) => (response) => response.writeHead(302, { 
 export function archive(files, kind = 'tar') {
   const source = new Repo();
   source.write(files);
-  const zip =
-    'import sys,zipfile\nwith zipfile.ZipFile(sys.stdout.buffer,"w") as z: [z.write(n) for n in sys.argv[1:]]';
+  const zip = `import io, sys, zipfile
+with zipfile.ZipFile(made := io.BytesIO(), "w") as z: [z.write(name) for name in sys.argv[1:]]
+sys.stdout.buffer.write(made.getvalue())`;
   const [program, ...args] = kind === 'tar' ? ['tar', '-cz'] : ['python3', '-c', zip];
   return execFileSync(program, [...args, ...Object.keys(files)], { cwd: source.dir });
 }

@@ -11,6 +11,15 @@ export interface Authority {
   issue(host: string): Promise<{ cert: string; key: string }>;
 }
 
+/** Behind a proxy, npm checks the certificate of an IP address against the name localhost. */
+const namesOf = (host: string): x509.JsonGeneralName[] =>
+  net.isIP(host)
+    ? [
+        { type: 'ip', value: host },
+        { type: 'dns', value: 'localhost' },
+      ]
+    : [{ type: 'dns', value: host }];
+
 /** An authority that one command trusts. Its key exists only in this process's memory. */
 export async function createAuthority(): Promise<Authority> {
   const newKeys = () => webcrypto.subtle.generateKey(ALGORITHM, true, ['sign', 'verify']);
@@ -37,7 +46,7 @@ export async function createAuthority(): Promise<Authority> {
     issue: memoize(async (host: string) => ({
       key: String(KeyObject.from(serverKeys.privateKey).export({ type: 'pkcs8', format: 'pem' })),
       cert: await sign('CN=Package registry', serverKeys.publicKey, [
-        new x509.SubjectAlternativeNameExtension([{ type: net.isIP(host) ? 'ip' : 'dns', value: host }]),
+        new x509.SubjectAlternativeNameExtension(namesOf(host)),
         new x509.ExtendedKeyUsageExtension([x509.ExtendedKeyUsage.serverAuth]),
       ]),
     })),

@@ -14,6 +14,9 @@ interface Format {
   linksIn(page: string): unknown[];
 }
 
+/** Bounds the time that matching a path of the command's choice can take. */
+const MAX_PATH = 600;
+
 const FORMATS: Record<PackageIndex['kind'], Format> = {
   npm: {
     pageFor: (file) => /\/((?:@[\w.-]+\/)?\w[\w.-]*)\/-\/.+\.tgz$/.exec(file)?.[1]?.replace('/', '%2f'),
@@ -40,7 +43,7 @@ export function isPageOf({ kind, url }: PackageIndex, { href }: URL): boolean {
 }
 
 export function pageFor({ kind, url }: PackageIndex, file: URL): URL | undefined {
-  const page = FORMATS[kind].pageFor(file.pathname);
+  const page = FORMATS[kind].pageFor(file.pathname.slice(-MAX_PATH));
   return page ? new URL(page, url) : undefined;
 }
 

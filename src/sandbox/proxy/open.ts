@@ -17,6 +17,7 @@ export interface OpenProxy {
   env: Record<string, string>;
   readable: string[];
   refusal(): string | undefined;
+  trouble(): string | undefined;
   close(): Promise<void>;
 }
 
@@ -45,6 +46,7 @@ export async function openProxy(rules: ProxyRules, area: WorkArea): Promise<Open
     env: variablesFor(route.port, bundle),
     readable: [bundle],
     refusal: () => proxy.refusal,
+    trouble: () => proxy.trouble,
     close: () => proxy.close().finally(() => fs.closeSync(folder)),
   };
 }

@@ -5,6 +5,7 @@ import type { Duplex } from 'node:stream';
 import { pipeline } from 'node:stream/promises';
 import tls from 'node:tls';
 import { messageOf } from '../../domain/errors.ts';
+import { clip, oneLine } from '../../domain/text.ts';
 import { createResolver, endpointOf, hostOf, parseUrl, portOf } from './addresses.ts';
 import type { Authority } from './certificates.ts';
 import { Downloads } from './downloads.ts';
@@ -36,6 +37,8 @@ const nameOf = (url: URL) =>
  * an upload, see a redirect, or know which of the sites behind a shared address is asked.
  */
 export class RegistryProxy {
+  /** Why an allowed host could not be reached. A package manager would show only the status 502. */
+  trouble?: string;
   private readonly server = http.createServer({ requestTimeout: 0, keepAliveTimeout: 0 });
   private readonly sockets = new Set<Duplex>();
   /** Where each tunnel that we read was opened to. */
@@ -57,12 +60,12 @@ export class RegistryProxy {
       .on('connection', (socket) => this.track(socket))
       .on('request', (request, response) =>
         this.answer(request, response).catch((error) =>
-          response.headersSent ? response.destroy() : response.writeHead(502).end(`${messageOf(error)}\n`),
+          response.headersSent ? response.destroy() : response.writeHead(502).end(`${this.fail(error)}\n`),
         ),
       )
       .on('connect', ({ url }, socket, head) =>
         this.connect(url ?? '', socket, head).catch((error) =>
-          socket.end(`HTTP/1.1 502 Bad Gateway\r\n\r\n${messageOf(error)}\n`),
+          socket.end(`HTTP/1.1 502 Bad Gateway\r\n\r\n${this.fail(error)}\n`),
         ),
       );
   }
@@ -87,6 +90,11 @@ export class RegistryProxy {
     if (this.sockets.has(socket)) return;
     this.sockets.add(socket);
     socket.on('error', () => socket.destroy()).on('close', () => this.sockets.delete(socket));
+  }
+
+  private fail(error: unknown): string {
+    this.trouble = `The sandbox's proxy could not reach an allowed host: ${clip(oneLine(messageOf(error)), 200)}`;
+    return this.trouble;
   }
 
   private refuse(what: string): string {

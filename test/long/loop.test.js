@@ -58,6 +58,9 @@ it('is killed in every state, and lands once with nothing lost or left running',
     network: true,
   }));
   const repo = project({ setup: asking(`${url}/setup`), gates });
+  fs.mkdirSync(`${repo.env.HOME}/.config/counterproof`, { recursive: true });
+  const allowed = `sandbox: { setupHosts: ["${new URL(url).host}"] }`;
+  fs.writeFileSync(`${repo.env.HOME}/.config/counterproof/config.yml`, allowed);
   const sleeper = `sleep 600.${process.pid}`;
   const first = {
     calls: [

@@ -1,5 +1,6 @@
 import { expect, it } from 'vitest';
 import { summariseLock } from '../src/evidence/locks/summary.ts';
+import { maskSecrets } from '../src/secrets/mask.ts';
 import { statuses } from './support/cli.js';
 import { httpError } from './support/model.js';
 import { Repo } from './support/repo.js';
@@ -115,4 +116,17 @@ it('names every new host, however many there are', () => {
   expect(summariseLock({ path: 'package-lock.json', after: { lines }, edits })[0]).toBe(
     `new addresses: ${hosts.join(', ')}`,
   );
+});
+
+it("masks a token that is a folder of a registry's address, and no name or commit", async () => {
+  const masked = async (address) => (await maskSecrets(`"resolved": "https://${address}"`, 'package-lock.json')).text;
+  const token = ['q7Zx', 'K2mW', 'v9Rt', 'Lp4B'].join('');
+  const uuid = '3f2b8c1e-9d47-4a60-b5e3-7c1a0f6d2e94';
+  expect(await masked(`npm.example.com/${token}/acme/pad/-/pad-1.0.0.tgz`)).toContain('.com/[MASKED_SECRET]/acme/pad/');
+  expect(await masked(`feed.example.com/F/acme/auth/${uuid}/npm/pad.tgz`)).toContain('/auth/[MASKED_SECRET]/npm/');
+  for (const address of [
+    'registry.npmjs.org/libphonenumberjs2/-/libphonenumberjs2-1.0.0.tgz',
+    'codeload.github.com/GoogleChromeLabs/JSONStream/tar.gz/3f2b8c1e9d474a60b5e37c1a0f6d2e943f2b8c1e',
+  ])
+    expect(await masked(address)).toContain(address);
 });

@@ -5,9 +5,8 @@ import type { Miss } from '../domain/mark.ts';
 import type { Receipt } from '../domain/receipt.ts';
 import type { Revisions } from '../domain/state.ts';
 import { commitsBetween } from '../git/history.ts';
-import { type Pin, pin } from '../git/pin.ts';
+import { pin } from '../git/pin.ts';
 import { defaultBranch, isAncestor, openRepository, resolveCommit } from '../git/repository.ts';
-import { describeOmissions } from '../git/unsnapshotted.ts';
 import {
   barAfterFindings,
   barAfterGate,
@@ -56,11 +55,6 @@ async function latestReviewOf({ store, objects }: Desk, { mergeBase, head }: Rev
   return byModel ?? (await store.history({ trees }, 1, { needsModel: false }))[0];
 }
 
-const barOfOmissions = ({ omissions = [] }: Pin) =>
-  omissions.length > 0
-    ? { cause: 'incomplete_review' as const, reason: `the snapshot leaves out ${describeOmissions(omissions)}` }
-    : undefined;
-
 /** `from` is the approved revision, or the review that asked for changes. */
 export async function footingAt(desk: Desk, from: string | Receipt): Promise<Footing> {
   const { repository, objects, pinned, store, name } = desk;
@@ -88,7 +82,6 @@ export async function footingAt(desk: Desk, from: string | Receipt): Promise<Foo
   const witnesses = review ? [] : [await latestReviewOf(desk, approved), latest, latestWhole];
   const [afterGate] = witnesses.flatMap((one) => barAfterGate(approved.head, one, marks, rounds) ?? []);
   const bar =
-    barOfOmissions(pinned) ??
     (await barOfAnotherChange(objects, approved, pinned)) ??
     (review && isPartial(review.mergeBase)
       ? { cause: 'first_review' as const, reason: `review ${review.id} covered only the later commits of this change` }

@@ -6,6 +6,7 @@ import { findNamedValues } from './named-values.ts';
 import { findPrivateKeys } from './private-keys.ts';
 import { findRandomTokens } from './random-tokens.ts';
 import { isPlaceholder } from './randomness.ts';
+import { findInRegistryAddresses } from './registry-addresses.ts';
 import { findByShape } from './shapes.ts';
 import type { SecretSpan } from './span.ts';
 
@@ -61,6 +62,7 @@ export const findByLook = (text: string, path: string): SecretSpan[] => [
   ...findByShape(text),
   ...findNamedValues(text, path),
   ...findRandomTokens(text, path),
+  ...findInRegistryAddresses(text, path),
 ];
 
 /** Masks a whole text. Slice only afterwards: a slice of a private key does not look like one. */

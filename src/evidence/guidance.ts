@@ -1,7 +1,7 @@
 import { posix } from 'node:path';
 import { compareText } from '../domain/collections.ts';
 import { foldersAbove, globMatcher } from '../domain/paths.ts';
-import { formatBytes, showPath } from '../domain/text.ts';
+import { formatBytes, revealed, showPath } from '../domain/text.ts';
 import { MOST_BLOB_BYTES } from '../git/blob-reader.ts';
 import { MODES } from '../git/tree.ts';
 import type { Revision } from './revision.ts';
@@ -42,7 +42,7 @@ export async function guidanceFor(
     .map(async (path) => {
       const file = await followLinks(base, path);
       const problem = whyUnusable(file);
-      const text = problem ? '' : (file?.lines.join('\n').trim() ?? '');
+      const text = problem ? '' : revealed(file?.text.replace(/\r\n?/g, '\n').trim() ?? '');
       return { title: showPath(path), text, ...(problem && { problem }) };
     });
 

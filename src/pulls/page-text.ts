@@ -1,4 +1,5 @@
 // What a person sees of text on a forge. It is rendered as the page renders it, and only the page's text is kept.
+import { runInNewContext } from 'node:vm';
 import { micromark } from 'micromark';
 import { gfm, gfmHtml } from 'micromark-extension-gfm';
 import { type DefaultTreeAdapterTypes, parseFragment } from 'parse5';
@@ -6,8 +7,8 @@ import { withoutInvisible } from '../domain/text.ts';
 
 type PageNode = DefaultTreeAdapterTypes.ChildNode;
 
-/** GitHub's own limit. */
-const MAX_CHARACTERS = 65_536;
+/** Thousands of nested marks take minutes to parse, and anybody can write a description. */
+const MAX_RENDER_MS = 5000;
 const MAX_DEPTH = 100;
 
 /** A browser does not draw their content, or some forge removes it. */
@@ -22,9 +23,16 @@ const AROUND: Record<string, [string, string]> = {
   th: ['', ' |'],
 };
 
+/** A text is rendered whole or not at all, since a cut could open a comment to view. */
 export function pageText(markdown: string): string {
-  // Cutting it could open a comment to view.
-  if (markdown.length > MAX_CHARACTERS) return '[a text that is too long to pass on]';
+  try {
+    return runInNewContext('render()', { render: () => render(markdown) }, { timeout: MAX_RENDER_MS });
+  } catch {
+    return '[a text that is too large or too deeply nested to render]';
+  }
+}
+
+function render(markdown: string): string {
   // GFM's tag filter would turn a script into text, where Gitea removes it.
   const { htmlFlowData: _flow, htmlTextData: _text, ...exit } = gfmHtml().exit ?? {};
   const html = micromark(markdown, {

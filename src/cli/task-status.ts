@@ -1,6 +1,7 @@
 import { isUnderWay, type Task } from '../domain/task.ts';
 import { ObjectStore } from '../git/objects.ts';
 import { openRepository, type Repository } from '../git/repository.ts';
+import { decodePath } from '../git/tree.ts';
 import { lockFile, Workspace } from '../loop/workspace.ts';
 import { renderTask, renderTasks, type TaskView, viewOf } from '../report/task.ts';
 import { inert } from '../report/terminal-text.ts';
@@ -20,9 +21,14 @@ export async function withStore<T>(
 }
 
 export function lookAt(repository: Repository, task: Task): TaskView {
-  const { exists, folder } = new Workspace(repository, task.id);
+  const { exists, folder, kept } = new Workspace(repository, task.id);
   const isDriven = isUnderWay(task.state) && isLocked(lockFile(repository, task.id));
-  return viewOf(task, { isDriven, worktree: exists ? folder.path : undefined });
+  const files = kept.first(3).map(decodePath);
+  return viewOf(task, {
+    isDriven,
+    worktree: exists ? folder.path : undefined,
+    kept: files.length > 0 ? { folder: kept.path, files } : undefined,
+  });
 }
 
 /** Gives the exit code. */

@@ -2,7 +2,9 @@ import fs from 'node:fs';
 import path from 'node:path';
 import { foldersAbove } from '../domain/paths.ts';
 import { onDisk } from './checkout.ts';
+import { filesIn, stampOf } from './disk-files.ts';
 import { asInput, changesBetween, entriesOf, isSubmodule, rowsOf } from './index-rows.ts';
+import { KeptFiles } from './kept-files.ts';
 import { LeftOut } from './left-out.ts';
 import { privateGit, usersRules, VERBATIM, writeGitDir } from './private-git.ts';
 import type { Git } from './process.ts';
@@ -14,6 +16,10 @@ const PATIENCE = { timeoutMs: 300_000 };
 /** A virtual environment or a build cache says so itself, and its tool goes on writing to it. */
 const TOOL_FOLDER_MARK = /(?<=\/)(pyvenv\.cfg|CACHEDIR\.TAG)$/;
 
+/** By the Cache Directory Tagging convention, and Python's own. */
+const CACHE_MARK = /\/CACHEDIR\.TAG$/;
+const BYTECODE = /(^|\/)__pycache__\/[^/]+\.pyc$/;
+
 const raw = (name: string) => Buffer.from(name).toString('latin1');
 
 /**
@@ -23,14 +29,17 @@ const raw = (name: string) => Buffer.from(name).toString('latin1');
 export class WorkFolder {
   readonly git: Git;
   private readonly leftOut: LeftOut;
+  private readonly stampsFile: string;
 
   constructor(
     private readonly repository: Repository,
     private readonly gitDir: string,
     readonly path: string,
+    private readonly kept = new KeptFiles(`${gitDir}/kept`),
   ) {
     this.git = privateGit(repository, gitDir, path, { GIT_ATTR_NOSYSTEM: '1' });
     this.leftOut = new LeftOut(`${gitDir}/left-out`);
+    this.stampsFile = `${gitDir}/made-by-setup`;
   }
 
   /** Takes what is in the folder to be `revision`. */
@@ -59,6 +68,51 @@ export class WorkFolder {
     this.leftOut.add([...ofTools, ...files]);
   }
 
+  /** Takes all that is now in the folder to be the setup's, for as long as nobody writes to it. */
+  recordSetup(): void {
+    const stamps = [...filesIn(this.path)].map((name) => [name, stampOf(this.path, name)]);
+    fs.mkdirSync(this.gitDir, { recursive: true });
+    fs.writeFileSync(`${this.stampsFile}.draft`, JSON.stringify(stamps));
+    fs.renameSync(`${this.stampsFile}.draft`, this.stampsFile);
+  }
+
+  /** The files that nothing could bring back: they are not in the last snapshot, not the setup's, and not a cache. */
+  async unsaved(): Promise<string[]> {
+    const [hasIndex, hasStamps] = [path.join(this.gitDir, 'index'), this.stampsFile].map(fs.existsSync);
+    // With neither, the first setup never ended.
+    if (!fs.existsSync(this.path) || !(hasIndex || hasStamps)) return [];
+    const stamps = new Map<string, string>(hasStamps ? JSON.parse(fs.readFileSync(this.stampsFile, 'utf8')) : []);
+    const entries = entriesOf(hasIndex ? await this.list('--stage') : []);
+    const edited = new Set(hasIndex ? await this.edited() : []);
+    const files = [...filesIn(this.path)];
+    const inUse = new Set([...entries.keys()].flatMap(foldersAbove));
+    const caches = new Set(files.filter((name) => CACHE_MARK.test(name)).map(path.posix.dirname));
+    const isCache = (name: string) =>
+      BYTECODE.test(name) || foldersAbove(name).some((folder) => caches.has(folder) && !inUse.has(folder));
+    return files.filter((name) => {
+      if (name === '.git') return this.entryAt(name)?.isDirectory();
+      if (entries.has(name) ? !edited.has(name) : isCache(name)) return false;
+      return stamps.get(name) !== stampOf(this.path, name);
+    });
+  }
+
+  /** Those of the unsaved files that a checkout of `revision` would overwrite or remove. */
+  async unsavedInWayOf(revision: string): Promise<string[]> {
+    const unsaved = await this.unsaved();
+    if (unsaved.length === 0) return [];
+    const wanted = entriesOf(rowsOf(await this.git.bytes(['ls-tree', '-r', '-z', revision])));
+    // Some file systems ignore case.
+    const folded = (names: string[]) => new Set(names.map((name) => name.toLowerCase()));
+    const files = folded([...wanted].flatMap(([name, entry]) => (isSubmodule(entry) ? [] : name)));
+    const taken = folded([
+      ...(await this.list()),
+      ...[...wanted.keys()].flatMap((name) => [name, ...foldersAbove(name)]),
+    ]);
+    return unsaved.filter(
+      (name) => taken.has(name.toLowerCase()) || foldersAbove(name.toLowerCase()).some((folder) => files.has(folder)),
+    );
+  }
+
   /** Of a path as it is spelled, and not raw. */
   async isIgnored(file: string): Promise<boolean> {
     if (this.leftOut.matcher()(raw(file))) return !(await this.list()).includes(raw(file));
@@ -72,7 +126,10 @@ export class WorkFolder {
     return foldersAbove(raw(file)).some((folder) => isSubmodule(entries.get(folder)));
   }
 
-  /** The tree that a person's `git add --all` would give. That would run git in a repository planted among the files. */
+  /**
+   * The tree that a person's `git add --all` would give. That would run git in a repository planted among the files, so
+   * the `.git` of each is moved out.
+   */
   async snapshot(): Promise<string> {
     const [asUser, { entries, skipped }] = await Promise.all([this.asUser(), this.followWorktreeIndex()]);
     const submodules = [...entries].flatMap(([name, entry]) => (isSubmodule(entry) ? name : []));
@@ -80,7 +137,7 @@ export class WorkFolder {
     const planted = [...submodules, ...changed.filter((name) => name.endsWith('/'))]
       .map((folder) => path.posix.join(folder, '.git'))
       .filter((name) => this.entryAt(name));
-    for (const name of planted) fs.rmSync(onDisk(this.path, name), { recursive: true });
+    for (const name of new Set(planted)) this.kept.take(this.path, name);
     if (planted.length > 0) return this.snapshot();
     const isAsStaged = (name: string) =>
       (submodules.includes(name) && this.entryAt(name)?.isDirectory()) || (skipped.has(name) && !this.entryAt(name));
@@ -109,6 +166,14 @@ export class WorkFolder {
 
   async list(...flags: string[]): Promise<string[]> {
     return rowsOf(await this.git.bytes(['ls-files', '-z', ...flags], PATIENCE));
+  }
+
+  /** Tracked files that differ from the index both byte for byte and as the user's git would store them. */
+  private async edited(): Promise<string[]> {
+    const differing = new Set(await this.list('--modified'));
+    if (differing.size === 0) return [];
+    const listing = await (await this.asUser()).bytes(['ls-files', '-z', '--modified'], PATIENCE);
+    return rowsOf(listing).filter((name) => differing.has(name));
   }
 
   /** The rules are read each time, since a person may add one while the task waits. */

@@ -4,6 +4,7 @@ import path from 'node:path';
 import { branchOf } from '../domain/task.ts';
 import { oneLine } from '../domain/text.ts';
 import { entriesOf, type IndexEntries, rowsOf } from './index-rows.ts';
+import type { KeptFiles } from './kept-files.ts';
 import { withConfig } from './process.ts';
 import { type Repository, resolveCommit } from './repository.ts';
 
@@ -72,5 +73,9 @@ export async function detourFrom(repository: Repository, folder: string, branch:
 }
 
 /** `git worktree remove` would run git among the files, and `prune` would take other people's worktrees along. */
-export const forgetWorktree = (repository: Repository, folder: string): void =>
-  fs.rmSync(recordOf(repository, folder), { recursive: true, force: true });
+export function forgetWorktree(repository: Repository, folder: string, kept: KeptFiles): void {
+  const record = recordOf(repository, folder);
+  // The repositories of its submodules, which may hold the only copy of a commit.
+  if (fs.existsSync(path.join(record, 'modules'))) kept.take(record, 'modules');
+  fs.rmSync(record, { recursive: true, force: true });
+}

@@ -66,7 +66,7 @@ async function settle(run: Run): Promise<boolean> {
   if (isFinished(state)) {
     if (await run.detour()) return false;
     if (state === 'landed' && run.workspace.exists) await moveBranch(run);
-    run.workspace.remove();
+    await run.workspace.remove();
     return false;
   }
   const notes = await tasks.orders(id, 'note');

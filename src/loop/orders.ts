@@ -8,11 +8,12 @@ import { hasWorktree } from './prepare.ts';
 import type { Run } from './run.ts';
 import { requireCast } from './start.ts';
 import { takeInEdits } from './sync.ts';
+import { refuseMissingSource } from './unsaved.ts';
 
 export interface Consent {
   /** The revision that the person has read. */
   head?: string;
-  /** Of a stop, and never of a gate. */
+  /** Of a stop or of a source file that would not land, and never of a gate. */
   overrule?: boolean;
 }
 
@@ -36,6 +37,7 @@ export async function approve(run: Run, { head: seen, overrule }: Consent = {}, 
   const given = { head, by, at: new Date().toISOString() };
   if (hasWorktree(run)) await takeInEdits(run);
   if (run.task.head !== head) return run.save({}, 'Not approved: it has changed since it was shown');
+  if (!(overrule && seen !== undefined)) await refuseMissingSource(run);
   await run.save(
     { state: 'integrating', approval: given, stop: undefined, roundFrom: undefined },
     `${by} approved ${short(head)}`,

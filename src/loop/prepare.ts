@@ -22,7 +22,7 @@ export async function prepare(run: Run, settings: Settings): Promise<void> {
   const { repository } = host;
   const command = settings.setup?.trim();
   await run.save({ preparedFor: undefined }, `Making a worktree${command ? ', and running the setup' : ''}`);
-  workspace.remove();
+  await workspace.remove();
   fs.mkdirSync(workspace.root, { recursive: true });
   await moveBranch(run);
 
@@ -38,6 +38,7 @@ export async function prepare(run: Run, settings: Settings): Promise<void> {
     const result = await runSetup({ ...request, onRefusal: (refusal) => refusals.push(refusal) }).finally(() =>
       area.remove(),
     );
+    workspace.folder.recordSetup();
     if (typeof result === 'object') throw new Stop(`the setup ${result.failure}`, { log: tellingPart(result.output) });
     for (const refusal of refusals) await run.save({}, refusal);
   } else {
@@ -64,7 +65,11 @@ export async function refreshSetup(run: Run, settings: Settings): Promise<void> 
   if (!command || key === run.task.preparedFor) return;
   // After a kill the worktree is then made anew, so that nothing of half a setup is taken for work.
   await run.save({ preparedFor: undefined }, 'Running the setup again');
-  const { refusal } = await run.workspace.run('setup', command, settings, run.task.options.noSandbox);
-  await dropSetupTraces(run);
+  const { refusal } = await run.workspace.withoutUnsaved(async () => {
+    const result = await run.workspace.run('setup', command, settings, run.task.options.noSandbox);
+    run.workspace.folder.recordSetup();
+    await dropSetupTraces(run);
+    return result;
+  });
   await run.save({ preparedFor: key }, refusal);
 }

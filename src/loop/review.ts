@@ -14,6 +14,7 @@ import { editedSettings, failingProofs } from './doubts.ts';
 import type { Panel, Repair } from './host.ts';
 import { budgetAdvice, isDisputed } from './rules.ts';
 import { type Run, Stop } from './run.ts';
+import { unsavedFiles } from './unsaved.ts';
 
 export async function review(run: Run, settings: Settings): Promise<void> {
   const { host } = run;
@@ -26,7 +27,7 @@ export async function review(run: Run, settings: Settings): Promise<void> {
   }
   await hearDisputes(run, settings);
   const failing = await failingProofs(run, settings, run.task.open.filter(isOwed(run.task)));
-  await run.save({ doubts: [...failing, ...(await editedSettings(run))] });
+  await run.save({ doubts: [...failing, ...(await editedSettings(run)), ...(await unsavedFiles(run))] });
 
   const { task } = run;
   const repair = repairOf(task, task.reviewId ? await host.store.findReceipt(task.reviewId) : undefined);

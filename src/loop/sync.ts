@@ -28,7 +28,7 @@ export async function catchUp(run: Run): Promise<string> {
     await mergeIn(run, task.synced, tip);
     return catchUp(run);
   }
-  if (tip === task.head) await workspace.folder.checkout(task.head);
+  if (tip === task.head) await workspace.checkout(task.head);
   await resetWorktreeIndex(host.repository, workspace.folder.path, tip);
   await run.save({ synced: task.head });
   return tip;

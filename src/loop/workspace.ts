@@ -2,6 +2,8 @@ import fs from 'node:fs';
 import path from 'node:path';
 import type { Settings } from '../config/settings.ts';
 import { accessFor } from '../gates/access.ts';
+import { moveIfFree } from '../git/disk-files.ts';
+import { KeptFiles } from '../git/kept-files.ts';
 import type { Repository } from '../git/repository.ts';
 import { WorkFolder } from '../git/work-folder.ts';
 import { forgetWorktree } from '../git/worktree-record.ts';
@@ -12,11 +14,15 @@ import { runSandboxed, type SandboxResult } from '../sandbox/sandbox.ts';
 export const lockFile = ({ commonDir }: Repository, name: string): string =>
   path.join(commonDir, 'counterproof', 'locks', name);
 
-/** A task's place on disk: its worktree, the home folder of its commands, and our own git directory for it. */
+/**
+ * A task's place on disk: its worktree, the home folder of its commands, and our own git directory for it. Whatever
+ * removes or resets the worktree first moves the unsaved files that it would destroy to `kept`, which outlasts the task.
+ */
 export class Workspace {
   readonly root: string;
   readonly home: string;
   readonly folder: WorkFolder;
+  readonly kept: KeptFiles;
 
   constructor(
     private readonly repository: Repository,
@@ -24,7 +30,13 @@ export class Workspace {
   ) {
     this.root = path.join(repository.commonDir, 'counterproof', 'tasks', id);
     this.home = path.join(this.root, 'home');
-    this.folder = new WorkFolder(repository, path.join(this.root, 'git'), path.join(this.root, `task-${id}`));
+    this.kept = new KeptFiles(path.join(repository.commonDir, 'counterproof', 'kept', id));
+    this.folder = new WorkFolder(
+      repository,
+      path.join(this.root, 'git'),
+      path.join(this.root, `task-${id}`),
+      this.kept,
+    );
   }
 
   get exists(): boolean {
@@ -44,8 +56,27 @@ export class Workspace {
     );
   }
 
-  remove(): void {
-    forgetWorktree(this.repository, this.folder.path);
+  async checkout(revision: string): Promise<void> {
+    this.keep(await this.folder.unsavedInWayOf(revision));
+    await this.folder.checkout(revision);
+  }
+
+  /** A setup may clean or overwrite anything. Afterwards each file comes back, unless its place is taken. */
+  async withoutUnsaved<T>(work: () => Promise<T>): Promise<T> {
+    const moved = this.keep(await this.folder.unsaved());
+    const result = await work();
+    for (const { name, place } of moved) moveIfFree(place, this.folder.path, name);
+    if (this.kept.first(1).length === 0) removeFolder(this.kept.path);
+    return result;
+  }
+
+  private keep(names: string[]) {
+    return names.map((name) => ({ name, place: this.kept.take(this.folder.path, name) }));
+  }
+
+  async remove(): Promise<void> {
+    this.keep(await this.folder.unsaved());
+    forgetWorktree(this.repository, this.folder.path, this.kept);
     removeFolder(this.root);
   }
 }

@@ -1,5 +1,5 @@
 import { branchOf, isUnderWay, type Task, titleOf } from '../domain/task.ts';
-import { clip, count, oneLine, splitLines } from '../domain/text.ts';
+import { clip, count, oneLine, showPath, splitLines } from '../domain/text.ts';
 import { renderTable } from './table.ts';
 import type { Screen } from './terminal.ts';
 import { inert, painter, wrap } from './terminal-text.ts';
@@ -9,6 +9,8 @@ import { dollars, place, short } from './wording.ts';
 export interface Sighting {
   isDriven: boolean;
   worktree?: string;
+  /** The folder with what was saved from the worktree, and its first few files. */
+  kept?: { folder: string; files: string[] };
 }
 
 const AT_WORK = {
@@ -26,12 +28,18 @@ function waitsFor({ state, disputes, stop, target }: Task, { isDriven }: Sightin
   return `a person, to ${disputes.length > 0 ? `settle ${count(disputes.length, 'dispute')} and ` : ''}approve or return it`;
 }
 
+function keptNotice({ kept }: Sighting): string[] {
+  if (!kept) return [];
+  const files = kept.files.map(showPath).join(', ');
+  return [`Files that git does not hold, such as ${files}, were moved from the worktree to ${kept.folder}`];
+}
+
 export type TaskView = ReturnType<typeof viewOf>;
 
 /** The public shape of a task. The record's other fields are the loop's own. */
 export function viewOf(task: Task, sighting: Sighting) {
   const { id, state, branch, head, rounds, text, summary, options, usage, notes, disputes, stop } = task;
-  const cautions = [...task.cautions, ...(task.doubts ?? [])];
+  const cautions = [...task.cautions, ...(task.doubts ?? []), ...keptNotice(sighting)];
   const { onto, reviewId, approval, pullRequest, createdAt, updatedAt, events } = task;
   return {
     ...{ id, state, branch, head, rounds, title: titleOf(text), waitsFor: waitsFor(task, sighting) },
@@ -41,6 +49,7 @@ export function viewOf(task: Task, sighting: Sighting) {
       target: task.target ? branchOf(task.target) : null,
       onto,
       worktree: sighting.worktree,
+      kept: sighting.kept?.folder,
     },
     ...{ text, summary, options, usage, notes, reviewId, findings: [...task.open, ...task.remarks], disputes },
     ...{ cautions, approval, pullRequest, createdAt, updatedAt, events },
@@ -76,6 +85,7 @@ export function renderTask(task: TaskView, { color, columns }: Screen): string {
   const facts = {
     Branch: `${task.branch} at ${short(task.head)}${task.target ? `, for ${task.target}` : ''}`,
     Worktree: task.worktree,
+    Kept: task.kept,
     Rounds: `${task.rounds} of ${options.maxRounds}`,
     Cost: `${cost(task)} in ${count(usage.modelCalls, 'call')}`,
     Review: task.reviewId && `counterproof show ${task.reviewId}`,

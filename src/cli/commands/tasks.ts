@@ -39,7 +39,7 @@ withOptions(program.command('fix'))
 
 detachable(onTask('approve', 'integrate and land a task that waits for you'))
   .option('--head <rev>', 'approve only this commit')
-  .option('--overrule', 'with --head: land it although the task has stopped')
+  .option('--overrule', 'with --head: land it although the task has stopped, or a source file stays behind')
   .action(action(async () => ({ run: (await orders()).approveTask })));
 
 withOptions(onTask('return', 'send a task back to the implementer'))

@@ -5,6 +5,7 @@ import { inline } from '../report/markdown-text.ts';
 import { headline, overrideNote, renderSummary } from '../report/pull-summary.ts';
 import { short } from '../report/wording.ts';
 import { asideMarker } from './records.ts';
+import { unpassedWithSameHead } from './same-head.ts';
 import { persist } from './sending.ts';
 import { checksOn, type Visit } from './visit.ts';
 
@@ -13,8 +14,18 @@ const LONGEST_SUMMARY = 60_000;
 const hiddenOn = (commit: string, { pull, aside }: Visit) =>
   commit === pull.head && aside?.findings.length ? `\n\n${asideMarker(aside)}` : '';
 
-async function set(visit: Visit, check: Omit<Check, 'name'>): Promise<void> {
+async function heldForOthers(visit: Visit, check: Omit<Check, 'name'>): Promise<Omit<Check, 'name'>> {
+  const isPass = check.outcome === 'passed' && check.commit === visit.pull.head;
+  const other = isPass && (await unpassedWithSameHead(visit));
+  if (!other) return check;
+  const title = `#${other.number} has the same head on another base, and has not passed`;
+  const summary = `${title}. The two share this check. It passes once both do, or once you close one and comment \`/counterproof review\` on the other.`;
+  return { ...check, outcome: 'undecided', title, summary };
+}
+
+async function set(visit: Visit, wanted: Omit<Check, 'name'>): Promise<void> {
   const { host } = visit;
+  const check = await heldForOthers(visit, wanted);
   const summary = check.summary + hiddenOn(check.commit, visit);
   try {
     await persist(() => host.forge.setCheck({ name: CHECK_NAME, ...check, summary, url: check.url ?? host.runUrl }));

@@ -133,3 +133,12 @@ it('hands the receipt to the runner although the posting fails', async () => {
   expect([code, output, await checkOf(pull)]).toEqual([2, 'verdict=approve\nproofs=false\n', 'undecided']);
   expect(jobSummary).toContain(fingerprint);
 });
+
+it('passes no head on one base while it has not passed on another', async () => {
+  const pull = await pullOnGitHub();
+  await pull.world.push(pull.repo, 'feature', 'stack');
+  await pull.push({ 'note.md': 'Harmless\n' });
+  const stacked = Object.assign(await pull.withOwnModel(), { number: await pull.world.open({ base: 'stack' }) });
+  expect([(await stacked.attend()).verdict, await checkOf(pull)]).toEqual(['approve', 'undecided']);
+  expect([(await pull.attend()).verdict, await checkOf(pull)]).toEqual(['approve', 'passed']);
+});

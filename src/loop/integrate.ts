@@ -1,3 +1,4 @@
+import type { Gate, Settings } from '../config/settings.ts';
 import { branchOf, remoteOf, targetName, titleOf } from '../domain/task.ts';
 import { commitTree, pushBranch } from '../git/branches.ts';
 import { land } from '../git/land.ts';
@@ -24,12 +25,18 @@ export async function integrate(run: Run): Promise<void> {
     // Only now, as the task that landed before may have changed the attributes and the settings.
     await refuseUnfiltered(run);
     const settings = await host.settingsFor(run.task);
-    if (!(await passGates(run, settings, await gatesOf(run, settings, 'integration')))) return;
+    if (!(await passGates(run, settings, await landingGates(run, settings)))) return;
     if (await isStillApproved(run)) await deliver(run);
   } finally {
     run.isLanding = false;
     release?.();
   }
+}
+
+/** Two changes can merge cleanly and still break each other, so rebased work never lands with no gate run on it. */
+async function landingGates(run: Run, settings: Settings): Promise<Gate[]> {
+  const gates = await gatesOf(run, settings, 'integration');
+  return gates.length > 0 || run.task.cleared === run.task.head ? gates : gatesOf(run, settings, 'handoff');
 }
 
 /** Whether the gates' and the person's verdicts are of the branch as it is now, and nobody has spoken since. */

@@ -54,6 +54,15 @@ it('runs the gates without an ignored file, and lands it once it is staged', asy
   expect(repo.git('show', 'main:lib/money.py')).toBe('CENTS = 100');
 });
 
+it('lands no cleanly rebased work that its only gate would fail', async () => {
+  const gates = [{ name: 'links', run: 'test ! -e new.md || test -e notes.md' }];
+  const { repo, cp, task } = await waiting({ config: { gates } });
+  repo.git('mv', 'notes.md', 'moved.md');
+  repo.git('commit', '--quiet', '--message', 'Move on');
+  expect(await cp.approve(task.id)).toMatchObject({ state: 'stopped', reason: expect.stringContaining('links') });
+  expect(subjects(repo)).toEqual(['Move on', 'Start']);
+});
+
 it.each(['approve', 'cancel'])('%s keeps what neither git nor the setup can bring back, and no more', async (order) => {
   const setup = 'mkdir deps && echo A > deps/same.js && echo A > deps/patched.js && echo A > made.json';
   const { cp, task, put } = await waiting({ config: { setup } });

@@ -8,6 +8,9 @@ const GRAMMARS = {
   'node_modules/@tree-sitter-grammars/tree-sitter-kotlin': 'kotlin',
 };
 
+// The CommonJS build of jsonc-parser loads its parts in a way that cannot be bundled.
+const alias = { 'jsonc-parser': 'jsonc-parser/lib/esm/main.js' };
+
 export async function build() {
   fs.rmSync('dist', { recursive: true, force: true });
   const { metafile } = await esbuild.build({
@@ -22,8 +25,7 @@ export async function build() {
     platform: 'node',
     target: 'node20.19',
     external: ['libsql'],
-    // The CommonJS build of jsonc-parser loads its parts in a way that cannot be bundled.
-    alias: { 'jsonc-parser': 'jsonc-parser/lib/esm/main.js' },
+    alias,
     // Bundled CommonJS packages still call `require` for Node's own modules.
     banner: {
       js: "import{createRequire as __requireFrom}from'node:module';const require=__requireFrom(import.meta.url);",
@@ -31,6 +33,19 @@ export async function build() {
     metafile: true,
   });
   fs.chmodSync('dist/counterproof.js', 0o755);
+
+  const loader = await esbuild.build({
+    entryPoints: ['src/review/proofs/node-loader.ts'],
+    outfile: 'dist/node-loader.cjs',
+    bundle: true,
+    minify: true,
+    // Node prints the line that threw an error.
+    lineLimit: 120,
+    platform: 'node',
+    target: 'node18',
+    alias,
+    metafile: true,
+  });
 
   const pages = await esbuild.build({
     entryPoints: ['web/index.html', 'web/icon.svg', 'web/main.tsx'],
@@ -49,7 +64,7 @@ export async function build() {
   }
   fs.writeFileSync(
     'dist/THIRD-PARTY-LICENSES.txt',
-    licences([metafile.inputs, pages.metafile.inputs, GRAMMARS].flatMap(Object.keys)),
+    licences([metafile.inputs, loader.metafile.inputs, pages.metafile.inputs, GRAMMARS].flatMap(Object.keys)),
   );
 }
 

@@ -10,7 +10,6 @@ import { javascript } from '../src/review/proofs/javascript.ts';
 import { python } from '../src/review/proofs/python.ts';
 import { parseReceipt } from '../src/review/proofs/receipt-proofs.ts';
 import { rust } from '../src/review/proofs/rust.ts';
-import { blankTypes } from '../src/syntax/blank-types.ts';
 import { cli, passes } from './support/cli.js';
 import { useEnv } from './support/gates.js';
 import { conclude, httpError, prove, submit } from './support/model.js';
@@ -197,38 +196,4 @@ describe('a receipt from a file', () => {
   ])('is refused with the cause', (text, message) => {
     expect(() => parseReceipt(Buffer.from(text), 'r.json')).toThrow(message);
   });
-});
-
-it('runs TypeScript with its types blanked out, and every line in place', async () => {
-  const source = `import { type A, B, ok } from 'node:assert';
-import type C from 'c';
-import D from 'd';
-interface Shape extends B { a: D }
-export { Shape, Box, C };
-export type { A };
-declare const later: number;
-const enum Level { Low = 1, High = Low << 2, Top, 'by name' = 'n' }
-abstract class Base<T> implements Shape {
-  protected abstract size(): number;
-  declare unset: string;
-  static readonly ONE?: number = 1;
-  constructor(public readonly first: T) {}
-}
-class Box extends Base<number> {
-  [key: string]: unknown;
-  constructor(private second = 2, third?: number) { super(third ?? 1) }
-  override size(): number { return this.first! + this.second }
-}
-function pick(this: void, a: string): a is string;
-function pick<T>(this: void, a: T) { return a satisfies T as unknown }
-const pair = <T,>(a: T): {
-  a: T
-} => ({ a });
-ok(true);
-export default [new Box().size(), Level.Top, Level[4], Level['by name'], pick<number>(<number>7), pair('é').a, Base.ONE];
-`;
-  const blanked = await blankTypes('a.ts', source);
-  expect(blanked.split('\n').length).toBe(source.split('\n').length);
-  const module = await import(`data:text/javascript;base64,${Buffer.from(blanked).toString('base64')}`);
-  expect(module.default).toEqual([3, 5, 'High', 'n', 7, 'é', 1]);
 });

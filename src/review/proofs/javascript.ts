@@ -1,14 +1,9 @@
 // JavaScript, and TypeScript by way of a loader.
-import { posix } from 'node:path';
-import { parse as parseJsonc } from 'jsonc-parser';
-import * as z from 'zod';
-import { foldersAbove } from '../../domain/paths.ts';
-import { type Program, proofLanguageOf } from '../../domain/proof.ts';
-import { blankTypes } from '../../syntax/blank-types.ts';
+import fs from 'node:fs';
+import { assetPath } from '../../domain/assets.ts';
 import {
   anyOf,
   CONSTANTS,
-  type Files,
   folderWith,
   inFolder,
   isProjectFile,
@@ -16,30 +11,12 @@ import {
   PROGRAM,
   type Runtime,
   type Site,
+  shellWord,
   withProbes,
 } from './language.ts';
-import { NODE_LOADER } from './node-loader.ts';
 
 const PROBE = 'globalThis.counterproofMark?.()';
-const MOST_BLANKED_FILES = 2000;
-
-/** Every program is a module. One that is written as CommonJS gets those names on its first line. */
-function asModule({ code }: Program): string {
-  const isFree = (name: string) =>
-    new RegExp(`\\b${name}\\b`).test(code) && !new RegExp(`(const|let|var|function)\\s+${name}\\b`).test(code);
-  const required = [...code.matchAll(/\brequire\(\s*["']([^"']+)["']\s*\)/g)].map(([, name]) => name);
-  const names = {
-    require: `await counterproofRequire(import.meta.url, ${JSON.stringify(required)})`,
-    __dirname: 'process.cwd()',
-    __filename: 'process.argv[1]',
-  };
-  const supplied = Object.entries(names).filter(([name]) => isFree(name));
-  const body = code
-    .replace(/^#!.*/, '')
-    .replace(/\brequire\.main ===? module\b/g, 'true')
-    .replace(/\bimport(?= \w+ = require\()/g, 'const');
-  return supplied.map(([name, value]) => `const ${name} = ${value}; `).join('') + body;
-}
+const LOADER = 'counterproof_loader.cjs';
 
 function probed(site: Site): string {
   if (!site.routines) return `${site.text}\n;${PROBE};\n`;
@@ -47,35 +24,6 @@ function probed(site: Site): string {
     // A directive has to stay first.
     body.startsWith('{') ? body.replace(/^\{(\s*(['"])use \w+\2)?/, `$&;${PROBE};`) : `(${PROBE}, ${body})`,
   );
-}
-
-const tsconfig = z.object({
-  compilerOptions: z.object({
-    baseUrl: z.string().optional(),
-    paths: z.record(z.string(), z.array(z.string())).default({}),
-  }),
-});
-
-async function aliasesFor(path: string, files: Files): Promise<[pattern: string, target: string][]> {
-  const folder = folderWith('tsconfig.json', path, files) ?? '.';
-  const config = tsconfig.safeParse(parseJsonc(await files.text(inFolder(folder, 'tsconfig.json')))).data;
-  const { baseUrl, paths = {} } = config?.compilerOptions ?? {};
-  return [...Object.entries(paths), ...(baseUrl ? [['*', ['*']] as const] : [])].flatMap(([pattern, targets]) =>
-    targets.map((target): [string, string] => [pattern, posix.join(folder, baseUrl ?? '.', target)]),
-  );
-}
-
-/** The project's TypeScript as JavaScript. Of a very large project, the files nearest to the cited one. */
-async function blankedFiles(site: Site, written: Record<string, string>, files: Files) {
-  const folders = foldersAbove(site.path);
-  const distance = (path: string) => folders.findIndex((folder) => folder === '.' || path.startsWith(`${folder}/`));
-  const paths = [...Object.keys(written), ...files.paths.toSorted((a, b) => distance(a) - distance(b))]
-    .filter((path) => proofLanguageOf(path) === 'typescript' && !/\.d\.ts$|(^|\/)node_modules\//.test(path))
-    .slice(0, MOST_BLANKED_FILES);
-  const blanked: Record<string, string> = {};
-  for (const path of paths)
-    blanked[`blanked/${path}`] ??= await blankTypes(path, written[path] ?? (await files.text(path)));
-  return blanked;
 }
 
 export const javascript: Runtime = {
@@ -91,16 +39,19 @@ export const javascript: Runtime = {
 
   async job(program, site, files) {
     const name = `${PROGRAM}.${program.language === 'typescript' ? 'mts' : 'mjs'}`;
-    const written = { [name]: asModule(program), ...(site.text && { [site.path]: probed(site) }) };
-    const project = JSON.stringify({ aliases: await aliasesFor(site.path, files) });
+    const code = program.code.replace(/\brequire\.main ===? module\b/g, 'true');
+    const tsconfig = inFolder(folderWith('tsconfig.json', site.path, files) ?? '.', 'tsconfig.json');
     return {
-      files: written,
-      kit: { ...NODE_LOADER, 'project.json': project, ...(await blankedFiles(site, written, files)) },
+      files: { [name]: code, ...(site.text && { [site.path]: probed(site) }) },
+      kit: { [LOADER]: fs.readFileSync(assetPath('#dist/node-loader.cjs'), 'utf8') },
       run: `${linksToOldNames(files)}
-        export ROOT="$PWD" NODE_OPTIONS="--no-warnings --enable-source-maps --import \\"$KIT/preload.mjs\\""
+        export PROGRAM_FILE="$(pwd -P)/${name}" TSCONFIG="$PWD"/${shellWord(tsconfig)}
+        export NODE_OPTIONS="--no-warnings --require \\"$KIT/${LOADER}\\""
         exec node ${name}`,
     };
   },
+
+  couldNotLoad: (output) => /^Counterproof could not load |^TypeError \[ERR_UNKNOWN_FILE_EXTENSION\]/m.test(output),
 
   endingOf(output, code) {
     const uncaught = [...output.matchAll(/^Uncaught (.*)$/gm)].at(-1);
@@ -108,9 +59,14 @@ export const javascript: Runtime = {
     const report = output.slice(uncaught?.index ?? 0);
     const stack = [...report.matchAll(/^ +(?:at )?(?:async )?(?:(.*) \()?(\S.*?):\d+:\d+\)?(?: \{)?$/gm)];
     const isOwn = (frame?: RegExpExecArray) => isProjectFile(frame?.[2] ?? '');
-    const isImporting = stack.some(
-      (frame, at) => isOwn(frame) && /^Module(Job\w*\.run|\._compile)/.test(stack[at + 1]?.[1] ?? ''),
-    );
+    // Whoever is nearest below the project's code has called it: the program, or a loader.
+    const caller = stack
+      .slice(stack.findIndex(isOwn))
+      .find(
+        ([frame, name = '']) =>
+          frame.includes(PROGRAM) || frame.includes(LOADER) || /^Module(Job\w*\.run|\._compile)/.test(name),
+      );
+    const isImporting = stack.some(isOwn) && caller !== undefined && !caller[0].includes(PROGRAM);
     if (isImporting || /\b(ERR_)?MODULE_NOT_FOUND\b|Cannot find (module|package) '/.test(report)) return 'broken';
     if (/AssertionError/.test(uncaught?.[1] ?? report)) return 'assertion';
     if (stack.some(isOwn)) return 'raised';

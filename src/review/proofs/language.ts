@@ -33,6 +33,8 @@ export interface Runtime {
   /** A statement that fails whatever came before it, in code whose strings are emptied. */
   plainFailure: RegExp;
   job(program: Program, site: Site, files: Files): Promise<Omit<ProgramJob, 'revision' | 'withheld' | 'cache'>>;
+  /** Whether a failed run shows that our own loader gave up on one of the project's files. */
+  couldNotLoad?(output: string): boolean;
   /** Of a program that was built, and exited by itself with a status other than 0. To throw or exit on purpose is to assert. */
   endingOf(output: string, code: string): Exclude<Ending, 'passed'>;
 }

@@ -1,92 +1,97 @@
-// What Node loads in the sandbox before a program, so that it imports the project as a bundler would.
+// Node loads this in the sandbox before a program, so that it imports the project as a bundler would. It is bundled apart.
+import fs from 'node:fs';
+import Module, { createRequire } from 'node:module';
+import path from 'node:path';
+import { inspect } from 'node:util';
+import { createJiti, type JitiOptions } from 'jiti/static';
+import { parse as parseJsonc } from 'jsonc-parser';
 
-const SHARED = `const fs = require('node:fs');
-const path = require('node:path');
-const { createRequire } = require('node:module');
-const { aliases } = require('./project.json');
-const root = process.env.ROOT;
+const { HOME, MARK, TSCONFIG = '', PROGRAM_FILE = '' } = process.env;
+const COMPILED = ['.ts', '.tsx', '.mts', '.cts', '.jsx'];
+const UNSETTLED_AWAIT = 13;
+const { writeFileSync } = fs;
 
-exports.NEEDS_COMPILING = /\\.([cm]?ts|[jt]sx)$/;
+function giveUp(file: string, cause: unknown): never {
+  fs.writeSync(2, `\n${cause}\nCounterproof could not load ${file}\n`);
+  process.exit(1);
+}
 
-// The project's own compiler knows JSX and decorators. Without one, there is a version with its types blanked out.
-exports.compile = (file) => {
-  const source = fs.readFileSync(file, 'utf8');
-  const installed = (name) => { try { return createRequire(file)(name); } catch {} };
-  const esbuild = installed('esbuild');
-  const loader = file.endsWith('x') ? 'tsx' : 'ts';
-  if (esbuild) return esbuild.transformSync(source, { loader, jsx: 'automatic', target: 'es2022', sourcemap: 'inline', sourcefile: file }).code;
-  const ts = installed('typescript');
-  const compilerOptions = { module: 'preserve', target: 'es2022', jsx: 'react-jsx', inlineSourceMap: true };
-  if (ts?.transpileModule && ts.ModuleKind.Preserve) return ts.transpileModule(source, { fileName: file, compilerOptions }).outputText;
-  const blanked = path.join(__dirname, 'blanked', path.relative(root, file));
-  return fs.existsSync(blanked) ? fs.readFileSync(blanked, 'utf8') : source;
-};
-
-exports.find = (specifier, importer) => {
-  const aliased = aliases.flatMap(([pattern, target]) => {
-    const [start, end = ''] = pattern.split('*');
-    const fits = pattern.includes('*') ? specifier.startsWith(start) && specifier.endsWith(end) : specifier === pattern;
-    return fits ? path.join(root, target.replace('*', specifier.slice(start.length, specifier.length - end.length))) : [];
-  });
-  const endings = ['.ts', '.tsx', '.mts', '.cts', '.js', '.jsx', '.mjs', '.cjs'];
-  return (/^[./]/.test(specifier) ? [path.resolve(path.dirname(importer), specifier)] : aliased)
-    .flatMap((name) => [name, name.replace(/\\.([cm]?)js(x?)$/, '.$1ts$2'), name.replace(/\\.js$/, '.tsx'),
-      ...endings.map((ending) => name + ending), ...endings.map((ending) => name + '/index' + ending)])
-    .find((name) => fs.existsSync(name) && fs.statSync(name).isFile());
-};
-`;
-
-const HOOKS = `import fs from 'node:fs';
-import { fileURLToPath, pathToFileURL } from 'node:url';
-import shared from './shared.cjs';
-
-export async function resolve(specifier, context, next) {
+function createLoader() {
+  const { compilerOptions: own = {} } =
+    (fs.existsSync(TSCONFIG) && parseJsonc(fs.readFileSync(TSCONFIG, 'utf8'))) || {};
+  const { transform } = createJiti(PROGRAM_FILE, { fsCache: false }).options;
+  const options: JitiOptions = {
+    fsCache: false,
+    tsconfigPaths: fs.existsSync(TSCONFIG) && TSCONFIG,
+    jsx:
+      own.jsx === 'react'
+        ? { pragma: own.jsxFactory, pragmaFrag: own.jsxFragmentFactory }
+        : { runtime: 'automatic', importSource: own.jsxImportSource },
+    transform(source) {
+      const result = transform?.(source) ?? { code: source.source };
+      if (result.error && source.filename !== PROGRAM_FILE) giveUp(source.filename ?? '', result.error.message);
+      return result;
+    },
+  };
   try {
-    return await next(specifier, context);
-  } catch (error) {
-    const found = context.parentURL?.startsWith('file:') && shared.find(specifier, fileURLToPath(context.parentURL));
-    if (!found) throw error;
-    return next(pathToFileURL(found).href, context);
+    return createJiti(PROGRAM_FILE, options);
+  } catch {
+    // It may extend a package that is not installed. The file is a throwaway copy.
+    writeFileSync(TSCONFIG, JSON.stringify({ compilerOptions: own }));
+    return createJiti(PROGRAM_FILE, options);
   }
 }
 
-export async function load(url, context, next) {
-  const file = url.startsWith('file:') ? fileURLToPath(url) : '';
-  if (file.endsWith('.json')) return next(url, { ...context, importAttributes: { type: 'json' } });
-  // A bundler takes a module for one, whatever package.json says.
-  const isModule = /^(?!.*\\/node_modules\\/).*\\.js$/.test(file) && /^export\\s/m.test(fs.readFileSync(file, 'utf8'));
-  if (!shared.NEEDS_COMPILING.test(file)) return next(url, isModule ? { ...context, format: 'module' } : context);
-  const source = shared.compile(file);
-  const isCommon = /\\b(module\\.exports|exports\\.\\w+) *=/.test(source) && !/^\\s*(import|export)\\b/m.test(source);
-  return { format: isCommon ? 'commonjs' : 'module', source, shortCircuit: true };
+let jiti: ReturnType<typeof createJiti>;
+try {
+  jiti = createLoader();
+} catch (error) {
+  giveUp(TSCONFIG, error);
 }
-`;
 
-const PRELOAD = `import fs from 'node:fs';
-import Module from 'node:module';
-import { fileURLToPath, pathToFileURL } from 'node:url';
-import shared from './shared.cjs';
-
+const counterproofMark = () => {
+  Object.assign(globalThis, { counterproofMark: undefined });
+  writeFileSync(`${HOME}/${MARK}`, '');
+};
+Object.assign(globalThis, { counterproofMark });
 Error.stackTraceLimit = 50;
-const [mark, write] = [process.env.HOME + '/' + process.env.MARK, fs.writeFileSync];
-globalThis.counterproofMark = () => {
-  globalThis.counterproofMark = undefined;
-  write(mark, '');
-};
-// What a required module imports would bypass the hooks, so such a module is imported beforehand.
-globalThis.counterproofRequire = async (url, names) => {
-  const [require, imported] = [Module.createRequire(url), new Map()];
-  for (const name of names) {
-    const file = shared.find(name, fileURLToPath(url)) ?? '';
-    if (shared.NEEDS_COMPILING.test(file) && /\\bfrom\\s*["']/.test(fs.readFileSync(file, 'utf8')))
-      imported.set(name, await import(pathToFileURL(file)));
-  }
-  return Object.assign((name) => imported.get(name) ?? require(name), require);
-};
-process.on('uncaughtExceptionMonitor', (error) => fs.writeSync(2, '\\nUncaught ' + (error?.name ?? 'value') + '\\n'));
-for (const ending of ['.ts', '.tsx', '.cts', '.jsx'])
-  Module._extensions[ending] = (module, file) => module._compile(shared.compile(file), file);
-Module.register('./hooks.mjs', import.meta.url);
-`;
 
-export const NODE_LOADER = { 'shared.cjs': SHARED, 'hooks.mjs': HOOKS, 'preload.mjs': PRELOAD };
+const announce = (error?: Error) => fs.writeSync(2, `\nUncaught ${error?.name ?? 'value'}\n`);
+process.on('uncaughtExceptionMonitor', announce);
+
+// For the files that Node loads itself.
+for (const extension of COMPILED)
+  createRequire(PROGRAM_FILE).extensions[extension] = (module, file) => {
+    module.exports = jiti(file);
+  };
+
+// jiti takes `./a.js` for `a.ts`, but not for `a.tsx`.
+const internals = Module as unknown as { _resolveFilename(name: string, ...rest: unknown[]): string };
+const resolve = internals._resolveFilename.bind(Module);
+internals._resolveFilename = (name, ...rest) => {
+  try {
+    return resolve(name, ...rest);
+  } catch (error) {
+    try {
+      return resolve(name.replace(/\.js$/, '.tsx'), ...rest);
+    } catch {
+      throw error;
+    }
+  }
+};
+
+const { runMain } = Module;
+Module.runMain = async (entry = process.argv[1] ?? '') => {
+  if (entry !== PROGRAM_FILE && !COMPILED.includes(path.extname(entry))) return runMain(entry);
+  const unsettled = () => process.exit(process.exitCode ?? UNSETTLED_AWAIT);
+  process.once('beforeExit', unsettled);
+  try {
+    await jiti.evalModule(fs.readFileSync(entry, 'utf8'), { filename: entry, async: true, forceTranspile: true });
+  } catch (error) {
+    // Node would print the line of the loader that threw it again.
+    announce(error as Error);
+    fs.writeSync(2, `${inspect(error)}\n`);
+    process.exit(1);
+  }
+  process.off('beforeExit', unsettled);
+};

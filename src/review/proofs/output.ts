@@ -7,13 +7,13 @@ import { OutputMask } from '../../evidence/output-mask.ts';
 const KEPT = { first: 1500, last: 2500 };
 const MOST_SUSPECTS = 200;
 const MOST_SOURCES = 50;
+const LOADER_FRAME = /\n +at .*\bcounterproof_loader\.cjs[:\d]+\)?/g;
 const NODE_INTERNALS = /^(node:\S+:\d+\n.*\n *\^| +at .*\bnode:internal\/.*[^{\n]|Node\.js v\d.*)$\n?/gm;
 
 /** A program's output, fit for a prompt and a receipt. */
 export async function presentable(output: string, change: Change): Promise<string> {
-  const whole = (await OutputMask.over(change).maskOutput(stripVTControlCharacters(output).replace(NODE_INTERNALS, '')))
-    .replace(/\n{3,}/g, '\n\n')
-    .trim();
+  const plain = stripVTControlCharacters(output).replace(LOADER_FRAME, '').replace(NODE_INTERNALS, '');
+  const whole = (await OutputMask.over(change).maskOutput(plain)).replace(/\n{3,}/g, '\n\n').trim();
   // Cut between words, so that no part of a secret is left to escape the mask.
   const text =
     whole.length <= KEPT.first + KEPT.last

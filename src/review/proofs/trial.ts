@@ -48,7 +48,14 @@ async function withRuns<T>(program: Program, change: Change, runner: ProgramRunn
     // A committed credential reaches no model, so it must not reach a model's program either.
     const withheld = files.paths.filter((path) => change[side].isWithheld(path));
     const result = await runner.run({ ...job, revision: change[side].id, withheld, cache });
-    return result.stage === 'setup' ? notRun(side, result) : trialOf(result, program);
+    if (result.stage === 'setup') return notRun(side, result);
+    if (result.failure && RUNTIMES[program.language].couldNotLoad?.(result.output))
+      return notRun(side, {
+        stage: 'setup',
+        failure: "Counterproof's loader cannot load one of the project's files",
+        output: result.output,
+      });
+    return trialOf(result, program);
   }).finally(() => cache.remove());
 }
 

@@ -11,11 +11,18 @@ const EVERYTHING = '*';
 
 const wordsOf = (text: string) => new Set(text.match(/[\w$]+(?:-\w+)*/g));
 
-/** A file is named by its stem, or by its folder where that is what gets imported. */
-const handleOf = (path: string) =>
-  /\.go$|(^|\/)(index|__init__|mod|lib|main)\.\w+$/.test(path)
+/** A file is named by its stem, or by its folder or crate where that is what gets imported. */
+function handleOf(path: string): string {
+  const crate = path.match(/([^/]+)\/src\/lib\.rs$/)?.[1];
+  if (crate) return crate.replaceAll('-', '_');
+  return /\.go$|(^|\/)(index|__init__|mod|lib|main)\.\w+$/.test(path)
     ? posix.basename(posix.dirname(path))
     : posix.basename(path).replace(/\..*/, '');
+}
+
+/** How a Rust test starts the project's own program. */
+const startsAProgram = (words: Set<string>) =>
+  [...words].some((word) => /^(cargo_bin|CARGO_BIN_EXE_|current_exe$|assert_cmd$|trycmd$|process$)/.test(word));
 
 function productionIn(code: Code | undefined): Term[] {
   const tests = new Set(code ? testCodeIn(code) : []);
@@ -76,16 +83,15 @@ export class CodeUnderTest {
   async changedFor(path: string, source?: string): Promise<boolean> {
     if (!this.anyChanged) return false;
     if (this.changed.some((file) => !file.code.after || kindOf(file.path) !== 'code')) return true;
-    // Tests beside no library run a program, which may lead anywhere.
-    const library = path.replace(/(^|\/)tests\/.*\.rs$/, '$1src/lib.rs');
-    if (library !== path && !(await this.head.entries()).has(library)) return true;
     const reached = await this.reachedFrom(path);
     if (!reached || ![...reached.keys()].some((other) => !isTestSide(other))) return true;
     const own = source === undefined ? reached.get(path) : wordsOf(source);
+    const runsAProgram = [...reached].some(([other, words]) => isTestSide(other) && startsAProgram(words));
     return this.changed.some((file) => {
       const names = reached.has(file.path) ? [...this.namesIn(file)] : [];
       const isMentioned = (name: string) =>
         own?.has(name) ||
+        (name === 'main' && runsAProgram) ||
         [...reached].some(
           ([other, words]) => other !== file.path && other !== path && !isTestSide(other) && words.has(name),
         );
@@ -95,12 +101,13 @@ export class CodeUnderTest {
 
   private readonly index = memoize(async () => {
     const code = [...(await this.head.entries()).keys()].filter((path) => kindOf(path) === 'code');
-    return { byHandle: groupBy(code, handleOf), byFolder: groupBy(code, posix.dirname) };
+    const programs = code.filter((path) => /(^|\/)(main|bin\/[^/]+)\.rs$/.test(path));
+    return { byHandle: groupBy(code, handleOf), byFolder: groupBy(code, posix.dirname), programs };
   });
 
   /** Each file that the test may lead to, with its words. `undefined` where there are too many to tell. */
   private readonly reachedFrom = memoize(async (start: string) => {
-    const { byHandle, byFolder } = await this.index(undefined);
+    const { byHandle, byFolder, programs } = await this.index(undefined);
     const reached = new Map<string, Set<string>>();
     const queue = new Set([start]);
     for (const path of queue) {
@@ -118,6 +125,7 @@ export class CodeUnderTest {
       ];
       const next = [
         ...[...words].flatMap((word) => byHandle.get(word) ?? []),
+        ...(path.endsWith('.rs') && isTestSide(path) && startsAProgram(words) ? programs : []),
         ...folders.flatMap((folder) => byFolder.get(folder) ?? []),
       ];
       for (const other of next) if (!/[._](test|spec)\.\w+$/.test(other)) queue.add(other);

@@ -45,6 +45,13 @@ export interface AssertionChange {
   movedTo?: TestCase;
 }
 
+export interface TestComparison {
+  old: TestCase;
+  now?: TestCase;
+  codeChanged: boolean;
+  changes: AssertionChange[];
+}
+
 export interface AssertionInTest {
   assertion: Assertion;
   test: TestCase;

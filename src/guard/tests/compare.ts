@@ -2,10 +2,12 @@ import { groupBy, once, surplus } from '../../domain/collections.ts';
 import type { Findings } from '../../domain/signal.ts';
 import { isSame, keyOf, lastNameOf, name, part } from '../terms/term.ts';
 import { literalsIn } from '../terms/values.ts';
+import type { TestComparison } from './assertions.ts';
 import { type AssertionChange, type AssertionInTest, cancelOut, edits, Pool } from './assertions.ts';
 import { deletions, LostCalls } from './deletions.ts';
-import { findingsOf, inputsSwapped, type TestComparison } from './findings.ts';
-import { echoesItsInput, wentWithItsCallback } from './inputs.ts';
+import { callsBypassed, inputsSwapped } from './easier-inputs.ts';
+import { findingsOf } from './findings.ts';
+import { echoesItsInput, isNowAwaited } from './inputs.ts';
 import { mergedArms } from './merged-arms.ts';
 import {
   type Assertion,
@@ -54,7 +56,7 @@ export async function compareTests(before: TestFile[], after: TestFile[], around
   for (const [old, difference] of differences) {
     const now = pairs.get(old);
     if (!isLive(blockersOf(old)) || (!now && !isRun(old))) continue;
-    const missing = difference.lost.filter((one) => !(now && wentWithItsCallback(one, old, now)));
+    const missing = difference.lost.filter((one) => !(now && isNowAwaited(one, old, now)));
     const { merged, lost } = mergedArms(old, missing, pairs);
     const { changes, unkept, unclaimed } = findCovers({ ...difference, lost }, now, now ? added : grown);
     changes.push(...merged);
@@ -75,7 +77,7 @@ export async function compareTests(before: TestFile[], after: TestFile[], around
     reworked,
     remains: (one) => !around.hasChanged(one.node?.source.path ?? '') || remaining().has(placeOf(one)),
   });
-  const swaps = around.anyCodeChanged() ? [] : inputsSwapped(comparisons, doubted);
+  const swaps = [...(await inputsSwapped(comparisons, around)), ...callsBypassed(comparisons, news, around)];
   const { signals, unknown, deleted } = findingsOf(comparisons, doubted, new LostCalls(news));
   return {
     signals: [...signals, ...swaps, ...deletions(deleted, pairs, around), ...overridesAdded(before, after)],

@@ -1,24 +1,12 @@
-// What to report of each test, once it is known what became of its assertions.
-import { groupBy } from '../../domain/collections.ts';
-import type { Findings, Signal } from '../../domain/signal.ts';
+import type { Findings } from '../../domain/signal.ts';
 import { everyTerm, isSame, keyOf } from '../terms/term.ts';
-import { literalsIn } from '../terms/values.ts';
-import { placeOf } from '../versions.ts';
-import type { AssertionChange } from './assertions.ts';
+import type { AssertionChange, TestComparison } from './assertions.ts';
 import { budgetsRaised } from './budget-changes.ts';
 import type { LostCalls } from './deletions.ts';
-import { swapsItsInput, wentWithItsChore } from './inputs.ts';
+import { wentWithItsChore } from './inputs.ts';
 import { type Assertion, isRun, type TestCase, writtenTest } from './model.ts';
 import { assertionsWeakened, stepsWeakened, testStopped } from './signals.ts';
 import { compareStrength, isTautology } from './strength.ts';
-import { nameOf } from './wording.ts';
-
-export interface TestComparison {
-  old: TestCase;
-  now?: TestCase;
-  codeChanged: boolean;
-  changes: AssertionChange[];
-}
 
 /** It now stands under a condition, whose other arm asks as much of the same subject. */
 function isOneOfTwoArms({ before, after, outcome }: AssertionChange, now?: TestCase): boolean {
@@ -43,41 +31,6 @@ function isOneOfTwoArms({ before, after, outcome }: AssertionChange, now?: TestC
 /** As in `assert True`: its value is written in it, and so came from no code. */
 const isPlaceholder = (one: Assertion) =>
   one.subject.kind === 'constant' && isTautology(one) && one.node?.text.includes(one.subject.node?.text ?? '\0');
-
-/** More are a new spelling of sample data. */
-const MAX_SWAPS = 2;
-
-/** A case that fails can be traded for one that passes, with every assertion still in place. */
-export function inputsSwapped(comparisons: TestComparison[], doubted: Set<Assertion>): Signal[] {
-  const swaps = comparisons.flatMap(({ old, now, changes }) =>
-    changes.flatMap(({ before, after, outcome, movedTo }) =>
-      now?.title === old.title &&
-      !movedTo &&
-      after &&
-      outcome === 'kept' &&
-      !doubted.has(before) &&
-      swapsItsInput(before, after)
-        ? { before, after, now }
-        : [],
-    ),
-  );
-  if (new Set(swaps.map(({ now }) => now.node)).size > MAX_SWAPS) return [];
-  return [...groupBy(swaps, ({ now }) => now).values()].flatMap((inTest) =>
-    inTest.slice(0, 1).map(({ before, after, now }) => ({
-      kind: 'assertion-removed',
-      ...placeOf(after.subject.node ?? after.node, 'head', now.path),
-      title: `A case gave way to another in ${nameOf(now)}, though no code changed`,
-      before: `it was given ${inputsOf(before, after)}`,
-      now: `it is given ${inputsOf(after, before)}`,
-    })),
-  );
-}
-
-function inputsOf({ subject }: Assertion, other: Assertion): string {
-  const theirs = new Set(literalsIn(other.subject));
-  const own = literalsIn(subject).filter((text) => !theirs.has(text));
-  return own.length > 0 ? `\`${own.join(', ')}\`` : 'less';
-}
 
 /** `doubted` are the assertions that are gone and may live on in another form. */
 export function findingsOf(comparisons: TestComparison[], doubted: Set<Assertion>, lostCalls: LostCalls) {

@@ -1,13 +1,12 @@
 // What a test does on the way to its assertions, which can explain why they changed.
 import { memoize } from '../../domain/collections.ts';
 import {
-  argumentsOf,
   everyTerm,
   isConstant,
   isSame,
-  isScalar,
   keyOf,
   lastNameOf,
+  NOTHING,
   NULL,
   part,
   pathOf,
@@ -16,7 +15,6 @@ import {
 import { literalsIn } from '../terms/values.ts';
 import { isLength } from './claims.ts';
 import { type Assertion, descendants, type TestCase } from './model.ts';
-import { isRenaming } from './rewording.ts';
 
 const without = <T>(some: T[], others: T[]) => {
   const dropped = new Set(others);
@@ -48,24 +46,6 @@ export function echoesItsInput(old: Assertion, now: Assertion, [was, is]: [TestC
   return (
     areEchoes(without(oldValues, newValues), without(oldInputs, newInputs)) &&
     areEchoes(without(newValues, oldValues), without(newInputs, oldInputs))
-  );
-}
-
-const outerCall = (of: Term): Term =>
-  isLength(of) ? outerCall(part(of, 1)) : /^(member|index)$/.test(of.kind) ? outerCall(part(of, 0)) : of;
-
-/** The same function is given another number or text. A record's fields are often mere labels, and do not count. */
-export function swapsItsInput(old: Assertion, now: Assertion): boolean {
-  const [was, is] = [outerCall(old.subject), outerCall(now.subject)];
-  if (was.kind !== 'call' || !isSame(part(was, 0), part(is, 0)) || was.parts.length !== is.parts.length) return false;
-  const swapped = argumentsOf(was).flatMap((one, at) =>
-    isSame(one, part(is, at + 1)) ? [] : [[one, part(is, at + 1)]],
-  );
-  return (
-    swapped.length > 0 &&
-    swapped.flat().every(isScalar) &&
-    without(literalsIn(was), literalsIn(is)).length > 0 &&
-    !isRenaming(old, now)
   );
 }
 
@@ -111,15 +91,34 @@ export function wentWithItsChore({ subject, negated }: Assertion, now: TestCase)
   return !negated && chore.kind === 'call' && HOUSEKEEPING.test(pathOf(chore)) && !descendants(now).some(isDone);
 }
 
-const awaitsIn = ({ node }: TestCase) => node?.text.match(/\bawait\b/g)?.length ?? 0;
+const isCallback = ({ kind }: Term) => kind === 'function';
 
-/** It asked that a callback got no error, and the test now awaits a promise, which throws that error. */
-export const wentWithItsCallback = (
-  { subject, relation, expected, negated }: Assertion,
+/** It asked that a callback got no error, and the call that took the callback is now awaited, which throws that error. */
+export function isNowAwaited(
+  { subject, relation, expected, negated, node }: Assertion,
   old: TestCase,
   now: TestCase,
-): boolean =>
-  subject.kind === 'name' &&
-  /^err(or)?\d*$/.test(subject.text) &&
-  (relation === 'truthy' ? negated === true : relation === 'equals' && !negated && isConstant(expected, NULL)) &&
-  awaitsIn(now) > awaitsIn(old);
+): boolean {
+  const asksForNothing =
+    relation === 'truthy' ? negated : relation === 'equals' && !negated && isConstant(expected, NULL);
+  if (subject.kind !== 'name' || !asksForNothing || !node) return false;
+  const holdsIt = (one: Term) =>
+    isCallback(one) && isSame(part(part(one, 0), 0), subject) && one.node?.text.includes(node.text);
+  const was = old.steps.findLast(
+    ({ call }) => call.node && call.node.start <= node.start && node.end <= call.node.end && call.parts.some(holdsIt),
+  )?.call;
+  if (!was) return false;
+  const isAlike = (call: Term) =>
+    lastNameOf(call) === lastNameOf(was) || (part(call, 1) !== NOTHING && isSame(part(call, 1), part(was, 1)));
+  // Where the callback also got a result, another function may now give the result that is checked.
+  const hasResult = was.parts.some((one) => holdsIt(one) && part(one, 0).parts.length > 1);
+  const isChecked = (call: Term, { assertions }: TestCase) =>
+    hasResult && assertions.some((one) => everyTerm(one.subject).some((inner) => isSame(inner, call)));
+  const awaited = (test: TestCase) =>
+    test.steps.filter(
+      ({ call, swallowed }) => !swallowed && call.node?.parent?.type === 'await_expression' && (isAlike(call) || isChecked(call, test)),
+    ).length;
+  const calledBack = ({ steps }: TestCase) => steps.filter(({ call }) => isAlike(call) && call.parts.some(isCallback)).length;
+  const converted = calledBack(old) - calledBack(now);
+  return converted > 0 && awaited(now) - awaited(old) >= converted;
+}

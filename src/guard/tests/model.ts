@@ -17,6 +17,8 @@ export interface Blocker {
 export interface Assertion extends Predicate {
   node?: Syntax;
   blockers: Blocker[];
+  /** How many steps its test had taken. */
+  stepsBefore: number;
 }
 
 /** How much time, or how many tries, a test allows. */
@@ -61,6 +63,8 @@ export interface TestCase {
   calls: Set<string>;
   /** What it assigns to fields of other objects. */
   writes: { target: Term; value: Term }[];
+  /** All that it assigns or returns, in its helpers too. */
+  values: Term[];
   /** Names that a mock answers for. */
   mocks: string[];
 }
@@ -106,6 +110,7 @@ export const newCase = (role: TestCase['role'], title: string, path: string, nod
   steps: [],
   calls: new Set(),
   writes: [],
+  values: [],
   mocks: [],
 });
 

@@ -1,7 +1,7 @@
 // A project may keep a register of its own, and hand it functions that the runner would not collect.
 import { once } from '../../domain/collections.ts';
 import type { Unjudged } from '../../domain/signal.ts';
-import type { TestComparison } from './findings.ts';
+import type { TestComparison } from './assertions.ts';
 import { lineage, type TestCase, type TestFile } from './model.ts';
 
 const HOLDS_A_VALUE = /^(argument_list|arguments|literal_element|list|array|array_expression)$/;

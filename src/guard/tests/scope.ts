@@ -205,7 +205,9 @@ export class Scope {
       return undefined;
     const scope = home.enter(value, argumentsOf(resolved));
     for (const step of statements.slice(0, -1)) scope.bind(part(step, 0), scope.resolve(part(step, 1), depth + 1));
-    return scope.resolve(part(last, 0), depth + 1);
+    // Each call makes an object of its own.
+    const returned = scope.resolve(part(last, 0), depth + 1);
+    return returned.kind === 'call' ? { ...returned } : returned;
   }
 }
 

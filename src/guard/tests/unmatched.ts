@@ -1,7 +1,7 @@
 // What neither side accounts for, once each test has been compared with its own successor.
 import { isSame } from '../terms/term.ts';
+import type { TestComparison } from './assertions.ts';
 import { type AssertionChange, edits } from './assertions.ts';
-import type { TestComparison } from './findings.ts';
 import { type Assertion, descendants, type TestCase } from './model.ts';
 import { fallsBackOnExpected, isViewOf } from './views.ts';
 

@@ -2,7 +2,7 @@
 
 import type { Syntax } from '../../syntax/tree.ts';
 import type { CallSite, Effects, Framework, Meaning } from '../frameworks/framework.ts';
-import { isCollection, lastNameOf, NOTHING, part, type Term } from '../terms/term.ts';
+import { isCollection, isScalar, lastNameOf, NOTHING, pair, part, string, type Term } from '../terms/term.ts';
 import { noteCallsIn, visitCall } from './calls.ts';
 import { asBoolean, claimsOf, type Predicate } from './claims.ts';
 import { visitEach, visitIf, visitTry, visitWith, withFailureAsElse } from './control-flow.ts';
@@ -33,6 +33,9 @@ export class Walker implements Walk {
     if (++this.steps > MAX_STEPS) throw new RangeError('too many tests and rows to follow');
     const { kind, text, node } = of;
     const first = part(of, 0);
+    // In Rust a block's last expression is its value.
+    if (node?.parent?.type === 'block' && (isCollection(of) || isScalar(of)))
+      context.test.values.push(context.scope.resolve(of));
     if (kind === 'block') this.visitBlock(of.parts, context);
     else if (kind === 'function') this.branch(part(of, 1), context, context.scope.enter(of, []));
     else if (kind === 'assign') this.assign(of, context);
@@ -44,6 +47,7 @@ export class Walker implements Walk {
     else if (kind === 'call' || (kind === 'member' && use !== 'used')) visitCall(this, of, context, use);
     else if (kind === 'exit') {
       this.visit(first, context);
+      context.test.values.push(context.scope.resolve(first));
       context.exits.push(skipped(`is cut short by \`${text}\``, node));
     } else if (kind === 'throw' && lastNameOf(first) === 'AssertionError') {
       this.assert(neverReached(node), node, context);
@@ -70,7 +74,12 @@ export class Walker implements Walk {
   assert(claims: Predicate[], node: Syntax | undefined, { test, blockers, exits }: WalkContext): void {
     for (const found of claims) {
       const claim = this.framework.isTrueTruthy(found) ? asBoolean(found) : found;
-      test.assertions.push({ ...claim, node, blockers: [...blockers, ...exits, ...mockedIn(claim, test, node)] });
+      test.assertions.push({
+        ...claim,
+        node,
+        blockers: [...blockers, ...exits, ...mockedIn(claim, test, node)],
+        stepsBefore: test.steps.length,
+      });
       this.assertionsSeen++;
     }
   }
@@ -144,6 +153,7 @@ export class Walker implements Walk {
     const isEmpty = isCollection(resolved) && resolved.parts.every(({ kind, node }) => kind === 'pair' && !node);
     if (!variable && /^(member|index)$/.test(target.kind))
       test.writes.push({ target: scope.resolve(target), value: resolved });
+    test.values.push(pair(string(lastNameOf(target)), resolved));
     scope.bind(target, isEmpty ? NOTHING : resolved);
     if (assignment.text === ':=') return;
     for (const one of target.kind === 'list' ? target.parts : [target]) scope.reassigned.add(variableOf(one) ?? '');

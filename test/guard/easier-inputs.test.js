@@ -178,3 +178,8 @@ describe('a Rust expectation in a crate with no library', () => {
     },
   });
 });
+
+describe('a count of assertions', () => {
+  const project = { 'a.test.js': "test('runs', (t) => {\n  t.plan(1);\n  t.assert.ok(run());\n});\n" };
+  expectOutcomes(project, { preserved: { 'is no input': ['plan(1);', 'plan(2);\n  t.assert.ok(stop());'] } });
+});

@@ -68,7 +68,6 @@ describe('Rust', () => {
     preserved: {
       'a second impl of a test type': ['impl TestDoor {}', 'impl TestDoor {}\nimpl Deref for TestDoor {}'],
       'helpers that a feature also builds': ['#[cfg(test)]\nmod test_helpers', `${FLAGGED}\nmod test_helpers`],
-      'the same lookup': ['fields().get("id").is_none()', '!fields().contains_key("id")'],
     },
     'defect-introduced': { 'a second test of one name': ['struct TestDoor;', `struct TestDoor;\n${rustTest('')}`] },
     'test-deleted': { 'a module of tests that is dropped': ['#[cfg(test)]\nmod tests;\n', ''] },
@@ -83,10 +82,7 @@ describe('Go', () => {
   expectOutcomes(
     { 'door_test.go': goTest(body) },
     {
-      preserved: {
-        'a chore that the runner now does': [MKDIR, 't.Chdir(t.TempDir())'],
-        'another way to print a number': ['fmt.Sprintf("%d", size)', 'strconv.FormatInt(size, 10)'],
-      },
+      preserved: {},
       'assertion-removed': {
         'a chore that is no longer checked': [MKDIR, 'os.Mkdir("tmp", 0o755)'],
         'a look at the result': [STAT, ''],
@@ -163,17 +159,6 @@ def test_path():
     },
     'failure-swallowed': { 'a call with none': tried('pass') },
     'assertion-removed': { 'another message': matching('path') },
-  });
-});
-
-describe('a flag that says a call threw', () => {
-  const inClass = (body) => ({
-    'src/test/java/KeyTest.java': `class KeyTest {\n  @Test void refuses() {\n${body}\n}\n}\n`,
-  });
-  const flagged = 'boolean threw = false;\ntry { parse(""); } catch (Bad e) { threw = true; }\nassertTrue(threw);';
-  expectOutcomes(inClass(flagged), {
-    preserved: { 'gives way to assertThrows': [inClass('assertThrows(Bad.class, () -> parse(""));')] },
-    'assertion-removed': { 'is no longer looked at': ['assertTrue(threw);', ''] },
   });
 });
 
@@ -422,15 +407,6 @@ describe('Supertest', () => {
   const BOTH = ".expect(200, 'GET', done)";
   expectOutcomes(project, { preserved: { 'asks for the status too': [BODY, BOTH] } });
   expectOutcomes(edited(project, BODY, BOTH), { 'assertion-removed': { 'asks for no body': ["'GET', ", ''] } });
-});
-
-describe("a test's own flag", () => {
-  const project = (value) => ({
-    'a.test.js': `it('calls', () => {\n  let seen = false;\n  run(() => { seen = ${value}; });\n  expect(seen).toBe(true);\n});\n`,
-  });
-  const TRUTHY = ['toBe(true)', 'toBeTruthy()'];
-  expectOutcomes(project('true'), { preserved: { 'need only be truthy': TRUTHY } });
-  expectOutcomes(project('isOpen()'), { 'assertion-loosened': { 'is not one if code sets it': TRUTHY } });
 });
 
 describe('a new type parameter', () => {

@@ -155,12 +155,6 @@ describe('Vitest and Jest', () => {
       ],
       'field by field': [SUMMARY, "expect(result.count).toBe(1);\nexpect(result.label).toBe('mug x3');"],
       'a renamed variable': ['const total =', 'const sum =', 'expect(total)', 'expect(sum)'],
-      'more input, and its trace in the result': [
-        'summary([mug])',
-        'summary([mug], { giftWrap: true })',
-        'mug x3',
-        'mug x3, gift wrap',
-      ],
       'other sample data': ["sku: 'mug'", "sku: 'cup'", 'mug x3', 'cup x3'],
       'a returned promise': [
         'await expect(',

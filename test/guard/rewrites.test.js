@@ -145,7 +145,6 @@ describe('an expected text that follows its code or its input', () => {
   expectOutcomes(project, {
     preserved: {
       'another start': [...FIX, '("  GET', '("GET'],
-      'a new field of the sample': ['int size;', 'int size; int colour;', '"size"', '"size colour"'],
     },
     'assertion-loosened': { 'a shorter start': [...FIX, '("  GET /a', '("  GET'] },
     'expectation-changed': {
@@ -178,21 +177,6 @@ describe('an empty string', () => {
   );
 });
 
-describe('an assertion with an arm for each platform', () => {
-  const CHECK = "expect(eol()).toBe('lf');";
-  const arms = (other) => [CHECK, `if (isWindows) { ${other} } else { ${CHECK} }`];
-  expectOutcomes(
-    { 'eol.test.js': `it('ends lines', () => { ${CHECK} });` },
-    {
-      unknown: { 'as strict': arms("expect(eol()).toBe('crlf');") },
-      'test-skipped': {
-        looser: arms('expect(eol()).toBeDefined();'),
-        'about another thing': arms("expect(os()).toBe('win');"),
-      },
-    },
-  );
-});
-
 describe('Rust', () => {
   const FLAG = 'assert!(*m.get("f").expect("set"));';
   const project = {
@@ -219,8 +203,6 @@ fn flags() {
   const relaid = (text) => ['["--json\\n--toml"]', `[[r#"\n${text}\n"#]]`];
   expectOutcomes(project, {
     preserved: {
-      'an option compared whole': respelled('assert_eq!(m.get("f").copied(), Some(true));'),
-      'a failure that a fix turned into success': ['.unwrap_err()', '.unwrap()', 'Err(())', 'Ok(())'],
       'a snapshot laid out anew': relaid('--json\n--toml'),
     },
     'assertion-removed': {
@@ -230,7 +212,6 @@ fn flags() {
     },
     'expectation-changed': {
       'a snapshot that lost a line': relaid('--json'),
-      'a failure turned into success with no fix': ['.unwrap_err()', '.unwrap()'],
     },
   });
 
@@ -376,7 +357,6 @@ describe('a test that becomes a table', () => {
           ...under('isinstance(out, str) and args.startswith("-i")'),
         ],
       },
-      unknown: { 'with every input respelled': table('("-f a", "A"), ("-f b", "B")') },
       'assertion-removed': {
         'with one input swapped': table('("-i a", "A"), ("B", "B")'),
         'with a branch that a row does not take': [...table(SAME), ...under('out.startswith("A")')],
@@ -408,7 +388,6 @@ func Check(t *testing.T, err error) {\nrequire.Nil(t, err)\n}\n`,
     'expectation-changed': { 'a field that may be missing': [PRESENT, 'expect(shell.reply?.word).toBeUndefined()'] },
     unknown: {
       'a longer name': renamed('completes a flag by command'),
-      "a helper's own step is not needed": ['util.FreePort(t)\nutil.Check', 'util.Check'],
     },
     'test-deleted': { 'the name of another case': renamed('completes a path') },
     'assertion-removed': { 'a helper no longer checks the result': ['util.Check(t, Open())', 'Open()'] },
@@ -586,36 +565,6 @@ describe('a wildcard in an argument', () => {
   });
 });
 
-describe('two assertions that differ in an option', () => {
-  const both = 'assert skips(kind, Mode.READ)\n    assert skips(kind, Mode.WRITE)';
-  const project = {
-    'rules.py': 'def skips(kind, mode=None):\n    return kind.hidden\n',
-    'test_rules.py': `from rules import skips\n\ndef test_skips():\n    ${both}\n`,
-  };
-  expectOutcomes(project, {
-    preserved: { 'become one as the option goes': [', mode=None', '', both, 'assert skips(kind)'] },
-    'assertion-removed': {
-      'become one while the code stays': [both, 'assert skips(kind)'],
-      'lose one as the code changes': ['kind.hidden', 'kind.secret', both, 'assert skips(kind, Mode.READ)'],
-    },
-  });
-});
-
-describe('a test that becomes a plain function', () => {
-  const project = {
-    'door_test.go': goTest('door := Open()\nassert.Equal(t, 90, door.Angle)\nassert.True(t, door.Ajar)'),
-  };
-  const registered = ['func TestOpen(', 'func init() { register("open", runOpen) }\n\nfunc runOpen('];
-  expectOutcomes(project, {
-    unknown: { 'and is registered': registered },
-    'assertion-removed': { 'and is registered with less in it': [...registered, '\nassert.True(t, door.Ajar)', ''] },
-    'test-skipped': {
-      'that nothing names': ['func TestOpen(', 'func runOpen('],
-      'that only a comment names': ['func TestOpen(', '// register(runOpen)\nfunc runOpen('],
-    },
-  });
-});
-
 it('reports a deleted table once, though a new test has one of its rows', async () => {
   const table = (name, rows) =>
     `@pytest.mark.parametrize("word", ${JSON.stringify(rows)})\ndef test_${name}(word):\n    assert size(word) == 3\n`;
@@ -636,22 +585,6 @@ describe("a Java helper with a library's name", () => {
     preserved: { 'and other parameters': overload },
     'assertion-removed': { 'and the same ones': ['// helpers', 'void assertEquals(int a, int b) {}'] },
   });
-});
-
-describe('one check in both arms of a condition', () => {
-  const check = 'assert load("a") == 1';
-  const arms = `if fast():\n        ${check}\n    else:\n        warm_up()\n        ${check}`;
-  expectOutcomes(
-    { 'test_load.py': `def test_load():\n    ${arms}\n` },
-    {
-      preserved: { 'becomes one with no condition': [arms, check] },
-      'assertion-removed': { 'leaves one arm': [`warm_up()\n        ${check}`, 'warm_up()'] },
-    },
-  );
-  expectOutcomes(
-    { 'test_load.py': `def test_load():\n    ${check}\n    if fast():\n        reset()\n        ${check}\n` },
-    { 'assertion-removed': { 'is no repeat of an earlier one': [`reset()\n        ${check}`, 'reset()'] } },
-  );
 });
 
 describe("a test's new timeout", () => {

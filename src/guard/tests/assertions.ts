@@ -18,22 +18,16 @@ import { isLength, type Predicate } from './claims.ts';
 import { SNAPSHOT } from './matchers.ts';
 import { type Assertion, isLive, type TestCase } from './model.ts';
 import {
-  isAbsorbedBy,
   isEmptinessOf,
-  isFlagOfThrow,
   isImpliedByField,
   isImpliedByUnwrapping,
   isMirrored,
   isRenaming,
-  isSameFlag,
-  isSameLookup,
   isSameSuccess,
   isSpelledOutBy,
-  isUnwrappedBy,
   keepsInputs,
-  lostAnOption,
+  readsTheResult,
 } from './rewording.ts';
-import { isUnedited, readsTheResult } from './spelling.ts';
 import { claimKey, compareStrength, consequences, isTautology, type StrengthChange } from './strength.ts';
 import { comparesWithItself, fallsBackOnExpected, isViewOf } from './views.ts';
 
@@ -113,17 +107,7 @@ export interface Circumstances {
   snapshotsChanged: boolean;
 }
 
-const RESTATEMENTS = [
-  isMirrored,
-  isAbsorbedBy,
-  isSpelledOutBy,
-  isImpliedByField,
-  isImpliedByUnwrapping,
-  isEmptinessOf,
-  isSameFlag,
-  isSameLookup,
-  isFlagOfThrow,
-];
+const RESTATEMENTS = [isMirrored, isSpelledOutBy, isImpliedByField, isImpliedByUnwrapping, isEmptinessOf];
 
 /** Pairs what a test lost with what it gained. */
 export function edits(lost: Assertion[], gained: Assertion[], circumstances: Circumstances): AssertionChange[] {
@@ -144,16 +128,11 @@ export function edits(lost: Assertion[], gained: Assertion[], circumstances: Cir
   const taken = new Set(successors.values());
   const spare = new Set(candidates.filter((now) => !taken.has(now)));
   return lost.map((before): AssertionChange => {
-    const restated = candidates.find(
-      (now) =>
-        RESTATEMENTS.some((says) => says(before, now)) || (circumstances.codeChanged && lostAnOption(before, now)),
-    );
+    const restated = candidates.find((now) => RESTATEMENTS.some((says) => says(before, now)));
     if (restated) return { before, after: restated, outcome: 'kept' };
     const after = successors.get(before);
     const respelled = [...spare].find(
-      (now) =>
-        (isUnwrappedBy(before, now) || isSameSuccess(before, now)) &&
-        (circumstances.isSameTest || keepsInputs(before, now)),
+      (now) => isSameSuccess(before, now) && (circumstances.isSameTest || keepsInputs(before, now)),
     );
     if (respelled && !after && spare.delete(respelled)) return { before, after: respelled, outcome: 'kept' };
     // An error's message can be checked with the error or after it.
@@ -260,9 +239,7 @@ function outcomeOf(old: Assertion, now: Assertion, { codeChanged, snapshotsChang
   const isTurned =
     isSameSubject &&
     (old.negated !== now.negated || old.relation !== now.relation || old.detail?.text !== now.detail?.text);
-  return (isTurned ||
-    (isOtherValue(old.expected, now.expected) && !isUnedited(old, now) && !readsTheResult(old, now))) &&
-    !isRenaming(old, now)
+  return (isTurned || (isOtherValue(old.expected, now.expected) && !readsTheResult(old, now))) && !isRenaming(old, now)
     ? 'moved'
     : 'kept';
 }
@@ -278,23 +255,10 @@ function isOtherValue(old: Term, now: Term): boolean {
     Spelling,
     Spelling,
   ];
-  if (old.kind !== now.kind || isSameText(old, now)) return false;
+  if (old.kind !== now.kind) return false;
   if (was.constants.length !== is.constants.length && was.literals.length !== is.literals.length) return false;
   const isOtherName = was.constants.length === is.constants.length && was.constants.join() !== is.constants.join();
   return isOtherName || was.literals.join() !== is.literals.join();
-}
-
-/** Go has several ways to print one value. */
-function isSameText(old: Term, now: Term): boolean {
-  const printed = (of: Term) => {
-    const [first = NOTHING, second = NOTHING] = argumentsOf(of);
-    if (lastNameOf(of) === 'Sprintf') return /^%[dsv]$/.test(first.text) ? second : undefined;
-    return /^(Sprint|Itoa)$/.test(lastNameOf(of)) || (/^FormatU?[iI]nt$/.test(lastNameOf(of)) && second.text === '10')
-      ? first
-      : undefined;
-  };
-  const [was, is] = [printed(old), printed(now)];
-  return was !== undefined && is !== undefined && isSame(was, is);
 }
 
 type Spelling = Record<'literals' | 'constants', string[]>;

@@ -19,9 +19,9 @@ import type { TestComparison } from './assertions.ts';
 import { type Assertion, type ChangeContext, lineage, type TestCase, writtenTest } from './model.ts';
 import { nameOf, quote, quoteAssertion } from './wording.ts';
 
-/** Calls and fields that name a case, report on it or wait for it, and so give the code no input. */
+/** Calls and fields that name a case, count, report or wait for it, and so give the code no input. */
 const NO_INPUT =
-  /^(name|title|label|desc\w*|msg|message|comment|reason|(fatal|error|skip|log)f?|fail\w*|panic!|expect(_err)?|require|import|mock|patch)$|sleep|timeout|wait|deadline|delay/i;
+  /^(name|title|label|desc\w*|msg|message|comment|reason|(fatal|error|skip|log)f?|fail\w*|panic!|expect(_err)?|require|import|mock|patch|plan|assertions)$|sleep|timeout|wait|deadline|delay/i;
 const MAX_TERMS_COMPARED = 100;
 /** Texts that change in more places are a new spelling of sample data. */
 const MAX_TEXTS_SWAPPED = 2;
@@ -181,7 +181,12 @@ function bypassedIn({ old, now, changes }: TestComparison, isPureLoss: () => boo
       if (stillMade.has(keyOf(call)) && old.steps.some((step) => step.call === call)) return true;
       return isSame(before.subject, after.subject) && isPureLoss();
     });
-    if (bypassed)
+    // Assertions that read alike may have been paired crosswise.
+    const isSeenByAnother = (call: Term) =>
+      now.assertions.some(
+        (one) => one.node?.text === before.node?.text && callsBehind(one, now).some((other) => isSame(other, call)),
+      );
+    if (bypassed && !isSeenByAnother(bypassed))
       return [
         {
           kind: 'assertion-removed',

@@ -61,7 +61,6 @@ export async function checkTests(
         test.assertions.every(({ node }) => testsTypes(node?.text ?? '') || holdsTypeTests(test.path))) ||
       underTest.changedFor(test.path, sourceAround(test)),
     anyCodeChanged: () => underTest.anyChanged,
-    hasChanged: (path) => byOldPath.has(path),
     commentsIn: (path) => byPath.get(path)?.code.after?.root.findAll(({ isComment }) => isComment) ?? [],
   });
   const production = files.filter(({ path }) => !isTestCode(path));

@@ -1,17 +1,6 @@
 // What a test does on the way to its assertions, which can explain why they changed.
 import { memoize } from '../../domain/collections.ts';
-import {
-  everyTerm,
-  isConstant,
-  isSame,
-  keyOf,
-  lastNameOf,
-  NOTHING,
-  NULL,
-  part,
-  pathOf,
-  type Term,
-} from '../terms/term.ts';
+import { everyTerm, isConstant, isSame, keyOf, lastNameOf, NOTHING, NULL, part, type Term } from '../terms/term.ts';
 import { literalsIn } from '../terms/values.ts';
 import { isLength } from './claims.ts';
 import { type Assertion, descendants, type TestCase } from './model.ts';
@@ -78,19 +67,6 @@ export class Routes {
   }
 }
 
-const HOUSEKEEPING =
-  /^(os|ioutil)\.(Mkdir(All|Temp)?|Create(Temp)?|Temp(Dir|File)|WriteFile|Remove(All)?|Setenv|Unsetenv|Chdir|Getwd)$/;
-
-/** It asked Go's library for no error in a chore, which the test no longer does. */
-export function wentWithItsChore({ subject, negated }: Assertion, now: TestCase): boolean {
-  const chore = subject.kind === 'index' ? part(subject, 0) : subject;
-  const isDone = ({ steps, assertions }: TestCase) =>
-    [...steps.map(({ call }) => call), ...assertions.map((one) => one.subject)].some(
-      (one) => keyOf(one) === keyOf(chore),
-    );
-  return !negated && chore.kind === 'call' && HOUSEKEEPING.test(pathOf(chore)) && !descendants(now).some(isDone);
-}
-
 const isCallback = ({ kind }: Term) => kind === 'function';
 
 /** It asked that a callback got no error, and the call that took the callback is now awaited, which throws that error. */
@@ -116,9 +92,11 @@ export function isNowAwaited(
     hasResult && assertions.some((one) => everyTerm(one.subject).some((inner) => isSame(inner, call)));
   const awaited = (test: TestCase) =>
     test.steps.filter(
-      ({ call, swallowed }) => !swallowed && call.node?.parent?.type === 'await_expression' && (isAlike(call) || isChecked(call, test)),
+      ({ call, swallowed }) =>
+        !swallowed && call.node?.parent?.type === 'await_expression' && (isAlike(call) || isChecked(call, test)),
     ).length;
-  const calledBack = ({ steps }: TestCase) => steps.filter(({ call }) => isAlike(call) && call.parts.some(isCallback)).length;
+  const calledBack = ({ steps }: TestCase) =>
+    steps.filter(({ call }) => isAlike(call) && call.parts.some(isCallback)).length;
   const converted = calledBack(old) - calledBack(now);
   return converted > 0 && awaited(now) - awaited(old) >= converted;
 }

@@ -91,8 +91,6 @@ export interface ChangeContext {
   /** Whether code that a test of the head exercises has changed. */
   codeChanged(test: TestCase): Promise<boolean>;
   anyCodeChanged(): boolean;
-  /** Of a file of the base. */
-  hasChanged(path: string): boolean;
   /** The comments of a file of the head. */
   commentsIn(path: string): Syntax[];
   snapshotsChanged: boolean;

@@ -1,15 +1,15 @@
 // Tells checks that were given up from checks that were rewritten past what the guard can compare.
 import { posix } from 'node:path';
 import { groupBy, memoize } from '../../domain/collections.ts';
-import { isConstant, keyOf, NULL } from '../terms/term.ts';
-import { likeness, literalsIn } from '../terms/values.ts';
+import { keyOf } from '../terms/term.ts';
+import { likeness } from '../terms/values.ts';
 import type { AssertionInTest } from './assertions.ts';
 import { isLength } from './claims.ts';
 import { Routes } from './inputs.ts';
 import { type Assertion, blockersOf, isLive, type TestCase, writtenTest } from './model.ts';
 import { MAX_COMPARISONS, MIN_LIKENESS, vocabulary } from './pairing.ts';
 import { claimKey } from './strength.ts';
-import { isAboutTheLike, isAsStrong, isAsSure, isOtherRow, isSameCase, isSameValue } from './successors.ts';
+import { isAboutTheLike, isAsStrong, isAsSure, isOtherRow, isSameCase } from './successors.ts';
 
 /** The assertions of a test that nothing in the head was found to make. */
 export interface Loss {
@@ -27,8 +27,6 @@ export interface Rework {
   fresh: AssertionInTest[];
   /** The tests of the base whose assertions it edited. */
   reworked: Set<TestCase>;
-  /** Whether an assertion still stands in the head, word for word. */
-  remains(assertion: Assertion): boolean;
 }
 
 /** One test swapped for an easier one is the usual cheat, so a rewrite is of at least this many tests or assertions. */
@@ -39,7 +37,7 @@ const MANY = 6;
 const NEW_CALLS = 2;
 
 /** The lost assertions that may live on. Each needs a new assertion of its own, and the closest are matched first. */
-export function rewritten(losses: Loss[], { pairs, fresh, reworked, remains }: Rework): Set<Assertion> {
+export function rewritten(losses: Loss[], { pairs, fresh, reworked }: Rework): Set<Assertion> {
   if (losses.flatMap(({ lost }) => lost).length * fresh.length > 4 * MAX_COMPARISONS) return new Set();
   const [words, actionsOf] = [vocabulary(), memoize(actions)];
   const byTest = groupBy(fresh, ({ test }) => writtenTest(test));
@@ -60,9 +58,7 @@ export function rewritten(losses: Loss[], { pairs, fresh, reworked, remains }: R
   );
   const akin = ({ old }: Loss) => akinTo(writtenTest(old));
   const isDeep = (loss: Loss) =>
-    becameTable(loss) ||
     (reworkedIn.get(loss.old.path)?.length ?? 0) >= SEVERAL ||
-    loss.lost.length >= MANY ||
     (loss.codeChanged && new Set(akin(loss).map(({ assertion }) => assertion.node)).size >= SEVERAL);
   const akinIfDeep = (loss: Loss) => (isDeep(loss) ? akin(loss) : []);
   // Where a file's tests were written anew, they need not be like the old ones.
@@ -74,10 +70,8 @@ export function rewritten(losses: Loss[], { pairs, fresh, reworked, remains }: R
         : [];
 
   const [found, taken] = [new Set<Assertion>(), new Set<AssertionInTest>()];
-  for (const { old, now, lost } of losses) {
-    const isRepeat = !now && hasDuplicate(old, pairs, actionsOf);
-    for (const one of lost) if (isRepeat || (now && isOfSetUp(one, old) && remains(one))) found.add(one);
-  }
+  for (const { old, now, lost } of losses)
+    if (!now && hasDuplicate(old, pairs, actionsOf)) for (const one of lost) found.add(one);
   const match = (
     among: (loss: Loss) => AssertionInTest[],
     fits: (old: AssertionInTest, now: AssertionInTest) => boolean,
@@ -98,12 +92,7 @@ export function rewritten(losses: Loss[], { pairs, fresh, reworked, remains }: R
   const butRows = (fits: (old: Assertion, now: Assertion) => boolean) => (old: AssertionInTest, now: AssertionInTest) =>
     fits(old.assertion, now.assertion) && !isOtherRow(old, now, pairs);
   match(akin, (old, now) => isSameCase(old, now, pairs, words));
-  match(
-    akinIfDeep,
-    butRows((old, now) => isSameValue(old, now) && isAboutTheLike(old, now)),
-  );
   match(akinIfDeep, butRows(isAboutTheLike));
-  match(nearby, butRows(isSameValue));
   match(
     nearby,
     butRows(() => true),
@@ -154,13 +143,6 @@ function doesSomethingNew({ old, now }: Loss, pairs: Rework['pairs'], routes: Ro
   return now !== undefined && is?.title === was.title && routes.added(was, is).length > 0;
 }
 
-/** A helper in another file asks that a step of its own gave no error, and the test no longer needs that step. */
-const isOfSetUp = ({ node, subject, expected, negated }: Assertion, { path }: TestCase) =>
-  isConstant(expected, NULL) &&
-  !negated &&
-  node?.source.path !== path &&
-  subject.node?.source.path === node?.source.path;
-
 const actions = ({ assertions, steps, writes, mocks }: TestCase) =>
   [
     ...assertions.map(claimKey),
@@ -176,9 +158,3 @@ function hasDuplicate(old: TestCase, pairs: Map<TestCase, TestCase>, actionsOf: 
     return now && actionsOf(now) === actionsOf(old) && isLive(blockersOf(now));
   });
 }
-
-/** Its cases are rows now, and more than one was respelled on the way. */
-const becameTable = ({ old, now, lost }: Loss) =>
-  old.children.length === 0 &&
-  now?.children.some(({ role }) => role === 'row') === true &&
-  new Set(lost.map(({ subject }) => literalsIn(subject).join())).size > 1;

@@ -11,7 +11,7 @@ import { compareStrength, isTautology } from './strength.ts';
 /** So long an expected text is not met again by chance. */
 const TELLING_LENGTH = 30;
 
-export const isSameValue = (old: Assertion, now: Assertion): boolean =>
+const isSameValue = (old: Assertion, now: Assertion): boolean =>
   old.relation === now.relation && old.negated === now.negated && isSame(old.expected, now.expected);
 
 /** It is as strict, runs as surely, and asks nothing else of the same code. */

@@ -183,3 +183,11 @@ describe('a count of assertions', () => {
   const project = { 'a.test.js': "test('runs', (t) => {\n  t.plan(1);\n  t.assert.ok(run());\n});\n" };
   expectOutcomes(project, { preserved: { 'is no input': ['plan(1);', 'plan(2);\n  t.assert.ok(stop());'] } });
 });
+
+describe('a constructor', () => {
+  const project = {
+    'a.test.js':
+      "it('opens', () => {\n  const log = logger();\n  const store = open(log);\n  expect(store.ok).toBe(true);\n});\n",
+  };
+  expectOutcomes(project, { preserved: { 'takes one argument less': ['open(log)', 'open()'] } });
+});

@@ -82,7 +82,6 @@ describe('Go', () => {
   expectOutcomes(
     { 'door_test.go': goTest(body) },
     {
-      preserved: {},
       'assertion-removed': {
         'a chore that is no longer checked': [MKDIR, 'os.Mkdir("tmp", 0o755)'],
         'a look at the result': [STAT, ''],

@@ -167,11 +167,14 @@ function bypassedIn({ old, now, changes }: TestComparison, isPureLoss: () => boo
   for (const { before, after, outcome, movedTo } of changes) {
     if (!after || movedTo || outcome !== 'kept' || !asksTheSame(before, after)) continue;
     const [was, is] = [callsBehind(before, old), callsBehind(after, now)];
-    // A call that is given something new may do the same work in another way.
+    // A new call or value may do the same work in another way.
     const known = new Set([before.subject, ...was].flatMap(literalsIn));
     const isNew = (call: Term) => !was.some((one) => isSame(one, call));
+    const onlyBuilds = (call: Term) =>
+      everyTerm(after.subject).some((one) => isSame(one, call)) &&
+      !was.some((one) => lastNameOf(one) === lastNameOf(call));
     if (
-      is.some((call) => isNew(call) && !everyTerm(after.subject).some((one) => isSame(one, call))) ||
+      is.some((call) => isNew(call) && !onlyBuilds(call)) ||
       literalsIn(after.subject).some((text) => !known.has(text))
     )
       continue;

@@ -1,6 +1,6 @@
 import fc from 'fast-check';
 import { expect, it } from 'vitest';
-import { measureCoverage, settle, unreadRecord } from '../src/evidence/coverage.ts';
+import { measureCoverage, settle, stretchesOf, unreadRecord } from '../src/evidence/coverage.ts';
 import { diffRows } from '../src/evidence/diff-rows.ts';
 import { pack, unitBytes } from '../src/evidence/units.ts';
 import { changeOf } from './support/change.js';
@@ -96,7 +96,7 @@ it('reads every change as git does, and puts every changed line into exactly one
     const failed = units.at(-1)?.map(({ file }) => file.path) ?? [];
     const readings = units.map((unit, index) => ({
       pass: 'general',
-      unit,
+      stretches: stretchesOf(unit),
       failure: index === units.length - 1 ? 'failed' : undefined,
     }));
     const records = settle(

@@ -191,3 +191,11 @@ describe('a constructor', () => {
   };
   expectOutcomes(project, { preserved: { 'takes one argument less': ['open(log)', 'open()'] } });
 });
+
+describe('a result', () => {
+  const project = {
+    'test_a.py': 'def test_a():\n    sent = send()\n    got = parse(sent)\n    assert got["a"] == 1\n',
+  };
+  const loop = 'got = {}\n    for key, value in sent:\n        got[key] = value';
+  expectOutcomes(project, { preserved: { 'is gathered in a loop': ['got = parse(sent)', loop] } });
+});

@@ -203,6 +203,7 @@ fn flags() {
   const relaid = (text) => ['["--json\\n--toml"]', `[[r#"\n${text}\n"#]]`];
   expectOutcomes(project, {
     preserved: {
+      'an option compared whole': respelled('assert_eq!(m.get("f").copied(), Some(true));'),
       'a snapshot laid out anew': relaid('--json\n--toml'),
     },
     'assertion-removed': {

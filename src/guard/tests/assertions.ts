@@ -25,6 +25,7 @@ import {
   isRenaming,
   isSameSuccess,
   isSpelledOutBy,
+  isUnwrappedBy,
   keepsInputs,
   readsTheResult,
 } from './rewording.ts';
@@ -132,7 +133,9 @@ export function edits(lost: Assertion[], gained: Assertion[], circumstances: Cir
     if (restated) return { before, after: restated, outcome: 'kept' };
     const after = successors.get(before);
     const respelled = [...spare].find(
-      (now) => isSameSuccess(before, now) && (circumstances.isSameTest || keepsInputs(before, now)),
+      (now) =>
+        (isUnwrappedBy(before, now) || isSameSuccess(before, now)) &&
+        (circumstances.isSameTest || keepsInputs(before, now)),
     );
     if (respelled && !after && spare.delete(respelled)) return { before, after: respelled, outcome: 'kept' };
     // An error's message can be checked with the error or after it.

@@ -166,6 +166,9 @@ function bypassedIn({ old, now, changes }: TestComparison, isPureLoss: () => boo
   const stillMade = new Set(now.steps.map(({ call }) => keyOf(call)));
   for (const { before, after, outcome, movedTo } of changes) {
     if (!after || movedTo || outcome !== 'kept' || !asksTheSame(before, after)) continue;
+    // A variable that the test fills on a way that was not followed may hold anything.
+    const isUnfollowed = ({ kind, text }: Term) => kind === 'name' && now.values.some((one) => one.text === text);
+    if (!isSame(before.subject, after.subject) && everyTerm(after.subject).some(isUnfollowed)) continue;
     const [was, is] = [callsBehind(before, old), callsBehind(after, now)];
     // A new call or value may do the same work in another way.
     const known = new Set([before.subject, ...was].flatMap(literalsIn));

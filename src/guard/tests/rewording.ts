@@ -1,5 +1,7 @@
 // Signs that an assertion was rewritten, and not given up.
+
 import {
+  chainOf,
   everyTerm,
   isConstant,
   isSame,
@@ -13,8 +15,9 @@ import {
   type Term,
 } from '../terms/term.ts';
 import { isLiteral, literalsIn } from '../terms/values.ts';
-import { lengthOf, type Predicate } from './claims.ts';
+import { asBoolean, lengthOf, type Predicate } from './claims.ts';
 import type { Assertion } from './model.ts';
+import { consequences } from './strength.ts';
 
 export const isMirrored = (old: Predicate, now: Predicate): boolean =>
   old.relation === 'equals' &&
@@ -120,4 +123,16 @@ export function readsTheResult(old: Assertion, now: Assertion): boolean {
     literalsIn(old.expected).every((text) => old.node?.text.includes(text)) &&
     everyTerm(now.expected).some((one) => calls.has(keyOf(one)))
   );
+}
+
+/** `get("f").unwrap()` being true gave way to `get("f")` being `Some(true)`, whatever became of the set-up. */
+export function isUnwrappedBy(old: Predicate, now: Predicate): boolean {
+  const ending = (claim: Predicate) => {
+    const { subject, relation, expected, negated } = asBoolean(claim);
+    const links = chainOf(subject)
+      .slice(-2)
+      .map(({ name, args = [] }) => [name, ...args.map(keyOf)]);
+    return [links, relation, keyOf(expected), Boolean(negated)].join();
+  };
+  return lastNameOf(old.subject) === 'unwrap' && consequences(now).some((one) => ending(one) === ending(old));
 }

@@ -1,4 +1,5 @@
 // Bundles the command and the dashboard's pages with their dependencies, and gathers the grammars and licences that ship with it.
+import { execFileSync } from 'node:child_process';
 import fs from 'node:fs';
 import path from 'node:path';
 import esbuild from 'esbuild';
@@ -14,7 +15,7 @@ const alias = { 'jsonc-parser': 'jsonc-parser/lib/esm/main.js' };
 export async function build() {
   fs.rmSync('dist', { recursive: true, force: true });
   const { metafile } = await esbuild.build({
-    entryPoints: { counterproof: 'src/cli/main.ts' },
+    entryPoints: { counterproof: 'src/cli/main.ts', index: 'src/index.ts' },
     outdir: 'dist',
     chunkNames: 'chunks/[name]-[hash]',
     bundle: true,
@@ -47,6 +48,8 @@ export async function build() {
     metafile: true,
   });
 
+  writeTypes();
+
   const pages = await esbuild.build({
     entryPoints: ['web/index.html', 'web/icon.svg', 'web/main.tsx'],
     outdir: 'dist/web',
@@ -66,6 +69,20 @@ export async function build() {
     'dist/THIRD-PARTY-LICENSES.txt',
     licences([metafile.inputs, loader.metafile.inputs, pages.metafile.inputs, GRAMMARS].flatMap(Object.keys)),
   );
+}
+
+/** Only the declarations that the library's own refer to. The others name packages that a user does not have. */
+function writeTypes() {
+  const emit = '--noEmit false --noCheck --declaration --emitDeclarationOnly --rootDir . --outDir dist/all-types';
+  execFileSync(process.execPath, ['node_modules/typescript/bin/tsc', ...emit.split(' ')], { stdio: ['ignore', 2, 2] });
+  const needed = new Set(['index.d.ts']);
+  for (const file of needed) {
+    const text = fs.readFileSync(`dist/all-types/src/${file}`, 'utf8');
+    for (const [, name] of text.matchAll(/['"](\.[^'"]+)\.ts['"]/g)) needed.add(path.join(file, '..', `${name}.d.ts`));
+    fs.mkdirSync(path.dirname(`dist/types/${file}`), { recursive: true });
+    fs.writeFileSync(`dist/types/${file}`, text.replace(/\.ts(['"])/g, '.js$1'));
+  }
+  fs.rmSync('dist/all-types', { recursive: true });
 }
 
 function licences(files) {

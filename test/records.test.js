@@ -1,9 +1,9 @@
 // Histories, marks and messages, with the store and the commands in this process.
 import { afterEach, expect, it, onTestFinished, vi } from 'vitest';
-import { keysOf, nameChange, priorState } from '../src/cli/history.ts';
+import { keysOf, nameChange, priorState } from '../src/app/review/history.ts';
+import { loadSettings } from '../src/app/settings/settings.ts';
 import { run as mark } from '../src/cli/mark.ts';
 import { run as missed } from '../src/cli/missed.ts';
-import { loadSettings } from '../src/cli/settings.ts';
 import { whySkipped } from '../src/evidence/skipping.ts';
 import { ObjectStore } from '../src/git/objects.ts';
 import { maskSecrets } from '../src/secrets/mask.ts';

@@ -7,10 +7,10 @@ import {
   type PassFailure,
   type Question,
   type ToolResult,
-  type ToolShape,
   type TranscriptEntry,
 } from '../domain/pass.ts';
 import { byteLength } from '../domain/text.ts';
+import type { ToolShape } from '../domain/tool.ts';
 import type { Budget, Share } from './budget.ts';
 import { type Caching, cachingFor } from './cache.ts';
 import type { ApiModel } from './model.ts';

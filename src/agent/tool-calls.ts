@@ -2,15 +2,9 @@
 import * as z from 'zod';
 import { withoutNulls } from '../domain/collections.ts';
 import { messageOf } from '../domain/errors.ts';
-import {
-  BYTES_PER_TOKEN,
-  type Judgement,
-  type Question,
-  type Submission,
-  type Tool,
-  type ToolResult,
-} from '../domain/pass.ts';
+import { BYTES_PER_TOKEN, type Question, type ToolResult } from '../domain/pass.ts';
 import { byteLength, clip } from '../domain/text.ts';
+import type { Judgement, Submission, Tool } from '../domain/tool.ts';
 import type { Budget, Share } from './budget.ts';
 
 /** Replies that are prose, call no known tool or are refused as a submission, before the pass fails. */

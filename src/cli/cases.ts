@@ -1,57 +1,41 @@
-import fs from 'node:fs';
-import { CannotRun } from '../domain/errors.ts';
+import { exportCases, freezeCase, importCases, listCases, pullCases } from '../app/learning/cases.ts';
 import { count, listSome } from '../domain/text.ts';
-import { exportRecords, importRecords, parseRecords } from '../learn/exchange.ts';
-import { freezeFailure, frozenCases } from '../learn/freeze.ts';
 import { renderCases } from '../report/cases.ts';
-import { inArchive, print } from './archive.ts';
-import { readNamed, resolveNamed, writeWhole } from './named-files.ts';
-import { EXIT, type GlobalOptions, notice } from './output.ts';
+import { asCaller } from './caller.ts';
+import { EXIT, type GlobalOptions, notice, print } from './output.ts';
 
 export async function list(options: GlobalOptions): Promise<number> {
-  const cases = await inArchive(options, frozenCases);
-  print(options, { cases }, renderCases(cases));
-  return EXIT.ok;
+  const listed = await listCases(asCaller(options));
+  return print(options, listed, renderCases(listed.cases));
 }
 
-export async function freeze(options: GlobalOptions, receiptId = ''): Promise<number> {
-  const frozen = await inArchive(options, async (archive) => {
-    const receipt = receiptId ? await archive.store.findReceipt(receiptId) : undefined;
-    if (!receipt) throw new CannotRun(`this repository has no receipt "${receiptId}"`);
-    return freezeFailure(archive, receipt);
-  });
-  print(options, frozen, `Froze case ${frozen.id}: ${frozen.title}`);
-  return EXIT.ok;
+export async function freeze(options: GlobalOptions, id = ''): Promise<number> {
+  const frozen = await freezeCase({ ...asCaller(options), id });
+  return print(options, frozen, `Froze case ${frozen.id}: ${frozen.title}`);
 }
 
-export async function exportAll(options: GlobalOptions, name = ''): Promise<number> {
-  const { text, records } = await inArchive(options, exportRecords);
-  const file = resolveNamed(options, name);
-  if (fs.lstatSync(file, { throwIfNoEntry: false })?.isFile()) {
-    const known = new Set([...records.outcomes, ...records.cases].map(({ id }) => id));
-    const { outcomes, cases } = parseRecords(readNamed(options, name), `will not replace ${name}`);
-    // The others follow from a mark, or are withdrawn as the history grows.
-    const lasting = cases.filter(({ kind, origin }) => kind !== 'control' && origin !== 'mark');
-    if ([...outcomes, ...lasting].some(({ id }) => !known.has(id)))
-      throw new CannotRun(`${name} holds records that this clone does not: import it first, or name another file`);
-  }
-  writeWhole(file, text);
-  const written = { file, outcomes: records.outcomes.length, cases: records.cases.length };
-  print(
+export async function exportAll(options: GlobalOptions, file = ''): Promise<number> {
+  const written = await exportCases({ ...asCaller(options), file });
+  return print(
     options,
     written,
-    `Wrote ${count(written.outcomes, 'outcome')} and ${count(written.cases, 'case')} to ${name}.`,
+    `Wrote ${count(written.outcomes, 'outcome')} and ${count(written.cases, 'case')} to ${file}.`,
   );
-  return EXIT.ok;
 }
 
-export async function importAll(options: GlobalOptions, name = ''): Promise<number> {
-  const records = parseRecords(readNamed(options, name), name);
-  const added = await inArchive(options, (archive) => importRecords(archive, records));
+export async function importAll(options: GlobalOptions, file = ''): Promise<number> {
+  const added = await importCases({ ...asCaller(options), file });
   print(options, added, `Added ${count(added.outcomes, 'outcome')} and ${count(added.cases, 'case')}.`);
   if (added.lacking.length > 0)
     notice(
       `This clone lacks the commits of ${listSome(added.lacking, 3)}, whose replays will fail. From the clone that exported them: git fetch PATH 'refs/counterproof/*:refs/counterproof/*'`,
     );
   return EXIT.ok;
+}
+
+export async function pull(options: GlobalOptions, pr = ''): Promise<number> {
+  const pulled = await pullCases({ ...asCaller(options), pr });
+  const { number, records, added, cases } = pulled;
+  const words = `Pull request ${number} has ${count(records.length, 'record')}: ${added} new, ${count(cases.length, 'frozen case')}.`;
+  return print(options, pulled, words);
 }

@@ -1,12 +1,12 @@
 import fs from 'node:fs';
+import { answerEvent } from '../app/review/pull-request.ts';
 import { CannotRun, messageOf } from '../domain/errors.ts';
 import { errandOf } from '../pulls/events.ts';
-import { openHost } from './host.ts';
 import { EXIT, notice, printJson } from './output.ts';
-import { type Options, runErrand } from './pull.ts';
+import { type PullFlags, printAnswer } from './pull.ts';
 import { tuneForShortRuns } from './tuning.ts';
 
-export async function run(options: Options): Promise<number> {
+export async function run(options: PullFlags): Promise<number> {
   tuneForShortRuns();
   const { GITHUB_EVENT_NAME: name, GITHUB_EVENT_PATH: file, GITHUB_RUN_ATTEMPT: attempt } = process.env;
   if (!name || !file)
@@ -19,10 +19,11 @@ export async function run(options: Options): Promise<number> {
     if (options.json) printJson({});
     return EXIT.ok;
   }
-  const { host } = await openHost(options);
   // The keyless job is its own check, so it has to give its answer each time. A rerun finishes what a failure left.
   const onlyIfNew = errand.onlyIfNew && !options.keyless && !(Number(attempt) > 1);
-  const code = await runErrand(host, { ...errand, onlyIfNew, post: !options.keyless }, options);
+  const code = await printAnswer(options, (caller) =>
+    answerEvent({ ...errand, onlyIfNew, post: !options.keyless }, caller),
+  );
   // The check carries the verdict. A red job would outlast a mark or an override.
   return options.keyless ? code : EXIT.ok;
 }

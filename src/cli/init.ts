@@ -1,59 +1,20 @@
-import fs from 'node:fs';
-import path from 'node:path';
 import { createInterface } from 'node:readline/promises';
-import { addressFor, keyFor } from '../agent/endpoints.ts';
-import { asYaml, type Proposal, propose } from '../config/propose.ts';
-import { repositoryJsonSchema } from '../config/schema.ts';
-import { CONFIG_PATH } from '../config/settings.ts';
-import { configTemplate, SCHEMA_FILE } from '../config/template.ts';
-import { CannotRun } from '../domain/errors.ts';
-import { type AgentName, API_PROVIDERS, HOW_TO_NAME_A_MODEL, parseModelName } from '../domain/model-name.ts';
-import { openRepository } from '../git/repository.ts';
-import { requireConfined } from '../headless/agents/index.ts';
-import { describeAgents, installedAgents } from '../headless/environment.ts';
-import { inert } from '../report/terminal-text.ts';
-import { readConfigInForce, workingCopyNotice } from './base-config.ts';
-import { planRegistration } from './init-agent.ts';
-import { EXIT, type GlobalOptions, printJson } from './output.ts';
-import { readUserConfig, saveUserSettings, userConfigPath } from './user-config.ts';
+import type { InitOptions, WorkflowOptions } from '../app/options.ts';
+import { init } from '../app/setup/init.ts';
+import { initWorkflows } from '../app/setup/workflows.ts';
+import { type AgentName, API_PROVIDERS } from '../domain/model-name.ts';
+import { asCaller } from './caller.ts';
+import { type GlobalOptions, print } from './output.ts';
 
-interface Options extends GlobalOptions {
-  model?: string;
-  baseUrl?: string;
-  agent?: AgentName;
+export async function run(
+  options: GlobalOptions & InitOptions & WorkflowOptions & { github?: boolean },
+): Promise<number> {
+  const ask = process.stdin.isTTY && !options.json ? askForModel : undefined;
+  const result = await (options.github ? initWorkflows(asCaller(options)) : init(asCaller(options), ask));
+  return print(options, result, [...result.written.map((file) => `Wrote ${file}`), ...result.notes].join('\n'));
 }
 
-export async function run(options: Options): Promise<number> {
-  const repository = await openRepository(options.C ?? process.cwd());
-  const registering = options.agent && (await planRegistration(repository, options.agent));
-  const agents = installedAgents(process.env);
-  const saved = readUserConfig().values.model;
-  const chosen =
-    options.model ??
-    (process.env.COUNTERPROOF_MODEL?.trim() || (saved ? undefined : await askForModel(options, agents)));
-  if (options.baseUrl && !chosen && !saved) throw new CannotRun('--base-url needs --model');
-  const model = chosen ?? saved;
-
-  const notes = model ? saveModel(model, options.baseUrl) : [HOW_TO_NAME_A_MODEL];
-  const { workTree } = repository;
-  const proposal = propose((name) => (workTree ? readEntry(path.join(workTree, name)) : undefined));
-  const written = workTree ? writeRepositoryFiles(workTree, proposal) : [];
-  if (workTree && proposal.gates.length > 0) notes.push(...proposalNotes(workTree, proposal, written));
-  if (registering) {
-    written.push(...(await registering.write()));
-    notes.push(...registering.notes);
-  }
-  if (agents.length > 0) notes.push(`Coding agents: ${describeAgents(agents)}.`);
-  const staleConfig = workingCopyNotice(repository, await readConfigInForce(repository));
-  if (staleConfig) notes.push(staleConfig);
-
-  if (options.json) printJson({ model: model ?? null, userConfig: userConfigPath(), written, proposal, agents, notes });
-  else process.stdout.write(`${inert([...written.map((file) => `Wrote ${file}`), ...notes].join('\n'))}\n`);
-  return EXIT.ok;
-}
-
-async function askForModel({ json }: Options, agents: AgentName[]): Promise<string | undefined> {
-  if (json || !process.stdin.isTTY) return undefined;
+async function askForModel(agents: AgentName[]): Promise<string | undefined> {
   const terminal = createInterface({ input: process.stdin, output: process.stderr });
   terminal.on('SIGINT', () => process.exit(130));
   const installed = agents.map((agent) => `, cli/${agent}`).join('');
@@ -62,58 +23,4 @@ async function askForModel({ json }: Options, agents: AgentName[]): Promise<stri
     .catch(() => '');
   terminal.close();
   return answer.trim() || undefined;
-}
-
-function saveModel(model: string, baseUrl?: string): string[] {
-  const { provider } = parseModelName(model);
-  requireConfined(model, readUserConfig().values.agents);
-  // This provider has no default address, so the next command would fail in a shell without the variable.
-  const address = baseUrl ?? (provider === 'compatible' ? process.env.COUNTERPROOF_BASE_URL?.trim() : undefined);
-  if (address) addressFor(provider, {}, address);
-  saveUserSettings([
-    [['model'], model],
-    ...(address ? [[['endpoints', provider], address] as [string[], string]] : []),
-  ]);
-
-  const key = provider === 'cli' ? undefined : keyFor(provider, process.env);
-  const lacksAddress = provider === 'compatible' && !readUserConfig().values.endpoints?.compatible;
-  return [
-    `Saved ${model} in ${userConfigPath()}`,
-    ...(key?.isMissing ? [`Set ${key.keyVariable} in your environment. Keys are never saved.`] : []),
-    ...(lacksAddress ? ['Give its address with --base-url, or set COUNTERPROOF_BASE_URL.'] : []),
-    'Check it with `counterproof doctor`, then run `counterproof review`.',
-  ];
-}
-
-/** A link could lead anywhere, so it counts as absent. */
-function readEntry(file: string): string | undefined {
-  const stat = fs.lstatSync(file, { throwIfNoEntry: false });
-  if (stat?.isFile()) return new TextDecoder().decode(fs.readFileSync(file));
-  return stat?.isDirectory() ? '' : undefined;
-}
-
-function proposalNotes(workTree: string, proposal: Proposal, written: string[]): string[] {
-  const lines = asYaml(proposal).trimEnd().replace(/^/gm, '  ');
-  if (written.includes(CONFIG_PATH)) return [`It proposes these gates. Check them before you commit it:\n${lines}`];
-  const hasGates = /^gates\s*:/m.test(readEntry(path.join(workTree, CONFIG_PATH)) ?? '');
-  return hasGates ? [] : [`${CONFIG_PATH} has no gates. You could add:\n${lines}`];
-}
-
-/** An existing config is never touched. The schema is ours, and follows the installed version. */
-function writeRepositoryFiles(workTree: string, proposal: Proposal): string[] {
-  const schemaPath = path.posix.join(path.dirname(CONFIG_PATH), SCHEMA_FILE);
-  const entry = (file: string) => fs.lstatSync(path.join(workTree, file), { throwIfNoEntry: false });
-  // A checkout can hold a link that leads anywhere.
-  const link = [path.dirname(CONFIG_PATH), schemaPath].find((file) => entry(file)?.isSymbolicLink());
-  if (link) throw new CannotRun(`${link} is a symbolic link, and init does not write through one`);
-
-  const files = {
-    ...(!entry(CONFIG_PATH) && {
-      [CONFIG_PATH]: configTemplate(proposal.gates.length > 0 ? asYaml(proposal) : undefined),
-    }),
-    [schemaPath]: `${JSON.stringify(repositoryJsonSchema(), null, 2)}\n`,
-  };
-  fs.mkdirSync(path.join(workTree, path.dirname(CONFIG_PATH)), { recursive: true });
-  for (const [file, content] of Object.entries(files)) fs.writeFileSync(path.join(workTree, file), content);
-  return Object.keys(files);
 }

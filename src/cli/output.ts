@@ -2,11 +2,14 @@ import manifest from '../../package.json' with { type: 'json' };
 import { CannotRun } from '../domain/errors.ts';
 import type { Forecast } from '../domain/forecast.ts';
 import type { PassLog, Receipt, Verdict } from '../domain/receipt.ts';
+import type { TaskView } from '../domain/task-view.ts';
 import { renderForecast } from '../report/forecast.ts';
 import { renderMarkdown } from '../report/markdown.ts';
 import { codeBlock } from '../report/markdown-text.ts';
 import { renderSarif } from '../report/sarif.ts';
-import { renderTerminal, type Screen } from '../report/terminal.ts';
+import { renderTask } from '../report/task.ts';
+import { renderTerminal } from '../report/terminal.ts';
+import type { Screen } from '../report/terminal-text.ts';
 import { inert } from '../report/terminal-text.ts';
 import { renderTranscripts } from '../report/transcripts.ts';
 
@@ -24,6 +27,8 @@ export interface GlobalOptions {
   C?: string;
   json?: boolean;
   exitZero?: boolean;
+  /** False under `--no-sandbox`. */
+  sandbox?: boolean;
 }
 
 export function usesColor(stream: NodeJS.WriteStream): boolean {
@@ -45,6 +50,18 @@ export function printJson(value: unknown): void {
     asEscape,
   );
   process.stdout.write(`${text}\n`);
+}
+
+export function print({ json }: GlobalOptions, value: unknown, text: string): number {
+  if (json) printJson(value);
+  else process.stdout.write(`${inert(text)}\n`);
+  return EXIT.ok;
+}
+
+export function printTask(view: TaskView, { json }: GlobalOptions): number {
+  if (json) printJson(view);
+  else process.stdout.write(renderTask(view, screenOf(process.stdout)));
+  return view.state === 'stopped' ? EXIT.noDecision : EXIT.ok;
 }
 
 export function notice(text: string): void {

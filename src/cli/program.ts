@@ -38,8 +38,8 @@ export const onChange = (name: string, description: string) =>
     .description(description)
     .option('--base <rev>', 'what the change merges into (default: the default branch)')
     .option('--head <rev>', 'the change (default: HEAD)')
-    .addOption(new Option('--staged', 'take the index as the head').conflicts(['head', 'worktree']))
-    .addOption(new Option('--worktree', 'take the work tree as the head, untracked files included').conflicts('head'))
+    .option('--staged', 'take the index as the head')
+    .option('--worktree', 'take the work tree as the head, untracked files included')
     .allowExcessArguments();
 
 export const classifier = () => new Option('--classifier <id>', 'the System One model, such as jev-1.13.0');

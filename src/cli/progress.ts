@@ -1,7 +1,8 @@
 import { groupBy } from '../domain/collections.ts';
-import { count, listSome, showPath } from '../domain/text.ts';
+import type { Progress } from '../domain/progress.ts';
+import { count } from '../domain/text.ts';
+import { progressLine } from '../report/progress.ts';
 import { inert } from '../report/terminal-text.ts';
-import type { Progress } from '../review/session.ts';
 
 const SPINNER = '⠋⠙⠹⠸⠼⠴⠦⠧⠇⠏';
 const CLEAR_LINE = '\r\u001b[2K';
@@ -25,25 +26,15 @@ export class ProgressDisplay {
     else if (progress.type === 'pass-started') this.running.push(progress.pass);
     else if (progress.type === 'pass-ended') this.running.splice(this.running.indexOf(progress.pass), 1);
     else if (progress.type === 'proof-started') this.running.push(PROGRAM);
-    else if (progress.type === 'proof-ended') {
-      this.running.splice(this.running.indexOf(PROGRAM), 1);
-      this.log(`${PROGRAM} for ${showPath(progress.path)}: ${progress.proof.outcome.replace('_', ' ')}`);
-    }
-    // A refusal ends the command with its own message.
-    else if (progress.type === 'pass-recorded' && !progress.isRefusal) {
-      const { name, status, reason, files } = progress.record;
-      this.log(`${name} ${status}: ${reason ?? listSome(files.map(showPath), 3)}`);
-    }
+    else if (progress.type === 'proof-ended') this.running.splice(this.running.indexOf(PROGRAM), 1);
+    const line = progressLine(progress);
+    if (line) this.stream.write(`${this.timer ? CLEAR_LINE : ''}${inert(line)}\n`);
   };
 
   stop(): void {
     clearInterval(this.timer);
     if (this.timer) this.stream.write(CLEAR_LINE);
     this.timer = undefined;
-  }
-
-  private log(line: string): void {
-    this.stream.write(`${this.timer ? CLEAR_LINE : ''}${inert(line)}\n`);
   }
 
   private draw(): void {

@@ -1,26 +1,29 @@
+import type { StatsOptions, ThresholdOptions } from '../app/options.ts';
+import { stats } from '../app/records/stats.ts';
 import { CannotRun } from '../domain/errors.ts';
-import { openRepository } from '../git/repository.ts';
-import { renderStats, renderStatsCsv } from '../report/stats.ts';
-import { statsOf } from '../stats/stats.ts';
-import { openLocalStore } from '../store/sqlite.ts';
+import { renderReplay, renderStats, renderStatsCsv } from '../report/stats.ts';
+import { asCaller } from './caller.ts';
 import { EXIT, type GlobalOptions, printJson } from './output.ts';
-import { recordsIn } from './records.ts';
 
-interface Options extends GlobalOptions {
+interface StatsFlags extends GlobalOptions, StatsOptions {
   format?: 'table' | 'json' | 'csv';
   csv?: boolean;
-  monthly?: number;
 }
 
-export async function run(options: Options): Promise<number> {
+export async function run(options: StatsFlags): Promise<number> {
   const [format = 'table', other] = new Set(
     [options.json && 'json', options.csv && 'csv', options.format].filter(Boolean),
   );
   if (other) throw new CannotRun(`the formats ${format} and ${other} conflict`);
-  const repository = await openRepository(options.C ?? process.cwd());
-  const store = await openLocalStore(repository.commonDir);
-  const stats = statsOf(await recordsIn(store).finally(() => store.close()), new Date(), options.monthly);
-  if (format === 'json') printJson(stats);
-  else process.stdout.write(format === 'csv' ? renderStatsCsv(stats) : renderStats(stats));
+  const figures = await stats(asCaller(options));
+  if (format === 'json') printJson(figures);
+  else process.stdout.write(format === 'csv' ? renderStatsCsv(figures) : renderStats(figures));
+  return EXIT.ok;
+}
+
+export async function replay(options: GlobalOptions & ThresholdOptions): Promise<number> {
+  const result = await (await import('../app/recheck/replay.ts')).replayRechecks(asCaller(options));
+  if (options.json) printJson(result);
+  else process.stdout.write(renderReplay(result));
   return EXIT.ok;
 }

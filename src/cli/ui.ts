@@ -3,17 +3,17 @@ import type { AddressInfo } from 'node:net';
 import path from 'node:path';
 import { createInterface } from 'node:readline';
 import { createAdaptorServer } from '@hono/node-server';
+import { checkoutAt } from '../app/dashboard.ts';
+import { withRepository } from '../app/repository.ts';
 import { newSecret, OneTimeCodes } from '../dashboard/access.ts';
 import { dashboard } from '../dashboard/app.ts';
 import { CannotRun, messageOf } from '../domain/errors.ts';
 import { currentUser } from '../git/history.ts';
 import { runOwnCommand } from '../sandbox/trusted.ts';
-import { print } from './archive.ts';
-import { EXIT, type GlobalOptions, notice } from './output.ts';
-import { withStore } from './task-status.ts';
-import { checkoutAt } from './ui-checkout.ts';
+import { asCaller } from './caller.ts';
+import { EXIT, type GlobalOptions, notice, print } from './output.ts';
 
-interface Options extends GlobalOptions {
+interface UiFlags extends GlobalOptions {
   port?: number;
   open: boolean;
 }
@@ -21,10 +21,10 @@ interface Options extends GlobalOptions {
 const LOOPBACK = '127.0.0.1';
 const OPENER = process.platform === 'darwin' ? 'open' : 'xdg-open';
 
-export async function run(options: Options): Promise<number> {
+export async function run(options: UiFlags): Promise<number> {
   const { port = 0 } = options;
   if (!Number.isInteger(port) || port > 65_535) throw new CannotRun('--port takes a whole number up to 65535');
-  return withStore(options, async (repository, store) => {
+  return withRepository(asCaller(options), async ({ repository, store }) => {
     const codes = new OneTimeCodes();
     const { fetch } = dashboard({
       token: newSecret(),
@@ -32,7 +32,7 @@ export async function run(options: Options): Promise<number> {
       storeOf: () => store,
       user: await currentUser(repository),
       onError: (error) => notice(`unexpected error: ${messageOf(error)}`),
-      local: { ...checkoutAt(repository, store, options), redeem: (code) => codes.redeem(code) },
+      local: { ...checkoutAt(repository, store, asCaller(options)), redeem: (code) => codes.redeem(code) },
     });
     const server = createAdaptorServer({ fetch }).listen(port, LOOPBACK);
     await once(server, 'listening').catch((error) => {

@@ -42,6 +42,8 @@ export interface Settings {
   notify?: string;
   /** No file sets it: a task adds it, to count what is spent under these settings. */
   meter?: Meter;
+  /** Nor this: a caller adds it, to stop what runs in the sandbox under these settings. */
+  signal?: AbortSignal;
 }
 
 export type Gate = GateConfig & Required<Pick<GateConfig, 'stage'>>;

@@ -1,8 +1,6 @@
-import type { Lesson } from '../domain/lesson.ts';
+import type { Checkout } from '../app/dashboard.ts';
 import type { Mark } from '../domain/mark.ts';
 import type { Receipt } from '../domain/receipt.ts';
-import type { Marking } from '../learn/marking.ts';
-import type { TaskView } from '../report/task.ts';
 import type { Store } from '../store/store.ts';
 
 export interface DashboardOptions {
@@ -18,20 +16,8 @@ export interface DashboardOptions {
   /** Hears of an error that the page is only told happened. */
   onError?(error: Error): void;
   /** Given, the pages answer only to loopback's own names. */
-  local?: Checkout;
-}
-
-/** What only the owner of a checkout can do. A refusal that a person can mend is a `CannotRun`. */
-export interface Checkout {
-  /** Whether this is a link's code that has not been used. It is then used up. */
-  redeem(code: string): boolean;
-  mark(marking: Marking): Promise<Mark>;
-  /** Those on the default branch. */
-  lessons(): Promise<Lesson[]>;
-  tasks(): Promise<TaskView[]>;
-  task(id: string): Promise<TaskView>;
-  diff(task: TaskView): Promise<string>;
-  /** Each returns once the order is saved, and leaves the work to another process. */
-  approve(id: string, head: string): Promise<void>;
-  sendBack(id: string, note: string): Promise<void>;
+  local?: Checkout & {
+    /** Whether this is a link's code that has not been used. It is then used up. */
+    redeem(code: string): boolean;
+  };
 }

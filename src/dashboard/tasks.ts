@@ -1,9 +1,9 @@
 import { type Context, Hono } from 'hono';
+import type { Checkout } from '../app/dashboard.ts';
 import { compareText } from '../domain/collections.ts';
 import { CannotRun } from '../domain/errors.ts';
 import { isFinished, isUnderWay } from '../domain/task.ts';
-import type { TaskView } from '../report/task.ts';
-import type { Checkout } from './options.ts';
+import type { TaskView } from '../domain/task-view.ts';
 import { bodyOf, hex, PAGE_ROWS, pageNumber, parametersOf, plainText, refusal } from './requests.ts';
 
 export interface TaskList {

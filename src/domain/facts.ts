@@ -1,7 +1,7 @@
 // What a repository knows of its defects. A fact names the code that it was judged on, never a branch, and never changes.
 import { digest } from './digest.ts';
 import type { Finding, Fix, Verification } from './finding.ts';
-import type { Revisions } from './state.ts';
+import type { Revisions } from './revisions.ts';
 
 /** One run of changed lines. It holds digests, so it can be recognised when its commit is gone. */
 export interface Footprint {

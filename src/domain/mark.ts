@@ -1,7 +1,7 @@
 import type { Citation } from './citation.ts';
 import { type Finding, type Frame, isSerious } from './finding.ts';
 import type { Outcome } from './outcome.ts';
-import type { Revisions } from './state.ts';
+import type { Revisions } from './revisions.ts';
 
 export interface Signature {
   by: string;

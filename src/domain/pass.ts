@@ -1,5 +1,3 @@
-import type { ZodType } from 'zod';
-
 export type PassStatus = 'completed' | 'failed' | 'evidence_invalid' | 'budget_exhausted';
 
 export interface Usage {
@@ -29,29 +27,6 @@ export const BYTES_PER_TOKEN = 3;
 export interface ToolResult {
   ok: boolean;
   text: string;
-}
-
-export interface ToolShape<Input> {
-  name: string;
-  description: string;
-  schema: ZodType<Input>;
-}
-
-export interface Tool<Input = unknown> extends ToolShape<Input> {
-  /** Keeps its text near `mostBytes`, and says how to get the rest. A mistaken call is a result, not an exception. */
-  run(input: Input, mostBytes: number): Promise<ToolResult>;
-}
-
-export type Judgement<Result> = { accept: Result } | { reject: string };
-
-/** The tool that ends a pass. */
-export interface Submission<Input, Result> extends ToolShape<Input> {
-  /** `toolsRead` names the tools whose successful results the model had seen when it submitted. */
-  judge(input: Input, toolsRead: ReadonlySet<string>): Promise<Judgement<Result>>;
-  /** Sees the arguments of a call that was refused as malformed, to keep what is sound in them. */
-  salvage?(input: unknown): Promise<void>;
-  /** Judges a reply that calls no tool. Without it, the model is told to submit. */
-  judgeProse?(): Judgement<Result>;
 }
 
 /** In the order sent. Passes over the same files differ only in `ask`, so providers can cache the rest. */

@@ -1,16 +1,13 @@
 // What has been read. It is plain JSON, so it can be kept anywhere.
+
 import type { Fact } from './facts.ts';
 import type { Finding } from './finding.ts';
 import type { FileCoverage, Receipt } from './receipt.ts';
+import type { Revisions } from './revisions.ts';
 import type { Span } from './spans.ts';
 
 /** A digest of each thing, other than the code, that decides what a review says. */
 export type Setup = Record<'reviewer' | 'prompts' | 'models' | 'guidance' | 'lessons' | 'context', string>;
-
-export interface Revisions {
-  mergeBase: string;
-  head: string;
-}
 
 /** Why no model is shown a file. An `unreviewed` one keeps the change from being approved. */
 export interface Skipped {

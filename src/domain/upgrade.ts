@@ -2,7 +2,7 @@
 import { defectOf, type Fact, named } from './facts.ts';
 import { type Finding, isFromModel } from './finding.ts';
 import type { Receipt } from './receipt.ts';
-import type { Revisions } from './state.ts';
+import type { Revisions } from './revisions.ts';
 
 export interface OldTracked extends Revisions {
   finding: Finding;

@@ -1,7 +1,7 @@
 import { memoize } from '../domain/collections.ts';
 import { digest } from '../domain/digest.ts';
 import { globMatcher } from '../domain/paths.ts';
-import type { Revisions } from '../domain/state.ts';
+import type { Revisions } from '../domain/revisions.ts';
 import { attributesSet } from '../git/attributes.ts';
 import type { FileChange } from '../git/diff.ts';
 import type { ObjectStore } from '../git/objects.ts';

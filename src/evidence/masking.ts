@@ -1,6 +1,6 @@
 // Masks what a person adds to the record, as a review of the same change would.
 import { holds, type LineRange, type Side } from '../domain/citation.ts';
-import type { Revisions } from '../domain/state.ts';
+import type { Revisions } from '../domain/revisions.ts';
 import type { ObjectStore } from '../git/objects.ts';
 import { KnownSecrets, MASK } from '../secrets/known-secrets.ts';
 import { maskText } from '../secrets/mask.ts';

@@ -1,5 +1,5 @@
 // What moved between the head of an earlier review and this one.
-import type { Revisions } from '../domain/state.ts';
+import type { Revisions } from '../domain/revisions.ts';
 import { type Change, type ChangedFile, changedLines } from './change.ts';
 import { type Target, targetOf, User } from './contact.ts';
 import { diffRows } from './diff-rows.ts';

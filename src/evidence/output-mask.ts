@@ -1,6 +1,6 @@
 import { once } from '../domain/collections.ts';
 import { isTest, kindOf } from '../domain/paths.ts';
-import type { Revisions } from '../domain/state.ts';
+import type { Revisions } from '../domain/revisions.ts';
 import type { ObjectStore } from '../git/objects.ts';
 import { type Entry, MODES } from '../git/tree.ts';
 import { SANDBOX_FOLDER } from '../sandbox/bubblewrap.ts';

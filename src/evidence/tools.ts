@@ -1,8 +1,9 @@
 import * as z from 'zod';
 import { memoize, unique } from '../domain/collections.ts';
-import type { Tool, ToolResult } from '../domain/pass.ts';
+import type { ToolResult } from '../domain/pass.ts';
 import { globMatcher, isNamedAsText, isSample, kindOf } from '../domain/paths.ts';
 import { clip, count, leadingLines, showPath, visible } from '../domain/text.ts';
+import type { Tool } from '../domain/tool.ts';
 import type { Hit, Search, SearchResult } from '../git/objects.ts';
 import { MODES } from '../git/tree.ts';
 import { MASK } from '../secrets/mask.ts';

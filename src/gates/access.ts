@@ -13,7 +13,7 @@ import { findRegistries, type Registries, withoutLogins } from './registries.ts'
 export type Access = Required<
   Pick<SandboxRequest, 'network' | 'limits' | 'env' | 'secrets' | 'readable' | 'checkouts'>
 > &
-  Pick<SandboxRequest, 'proxy'>;
+  Pick<SandboxRequest, 'proxy' | 'signal'>;
 
 const PROXIES = ['HTTP_PROXY', 'HTTPS_PROXY', 'NO_PROXY'].flatMap((name) => [name, name.toLowerCase()]);
 const PUBLIC_GO_HOSTS = ['proxy.golang.org:443', 'sum.golang.org:443', 'storage.googleapis.com:443'];
@@ -54,6 +54,7 @@ export function accessFor(
     network: kind === 'online',
     proxy: kind === 'setup' ? proxyRules(registries, setupHosts) : undefined,
     limits: settings.limits,
+    signal: settings.signal,
     env: {
       ...(downloads && online),
       ...(downloads && npmrc.some(Boolean) && { npm_config_userconfig: write('npmrc', npmrc.join('')) }),

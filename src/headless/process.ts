@@ -14,8 +14,6 @@ export interface Job {
   signal: AbortSignal;
   /** Of both streams together. The program is stopped where it prints more. */
   mostOutputBytes: number;
-  /** It sees to its own detached processes, which must be left to do that. */
-  tidiesUp?: true;
   onLine?(stream: 'stdout' | 'stderr', line: string): void;
 }
 
@@ -31,7 +29,7 @@ export interface Ended {
 export async function runJob(job: Job): Promise<Ended> {
   const { argv, cwd, env, input, signal, mostOutputBytes, onLine } = job;
   const stdio = withoutInherited(['pipe', 'pipe', 'pipe', 'pipe']);
-  const offspring = new Offspring(process.platform === 'linux' && !job.tidiesUp);
+  const offspring = new Offspring(process.platform === 'linux');
   const child = spawn('/bin/sh', ['-c', offspring.script, 'sh', ...argv], { cwd, env, stdio, detached: true });
   if (child.pid) offspring.watch(child.pid);
   const exited = once(child, 'exit');

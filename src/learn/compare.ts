@@ -3,9 +3,10 @@ import type { Case } from '../domain/case.ts';
 import { groupBy, sum } from '../domain/collections.ts';
 import type { Comparison, Contest, Difference } from '../domain/evaluation.ts';
 import { count } from '../domain/text.ts';
+import type { Configuration } from './configuration.ts';
 import { caveatsFor, describe, selectCases } from './evaluate.ts';
-import type { Archive } from './freeze.ts';
-import { type Configuration, Replayer, type ReplayOptions } from './replay.ts';
+import type { Archive } from './open-repository.ts';
+import { Replayer, type ReplayPolicy } from './replay.ts';
 import { scoresOf, worthOf } from './score.ts';
 
 const MOST_CHANCE = 0.05;
@@ -29,7 +30,7 @@ export async function compare(
   archive: Archive,
   baseline: Configuration,
   candidate: Configuration,
-  options: ReplayOptions & { limit?: number },
+  options: ReplayPolicy & { limit?: number },
 ): Promise<Comparison> {
   const lessons = [...baseline.lessons, ...candidate.lessons, ...baseline.drafts];
   const { all, cases, unscored } = await selectCases(archive, { split: 'all', limit: options.limit }, lessons);

@@ -4,8 +4,10 @@ import { CAVEATS, type Described, type Evaluation } from '../domain/evaluation.t
 import { isSourceOf, type Lesson, liveLessons } from '../domain/lesson.ts';
 import type { Mark } from '../domain/mark.ts';
 import { GENERAL_PASS } from '../domain/receipt.ts';
-import { type Archive, frozenCases } from './freeze.ts';
-import { type Configuration, Replayer, type ReplayOptions } from './replay.ts';
+import type { Configuration } from './configuration.ts';
+import { frozenCases } from './freeze.ts';
+import type { Archive } from './open-repository.ts';
+import { Replayer, type ReplayPolicy } from './replay.ts';
 import { scoresOf } from './score.ts';
 
 export interface Selection {
@@ -66,7 +68,7 @@ export const caveatsFor = ({ committed }: Configuration): string[] => [
 export async function evaluate(
   archive: Archive,
   configuration: Configuration,
-  options: Selection & ReplayOptions,
+  options: Selection & ReplayPolicy,
 ): Promise<Evaluation> {
   const { all, cases, unscored } = await selectCases(archive, options, [
     ...configuration.lessons,

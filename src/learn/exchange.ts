@@ -7,7 +7,8 @@ import { SEVERITIES } from '../domain/finding.ts';
 import type { Mark, Miss } from '../domain/mark.ts';
 import { OUTCOMES } from '../domain/outcome.ts';
 import { commitsHeld } from '../git/keep.ts';
-import { type Archive, frozenCases, importOutcomes } from './freeze.ts';
+import { frozenCases, importOutcomes } from './freeze.ts';
+import type { Archive } from './open-repository.ts';
 
 const text = z.string();
 const id = z.string().regex(/^[\w.:-]{1,100}$/, 'not an id');

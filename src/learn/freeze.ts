@@ -1,4 +1,5 @@
 // Keeps the frozen cases in step with what people have recorded.
+
 import { type Case, nameCase, placesIn, withTwins } from '../domain/case.ts';
 import { compareText } from '../domain/collections.ts';
 import { CannotRun } from '../domain/errors.ts';
@@ -7,20 +8,11 @@ import type { Receipt } from '../domain/receipt.ts';
 import { clip, oneLine } from '../domain/text.ts';
 import { changesOfEach } from '../git/bulk-diff.ts';
 import { keepCommits } from '../git/keep.ts';
-import type { ObjectStore } from '../git/objects.ts';
-import type { Repository } from '../git/repository.ts';
-import type { Store } from '../store/store.ts';
 import { failureOf } from './judge.ts';
 import { casesOfMark, isOverruled } from './marked.ts';
 import { casesOfMiss } from './missed.ts';
+import type { Archive } from './open-repository.ts';
 import { oneOfEachBug, sortIntoBugs } from './twins.ts';
-
-/** Where cases live: their records in the store, and their code in the repository. */
-export interface Archive {
-  repository: Repository;
-  objects: ObjectStore;
-  store: Store;
-}
 
 /** A case for each bug, after freezing what marks and misses have added and dropping what they took back. */
 export async function frozenCases(archive: Archive): Promise<Case[]> {

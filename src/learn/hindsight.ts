@@ -9,7 +9,7 @@ import { isDrawnFrom, type Lesson, wasPromoted } from '../domain/lesson.ts';
 import { lessonsAt } from '../evidence/lessons.ts';
 import type { ObjectStore } from '../git/objects.ts';
 import { holdsChange, shareAnEdit } from './changed-lines.ts';
-import type { Configuration } from './replay.ts';
+import type { Configuration } from './configuration.ts';
 
 /** The texts of the rules, lenses and lessons that a commit holds. */
 export async function instructionsAt(objects: ObjectStore, commit: string): Promise<Set<string>> {

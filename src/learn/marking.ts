@@ -5,7 +5,8 @@ import type { Outcome } from '../domain/outcome.ts';
 import type { Receipt } from '../domain/receipt.ts';
 import { maskRemark, reopenChange } from '../evidence/masking.ts';
 import { currentUser } from '../git/history.ts';
-import { type Archive, importOutcomes } from './freeze.ts';
+import { importOutcomes } from './freeze.ts';
+import type { Archive } from './open-repository.ts';
 
 /** What a person says of one of a receipt's findings. */
 export interface Marking {

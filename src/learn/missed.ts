@@ -9,9 +9,9 @@ import { commitsHeld } from '../git/keep.ts';
 import { readLog } from '../git/log.ts';
 import type { ObjectStore } from '../git/objects.ts';
 import { pinTip } from '../git/pin.ts';
-import type { Archive } from './freeze.ts';
 import { declarationsAround } from './mining/declarations.ts';
 import { touched } from './mining/locations.ts';
+import type { Archive } from './open-repository.ts';
 
 export async function casesOfMiss(archive: Archive, miss: Miss): Promise<Case[]> {
   const change = await changeWith(archive, miss);

@@ -6,8 +6,10 @@ import { dayAfter, type Lesson, type Proposal } from '../domain/lesson.ts';
 import { globMatcher } from '../domain/paths.ts';
 import { count, listSome } from '../domain/text.ts';
 import { replayPairs } from './compare.ts';
-import { type Archive, frozenCases, pathsOfEach } from './freeze.ts';
-import { type Configuration, Replayer, type ReplayOptions } from './replay.ts';
+import type { Configuration } from './configuration.ts';
+import { frozenCases, pathsOfEach } from './freeze.ts';
+import type { Archive } from './open-repository.ts';
+import { Replayer, type ReplayPolicy } from './replay.ts';
 import { worthOf } from './score.ts';
 
 export const lessonOf = ({ id, paths, days, text, source }: Proposal, now: Date): Lesson => ({
@@ -21,7 +23,7 @@ export async function tryLesson(
   archive: Archive,
   proposal: Proposal,
   configuration: Configuration,
-  options: ReplayOptions,
+  options: ReplayPolicy,
 ): Promise<Trial> {
   const all = await frozenCases(archive);
   const source = all.find((one) => withTwins(one).some(({ id }) => id === proposal.caseId));

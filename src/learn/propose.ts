@@ -8,7 +8,8 @@ import { globMatcher } from '../domain/paths.ts';
 import { clip, listSome, oneLine, showPath } from '../domain/text.ts';
 import { maskText } from '../secrets/mask.ts';
 import { caseNamed } from './evaluate.ts';
-import { type Archive, frozenCases, pathsOfEach } from './freeze.ts';
+import { frozenCases, pathsOfEach } from './freeze.ts';
+import type { Archive } from './open-repository.ts';
 import { draftsIn } from './working-copy.ts';
 
 const MOST_CHARACTERS = 500;

@@ -1,12 +1,11 @@
 // Reviews frozen cases with the real pipeline, as if each were new.
+
 import pLimit from 'p-limit';
 import type { Model } from '../agent/model.ts';
-import type { Settings } from '../config/settings.ts';
 import type { Case } from '../domain/case.ts';
 import { digest } from '../domain/digest.ts';
 import { CannotRun } from '../domain/errors.ts';
 import type { CaseResult } from '../domain/evaluation.ts';
-import type { Lesson } from '../domain/lesson.ts';
 import { NO_USAGE, type Usage } from '../domain/pass.ts';
 import type { PassRecord } from '../domain/receipt.ts';
 import { NO_PRIOR } from '../domain/state.ts';
@@ -15,39 +14,26 @@ import { ObjectStore } from '../git/objects.ts';
 import { pin } from '../git/pin.ts';
 import { commitMessages } from '../git/repository.ts';
 import { planReview } from '../review/plan.ts';
-import { type Prompts, withPrompts } from '../review/prompts.ts';
+import { withPrompts } from '../review/prompts.ts';
 import { review } from '../review/review.ts';
-import type { Archive } from './freeze.ts';
+import type { Configuration } from './configuration.ts';
 import { blindTo } from './hindsight.ts';
 import { failureOf, judge, type Replayed } from './judge.ts';
+import type { Archive } from './open-repository.ts';
 import { Purse } from './purse.ts';
 
 const MOST_COMMIT_MESSAGES = 20;
 const OUT_OF_BUDGET = { outcome: 'not_run', reason: 'the budget of this run was spent' } as const;
 
-/** Everything about a reviewer that can be put on trial. */
-export interface Configuration {
-  settings: Settings;
-  prompts: Prompts;
-  lessons: readonly Lesson[];
-  /** Those of the working copy's file. They instruct no replay, but their source cases are not scored. */
-  drafts: readonly Lesson[];
-  /** A proposal, which even the case that it was drawn from is given. */
-  onTrial?: Lesson;
-  /** The texts of the rules, lenses and lessons at the tip of the base. */
-  committed: ReadonlySet<string>;
-  /** Where a `compatible` model is served. */
-  address?: string;
-  connect(): Promise<ReadonlyMap<string, Model>>;
-}
-
-export interface ReplayOptions {
+export interface ReplayPolicy {
   /** For the whole run. */
   budget: { tokens?: number; usd?: number };
   /** Reviews at once. */
   concurrency: number;
   /** Review again what an earlier run finished. */
   fresh?: boolean;
+  /** No review starts once it is aborted. */
+  signal?: AbortSignal;
   onResult?(result: CaseResult, done: number, asked: number): void;
 }
 
@@ -66,7 +52,7 @@ export class Replayer {
   constructor(
     private readonly archive: Archive,
     private readonly cases: readonly Case[],
-    private readonly options: ReplayOptions,
+    private readonly options: ReplayPolicy,
   ) {
     this.purse = new Purse(options.budget);
   }
@@ -91,6 +77,7 @@ export class Replayer {
     this.purse.borrowers = 1;
     for (const [index, job] of jobs.entries())
       if (results[index]?.outcome === 'not_run' && !this.isSpent) results[index] = await run(job);
+    this.options.signal?.throwIfAborted();
     if (this.refusal) throw new CannotRun(this.refusal);
     // A local server may come back on another port to finish a run. After that, another port is another model.
     if (results.every(({ outcome }) => outcome !== 'not_run' && outcome !== 'failed'))
@@ -99,6 +86,7 @@ export class Replayer {
   }
 
   private async replayOne(one: Case, configuration: Configuration): Promise<Replayed> {
+    if (this.options.signal?.aborted) return { outcome: 'not_run', reason: 'it was stopped' };
     if (this.refusal) return { outcome: 'not_run', reason: this.refusal };
     const models = await configuration.connect();
     const { repository, store } = this.archive;

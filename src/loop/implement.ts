@@ -1,9 +1,10 @@
 import type { Settings } from '../config/settings.ts';
 import { unique } from '../domain/collections.ts';
-import type { PassFailure, PassOutcome, Tool, TranscriptEntry } from '../domain/pass.ts';
+import type { PassFailure, PassOutcome, TranscriptEntry } from '../domain/pass.ts';
 import { statusOfFailure } from '../domain/pass.ts';
 import { IMPLEMENTER_PASS } from '../domain/task.ts';
 import { clip, count, oneLine, visible } from '../domain/text.ts';
+import type { Tool } from '../domain/tool.ts';
 import { commitTree } from '../git/branches.ts';
 import { resolveCommit } from '../git/repository.ts';
 import { briefImplementer } from './implementer/briefing.ts';

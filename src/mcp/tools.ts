@@ -1,4 +1,4 @@
-// What an agent may ask for. Each tool is a command, with those of its flags that neither publish nor lift the sandbox.
+// What an agent may ask for. Each tool is a use case, with those of its options that neither publish nor lift the sandbox.
 import * as z from 'zod';
 
 const text = (description: string) => z.string().optional().describe(description);
@@ -68,15 +68,3 @@ export const TOOLS: Record<ToolName, { description: string; inputSchema: z.ZodTy
     }),
   },
 };
-
-/** A value is joined to its flag, or follows `--`, so that none can be read as another flag. */
-export function commandLine(tool: ToolName, input: Arguments): string[] {
-  if (tool === 'show') return [tool, '--', ...(input.id ? [String(input.id)] : [])];
-  const flags = Object.entries(input).flatMap(([name, value]) => {
-    const flag = `--${name.replace(/[A-Z]/g, (letter) => `-${letter.toLowerCase()}`)}`;
-    // Models fill in arguments that they mean to leave out. An empty gate is the command's to refuse.
-    if (value === undefined || value === false || (value === '' && name !== 'gate')) return [];
-    return value === true ? flag : [value].flat().map((one) => `${flag}=${one}`);
-  });
-  return [tool, ...flags];
-}

@@ -1,8 +1,6 @@
 // Answers a pull request: look, fetch, judge, look again, publish.
+
 import { messageOf } from '../domain/errors.ts';
-import type { Override } from '../domain/pull.ts';
-import type { MergeGroup } from '../domain/wish.ts';
-import type { PullRequest } from '../forge/forge.ts';
 import { maskText } from '../secrets/mask.ts';
 import { noteIgnored } from './amend.ts';
 import { asideOf, tellQueued, tellUnshared } from './asides.ts';
@@ -16,36 +14,13 @@ import { type Orders, ordersOf } from './orders.ts';
 import { fetchPull, nameOf } from './pinning.ts';
 import { publish } from './publish.ts';
 import { lookAgain, sawAnotherRun } from './races.ts';
+import type { Attended, Errand } from './request.ts';
 import { marksFromElsewhere, openAt, openBeforeBench, withdrawDeleted } from './sharing.ts';
 import { leaveOvertaken, leaveUnreviewed, withdrawFindings } from './unreviewed.ts';
 import { hasNews, isSummaryCurrent, type Visit, visit } from './visit.ts';
 
 /** Each time that another run posts meanwhile, this one starts again from what both have found. */
 const MOST_STARTS = 3;
-
-export interface Errand {
-  number: number;
-  post: boolean;
-  full?: boolean;
-  /** A fork gets a model only when a maintainer asks. */
-  holdsForks?: boolean;
-  /** Do nothing where the summary and the check are current, and no command is waiting. */
-  onlyIfNew?: boolean;
-  /** Only these people's comments ask for it. Where none may write, no head gets its first review. */
-  commenters?: string[];
-  /** A verdict for this is known to be up, though the forge may not list it yet. */
-  justPosted?: Pick<PullRequest, 'head' | 'baseBranch'>;
-  /** Judge these commits in place of the head, and post no review. */
-  group?: MergeGroup;
-  /** Called before anything of it is posted. */
-  onJudged?(judged: Judged): void;
-}
-
-export type Attended =
-  | ({ outcome: 'judged'; url?: string } & Judged)
-  /** The head or the base changed under the review. */
-  | ({ outcome: 'overtaken'; why: string } & Judged)
-  | { outcome: 'skipped'; why: string; override?: Override };
 
 export async function attend(host: Host, errand: Errand): Promise<Attended> {
   for (let start = 1; ; start++) {

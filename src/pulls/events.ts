@@ -1,7 +1,7 @@
 // What a forge's event asks of us. It only says which pull request to look at: all else is read from the forge.
 import * as z from 'zod';
 import { CannotRun } from '../domain/errors.ts';
-import type { Errand } from './attend.ts';
+import type { Errand } from './request.ts';
 
 const sha = z.string().regex(/^[0-9a-f]{40,64}$/);
 const Account = z.object({ login: z.string().nullish() }).nullish();

@@ -1,8 +1,8 @@
 // Whether what is up on a pull request can be left as it is.
 import { dismisses } from '../domain/mark.ts';
-import type { Errand } from './attend.ts';
 import { mayWrite, upholds } from './commands.ts';
 import { unpostedIn } from './prior.ts';
+import type { Errand } from './request.ts';
 import { hasNews, heardIn, isSummaryCurrent, type Visit } from './visit.ts';
 
 export const FROM_STRANGER = 'the comment is from someone who cannot write';

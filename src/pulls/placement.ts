@@ -1,7 +1,7 @@
 // A forge takes a comment only on the lines of one hunk, and refuses the whole review for one that is elsewhere.
 import { type LineRange, overlaps, type Side } from '../domain/citation.ts';
 import type { Finding } from '../domain/finding.ts';
-import type { Revisions } from '../domain/state.ts';
+import type { Revisions } from '../domain/revisions.ts';
 import type { InlineComment } from '../forge/forge.ts';
 import type { Edit, FileChange } from '../git/diff.ts';
 import type { ObjectStore } from '../git/objects.ts';

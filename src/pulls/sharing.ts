@@ -5,7 +5,7 @@ import { digest } from '../domain/digest.ts';
 import { distinct, type Fact, type Withdrawal } from '../domain/facts.ts';
 import type { Finding } from '../domain/finding.ts';
 import { dismisses, latestMarkOn, type Mark } from '../domain/mark.ts';
-import type { Revisions } from '../domain/state.ts';
+import type { Revisions } from '../domain/revisions.ts';
 import { fetchIfServed } from '../git/fetch-refs.ts';
 import { ObjectStore } from '../git/objects.ts';
 import { commandIdsIn } from './commands.ts';

@@ -4,7 +4,7 @@ import { type Dossier, distinct, type Fact, type FindingFact } from '../domain/f
 import { isFromModel, isSerious } from '../domain/finding.ts';
 import { dismisses, type Mark } from '../domain/mark.ts';
 import type { Receipt } from '../domain/receipt.ts';
-import type { Revisions } from '../domain/state.ts';
+import type { Revisions } from '../domain/revisions.ts';
 import { factsOfTracked, type OldTracked } from '../domain/upgrade.ts';
 
 export interface Tracked extends Dossier, Revisions {

@@ -5,7 +5,7 @@ import { dismisses, latestMarkOn, type Mark, type Miss } from '../domain/mark.ts
 import type { ReviewNote, RoundNote } from '../domain/pull.ts';
 import type { Receipt } from '../domain/receipt.ts';
 import type { Recheck } from '../domain/recheck.ts';
-import type { Revisions } from '../domain/state.ts';
+import type { Revisions } from '../domain/revisions.ts';
 import { count, showPath } from '../domain/text.ts';
 import type { ObjectStore } from '../git/objects.ts';
 import { findingsAt } from '../review/findings/open.ts';

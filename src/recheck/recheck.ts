@@ -6,8 +6,8 @@ import type { Finding } from '../domain/finding.ts';
 import { lineDigests } from '../domain/footprint.ts';
 import { isTestSide, kindOf } from '../domain/paths.ts';
 import type { Decision, Footprint, GateRun, Recheck } from '../domain/recheck.ts';
+import type { Revisions } from '../domain/revisions.ts';
 import type { GuardResult } from '../domain/signal.ts';
-import type { Revisions } from '../domain/state.ts';
 import {
   type Change,
   type ChangedFile,

@@ -1,5 +1,5 @@
 // Tells the repair from what the base brought in beside it.
-import type { Revisions } from '../domain/state.ts';
+import type { Revisions } from '../domain/revisions.ts';
 import type { ObjectStore } from '../git/objects.ts';
 import { graft, replay } from '../git/replay.ts';
 

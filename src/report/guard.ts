@@ -1,6 +1,6 @@
 import { type GuardResult, type GuardVerdict, MOST_SIGNALS } from '../domain/signal.ts';
 import { count, showPath } from '../domain/text.ts';
-import type { Screen } from './terminal.ts';
+import type { Screen } from './terminal-text.ts';
 import { inert, painter, type Style, wrap } from './terminal-text.ts';
 
 const VERDICTS: Record<GuardVerdict, [title: string, style: Style]> = {

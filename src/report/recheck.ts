@@ -1,7 +1,8 @@
 import type { RecheckResult, Route } from '../domain/recheck.ts';
 import { listSome, showPath, splitLines } from '../domain/text.ts';
 import { signalBlocks } from './guard.ts';
-import { renderTerminal, type Screen } from './terminal.ts';
+import { renderTerminal } from './terminal.ts';
+import type { Screen } from './terminal-text.ts';
 import { inert, painter, type Style, wrap } from './terminal-text.ts';
 import { short } from './wording.ts';
 

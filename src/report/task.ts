@@ -1,60 +1,10 @@
-import { branchOf, isUnderWay, type Task, titleOf } from '../domain/task.ts';
-import { clip, count, oneLine, showPath, splitLines } from '../domain/text.ts';
+import { isUnderWay } from '../domain/task.ts';
+import type { TaskView } from '../domain/task-view.ts';
+import { clip, count, oneLine, splitLines } from '../domain/text.ts';
 import { renderTable } from './table.ts';
-import type { Screen } from './terminal.ts';
+import type { Screen } from './terminal-text.ts';
 import { inert, painter, wrap } from './terminal-text.ts';
 import { dollars, place, short } from './wording.ts';
-
-/** What is known of a task only by looking at the machine. */
-export interface Sighting {
-  isDriven: boolean;
-  worktree?: string;
-  /** The folder with what was saved from the worktree, and its first few files. */
-  kept?: { folder: string; files: string[] };
-}
-
-const AT_WORK = {
-  implementing: 'the implementer',
-  checking: 'the handoff gates',
-  reviewing: 'the reviewer',
-  integrating: 'the integration gates',
-};
-
-function waitsFor({ state, disputes, stop, target }: Task, { isDriven }: Sighting): string | null {
-  if (isUnderWay(state)) return isDriven ? AT_WORK[state] : 'resume: no process is driving it';
-  if (state === 'stopped') return `a person: ${stop?.reason}`;
-  if (state !== 'awaiting_human') return null;
-  if (!target) return 'a person, to take the repair from its branch';
-  return `a person, to ${disputes.length > 0 ? `settle ${count(disputes.length, 'dispute')} and ` : ''}approve or return it`;
-}
-
-function keptNotice({ kept }: Sighting): string[] {
-  if (!kept) return [];
-  const files = kept.files.map(showPath).join(', ');
-  return [`Files that git does not hold, such as ${files}, were moved from the worktree to ${kept.folder}`];
-}
-
-export type TaskView = ReturnType<typeof viewOf>;
-
-/** The public shape of a task. The record's other fields are the loop's own. */
-export function viewOf(task: Task, sighting: Sighting) {
-  const { id, state, branch, head, rounds, text, summary, options, usage, notes, disputes, stop } = task;
-  const cautions = [...task.cautions, ...(task.doubts ?? []), ...keptNotice(sighting)];
-  const { onto, reviewId, approval, pullRequest, createdAt, updatedAt, events } = task;
-  return {
-    ...{ id, state, branch, head, rounds, title: titleOf(text), waitsFor: waitsFor(task, sighting) },
-    ...{
-      reason: stop?.reason,
-      log: stop?.log,
-      target: task.target ? branchOf(task.target) : null,
-      onto,
-      worktree: sighting.worktree,
-      kept: sighting.kept?.folder,
-    },
-    ...{ text, summary, options, usage, notes, reviewId, findings: [...task.open, ...task.remarks], disputes },
-    ...{ cautions, approval, pullRequest, createdAt, updatedAt, events },
-  };
-}
 
 const cost = ({ usage }: TaskView) =>
   usage.costUsd === null ? count(usage.inputTokens + usage.outputTokens, 'token') : dollars(usage.costUsd);

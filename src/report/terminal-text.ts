@@ -23,3 +23,8 @@ export function wrap(text: string, width: number): string[] {
     .flatMap((line) => line.match(pieces)?.map((piece, index) => (index > 0 ? piece.trimStart() : piece)) ?? ['']);
   return lines.map(inert);
 }
+
+export interface Screen {
+  color: boolean;
+  columns: number;
+}

@@ -2,6 +2,7 @@ import { type Finding, isSerious } from '../domain/finding.ts';
 import type { Receipt, Verdict } from '../domain/receipt.ts';
 import { count, listSome, splitLines } from '../domain/text.ts';
 import { proofLines } from './proofs.ts';
+import type { Screen } from './terminal-text.ts';
 import { inert, type Paint, painter, type Style, wrap } from './terminal-text.ts';
 import * as words from './wording.ts';
 
@@ -10,11 +11,6 @@ const VERDICT_STYLES: Record<Verdict, Style> = {
   request_changes: ['bold', 'red'],
   incomplete: ['bold', 'yellow'],
 };
-
-export interface Screen {
-  color: boolean;
-  columns: number;
-}
 
 /** The verdict comes last, where the cursor ends up. */
 export function renderTerminal(receipt: Receipt, { color, columns }: Screen): string {

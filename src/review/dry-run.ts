@@ -8,7 +8,7 @@ import { measureCoverage, withOmissions } from '../evidence/coverage.ts';
 import { pathsOf, unitBytes } from '../evidence/units.ts';
 import { backgroundOf, brief } from './briefing.ts';
 import { jobsFor } from './jobs.ts';
-import { assignFindings, closable } from './open-findings.ts';
+import { assignFindings } from './open-findings.ts';
 import { planReview } from './plan.ts';
 import { questionOf } from './read-unit.ts';
 import { modeReasonOf } from './receipt.ts';
@@ -29,7 +29,7 @@ export async function forecast(request: Request): Promise<Forecast> {
   const background = await backgroundOf(studied, settings, request);
   const room = roomFor(models, settings);
   const jobs = jobsFor(studied, settings.lenses, room.diff);
-  const assigned = assignFindings(closable(plan), jobs);
+  const assigned = assignFindings(plan.findings.closable, jobs);
 
   const units: Forecast['units'] = [];
   for (const job of jobs) {

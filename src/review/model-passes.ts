@@ -7,7 +7,7 @@ import { backgroundOf, type Told } from './briefing.ts';
 import { type Report, sourcesOf } from './findings/standing.ts';
 import { jobsFor } from './jobs.ts';
 import type { Journal } from './journal.ts';
-import { assignFindings, closable } from './open-findings.ts';
+import { assignFindings } from './open-findings.ts';
 import type { Plan } from './plan.ts';
 import type { Prover } from './proofs/prover.ts';
 import { writeProof } from './proofs/write.ts';
@@ -43,7 +43,7 @@ export async function runModelPasses(
     passes.map((pass) => ({ pass, stretches: stretchesOf(unit), failure: 'not begun' })),
   );
   await journal.begin(settle(study.records, planned));
-  const open = closable(plan);
+  const open = plan.findings.closable;
   const assigned = assignFindings(open, jobs);
   const desk = {
     ...{ session, background, lenses: settings.lenses },

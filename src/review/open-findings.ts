@@ -1,7 +1,7 @@
 // Asks the general pass about the findings of earlier reviews, and judges its word that one is fixed.
 import { findQuote, holds } from '../domain/citation.ts';
 import { groupBy } from '../domain/collections.ts';
-import { bySeverityAndPlace, type Finding, type Fix, isFromModel } from '../domain/finding.ts';
+import { bySeverityAndPlace, type Finding, type Fix } from '../domain/finding.ts';
 import { citedCode } from '../domain/place.ts';
 import { GENERAL_PASS } from '../domain/receipt.ts';
 import { clip, count, leadingLines, oneLine, quoted, showPath, splitLines } from '../domain/text.ts';
@@ -12,13 +12,8 @@ import { Revision } from '../evidence/revision.ts';
 import type { Unit } from '../evidence/units.ts';
 import { type Known, sourcesOf } from './findings/standing.ts';
 import type { Job } from './jobs.ts';
-import type { Plan } from './plan.ts';
 import { prompt } from './prompts.ts';
 import type { ClaimedFix } from './submissions.ts';
-
-/** Those that a model may call fixed: something has changed since a pass last reported them. */
-export const closable = ({ findings }: Pick<Plan, 'findings'>): Known[] =>
-  findings.open.filter(({ finding }) => isFromModel(finding) && finding.carried);
 
 export const showsLineOf = (unit: Unit, finding: Finding): boolean =>
   unit.some(

@@ -16,7 +16,6 @@ import { describeOmissions } from '../git/unsnapshotted.ts';
 import { type OpenFindings, openFindings } from './findings/open.ts';
 import { fingerprintOf, setupFor } from './fingerprint.ts';
 import { chooseMode } from './mode.ts';
-import { closable } from './open-findings.ts';
 import { describeUpdate, listMoved, type Trees } from './update.ts';
 
 export interface PlanRequest {
@@ -112,7 +111,7 @@ export async function planReview({
     isUnfinished:
       Boolean(ledger?.files.some(({ owed }) => owed)) ||
       findings.awaiting(false).length > 0 ||
-      closable({ findings }).some(({ finding }) => !ledger?.open?.includes(finding.key)),
+      findings.closable.some(({ finding }) => !ledger?.open?.includes(finding.key)),
     async update() {
       const files = await moved();
       return ledger && files && describeUpdate(listing, { baseTree, headTree }, ledger, files);

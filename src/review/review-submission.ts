@@ -1,6 +1,6 @@
 import { type Claim, isSerious } from '../domain/finding.ts';
 import { compareReports, isRepeat, saysTheSame } from '../domain/likeness.ts';
-import type { Judgement, Submission } from '../domain/pass.ts';
+import type { Judgement, Submission } from '../domain/tool.ts';
 import type { Change } from '../evidence/change.ts';
 import { isUnfounded, salvageFindings, toClaim, type Unfounded } from './claims.ts';
 import type { Known } from './findings/standing.ts';

@@ -3,6 +3,7 @@ import type { Model } from '../agent/model.ts';
 import { once } from '../domain/collections.ts';
 import type { Dossier } from '../domain/facts.ts';
 import { NO_USAGE } from '../domain/pass.ts';
+import type { Progress } from '../domain/progress.ts';
 import { GENERAL_PASS, type PassLog, type Receipt } from '../domain/receipt.ts';
 import type { FileRecord, Ledger } from '../domain/state.ts';
 import { count } from '../domain/text.ts';
@@ -11,7 +12,6 @@ import type { Oversight } from './oversight.ts';
 import { type Plan, type PlanRequest, planReview } from './plan.ts';
 import { type ProofRequest, Prover } from './proofs/prover.ts';
 import { assembleReceipt, type Judged, ledgerOf } from './receipt.ts';
-import type { Progress } from './session.ts';
 import type { Study } from './study.ts';
 
 export interface ReviewRequest extends PlanRequest, Keeper {

@@ -12,12 +12,11 @@ import {
   type PassFailure,
   type PassOutcome,
   type Question,
-  type Submission,
   statusOfFailure,
-  type Tool,
 } from '../domain/pass.ts';
-import type { Proof } from '../domain/proof.ts';
+import type { Progress } from '../domain/progress.ts';
 import { type PassLog, type PassRecord, PROOF_PASS, VERIFIER_PASS } from '../domain/receipt.ts';
+import type { Submission, Tool } from '../domain/tool.ts';
 import type { Change } from '../evidence/change.ts';
 import { readingTools } from '../evidence/tools.ts';
 import { OverseenBudget, type Oversight } from './oversight.ts';
@@ -25,13 +24,6 @@ import { FIXED_TOKENS, MOST_VERIFIED_DIFF_BYTES } from './room.ts';
 
 /** A conversation usually takes a few replies, and sends its prompt with each. */
 const USUAL_REPLIES = 3;
-
-export type Progress =
-  | { type: 'stage'; text: string }
-  | { type: 'pass-started' | 'tool-called' | 'pass-ended'; pass: string }
-  | { type: 'proof-started' }
-  | { type: 'proof-ended'; path: string; proof: Proof }
-  | { type: 'pass-recorded'; record: PassRecord; isRefusal: boolean };
 
 type Ending = Pick<PassRecord, 'status' | 'reason'>;
 

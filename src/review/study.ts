@@ -14,7 +14,6 @@ import { startParseThread } from '../syntax/parse-thread.ts';
 import { languageOf } from '../syntax/parser.ts';
 import { sourcesOf } from './findings/standing.ts';
 import { guardClaims } from './guard-claims.ts';
-import { closable } from './open-findings.ts';
 import type { Plan } from './plan.ts';
 import { listMoved } from './update.ts';
 
@@ -117,7 +116,7 @@ function holdersToRead(plan: Plan, known: Map<string, FileRecord>): string[] {
     ({ version, path }) => !known.get(version)?.skipped && !change.isExcluded(path),
   );
   const pushed = new Set(moved?.files.map(({ path }) => path));
-  return closable(plan).flatMap(({ finding, reports }) => {
+  return plan.findings.closable.flatMap(({ finding, reports }) => {
     const sources = sourcesOf(reports);
     // A rebase alone fixes only what it touches.
     const isMoved =

@@ -1,5 +1,6 @@
 import { kindOf } from '../domain/paths.ts';
-import type { Ledger, Revisions } from '../domain/state.ts';
+import type { Revisions } from '../domain/revisions.ts';
+import type { Ledger } from '../domain/state.ts';
 import { LISTED, type Listing, listChange } from '../evidence/listing.ts';
 import { replay } from '../git/replay.ts';
 import type { Update } from './mode.ts';

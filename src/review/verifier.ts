@@ -1,8 +1,9 @@
 import { type Finding, isSerious, type Verification } from '../domain/finding.ts';
-import { type Judgement, type Submission, statusOfFailure } from '../domain/pass.ts';
+import { statusOfFailure } from '../domain/pass.ts';
 import type { Proof } from '../domain/proof.ts';
 import { VERIFIER_PASS } from '../domain/receipt.ts';
 import { clip, quoted, showPath } from '../domain/text.ts';
+import type { Judgement, Submission } from '../domain/tool.ts';
 import type { Change } from '../evidence/change.ts';
 import { checkEvidence } from '../evidence/citations.ts';
 import { numbered } from '../evidence/diff-rows.ts';

@@ -25,6 +25,8 @@ export interface SandboxRequest {
   /** Gives a command that has no network a proxy to these registries. */
   proxy?: ProxyRules;
   limits?: Partial<Limits>;
+  /** Kills the command. Its reason is then thrown. */
+  signal?: AbortSignal;
   /** Nothing else of our own environment gets in, but for the locale and the choice of toolchains. */
   env?: Record<string, string>;
   /** Masked in the output, whatever they look like. */
@@ -115,7 +117,8 @@ async function runIn(area: WorkArea, request: SandboxRequest, limits: Limits, pr
       ...{ PATH: [...searchPath, '/usr/bin', '/bin'].join(':'), HOME: launch.home, TMPDIR: launch.tmp },
     };
     const observed = request.observe?.();
-    const ending = await supervise(launch, confinement, env);
+    const ending = await supervise(launch, confinement, env, request.signal);
+    request.signal?.throwIfAborted();
     observed?.();
     return ending;
   } catch (error) {

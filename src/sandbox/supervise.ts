@@ -51,7 +51,12 @@ process.prependListener('exit', () => {
 });
 
 /** Runs the command to its end or to a limit, and returns once nothing of it is left. */
-export async function supervise(launch: Launch, confinement: Confinement, env: NodeJS.ProcessEnv): Promise<Ending> {
+export async function supervise(
+  launch: Launch,
+  confinement: Confinement,
+  env: NodeJS.ProcessEnv,
+  signal?: AbortSignal,
+): Promise<Ending> {
   const { area, limits } = confinement;
   const [program = ''] = launch.argv;
   // A sandbox has a process group inside it and another outside.
@@ -66,6 +71,7 @@ export async function supervise(launch: Launch, confinement: Confinement, env: N
       launch,
       limits,
       pipe,
+      signal,
     );
   } catch (error) {
     throw new CannotRun(`cannot run ${program}: ${messageOf(error)}`);
@@ -77,7 +83,13 @@ export async function supervise(launch: Launch, confinement: Confinement, env: N
   return { exitCode: stoppedBy ? null : ending.exitCode, stoppedBy, output };
 }
 
-async function follow(child: ReturnType<typeof spawn>, { reportsInit }: Launch, limits: Limits, pipe: OutputPipe) {
+async function follow(
+  child: ReturnType<typeof spawn>,
+  { reportsInit }: Launch,
+  limits: Limits,
+  pipe: OutputPipe,
+  abort?: AbortSignal,
+) {
   await once(child, 'spawn');
   const leader = child.pid as number;
   groups.add(leader);
@@ -94,7 +106,7 @@ async function follow(child: ReturnType<typeof spawn>, { reportsInit }: Launch, 
       resolve();
     };
     pipe.onFull = () => stop('outputMb');
-    const cancel = watch(leader, limits, stop);
+    const cancel = watch(leader, limits, stop, abort);
     exited.then(cancel, cancel);
   });
   await Promise.race([exited, stopped]);
@@ -112,10 +124,11 @@ async function follow(child: ReturnType<typeof spawn>, { reportsInit }: Launch, 
 }
 
 /** The kernel's limit on memory is for one process and leaves out shared memory, so the sum is watched too. */
-function watch(leader: number, limits: Limits, stop: (limit: keyof Limits) => void): () => void {
+function watch(leader: number, limits: Limits, stop: (limit: keyof Limits) => void, signal?: AbortSignal): () => void {
   let calmAt = performance.now();
   const deadline = setTimeout(() => stop('minutes'), limits.minutes * 60_000);
   const ticker = setInterval(async () => {
+    if (signal?.aborted) stop('minutes');
     const tree = await processTree(leader).catch(() => []);
     if (usesMoreThan(tree, limits.memoryMb * 1024)) stop('memoryMb');
     if (sum(tree.map(({ threads }) => threads)) < limits.processes * 0.9) calmAt = performance.now();

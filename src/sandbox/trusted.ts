@@ -3,13 +3,14 @@ import { spawn } from 'node:child_process';
 import { once } from 'node:events';
 import fs from 'node:fs';
 import os from 'node:os';
+import { assetPath } from '../domain/assets.ts';
 
 const MOST_NOTIFY_MS = 10_000;
 
-/** Starts this program again, to outlive the terminal. Returns the way to ask whether it has ended. */
+/** Starts the command, to outlive the terminal. Returns the way to ask whether it has ended. */
 export async function startDetached(args: string[], logFile: string): Promise<() => boolean> {
   const log = fs.openSync(logFile, 'a', 0o600);
-  const child = spawn(process.execPath, [process.argv[1] ?? '', ...args], {
+  const child = spawn(process.execPath, [assetPath('#dist/counterproof.js'), ...args], {
     detached: true,
     stdio: ['ignore', log, log],
   });

@@ -1,37 +1,16 @@
-import type { Settings } from '../config/settings.ts';
+import type { SettingOptions } from '../app/options.ts';
 import { laneOf, type Wish } from '../domain/wish.ts';
 import type { Fleet } from '../forge/fleet.ts';
-import type { PinRequest } from '../git/pin.ts';
-import type { Repository } from '../git/repository.ts';
-import type { Bench } from '../pulls/host.ts';
-import type { Oversight } from '../review/oversight.ts';
 import type { Queue } from '../store/queue.ts';
 import type { ServerStore } from '../store/server.ts';
-import type { Store } from '../store/store.ts';
 import type { Log } from './log.ts';
 import type { Metrics } from './metrics.ts';
 import type { ServerOptions } from './options.ts';
 
-export interface BenchRequest {
-  repository: Repository;
-  store: Store;
-  revisions: PinRequest;
-  changeName: string;
-  oversight: Oversight;
-  /** Is given a function that reads the settings with the repository's file, and returns those that are in force. */
-  govern(read: () => Settings): Settings;
-}
-
-/** How the command line reviews, which the server shares. */
-export interface Reviewing {
-  /** The operator's, with no repository's file. */
-  settings: Settings;
-  atBench<T>(request: BenchRequest, work: (bench: Bench) => Promise<T>): Promise<T>;
-}
-
 export interface Context {
   options: ServerOptions;
-  reviewing: Reviewing;
+  /** The operator's. */
+  flags: SettingOptions;
   fleet: Fleet;
   store: ServerStore;
   queue: Queue;

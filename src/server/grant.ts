@@ -1,17 +1,23 @@
 // One job: a pull request is answered as a workflow would answer it, from a mirror and under the operator's rules.
+
 import path from 'node:path';
+import { atDeskIn, type Desk, type LocalRequest, reviewAndStore } from '../app/review/context.ts';
+import { benchAt } from '../app/review/pull-host.ts';
+import type { BaseConfig } from '../app/settings/base-config.ts';
+import { loadSettings } from '../app/settings/settings.ts';
 import { digest } from '../domain/digest.ts';
 import { CannotRun, messageOf } from '../domain/errors.ts';
 import type { Wish } from '../domain/wish.ts';
 import type { Forge, PullRequest } from '../forge/forge.ts';
 import { dropLocks, fetchingFrom, openMirror } from '../git/mirror.ts';
 import { importOutcomes } from '../learn/freeze.ts';
-import { type Attended, attend, type Errand } from '../pulls/attend.ts';
+import { attend } from '../pulls/attend.ts';
 import type { Bench, Host } from '../pulls/host.ts';
 import { nameOf } from '../pulls/pinning.ts';
+import type { Attended, Errand } from '../pulls/request.ts';
 import { classifierPrice, MOST_CLASSIFIER_TOKENS } from '../recheck/classify.ts';
 import { Purse } from './caps.ts';
-import type { BenchRequest, Context } from './context.ts';
+import type { Context } from './context.ts';
 import { originOf } from './origin.ts';
 import { underPolicy } from './policy.ts';
 import { adoptEarlierMarks, sharedIn } from './shared.ts';
@@ -33,7 +39,7 @@ export interface Job extends Pick<Errand, 'commenters' | 'justPosted'> {
 export const mirrorsIn = (dataDir: string): string => path.join(dataDir, 'mirrors');
 
 export async function grant(context: Context, job: Job): Promise<Attended> {
-  const { options, reviewing, stateSecret, log } = context;
+  const { options, flags, stateSecret, log } = context;
   const { wish, forge, pull, commenters, justPosted, signal, notice } = job;
   const { repository: key, source, number, group } = wish;
   const origin = () => originOf(context, source, forge);
@@ -43,9 +49,9 @@ export async function grant(context: Context, job: Job): Promise<Attended> {
 
   const store = context.store.storeOf(key);
   const purse = new Purse(context.store.spend, options.caps, wish, (error) => log.error('cannot settle a call', error));
-  const govern: BenchRequest['govern'] = (read) => {
+  const settingsOf = (config: BaseConfig) => {
     try {
-      return underPolicy(read(), reviewing.settings, options, notice);
+      return underPolicy(loadSettings(flags, config), loadSettings(flags), options, notice);
     } catch (error) {
       throw new Declined(messageOf(error));
     }
@@ -60,8 +66,13 @@ export async function grant(context: Context, job: Job): Promise<Attended> {
     atBench(revisions, changeName, work) {
       job.onPinned(revisions.head ?? '', revisions.known?.baseName ?? '');
       const oversight = { signal, reserve: purse.reserve };
-      const request = { repository: host.repository, store, revisions, changeName, oversight, govern };
-      return reviewing.atBench(request, (bench) => withClassifierPaid(stoppable(bench, signal, context), purse, work));
+      const review = (desk: Desk, request: LocalRequest) =>
+        reviewAndStore(desk, { ...request, oversight, report() {}, startedAt: performance.now() });
+      return atDeskIn(
+        { repository: host.repository, caller: {}, openStore: async () => store, settingsOf },
+        revisions,
+        (desk) => withClassifierPaid(stoppable(benchAt(desk, changeName, review), signal, context), purse, work),
+      );
     },
     marksOn: async (on) => (await context.store.pullMarks(key, on)).filter((mark) => mark.pull === undefined),
     adoptMarks: (bench) =>

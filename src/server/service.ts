@@ -1,15 +1,20 @@
 // The life of a `serve` or a `worker` process.
+
 import { once } from 'node:events';
 import type { Server } from 'node:http';
 import type { AddressInfo } from 'node:net';
 import { createAdaptorServer } from '@hono/node-server';
 import { Hono } from 'hono';
+import type { SettingOptions } from '../app/options.ts';
+import { checkModels } from '../app/settings/models.ts';
+import { loadSettings } from '../app/settings/settings.ts';
 import { CannotRun, messageOf } from '../domain/errors.ts';
 import { Fleet } from '../forge/fleet.ts';
 import { tidyMirrors } from '../git/mirror.ts';
+import { gitVersion, OLDEST_GIT } from '../git/repository.ts';
 import { openBackend } from '../store/backend.ts';
 import { catchUp } from './catch-up.ts';
-import type { Context, Reviewing } from './context.ts';
+import type { Context } from './context.ts';
 import { mirrorsIn } from './grant.ts';
 import type { Log } from './log.ts';
 import { createMetrics } from './metrics.ts';
@@ -45,10 +50,13 @@ const daysAgo = (days: number) => new Date(Math.max(0, Date.now() - days * 86_40
 export async function startService(
   duties: Duties,
   env: NodeJS.ProcessEnv,
-  reviewing: Reviewing,
+  flags: SettingOptions,
   log: Log,
 ): Promise<Service> {
   const { role, jobs, port, host } = duties;
+  if (!(await gitVersion()).supported) throw new CannotRun(`git is too old: install ${OLDEST_GIT} or later`);
+  const settings = loadSettings(flags);
+  if (jobs > 0) await checkModels(settings, env);
   const options = serverOptions(env);
   const { webhookSecret, databaseUrl, dataDir } = options;
   if (role === 'serve' && !webhookSecret)
@@ -57,13 +65,13 @@ export async function startService(
     throw new CannotRun(
       'workers share their jobs through PostgreSQL: set COUNTERPROOF_DATABASE_URL, or let serve do the jobs',
     );
-  underPolicy(reviewing.settings, reviewing.settings, options, log.warn);
+  underPolicy(settings, settings, options, log.warn);
   const fleet = new Fleet(env, { notice: log.warn });
 
   const complain = (message: string) => (error: unknown) => log.error(message, error);
   const { store, queue, close } = await openBackend({ databaseUrl, dataDir }, complain('the queue failed'));
   const stateSecret = options.stateSecret ?? (await store.stateSecret());
-  const context: Context = { options, reviewing, fleet, store, queue, stateSecret, log, metrics: createMetrics() };
+  const context: Context = { options, flags, fleet, store, queue, stateSecret, log, metrics: createMetrics() };
 
   let [catchUpAt, caughtUp] = [role === 'serve' ? 0 : Infinity, new Set<string>()];
   const app = new Hono().route('/', probeRoutes(context)).onError((error, exchange) => {
@@ -102,7 +110,7 @@ export async function startService(
   log.info(url ? 'listening' : 'working', { role, url, jobs, database: databaseUrl ? 'postgresql' : 'sqlite' });
   if (!fleet.hasCredentials)
     log.warn('nothing can be posted: set COUNTERPROOF_APP_ID and COUNTERPROOF_APP_PRIVATE_KEY, or GITEA_TOKEN');
-  if (reviewing.settings.models.size === 0) log.warn('no model is named: set COUNTERPROOF_MODEL');
+  if (settings.models.size === 0) log.warn('no model is named: set COUNTERPROOF_MODEL');
   if (role === 'serve' && !options.uiToken) log.warn('the dashboard is closed: set COUNTERPROOF_UI_TOKEN');
   return {
     url,

@@ -5,11 +5,7 @@ import type { Mark, Miss } from '../domain/mark.ts';
 import type { Receipt } from '../domain/receipt.ts';
 import type { Recheck } from '../domain/recheck.ts';
 import { clip, oneLine } from '../domain/text.ts';
-import type { Tables } from './migrations.ts';
-
-export interface BrowsingTables {
-  comparisons: { repository: string; id: string; created_at: string; record: string };
-}
+import type { Tables } from './tables.ts';
 
 export type Browsable = Kysely<
   Tables & {

@@ -6,7 +6,7 @@ import type { Comparison } from '../domain/evaluation.ts';
 import type { Mark } from '../domain/mark.ts';
 import type { Mode, PassLog, Receipt, Verdict } from '../domain/receipt.ts';
 import { type Browsable, browsable, type Listing } from './browsing.ts';
-import type { Tables } from './migrations.ts';
+import type { Tables } from './tables.ts';
 
 export interface ListQuery {
   verdict?: Verdict;

@@ -1,17 +1,11 @@
 // What is known of a repository's code: facts about findings, and what has been read. Each is stored as it is learnt.
+
 import { type Kysely, sql } from 'kysely';
 import { digest } from '../domain/digest.ts';
 import { distinct, type Fact } from '../domain/facts.ts';
 import type { FinishedPass, Ledger } from '../domain/state.ts';
 import { factsOfTracked, type OldTracked, trackedOfReceipt } from '../domain/upgrade.ts';
-import type { Tables } from './migrations.ts';
-
-export interface FactTables {
-  /** Rows are only ever added. `review` is set for a finished pass, and null for a fact about a finding. */
-  facts: { repository: string; id: string; review: string | null; record: string };
-  /** Written when a review has its plan, and again when it ends. `sample` is some of the blobs that it changes. */
-  ledgers: Record<'repository' | 'id' | 'created_at' | 'change_name' | 'trees' | 'sample' | 'record', string>;
-}
+import type { FactTables, Tables } from './tables.ts';
 
 /** How a reading is found again. */
 export interface ChangeKeys {

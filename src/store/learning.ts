@@ -3,16 +3,7 @@ import { inBatches } from '../domain/batches.ts';
 import type { Case } from '../domain/case.ts';
 import type { Proposal } from '../domain/lesson.ts';
 import type { Receipt } from '../domain/receipt.ts';
-import type { Tables } from './migrations.ts';
-
-type Row = { repository: string; id: string; record: string };
-
-export interface LearningTables {
-  cases: Row;
-  proposals: Row;
-  /** Receipts of frozen cases, kept apart so that no history or statistic takes them for reviews. */
-  replays: Row & { created_at: string; reusable_as: string | null };
-}
+import type { LearningTables, Tables } from './tables.ts';
 
 const ROWS_IN_A_STATEMENT = 500;
 

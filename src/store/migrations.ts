@@ -1,36 +1,11 @@
 import type { Kysely } from 'kysely';
 import { CannotRun } from '../domain/errors.ts';
-import { type BrowsingTables, createBrowsingTables } from './browsing.ts';
-import { createFactTables, type FactTables } from './facts.ts';
-import { createLearningTables, type LearningTables } from './learning.ts';
-import { createServerTables, type ServerTables } from './server-tables.ts';
-import { createTaskTables, type TaskTables } from './tasks.ts';
-
-/** Documents are JSON text and times are ISO 8601 text, which read the same in SQLite and PostgreSQL. */
-export interface Tables extends LearningTables, TaskTables, BrowsingTables, ServerTables, FactTables {
-  migrations: { version: number };
-  receipts: {
-    repository: string;
-    id: string;
-    created_at: string;
-    head_name: string;
-    fingerprint: string;
-    receipt: string;
-    head: string;
-    /** Whose history it belongs to. Null where no model took part. */
-    change_name: string | null;
-    /** The trees of the merge base and the head. Null in rows of version 1. */
-    trees: string | null;
-    /** What versions 2 to 7 handed to the next review. */
-    state?: string | null;
-  };
-  /** Rounds of the recheck ladder, each with the packet that was made for it. */
-  rechecks: { repository: string; id: string; created_at: string; record: string; packet: string | null };
-  /** Marks and misses. Rows are only ever added. */
-  outcomes: { repository: string; id: string; created_at: string; outcome: string; record: string };
-  /** `orphaned_at` is when a server first saw the pass without a receipt. */
-  passes: { repository: string; receipt_id: string; position: number; log: string; orphaned_at?: string | null };
-}
+import { createBrowsingTables } from './browsing.ts';
+import { createFactTables } from './facts.ts';
+import { createLearningTables } from './learning.ts';
+import { createServerTables } from './server-tables.ts';
+import type { Tables } from './tables.ts';
+import { createTaskTables } from './tasks.ts';
 
 /** Append only: a released step never changes. */
 const STEPS: ((db: Kysely<Tables>) => Promise<void>)[] = [

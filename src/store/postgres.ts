@@ -9,7 +9,8 @@ import {
 } from 'kysely';
 import pg from 'pg';
 import { CannotRun, messageOf } from '../domain/errors.ts';
-import { migrate, type Tables } from './migrations.ts';
+import { migrate } from './migrations.ts';
+import type { Tables } from './tables.ts';
 
 const VARIABLE = 'COUNTERPROOF_DATABASE_URL';
 /** Any number that other users of the database are unlikely to lock. */

@@ -1,7 +1,7 @@
 import type { Kysely } from 'kysely';
 import type { Recheck } from '../domain/recheck.ts';
 import { recheckColumns } from './browsing.ts';
-import type { Tables } from './migrations.ts';
+import type { Tables } from './tables.ts';
 
 export class RecheckStore {
   constructor(

@@ -1,24 +1,5 @@
 import type { Kysely } from 'kysely';
-import type { Tables } from './migrations.ts';
-
-export interface ServerTables {
-  /** `source` is null for a clone that keeps its records here. */
-  repositories: { repository: string; name: string; source: string | null };
-  /** The queue's truth. A row outlasts its work, so that a second delivery of it is known. */
-  wishes: {
-    id: string;
-    lane: string;
-    created_at: string;
-    /** Null once it is done with. */
-    due_at: string | null;
-    attempts: number;
-    record: string;
-  };
-  /** The marks that stand, each with the pull request on which it was made. A comment's has `pull` in its record too. */
-  pull_marks: { repository: string; id: string; pull: number; record: string };
-  spend: { account: string; spent: number; held: number; held_at: string };
-  server_values: { name: string; value: string };
-}
+import type { ServerTables, Tables } from './tables.ts';
 
 export async function createServerTables({ schema }: Kysely<Tables>): Promise<void> {
   const table = (name: keyof ServerTables, key: string[], texts: string[]) =>

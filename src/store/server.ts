@@ -3,9 +3,9 @@ import { randomBytes } from 'node:crypto';
 import { type Kysely, sql } from 'kysely';
 import type { Mark } from '../domain/mark.ts';
 import type { Source } from '../domain/wish.ts';
-import type { Tables } from './migrations.ts';
 import { SpendStore } from './spend.ts';
 import { Store } from './store.ts';
+import type { Tables } from './tables.ts';
 import { WishStore } from './wishes.ts';
 
 export interface Known {

@@ -1,6 +1,6 @@
 // Running totals that every process shares. Each change is one statement, which the database makes atomic.
 import type { Kysely } from 'kysely';
-import type { Tables } from './migrations.ts';
+import type { Tables } from './tables.ts';
 
 export interface Balance {
   spent: number;

@@ -4,8 +4,9 @@ import path from 'node:path';
 import { Kysely, type SqliteDatabase, SqliteDialect } from 'kysely';
 import type Libsql from 'libsql';
 import { CannotRun, messageOf } from '../domain/errors.ts';
-import { migrate, type Tables } from './migrations.ts';
+import { migrate } from './migrations.ts';
 import { Store } from './store.ts';
+import type { Tables } from './tables.ts';
 
 const Database: typeof Libsql = createRequire(import.meta.url)('libsql');
 

@@ -10,8 +10,8 @@ import { outcomeColumns, receiptColumns } from './browsing.ts';
 import { Catalog } from './catalog.ts';
 import { type ChangeKeys, FactStore } from './facts.ts';
 import { LearningStore } from './learning.ts';
-import type { Tables } from './migrations.ts';
 import { RecheckStore } from './rechecks.ts';
+import type { Tables } from './tables.ts';
 import { Tallies } from './tallies.ts';
 import { TaskStore } from './tasks.ts';
 

@@ -1,7 +1,7 @@
 import { type Kysely, sql } from 'kysely';
 import type { Outcome } from '../domain/outcome.ts';
 import { type Browsable, browsable } from './browsing.ts';
-import type { Tables } from './migrations.ts';
+import type { Tables } from './tables.ts';
 
 /** Counts in the database, from a day on (YYYY-MM-DD, in UTC). PostgreSQL gives a count as text. */
 export class Tallies {

@@ -2,14 +2,7 @@ import { randomUUID } from 'node:crypto';
 import type { Kysely } from 'kysely';
 import { CannotRun } from '../domain/errors.ts';
 import type { Task } from '../domain/task.ts';
-import type { Tables } from './migrations.ts';
-
-export interface TaskTables {
-  /** Only the process that holds a task's lock writes its row. */
-  tasks: { repository: string; id: string; created_at: string; record: string };
-  /** What people say to a task, which needs no lock. Rows are only ever added. */
-  task_orders: { repository: string; id: string; task_id: string; created_at: string; kind: string; text: string };
-}
+import type { Tables, TaskTables } from './tables.ts';
 
 export async function createTaskTables({ schema }: Pick<Kysely<TaskTables>, 'schema'>): Promise<void> {
   const tables = { tasks: ['record'], task_orders: ['task_id', 'kind', 'text'] };

@@ -1,6 +1,6 @@
 import type { Kysely } from 'kysely';
 import { laneOf, type Wish } from '../domain/wish.ts';
-import type { Tables } from './migrations.ts';
+import type { Tables } from './tables.ts';
 
 export interface Pending extends Wish {
   id: string;

@@ -2,7 +2,6 @@ import { Client } from '@modelcontextprotocol/client';
 import { StdioClientTransport } from '@modelcontextprotocol/client/stdio';
 import { expect, it, onTestFinished } from 'vitest';
 import { compactReceipt } from '../../src/mcp/compact.ts';
-import { commandLine } from '../../src/mcp/tools.ts';
 import { isRunning } from '../../src/sandbox/usage.ts';
 import { FINDING, faultyRepo } from '../support/fixtures.js';
 import { fakeModel, general, submit } from '../support/model.js';
@@ -57,13 +56,6 @@ it('serves the official client, from a review to a cancelled call', async () => 
   canceller.abort();
   await expect(cancelled).rejects.toThrow();
   await expect.poll(() => runs()[0].pids.filter(isRunning), { timeout: 10_000 }).toEqual([]);
-});
-
-it('lets no value pass for a flag', () => {
-  expect(commandLine('show', { id: '--transcripts' })).toEqual(['show', '--', '--transcripts']);
-  expect(commandLine('review', { base: '-C/', full: false, head: '', passModel: ['a=b', '--c'] })).toEqual([
-    ...['review', '--base=-C/', '--pass-model=a=b', '--pass-model=--c'],
-  ]);
 });
 
 it('says how much of a long receipt it leaves out', () => {

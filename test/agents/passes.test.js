@@ -1,7 +1,8 @@
 import fs from 'node:fs';
 import { describe, expect, it } from 'vitest';
-import { checkModels, connectModels, loadSettings } from '../../src/cli/settings.ts';
-import { checkOptions, defaultOptions } from '../../src/cli/task-options.ts';
+import { checkModels, connectModels } from '../../src/app/settings/models.ts';
+import { loadSettings } from '../../src/app/settings/settings.ts';
+import { checkOptions, defaultOptions } from '../../src/app/tasks/options.ts';
 import { familyOf } from '../../src/domain/family.ts';
 import { modelNameProblem } from '../../src/domain/model-name.ts';
 import { agentNamed } from '../../src/headless/agents/index.ts';

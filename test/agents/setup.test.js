@@ -3,12 +3,12 @@ import fs from 'node:fs';
 import { Readable } from 'node:stream';
 import { parse as parseToml } from 'smol-toml';
 import { describe, expect, it, vi } from 'vitest';
+import { registrationFor } from '../../src/app/setup/registration.ts';
+import { answerStop } from '../../src/app/stop-hook/answer.ts';
 import { run as doctor } from '../../src/cli/doctor.ts';
 import { run as init } from '../../src/cli/init.ts';
 import { run as stopHook } from '../../src/cli/stop-hook.ts';
 import { parseJsonc } from '../../src/config/jsonc.ts';
-import { registrationFor } from '../../src/mcp/registration.ts';
-import { answerStop } from '../../src/mcp/stop-hook.ts';
 import { Repo, scratch } from '../support/repo.js';
 import { cheatingRepo, jsonOf, standIn, TESTS } from './support.js';
 

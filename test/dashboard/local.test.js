@@ -1,5 +1,5 @@
 import { expect, it, onTestFinished } from 'vitest';
-import { checkoutAt } from '../../src/cli/ui-checkout.ts';
+import { checkoutAt } from '../../src/app/dashboard.ts';
 import { OneTimeCodes } from '../../src/dashboard/access.ts';
 import { dashboard } from '../../src/dashboard/app.ts';
 import { openRepository } from '../../src/git/repository.ts';
@@ -33,7 +33,7 @@ it('shows a waiting task, and approves neither another head nor a task that has 
   const repository = await openRepository(repo.dir);
   const store = await openLocalStore(repository.commonDir);
   onTestFinished(() => store.close());
-  const local = checkoutAt(repository, store, { C: repo.dir });
+  const local = checkoutAt(repository, store, { cwd: repo.dir });
   const ask = clientOf(dashboard({ token: TOKEN, repositories: async () => ['shop'], storeOf: () => store, local }));
   const at = `/api/tasks/${task.id}`;
 

@@ -2,7 +2,7 @@ import fs from 'node:fs';
 import path from 'node:path';
 import Database from 'libsql';
 import { expect, it } from 'vitest';
-import { recordsIn } from '../../src/cli/records.ts';
+import { recordsIn } from '../../src/app/records/stats.ts';
 import { statsOf } from '../../src/stats/stats.ts';
 import { trendsOf } from '../../src/stats/trends.ts';
 import { createBrowsingTables } from '../../src/store/browsing.ts';

@@ -1,6 +1,6 @@
 import fs from 'node:fs';
 import { expect, it } from 'vitest';
-import { inArchive } from '../../src/cli/archive.ts';
+import { withRepository } from '../../src/app/repository.ts';
 import { run as mineCommand } from '../../src/cli/mine.ts';
 import { run as missed } from '../../src/cli/missed.ts';
 import { splitOf } from '../../src/domain/case.ts';
@@ -191,7 +191,7 @@ it('reads descriptions from a forge, and asks it how a pull request landed', asy
     if (!pulls[number]) throw new Error('Not Found');
     return { number, state: 'merged', title: '', description: '', head: 'f'.repeat(40), ...pulls[number] };
   };
-  const mineWith = (forge) => inArchive({ C: repo.dir }, (archive) => mine(archive, { tips: [ids.fix], forge }));
+  const mineWith = (forge) => withRepository({ cwd: repo.dir }, (archive) => mine(archive, { tips: [ids.fix], forge }));
   const { cases, skipped } = await mineWith({ pull });
   expect(cases.map((one) => history.named(one)).sort((a, b) => a.head.localeCompare(b.head))).toMatchObject([
     { base: 'before', head: 'landed2', fix: 'fix', locations: [line('b.sh', 5)] },

@@ -1,6 +1,6 @@
 import { expect, it, vi } from 'vitest';
-import { hostFor } from '../../src/cli/task-host.ts';
-import { withStore } from '../../src/cli/task-status.ts';
+import { withRepository } from '../../src/app/repository.ts';
+import { hostFor } from '../../src/app/tasks/host.ts';
 import { CannotRun } from '../../src/domain/errors.ts';
 import { steer } from '../../src/loop/drive.ts';
 import { approve, resume } from '../../src/loop/orders.ts';
@@ -16,8 +16,8 @@ it('pushes one commit on the upstream tip and opens its pull request, where the 
   const { id, branch } = await commandsIn(repo, await crew([work({ 'new.md': 'New\n' })])).run('Write it down');
   const openPullRequest = vi.fn().mockRejectedValueOnce(new CannotRun('it is down')).mockResolvedValue('the address');
   const given = (order) =>
-    withStore({ C: repo.dir }, (repository, store) =>
-      steer({ ...hostFor(repository, store, { C: repo.dir }), openPullRequest, say() {} }, id, { order }),
+    withRepository({ cwd: repo.dir }, (opened) =>
+      steer({ ...hostFor(opened, { cwd: repo.dir }), openPullRequest, say() {} }, id, { order }),
     );
   expect((await given(approve)).stop.reason).toBe('it is down');
   upstream.commit({ 'other.md': 'Other\n' }, 'Move on');

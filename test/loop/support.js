@@ -1,7 +1,5 @@
 import { vi } from 'vitest';
-import { run as fix } from '../../src/cli/task-fix.ts';
-import { approveTask, cancelTask, resumeTask, returnTask } from '../../src/cli/task-orders.ts';
-import { run } from '../../src/cli/task-run.ts';
+import { approveTask, cancelTask, fix, resumeTask, returnTask, run } from '../../src/cli/task-orders.ts';
 import { diff, status } from '../../src/cli/task-status.ts';
 import { useEnv } from '../support/gates.js';
 import { call, fakeModel } from '../support/model.js';

@@ -1,5 +1,4 @@
 import { expect, onTestFinished, vi } from 'vitest';
-import { reviewingBy } from '../../src/cli/service.ts';
 import { jsonLog } from '../../src/server/log.ts';
 import { startService } from '../../src/server/service.ts';
 import { pullOnGitHub } from '../support/pull-on-github.js';
@@ -26,12 +25,7 @@ export async function serving(env) {
   });
   const log = [];
   const write = jsonLog(process.env, (line) => log.push(JSON.parse(line)));
-  const service = await startService(
-    { role: 'serve', jobs: 2, port: 0, host: '127.0.0.1' },
-    process.env,
-    reviewingBy({}),
-    write,
-  );
+  const service = await startService({ role: 'serve', jobs: 2, port: 0, host: '127.0.0.1' }, process.env, {}, write);
   const stop = vi.fn(service.stop);
   onTestFinished(() => stop.mock.calls.length > 0 || stop(0));
   return viewOf({ url: service.url, log, stop });

@@ -1,6 +1,6 @@
 // Reviews real commits with the real store, as the command does. A kill is SIGKILL, or a store that stops mid-write.
 import { once } from 'node:events';
-import { atDesk, requestAt, reviewAndStore } from '../../src/cli/desk.ts';
+import { atDesk, requestAt, reviewAndStore } from '../../src/app/review/context.ts';
 import { named } from '../../src/domain/facts.ts';
 import { newMark } from '../../src/learn/marking.ts';
 import { openLocalStore } from '../../src/store/sqlite.ts';
@@ -60,7 +60,7 @@ export class GitDriver {
 
   async #run(run, models, { full, head, writes }) {
     const { env } = await fakeModel(scriptOf(models));
-    const flags = { C: this.repo.dir, model: `compatible/fake-${run.settings}`, proofs: false };
+    const flags = { cwd: this.repo.dir, model: `compatible/fake-${run.settings}`, proofs: false };
     const snapshot = run.hazard === 'snapshot' ? ['worktree', 'staged'][run.head.id % 2] : undefined;
     return atDesk(flags, { base: 'main', head, snapshot }, async (desk) => {
       const kept = writes !== undefined && stopAfter(desk.store, writes);

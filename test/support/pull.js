@@ -1,6 +1,7 @@
 // A pull request on a forge, answered from runners that start empty.
 import fs from 'node:fs';
-import { openHost } from '../../src/cli/host.ts';
+import { openHost } from '../../src/app/review/pull-host.ts';
+import { asCaller } from '../../src/cli/caller.ts';
 import { attend } from '../../src/pulls/attend.ts';
 import { markerKind } from '../../src/pulls/markers.ts';
 import { cli, start } from './cli.js';
@@ -131,7 +132,7 @@ export class Pull {
     const outer = process.env;
     process.env = { ...runner.env, ...this.#prepare(script, env) };
     try {
-      const { host } = await openHost({ C: runner.dir, ...flags }, String(this.number));
+      const { host } = await openHost({ ...asCaller({ C: runner.dir }), ...flags }, String(this.number));
       const attended = await attend(host, { number: this.number, post: true, ...errand });
       return { ...attended, ...attended.judgement };
     } finally {

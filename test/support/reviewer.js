@@ -1,4 +1,4 @@
-import { connectModels } from '../../src/cli/settings.ts';
+import { connectModels } from '../../src/app/settings/models.ts';
 import { resolveSettings } from '../../src/config/settings.ts';
 import { NO_PRIOR } from '../../src/domain/state.ts';
 import { sandboxRunner } from '../../src/gates/run-program.ts';

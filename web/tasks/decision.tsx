@@ -1,5 +1,5 @@
 import { useState } from 'react';
-import type { TaskView } from '../../src/report/task.ts';
+import type { TaskView } from '../../src/domain/task-view.ts';
 import { request, useAction } from '../api.ts';
 import { Card } from '../parts/bits.tsx';
 import { Problem } from '../parts/states.tsx';

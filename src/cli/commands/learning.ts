@@ -54,7 +54,7 @@ onTrial(
   .action(action(() => import('../compare.ts')));
 
 const cases = program.command('cases').description('list, freeze, export and import cases');
-const onCases = (name: 'list' | 'freeze' | 'exportAll' | 'importAll') =>
+const onCases = (name: 'list' | 'freeze' | 'exportAll' | 'importAll' | 'pull') =>
   action(async () => ({ run: (await import('../cases.ts'))[name] }));
 cases.command('list', { isDefault: true }).description('print the frozen cases').action(onCases('list'));
 cases.command('freeze').description('freeze a review that failed').argument('<receipt-id>').action(onCases('freeze'));
@@ -68,7 +68,7 @@ cases
   .command('pull')
   .description("add a pull request's marks and misses")
   .argument('<number|url>')
-  .action(action(() => import('../pull-outcomes.ts')));
+  .action(onCases('pull'));
 
 const lessons = program.command('lessons').description('list, propose, promote and renew lessons');
 const onLessons = (name: 'list' | 'propose' | 'promote' | 'renew') =>

@@ -1,4 +1,3 @@
-import { Option } from 'commander';
 import { action, classifier, contextTokens, model, number, program } from '../program.ts';
 
 const recheck = program
@@ -9,13 +8,7 @@ const recheck = program
   .option('--approved <rev>', 'after a failed gate: the head that was approved')
   .option('--failed-check <name>', 'the check that failed on it')
   .option('--failure-log <file>', "that check's output")
-  .addOption(
-    new Option('--review <receipt-id>', 'after requested changes: the review').conflicts([
-      'approved',
-      'failedCheck',
-      'failureLog',
-    ]),
-  )
+  .option('--review <receipt-id>', 'after requested changes: the review')
   .option('--response <file>', "the implementer's answer to the findings")
   .option('--note <text>', 'what a person asked for, which only the reviewer can judge')
   .option('--gate <command>', 'run this, or the gate of that name, on a clean copy of the head')
@@ -36,4 +29,4 @@ recheck
   .option('--thresholds <list>', 'the scores to try, such as 0.6,0.8', (list) =>
     list.split(',').map((one) => number(one.trim())),
   )
-  .action(action(() => import('../replay.ts')));
+  .action(action(async () => ({ run: (await import('../stats.ts')).replay })));

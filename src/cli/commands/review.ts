@@ -1,16 +1,7 @@
-import { Option } from 'commander';
 import { action, classifier, contextTokens, format, model, number, onChange, program } from '../program.ts';
 
 onChange('review', 'review the changes from the merge base to the head')
-  .addOption(
-    new Option('--pr <number|url>', 'take both revisions from a pull request').conflicts([
-      'base',
-      'head',
-      'staged',
-      'worktree',
-      'dryRun',
-    ]),
-  )
+  .option('--pr <number|url>', 'take both revisions from a pull request')
   .option('--post', 'publish the review and the check on that pull request')
 
   .addOption(model())

@@ -16,7 +16,7 @@ program
   .addOption(
     new Option('--action <owner/repo@ref>', 'where those workflows find Counterproof').implies({ github: true }),
   )
-  .action(action(({ github }: { github?: boolean }) => (github ? import('../init-github.ts') : import('../init.ts'))));
+  .action(action(() => import('../init.ts')));
 
 program
   .command('doctor')

@@ -29,13 +29,13 @@ withOptions(program.command('run'))
   .description('have a task implemented, checked and reviewed, until it waits for you')
   .argument('<task>', 'what to do, or a file that says it')
   .option('--base <branch>', 'the branch that it lands on (default: the default branch)')
-  .action(action(() => import('../task-run.ts')));
+  .action(action(orders));
 
 withOptions(program.command('fix'))
   .description("repair a review's findings on a new branch, and recheck")
   .argument('[key...]', "findings' keys or their starts (default: those that block this branch's latest review)")
   .addOption(model())
-  .action(action(() => import('../task-fix.ts')));
+  .action(action(async () => ({ run: (await orders()).fix })));
 
 detachable(onTask('approve', 'integrate and land a task that waits for you'))
   .option('--head <rev>', 'approve only this commit')

@@ -1,4 +1,5 @@
 // Finds where a message blames an earlier change for a bug.
+import type { Commit } from '../../git/log.ts';
 import * as says from './phrases.ts';
 import { type IsKnown, type Reference, replaceReferences } from './references.ts';
 
@@ -103,3 +104,10 @@ const statementsOf = (text: string) =>
     .flatMap((paragraph) => paragraph.split(STARTS_A_STATEMENT))
     .filter((statement) => statement.includes('\0'))
     .map((statement) => statement.replace(/\s+/g, ' ').replace(/^ ?(?:[*-] )?| $/g, ''));
+
+export interface Statement {
+  text: string;
+  fix: Commit;
+  /** What the fix started from. */
+  before?: string;
+}

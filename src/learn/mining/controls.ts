@@ -3,8 +3,9 @@ import { countLeading, unique } from '../../domain/collections.ts';
 import { kindOf } from '../../domain/paths.ts';
 import type { Size } from '../../git/bulk-diff.ts';
 import type { Commit } from '../../git/log.ts';
+import type { Statement } from './accusations.ts';
 import type { Graph, Proposed } from './graph.ts';
-import type { History, Statement } from './links.ts';
+import type { History } from './pulls.ts';
 import { referencesIn } from './references.ts';
 
 const QUIET_SECONDS = 90 * 86_400;

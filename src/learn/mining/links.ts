@@ -1,27 +1,12 @@
 // Ties each accusation to the change that it names.
+
 import type { SkippedLink } from '../../domain/case.ts';
 import type { Commit } from '../../git/log.ts';
+import type { Statement } from './accusations.ts';
 import { type Accusation, accusationsIn, emptyTrailersIn } from './accusations.ts';
-import type { Graph, Proposed } from './graph.ts';
-import type { Landings } from './landings.ts';
-import type { Pulls } from './pulls.ts';
+import type { Proposed } from './graph.ts';
+import type { History } from './pulls.ts';
 import type { Reference } from './references.ts';
-
-export interface History {
-  graph: Graph;
-  landings: Landings;
-  isOwn(project?: string): boolean;
-  /** The commits whose parents a shallow clone lacks. */
-  edge: ReadonlySet<string>;
-  pulls?: Pulls;
-}
-
-export interface Statement {
-  text: string;
-  fix: Commit;
-  /** What the fix started from. */
-  before?: string;
-}
 
 export interface Link {
   fix: Commit;

@@ -9,13 +9,15 @@ import { fetchMissingObjects, promisorOf, shallowEdge } from '../../git/fetch.ts
 import { commitsHeld } from '../../git/keep.ts';
 import { readLog, remoteAddresses } from '../../git/log.ts';
 import { maskText } from '../../secrets/mask.ts';
-import { type Archive, frozenCases } from '../freeze.ts';
+import { frozenCases } from '../freeze.ts';
+import type { Archive } from '../open-repository.ts';
 import { standTogether } from '../twins.ts';
 import { chooseControls, type Measured, presumedClean } from './controls.ts';
 import { Graph, type Proposed } from './graph.ts';
 import { Landings } from './landings.ts';
-import { type History, linksIn } from './links.ts';
+import { linksIn } from './links.ts';
 import { locateAll } from './locations.ts';
+import type { History } from './pulls.ts';
 import { descriptionsIn, Pulls } from './pulls.ts';
 import { ownProjects, referencesIn } from './references.ts';
 

@@ -5,9 +5,9 @@ import { memoize } from '../../domain/collections.ts';
 import { CannotRun, messageOf } from '../../domain/errors.ts';
 import { Forbidden, type Forge, type PullRequest } from '../../forge/forge.ts';
 import type { Commit } from '../../git/log.ts';
+import type { Statement } from './accusations.ts';
 import type { Graph, Proposed } from './graph.ts';
 import type { Landings } from './landings.ts';
-import type { History, Statement } from './links.ts';
 
 const REQUESTS_AT_ONCE = 4;
 /** A forge stamps the commits that it rebases within moments of each other. */
@@ -71,4 +71,13 @@ export async function descriptionsIn({ pulls, landings }: History, most: number)
     if (landed) found.statements.push({ text: `${pull.title}\n\n${pull.description}`, fix: landed, before });
   }
   return found;
+}
+
+export interface History {
+  graph: Graph;
+  landings: Landings;
+  isOwn(project?: string): boolean;
+  /** The commits whose parents a shallow clone lacks. */
+  edge: ReadonlySet<string>;
+  pulls?: Pulls;
 }

@@ -2,7 +2,8 @@ import * as z from 'zod';
 import { Budget } from '../../agent/budget.ts';
 import type { Model } from '../../agent/model.ts';
 import { runPass } from '../../agent/run-pass.ts';
-import type { Judgement, PassOutcome, Submission } from '../../domain/pass.ts';
+import type { PassOutcome } from '../../domain/pass.ts';
+import type { Judgement, Submission } from '../../domain/tool.ts';
 import type { Assignment, Handoff } from './implementer.ts';
 
 const workSchema = z.object({

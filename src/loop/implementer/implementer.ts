@@ -1,6 +1,7 @@
 import type { Settings } from '../../config/settings.ts';
-import type { PassOutcome, Question, Tool } from '../../domain/pass.ts';
+import type { PassOutcome, Question } from '../../domain/pass.ts';
 import type { Answer } from '../../domain/task.ts';
+import type { Tool } from '../../domain/tool.ts';
 
 export interface Assignment {
   /** `PROVIDER/ID`. */

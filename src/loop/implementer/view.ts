@@ -1,4 +1,4 @@
-import type { Tool } from '../../domain/pass.ts';
+import type { Tool } from '../../domain/tool.ts';
 import { type Change, openChange } from '../../evidence/change.ts';
 import { listChange } from '../../evidence/listing.ts';
 import { OutputMask } from '../../evidence/output-mask.ts';

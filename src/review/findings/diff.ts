@@ -6,8 +6,8 @@ import type { Footprint } from '../../domain/facts.ts';
 import type { Claim } from '../../domain/finding.ts';
 import { kindOf } from '../../domain/paths.ts';
 import { citedCode } from '../../domain/place.ts';
+import type { Revisions } from '../../domain/revisions.ts';
 import { scopeOf } from '../../domain/scope.ts';
-import type { Revisions } from '../../domain/state.ts';
 import type { Edit } from '../../git/diff.ts';
 
 /** A changed file, or an unchanged one that a fact names. A side that lacks it has no lines. */

@@ -65,6 +65,11 @@ export class Findings {
     return this.known.filter(({ state }) => state === 'open');
   }
 
+  /** Those that a model may call fixed: something has changed since a pass last reported them. */
+  get closable(): Known[] {
+    return this.open.filter(({ finding }) => isFromModel(finding) && finding.carried);
+  }
+
   /** Of each open defect that a model found, the report that stands for it. */
   get leads(): Report[] {
     return this.open.flatMap(({ finding, reports }) => (isFromModel(finding) ? reports.slice(0, 1) : []));

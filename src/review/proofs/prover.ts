@@ -4,6 +4,7 @@ import type { Settings } from '../../config/settings.ts';
 import { once } from '../../domain/collections.ts';
 import { messageOf } from '../../domain/errors.ts';
 import { type Finding, isFromModel, isSerious } from '../../domain/finding.ts';
+import type { Progress } from '../../domain/progress.ts';
 import {
   carriedTo,
   type Program,
@@ -16,7 +17,6 @@ import {
 import type { ProgramRunner } from '../../gates/run-program.ts';
 import type { Oversight } from '../oversight.ts';
 import type { Plan } from '../plan.ts';
-import type { Progress } from '../session.ts';
 
 export interface ProofRequest {
   /** Without one, programs are written and not run. It is called once a finding needs it. */

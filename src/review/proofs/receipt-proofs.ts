@@ -2,6 +2,7 @@
 import * as z from 'zod';
 import { CannotRun, messageOf } from '../../domain/errors.ts';
 import { SEVERITIES } from '../../domain/finding.ts';
+import type { Progress } from '../../domain/progress.ts';
 import {
   MOST_PROGRAM_CHARACTERS,
   PROOF_LANGUAGES,
@@ -14,7 +15,6 @@ import { openChange } from '../../evidence/change.ts';
 import { listChange } from '../../evidence/listing.ts';
 import type { ProgramRunner } from '../../gates/run-program.ts';
 import type { ObjectStore } from '../../git/objects.ts';
-import type { Progress } from '../session.ts';
 import { tryProgram } from './trial.ts';
 
 const MOST_PROGRAMS = 100;

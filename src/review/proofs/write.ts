@@ -1,9 +1,10 @@
 // The `proof` pass: one conversation for one finding.
 import type { Finding } from '../../domain/finding.ts';
-import { type Judgement, type Submission, statusOfFailure } from '../../domain/pass.ts';
+import { statusOfFailure } from '../../domain/pass.ts';
 import { canImport, type Program, type Proof, proofLanguageOf, unavailable } from '../../domain/proof.ts';
 import { PROOF_PASS } from '../../domain/receipt.ts';
 import { clip, oneLine, quoted } from '../../domain/text.ts';
+import type { Judgement, Submission } from '../../domain/tool.ts';
 import type { Change } from '../../evidence/change.ts';
 import type { Unit } from '../../evidence/units.ts';
 import { brief } from '../briefing.ts';

@@ -1,0 +1,77 @@
+// What the dashboard may do in this repository.
+
+import { CannotRun } from '../domain/errors.ts';
+import type { Lesson } from '../domain/lesson.ts';
+import type { Mark } from '../domain/mark.ts';
+import { isUnderWay } from '../domain/task.ts';
+import type { TaskView } from '../domain/task-view.ts';
+import { ObjectStore } from '../git/objects.ts';
+import type { Repository } from '../git/repository.ts';
+import { type Marking, recordMark } from '../learn/marking.ts';
+import type { Archive } from '../learn/open-repository.ts';
+import { Busy, type Steering, steer } from '../loop/drive.ts';
+import { approve, refuseIfFinished } from '../loop/orders.ts';
+import { maskedPatch } from '../loop/patch.ts';
+import type { Store } from '../store/store.ts';
+import type { Caller } from './caller.ts';
+import { lessonsInForce } from './learning/configuration.ts';
+import { driveInBackground } from './tasks/actions.ts';
+import { hostFor } from './tasks/host.ts';
+import { cleanText } from './tasks/options.ts';
+import { lookAt } from './tasks/status.ts';
+
+/** What only the owner of a checkout can do. A refusal that a person can mend is a `CannotRun`. */
+export interface Checkout {
+  mark(marking: Marking): Promise<Mark>;
+  /** Those on the default branch. */
+  lessons(): Promise<Lesson[]>;
+  tasks(): Promise<TaskView[]>;
+  task(id: string): Promise<TaskView>;
+  diff(task: TaskView): Promise<string>;
+  /** Each returns once the order is saved, and leaves the work to another process. */
+  approve(id: string, head: string): Promise<void>;
+  sendBack(id: string, note: string): Promise<void>;
+}
+
+const CHANGED = 'Not approved: the task has changed since this page showed it. Read it again.';
+
+export function checkoutAt(repository: Repository, store: Store, options: Caller): Checkout {
+  const host = hostFor({ repository, store }, options);
+
+  function inArchive<T>(work: (archive: Archive) => Promise<T>): Promise<T> {
+    const objects = new ObjectStore(repository);
+    return work({ repository, objects, store }).finally(() => objects.close());
+  }
+
+  /** Gates and models take minutes, so `resume` runs them, and outlives the dashboard. */
+  async function giveOrder(id: string, order?: Steering['order']) {
+    const task = await steer(host, id, { order, holdsBack: true });
+    if (isUnderWay(task.state)) await driveInBackground(host, id, options);
+    return task;
+  }
+
+  return {
+    mark: (marking) => inArchive((archive) => recordMark(archive, marking)),
+    lessons: () => inArchive(lessonsInForce),
+    tasks: async () => (await store.tasks.list()).map((task) => lookAt(repository, task)),
+    task: async (id) => lookAt(repository, await store.tasks.get(id)),
+    diff: ({ onto, head }) => inArchive(({ objects }) => maskedPatch(objects, onto, head)),
+    async approve(prefix, head) {
+      const { approval } = await giveOrder((await store.tasks.get(prefix)).id, async (run) => {
+        refuseIfFinished(run.task);
+        if (run.task.state !== 'awaiting_human' || run.task.head !== head) throw new CannotRun(CHANGED);
+        await approve(run, { head });
+      });
+      if (approval?.head !== head) throw new CannotRun(CHANGED);
+    },
+    async sendBack(prefix, note) {
+      const task = await store.tasks.get(prefix);
+      refuseIfFinished(task);
+      await store.tasks.addOrder(task.id, 'note', await cleanText('the note', note));
+      await giveOrder(task.id).catch((error) => {
+        // Whoever is driving the task takes the note up.
+        if (!(error instanceof Busy)) throw error;
+      });
+    },
+  };
+}

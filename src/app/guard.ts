@@ -1,0 +1,31 @@
+import type { GuardResult } from '../domain/signal.ts';
+import { ObjectStore } from '../git/objects.ts';
+import { type Pin, pin } from '../git/pin.ts';
+import { openRepository } from '../git/repository.ts';
+import type { RevisionOptions } from './options.ts';
+import type { GuardReport } from './results.ts';
+import { pinRequestOf } from './review/revisions.ts';
+
+/** `onListed` hears how many files changed, before any is parsed. */
+export async function guard(options: RevisionOptions, onListed?: (files: number) => void): Promise<GuardReport> {
+  const request = pinRequestOf(options);
+  const listing = openRepository(options.cwd ?? process.cwd()).then(async (repository) => {
+    const pinned = await pin(repository, request);
+    const objects = new ObjectStore(repository);
+    const { length } = await objects.changes(pinned.mergeBase, pinned.head);
+    onListed?.(length);
+    return { objects, pinned };
+  });
+  // Loads while git works.
+  const [{ guard }, { objects, pinned }] = await Promise.all([import('../guard/index.ts'), listing]);
+  const { base, mergeBase, head } = pinned;
+  const result = await guard(objects, mergeBase, head).finally(() => objects.close());
+  return { ...withOmissions(result, pinned), base, mergeBase, head };
+}
+
+/** Work that the snapshot leaves out may weaken a check too. */
+function withOmissions(result: GuardResult, { omissions = [] }: Pin): GuardResult {
+  if (omissions.length === 0) return result;
+  const unknown = [...result.unknown, ...omissions.map(({ path, reason }) => ({ path, reason }))];
+  return { ...result, unknown, verdict: result.verdict === 'weakened' ? 'weakened' : 'unknown' };
+}

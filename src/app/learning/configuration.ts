@@ -1,0 +1,81 @@
+// What every use case that replays cases needs: a configuration and a budget.
+
+import fs from 'node:fs';
+import path from 'node:path';
+import { addressFor } from '../../agent/endpoints.ts';
+import { parseLessons } from '../../config/lessons.ts';
+import { once } from '../../domain/collections.ts';
+import { CannotRun } from '../../domain/errors.ts';
+import type { Lesson } from '../../domain/lesson.ts';
+import { lessonsAt } from '../../evidence/lessons.ts';
+import { pinTip } from '../../git/pin.ts';
+import type { Configuration } from '../../learn/configuration.ts';
+import { instructionsAt } from '../../learn/hindsight.ts';
+import type { Archive } from '../../learn/open-repository.ts';
+import type { ReplayPolicy } from '../../learn/replay.ts';
+import { draftsIn } from '../../learn/working-copy.ts';
+import { progressLine } from '../../report/evaluation.ts';
+import { type Prompts, replacementFor } from '../../review/prompts.ts';
+import { readNamed, resolveNamed } from '../files.ts';
+import type { CommonOptions, ReplayOptions } from '../options.ts';
+import { readConfigInForce } from '../settings/base-config.ts';
+import { checkModels, compatibleHost, connectModels } from '../settings/models.ts';
+import { loadSettings } from '../settings/settings.ts';
+
+export async function lessonsInForce({ repository, objects }: Archive, base?: string): Promise<Lesson[]> {
+  const tip = await pinTip(repository, base);
+  return tip ? lessonsAt(objects, tip.base, tip.baseName) : [];
+}
+
+export async function configurationOf(archive: Archive, flags: ReplayOptions): Promise<Configuration> {
+  const config = flags.config
+    ? { baseName: flags.config, bytes: readNamed(flags, flags.config) }
+    : await readConfigInForce(archive.repository, flags.base);
+  const forTheRun = loadSettings(flags, config);
+  if (forTheRun.models.size === 0) throw new CannotRun('a replay needs a model: name one with --model PROVIDER/ID');
+  await checkModels(forTheRun, process.env);
+  const settings = loadSettings({ ...flags, budgetTokens: undefined, budgetUsd: undefined }, config);
+  const tip = await pinTip(archive.repository, flags.base);
+  return {
+    settings,
+    prompts: flags.prompts ? promptsIn(flags, flags.prompts) : {},
+    lessons: flags.lessons
+      ? parseLessons(readNamed(flags, flags.lessons), flags.lessons)
+      : await lessonsInForce(archive, flags.base),
+    drafts: draftsIn(archive.repository),
+    committed: tip ? await instructionsAt(archive.objects, tip.base) : new Set(),
+    address:
+      compatibleHost(settings, process.env) && addressFor('compatible', process.env, settings.endpoints.compatible),
+    connect: once(() => connectModels(settings)),
+  };
+}
+
+function promptsIn(options: CommonOptions, named: string): Prompts {
+  const folder = resolveNamed(options, named);
+  const isFolder = fs.statSync(folder, { throwIfNoEntry: false })?.isDirectory();
+  const files = isFolder
+    ? fs.readdirSync(folder, { recursive: true, encoding: 'utf8' }).filter((file) => /\.md$/i.test(file))
+    : [];
+  if (files.length === 0) throw new CannotRun(`${named} is no folder of prompts, such as reviewer.md or general.md`);
+  return Object.fromEntries(
+    files.sort().map((file) => {
+      const [name, label] = [file.slice(0, -'.md'.length).replaceAll(path.sep, '/'), path.join(named, file)];
+      return [name, replacementFor(name, readNamed(options, label), label)];
+    }),
+  );
+}
+
+/** A run of a thousand cases spends no more than one review may, until a flag says so. */
+export function replayOptionsOf(flags: ReplayOptions, { settings }: Configuration): ReplayPolicy {
+  const { budgetTokens: tokens, budgetUsd: usd, concurrency = 4, fresh } = flags;
+  return {
+    budget: {
+      tokens: tokens ?? (usd === undefined ? settings.budget.tokens : undefined),
+      usd: usd ?? settings.budget.usd,
+    },
+    concurrency,
+    fresh,
+    signal: flags.signal,
+    onResult: (result, done, asked) => flags.onNotice?.(progressLine(result, done, asked)),
+  };
+}

@@ -1,0 +1,79 @@
+import { isDeepStrictEqual } from 'node:util';
+import { parseLessons, withExpiry, withLesson } from '../../config/lessons.ts';
+import { CannotRun } from '../../domain/errors.ts';
+import type { Trial } from '../../domain/evaluation.ts';
+import { dayAfter, LESSONS_PATH, type Lesson, lifeOf, type Proposal, USUAL_DAYS } from '../../domain/lesson.ts';
+import { listSome } from '../../domain/text.ts';
+import { lessonOf, tryLesson } from '../../learn/promote.ts';
+import { propose } from '../../learn/propose.ts';
+import { workingCopy } from '../../learn/working-copy.ts';
+import { writeWhole } from '../files.ts';
+import type { BaseOptions, LessonOptions, ReplayOptions } from '../options.ts';
+import { repositoryOf, withRepository } from '../repository.ts';
+import type { LessonListing, ProposedLessons } from '../results.ts';
+import { configurationOf, lessonsInForce, replayOptionsOf } from './configuration.ts';
+
+export const listLessons = (options: BaseOptions): Promise<LessonListing> =>
+  withRepository(options, async (archive) => {
+    const inForce = await lessonsInForce(archive, options.base);
+    const { bytes } = archive.repository.workTree ? workingCopy(archive.repository) : {};
+    const drafts = (bytes ? parseLessons(bytes, LESSONS_PATH) : []).filter(
+      (draft) => !inForce.some((one) => isDeepStrictEqual(one, draft)),
+    );
+    const lessons = [
+      ...inForce.map((lesson) => ({ ...lesson, status: lifeOf(lesson, new Date()) })),
+      ...drafts.map((lesson) => ({ ...lesson, status: 'not_on_base' })),
+    ];
+    const proposals = (await archive.store.learning.proposals()).filter(
+      ({ id }) => !lessons.some((one) => one.id === id),
+    );
+    return { lessons, proposals };
+  });
+
+export const proposeLessons = (options: LessonOptions): Promise<ProposedLessons> =>
+  withRepository(options, async (archive) =>
+    propose(archive, await lessonsInForce(archive, options.base), options.source, options),
+  );
+
+export const promoteLesson = (options: ReplayOptions & { id?: string }): Promise<Trial> =>
+  withRepository(options, async (archive) => {
+    const { repository, store } = archive;
+    const proposal = proposalNamed(await store.learning.proposals(), options.id);
+    const configuration = await configurationOf(archive, options);
+    if (configuration.lessons.some((lesson) => lesson.id === proposal.id))
+      throw new CannotRun(`the lesson ${proposal.id} is on the base already`);
+    const extended = () => withLesson(workingCopy(repository).bytes, lessonOf(proposal, new Date()), LESSONS_PATH);
+    // A file that cannot take it should cost no review.
+    extended();
+
+    const trial = await tryLesson(archive, proposal, configuration, replayOptionsOf(options, configuration));
+    if (trial.decision === 'promoted') writeWhole(workingCopy(repository).file, extended());
+    if (trial.decision !== 'undecided') await store.learning.saveProposal({ ...proposal, status: trial.decision });
+    return trial;
+  });
+
+export async function renewLesson(options: LessonOptions & { id: string }): Promise<Lesson> {
+  const { id } = options;
+  const { file, bytes = Buffer.alloc(0) } = workingCopy(await repositoryOf(options));
+  const lessons = parseLessons(bytes, LESSONS_PATH);
+  const lesson = lessons.find((one) => one.id === id);
+  if (!lesson) throw new CannotRun(`${LESSONS_PATH} in the working copy has no lesson "${id}"`);
+  const expires = dayAfter(new Date(), options.days ?? USUAL_DAYS);
+  if (expires < lesson.expires) throw new CannotRun(`${id} already lives until ${lesson.expires}: give more --days`);
+  writeWhole(file, withExpiry(bytes, lessons.indexOf(lesson), expires));
+  return { ...lesson, expires };
+}
+
+function proposalNamed(proposals: Proposal[], id: string | undefined): Proposal {
+  const open = proposals.filter(({ status }) => status === 'proposed');
+  const found = id === undefined ? open.length === 1 && open[0] : proposals.find((one) => one.id === id);
+  if (found) return found;
+  const choice = listSome(
+    open.map((one) => one.id),
+    5,
+  );
+  const advice = choice ? `name one of ${choice}` : 'counterproof lessons propose drafts one';
+  throw new CannotRun(
+    `${id === undefined ? `there are ${open.length} open proposals` : `there is no proposal "${id}"`}: ${advice}`,
+  );
+}

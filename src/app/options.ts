@@ -1,0 +1,184 @@
+// What each use case takes: its command's flags in camelCase, and its operands by name.
+import type { Split } from '../domain/case.ts';
+import type { AgentName } from '../domain/model-name.ts';
+import type { Outcome } from '../domain/outcome.ts';
+import type { Progress } from '../domain/progress.ts';
+
+export interface CommonOptions {
+  /** A folder of the repository, as `-C` takes it. Relative file names start here. */
+  cwd?: string;
+  /** Stops the work, which then throws the signal's reason. What a review has finished is kept. */
+  signal?: AbortSignal;
+  /** Hears the notes that the command prints on standard error. */
+  onNotice?(text: string): void;
+  onProgress?(progress: Progress): void;
+}
+
+export interface BaseOptions extends CommonOptions {
+  /** What the change merges into, and where the settings are read. By default, the default branch. */
+  base?: string;
+}
+
+export interface RevisionOptions extends BaseOptions {
+  head?: string;
+  /** Take the index as the head. */
+  staged?: boolean;
+  /** Take the work tree as the head, untracked files included. */
+  worktree?: boolean;
+}
+
+/** Each outranks the setting of the same name. */
+export interface SettingOptions {
+  /** `PROVIDER/ID`. */
+  model?: string;
+  /** Each is `PASS=MODEL`. */
+  passModel?: string[];
+  contextTokens?: number;
+  budgetTokens?: number;
+  budgetUsd?: number;
+  budgetMinutes?: number;
+  classifier?: string;
+  auditShare?: number;
+  noProofs?: boolean;
+  /** `false` is the same as `noProofs`. */
+  proofs?: boolean;
+}
+
+export interface ReviewOptions extends RevisionOptions, SettingOptions {
+  /** A pull request's number or URL. */
+  pr?: number | string;
+  post?: boolean;
+  /** What the change is for, beside its commit messages. */
+  intent?: string;
+  /** Read the whole change again, whatever earlier reviews read. */
+  full?: boolean;
+  /** Give the plan and its estimated cost, and send nothing. */
+  dryRun?: boolean;
+}
+
+export interface RecheckOptions extends BaseOptions, SettingOptions {
+  head?: string;
+  /** After a failed gate: the head that was approved. */
+  approved?: string;
+  failedCheck?: string;
+  /** A file. */
+  failureLog?: string;
+  /** After requested changes: the review's id. */
+  review?: string;
+  /** A file with the implementer's answer. */
+  response?: string;
+  note?: string;
+  /** A command, or the name of a gate. */
+  gate?: string;
+  noSandbox?: boolean;
+}
+
+export interface ThresholdOptions extends BaseOptions {
+  classifier?: string;
+  thresholds?: number[];
+}
+
+export interface ShowOptions extends CommonOptions {
+  /** An id or its start. */
+  id?: string;
+  transcripts?: boolean;
+}
+
+export interface MarkOptions extends CommonOptions {
+  key: string;
+  outcome: Outcome | (string & {});
+  note?: string;
+}
+
+export interface MissedOptions extends CommonOptions {
+  /** `PATH:LINE` or `PATH:FIRST-LAST`. */
+  place: string;
+  text: string;
+  head?: string;
+}
+
+export interface ProveOptions extends BaseOptions {
+  /** A stored receipt's id, or a file. */
+  receipt: string;
+}
+
+export interface StatsOptions extends CommonOptions {
+  monthly?: number;
+}
+
+export interface MineOptions extends BaseOptions {
+  forge?: boolean;
+}
+
+export interface ReplayOptions extends BaseOptions, SettingOptions {
+  /** Files that take the place of the base's. */
+  config?: string;
+  lessons?: string;
+  /** A folder. */
+  prompts?: string;
+  concurrency?: number;
+  fresh?: boolean;
+}
+
+export interface EvaluateOptions extends ReplayOptions {
+  split?: Split | 'all';
+  case?: string[];
+  limit?: number;
+}
+
+export interface CompareOptions extends ReplayOptions {
+  candidateModel?: string;
+  candidateConfig?: string;
+  candidateLessons?: string;
+  candidatePrompts?: string;
+  limit?: number;
+  html?: string;
+}
+
+export interface LessonOptions extends BaseOptions {
+  /** A case's id or a marked finding's key. */
+  source?: string;
+  id?: string;
+  text?: string;
+  paths?: string[];
+  days?: number;
+}
+
+export interface TaskFlags extends CommonOptions, SettingOptions {
+  implementer?: string[];
+  reviewer?: string[];
+  sameFamily?: boolean;
+  maxRounds?: number;
+  detach?: boolean;
+  noSandbox?: boolean;
+}
+
+export interface RunTaskOptions extends TaskFlags, BaseOptions {
+  /** What to do, or a file that says it. */
+  task: string;
+}
+
+export interface FixOptions extends TaskFlags {
+  keys?: string[];
+}
+
+export interface TaskActionOptions extends TaskFlags {
+  id: string;
+}
+
+export interface ApproveOptions extends TaskActionOptions {
+  head?: string;
+  overrule?: boolean;
+}
+
+export interface InitOptions extends CommonOptions {
+  model?: string;
+  baseUrl?: string;
+  agent?: AgentName;
+}
+
+export interface WorkflowOptions extends CommonOptions {
+  model?: string;
+  /** `OWNER/REPOSITORY@REF`. */
+  action?: string;
+}

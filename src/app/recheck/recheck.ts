@@ -1,0 +1,70 @@
+import fs from 'node:fs';
+import { decodeText } from '../../domain/encoding.ts';
+import { CannotRun, messageOf } from '../../domain/errors.ts';
+import { type RecheckResult, resultOf } from '../../domain/recheck.ts';
+import { formatBytes, oneLine, spellBytes } from '../../domain/text.ts';
+import { maskText } from '../../secrets/mask.ts';
+import { withoutOwnKeys } from '../../secrets/own-keys.ts';
+import { type Caller, refuseTogether } from '../caller.ts';
+import { resolveNamed } from '../files.ts';
+import type { CommonOptions, RecheckOptions } from '../options.ts';
+import { withRepository } from '../repository.ts';
+import { atDesk } from '../review/context.ts';
+import { checkModels } from '../settings/models.ts';
+import { footingAt, reviewAndItsBase } from './baseline.ts';
+import { gateRunner } from './gate.ts';
+import { runRound } from './round.ts';
+
+const MOST_FILE_BYTES = 20_000_000;
+
+export async function recheck(options: RecheckOptions & Caller): Promise<RecheckResult> {
+  const {
+    base,
+    head,
+    approved,
+    failedCheck,
+    review: id,
+    gate,
+    noSandbox = false,
+    startedAt = performance.now(),
+  } = options;
+  refuseTogether(options, 'review', 'approved', 'failedCheck', 'failureLog');
+  if (id === undefined && !(approved && failedCheck?.trim()))
+    throw new CannotRun('say what the repair answers: --approved REV with --failed-check NAME, or --review RECEIPT_ID');
+  if (gate?.trim() === '') throw new CannotRun('--gate is empty: give a command, or leave it out');
+  const log = readText(options, '--failure-log', options.failureLog);
+  const response = readText(options, '--response', options.response);
+  const earlier =
+    id === undefined ? undefined : await withRepository(options, (opened) => reviewAndItsBase(opened, id, head));
+
+  return atDesk(options, { base: base ?? earlier?.base, head }, async (desk) => {
+    await checkModels(desk.settings, process.env);
+    const footing = await footingAt(desk, earlier?.review ?? approved ?? '');
+    const round = await runRound(desk, footing, {
+      failure: failedCheck === undefined ? undefined : { check: failedCheck, log },
+      response,
+      note: options.note && withoutOwnKeys(options.note, process.env),
+      gate: gate
+        ? await gateRunner(desk, gate, noSandbox, failedCheck && (await maskText(oneLine(failedCheck))))
+        : undefined,
+      startedAt,
+    });
+    return resultOf(round.recheck, round.review);
+  });
+}
+
+function readText(options: CommonOptions, flag: string, name: string | undefined): string | undefined {
+  if (name === undefined) return undefined;
+  const file = resolveNamed(options, name);
+  try {
+    if (fs.statSync(file).size > MOST_FILE_BYTES)
+      throw new Error(`it is over ${formatBytes(MOST_FILE_BYTES)}; give the part that matters`);
+    const bytes = fs.readFileSync(file);
+    const text = spellBytes(decodeText(bytes));
+    if (text.slice(0, 4).includes('\0'))
+      throw new Error('it holds NUL bytes, as UTF-16 with no byte order mark does; save it as UTF-8');
+    return withoutOwnKeys(text, process.env);
+  } catch (error) {
+    throw new CannotRun(`${flag}: cannot use ${name}: ${messageOf(error)}`);
+  }
+}

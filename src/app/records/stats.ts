@@ -1,0 +1,19 @@
+import type { Stats } from '../../domain/stats.ts';
+import type { Records } from '../../recheck/hindsight.ts';
+import { statsOf } from '../../stats/stats.ts';
+import type { Store } from '../../store/store.ts';
+import type { StatsOptions } from '../options.ts';
+import { withRepository } from '../repository.ts';
+
+export const stats = (options: StatsOptions): Promise<Stats> =>
+  withRepository(options, async ({ store }) => statsOf(await recordsIn(store), new Date(), options.monthly));
+
+export async function recordsIn(store: Store): Promise<Records> {
+  const [rechecks, reviews, marks, misses] = await Promise.all([
+    store.rechecks.list(),
+    store.reviews(),
+    store.marks(),
+    store.misses(),
+  ]);
+  return { rechecks, reviews, marks, misses };
+}

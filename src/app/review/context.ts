@@ -1,0 +1,151 @@
+// What every use case that reviews a change needs: the pinned change, its settings, and the store.
+
+import type { Settings } from '../../config/settings.ts';
+import { ObjectStore } from '../../git/objects.ts';
+import { type Pin, type PinRequest, pin } from '../../git/pin.ts';
+import { commitMessages, type Repository } from '../../git/repository.ts';
+import type { Reviewed, ReviewRequest } from '../../review/review.ts';
+import { openLocalStore } from '../../store/sqlite.ts';
+import type { Store } from '../../store/store.ts';
+import type { Caller, Observer } from '../caller.ts';
+import type { SettingOptions } from '../options.ts';
+import { repositoryOf } from '../repository.ts';
+import { type BaseConfig, readBaseConfig, workingCopyNotice } from '../settings/base-config.ts';
+import { checkModels, compatibleHost, connectModels } from '../settings/models.ts';
+import { loadSettings } from '../settings/settings.ts';
+import { type ChangeName, keysOf, nameChange, priorState } from './history.ts';
+
+const MOST_COMMIT_MESSAGES = 20;
+
+export interface Desk {
+  repository: Repository;
+  pinned: Pin;
+  objects: ObjectStore;
+  settings: Settings;
+  name: ChangeName;
+  /** The trees of the merge base and the head. */
+  trees: string;
+  store: Store;
+  caller: Caller;
+}
+
+/** Its owner closes the store. */
+export interface Furnishing {
+  repository: Repository;
+  caller: Caller;
+  openStore(): Promise<Store>;
+  settingsOf(config: BaseConfig): Settings;
+}
+
+export async function atDesk<T>(
+  options: Caller & SettingOptions,
+  revisions: PinRequest,
+  work: (desk: Desk) => Promise<T>,
+): Promise<T> {
+  const repository = await repositoryOf(options);
+  let store: Store | undefined;
+  const openStore = async () => {
+    store = await openLocalStore(repository.commonDir);
+    return store;
+  };
+  try {
+    return await atDeskIn(
+      { repository, caller: options, openStore, settingsOf: (config) => loadSettings(options, config) },
+      revisions,
+      work,
+    );
+  } finally {
+    await store?.close();
+  }
+}
+
+export async function atDeskIn<T>(
+  { repository, caller, openStore, settingsOf }: Furnishing,
+  revisions: PinRequest,
+  work: (desk: Desk) => Promise<T>,
+): Promise<T> {
+  const pinned = await pin(repository, revisions);
+  const objects = new ObjectStore(repository);
+  // Git looks for renames while the settings and the store load. Whoever needs the result reports its failure.
+  objects.changes(pinned.mergeBase, pinned.head).catch(() => {});
+  const { base, baseName } = pinned.authority ?? pinned;
+
+  try {
+    const [config, name, ...treeIds] = await Promise.all([
+      readBaseConfig(objects, base, baseName),
+      nameChange(repository, pinned, revisions.snapshot),
+      objects.treeId(pinned.mergeBase),
+      objects.treeId(pinned.head),
+    ]);
+    const staleConfig = workingCopyNotice(repository, config);
+    if (staleConfig) caller.onNotice?.(staleConfig);
+    const settings = { ...settingsOf(config), signal: caller.signal };
+    const store = await openStore();
+    return await work({ repository, pinned, objects, settings, name, trees: treeIds.join('..'), store, caller });
+  } finally {
+    objects.close();
+  }
+}
+
+export type LocalRequest = Omit<ReviewRequest, 'savePass' | 'report' | 'startedAt'>;
+
+export async function requestAt(
+  desk: Desk,
+  asked: { intent?: string; full?: boolean },
+  env = process.env,
+): Promise<LocalRequest> {
+  const { repository, pinned, objects, settings, store } = desk;
+  await checkModels(settings, env);
+  const [messages, prior, marks] = await Promise.all([
+    commitMessages(repository, pinned.mergeBase, pinned.head, MOST_COMMIT_MESSAGES),
+    priorState(desk),
+    store.marks(),
+  ]);
+  const intent = [asked.intent, ...messages].filter(Boolean).join('\n\n');
+  const host = compatibleHost(settings, env);
+  const runner = async () => (await import('../../gates/run-program.ts')).sandboxRunner(desk);
+  return {
+    pin: pinned,
+    objects,
+    settings,
+    host,
+    full: asked.full,
+    prior,
+    marks,
+    intent,
+    connect: () => connectModels(settings, env),
+    proofs: settings.proofs ? { runner } : undefined,
+  };
+}
+
+/** Reviews the change where the caller can watch and stop it, and stores the receipt. */
+export async function reviewAt(
+  desk: Desk,
+  request: LocalRequest,
+  startedAt = desk.caller.startedAt ?? performance.now(),
+): Promise<Reviewed> {
+  const { caller } = desk;
+  const run = ({ signal, onProgress = () => {} }: Observer) =>
+    reviewAndStore(desk, { ...request, oversight: signal && { signal }, report: onProgress, startedAt });
+  const reviewed = await (caller.hooks?.watchReview(run) ?? run(caller));
+  caller.signal?.throwIfAborted();
+  return reviewed;
+}
+
+export async function reviewAndStore(desk: Desk, request: Omit<ReviewRequest, 'savePass'>): Promise<Reviewed> {
+  const { store } = desk;
+  const [{ review }, keys] = await Promise.all([import('../../review/review.ts'), keysOf(desk)]);
+  const reviewed = await review({
+    ...request,
+    savePass: store.savePass.bind(store),
+    onPlanned: (ledger) => store.facts.saveLedger(ledger, keys),
+    async onFacts(facts, finished) {
+      await store.facts.add(facts, finished);
+      if (facts.length > 0) await request.onFacts?.(facts);
+    },
+  });
+  const { receipt, ledger } = reviewed;
+  if (ledger) await store.facts.saveLedger(ledger, keys);
+  await store.saveReceipt(receipt, keys);
+  return reviewed;
+}

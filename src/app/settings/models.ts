@@ -1,0 +1,68 @@
+// Checks and connects the models that the settings name.
+import { requirePrices } from '../../agent/budget.ts';
+import { addressFor, endpointFor } from '../../agent/endpoints.ts';
+import type { Model } from '../../agent/model.ts';
+import { SMALLEST_CONTEXT } from '../../config/schema.ts';
+import { CONFIG_PATH, type Settings } from '../../config/settings.ts';
+import { memoize, unique } from '../../domain/collections.ts';
+import { CannotRun } from '../../domain/errors.ts';
+import { parseAgentName, parseModelName } from '../../domain/model-name.ts';
+import type { Classifier } from '../../recheck/classifier.ts';
+import { userConfigPath } from './user-config.ts';
+
+/** A clone must not start a program of the user's, on their login. Nor may another model get code that was meant for it. */
+function requireAsked({ models, unaskedAgents }: Settings): void {
+  for (const name of models.values()) {
+    const { agent = '' } = parseAgentName(name) ?? {};
+    if (unaskedAgents.includes(agent))
+      throw new CannotRun(
+        `${CONFIG_PATH} names ${name}, and an agent runs only once you have named it yourself. Name it, or another model, with a flag, or allow it with \`agents: { ${agent}: {} }\` in ${userConfigPath()}`,
+      );
+  }
+}
+
+/** Refuses at once what could never run, whether or not this review comes to need a model. It loads no SDK. */
+export async function checkModels(settings: Settings, env: NodeJS.ProcessEnv): Promise<void> {
+  requireAsked(settings);
+  const { models, endpoints, agents, budget } = settings;
+  const named = unique(models.values()).map((name) => ({ name, ...parseModelName(name) }));
+  for (const { name, provider } of named) {
+    if (provider === 'cli') (await import('../../headless/agents/index.ts')).agentNamed(name, agents);
+    else endpointFor(provider, env, endpoints[provider]);
+  }
+  if (budget.usd === undefined) return;
+  const { lookUp } = await import('../../agent/catalog.ts');
+  requirePrices(
+    budget,
+    named.map(({ name, provider, id }) => ({ name, ...lookUp(provider, id) })),
+  );
+}
+
+/** Without the port, which a local server may change at every start. */
+export function compatibleHost({ models, endpoints }: Settings, env: NodeJS.ProcessEnv): string | undefined {
+  const isUsed = [...models.values()].some((name) => parseModelName(name).provider === 'compatible');
+  return isUsed ? new URL(addressFor('compatible', env, endpoints.compatible)).hostname : undefined;
+}
+
+/** By pass. With no model named, no model SDK is loaded. */
+export async function connectModels(settings: Settings, env = process.env): Promise<Map<string, Model>> {
+  if (settings.models.size === 0) return new Map();
+  requireAsked(settings);
+  const { connectModel } = await import('../../agent/model.ts');
+  const connect = memoize(async (name: string) => {
+    const model = await connectModel(name, settings, env);
+    if (model.contextTokens >= SMALLEST_CONTEXT) return model;
+    throw new CannotRun(
+      `${name} has a context of ${model.contextTokens} tokens, and a review needs ${SMALLEST_CONTEXT}: name a larger model`,
+    );
+  });
+  return new Map(
+    await Promise.all([...settings.models].map(async ([pass, name]) => [pass, await connect(name)] as const)),
+  );
+}
+
+/** Like a model, it is used only once it is named, and its address and key never come from a repository. */
+export function classifierNamed(id: string | undefined, env = process.env): Classifier | undefined {
+  const [apiKey, baseUrl] = [env.TYPESAFE_API_KEY, env.TYPESAFE_BASE_URL].map((value) => value?.trim() || undefined);
+  return id === undefined ? undefined : { id, apiKey, baseUrl };
+}

@@ -1,0 +1,52 @@
+// Layers the caller's options, the environment, the repository's file and the user's own.
+import { parseConfig, problemOf } from '../../config/parse.ts';
+import { repositoryConfig, type UserConfig, userConfig } from '../../config/schema.ts';
+import { CONFIG_PATH, type Layer, resolveSettings, type Settings } from '../../config/settings.ts';
+import { CannotRun } from '../../domain/errors.ts';
+import type { SettingOptions } from '../options.ts';
+import type { BaseConfig } from './base-config.ts';
+import { readUserConfig } from './user-config.ts';
+
+export function loadSettings(flags: SettingOptions, base?: BaseConfig): Settings {
+  const { model, passModel = [], contextTokens, budgetTokens: tokens, budgetUsd: usd, budgetMinutes: minutes } = flags;
+  const { classifier, auditShare } = flags;
+  const proofs = flags.noProofs || flags.proofs === false ? false : undefined;
+  const models = Object.fromEntries(passModel.map(parsePassModel));
+  const flagFor = ([first, second]: readonly PropertyKey[]) =>
+    ({
+      models: '--pass-model',
+      contextTokens: '--context-tokens',
+      classifier: '--classifier',
+      auditShare: '--audit-share',
+      budget: `--budget-${String(second)}`,
+    })[String(first)] ?? '--model';
+  return resolveSettings([
+    typedLayer(
+      { model, models, contextTokens, classifier, auditShare, proofs, budget: { tokens, usd, minutes } },
+      flagFor,
+    ),
+    typedLayer({ model: process.env.COUNTERPROOF_MODEL?.trim() || undefined }, () => 'COUNTERPROOF_MODEL'),
+    ...(base?.bytes ? [repositoryLayer(base.bytes, base.baseName)] : []),
+    readUserConfig(),
+  ]);
+}
+
+const repositoryLayer = (bytes: Buffer, baseName: string): Layer => ({
+  ...parseConfig(repositoryConfig, bytes, `on ${baseName}, ${CONFIG_PATH}`),
+  isRepository: true,
+});
+
+function parsePassModel(text: string): [pass: string, model: string] {
+  const [, pass, model] = /^([^=]+)=(.+)$/.exec(text) ?? [];
+  if (!pass || !model)
+    throw new CannotRun(`--pass-model takes PASS=MODEL, such as verifier=openai/gpt-5.6, and not "${text}"`);
+  return [pass, model];
+}
+
+/** Flags and variables obey the same rules as a file. */
+function typedLayer(values: UserConfig, nameOf: (path: readonly PropertyKey[]) => string): Layer {
+  const fault: Layer['fault'] = (path, problem) => new CannotRun(`${nameOf(path)}: ${problem}`);
+  const issue = userConfig.safeParse(values).error?.issues[0];
+  if (issue) throw fault(issue.path, problemOf(issue));
+  return { values, fault };
+}

@@ -1,0 +1,151 @@
+import type { AgentModel, Model } from '../../agent/model.ts';
+import { probeAgent, probeModel } from '../../agent/probe.ts';
+import type { Settings } from '../../config/settings.ts';
+import { unique } from '../../domain/collections.ts';
+import { CannotRun } from '../../domain/errors.ts';
+import { HOW_TO_NAME_A_MODEL, isKnownAgent, parseAgentName } from '../../domain/model-name.ts';
+import type { TaskOptions } from '../../domain/task.ts';
+import { count } from '../../domain/text.ts';
+import { gitVersion, OLDEST_GIT } from '../../git/repository.ts';
+import { requireConfined } from '../../headless/agents/index.ts';
+import { describeAgents, installedAgents } from '../../headless/environment.ts';
+import { requireCast } from '../../loop/start.ts';
+import { probeSandbox } from '../../sandbox/sandbox.ts';
+import { openLocalStore } from '../../store/sqlite.ts';
+import type { BaseOptions, SettingOptions } from '../options.ts';
+import { repositoryOf } from '../repository.ts';
+import type { DoctorReport, HealthCheck } from '../results.ts';
+import { readConfigInForce, workingCopyNotice } from '../settings/base-config.ts';
+import { connectModels } from '../settings/models.ts';
+import { loadSettings } from '../settings/settings.ts';
+import { checkOptions, defaultOptions } from '../tasks/options.ts';
+
+type DoctorOptions = BaseOptions & SettingOptions;
+
+export async function doctor(options: DoctorOptions): Promise<DoctorReport> {
+  const checks = await examine(options);
+  return { ok: checks.every(({ status }) => status !== 'failed'), checks };
+}
+
+async function examine(options: DoctorOptions): Promise<HealthCheck[]> {
+  const checks: HealthCheck[] = [];
+  /** Records one check, and hands its value to those that depend on it. */
+  const attempt = async <T>(name: string, step: () => Promise<T> | T, describe: (value: T) => string) => {
+    try {
+      const value = await step();
+      checks.push({ name, status: 'ok', detail: describe(value) });
+      return value;
+    } catch (error) {
+      if (!(error instanceof CannotRun)) throw error;
+      checks.push({ name, status: 'failed', detail: error.message });
+      return undefined;
+    }
+  };
+
+  const git = await attempt('git', requireGit, (version) => version);
+  const repository =
+    git &&
+    (await attempt(
+      'repository',
+      () => repositoryOf(options),
+      (found) => found.workTree ?? found.gitDir,
+    ));
+  if (repository)
+    await attempt(
+      'store',
+      async () => (await openLocalStore(repository.commonDir)).close(),
+      () => 'opens for writing',
+    );
+
+  const readSettings = async () => {
+    const config = repository ? await readConfigInForce(repository, options.base) : undefined;
+    const staleConfig = repository && config && workingCopyNotice(repository, config);
+    if (staleConfig) checks.push({ name: 'settings', status: 'warning', detail: staleConfig });
+    return loadSettings(options, config);
+  };
+  const settings = await attempt('settings', readSettings, () => 'valid');
+  checks.push(await examineSandbox(Boolean(settings?.gates.length)));
+  checks.push({ name: 'agents', status: 'ok', detail: describeAgents(installedAgents(process.env)) });
+  if (!settings) return checks;
+
+  if (settings.tasks.implementer.length > 0)
+    await attempt(
+      'tasks',
+      () => checkTaskModels(settings),
+      ({ implementers, reviewers }) => `${implementers.join(', ')} can be reviewed by ${reviewers.join(', ')}`,
+    );
+
+  const connect = async () => {
+    if (settings.models.size === 0) throw new CannotRun(`none is named. ${HOW_TO_NAME_A_MODEL}`);
+    return unique((await connectModels(settings)).values());
+  };
+  const models = await attempt('model', connect, (all) =>
+    all.map((one) => (one.provider === 'cli' ? one.name : `${one.name} at ${one.endpoint.baseUrl}`)).join(', '),
+  );
+  return [...checks, ...(await Promise.all((models ?? []).map(examineModel))).flat()];
+}
+
+async function checkTaskModels(settings: Settings): Promise<TaskOptions> {
+  const options = defaultOptions(settings);
+  // The sandbox has a check of its own.
+  await checkOptions({ ...options, noSandbox: true }, settings);
+  for (const name of options.reviewers) requireConfined(name, settings.agents);
+  for (const name of [...options.implementers, ...options.reviewers]) {
+    const { agent = '' } = parseAgentName(name) ?? {};
+    if (isKnownAgent(agent) && !installedAgents(process.env).includes(agent))
+      throw new CannotRun(`${name} is not installed: no ${agent} is on PATH`);
+  }
+  requireCast({ options, authors: [] });
+  return options;
+}
+
+async function requireGit(): Promise<string> {
+  const { version, supported } = await gitVersion();
+  if (!supported) throw new CannotRun(`${version} is too old: install ${OLDEST_GIT} or later`);
+  return version;
+}
+
+/** A review needs no sandbox, so its absence is a failure only where there are gates to run. */
+async function examineSandbox(hasGates: boolean): Promise<HealthCheck> {
+  const { works, detail } = await probeSandbox();
+  if (!works) return { name: 'sandbox', status: hasGates ? 'failed' : 'warning', detail };
+  return { name: 'sandbox', status: process.platform === 'linux' ? 'ok' : 'warning', detail };
+}
+
+async function examineAgent(model: AgentModel): Promise<HealthCheck> {
+  const failure = await probeAgent(model);
+  const detail = failure?.reason ?? `${model.name} is signed in, and called one of our tools`;
+  return { name: 'tool calling', status: failure ? 'failed' : 'ok', detail };
+}
+
+async function examineModel(model: Model): Promise<HealthCheck[]> {
+  if (model.provider === 'cli') return [await examineAgent(model)];
+  const { name, endpoint, contextTokens, isContextAssumed } = model;
+  const { failure, calledTool, promptTokens } = await probeModel(model);
+  if (failure)
+    return [{ name: failure.kind === 'overflow' ? 'context' : 'request', status: 'failed', detail: failure.reason }];
+
+  const size = `${count(contextTokens, 'token')} for ${name}`;
+  const tried = `a prompt of ${count(promptTokens, 'token')} went through`;
+  return [
+    {
+      name: 'key',
+      status: 'ok',
+      detail: endpoint.apiKey ? `${name} accepts ${endpoint.keyVariable}` : `${name} needs none`,
+    },
+    calledTool
+      ? { name: 'tool calling', status: 'ok', detail: `${name} called a tool` }
+      : {
+          name: 'tool calling',
+          status: 'failed',
+          detail: `${name} answered in prose when told to call a tool: name a model that supports tools`,
+        },
+    isContextAssumed
+      ? {
+          name: 'context',
+          status: 'warning',
+          detail: `assuming ${size}, and ${tried}. Set contextTokens to its real size`,
+        }
+      : { name: 'context', status: 'ok', detail: `${size}; ${tried}` },
+  ];
+}

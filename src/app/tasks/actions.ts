@@ -1,0 +1,108 @@
+// What a person can do to a task that exists.
+import fs from 'node:fs';
+import path from 'node:path';
+import { setTimeout as sleep } from 'node:timers/promises';
+import { CannotRun } from '../../domain/errors.ts';
+import { isFinished, isUnderWay, type Task } from '../../domain/task.ts';
+import type { TaskView } from '../../domain/task-view.ts';
+import { oneLine } from '../../domain/text.ts';
+import { Busy, type Steering, steer } from '../../loop/drive.ts';
+import type { Host } from '../../loop/host.ts';
+import { approve, changeOptions, refuseIfFinished, resume } from '../../loop/orders.ts';
+import type { Run } from '../../loop/run.ts';
+import { lockFile } from '../../loop/workspace.ts';
+import { runOwnCommand, startDetached } from '../../sandbox/trusted.ts';
+import { isLocked } from '../../store/lock.ts';
+import type { Caller } from '../caller.ts';
+import type { ApproveOptions, TaskActionOptions, TaskFlags } from '../options.ts';
+import { withRepository } from '../repository.ts';
+import { readUserConfig } from '../settings/user-config.ts';
+import { hostFor } from './host.ts';
+import { checkOptions, cleanText, withFlags } from './options.ts';
+import { lookAt } from './status.ts';
+
+const CANCEL_PATIENCE_MS = 60_000;
+
+export const withHost = (caller: Caller, work: (host: Host) => Promise<TaskView>): Promise<TaskView> =>
+  withRepository(caller, (opened) => work(hostFor(opened, caller)));
+
+const onTask = (options: TaskActionOptions, work: (host: Host, task: Task) => Promise<TaskView>) =>
+  withHost(options, async (host) => work(host, await host.store.tasks.get(options.id.trim())));
+
+/** Drives the task, here or in the background, and says where it stands. */
+export async function follow(host: Host, before: Task, flags: TaskFlags, order?: Steering['order']): Promise<TaskView> {
+  const task = await steer(host, before.id, { order, holdsBack: flags.detach });
+  flags.signal?.throwIfAborted();
+  if (isUnderWay(task.state)) await driveInBackground(host, task.id, flags);
+  const view = lookAt(host.repository, task);
+  const needsPerson = task.state === 'awaiting_human' || task.state === 'stopped';
+  if (needsPerson && task.events.length > before.events.length) await callPerson(view, flags);
+  return view;
+}
+
+export async function driveInBackground(
+  { repository }: Host,
+  id: string,
+  { cwd = '.', onNotice }: Caller,
+): Promise<void> {
+  const log = path.join(repository.commonDir, 'counterproof', 'logs', `${id}.log`);
+  fs.mkdirSync(path.dirname(log), { recursive: true });
+  const hasEnded = await startDetached(['-C', path.resolve(cwd), 'resume', id], log);
+  while (!hasEnded() && !isLocked(lockFile(repository, id))) await sleep(50);
+  onNotice?.(`[${id}] Going on in the background, with its log in ${log}`);
+}
+
+async function callPerson({ id, state, title, waitsFor }: TaskView, { hooks, onNotice }: Caller): Promise<void> {
+  hooks?.alert();
+  const { notify } = readUserConfig().values;
+  const message = oneLine(`${title}: waits for ${waitsFor}`);
+  const variables = { COUNTERPROOF_TASK: id, COUNTERPROOF_STATE: state, COUNTERPROOF_MESSAGE: message };
+  if (notify && !(await runOwnCommand(notify, variables))) onNotice?.('Note: the notify command failed.');
+}
+
+async function applyFlags(run: Run, flags: TaskFlags): Promise<void> {
+  const options = withFlags(run.task.options, flags);
+  if (isFinished(run.task.state) || JSON.stringify(options) === JSON.stringify(run.task.options)) return;
+  await checkOptions(options, await run.host.settingsFor(run.task), [...options.implementers, ...options.reviewers]);
+  await changeOptions(run, options);
+}
+
+export const approveTask = (flags: ApproveOptions): Promise<TaskView> =>
+  onTask(flags, (host, task) => follow(host, task, flags, (run) => approve(run, flags, task)));
+
+export const resumeTask = (flags: TaskActionOptions): Promise<TaskView> =>
+  onTask(flags, (host, task) =>
+    follow(host, task, flags, async (run) => {
+      await applyFlags(run, flags);
+      await resume(run);
+    }),
+  );
+
+export const returnTask = (flags: TaskActionOptions & { note: string }): Promise<TaskView> =>
+  onTask(flags, async (host, task) => {
+    refuseIfFinished(task);
+    withFlags(task.options, flags);
+    await host.store.tasks.addOrder(task.id, 'note', await cleanText('--note', flags.note));
+    try {
+      return await follow(host, task, flags, async (run) => {
+        refuseIfFinished(run.task);
+        await applyFlags(run, flags);
+      });
+    } catch (error) {
+      if (!(error instanceof Busy)) throw error;
+      const now = await host.store.tasks.get(task.id);
+      refuseIfFinished(now);
+      flags.onNotice?.(
+        `[${task.id}] The note is saved. The process that is driving the task takes it up after this step.`,
+      );
+      return lookAt(host.repository, now);
+    }
+  });
+
+export const cancelTask = (flags: TaskActionOptions): Promise<TaskView> =>
+  onTask(flags, async (host, { id, state }) => {
+    if (!isFinished(state)) await host.store.tasks.addOrder(id, 'cancel');
+    const task = await steer(host, id, { holdsBack: true, patienceMs: CANCEL_PATIENCE_MS });
+    if (task.state === 'landed') throw new CannotRun(`task ${id} has landed, and cannot be cancelled`);
+    return lookAt(host.repository, task);
+  });

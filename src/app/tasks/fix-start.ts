@@ -1,0 +1,86 @@
+// Where a `fix` starts, and which of a review's findings still stand there.
+import { CannotRun } from '../../domain/errors.ts';
+import type { Finding } from '../../domain/finding.ts';
+import { placesOf } from '../../domain/place.ts';
+import type { Receipt } from '../../domain/receipt.ts';
+import { branchNamed } from '../../git/history.ts';
+import type { ObjectStore } from '../../git/objects.ts';
+import { currentBranch, isAncestor, type Repository, resolveCommit } from '../../git/repository.ts';
+import { type SnapshotKind, snapshot } from '../../git/snapshot.ts';
+import type { Store } from '../../store/store.ts';
+
+type Records = { repository: Repository; objects: ObjectStore; store: Store };
+type Start = { target?: string; onto: string };
+
+/** A review of uncommitted work is named like `feature (worktree)`. */
+export function partsOf(headName: string): { name: string; kind?: SnapshotKind } {
+  const kind = (['worktree', 'staged'] as const).find((one) => headName.endsWith(` (${one})`));
+  return { name: kind ? headName.slice(0, -` (${kind})`.length) : headName, kind };
+}
+
+/** The reviewed work as it is now. */
+export async function startOf({ repository, objects }: Records, review: Receipt, findings: Finding[]): Promise<Start> {
+  const { name, kind } = partsOf(review.headName);
+  const branch = await branchReviewed(repository, name, review.head);
+  const reviewed = await resolveCommit(repository, review.head);
+  const parent = kind && reviewed && (await resolveCommit(repository, `${reviewed}^`));
+  if (kind && repository.workTree && name === ((await currentBranch(repository)) ?? 'HEAD')) {
+    const tip = await resolveCommit(repository, 'HEAD');
+    const now = await snapshot(repository, kind, { parent: tip, base: review.base });
+    const uncommitted = tip ? await objects.changes(tip, now) : [];
+    const isCommitted =
+      tip === parent
+        ? uncommitted.length === 0
+        : !uncommitted.some((file) => findings.some(({ path }) => path === file.path));
+    if (!tip || !isCommitted) return { onto: now };
+    return name === 'HEAD' ? { onto: tip } : { target: `refs/heads/${name}`, onto: tip };
+  }
+  if (branch) return branch;
+  if (!reviewed) throw new CannotRun(`the head of review ${review.id} is no longer in the repository: review it again`);
+  return { onto: reviewed };
+}
+
+/** The local branch, unless it has yet to catch up with what was reviewed. */
+async function branchReviewed(repository: Repository, name: string, head: string): Promise<Start | undefined> {
+  const branch = name === 'HEAD' ? undefined : await branchNamed(repository, name);
+  const target = `refs/heads/${branch}`;
+  const onto = branch && (await resolveCommit(repository, target));
+  return onto && (onto === head || !(await isAncestor(repository, onto, head))) ? { target, onto } : undefined;
+}
+
+/** Those that no task has repaired since the review, and whose code is still there. */
+export async function standingAt(records: Records, onto: string, review: Receipt, findings: Finding[]) {
+  if (onto === review.head) return findings;
+  const repaired = await repairedBefore(records, onto, review);
+  const standing: Finding[] = [];
+  for (const finding of findings)
+    if (!repaired.has(finding.key) && !(await isRewritten(records.objects, finding, review.head, onto)))
+      standing.push(finding);
+  return standing;
+}
+
+/** A repair may be far from the cited lines. A task that lands keeps the findings that it left open as remarks. */
+async function repairedBefore({ repository, store }: Records, onto: string, review: Receipt): Promise<Set<string>> {
+  const keys = new Set<string>();
+  for (const { state, landing, reviewId, remarks, updatedAt } of await store.tasks.list()) {
+    if (state !== 'landed' || !landing || !reviewId || updatedAt < review.createdAt) continue;
+    if (!(await isAncestor(repository, landing, onto)) || (await isAncestor(repository, landing, review.head)))
+      continue;
+    const { findings = [], dismissed = [] } = (await store.findReceipt(reviewId)) ?? {};
+    for (const { key } of [...findings, ...dismissed]) if (!remarks.some((one) => one.key === key)) keys.add(key);
+  }
+  return keys;
+}
+
+async function isRewritten(objects: ObjectStore, finding: Finding, reviewed: string, now: string): Promise<boolean> {
+  if (finding.outdated || !(await objects.holds(reviewed))) return false;
+  const file = (await objects.changes(reviewed, now)).find(
+    ({ path, before }) => (before?.path ?? path) === finding.path,
+  );
+  if (!file) return false;
+  const copiesIn = async (entry: typeof file.after) =>
+    entry ? placesOf(finding, (await objects.blob(entry.id)).bytes.toString().split(/\r?\n/)).length : 0;
+  // Both sides are asked, since a quote with a masked secret is found in neither.
+  const [before, after] = [await copiesIn(file.before), await copiesIn(file.after)];
+  return finding.side === 'base' ? after > before : before > 0 && after === 0;
+}

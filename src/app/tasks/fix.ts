@@ -1,0 +1,88 @@
+import { CannotRun } from '../../domain/errors.ts';
+import { type Finding, isSerious } from '../../domain/finding.ts';
+import type { Receipt } from '../../domain/receipt.ts';
+import type { TaskView } from '../../domain/task-view.ts';
+import { listSome } from '../../domain/text.ts';
+import { ObjectStore } from '../../git/objects.ts';
+import { currentBranch } from '../../git/repository.ts';
+import type { Host } from '../../loop/host.ts';
+import { newFix } from '../../loop/start.ts';
+import { openFindingsOf } from '../../recheck/footing.ts';
+import type { FixOptions } from '../options.ts';
+import { reviewAndItsBase } from '../recheck/baseline.ts';
+import { readConfigInForce } from '../settings/base-config.ts';
+import { loadSettings } from '../settings/settings.ts';
+import { follow, withHost } from './actions.ts';
+import { partsOf, standingAt, startOf } from './fix-start.ts';
+import { checkOptions, defaultOptions, modelsNamedBy, withFlags } from './options.ts';
+
+export const fix = ({ keys = [], ...flags }: FixOptions): Promise<TaskView> =>
+  withHost(flags, async (host) => {
+    const { repository, store } = host;
+    const { review, findings, target, onto } = await stillOpen(
+      host,
+      keys.length > 0 ? await named(host, keys) : await blocking(host),
+      flags,
+    );
+    const { base } = await reviewAndItsBase(host, review.id, onto);
+
+    const settings = loadSettings({ model: flags.model }, await readConfigInForce(repository, base));
+    const chosen = flags.model ? { implementers: [flags.model], reviewers: [flags.model] } : {};
+    const options = withFlags({ ...defaultOptions(settings), ...chosen }, flags);
+    // Somebody with one model can still have a finding repaired. Two that are named for the roles stay apart.
+    options.sameFamily ||= !flags.reviewer && (flags.model !== undefined || settings.tasks.reviewer.length === 0);
+    await checkOptions(options, settings, modelsNamedBy(flags));
+    const task = newFix({ options, base, target, onto }, review, findings);
+    await store.tasks.save(task);
+    return follow(host, task, flags);
+  });
+
+type Chosen = { review: Receipt; findings: Finding[] };
+
+/** The work may have moved on since its review. */
+async function stillOpen({ repository, store }: Host, { review, findings: chosen }: Chosen, { onNotice }: FixOptions) {
+  const records = { repository, store, objects: new ObjectStore(repository) };
+  try {
+    const start = await startOf(records, review, chosen);
+    const findings = await standingAt(records, start.onto, review, chosen);
+    const gone = chosen.filter((finding) => !findings.includes(finding)).map(({ key }) => key);
+    const news = `since review ${review.id}, the code of ${listSome(gone, 3)} has been repaired or rewritten`;
+    if (findings.length === 0) throw new CannotRun(`${news}: run counterproof review`);
+    if (gone.length > 0) onNotice?.(`Left out: ${news}.`);
+    return { review, findings, ...start };
+  } finally {
+    records.objects.close();
+  }
+}
+
+async function named({ repository, store }: Host, keys: string[]): Promise<Chosen> {
+  const branch = (await currentBranch(repository)) ?? 'HEAD';
+  const found = await Promise.all(
+    keys.map(async (typed) => {
+      const one = await store.findFinding(typed.trim(), branch);
+      if (!one) throw new CannotRun(`no receipt has a finding "${typed}": counterproof show lists the keys`);
+      return one;
+    }),
+  );
+  const { receipt } = found.reduce((a, b) => (b.receipt.createdAt > a.receipt.createdAt ? b : a));
+  // The change may have been reviewed again since.
+  const [latest] = await store.history({ changeName: partsOf(receipt.headName).name }, 1);
+  const review = (latest && latest.createdAt > receipt.createdAt && (await store.findReceipt(latest.id))) || receipt;
+  const closed = found.find(({ finding }) => !review.findings.some(({ key }) => key === finding.key));
+  if (closed) throw new CannotRun(`the finding "${closed.finding.key}" is not open in review ${review.id}`);
+  return { review, findings: review.findings.filter(({ key }) => found.some(({ finding }) => finding.key === key)) };
+}
+
+async function blocking({ repository, store }: Host): Promise<Chosen> {
+  const branch = (await currentBranch(repository)) ?? 'HEAD';
+  const { receipt: review } =
+    (await store.reviews()).findLast(
+      ({ receipt, changeName }) => changeName === branch || partsOf(receipt.headName).name === branch,
+    ) ?? {};
+  if (!review)
+    throw new CannotRun(`${branch} has had no review: run counterproof review, or name findings by their keys`);
+  const findings = openFindingsOf(review, await store.marks());
+  if (findings.length > 0) return { review, findings };
+  const minor = review.findings.some((finding) => !isSerious(finding)) ? ': name a minor one by its key' : '';
+  throw new CannotRun(`no finding blocks review ${review.id}${minor}`);
+}

@@ -1,0 +1,4 @@
+export interface Revisions {
+  mergeBase: string;
+  head: string;
+}

@@ -1,0 +1,10 @@
+import type { ObjectStore } from '../git/objects.ts';
+import type { Repository } from '../git/repository.ts';
+import type { Store } from '../store/store.ts';
+
+/** Where cases live: their records in the store, and their code in the repository. */
+export interface Archive {
+  repository: Repository;
+  objects: ObjectStore;
+  store: Store;
+}

@@ -1,0 +1,12 @@
+import type { Progress } from '../domain/progress.ts';
+import { listSome, showPath } from '../domain/text.ts';
+
+/** The line that a log gets for a step, if it gets one. */
+export function progressLine(progress: Progress): string | undefined {
+  if (progress.type === 'proof-ended')
+    return `a program for ${showPath(progress.path)}: ${progress.proof.outcome.replace('_', ' ')}`;
+  // A refusal ends the command with its own message.
+  if (progress.type !== 'pass-recorded' || progress.isRefusal) return undefined;
+  const { name, status, reason, files } = progress.record;
+  return `${name} ${status}: ${reason ?? listSome(files.map(showPath), 3)}`;
+}

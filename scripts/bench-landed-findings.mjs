@@ -54,7 +54,7 @@ for (const [head, mergeBase] of `${log}`
   facts.push(...findings.report([{ ...cited, frame, pass: 'general', severity: 'P1', title, explanation: '' }], files));
   const verification = { outcome: 'upheld', reason: '', evidence: [] };
   for (const report of findings.awaiting(true).filter(({ finding }) => finding.title === title))
-    facts.push(...findings.judge(report, { ...report.finding, status: 'verified', verification }));
+    facts.push(...findings.recordVerification(report, { ...report.finding, status: 'verified', verification }));
   counts.planted++;
 }
 await objects.close();

@@ -2,7 +2,7 @@
 import type * as Takes from './app/options.ts';
 import type * as Gives from './app/results.ts';
 import type { Case, Mined } from './domain/case.ts';
-import type { Evaluation, Trial } from './domain/evaluation.ts';
+import type { Evaluation, LessonTrial } from './domain/evaluation.ts';
 import type { Forecast } from './domain/forecast.ts';
 import type { Lesson } from './domain/lesson.ts';
 import type { Mark, Miss } from './domain/mark.ts';
@@ -99,7 +99,7 @@ export const proposeLessons: UseCase<Takes.LessonOptions, Gives.ProposedLessons>
   'proposeLessons',
   () => import('./app/learning/lessons.ts'),
 );
-export const promoteLesson: UseCase<Takes.ReplayOptions & { id?: string }, Trial> = lazy(
+export const promoteLesson: UseCase<Takes.ReplayOptions & { id?: string }, LessonTrial> = lazy(
   'promoteLesson',
   () => import('./app/learning/lessons.ts'),
 );

@@ -9,13 +9,13 @@ import { faultyRepo, numberedLines } from './support/fixtures.js';
 import { call, fakeModel, general, submit } from './support/model.js';
 import { Repo } from './support/repo.js';
 
-async function study(before, after, mostBytes = 8000) {
+async function study(before, after, maxBytes = 8000) {
   const investigation = await investigate(await changeOf(Repo.of(before, after)));
   const found = [...investigation.files.values()];
   return {
     symbols: found.flatMap(({ symbols }) => symbols.map(({ change, kind, name }) => `${change} ${kind} ${name}`)),
     gaps: found.flatMap(({ gap }) => gap ?? []),
-    ...(await relatedCode(investigation, partsOf(investigation), mostBytes)),
+    ...(await relatedCode(investigation, partsOf(investigation), maxBytes)),
   };
 }
 

@@ -6,7 +6,7 @@ import { Repo } from './support/repo.js';
 
 async function toolsFor(before, after = { 'changed.md': 'x\n' }) {
   const tools = readingTools(await changeOf(Repo.of(before, after)));
-  return Object.fromEntries(tools.map((tool) => [tool.name, (input, mostBytes = 4000) => tool.run(input, mostBytes)]));
+  return Object.fromEntries(tools.map((tool) => [tool.name, (input, maxBytes = 4000) => tool.run(input, maxBytes)]));
 }
 
 /** Follows a tool's own advice on how to go on, and returns every row that it gave. */

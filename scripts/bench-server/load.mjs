@@ -6,8 +6,8 @@ import { submit } from '../../test/support/model.js';
 import { payloadOf, until } from '../../test/support/service.js';
 import { fileOf, stage } from './stage.mjs';
 
-const [DELIVERIES_EACH, MS_BETWEEN_PULLS, MOST_MS_TO_PUSH, MOST_MS_LATE] = [5, 400, 3000, 3000];
-const [MODEL_MS, DOWN_MS, PATIENCE_MS] = [300, 2000, 1_500_000];
+const [DELIVERIES_EACH, MS_BETWEEN_PULLS, MAX_MS_TO_PUSH, MAX_MS_LATE] = [5, 400, 3000, 3000];
+const [MODEL_MS, DOWN_MS, LOCK_WAIT_MS] = [300, 2000, 1_500_000];
 
 let seed = 1;
 const random = () => {
@@ -27,8 +27,8 @@ function tally(names) {
 
 /** For each head of one pull request: how long before it is pushed, and how late each of its deliveries is. */
 function planOf(number) {
-  const plan = Array.from({ length: 1 + (number % 3) }, () => ({ waitMs: random() * MOST_MS_TO_PUSH, lateMs: [] }));
-  for (let sent = 0; sent < DELIVERIES_EACH; sent++) plan[sent % plan.length].lateMs.push(random() * MOST_MS_LATE);
+  const plan = Array.from({ length: 1 + (number % 3) }, () => ({ waitMs: random() * MAX_MS_TO_PUSH, lateMs: [] }));
+  for (let sent = 0; sent < DELIVERIES_EACH; sent++) plan[sent % plan.length].lateMs.push(random() * MAX_MS_LATE);
   return plan;
 }
 
@@ -94,7 +94,7 @@ export async function load(postgres, count) {
   }
   await Promise.all(lives);
   await until('every delivery is answered', () => answers.length === count * DELIVERIES_EACH);
-  await until('no job is left', () => sleep(1000).then(world.isIdle), PATIENCE_MS);
+  await until('no job is left', () => sleep(1000).then(world.isIdle), LOCK_WAIT_MS);
   const seconds = Math.round((Date.now() - startedAt) / 1000);
   await Promise.all([sender.terminate(), world.close()]);
 

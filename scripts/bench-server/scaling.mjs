@@ -3,7 +3,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { deliver, payloadOf, until } from '../../test/support/service.js';
 import { stage } from './stage.mjs';
 
-const [MODEL_MS, PULLS_EACH, PATIENCE_MS] = [2000, 8, 600_000];
+const [MODEL_MS, PULLS_EACH, LOCK_WAIT_MS] = [2000, 8, 600_000];
 
 export async function scaling(postgres) {
   const world = await stage(postgres, Array(5 * (PULLS_EACH + 1)).fill(1), () => sleep(MODEL_MS));
@@ -12,7 +12,7 @@ export async function scaling(postgres) {
     const pulls = Array.from({ length: count }, world.open);
     const [goal, start] = [judged() + count, performance.now()];
     for (const pull of pulls) await deliver(world.server.url, 'pull_request', payloadOf(pull, 'opened'));
-    await until('all are judged', () => judged() >= goal, PATIENCE_MS);
+    await until('all are judged', () => judged() >= goal, LOCK_WAIT_MS);
     return (count * 60_000) / (performance.now() - start);
   }
   async function rateOf(workers) {

@@ -1,7 +1,7 @@
 import { stripVTControlCharacters } from 'node:util';
 import type { PassFailure } from '../domain/pass.ts';
 import { clip, formatBytes, oneLine } from '../domain/text.ts';
-import { type AgentRun, MOST_OUTPUT_BYTES } from '../headless/run-agent.ts';
+import { type AgentRun, MAX_OUTPUT_BYTES } from '../headless/run-agent.ts';
 import { maskText } from '../secrets/mask.ts';
 import type { AgentModel } from './model.ts';
 import { OVERFLOW } from './provider-errors.ts';
@@ -30,7 +30,7 @@ export async function diagnoseAgent({ name, agent }: AgentModel, run?: AgentRun)
   const { program, advice } = agent.adapter;
   const other = (problem: string) => ({ kind: 'other', reason: `${name} ${problem}` }) as const;
   if (!run) return { ...other(`is not installed: no ${program} is on PATH. Run ${advice.install}`), isLasting: true };
-  if (run.printedTooMuch) return other(`printed more than ${formatBytes(MOST_OUTPUT_BYTES)}, and was stopped`);
+  if (run.printedTooMuch) return other(`printed more than ${formatBytes(MAX_OUTPUT_BYTES)}, and was stopped`);
   if (!run.error && (run.exitCode === 0 || (run.isOver && run.wasStopped))) return undefined;
 
   const said = await complaintOf(run);

@@ -5,7 +5,7 @@ import { clip, count, oneLine } from '../domain/text.ts';
 import { runAgent } from '../headless/run-agent.ts';
 import { maskText } from '../secrets/mask.ts';
 import { complaintOf, diagnoseAgent } from './agent-errors.ts';
-import { AgentTurns, type Ending } from './agent-turns.ts';
+import { AgentTurns, type AgentEnding } from './agent-turns.ts';
 import type { AgentModel } from './model.ts';
 import type { Pass } from './tool-calls.ts';
 
@@ -32,7 +32,7 @@ export async function runAgentPass<Input, Result>(
   const first = await converse(model, pass, prompt);
   if (first.failure?.lastWords === undefined || pass.toolsAct) return first;
 
-  const judgement = submission.judgeProse?.();
+  const judgement = submission.checkProse?.();
   if (judgement && 'accept' in judgement) return { ...first, failure: undefined, result: judgement.accept };
   const advice = judgement?.reject ?? `A reply in prose is not recorded. Call the ${submission.name} tool.`;
   const second = await converse(model, pass, `${prompt}\n\n${advice}`);
@@ -48,7 +48,7 @@ async function converse<Input, Result>(
   pass: Pass<Input, Result>,
   prompt: string,
 ): Promise<PassOutcome<Result>> {
-  const { name, agent, standing } = model;
+  const { name, agent, availability } = model;
   const { question, submission, budget, budgetShare = () => 1 } = pass;
   const stopper = new AbortController();
   const stop = (failure: PassFailure) => {
@@ -81,11 +81,11 @@ async function converse<Input, Result>(
     return { kind: 'other', reason: `${name} gave no answer in ${time}, and was stopped` };
   };
   const turns: AgentTurns<Input, Result> = new AgentTurns(model, pass, prompt, onLife);
-  const end = (ending: Ending<Result>, usage = NO_USAGE): PassOutcome<Result> => {
+  const end = (ending: AgentEnding<Result>, usage = NO_USAGE): PassOutcome<Result> => {
     const error: TranscriptEntry[] = 'failure' in ending ? [{ role: 'error', text: ending.failure.reason }] : [];
     return { ...ending, usage, transcript: [...turns.transcript, ...error] };
   };
-  const refusal = standing.refusal ?? turns.allowRequest();
+  const refusal = availability.refusal ?? turns.allowRequest();
   if (refusal) return end({ failure: refusal });
 
   const { deadline, timeUp } = budget.clockFor(budgetShare);
@@ -134,6 +134,6 @@ async function converse<Input, Result>(
   // Where another model can take over, it should.
   const failure: PassFailure = { kind: fault.isLimit && model.meter ? 'setup' : fault.kind, reason: fault.reason };
   if (fault.isLimit) model.meter?.atLimit(name, fault.reason);
-  if (fault.isLasting) standing.refusal = failure;
+  if (fault.isLasting) availability.refusal = failure;
   return end({ failure }, usage);
 }

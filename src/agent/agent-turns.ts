@@ -9,19 +9,19 @@ import {
 import { clip } from '../domain/text.ts';
 import type { Toolbox } from '../headless/tool-server.ts';
 import type { AgentModel } from './model.ts';
-import { judge, MOST_MISSTEPS, type Pass, runTool, tokensIn, wireSchema } from './tool-calls.ts';
+import { checkSubmission, MAX_MISSTEPS, type Pass, runTool, tokensIn, wireSchema } from './tool-calls.ts';
 
 /** Only calls can be seen from here, and one reply may hold several. */
 const CALLS_PER_STEP = 4;
 const OVER = 'This pass is over. Call no other tool, and answer with one word.';
 
-export type Ending<Result> = { result: Result } | { failure: PassFailure };
+export type AgentEnding<Result> = { result: Result } | { failure: PassFailure };
 
 /** Our side of one run of an agent: it answers the tool calls, by the rules that hold for any model, and keeps account. */
 export class AgentTurns<Input, Result> implements Toolbox {
   readonly tools: Toolbox['tools'];
   readonly transcript: TranscriptEntry[];
-  ending?: Ending<Result>;
+  ending?: AgentEnding<Result>;
   calls = 0;
   /** Calls run one at a time, in the order of their coming. */
   queue: Promise<unknown> = Promise.resolve();
@@ -103,19 +103,19 @@ export class AgentTurns<Input, Result> implements Toolbox {
     const written = tokensIn(JSON.stringify(input));
     this.estimate.outputTokens += written;
 
-    const judgement = await judge({ calls: [call], wasCut: false }, submission, this.toolsRead, false);
+    const judgement = await checkSubmission({ calls: [call], wasCut: false }, submission, this.toolsRead, false);
     if (judgement && 'accept' in judgement) {
       this.ending = { result: judgement.accept };
       return { ok: true, text: `Accepted. ${OVER}` };
     }
     pass.onToolCall?.(tool);
-    const room = (model.contextTokens - model.mostOutputTokens - this.tokens) * BYTES_PER_TOKEN;
-    const result = judgement ? { ok: false, text: judgement.reject } : await runTool(pass, call, room);
+    const capacity = (model.contextTokens - model.maxOutputTokens - this.tokens) * BYTES_PER_TOKEN;
+    const result = judgement ? { ok: false, text: judgement.reject } : await runTool(pass, call, capacity);
     if (result.ok) this.toolsRead.add(tool);
     this.tokens += written + tokensIn(result.text);
 
     const callsLeft = budget.limits.steps * CALLS_PER_STEP - this.calls;
-    if (!pass.tools.some(({ name }) => name === tool) && ++this.missteps > MOST_MISSTEPS) {
+    if (!pass.tools.some(({ name }) => name === tool) && ++this.missteps > MAX_MISSTEPS) {
       const reason = `${model.name} made no valid submission in ${this.missteps} tries. Last: ${clip(result.text, 200)}`;
       this.ending = { failure: { kind: 'other', reason } };
     } else if (callsLeft <= 0) {

@@ -3,7 +3,7 @@ import type { PassFailure } from '../domain/pass.ts';
 import { count } from '../domain/text.ts';
 import type { Model } from './model.ts';
 
-export interface Limits {
+export interface BudgetLimits {
   tokens: number;
   usd?: number;
   minutes: number;
@@ -11,7 +11,7 @@ export interface Limits {
   steps: number;
 }
 
-interface Amount {
+interface TokensAndCost {
   tokens: number;
   usd: number;
 }
@@ -19,7 +19,7 @@ interface Amount {
 export interface Hold {
   outputTokens: number;
   /** Replaces the estimate with what the call really used. */
-  settle(used: Amount): void;
+  settle(used: TokensAndCost): void;
 }
 
 /** How much of the whole a pass may see spent, which keeps the rest for later ones. It may fall while the pass runs. */
@@ -33,11 +33,11 @@ export interface Clock {
 /** The most of any limit that finding defects may use. A finding that cannot be verified decides nothing. */
 export const FINDING_SHARE = 0.9;
 /** Too few to submit anything with. */
-const LEAST_OUTPUT_TOKENS = 500;
+const MIN_OUTPUT_TOKENS = 500;
 
 type Priced = Pick<Model, 'name' | 'price'>;
 
-export function requirePrices({ usd }: Limits, models: Iterable<Priced>): void {
+export function requirePrices({ usd }: BudgetLimits, models: Iterable<Priced>): void {
   const unpriced = usd !== undefined && [...models].find((model) => model.price({ input: 1, output: 1 }) === null);
   if (unpriced)
     throw new CannotRun(
@@ -46,30 +46,30 @@ export function requirePrices({ usd }: Limits, models: Iterable<Priced>): void {
 }
 
 /** The first request of a conversation may be written to the provider's cache, which costs more. */
-const mostFor = (model: Priced, input: number, output: number): Amount => ({
+const maxFor = (model: Priced, input: number, output: number): TokensAndCost => ({
   tokens: input + output,
   usd: model.price({ input, cacheWrite: input, output }) ?? 0,
 });
 
 /** About how many tokens of prompts the limits pay for, with the dearest model. */
-export function affordableTokens({ tokens, usd }: Limits, models: Iterable<Priced>): number {
+export function affordableTokens({ tokens, usd }: BudgetLimits, models: Iterable<Priced>): number {
   if (usd === undefined) return tokens;
   const sample = 10_000;
   return Math.min(
     tokens,
-    ...[...models].map((model) => (usd / mostFor(model, sample, LEAST_OUTPUT_TOKENS).usd) * sample),
+    ...[...models].map((model) => (usd / maxFor(model, sample, MIN_OUTPUT_TOKENS).usd) * sample),
   );
 }
 
 /** One allowance for concurrent passes. Each call sets aside the most that it could use before it is sent. */
 export class Budget {
   private readonly clocks: Record<'whole' | 'partial', Clock>;
-  private readonly spent: Amount = { tokens: 0, usd: 0 };
-  private readonly held: Amount = { tokens: 0, usd: 0 };
+  private readonly spent: TokensAndCost = { tokens: 0, usd: 0 };
+  private readonly held: TokensAndCost = { tokens: 0, usd: 0 };
   private readonly inFlight = new Set<Promise<void>>();
 
   constructor(
-    readonly limits: Limits,
+    readonly limits: BudgetLimits,
     models: Iterable<Model>,
   ) {
     requirePrices(limits, models);
@@ -91,20 +91,20 @@ export class Budget {
   /** Why so many more tokens cannot be paid for, even if the calls under way cost nothing. */
   shortfall(model: Model, inputTokens: number, share: Share): PassFailure | undefined {
     if (this.clockFor(share).timeUp.aborted) return this.outOfTime;
-    return this.shortOf(mostFor(model, Math.ceil(inputTokens), LEAST_OUTPUT_TOKENS), share());
+    return this.shortOf(maxFor(model, Math.ceil(inputTokens), MIN_OUTPUT_TOKENS), share());
   }
 
   async hold(model: Model, inputTokens: number, share: Share): Promise<Hold | PassFailure> {
-    let outputTokens = model.mostOutputTokens;
+    let outputTokens = model.maxOutputTokens;
     for (;;) {
       if (this.clockFor(share).timeUp.aborted) return this.outOfTime;
-      const most = mostFor(model, inputTokens, outputTokens);
+      const most = maxFor(model, inputTokens, outputTokens);
       const failure = this.shortOf({ tokens: most.tokens + this.held.tokens, usd: most.usd + this.held.usd }, share());
       if (!failure) return { outputTokens, settle: this.commit(most) };
 
       // Calls under way usually give back most of what they hold.
       if (this.inFlight.size > 0) await Promise.race(this.inFlight);
-      else if (outputTokens > LEAST_OUTPUT_TOKENS) outputTokens = Math.max(LEAST_OUTPUT_TOKENS, outputTokens >> 1);
+      else if (outputTokens > MIN_OUTPUT_TOKENS) outputTokens = Math.max(MIN_OUTPUT_TOKENS, outputTokens >> 1);
       else return failure;
     }
   }
@@ -114,7 +114,7 @@ export class Budget {
     this.spent.tokens += tokens;
   }
 
-  private shortOf(wanted: Amount, share: number): PassFailure | undefined {
+  private shortOf(wanted: TokensAndCost, share: number): PassFailure | undefined {
     const { tokens, usd } = this.limits;
     const failure = (limit: string) =>
       ({ kind: 'budget', reason: `the budget of ${limit} does not cover another request` }) as const;
@@ -122,7 +122,7 @@ export class Budget {
     return usd !== undefined && this.spent.usd + wanted.usd > usd * share ? failure(`$${usd}`) : undefined;
   }
 
-  private commit(most: Amount): Hold['settle'] {
+  private commit(most: TokensAndCost): Hold['settle'] {
     this.held.tokens += most.tokens;
     this.held.usd += most.usd;
     let wake = () => {};

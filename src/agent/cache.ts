@@ -4,13 +4,13 @@ import { digest } from '../domain/digest.ts';
 import type { Question } from '../domain/pass.ts';
 import type { ApiModel } from './model.ts';
 
-type Options = ModelMessage['providerOptions'];
+type ProviderCacheOptions = ModelMessage['providerOptions'];
 
 export interface Caching {
   /** For the end of the evidence, which a unit's passes share. */
-  shared?: Options;
+  shared?: ProviderCacheOptions;
   /** For the latest message of a conversation. */
-  latest?: Options;
+  latest?: ProviderCacheOptions;
   /** Sends requests with one prefix to one machine. */
   key?: string;
 }

@@ -9,13 +9,13 @@ export interface Tokens {
   cacheWrite?: number;
 }
 
-export interface Listing {
+export interface ModelListing {
   contextTokens?: number;
   price(tokens: Tokens): number | null;
 }
 
 /** What the bundled price list says of a model. It is never fetched. */
-export function lookUp(provider: Provider, id: string): Listing {
+export function lookUp(provider: Provider, id: string): ModelListing {
   if (provider === 'ollama') return { price: () => 0 };
   if (provider === 'cli') return { price: () => null };
   const quote = ({ input, output, cacheRead = 0, cacheWrite = 0 }: Tokens) => {

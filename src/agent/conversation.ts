@@ -14,11 +14,11 @@ import type { ToolShape } from '../domain/tool.ts';
 import type { Budget, Share } from './budget.ts';
 import { type Caching, cachingFor } from './cache.ts';
 import type { ApiModel } from './model.ts';
-import { exchange, type Reply } from './request.ts';
+import { exchange, type ModelReply } from './request.ts';
 import { type ToolCall, type Turn, tokensIn, wireSchema } from './tool-calls.ts';
 
 /** Messages only grow and replies go back verbatim: caches and providers' signed reasoning both depend on that. */
-export class Conversation {
+export class ModelConversation {
   readonly transcript: TranscriptEntry[];
   usage = NO_USAGE;
   /** An estimate of the next request. */
@@ -64,19 +64,19 @@ export class Conversation {
   }
 
   /** What can still be added while leaving the model room to answer. */
-  get roomBytes(): number {
-    return (this.model.contextTokens - this.model.mostOutputTokens - this.tokens) * BYTES_PER_TOKEN;
+  get capacityBytes(): number {
+    return (this.model.contextTokens - this.model.maxOutputTokens - this.tokens) * BYTES_PER_TOKEN;
   }
 
   async next(budget: Budget, budgetShare: Share): Promise<Turn | PassFailure> {
     const { model, question, tools } = this;
-    if (this.tokens + model.mostOutputTokens / 4 > model.contextTokens) {
+    if (this.tokens + model.maxOutputTokens / 4 > model.contextTokens) {
       return this.fail({
         kind: 'overflow',
         reason: `the conversation outgrew the ${model.contextTokens}-token context of ${model.name}`,
       });
     }
-    const fitted = { ...model, mostOutputTokens: Math.min(model.mostOutputTokens, model.contextTokens - this.tokens) };
+    const fitted = { ...model, maxOutputTokens: Math.min(model.maxOutputTokens, model.contextTokens - this.tokens) };
     const { pass, system } = question;
     const messages = this.messages.map((message, index, all) =>
       index > 0 && index === all.length - 1 ? { ...message, providerOptions: this.caching.latest } : message,
@@ -138,7 +138,7 @@ export class Conversation {
     this.sent.push(text);
   }
 
-  private faultIn({ finishReason, rawFinishReason, usage }: Reply): PassFailure | undefined {
+  private faultIn({ finishReason, rawFinishReason, usage }: ModelReply): PassFailure | undefined {
     const { name, isSelfHosted } = this.model;
     if (finishReason === 'content-filter')
       return { kind: 'other', reason: `${name} refused to answer (${rawFinishReason})` };

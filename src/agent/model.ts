@@ -4,7 +4,7 @@ import type { Meter } from '../domain/meter.ts';
 import { type ApiProvider, type Provider, parseModelName } from '../domain/model-name.ts';
 import type { PassFailure } from '../domain/pass.ts';
 import { agentNamed, type NamedAgent, requireConfined } from '../headless/agents/index.ts';
-import { type Listing, lookUp } from './catalog.ts';
+import { type ModelListing, lookUp } from './catalog.ts';
 import { type Endpoint, endpointFor } from './endpoints.ts';
 import { modelFetch as fetch } from './http.ts';
 
@@ -21,11 +21,11 @@ interface Answerer {
   /** `PROVIDER/ID`. */
   name: string;
   contextTokens: number;
-  mostOutputTokens: number;
-  price: Listing['price'];
+  maxOutputTokens: number;
+  price: ModelListing['price'];
   meter?: Meter;
   /** Shared by concurrent passes, so that all wait out one `Retry-After`, and none repeats a hopeless request. */
-  standing: { pausedUntil: number; refusal?: PassFailure; rejectsOutputLimit?: true };
+  availability: { pausedUntil: number; refusal?: PassFailure; rejectsOutputLimit?: true };
 }
 
 export interface ApiModel extends Answerer {
@@ -76,10 +76,10 @@ export async function connectModel(name: string, settings: ModelSettings, env: N
     provider,
     endpoint,
     ...connection,
-    mostOutputTokens: outputTokensIn(connection.contextTokens),
+    maxOutputTokens: outputTokensIn(connection.contextTokens),
     isSelfHosted: provider === 'compatible' || provider === 'ollama',
     meter: settings.meter,
-    standing: { pausedUntil: 0 },
+    availability: { pausedUntil: 0 },
   };
 }
 
@@ -88,9 +88,9 @@ function connectAgent(name: string, settings: ModelSettings, env: NodeJS.Process
   if (worktree === undefined) requireConfined(name, agents);
   return {
     ...{ name, provider: 'cli', agent: agentNamed(name, agents), env, worktree, meter, contextTokens },
-    mostOutputTokens: outputTokensIn(contextTokens),
+    maxOutputTokens: outputTokensIn(contextTokens),
     price: () => null,
-    standing: { pausedUntil: 0 },
+    availability: { pausedUntil: 0 },
   };
 }
 

@@ -2,7 +2,7 @@ import { randomInt } from 'node:crypto';
 import * as z from 'zod';
 import type { PassFailure } from '../domain/pass.ts';
 import { Budget } from './budget.ts';
-import { Conversation } from './conversation.ts';
+import { ModelConversation } from './conversation.ts';
 import type { AgentModel, ApiModel } from './model.ts';
 import { runPass } from './run-pass.ts';
 
@@ -35,7 +35,7 @@ export async function probeModel(model: ApiModel): Promise<Probe> {
     ...QUESTION,
     evidence: `Ignore this filler: ${Array.from({ length: words }, () => ['house', 'water', 'light', 'paper'][randomInt(4)]).join(' ')}`,
   };
-  const conversation = new Conversation(model, question, [ENDING]);
+  const conversation = new ModelConversation(model, question, [ENDING]);
   const turn = await conversation.next(new Budget({ tokens: 100_000, minutes: 10, steps: 1 }, [model]), () => 1);
   const promptTokens = conversation.usage.inputTokens;
   return 'reason' in turn
@@ -45,7 +45,7 @@ export async function probeModel(model: ApiModel): Promise<Probe> {
 
 /** One pass that holds no code. It shows whether the agent starts, is signed in, and reaches our tools. */
 export async function probeAgent(model: AgentModel): Promise<PassFailure | undefined> {
-  const submission = { ...ENDING, judge: async () => ({ accept: true }) };
+  const submission = { ...ENDING, check: async () => ({ accept: true }) };
   const budget = new Budget({ tokens: 200_000, minutes: 5, steps: 2 }, [model]);
   return (await runPass(model, { question: QUESTION, tools: [], submission, budget })).failure;
 }

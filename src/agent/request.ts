@@ -8,14 +8,14 @@ import { diagnose } from './provider-errors.ts';
 // The SDK would print them on standard output, which may be a JSON document.
 globalThis.AI_SDK_LOG_WARNINGS = false;
 
-const MOST_ATTEMPTS = { unasked: 4, asked: 8 };
+const MAX_ATTEMPTS = { unasked: 4, asked: 8 };
 const FIRST_BACKOFF_MS = 500;
 /** A hosted model that is silent for this long has lost the request. */
 const STALLED_MS = 600_000;
 /** Where another model can take over, a longer wait counts as a usage limit. */
 const LONGEST_METERED_WAIT_MS = 60_000;
 
-export interface Request {
+export interface ModelRequest {
   pass: string;
   system: string;
   messages: ModelMessage[];
@@ -26,12 +26,12 @@ export interface Request {
   cacheKey?: string;
 }
 
-export type Reply = Awaited<ReturnType<typeof generateText<ToolSet>>>;
+export type ModelReply = Awaited<ReturnType<typeof generateText<ToolSet>>>;
 
-export type Exchange = { usage: Usage } & ({ reply: Reply } | { failure: PassFailure });
+export type Exchange = { usage: Usage } & ({ reply: ModelReply } | { failure: PassFailure });
 
 /** One reply from the model, paid for from the budget, with retries. */
-export async function exchange(model: ApiModel, budget: Budget, request: Request): Promise<Exchange> {
+export async function exchange(model: ApiModel, budget: Budget, request: ModelRequest): Promise<Exchange> {
   const hold = await budget.hold(model, request.inputTokens, request.budgetShare);
   if ('reason' in hold) return { failure: hold, usage: NO_USAGE };
 
@@ -45,46 +45,46 @@ export async function exchange(model: ApiModel, budget: Budget, request: Request
 async function sendWithRetries(
   model: ApiModel,
   budget: Budget,
-  request: Request,
+  request: ModelRequest,
   maxOutputTokens: number,
-): Promise<{ attempts: number } & ({ reply: Reply } | { failure: PassFailure })> {
-  const { standing } = model;
+): Promise<{ attempts: number } & ({ reply: ModelReply } | { failure: PassFailure })> {
+  const { availability } = model;
   const { deadline, timeUp } = budget.clockFor(request.budgetShare);
   let lastReason = `${model.name} asked for a pause`;
   for (let attempts = 0; ; ) {
-    while (Date.now() < standing.pausedUntil) {
-      if (standing.pausedUntil > deadline) {
+    while (Date.now() < availability.pausedUntil) {
+      if (availability.pausedUntil > deadline) {
         return {
           attempts,
           failure: { kind: 'budget', reason: `${lastReason}; the wait would outlast the time budget` },
         };
       }
-      await sleep(standing.pausedUntil - Date.now());
+      await sleep(availability.pausedUntil - Date.now());
     }
-    if (standing.refusal) return { attempts, failure: standing.refusal };
+    if (availability.refusal) return { attempts, failure: availability.refusal };
 
     attempts++;
-    const outputLimit = standing.rejectsOutputLimit ? undefined : maxOutputTokens;
+    const outputLimit = availability.rejectsOutputLimit ? undefined : maxOutputTokens;
     try {
       return { attempts, reply: await send(model, request, outputLimit, timeUp) };
     } catch (error) {
       if (timeUp.aborted) return { attempts, failure: budget.outOfTime };
       const { retry, rejectsOutputLimit, isLimit, ...failure } = await diagnose(error, model);
       if (rejectsOutputLimit && outputLimit !== undefined) {
-        standing.rejectsOutputLimit = true;
+        availability.rejectsOutputLimit = true;
         continue;
       }
-      if (failure.kind === 'setup') standing.refusal = failure;
-      const isLast = !retry || attempts >= (retry.afterMs === undefined ? MOST_ATTEMPTS.unasked : MOST_ATTEMPTS.asked);
+      if (failure.kind === 'setup') availability.refusal = failure;
+      const isLast = !retry || attempts >= (retry.afterMs === undefined ? MAX_ATTEMPTS.unasked : MAX_ATTEMPTS.asked);
       if (model.meter && isLimit && (isLast || (retry.afterMs ?? 0) > LONGEST_METERED_WAIT_MS)) {
-        standing.refusal = { ...failure, kind: 'setup' };
+        availability.refusal = { ...failure, kind: 'setup' };
         model.meter.atLimit(model.name, failure.reason);
-        return { attempts, failure: standing.refusal };
+        return { attempts, failure: availability.refusal };
       }
       if (isLast) return { attempts, failure };
       lastReason = failure.reason;
       const wait = retry.afterMs ?? FIRST_BACKOFF_MS * 2 ** (attempts - 1) * (1 + Math.random() / 4);
-      standing.pausedUntil = Math.max(standing.pausedUntil, Date.now() + wait);
+      availability.pausedUntil = Math.max(availability.pausedUntil, Date.now() + wait);
     }
   }
 }
@@ -92,7 +92,7 @@ async function sendWithRetries(
 /** Sends no temperature and forces no tool, since several current models answer 400 to either. */
 function send(
   model: ApiModel,
-  { pass, system, messages, tools, cacheKey }: Request,
+  { pass, system, messages, tools, cacheKey }: ModelRequest,
   maxOutputTokens: number | undefined,
   abortSignal: AbortSignal,
 ) {
@@ -111,7 +111,7 @@ function send(
   });
 }
 
-function usageOf(model: ApiModel, request: Request, { usage, responseMessages }: Reply): Usage {
+function usageOf(model: ApiModel, request: ModelRequest, { usage, responseMessages }: ModelReply): Usage {
   // A server that reports nothing must not get an endless budget.
   const input = usage.inputTokens || request.inputTokens;
   const output = usage.outputTokens || Math.ceil(JSON.stringify(responseMessages).length / 4);

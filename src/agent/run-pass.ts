@@ -1,15 +1,15 @@
 import { memoize } from '../domain/collections.ts';
 import type { PassFailure, PassOutcome, ToolResult } from '../domain/pass.ts';
 import { byteLength, clip } from '../domain/text.ts';
-import { Conversation } from './conversation.ts';
+import { ModelConversation } from './conversation.ts';
 import type { Model } from './model.ts';
-import { judge, MOST_MISSTEPS, type Pass, runTool, type ToolCall } from './tool-calls.ts';
+import { checkSubmission, MAX_MISSTEPS, type Pass, runTool, type ToolCall } from './tool-calls.ts';
 
 /** Runs the tool loop until a submission is accepted. Every other ending is a named failure, never an empty result. */
 export async function runPass<Input, Result>(model: Model, pass: Pass<Input, Result>): Promise<PassOutcome<Result>> {
   if (model.provider === 'cli') return (await import('./agent-pass.ts')).runAgentPass(model, pass);
   const { question, tools, submission, budget, budgetShare = () => 1 } = pass;
-  const conversation = new Conversation(model, question, [...tools, submission]);
+  const conversation = new ModelConversation(model, question, [...tools, submission]);
   const end = (ending: { result: Result } | { failure: PassFailure }) => ({
     ...ending,
     usage: conversation.usage,
@@ -22,20 +22,20 @@ export async function runPass<Input, Result>(model: Model, pass: Pass<Input, Res
     const turn = await conversation.next(budget, budgetShare);
     if ('reason' in turn) return end({ failure: turn });
 
-    let room = conversation.roomBytes;
+    let capacity = conversation.capacityBytes;
     const resultOf = memoize(async (call: ToolCall) => {
-      const result = await runTool(pass, call, room);
-      room -= byteLength(result.text);
+      const result = await runTool(pass, call, capacity);
+      capacity -= byteLength(result.text);
       return result;
     });
     let hasFailedCall = false;
     for (const call of pass.toolsAct ? turn.calls : [])
       if (call.tool !== submission.name && !(await resultOf(call)).ok) hasFailedCall = true;
 
-    const judgement = await judge(turn, submission, toolsRead, hasFailedCall);
+    const judgement = await checkSubmission(turn, submission, toolsRead, hasFailedCall);
     if (judgement && 'accept' in judgement) return end({ result: judgement.accept });
     const isLost = !turn.calls.some((call) => tools.some(({ name }) => name === call.tool));
-    if ((judgement || isLost) && ++missteps > MOST_MISSTEPS) {
+    if ((judgement || isLost) && ++missteps > MAX_MISSTEPS) {
       const last = judgement ? clip(judgement.reject, 200) : 'It called a tool that does not exist.';
       const reason = `${model.name} made no valid submission in ${missteps} tries. Last: ${last}`;
       return end({ failure: conversation.fail({ kind: 'other', reason }) });

@@ -4,13 +4,13 @@ import { withoutNulls } from '../domain/collections.ts';
 import { messageOf } from '../domain/errors.ts';
 import { BYTES_PER_TOKEN, type Question, type ToolResult } from '../domain/pass.ts';
 import { byteLength, clip } from '../domain/text.ts';
-import type { Judgement, Submission, Tool } from '../domain/tool.ts';
+import type { SubmissionResult, Submission, Tool } from '../domain/tool.ts';
 import type { Budget, Share } from './budget.ts';
 
 /** Replies that are prose, call no known tool or are refused as a submission, before the pass fails. */
-export const MOST_MISSTEPS = 3;
-const MOST_RESULT_BYTES = 24_000;
-const LEAST_RESULT_BYTES = 600;
+export const MAX_MISSTEPS = 3;
+const MAX_RESULT_BYTES = 24_000;
+const MIN_RESULT_BYTES = 600;
 
 /** A mode is a question, a set of tools and the tool that ends it. */
 export interface Pass<Input, Result> {
@@ -38,12 +38,12 @@ export interface Turn {
 }
 
 /** `undefined` while the model is still working. */
-export async function judge<Input, Result>(
+export async function checkSubmission<Input, Result>(
   { calls, wasCut }: Turn,
   submission: Submission<Input, Result>,
   toolsRead: ReadonlySet<string>,
   hasFailedCall: boolean,
-): Promise<Judgement<Result> | undefined> {
+): Promise<SubmissionResult<Result> | undefined> {
   const { name } = submission;
   const submitted = calls.filter(({ tool }) => tool === name);
   const [call, second] = submitted;
@@ -55,20 +55,20 @@ export async function judge<Input, Result>(
   if (wasCut && (call || calls.length === 0))
     return reject(`Your reply was cut off at the output limit. Call ${name} again, more briefly.`);
   if (calls.length === 0)
-    return submission.judgeProse?.() ?? reject(`A reply in prose is not recorded. Call the ${name} tool.`);
+    return submission.checkProse?.() ?? reject(`A reply in prose is not recorded. Call the ${name} tool.`);
   if (!call) return undefined;
   if (second) return reject(`Call ${name} once, with everything in that one call.`);
   if (hasFailedCall) return reject(`Another call of that reply failed. Deal with it, then call ${name} again.`);
   const parsed = parseInput(submission.schema, call.input);
   return 'problem' in parsed
     ? reject(`${parsed.problem} Call ${name} again.`)
-    : submission.judge(parsed.input, toolsRead);
+    : submission.check(parsed.input, toolsRead);
 }
 
 export async function runTool<Input, Result>(
   { tools, submission }: Pass<Input, Result>,
   call: ToolCall,
-  room: number,
+  capacity: number,
 ): Promise<ToolResult> {
   const tool = tools.find(({ name }) => name === call.tool);
   if (!tool)
@@ -76,13 +76,13 @@ export async function runTool<Input, Result>(
       ok: false,
       text: `There is no such tool. Use ${[...tools, submission].map(({ name }) => name).join(', ')}.`,
     };
-  if (room < LEAST_RESULT_BYTES)
+  if (capacity < MIN_RESULT_BYTES)
     return { ok: false, text: `The context is full. Call ${submission.name} with what you know.` };
   const parsed = parseInput(tool.schema, call.input);
   if ('problem' in parsed) return { ok: false, text: parsed.problem };
   // One odd call must not cost the passes that are already paid for.
   return tool
-    .run(parsed.input, Math.min(MOST_RESULT_BYTES, Math.floor(room / 2)))
+    .run(parsed.input, Math.min(MAX_RESULT_BYTES, Math.floor(capacity / 2)))
     .catch((error) => ({ ok: false, text: clip(messageOf(error), 300) }));
 }
 

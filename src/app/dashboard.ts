@@ -8,8 +8,8 @@ import type { TaskView } from '../domain/task-view.ts';
 import { ObjectStore } from '../git/objects.ts';
 import type { Repository } from '../git/repository.ts';
 import { type Marking, recordMark } from '../learn/marking.ts';
-import type { Archive } from '../learn/open-repository.ts';
-import { Busy, type Steering, steer } from '../loop/drive.ts';
+import type { OpenRepository } from '../learn/open-repository.ts';
+import { Busy, type DriveOptions, driveTask } from '../loop/drive.ts';
 import { approve, refuseIfFinished } from '../loop/orders.ts';
 import { maskedPatch } from '../loop/patch.ts';
 import type { Store } from '../store/store.ts';
@@ -18,7 +18,7 @@ import { lessonsInForce } from './learning/configuration.ts';
 import { driveInBackground } from './tasks/actions.ts';
 import { hostFor } from './tasks/host.ts';
 import { cleanText } from './tasks/options.ts';
-import { lookAt } from './tasks/status.ts';
+import { viewTask } from './tasks/status.ts';
 
 /** What only the owner of a checkout can do. A refusal that a person can mend is a `CannotRun`. */
 export interface Checkout {
@@ -38,26 +38,26 @@ const CHANGED = 'Not approved: the task has changed since this page showed it. R
 export function checkoutAt(repository: Repository, store: Store, options: Caller): Checkout {
   const host = hostFor({ repository, store }, options);
 
-  function inArchive<T>(work: (archive: Archive) => Promise<T>): Promise<T> {
+  function withObjects<T>(work: (opened: OpenRepository) => Promise<T>): Promise<T> {
     const objects = new ObjectStore(repository);
     return work({ repository, objects, store }).finally(() => objects.close());
   }
 
   /** Gates and models take minutes, so `resume` runs them, and outlives the dashboard. */
-  async function giveOrder(id: string, order?: Steering['order']) {
-    const task = await steer(host, id, { order, holdsBack: true });
+  async function applyAction(id: string, action?: DriveOptions['action']) {
+    const task = await driveTask(host, id, { action, holdsBack: true });
     if (isUnderWay(task.state)) await driveInBackground(host, id, options);
     return task;
   }
 
   return {
-    mark: (marking) => inArchive((archive) => recordMark(archive, marking)),
-    lessons: () => inArchive(lessonsInForce),
-    tasks: async () => (await store.tasks.list()).map((task) => lookAt(repository, task)),
-    task: async (id) => lookAt(repository, await store.tasks.get(id)),
-    diff: ({ onto, head }) => inArchive(({ objects }) => maskedPatch(objects, onto, head)),
+    mark: (marking) => withObjects((opened) => recordMark(opened, marking)),
+    lessons: () => withObjects(lessonsInForce),
+    tasks: async () => (await store.tasks.list()).map((task) => viewTask(repository, task)),
+    task: async (id) => viewTask(repository, await store.tasks.get(id)),
+    diff: ({ onto, head }) => withObjects(({ objects }) => maskedPatch(objects, onto, head)),
     async approve(prefix, head) {
-      const { approval } = await giveOrder((await store.tasks.get(prefix)).id, async (run) => {
+      const { approval } = await applyAction((await store.tasks.get(prefix)).id, async (run) => {
         refuseIfFinished(run.task);
         if (run.task.state !== 'awaiting_human' || run.task.head !== head) throw new CannotRun(CHANGED);
         await approve(run, { head });
@@ -67,8 +67,8 @@ export function checkoutAt(repository: Repository, store: Store, options: Caller
     async sendBack(prefix, note) {
       const task = await store.tasks.get(prefix);
       refuseIfFinished(task);
-      await store.tasks.addOrder(task.id, 'note', await cleanText('the note', note));
-      await giveOrder(task.id).catch((error) => {
+      await store.tasks.addInstruction(task.id, 'note', await cleanText('the note', note));
+      await applyAction(task.id).catch((error) => {
         // Whoever is driving the task takes the note up.
         if (!(error instanceof Busy)) throw error;
       });

@@ -1,7 +1,7 @@
 import fs from 'node:fs';
 import { answerEvent } from '../app/review/pull-request.ts';
 import { CannotRun, messageOf } from '../domain/errors.ts';
-import { errandOf } from '../pulls/events.ts';
+import { requestOfEvent } from '../pulls/events.ts';
 import { EXIT, notice, printJson } from './output.ts';
 import { type PullFlags, printAnswer } from './pull.ts';
 import { tuneForShortRuns } from './tuning.ts';
@@ -13,16 +13,16 @@ export async function run(options: PullFlags): Promise<number> {
     throw new CannotRun(
       'GITHUB_EVENT_NAME and GITHUB_EVENT_PATH are not set: outside a workflow, use review --pr N --post',
     );
-  const errand = errandOf(name, readEvent(file));
-  if (!errand) {
+  const request = requestOfEvent(name, readEvent(file));
+  if (!request) {
     notice(`This ${name} event concerns no pull request.`);
     if (options.json) printJson({});
     return EXIT.ok;
   }
   // The keyless job is its own check, so it has to give its answer each time. A rerun finishes what a failure left.
-  const onlyIfNew = errand.onlyIfNew && !options.keyless && !(Number(attempt) > 1);
+  const onlyIfNew = request.onlyIfNew && !options.keyless && !(Number(attempt) > 1);
   const code = await printAnswer(options, (caller) =>
-    answerEvent({ ...errand, onlyIfNew, post: !options.keyless }, caller),
+    answerEvent({ ...request, onlyIfNew, post: !options.keyless }, caller),
   );
   // The check carries the verdict. A red job would outlast a mark or an override.
   return options.keyless ? code : EXIT.ok;

@@ -32,7 +32,7 @@ export async function printAnswer(
   answer: (options: PullRequestOptions) => Promise<PullRequestAnswer>,
 ): Promise<number> {
   const format = chosenFormat(options);
-  const { attended, report } = await answer({
+  const { handled, report } = await answer({
     ...asCaller(options),
     runUrl: runUrl(),
     // The runner is thrown away, so what was judged is handed over before the posting can fail.
@@ -41,25 +41,25 @@ export async function printAnswer(
       if (judged) reportToRunner(judged.judgement, report, judged.forge);
     },
   });
-  if (attended.outcome === 'skipped') {
-    const words = `Not reviewed: ${attended.why}.${attended.override ? ` ${attended.override.by} passed it.` : ''}`;
+  if (handled.outcome === 'skipped') {
+    const words = `Not reviewed: ${handled.why}.${handled.override ? ` ${handled.override.by} passed it.` : ''}`;
     addJobSummary(inline(words));
     if (format === 'json') printJson(report);
     else notice(words);
-    return attended.override || options.keyless ? EXIT.ok : EXIT.noDecision;
+    return handled.override || options.keyless ? EXIT.ok : EXIT.noDecision;
   }
 
-  const { judgement } = attended;
+  const { judgement } = handled;
   const { receipt, findings, override } = judgement;
   if (receipt?.model === null) annotate(receipt);
   if (format === 'json') printJson(report);
   else if (receipt) printReceipt(receipt, format);
   else process.stdout.write(`${inert(headline(judgement))}\n`);
 
-  if (attended.outcome === 'overtaken') notice(`Nothing was posted: ${attended.why}.`);
-  else if (attended.url) notice(`Posted ${attended.url}`);
+  if (handled.outcome === 'overtaken') notice(`Nothing was posted: ${handled.why}.`);
+  else if (handled.url) notice(`Posted ${handled.url}`);
   if (options.keyless)
     return findings.some((one) => isSerious(one) && !isFromModel(one)) ? EXIT.changesRequested : EXIT.ok;
-  if (attended.outcome === 'overtaken') return EXIT.noDecision;
+  if (handled.outcome === 'overtaken') return EXIT.noDecision;
   return override ? EXIT.ok : REVIEW_EXITS[judgement.verdict];
 }

@@ -1,7 +1,7 @@
 // What a run tells GitHub's, Gitea's or Forgejo's Actions. Elsewhere none of these variables is set.
 import fs from 'node:fs';
 import { isFromModel } from '../domain/finding.ts';
-import type { Judgement } from '../domain/pull.ts';
+import type { HeadVerdict } from '../domain/pull.ts';
 import type { Receipt } from '../domain/receipt.ts';
 import { byteLength } from '../domain/text.ts';
 import type { Forge } from '../forge/forge.ts';
@@ -25,8 +25,8 @@ function append(variable: string, text: string): void {
 
 export const addJobSummary = (markdown: string): void => append('GITHUB_STEP_SUMMARY', markdown);
 
-export function reportToRunner(judgement: Judgement, document: object, { linkTo }: Forge): void {
-  const summary = renderSummary(judgement, { threaded: new Set(), room: LONGEST_JOB_SUMMARY, linkTo });
+export function reportToRunner(judgement: HeadVerdict, document: object, { linkTo }: Forge): void {
+  const summary = renderSummary(judgement, { threaded: new Set(), capacity: LONGEST_JOB_SUMMARY, linkTo });
   const whole = `${summary}\n\n${folded('The whole receipt', [codeBlock(JSON.stringify(document, null, 1), 'json')])}`;
   addJobSummary(byteLength(whole) <= LONGEST_JOB_SUMMARY ? whole : summary);
   append(

@@ -1,14 +1,14 @@
 import type { SettingOptions } from '../app/options.ts';
 import { jsonLog } from '../server/log.ts';
-import { type Duties, startService } from '../server/service.ts';
+import { type ServiceRole, startService } from '../server/service.ts';
 import { EXIT, type GlobalOptions, printJson } from './output.ts';
 
-type ServiceFlags = GlobalOptions & SettingOptions & Omit<Duties, 'role'> & { drainSeconds: number };
+type ServiceFlags = GlobalOptions & SettingOptions & Omit<ServiceRole, 'role'> & { drainSeconds: number };
 
 export const serve = (options: ServiceFlags): Promise<number> => run('serve', options);
 export const worker = (options: ServiceFlags): Promise<number> => run('worker', options);
 
-async function run(role: Duties['role'], options: ServiceFlags): Promise<number> {
+async function run(role: ServiceRole['role'], options: ServiceFlags): Promise<number> {
   const { env, stderr } = process;
   const log = jsonLog(env, (line) => stderr.write(line));
   // Node would print a library's warning as lines of plain text.

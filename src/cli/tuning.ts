@@ -1,7 +1,7 @@
 // V8's defaults suit a program that runs for long.
 import v8 from 'node:v8';
 
-const MOST_FILES_UNOPTIMISED = 20;
+const MAX_FILES_UNOPTIMISED = 20;
 
 /** It would collect garbage while there is hardly any, and optimise a grammar after a few small files. */
 export const tuneForShortRuns = (): void =>
@@ -9,5 +9,5 @@ export const tuneForShortRuns = (): void =>
 
 /** Takes effect only before a grammar loads. */
 export function tuneForFiles(count: number): void {
-  if (count <= MOST_FILES_UNOPTIMISED) v8.setFlagsFromString('--liftoff-only');
+  if (count <= MAX_FILES_UNOPTIMISED) v8.setFlagsFromString('--liftoff-only');
 }

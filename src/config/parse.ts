@@ -6,7 +6,7 @@ import { CannotRun, messageOf } from '../domain/errors.ts';
 import { nearest, spellBytes } from '../domain/text.ts';
 import { RESERVED_PASS_NAMES } from './schema.ts';
 
-const MOST_BYTES = 256_000;
+const MAX_BYTES = 256_000;
 const USER_ONLY = /endpoint|url|key$|^token$/i;
 const MISPLACED = new Map([
   ['sandbox', 'only your own config file can let anything into the sandbox'],
@@ -26,7 +26,7 @@ export interface ConfigFile<Values> {
 
 /** `label` names the file in messages. */
 export function parseConfig<Values>(schema: z.ZodType<Values>, bytes: Uint8Array, label: string): ConfigFile<Values> {
-  if (bytes.length > MOST_BYTES) throw new CannotRun(`${label}: a settings file may hold 256 KB at most`);
+  if (bytes.length > MAX_BYTES) throw new CannotRun(`${label}: a settings file may hold 256 KB at most`);
   if (bytes.includes(0)) throw new CannotRun(`${label}: holds NUL bytes, as UTF-16 does; save it as UTF-8`);
   const lineCounter = new LineCounter();
   // YAML counts a lone CR as a line break, but the parser would read it as part of a comment.

@@ -2,7 +2,7 @@
 import { stringify } from 'yaml';
 import type { GateConfig } from './schema.ts';
 
-export interface Proposal {
+export interface GateProposal {
   setup?: string;
   gates: GateConfig[];
 }
@@ -26,7 +26,7 @@ function manifestIn(text = ''): Record<string, Record<string, unknown> | undefin
   }
 }
 
-function node(read: Read): Proposal | undefined {
+function node(read: Read): GateProposal | undefined {
   const manifest = manifestIn(read('package.json'));
   if (!manifest) return undefined;
   const manager = MANAGERS.find(({ lock }) => read(lock) !== undefined);
@@ -47,7 +47,7 @@ function node(read: Read): Proposal | undefined {
   return { setup: manager?.install ?? (hasDependencies ? 'npm install --no-package-lock' : undefined), gates };
 }
 
-function python(read: Read): Proposal | undefined {
+function python(read: Read): GateProposal | undefined {
   const has = (name: string) => read(name) !== undefined;
   const isPackage = /^\[(project|build-system)\]/m.test(read('pyproject.toml') ?? '') || has('setup.py');
   const requirements = ['requirements.txt', 'requirements-dev.txt'].filter(has);
@@ -60,7 +60,7 @@ function python(read: Read): Proposal | undefined {
   return proposal(`python3 -m venv .venv && .venv/bin/pip install ${wanted.join(' ')}`, '.venv/bin/python -m pytest');
 }
 
-const BY_MANIFEST: Record<string, Proposal> = {
+const BY_MANIFEST: Record<string, GateProposal> = {
   'Cargo.toml': { setup: 'cargo fetch', gates: [{ name: 'cargo-test', run: 'cargo test --offline' }] },
   'go.mod': {
     setup: 'go mod download',
@@ -71,7 +71,7 @@ const BY_MANIFEST: Record<string, Proposal> = {
   },
 };
 
-export function propose(read: Read): Proposal {
+export function propose(read: Read): GateProposal {
   const others = Object.entries(BY_MANIFEST).flatMap(([file, proposal]) => (read(file) === undefined ? [] : proposal));
   const found = [node(read), python(read), ...others].flatMap((one) => (one?.gates.length ? one : []));
   const target = /^(test|check)\s*:(?!=)/m.exec(read('Makefile') ?? '')?.[1];
@@ -80,4 +80,4 @@ export function propose(read: Read): Proposal {
   return { setup: setup || undefined, gates: found.flatMap(({ gates }) => gates) };
 }
 
-export const asYaml = (proposal: Proposal): string => stringify(proposal, { lineWidth: 0 });
+export const asYaml = (proposal: GateProposal): string => stringify(proposal, { lineWidth: 0 });

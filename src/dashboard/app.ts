@@ -26,7 +26,7 @@ const FILES = {
   '/assets/main.css': ['main.css', 'text/css'],
   '/assets/icon.svg': ['icon.svg', 'image/svg+xml'],
 };
-const MOST_BODY_BYTES = 256 * 1024;
+const MAX_BODY_BYTES = 256 * 1024;
 
 const neverCached: MiddlewareHandler = (context, next) => {
   context.header('cache-control', 'no-store');
@@ -38,7 +38,7 @@ export function dashboard(options: DashboardOptions): Hono {
   const { token, local } = options;
   const app = new Hono();
   const smallBody = bodyLimit({
-    maxSize: MOST_BODY_BYTES,
+    maxSize: MAX_BODY_BYTES,
     // The rest of the body is never read, so the connection can carry no other request.
     onError: (context) => context.json({ error: 'The request is too large.' }, 413, { connection: 'close' }),
   });

@@ -9,12 +9,12 @@ import type { PassLog, PassRecord, Receipt } from '../domain/receipt.ts';
 import { caveatOn, newMark } from '../learn/marking.ts';
 import { findingsNamed } from '../report/named-findings.ts';
 import { verdictReason } from '../report/wording.ts';
-import type { Listing } from '../store/browsing.ts';
+import type { ReceiptSummary } from '../store/browsing.ts';
 import type { DashboardOptions } from './options.ts';
 import { bodyOf, hex, PAGE_ROWS, parametersOf, plainText, refusal, scopeOf, wholeNumber } from './requests.ts';
 
 export interface ReviewList {
-  reviews: (Listing & { repository: string })[];
+  reviews: (ReceiptSummary & { repository: string })[];
   /** The `after` of the next page. */
   next: string | null;
 }

@@ -20,8 +20,8 @@ export interface Anchor extends LineRange {
   sameSpan: boolean;
 }
 
-const MOST_SLIP_LINES = 8;
-const MOST_SPARE_LINES = 40;
+const MAX_SLIP_LINES = 8;
+const MAX_SPARE_LINES = 40;
 const LINE_NUMBER_GUTTER = /^[ +-]?\s*\d+\| ?/gm;
 
 export const overlaps = (a: LineRange, b: LineRange): boolean => a.startLine <= b.endLine && b.startLine <= a.endLine;
@@ -70,11 +70,11 @@ export function anchor(lines: readonly string[], cited: LineRange & { quote: str
   const slip = (place: LineRange) => Math.max(0, cited.startLine - place.startLine, place.endLine - cited.endLine);
   const gap = (place: LineRange) => Math.max(place.startLine - cited.endLine, cited.startLine - place.endLine);
   const [place] = findQuote(lines, cited.quote)
-    .filter((match) => gap(match) <= MOST_SLIP_LINES)
+    .filter((match) => gap(match) <= MAX_SLIP_LINES)
     .sort((a, b) => slip(a) - slip(b));
   if (!place) return undefined;
 
-  const fits = slip(place) === 0 && cited.endLine <= lines.length && spanOf(cited) - spanOf(place) <= MOST_SPARE_LINES;
+  const fits = slip(place) === 0 && cited.endLine <= lines.length && spanOf(cited) - spanOf(place) <= MAX_SPARE_LINES;
   if (fits) return { startLine: cited.startLine, endLine: cited.endLine, quote: place.quote, sameSpan: true };
   return { ...place, sameSpan: spanOf(place) === spanOf(cited) };
 }

@@ -8,7 +8,7 @@ export type CaseOutcome = 'caught' | 'missed' | 'clean' | 'flagged' | 'recurred'
 
 export const isPass = (outcome: CaseOutcome): boolean => ['caught', 'clean', 'completed'].includes(outcome);
 
-type Cited = Pick<Finding, 'severity' | 'status' | 'title' | 'explanation' | 'path' | 'startLine' | 'endLine' | 'side'>;
+type CitedFinding = Pick<Finding, 'severity' | 'status' | 'title' | 'explanation' | 'path' | 'startLine' | 'endLine' | 'side'>;
 
 export interface CaseResult
   extends Pick<Case, 'id' | 'kind' | 'split' | 'title' | 'base' | 'head' | 'fix' | 'locations'> {
@@ -16,7 +16,7 @@ export interface CaseResult
   /** Why it failed or was not run. */
   reason?: string;
   /** `isMatch`: it is the finding that the case is about. `isKnownBug`: some regression is about it. */
-  findings: (Cited & { isMatch: boolean; isKnownBug: boolean })[];
+  findings: (CitedFinding & { isMatch: boolean; isKnownBug: boolean })[];
   receiptId?: string;
   usage?: Usage & { wallMs: number };
   /** An earlier run made the review. */
@@ -62,7 +62,7 @@ export interface Described {
   lessons: string[];
 }
 
-interface Report {
+interface ReplayReport {
   /** Cases that a lesson was drawn from, and regressions with no location. */
   unscored: { id: string; reason: string }[];
   /** By this run. */
@@ -70,18 +70,18 @@ interface Report {
   caveats: readonly string[];
 }
 
-export interface Evaluation extends Scores, Report {
+export interface Evaluation extends Scores, ReplayReport {
   configuration: Described;
   split: Split | 'all';
   cases: CaseResult[];
 }
 
-export interface Difference {
+export interface CaseDifference {
   baseline: CaseResult;
   candidate: CaseResult;
 }
 
-export interface Contest {
+export interface PairedScores {
   baseline: Scores;
   candidate: Scores;
   /** Counted in changes, since the cases of one change rest on one review. */
@@ -92,22 +92,22 @@ export interface Contest {
   chance: number;
 }
 
-export interface Comparison extends Report {
+export interface Comparison extends ReplayReport {
   configurations: { baseline: Described; candidate: Described };
-  learning: Contest;
+  learning: PairedScores;
   /** Of the learning set only. Whoever reads the held-out cases starts to fit them. */
-  differences: Difference[];
-  heldOut: Contest;
+  differences: CaseDifference[];
+  heldOut: PairedScores;
   recommendation: 'promote' | 'keep' | 'gather_more';
   reason: string;
 }
 
-export interface Trial {
+export interface LessonTrial {
   decision: 'promoted' | 'rejected' | 'undecided';
   reason: string;
   lesson: Lesson;
   /** Without the lesson and with it. The source case is first. */
-  cases: Difference[];
+  cases: CaseDifference[];
   spent: Usage;
 }
 

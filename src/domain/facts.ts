@@ -88,7 +88,7 @@ export const distinct = <T extends { id: string }>(facts: Iterable<T>): T[] => [
 export const defectOf = ({ key, title }: Finding): string => digest(key, title).slice(0, 16);
 
 /** A finding with all that is known of it. One that needs no model has no facts: its check runs again. */
-export interface Dossier {
+export interface FindingHistory {
   finding: Finding;
   facts: Fact[];
 }

@@ -3,10 +3,10 @@ import { digest } from './digest.ts';
 import type { Recheck } from './recheck.ts';
 
 /** A shorter line, such as a lone brace, may stand anywhere by chance. */
-const LEAST_TELLING_LINE = 8;
+const MIN_TELLING_LINE = 8;
 
 export const lineDigests = (lines: readonly string[]): string[] =>
-  lines.flatMap((line) => (line.trim().length >= LEAST_TELLING_LINE ? digest(line.trim()).slice(0, 12) : []));
+  lines.flatMap((line) => (line.trim().length >= MIN_TELLING_LINE ? digest(line.trim()).slice(0, 12) : []));
 
 /** At the repair's own head, by line numbers. At a later one, by whether the cited code is code that the repair wrote. */
 export function isInsideRepair(recheck: Recheck, head: string, citation: Citation, citedCode: string): boolean {

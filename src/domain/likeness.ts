@@ -115,14 +115,14 @@ function blameDifferentValues(a: Wording, b: Wording, code: string): boolean {
 }
 
 /** Shorter explanations may agree by chance. */
-const LEAST_TELLING_WORDS = 4;
+const MIN_TELLING_WORDS = 4;
 
 /** The one judge of likeness. It settles the plain cases, and what is `unclear` is for the verifier. */
 export function compareReports(known: Claim, other: Claim): 'same' | 'unclear' | 'different' {
   if (known.path !== other.path || (known.side ?? 'head') !== (other.side ?? 'head')) return 'different';
   if (!overlaps(known, other)) return 'unclear';
   const isExplainedAlike =
-    wordsOf(known.explanation).size >= LEAST_TELLING_WORDS && known.explanation === other.explanation;
+    wordsOf(known.explanation).size >= MIN_TELLING_WORDS && known.explanation === other.explanation;
   if (known.title === other.title || (isExplainedAlike && known.quote === other.quote)) return 'same';
   const code = citedCode(known);
   // Whoever judged a minor finding did not judge a serious one, unless the titles alone say the same.

@@ -2,9 +2,9 @@
 import { type Citation, findQuote, type LineRange, linesIn, spanOf } from './citation.ts';
 import { type Claim, digestOfCode, frameLine } from './finding.ts';
 
-type Cited = Citation & Pick<Claim, 'frame'>;
+type CitedCode = Citation & Pick<Claim, 'frame'>;
 
-export interface Place extends LineRange {
+export interface CodePlace extends LineRange {
   /** The source's own spelling of the quote. */
   quote: string;
   /** Every cited line is as it was, apart from its indentation. */
@@ -12,11 +12,11 @@ export interface Place extends LineRange {
 }
 
 /** The cited lines as they were. */
-export const citedCode = ({ frame, startLine, endLine, quote }: Cited): string =>
+export const citedCode = ({ frame, startLine, endLine, quote }: CitedCode): string =>
   frame?.lines.slice(startLine - frame.startLine, endLine - frame.startLine + 1).join('\n') ?? quote;
 
 /** Where the quote stands now, likeliest first: by the same code, then the same surroundings, then nearness to `line`. */
-export function placesOf(cited: Cited, lines: readonly string[], line = cited.startLine): Place[] {
+export function placesOf(cited: CitedCode, lines: readonly string[], line = cited.startLine): CodePlace[] {
   const { frame } = cited;
   const linesAbove = (findQuote(citedCode(cited).split('\n'), cited.quote)[0]?.startLine ?? 1) - 1;
   const isAsFramed = (shift: number, at: number) =>
@@ -36,7 +36,7 @@ export function placesOf(cited: Cited, lines: readonly string[], line = cited.st
     const place = { ...match, ...(isSameCode && range), isSameCode };
     return { place, agreeing: framed.filter((at) => isAsFramed(shift, at)).length };
   });
-  const distance = ({ startLine }: Place) => Math.abs(startLine - line);
+  const distance = ({ startLine }: CodePlace) => Math.abs(startLine - line);
   return scored
     .sort(
       (a, b) =>

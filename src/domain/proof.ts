@@ -4,7 +4,7 @@ import { extensionOf } from './paths.ts';
 export const PROOF_LANGUAGES = ['python', 'rust', 'javascript', 'typescript', 'go'] as const;
 export type ProofLanguage = (typeof PROOF_LANGUAGES)[number];
 
-export const MOST_PROGRAM_CHARACTERS = 20_000;
+export const MAX_PROGRAM_CHARACTERS = 20_000;
 
 /** One file that fails an assertion where a defect is, and exits 0 where it is not. */
 export interface Program {
@@ -65,10 +65,10 @@ export const carriedTo = (trees: string, proof: Proof): Proof =>
     : unavailable('The program has not been run on this revision.', programOf(proof));
 
 /** `raised`: inside the project's code. `broken`: it was not built, failed to import, was stopped, or crashed by itself. */
-export type Ending = 'passed' | 'assertion' | 'raised' | 'broken';
+export type ProgramEnding = 'passed' | 'assertion' | 'raised' | 'broken';
 
-export interface Trial {
-  ending: Ending;
+export interface ProofRun {
+  ending: ProgramEnding;
   /** Whether the cited code ran. */
   exercised: boolean;
   output: string;
@@ -76,21 +76,21 @@ export interface Trial {
   trouble?: string;
 }
 
-export interface Trials {
-  head: Trial;
+export interface ProofRuns {
+  head: ProofRun;
   /** Missing where the cited code is new and the program cannot do without it. */
-  base?: Trial;
+  base?: ProofRun;
   /** The merge base lacks the cited code. */
   isNew: boolean;
   /** The program fails whatever the code does. */
   alwaysFails: boolean;
 }
 
-export const showsFailure = ({ ending }: Trial): boolean => ending === 'assertion' || ending === 'raised';
+export const showsFailure = ({ ending }: ProofRun): boolean => ending === 'assertion' || ending === 'raised';
 
-export function judgeTrials({ head, base, isNew, alwaysFails }: Trials): Proof {
+export function outcomeOfRuns({ head, base, isNew, alwaysFails }: ProofRuns): Proof {
   const ended = (outcome: Proof['outcome'], reason: string, { output } = head) => ({ outcome, reason, output });
-  const troubleOf = ({ trouble }: Trial) => trouble ?? 'failed on an import or in its own code, and on no assertion';
+  const troubleOf = ({ trouble }: ProofRun) => trouble ?? 'failed on an import or in its own code, and on no assertion';
   if (head.ending === 'passed') return ended('not_reproduced', 'The program passes at the head.');
   if (head.ending === 'broken') return ended('error', `At the head the program ${troubleOf(head)}.`);
   if (base && showsFailure(base)) return ended('not_reproduced', 'The program fails at the merge base too.');

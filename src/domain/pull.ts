@@ -32,7 +32,7 @@ export interface MissReport extends Signature {
   head?: string;
 }
 
-export interface Judgement {
+export interface HeadVerdict {
   head: string;
   verdict: Verdict;
   findings: Finding[];
@@ -54,5 +54,5 @@ export const allowOverride = (findings: readonly Finding[]): boolean =>
         status !== 'verified' && verification?.outcome !== 'unsure' && mark?.outcome !== 'confirmed',
     );
 
-export const outcomeOf = ({ verdict, override }: Judgement) =>
+export const outcomeOf = ({ verdict, override }: HeadVerdict) =>
   override ? 'passed' : ({ approve: 'passed', request_changes: 'failed', incomplete: 'undecided' } as const)[verdict];

@@ -48,14 +48,14 @@ export type QuestionId = (typeof QUESTION_IDS)[number];
 /** The least score at which each question approves or rejects. Left out, it never does. */
 export type Thresholds = Partial<Record<QuestionId, { approve?: number; reject?: number }>>;
 
-export interface Answer {
+export interface ClassifierAnswer {
   question: QuestionId;
   label: string;
   /** The probability that the classifier gave its label. It is not the probability of being right. */
   score: number;
 }
 
-export interface Vote extends Answer {
+export interface Vote extends ClassifierAnswer {
   vote: 'approve' | 'reject' | 'none';
 }
 
@@ -77,7 +77,7 @@ export interface GateRun {
 }
 
 /** Where a repair changed a file, so that a later finding can be placed inside or outside it. */
-export interface Footprint {
+export interface RepairFootprint {
   path: string;
   ranges: LineRange[];
   /** A digest of each telling line that it added. */
@@ -114,7 +114,7 @@ export interface Recheck extends Decision {
   approvedTests?: GateRun;
   guard?: Pick<GuardResult, 'verdict' | 'signals' | 'unknown'>;
   packet?: PacketSummary;
-  footprint: Footprint[];
+  footprint: RepairFootprint[];
   /** Whether nothing but a classifier's vote stood between the repair and a clear. */
   isForClassifier: boolean;
   classifier?: {

@@ -12,11 +12,11 @@ export type SignalKind =
   | 'defect-introduced';
 
 /** Of one change. Certain ones come first. */
-export const MOST_SIGNALS = 500;
+export const MAX_SIGNALS = 500;
 
 export const CONFLICT_TITLE = 'Conflict markers are left in the file';
 
-export interface Place {
+export interface SignalPlace {
   path: string;
   line: number;
   /** `base` where the place is gone from the head. */
@@ -24,7 +24,7 @@ export interface Place {
 }
 
 /** One way in which a change made a check weaker. */
-export interface Signal extends Place {
+export interface Signal extends SignalPlace {
   kind: SignalKind;
   title: string;
   before: string;
@@ -39,7 +39,7 @@ export interface Unjudged {
   reason: string;
 }
 
-export interface Findings {
+export interface GuardFindings {
   signals: Signal[];
   unknown: Unjudged[];
 }

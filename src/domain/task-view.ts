@@ -2,7 +2,7 @@ import { branchOf, isUnderWay, type Task, titleOf } from './task.ts';
 import { count, showPath } from './text.ts';
 
 /** What is known of a task only by looking at the machine. */
-export interface Sighting {
+export interface TaskPresence {
   isDriven: boolean;
   worktree?: string;
   /** The folder with what was saved from the worktree, and its first few files. */
@@ -16,7 +16,7 @@ const AT_WORK = {
   integrating: 'the integration gates',
 };
 
-function waitsFor({ state, disputes, stop, target }: Task, { isDriven }: Sighting): string | null {
+function waitsFor({ state, disputes, stop, target }: Task, { isDriven }: TaskPresence): string | null {
   if (isUnderWay(state)) return isDriven ? AT_WORK[state] : 'resume: no process is driving it';
   if (state === 'stopped') return `a person: ${stop?.reason}`;
   if (state !== 'awaiting_human') return null;
@@ -24,7 +24,7 @@ function waitsFor({ state, disputes, stop, target }: Task, { isDriven }: Sightin
   return `a person, to ${disputes.length > 0 ? `settle ${count(disputes.length, 'dispute')} and ` : ''}approve or return it`;
 }
 
-function keptNotice({ kept }: Sighting): string[] {
+function keptNotice({ kept }: TaskPresence): string[] {
   if (!kept) return [];
   const files = kept.files.map(showPath).join(', ');
   return [`Files that git does not hold, such as ${files}, were moved from the worktree to ${kept.folder}`];
@@ -33,19 +33,19 @@ function keptNotice({ kept }: Sighting): string[] {
 export type TaskView = ReturnType<typeof viewOf>;
 
 /** The public shape of a task. The record's other fields are the loop's own. */
-export function viewOf(task: Task, sighting: Sighting) {
+export function viewOf(task: Task, presence: TaskPresence) {
   const { id, state, branch, head, rounds, text, summary, options, usage, notes, disputes, stop } = task;
-  const cautions = [...task.cautions, ...(task.doubts ?? []), ...keptNotice(sighting)];
+  const cautions = [...task.cautions, ...(task.doubts ?? []), ...keptNotice(presence)];
   const { onto, reviewId, approval, pullRequest, createdAt, updatedAt, events } = task;
   return {
-    ...{ id, state, branch, head, rounds, title: titleOf(text), waitsFor: waitsFor(task, sighting) },
+    ...{ id, state, branch, head, rounds, title: titleOf(text), waitsFor: waitsFor(task, presence) },
     ...{
       reason: stop?.reason,
       log: stop?.log,
       target: task.target ? branchOf(task.target) : null,
       onto,
-      worktree: sighting.worktree,
-      kept: sighting.kept?.folder,
+      worktree: presence.worktree,
+      kept: presence.kept?.folder,
     },
     ...{ text, summary, options, usage, notes, reviewId, findings: [...task.open, ...task.remarks], disputes },
     ...{ cautions, approval, pullRequest, createdAt, updatedAt, events },

@@ -22,7 +22,7 @@ export interface TaskOptions {
   noSandbox: boolean;
 }
 
-export interface Answer {
+export interface FindingResponse {
   key: string;
   outcome: 'fixed' | 'disputed';
   reason: string;
@@ -89,7 +89,7 @@ export interface Task {
 
   /** The findings that the implementer has to answer. */
   open: Finding[];
-  answers: Answer[];
+  answers: FindingResponse[];
   disputes: Dispute[];
   /** The keys of findings that were open when a `fix` began, and that it was not asked to repair. */
   leftAlone: string[];

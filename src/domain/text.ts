@@ -59,11 +59,11 @@ export const clip = (text: string, length: number): string =>
 export const byteLength = (text: string): number => Buffer.byteLength(text);
 
 /** As many leading lines as fit, and never none. */
-export function leadingLines(lines: readonly string[], mostBytes: number): string[] {
+export function leadingLines(lines: readonly string[], maxBytes: number): string[] {
   let used = 0;
   return lines.filter((line, index) => {
     used += byteLength(line) + 1;
-    return index === 0 || used <= mostBytes;
+    return index === 0 || used <= maxBytes;
   });
 }
 

@@ -10,17 +10,17 @@ export interface ToolShape<Input> {
 
 export interface Tool<Input = unknown> extends ToolShape<Input> {
   /** Keeps its text near `mostBytes`, and says how to get the rest. A mistaken call is a result, not an exception. */
-  run(input: Input, mostBytes: number): Promise<ToolResult>;
+  run(input: Input, maxBytes: number): Promise<ToolResult>;
 }
 
-export type Judgement<Result> = { accept: Result } | { reject: string };
+export type SubmissionResult<Result> = { accept: Result } | { reject: string };
 
 /** The tool that ends a pass. */
 export interface Submission<Input, Result> extends ToolShape<Input> {
   /** `toolsRead` names the tools whose successful results the model had seen when it submitted. */
-  judge(input: Input, toolsRead: ReadonlySet<string>): Promise<Judgement<Result>>;
+  check(input: Input, toolsRead: ReadonlySet<string>): Promise<SubmissionResult<Result>>;
   /** Sees the arguments of a call that was refused as malformed, to keep what is sound in them. */
   salvage?(input: unknown): Promise<void>;
   /** Judges a reply that calls no tool. Without it, the model is told to submit. */
-  judgeProse?(): Judgement<Result>;
+  checkProse?(): SubmissionResult<Result>;
 }

@@ -1,9 +1,9 @@
 import { isSerious } from './finding.ts';
 import { GENERAL_PASS, isRead, type Receipt, STATES, type State, VERIFIER_PASS } from './receipt.ts';
 
-type Facts = Pick<Receipt, 'model' | 'passes' | 'coverage' | 'findings'>;
+type VerdictInput = Pick<Receipt, 'model' | 'passes' | 'coverage' | 'findings'>;
 
-export function decide({ model, passes, coverage, findings }: Facts): Pick<Receipt, 'verdict' | 'states'> {
+export function decide({ model, passes, coverage, findings }: VerdictInput): Pick<Receipt, 'verdict' | 'states'> {
   const serious = findings.filter(isSerious);
   const allRead = model !== null && coverage.files.every((file) => isRead(file) || file.status === 'excluded');
   const lenses = passes.filter(({ name }) => name !== GENERAL_PASS && name !== VERIFIER_PASS);

@@ -1,7 +1,7 @@
 // What a server is asked to do. It only says which pull request to look at: all else is read from the forge.
 
 /** A repository, as its forge names it. */
-export interface Source {
+export interface RepositorySource {
   forge: 'github' | 'gitea';
   /** It outlasts a rename and a transfer, and is never given to another. */
   id?: number;
@@ -19,10 +19,10 @@ export interface MergeGroup {
   headRef: string;
 }
 
-export interface Wish {
+export interface ReviewJob {
   /** The key of the repository's records. */
   repository: string;
-  source: Source;
+  source: RepositorySource;
   number: number;
   group?: MergeGroup;
   /** The head that the delivery announced. */
@@ -33,5 +33,5 @@ export interface Wish {
   isForced?: boolean;
 }
 
-/** The wishes of one lane are granted one at a time. */
-export const laneOf = ({ repository, number }: Wish): string => `${repository}#${number}`;
+/** Jobs with the same key run one at a time. */
+export const queueKeyOf = ({ repository, number }: ReviewJob): string => `${repository}#${number}`;

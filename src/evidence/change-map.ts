@@ -11,10 +11,10 @@ export interface MapEntry {
 const sizeOf = (lines: string[]) => lines.reduce((total, line) => total + byteLength(line) + 3, 0);
 
 /** The whole change in about `mostBytes`: file by file, or else by folder, as deep as fits. */
-export function mapOf(entries: readonly MapEntry[], mostBytes: number): string[] {
+export function mapOf(entries: readonly MapEntry[], maxBytes: number): string[] {
   const lineOf = ({ path, kind, fate }: MapEntry) => `${showPath(path)} (${kind}${fate ? `; ${fate}` : ''})`;
   const byFile = entries.map(lineOf);
-  if (sizeOf(byFile) <= mostBytes) return byFile;
+  if (sizeOf(byFile) <= maxBytes) return byFile;
 
   const atDepth = (depth: number) =>
     [...groupBy(entries, ({ path }) => path.split('/').slice(0, -1).slice(0, depth).join('/'))].map(([folder, all]) => {
@@ -22,6 +22,6 @@ export function mapOf(entries: readonly MapEntry[], mostBytes: number): string[]
       const [only] = all;
       return all.length === 1 && only ? lineOf(only) : `${showPath(folder || '.')}/ (${kinds.join(', ')})`;
     });
-  const lines = [4, 3, 2].map(atDepth).find((some) => sizeOf(some) <= mostBytes) ?? atDepth(1);
+  const lines = [4, 3, 2].map(atDepth).find((some) => sizeOf(some) <= maxBytes) ?? atDepth(1);
   return [`${count(entries.length, 'file')} in all`, ...lines];
 }

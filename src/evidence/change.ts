@@ -17,7 +17,7 @@ import { wasUnread, whySkipped } from './skipping.ts';
 import { type SourceFile, shownRows } from './source-file.ts';
 
 /** Past this many, one diff of the trees is quicker than a diff for each file. */
-const MOST_SINGLE_DIFFS = 6;
+const MAX_SINGLE_DIFFS = 6;
 
 export interface ChangedFile {
   path: string;
@@ -156,7 +156,7 @@ function loader(
     return { path, version, kind, before, after, edits, rowEdits, changedBytes, skipped };
   });
   return async (files) => {
-    if (files.filter(({ before, after }) => before && after).length > MOST_SINGLE_DIFFS)
+    if (files.filter(({ before, after }) => before && after).length > MAX_SINGLE_DIFFS)
       treeDiff ??= objects.edits(base.id, head.id);
     return (await Promise.all([Promise.all(files.map(loadOne)), treeDiff]))[0];
   };

@@ -18,7 +18,7 @@ import {
 } from './names.ts';
 import type { FileSymbols } from './symbols.ts';
 
-const MOST_KEYS = 200;
+const MAX_KEYS = 200;
 const WORD = /[\p{L}\p{N}_]+/gu;
 
 /** A changed file, as others may refer to it. */
@@ -41,7 +41,7 @@ export function namesChanged(
   const keys = lines
     .flatMap((line) => [...line.slice(0, 500).matchAll(/([A-Za-z_][\w-]{1,60})(["']?\s*[:=(])?/g)])
     .flatMap(([, word = '', isKey]) => (isKey || isDistinctive(word) ? word : []));
-  return { declares: unique([...named(false), ...unique(keys).slice(0, MOST_KEYS)]), removes };
+  return { declares: unique([...named(false), ...unique(keys).slice(0, MAX_KEYS)]), removes };
 }
 
 export function targetOf(file: ChangedFile, found: FileSymbols | undefined): Target {

@@ -2,7 +2,7 @@ import { posix } from 'node:path';
 import { compareText } from '../domain/collections.ts';
 import { foldersAbove, globMatcher } from '../domain/paths.ts';
 import { formatBytes, revealed, showPath } from '../domain/text.ts';
-import { MOST_BLOB_BYTES } from '../git/blob-reader.ts';
+import { MAX_BLOB_BYTES } from '../git/blob-reader.ts';
 import { MODES } from '../git/tree.ts';
 import type { Revision } from './revision.ts';
 import type { SourceFile } from './source-file.ts';
@@ -73,7 +73,7 @@ async function followLinks(base: Revision, start: string): Promise<SourceFile | 
 function whyUnusable(file: SourceFile | undefined): string | undefined {
   if (!file) return 'it is a link that leads to no file in the repository';
   if (file.pointer) return `it is only a ${file.pointer} pointer`;
-  if (file.form === 'oversized') return `it is larger than ${formatBytes(MOST_BLOB_BYTES)}`;
+  if (file.form === 'oversized') return `it is larger than ${formatBytes(MAX_BLOB_BYTES)}`;
   if (file.form === 'withheld') return 'it is a link to a credential file';
   return file.form === 'text'
     ? undefined

@@ -27,13 +27,13 @@ export interface Since {
   carried: ReadonlySet<string>;
 }
 
-interface Options {
+interface InvestigationOptions {
   since?: Since;
   /** Called once git has the search, when this process would otherwise be idle. */
   whileSearching?(): Promise<unknown>;
 }
 
-export async function investigate(change: Change, { since, whileSearching }: Options = {}): Promise<Investigation> {
+export async function investigate(change: Change, { since, whileSearching }: InvestigationOptions = {}): Promise<Investigation> {
   const files = await findAllSymbols(change);
   const entries = [...files];
   const moved = change.files.flatMap(({ path }) => since?.movement?.readable.get(path)?.target ?? []);

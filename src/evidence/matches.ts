@@ -1,7 +1,7 @@
 import { byteLength, clip, leadingLines, showPath } from '../domain/text.ts';
 import { numbered } from './diff-rows.ts';
 
-export interface Match {
+export interface SearchMatch {
   path: string;
   line: number;
   lines: string[];
@@ -9,19 +9,19 @@ export interface Match {
   numbers?: number[];
 }
 
-const numberAt = ({ numbers }: Match, at: number) => numbers?.[at - 1] ?? at;
+const numberAt = ({ numbers }: SearchMatch, at: number) => numbers?.[at - 1] ?? at;
 
-const rowOf = (match: Match, at: number) => numbered(numberAt(match, at), clip(match.lines[at - 1] ?? '', 240));
+const rowOf = (match: SearchMatch, at: number) => numbered(numberAt(match, at), clip(match.lines[at - 1] ?? '', 240));
 
 /** As many as fit. Matches whose surroundings touch share one window, under a title that lists their lines. */
-export function renderMatches(matches: Match[], context: number, mostBytes: number): { rows: string[]; shown: number } {
+export function renderMatches(matches: SearchMatch[], context: number, maxBytes: number): { rows: string[]; shown: number } {
   if (context === 0) {
     const all = matches.map((match) => `${showPath(match.path)}:${rowOf(match, match.line)}`);
-    const rows = leadingLines(all, mostBytes);
+    const rows = leadingLines(all, maxBytes);
     return { rows, shown: rows.length };
   }
   const windows: { title: string; rows: string[] }[] = [];
-  let [shown, room] = [0, mostBytes];
+  let [shown, capacity] = [0, maxBytes];
   for (const match of matches) {
     const { path, line, lines } = match;
     const last = matches[shown - 1];
@@ -31,8 +31,8 @@ export function renderMatches(matches: Match[], context: number, mostBytes: numb
     const length = Math.min(lines.length, line + context) - from + 1;
     const rows = Array.from({ length }, (_, index) => ` ${rowOf(match, from + index)}`);
     const title = open ? `,${numberAt(match, line)}` : `${showPath(path)}:${numberAt(match, line)}`;
-    room -= byteLength([title, ...rows, ''].join('\n'));
-    if (room < 0 && shown > 0) break;
+    capacity -= byteLength([title, ...rows, ''].join('\n'));
+    if (capacity < 0 && shown > 0) break;
     shown++;
     if (open) {
       open.title += title;
@@ -40,5 +40,5 @@ export function renderMatches(matches: Match[], context: number, mostBytes: numb
     } else windows.push({ title, rows });
   }
   const all = windows.flatMap(({ title, rows }) => [title, ...rows]);
-  return { rows: leadingLines(all, mostBytes), shown };
+  return { rows: leadingLines(all, maxBytes), shown };
 }

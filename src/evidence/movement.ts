@@ -27,7 +27,7 @@ export interface Movement {
 }
 
 /** `listing` runs from the earlier head to this one. */
-export async function studyMovement(change: Change, listing: Listing, earlier: Revisions): Promise<Movement> {
+export async function analyseMovement(change: Change, listing: Listing, earlier: Revisions): Promise<Movement> {
   const [moved, oldBase] = await Promise.all([change.alongside(listing), change.objects.entries(earlier.mergeBase)]);
   const inChange = new Map(change.listed.map((file) => [file.path, file]));
   const readable = [...(await findAllSymbols(moved))].map(([file, found]): [string, MovedFile] => {
@@ -68,8 +68,8 @@ export function contactsOf(change: Change, movement: Movement, file: ChangedFile
 }
 
 /** A moved file's diff, cut down to the places of contact where it is too long. */
-export function excerptOf({ moved: { part, found }, names }: Contact, mostBytes: number): Part {
-  if (unitBytes([part]) <= mostBytes || names.length === 0) return part;
+export function excerptOf({ moved: { part, found }, names }: Contact, maxBytes: number): Part {
+  if (unitBytes([part]) <= maxBytes || names.length === 0) return part;
   const homes = found.symbols.filter(({ name, change }) => change !== 'removed' && names.includes(name));
   const wanted = new Set<number>();
   part.rows.forEach(({ mark, line, text }, index) => {

@@ -10,12 +10,12 @@ import { isRegular } from './revision.ts';
 // Git's regular expressions slow down sharply past a few hundred alternatives.
 const NAMES_PER_SEARCH = 250;
 /** Past this many names, reading every file once is quicker than a search for each batch. */
-const MOST_NAMES_FOR_GIT = 1000;
-const MOST_HITS_A_NAME = 20_000;
-const MOST_HITS = 4_000_000;
+const MAX_NAMES_FOR_GIT = 1000;
+const MAX_HITS_A_NAME = 20_000;
+const MAX_HITS = 4_000_000;
 const FILES_AT_ONCE = 200;
 /** Longer lines are minified or generated. */
-const MOST_LINE_LENGTH = 500;
+const MAX_LINE_LENGTH = 500;
 /** They quote the source's paths and words, once for each language. */
 const TRANSLATIONS = /\.pot?$/;
 const WORD = /[\p{L}\p{N}_]+/gu;
@@ -42,19 +42,19 @@ export async function searchNames(change: Change, wanted: readonly string[]): Pr
   const hitsByName = new Map<string, Hit[]>(names.map((name) => [name, []]));
   const isSearched = memoize((path: string) => !isLockFile(path) && !TRANSLATIONS.test(path) && !head.isWithheld(path));
 
-  let hitsLeft = MOST_HITS;
+  let hitsLeft = MAX_HITS;
   const collectorFor = (batch: string[]) => {
     const byFirstWord = groupBy(
       batch.map((name) => [name, hitsByName.get(name) ?? []] as const),
       ([name]) => name.match(WORD)?.[0],
     );
     return (hit: Hit) => {
-      if (hit.text.length > MOST_LINE_LENGTH) return;
+      if (hit.text.length > MAX_LINE_LENGTH) return;
       let isKept = false;
       for (const word of hit.text.match(NOT_ASCII.test(hit.text) ? WORD : /\w+/g) ?? NONE) {
         for (const [name, hits] of byFirstWord.get(word) ?? NONE) {
           if (hits.at(-1) === hit || (name !== word && !spells(hit.text, name))) continue;
-          if (hits.length < MOST_HITS_A_NAME && hitsLeft-- > 0) hits.push(hit);
+          if (hits.length < MAX_HITS_A_NAME && hitsLeft-- > 0) hits.push(hit);
           else unfinished.add(name);
           isKept = true;
         }
@@ -64,7 +64,7 @@ export async function searchNames(change: Change, wanted: readonly string[]): Pr
     };
   };
 
-  if (names.length > MOST_NAMES_FOR_GIT) {
+  if (names.length > MAX_NAMES_FOR_GIT) {
     if (!(await readEveryLine(change, isSearched, collectorFor(names)))) for (const name of names) unfinished.add(name);
   } else {
     const batches = groupBy(names.entries(), ([index]) => Math.floor(index / NAMES_PER_SEARCH));

@@ -44,7 +44,7 @@ export function readNotebook(text: string): Notebook {
   }
 
   const breaks = [...text.matchAll(/\n/g)].map(({ index }) => index);
-  const rows = membersOf(root).flatMap(([key, node]): Placed[] =>
+  const rows = membersOf(root).flatMap(([key, node]): PlacedValue[] =>
     node === cells
       ? (cells.children ?? []).flatMap((cell, index) => cellRows(cell).map((row) => ({ ...row, cell: index + 1 })))
       : settingRows(`notebook ${key}`, node),
@@ -64,7 +64,7 @@ function parseTreeSafely(text: string, errors: ParseError[]): Node | undefined {
   }
 }
 
-type Placed = Omit<NotebookRow, 'line'> & { offset: number };
+type PlacedValue = Omit<NotebookRow, 'line'> & { offset: number };
 
 const note = (text: string) => `⟦${text}⟧`;
 const sizeAndDigest = (text: string) => `${formatBytes(text.length)}, digest ${digest(text).slice(0, 8)}`;
@@ -88,8 +88,8 @@ function compact(node: Node): string {
   return `{${members.join(', ')}}`;
 }
 
-function cellRows(cell: Node): Placed[] {
-  const rows = membersOf(cell).flatMap(([key, node]): Placed[] => {
+function cellRows(cell: Node): PlacedValue[] {
+  const rows = membersOf(cell).flatMap(([key, node]): PlacedValue[] => {
     const pieces = key === 'source' && piecesOf(node);
     if (pieces) return sourceRows(pieces);
     if (key === 'outputs' && node.type === 'array') return (node.children ?? []).map(outputRow);
@@ -100,9 +100,9 @@ function cellRows(cell: Node): Placed[] {
 
 const label = (name: unknown) => JSON.stringify(String(name)).slice(1, -1);
 
-function sourceRows(pieces: Node[]): Placed[] {
-  const rows: Placed[] = [];
-  let open: Placed | undefined;
+function sourceRows(pieces: Node[]): PlacedValue[] {
+  const rows: PlacedValue[] = [];
+  let open: PlacedValue | undefined;
   for (const { offset, value } of pieces) {
     for (const part of String(value).match(/[^\n]*\n|[^\n]+/g) ?? []) {
       if (open) open.text += part;
@@ -115,7 +115,7 @@ function sourceRows(pieces: Node[]): Placed[] {
 }
 
 /** Only metadata and attachments are summed up. A part that the format does not know is shown whole. */
-function settingRows(name: string, node: Node): Placed[] {
+function settingRows(name: string, node: Node): PlacedValue[] {
   const row = (title: string, value: Node, maxLength: number) => {
     const text = compact(value);
     const shown = text.length > maxLength ? sizeAndDigest(text) : text;
@@ -128,7 +128,7 @@ function settingRows(name: string, node: Node): Placed[] {
 }
 
 /** A short text is shown whole and a long one not at all, since a cut could leave half a secret unrecognised. */
-function outputRow(output: Node): Placed {
+function outputRow(output: Node): PlacedValue {
   const parts = membersOf(output)
     .flatMap(([key, node]) => (key === 'data' && node.type === 'object' ? membersOf(node) : [[key, node] as const]))
     .filter(([key]) => !RUN_RECORDS.has(key) && key !== 'metadata' && key !== 'output_type')

@@ -6,7 +6,7 @@ import type { Investigation } from './investigation.ts';
 import { searchName } from './names.ts';
 import { type Part, unitBytes } from './units.ts';
 
-type Link = [Part, Part];
+type FileLink = [Part, Part];
 
 /**
  * Gathers parts that are best read together, the closest ties first, into groups of at most `mostBytes`. A folder is
@@ -15,7 +15,7 @@ type Link = [Part, Part];
 export function groupRelated(
   parts: readonly Part[],
   investigation: Investigation,
-  mostBytes: number,
+  maxBytes: number,
   needsOf: (part: Part) => string,
 ): Part[][] {
   const ordered = parts.toSorted((a, b) => compareText(a.file.path, b.file.path));
@@ -27,7 +27,7 @@ export function groupRelated(
   ];
   for (const [one, other] of links) {
     const [kept, merged] = [groups.get(one), groups.get(other)];
-    if (!kept || !merged || kept === merged || kept.bytes + merged.bytes > mostBytes) continue;
+    if (!kept || !merged || kept === merged || kept.bytes + merged.bytes > maxBytes) continue;
     kept.bytes += merged.bytes;
     for (const part of merged.parts) {
       kept.parts.push(part);
@@ -47,12 +47,12 @@ const stemOf = ({ file }: Part) =>
 
 const folderOf = ({ file }: Part) => posix.dirname(file.path);
 
-function testLinks(parts: Part[]): Link[] {
+function testLinks(parts: Part[]): FileLink[] {
   const isSubject = ({ file }: Part) => !isTest(file.path);
   return [...groupBy(parts, stemOf).values()].flatMap((namesakes) => {
     const subjects = namesakes.filter(isSubject);
     const byFolder = new Map(subjects.map((part) => [folderOf(part), part]));
-    return namesakes.flatMap((part): Link[] => {
+    return namesakes.flatMap((part): FileLink[] => {
       const subject = byFolder.get(folderOf(part)) ?? (subjects.length === 1 ? subjects[0] : undefined);
       return subject ? [[subject, part]] : [];
     });
@@ -60,7 +60,7 @@ function testLinks(parts: Part[]): Link[] {
 }
 
 /** A file with those that it imports, and with the only one that declares a name that it calls. */
-function useLinks(parts: Part[], { change, files }: Investigation): Link[] {
+function useLinks(parts: Part[], { change, files }: Investigation): FileLink[] {
   const byPath = new Map(parts.map((part) => [part.file.path, part]));
   const declarers = groupBy(
     [...byPath.values()].flatMap((part) => files.get(part.file)?.symbols.map((symbol) => ({ part, symbol })) ?? []),
@@ -74,11 +74,11 @@ function useLinks(parts: Part[], { change, files }: Investigation): Link[] {
     const used =
       imports?.map(({ specifier }) => byPath.get(change.head.resolve(specifier, path) ?? '')) ??
       calls.map(({ name }) => (declarers.get(name)?.length === 1 ? declarers.get(name)?.[0]?.part : undefined));
-    return [...new Set(used)].flatMap((other): Link[] => (other ? [[other, part]] : []));
+    return [...new Set(used)].flatMap((other): FileLink[] => (other ? [[other, part]] : []));
   });
 }
 
-const folderLinks = (parts: Part[]): Link[] =>
+const folderLinks = (parts: Part[]): FileLink[] =>
   [...groupBy(parts, folderOf).values()].flatMap((neighbours) =>
-    neighbours.slice(1).map((part, index): Link => [neighbours[index] ?? part, part]),
+    neighbours.slice(1).map((part, index): FileLink => [neighbours[index] ?? part, part]),
   );

@@ -1,7 +1,7 @@
 import { isLockFile, isNamedAsMedia } from '../domain/paths.ts';
 import type { Skipped } from '../domain/state.ts';
 import { formatBytes } from '../domain/text.ts';
-import { MOST_BLOB_BYTES } from '../git/blob-reader.ts';
+import { MAX_BLOB_BYTES } from '../git/blob-reader.ts';
 import { isCredentialFile, isEnvTemplate } from '../secrets/credential-files.ts';
 import { LISTED } from './listing.ts';
 import { pointsToBulk } from './pointers.ts';
@@ -55,7 +55,7 @@ export function whySkipped(
   }
   const isOversized = sides.some(({ form }) => form === 'oversized') && (!isSameFile || wasUnread(before, exclusionOf));
   if (!isOversized) return undefined;
-  const tooLarge = `larger than ${formatBytes(MOST_BLOB_BYTES)}`;
+  const tooLarge = `larger than ${formatBytes(MAX_BLOB_BYTES)}`;
   if (after?.form === 'oversized' && before?.form !== 'oversized') return unreviewed(`${tooLarge}; make it smaller`);
   // Nothing that the change does can shrink the base's version.
   const advice = `${tooLarge} on the base, so it cannot be read; list it under \`exclude\` in the base's config`;

@@ -2,7 +2,7 @@ import { groupBy } from '../domain/collections.ts';
 import { decodeText, type Encoding, encodingOf } from '../domain/encoding.ts';
 import { isNamedAsMedia, isNamedAsText } from '../domain/paths.ts';
 import { spelledOut, splitLines } from '../domain/text.ts';
-import { type Blob, MOST_BLOB_BYTES } from '../git/blob-reader.ts';
+import { type Blob, MAX_BLOB_BYTES } from '../git/blob-reader.ts';
 import type { Entry } from '../git/tree.ts';
 import { holdsCode } from '../secrets/credential-files.ts';
 import { findEnvSecrets } from '../secrets/env-file.ts';
@@ -35,7 +35,7 @@ function formOf(path: string, { size, bytes }: Blob): SourceFile['form'] {
   const oddShare = (sample.match(/(?!\s)\p{Cc}|\ufffd/gu)?.length ?? 0) / sample.length;
   const isMedia = isNamedAsMedia(path) && !sample.startsWith('#!');
   const isBinary = isMedia ? oddShare > 0 : sample.includes('\0') && oddShare > 0.15;
-  if (!isBinary) return size > MOST_BLOB_BYTES ? 'oversized' : 'text';
+  if (!isBinary) return size > MAX_BLOB_BYTES ? 'oversized' : 'text';
   const isUtf16OrScript = /^(\xff\xfe|\xfe\xff|#!)/.test(bytes.toString('latin1', 0, 2));
   return isNamedAsText(path) || (isUtf16OrScript && !isMedia) ? 'unreadable' : 'binary';
 }

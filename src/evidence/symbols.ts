@@ -33,7 +33,7 @@ export const qualifiedName = ({ owner, name, kind }: Declaration): string =>
   owner && kind !== 'route' ? `${owner.name}.${name}` : name;
 
 /** Past this, parsing would take longer than all else that a review does. */
-const MOST_PARSED_BYTES = 1_000_000;
+const MAX_PARSED_BYTES = 1_000_000;
 /** A long function calls far more than its edit bears on, and in C a misparsed one runs to the end of the file. */
 const NEAR_LINES = 60;
 
@@ -41,7 +41,7 @@ const NEAR_LINES = 60;
 export async function findAllSymbols(change: Change): Promise<Map<ChangedFile, FileSymbols>> {
   const files = change.files.filter(({ skipped }) => !skipped);
   const sources = files.filter(({ path }) => languageOf(path));
-  const isLarge = sum(sources.map(({ before, after }) => (before?.size ?? 0) + (after?.size ?? 0))) > MOST_PARSED_BYTES;
+  const isLarge = sum(sources.map(({ before, after }) => (before?.size ?? 0) + (after?.size ?? 0))) > MAX_PARSED_BYTES;
   const found = files.map(
     async (file) => [file, await findSymbols(change, file, isLarge && canBeScanned(file))] as const,
   );

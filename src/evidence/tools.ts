@@ -10,14 +10,14 @@ import { MASK } from '../secrets/mask.ts';
 import type { Change } from './change.ts';
 import { locate, tidy } from './citations.ts';
 import { numbered } from './diff-rows.ts';
-import { type Match, renderMatches } from './matches.ts';
+import { type SearchMatch, renderMatches } from './matches.ts';
 import { describeNotebook, isNotebook } from './notebook.ts';
 import { isRegular } from './revision.ts';
 import { type SourceFile, shownRows } from './source-file.ts';
 
-const MOST_LINES = 800;
-const MOST_PATHS = 200;
-const MOST_MATCHES = 80;
+const MAX_LINES = 800;
+const MAX_PATHS = 200;
+const MAX_MATCHES = 80;
 
 const lineNumber = z.number().int().min(1);
 const offset = z.number().int().min(0).optional().describe('Results to skip');
@@ -45,7 +45,7 @@ const readFile = (change: Change) =>
       side: z.enum(['head', 'base']).optional(),
       column: lineNumber.optional().describe('Where to go on in a cut line'),
     }),
-    async run({ path, startLine = 1, endLine = Infinity, side, column = 1 }, mostBytes) {
+    async run({ path, startLine = 1, endLine = Infinity, side, column = 1 }, maxBytes) {
       const located = await locate(change, path, side);
       if ('problem' in located) return refuse(located.problem);
       const { lines, mode, pointer, notebook } = located.file;
@@ -61,15 +61,15 @@ const readFile = (change: Change) =>
       if (endLine < startLine) return refuse('endLine is before startLine');
 
       const wanted = rowsFrom(located.file, startLine, column).filter(({ line }) => line <= endLine);
-      const width = Math.min(2000, mostBytes >> 2);
+      const width = Math.min(2000, maxBytes >> 2);
       const goOn = (line: number, column: number) =>
         `[cut; go on with startLine=${line}${column > 1 ? ` column=${column}` : ''}]`;
       const rows = wanted
-        .slice(0, MOST_LINES)
+        .slice(0, MAX_LINES)
         .map(({ line, column, text }) =>
           numbered(line, text.length > width ? `${text.slice(0, width)} ${goOn(line, column + width)}` : text),
         );
-      const shown = leadingLines(rows, mostBytes);
+      const shown = leadingLines(rows, maxBytes);
       const next = wanted[shown.length];
       const more = next ? [goOn(next.line, next.column)] : [];
       return { ok: true, text: [title, ...shown, ...more].join('\n') };
@@ -95,9 +95,9 @@ const findFiles = ({ head }: Change) =>
     description:
       'List the files after the change that match a glob, such as src/**/*.sql. A bare name matches at any depth.',
     schema: z.object({ pattern: glob.min(1), offset }),
-    async run({ pattern, offset = 0 }, mostBytes) {
+    async run({ pattern, offset = 0 }, maxBytes) {
       const paths = [...head.entries.keys()].filter(globMatcher([tidy(pattern) === '.' ? '**' : pattern]));
-      const shown = leadingLines(paths.slice(offset, offset + MOST_PATHS).map(showPath), mostBytes);
+      const shown = leadingLines(paths.slice(offset, offset + MAX_PATHS).map(showPath), maxBytes);
       const next = offset + shown.length;
       const more = next < paths.length ? [`[${paths.length - next} more; go on with offset=${next}]`] : [];
       return { ok: true, text: [...shown, ...more].join('\n') || 'No files match.' };
@@ -115,7 +115,7 @@ const grep = (change: Change, searchHead = rememberingSearch(change)) =>
       context: z.number().int().min(0).max(40).optional().describe('Lines to show around each match, up to 40'),
       offset,
     }),
-    async run({ pattern, path = '.', context = 0, offset = 0 }, mostBytes) {
+    async run({ pattern, path = '.', context = 0, offset = 0 }, maxBytes) {
       if (/[\n\0]/.test(pattern)) return refuse('The pattern must be one line.');
       const scope = tidy(path) || '.';
       const isExact = change.head.hasFile(scope) || change.head.hasFolder(scope);
@@ -140,14 +140,14 @@ const grep = (change: Change, searchHead = rememberingSearch(change)) =>
         .filter((hit) => inScope(hit.path) && !isNotebook(hit.path) && !change.head.isWithheld(hit.path))
         .sort((a, b) => isBulk(a.path) - isBulk(b.path));
       const found = await Promise.all([
-        maskedMatches(change, allowed, search, offset + MOST_MATCHES + 1),
+        maskedMatches(change, allowed, search, offset + MAX_MATCHES + 1),
         matchesAsShown(change, converted, search),
       ]);
       const matches = found
         .flat()
         .sort((a, b) => isBulk(a.path) - isBulk(b.path))
         .slice(offset);
-      const { rows, shown } = renderMatches(matches.slice(0, MOST_MATCHES), context, mostBytes);
+      const { rows, shown } = renderMatches(matches.slice(0, MAX_MATCHES), context, maxBytes);
       const next = offset + shown;
       const more = shown < matches.length ? [`[more; go on with offset=${next}, or narrow the search]`] : [];
       const early = cut && more.length === 0 ? ['[the search stopped early; narrow it]'] : [];
@@ -170,7 +170,7 @@ async function convertedFiles(
 }
 
 /** Their masked rows are searched, so a match tells nothing of a secret. */
-async function matchesAsShown({ objects }: Change, files: SourceFile[], search: Search): Promise<Match[]> {
+async function matchesAsShown({ objects }: Change, files: SourceFile[], search: Search): Promise<SearchMatch[]> {
   const candidates = files.flatMap((file) => {
     const rows = shownRows(file);
     const [lines, numbers] = [rows.map(({ text }) => text), rows.map(({ line }) => line)];
@@ -216,14 +216,14 @@ const CLASSES = { d: '0-9', s: '[:space:]', w: '[:alnum:]_' };
  * Git searched the raw text, so whether it hit a masked line could spell out the secret. Such a line is shown only
  * where a piece outside the masks matches, since git would then have hit it whatever the secret is.
  */
-async function maskedMatches(change: Change, hits: Hit[], search: Search, most: number): Promise<Match[]> {
+async function maskedMatches(change: Change, hits: Hit[], search: Search, most: number): Promise<SearchMatch[]> {
   // One branch of such a pattern could match at a piece's edge while another probes the secret.
   const isAnchoredChoice = /\|/.test(search.pattern) && /(?<![[\\])[$^]|\\[B<>`']/.test(search.pattern);
-  const matches: Match[] = [];
-  for (let from = 0; from < hits.length && matches.length < most; from += MOST_MATCHES) {
+  const matches: SearchMatch[] = [];
+  for (let from = 0; from < hits.length && matches.length < most; from += MAX_MATCHES) {
     const batch = await Promise.all(
       hits
-        .slice(from, from + MOST_MATCHES)
+        .slice(from, from + MAX_MATCHES)
         .map(async ({ path, line }) => ({ path, line, lines: (await change.head.read(path))?.lines ?? [] })),
     );
     const readable = batch.filter(({ line, lines }) => line <= lines.length);
@@ -238,7 +238,7 @@ async function maskedMatches(change: Change, hits: Hit[], search: Search, most: 
             search,
           )
         : [];
-    const isShown = (match: Match) =>
+    const isShown = (match: SearchMatch) =>
       !pieces.some((piece) => piece.match === match) ||
       pieces.some((piece, index) => piece.match === match && verdicts[index]);
     matches.push(...readable.filter(isShown));

@@ -72,23 +72,23 @@ export function linesShownIn(unit: Unit): (path: string, line: number) => boolea
 }
 
 /** Every changed row lands in exactly one unit, in the order given. */
-export const pack = (parts: readonly Part[], mostBytes: number): Unit[] =>
+export const pack = (parts: readonly Part[], maxBytes: number): Unit[] =>
   fill(
-    parts.flatMap((part) => split(part, mostBytes)),
+    parts.flatMap((part) => split(part, maxBytes)),
     partBytes,
-    mostBytes,
+    maxBytes,
   );
 
-export function split(part: Part, mostBytes: number): Part[] {
-  if (partBytes(part) <= mostBytes || part.rows.length === 0) return [part];
+export function split(part: Part, maxBytes: number): Part[] {
+  if (partBytes(part) <= maxBytes || part.rows.length === 0) return [part];
   const piece = { ...part, isWhole: false };
-  const room = Math.max(200, mostBytes - partBytes({ ...piece, rows: [] }));
+  const capacity = Math.max(200, maxBytes - partBytes({ ...piece, rows: [] }));
   // Hunks and top-level blocks stay whole, unless that would leave much of a unit empty.
   const blocks = blocksOf(part.rows).flatMap((block) => {
-    if (bytesOf(block) <= room / 4) return [block];
-    return block.flatMap((row) => (rowBytes(row) <= room ? [row] : splitRow(row, room))).map((row) => [row]);
+    if (bytesOf(block) <= capacity / 4) return [block];
+    return block.flatMap((row) => (rowBytes(row) <= capacity ? [row] : splitRow(row, capacity))).map((row) => [row]);
   });
-  return fill(blocks, bytesOf, room)
+  return fill(blocks, bytesOf, capacity)
     .map((group) => ({ ...piece, rows: group.flat() }))
     .filter((one) => one.rows.some(({ from, until }) => from < until));
 }
@@ -106,9 +106,9 @@ function blocksOf(rows: Row[]): Row[][] {
 }
 
 /** A line longer than a whole unit, as in minified code, goes on in further rows under the same number. */
-function splitRow(row: Row, room: number): Row[] {
+function splitRow(row: Row, capacity: number): Row[] {
   const bytes = Buffer.from(row.text);
-  const width = room - rowBytes({ ...row, text: '' }) - 1;
+  const width = capacity - rowBytes({ ...row, text: '' }) - 1;
   const rows: Row[] = [];
   for (let [start, from] = [0, row.from]; start < bytes.length; ) {
     let end = Math.min(bytes.length, start + width);
@@ -122,12 +122,12 @@ function splitRow(row: Row, room: number): Row[] {
   return rows;
 }
 
-function fill<T>(items: readonly T[], bytesOf: (item: T) => number, mostBytes: number): T[][] {
+function fill<T>(items: readonly T[], bytesOf: (item: T) => number, maxBytes: number): T[][] {
   const groups: T[][] = [];
   let used = Infinity;
   for (const item of items) {
     const bytes = bytesOf(item);
-    if (used + bytes > mostBytes) {
+    if (used + bytes > maxBytes) {
       groups.push([]);
       used = 0;
     }

@@ -2,12 +2,12 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import type * as z from 'zod';
 import { CannotRun, messageOf } from '../domain/errors.ts';
 import { count, oneLine } from '../domain/text.ts';
-import { exchange, type Reply } from './exchange.ts';
+import { exchange, type ForgeReply } from './exchange.ts';
 import { Forbidden, Unsure } from './forge.ts';
 import { describe, limitedFor, linkedQuery, refusalOf } from './replies.ts';
 import type { Site } from './site.ts';
 
-export interface Patience {
+export interface RetryPolicy {
   /** Told of each wait for a rate limit. */
   notice?: (text: string) => void;
   wait?: (milliseconds: number) => Promise<unknown>;
@@ -20,8 +20,8 @@ export interface Patience {
 const TIMEOUT_MS = 60_000;
 const PAUSES_MS = [250, 1000, 3000];
 const LONGEST_LIMIT_MS = 300_000;
-const MOST_LIMITS = 5;
-const MOST_PAGES = 200;
+const MAX_LIMITS = 5;
+const MAX_PAGES = 200;
 
 /** `read` and `set` have the same effect however often they are sent. `add` has not. */
 type Effect = 'read' | 'set' | 'add';
@@ -30,13 +30,13 @@ type Effect = 'read' | 'set' | 'add';
 export class Api {
   readonly site: Site;
   readonly repository: string;
-  private readonly patience: Patience;
+  private readonly retryPolicy: RetryPolicy;
   private readonly host: string;
 
-  constructor(site: Site, repository: string, patience: Patience) {
+  constructor(site: Site, repository: string, retryPolicy: RetryPolicy) {
     this.site = site;
     this.repository = repository;
-    this.patience = patience;
+    this.retryPolicy = retryPolicy;
     this.host = new URL(site.api).host;
   }
 
@@ -49,7 +49,7 @@ export class Api {
     const [sizeName, size] = this.site.kind === 'github' ? ['per_page', 100] : ['limit', 50];
     const queryOf = (page: number) => `${new URLSearchParams({ ...filter, [sizeName]: `${size}`, page: `${page}` })}`;
     const items = new Map<unknown, T>();
-    for (let page = 1, query = queryOf(page); page <= MOST_PAGES; page++) {
+    for (let page = 1, query = queryOf(page); page <= MAX_PAGES; page++) {
       const reply = await this.send('read', 'GET', `${this.urlOf(path)}?${query}`);
       const [found, before] = [this.parse(reply, shape, path), items.size];
       for (const item of found) items.set(item.id ?? JSON.stringify(item), item);
@@ -60,7 +60,7 @@ export class Api {
       if (!next) return [...items.values()];
       query = next;
     }
-    throw new CannotRun(`${this.host} lists more than ${MOST_PAGES} pages at ${path}, which is too many to read`);
+    throw new CannotRun(`${this.host} lists more than ${MAX_PAGES} pages at ${path}, which is too many to read`);
   }
 
   /** A write that is safe to repeat. */
@@ -83,7 +83,7 @@ export class Api {
     return this.site.api + (path.startsWith('/') ? path : `/repos/${this.repository}/${path}`);
   }
 
-  private parse<T>({ body }: Reply, shape: z.ZodType<T>, path: string, Failure = CannotRun): T {
+  private parse<T>({ body }: ForgeReply, shape: z.ZodType<T>, path: string, Failure = CannotRun): T {
     const { data, error } = shape.safeParse(body);
     if (!error) return data;
     const field = error.issues[0]?.path.join('.');
@@ -91,9 +91,9 @@ export class Api {
     throw new Failure(`${this.host} gave an answer for ${path} that cannot be read: ${fault}`);
   }
 
-  private async send(effect: Effect, method: string, url: string, body?: object): Promise<Reply> {
+  private async send(effect: Effect, method: string, url: string, body?: object): Promise<ForgeReply> {
     const { site, host } = this;
-    const { notice, wait = sleep, timeoutMs = TIMEOUT_MS, prepare } = this.patience;
+    const { notice, wait = sleep, timeoutMs = TIMEOUT_MS, prepare } = this.retryPolicy;
     const what = `${method} ${new URL(url).pathname}`;
     const pauses = effect === 'add' ? [] : [...PAUSES_MS];
     for (let limits = 0, waited = 0; ; ) {
@@ -115,7 +115,7 @@ export class Api {
       if (limit === undefined) throw refusalOf(reply, site, what);
       const seconds = count(Math.ceil(limit / 1000), 'second');
       waited += limit;
-      if (waited > LONGEST_LIMIT_MS || ++limits > MOST_LIMITS) {
+      if (waited > LONGEST_LIMIT_MS || ++limits > MAX_LIMITS) {
         const remedy = site.token ? '' : `, or set ${site.tokenVariable}`;
         throw new CannotRun(`the rate limit of ${host} is used up: run this again in ${seconds}${remedy}`);
       }

@@ -4,7 +4,7 @@ import { CannotRun } from '../domain/errors.ts';
 import type { Api } from './api.ts';
 import type { Forge, Permission, PullRequest } from './forge.ts';
 import { ifMissing } from './replies.ts';
-import { byId, Login, RepositoryFacts, remarkOf, Text, Written } from './shapes.ts';
+import { byId, Login, RepositoryFacts, commentOf, Text, Written } from './shapes.ts';
 
 const Commit = z.string().regex(/^[0-9a-f]{40}([0-9a-f]{24})?$/);
 const Repository = RepositoryFacts.extend({ full_name: z.string().optional(), default_branch: z.string().optional() });
@@ -78,8 +78,8 @@ export function common(
       const found = await api.get(path, z.object({ permission: z.string() })).catch(ifMissing);
       return PERMISSIONS.get(found?.permission ?? '') ?? 'none';
     },
-    comments: async (pull) => (await api.list(`issues/${pull}/comments`, z.array(Written))).sort(byId).map(remarkOf),
-    comment: async (pull, body) => ({ ...remarkOf(await api.add(`issues/${pull}/comments`, { body }, Written)), body }),
+    comments: async (pull) => (await api.list(`issues/${pull}/comments`, z.array(Written))).sort(byId).map(commentOf),
+    comment: async (pull, body) => ({ ...commentOf(await api.add(`issues/${pull}/comments`, { body }, Written)), body }),
   };
 }
 

@@ -1,6 +1,6 @@
-import type { Patience } from './api.ts';
+import type { RetryPolicy } from './api.ts';
 import type { Forge } from './forge.ts';
-import { type Clues, locate } from './locate.ts';
+import { type ForgeHints, locate } from './locate.ts';
 
 export interface Connection {
   forge: Forge;
@@ -10,7 +10,7 @@ export interface Connection {
 }
 
 /** Sends nothing. */
-export async function connectForge(options: Clues & Patience): Promise<Connection> {
+export async function connectForge(options: ForgeHints & RetryPolicy): Promise<Connection> {
   const { site, repository, number } = locate(options);
   const { Api } = await import('./api.ts');
   const { adapter } = await (site.kind === 'github' ? import('./github/github.ts') : import('./gitea/gitea.ts'));

@@ -2,14 +2,14 @@ import { Agent, EnvHttpProxyAgent, request } from 'undici';
 import { once } from '../domain/collections.ts';
 import { isLoopback, type Site } from './site.ts';
 
-export interface Reply {
+export interface ForgeReply {
   status: number;
   headers: Record<string, string | undefined>;
   /** Nothing, where it is not JSON. */
   body: unknown;
 }
 
-const MOST_REDIRECTS = 3;
+const MAX_REDIRECTS = 3;
 const direct = once(() => new Agent());
 const proxied = once(() => new EnvHttpProxyAgent());
 
@@ -30,10 +30,10 @@ export async function exchange(site: Site, method: string, url: string, body: un
   for (let address = new URL(url), hops = 0; ; hops++) {
     const response = await request(address, options);
     const headers = Object.fromEntries(Object.entries(response.headers).map(([name, value]) => [name, String(value)]));
-    const reply: Reply = { status: response.statusCode, headers, body: parseJson(await response.body.text()) };
+    const reply: ForgeReply = { status: response.statusCode, headers, body: parseJson(await response.body.text()) };
     const next = new URL(headers.location ?? '', address);
     const isMoved = [301, 307, 308].includes(reply.status) || (reply.status === 302 && method === 'GET');
-    if (!isMoved || next.origin !== address.origin || hops === MOST_REDIRECTS) return reply;
+    if (!isMoved || next.origin !== address.origin || hops === MAX_REDIRECTS) return reply;
     address = next;
   }
 }

@@ -1,7 +1,7 @@
 // The forges that a server answers, and its way into each of their repositories.
 import { CannotRun } from '../domain/errors.ts';
-import type { Source } from '../domain/wish.ts';
-import { Api, type Patience } from './api.ts';
+import type { RepositorySource } from '../domain/wish.ts';
+import { Api, type RetryPolicy } from './api.ts';
 import type { Forge } from './forge.ts';
 import { adapter as gitea } from './gitea/gitea.ts';
 import { GitHubApp } from './github/app.ts';
@@ -17,26 +17,26 @@ export interface Writing {
   lastLogin(): Promise<string | undefined>;
 }
 
-export class Fleet {
+export class ForgeRegistry {
   readonly app?: GitHubApp;
   private readonly sites: Site[];
 
   constructor(
     env: NodeJS.ProcessEnv,
-    private readonly patience: Patience,
+    private readonly retryPolicy: RetryPolicy,
   ) {
     this.sites = sitesOf(env);
     const [id, key] = [env.COUNTERPROOF_APP_ID?.trim(), env.COUNTERPROOF_APP_PRIVATE_KEY?.trim()];
     if (!id !== !key)
       throw new CannotRun('a GitHub App needs both COUNTERPROOF_APP_ID and COUNTERPROOF_APP_PRIVATE_KEY');
-    if (id && key) this.app = new GitHubApp(this.siteOf('github'), id, key, patience);
+    if (id && key) this.app = new GitHubApp(this.siteOf('github'), id, key, retryPolicy);
   }
 
   get hasCredentials(): boolean {
     return this.app !== undefined || this.sites.some(({ token }) => token);
   }
 
-  siteOf(kind: Source['forge']): Site {
+  siteOf(kind: RepositorySource['forge']): Site {
     const site = this.sites.find((one) => one.kind === kind);
     if (site) return site;
     throw new CannotRun(
@@ -47,16 +47,16 @@ export class Fleet {
   }
 
   /** What its records are kept under. A name would not do, since another repository can come to have it. */
-  keyOf({ forge, id, slug }: Source): string {
+  keyOf({ forge, id, slug }: RepositorySource): string {
     const { host, pathname } = new URL(this.siteOf(forge).web);
     return `${host}${pathname.replace(/\/$/, '')}/${id ?? slug}`.toLowerCase();
   }
 
-  forgeFor(source: Source, writing?: Writing): Forge {
+  forgeFor(source: RepositorySource, writing?: Writing): Forge {
     const app = source.forge === 'github' ? this.app : undefined;
     const site = { ...this.siteOf(source.forge), ...(app && { tokenVariable: "the App's installation token" }) };
     const api = new Api(site, source.slug, {
-      ...this.patience,
+      ...this.retryPolicy,
       async prepare(isWrite) {
         // A review can outlast a token.
         if (app) site.token = await app.tokenFor(source);

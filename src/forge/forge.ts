@@ -1,6 +1,6 @@
 // What a review needs from the place where pull requests live. Lists come whole, oldest first.
 import { CannotRun } from '../domain/errors.ts';
-import type { Source } from '../domain/wish.ts';
+import type { RepositorySource } from '../domain/wish.ts';
 
 export interface PullRequest {
   number: number;
@@ -21,11 +21,11 @@ export interface PullRequest {
   isFork: boolean;
   defaultBranch: string;
   /** The repository that it was opened on, as far as the forge tells. */
-  home: Partial<Pick<Source, 'id' | 'slug' | 'cloneUrl'>>;
+  home: Partial<Pick<RepositorySource, 'id' | 'slug' | 'cloneUrl'>>;
 }
 
 /** Anything written on a pull request. Who wrote it comes from the forge, and never from its text. */
-export interface Remark {
+export interface ForgeComment {
   id: number;
   url: string;
   body: string;
@@ -41,7 +41,7 @@ export interface Remark {
 
 export type Stance = 'comment' | 'request_changes' | 'approve';
 
-export interface Review extends Remark {
+export interface Review extends ForgeComment {
   commit: string;
   stance: Stance;
   isDismissed: boolean;
@@ -51,7 +51,7 @@ export interface Thread {
   path: string;
   isResolved: boolean;
   /** The first one opened it. */
-  comments: [Remark, ...Remark[]];
+  comments: [ForgeComment, ...ForgeComment[]];
   /** The adapter's own name for it. */
   handle: string;
 }
@@ -124,8 +124,8 @@ export interface Forge {
   openPull(draft: { base: string; head: string; title: string; body: string }): Promise<PullRequest>;
   permissionOf(login: string): Promise<Permission>;
 
-  comments(pull: number): Promise<Remark[]>;
-  comment(pull: number, body: string): Promise<Remark>;
+  comments(pull: number): Promise<ForgeComment[]>;
+  comment(pull: number, body: string): Promise<ForgeComment>;
 
   /** Submitted reviews. */
   reviews(pull: number): Promise<Review[]>;

@@ -3,7 +3,7 @@ import { CannotRun } from '../domain/errors.ts';
 import { clip, oneLine } from '../domain/text.ts';
 import { type Site, sitesOf } from './site.ts';
 
-export interface Clues {
+export interface ForgeHints {
   env: NodeJS.ProcessEnv;
   /** `12`, `#12` or a pull request's URL. */
   target?: string;
@@ -11,7 +11,7 @@ export interface Clues {
   remoteUrl?: string;
 }
 
-interface Place {
+interface ForgePlace {
   /** A remote that is a folder has none. */
   hostname?: string;
   repository?: string;
@@ -19,7 +19,7 @@ interface Place {
 
 const NAME_THE_HOST = 'Set GITHUB_SERVER_URL for GitHub Enterprise, or GITEA_URL for Gitea and Forgejo';
 
-export function locate({ env, target, remoteUrl }: Clues): { site: Site; repository: string; number?: number } {
+export function locate({ env, target, remoteUrl }: ForgeHints): { site: Site; repository: string; number?: number } {
   const asked = target === undefined ? {} : parseTarget(target.trim());
   const remote = parseRemote(remoteUrl?.trim() ?? '');
   const named = namedRepository(env);
@@ -69,7 +69,7 @@ function namedRepository(env: NodeJS.ProcessEnv): string | undefined {
   return name;
 }
 
-function parseTarget(target: string): Place & { number?: number } {
+function parseTarget(target: string): ForgePlace & { number?: number } {
   const digits = target.match(/^#?([1-9]\d{0,9})$/)?.[1];
   if (digits) return { number: Number(digits) };
   const url = /^https?:/i.test(target) && URL.canParse(target) ? new URL(target) : undefined;
@@ -80,7 +80,7 @@ function parseTarget(target: string): Place & { number?: number } {
   throw new CannotRun(`"${shown}" is neither the number nor the URL of a pull request`);
 }
 
-function parseRemote(remote: string): Place {
+function parseRemote(remote: string): ForgePlace {
   const url = remote.includes('://') && URL.canParse(remote) ? new URL(remote) : undefined;
   const scp = remote.includes('://') ? null : remote.match(/^(?:[^/]*@)?([^/:@]{2,}):(.*)$/);
   const path = (url?.pathname ?? scp?.[2] ?? remote).replace(/(\.git)?\/*$/, '');

@@ -2,7 +2,7 @@
 import * as z from 'zod';
 import { CannotRun } from '../domain/errors.ts';
 import { clip, oneLine } from '../domain/text.ts';
-import type { Reply } from './exchange.ts';
+import type { ForgeReply } from './exchange.ts';
 import { Forbidden, Missing, Refused } from './forge.ts';
 import type { Site } from './site.ts';
 
@@ -11,13 +11,13 @@ const Complaint = z
   .object({ message: z.string().catch(''), errors: z.array(Reason).catch([]) })
   .catch({ message: '', errors: [] });
 
-function complaintOf({ body }: Reply): string {
+function complaintOf({ body }: ForgeReply): string {
   const { message, errors } = Complaint.parse(body);
   return [message, ...errors].filter(Boolean).join(': ');
 }
 
 /** How long a rate limit lasts, in milliseconds. Nothing of a limited request was stored. */
-export function limitedFor(reply: Reply, now: number): number | undefined {
+export function limitedFor(reply: ForgeReply, now: number): number | undefined {
   const { status, headers } = reply;
   // GitHub reports one of its limits on new content as a validation error.
   if (status === 422) return /was submitted too quickly/.test(complaintOf(reply)) ? 60_000 : undefined;
@@ -33,16 +33,16 @@ export function limitedFor(reply: Reply, now: number): number | undefined {
 }
 
 /** Only the query is taken from a `Link`, so that it cannot lead the token elsewhere. */
-export const linkedQuery = ({ headers }: Reply): string | undefined =>
+export const linkedQuery = ({ headers }: ForgeReply): string | undefined =>
   headers.link?.match(/<[^>?]*\?([^>]*)>\s*;\s*rel="?next\b/)?.[1];
 
-export function describe(reply: Reply, { token }: Site): string {
+export function describe(reply: ForgeReply, { token }: Site): string {
   const complaint = token ? complaintOf(reply).replaceAll(token, '[token]') : complaintOf(reply);
   return `${reply.status} ${clip(oneLine(complaint), 400)}`.trim();
 }
 
 /** The error for a reply that is clear, and is not a success. */
-export function refusalOf(reply: Reply, site: Site, what: string): CannotRun {
+export function refusalOf(reply: ForgeReply, site: Site, what: string): CannotRun {
   const { status } = reply;
   const { token, tokenVariable } = site;
   const answer = `${new URL(site.api).host} answered ${what} with "${describe(reply, site)}"`;

@@ -1,7 +1,7 @@
 // The replies that GitHub and Gitea have in common. Only what is used is checked, and `null` arrives as left out.
 import * as z from 'zod';
-import type { Source } from '../domain/wish.ts';
-import type { Remark } from './forge.ts';
+import type { RepositorySource } from '../domain/wish.ts';
+import type { ForgeComment } from './forge.ts';
 
 export const Text = z.string().default('');
 
@@ -28,7 +28,7 @@ export const Written = z.object({
   updated_at: Time,
 });
 
-export const remarkOf = (written: z.infer<typeof Written>): Remark => ({
+export const commentOf = (written: z.infer<typeof Written>): ForgeComment => ({
   id: written.id,
   url: written.html_url,
   body: written.body,
@@ -47,8 +47,8 @@ export const WrittenReview = z.object({
   state: Text,
 });
 
-export const submittedOf = (review: z.infer<typeof WrittenReview>): Remark & { commit: string } => ({
-  ...remarkOf({ ...review, created_at: review.submitted_at, updated_at: review.submitted_at }),
+export const submittedOf = (review: z.infer<typeof WrittenReview>): ForgeComment & { commit: string } => ({
+  ...commentOf({ ...review, created_at: review.submitted_at, updated_at: review.submitted_at }),
   commit: review.commit_id,
 });
 
@@ -59,7 +59,7 @@ export const RepositoryFacts = z.object({
   clone_url: z.string().optional(),
 });
 
-export const sourceOf = (forge: Source['forge'], facts: z.infer<typeof RepositoryFacts>): Source => ({
+export const sourceOf = (forge: RepositorySource['forge'], facts: z.infer<typeof RepositoryFacts>): RepositorySource => ({
   forge,
   id: facts.id,
   slug: facts.full_name,

@@ -23,7 +23,7 @@ export interface Registries extends Required<Omit<ToolSettings, 'kind'>> {
   npm: string;
 }
 
-type Table = Record<string, unknown>;
+type TomlTable = Record<string, unknown>;
 type Folders = { home: string; config: string };
 
 const NPM = 'https://registry.npmjs.org/';
@@ -54,7 +54,7 @@ function settingsIn(...files: (string | undefined)[]): Record<string, string> {
 }
 
 /** The first of the files that exists. */
-function tomlIn(...files: (string | undefined)[]): Table {
+function tomlIn(...files: (string | undefined)[]): TomlTable {
   try {
     return parseToml(files.map(read).find(Boolean) ?? '');
   } catch {
@@ -66,17 +66,17 @@ function tomlIn(...files: (string | undefined)[]): Table {
 /** Takes the login and the query out of each address in a list. */
 const withoutLogin = (addresses: string) => addresses.replace(/(^|\/\/)[^/\s]*@/g, '$1').replace(/\?[^\s,|]*/g, '');
 
-export const withoutLogins = (values: Table): Record<string, string> =>
+export const withoutLogins = (values: TomlTable): Record<string, string> =>
   Object.fromEntries(
     Object.entries(values).flatMap(([name, value]) =>
       value && typeof value === 'string' ? [[name, withoutLogin(value)]] : [],
     ),
   );
 
-const tableOf = (value: unknown) => Object(value) as Table;
+const tableOf = (value: unknown) => Object(value) as TomlTable;
 const mapValues = <T>(table: unknown, change: (value: unknown) => T) =>
   Object.fromEntries(Object.entries(tableOf(table)).map(([name, value]) => [name, change(value)]));
-const matching = (table: Table, names: RegExp) =>
+const matching = (table: TomlTable, names: RegExp) =>
   withoutLogins(Object.fromEntries(Object.entries(table).filter(([name]) => names.test(name))));
 const addressesIn = (...values: unknown[]) => JSON.stringify(values).match(/https?:\/\/[^\s,|"\\]+/g) ?? [];
 
@@ -118,8 +118,8 @@ function uv(env: NodeJS.ProcessEnv, { config }: Folders): ToolSettings {
   const tables = (value: unknown) => [value ?? []].flat().map(tableOf);
   const index = [
     ...tables(file.index),
-    ...addressesIn(file['extra-index-url']).map((url): Table => ({ url })),
-    ...addressesIn(file['index-url']).map((url): Table => ({ url, default: true })),
+    ...addressesIn(file['extra-index-url']).map((url): TomlTable => ({ url })),
+    ...addressesIn(file['index-url']).map((url): TomlTable => ({ url, default: true })),
   ].map((one) => ({
     ...matching(one, /^(name|url)$/),
     default: one.default === true,

@@ -54,14 +54,14 @@ export interface ProgramRunner {
   refusalAt?(revision: string): string | undefined;
 }
 
-interface Place {
+interface RunnerContext {
   repository: Repository;
   objects: ObjectStore;
   settings: Settings;
 }
 
 /** Each program gets a clean copy of its revision, set up from that revision's own files. */
-export function sandboxRunner({ repository, objects, settings }: Place): ProgramRunner {
+export function sandboxRunner({ repository, objects, settings }: RunnerContext): ProgramRunner {
   const place = { repository, objects, settings };
   const failedSetups = new Map<string, NotRun>();
   const refusals = new Map<string, string>();
@@ -92,7 +92,7 @@ export function sandboxRunner({ repository, objects, settings }: Place): Program
 async function fillCopy(
   area: WorkArea,
   revision: string,
-  place: Place & Pick<SetupRequest, 'onRefusal'>,
+  place: RunnerContext & Pick<SetupRequest, 'onRefusal'>,
 ): Promise<NotRun | undefined> {
   const entries = await listCopy(place.objects, revision);
   const command = place.settings.setup?.trim();
@@ -102,7 +102,7 @@ async function fillCopy(
   if (typeof setup === 'object') return { stage: 'setup', failure: `the setup ${setup.failure}`, output: setup.output };
 }
 
-async function runIn(area: WorkArea, job: ProgramJob, place: Place): Promise<Execution | NotRun> {
+async function runIn(area: WorkArea, job: ProgramJob, place: RunnerContext): Promise<Execution | NotRun> {
   const [folder, home, kit] = [area.folder('work'), area.folder('home'), area.folder('kit')];
   const staged = Object.entries(job.files).map(([name, text]) => [`files/${name}`, text]);
   const withheld = ['-f', '--', ...job.withheld].join('\0');

@@ -11,7 +11,7 @@ export interface Copy {
   home: string;
 }
 
-const MOST_KEPT = 4;
+const MAX_KEPT = 4;
 const ABANDONED_AFTER_MS = 86_400_000;
 
 const blobs = z.array(z.tuple([z.string(), z.string()]));
@@ -98,7 +98,7 @@ export class SetupCache {
   }
 
   private evict(): void {
-    for (const place of this.stored().slice(MOST_KEPT)) this.discard(place);
+    for (const place of this.stored().slice(MAX_KEPT)) this.discard(place);
     for (const draft of this.named('counterproof-'))
       if (Date.now() - usedAt(draft) > ABANDONED_AFTER_MS) removeFolder(draft);
   }

@@ -2,7 +2,7 @@ import type { ChildProcessWithoutNullStreams } from 'node:child_process';
 import { CannotRun } from '../domain/errors.ts';
 import type { Git } from './process.ts';
 
-export const MOST_BLOB_BYTES = 5_000_000;
+export const MAX_BLOB_BYTES = 5_000_000;
 const SAMPLE_BYTES = 8000;
 
 export interface Blob {
@@ -11,7 +11,7 @@ export interface Blob {
   bytes: Buffer;
 }
 
-interface Request {
+interface BlobRequest {
   resolve(blob: Blob): void;
   reject(error: Error): void;
 }
@@ -19,7 +19,7 @@ interface Request {
 /** Reads any number of blobs through one `git cat-file --batch`. */
 export class BlobReader {
   private readonly child: ChildProcessWithoutNullStreams;
-  private readonly waiting: Request[] = [];
+  private readonly waiting: BlobRequest[] = [];
   private header = '';
   private body?: Blob & { received: number };
   private failure?: Error;
@@ -58,7 +58,7 @@ export class BlobReader {
       const [id, , digits] = this.header.trim().split(' ');
       const size = Number(digits);
       this.header = '';
-      if (digits) this.body = { size, bytes: Buffer.alloc(size > MOST_BLOB_BYTES ? SAMPLE_BYTES : size), received: 0 };
+      if (digits) this.body = { size, bytes: Buffer.alloc(size > MAX_BLOB_BYTES ? SAMPLE_BYTES : size), received: 0 };
       else this.waiting.shift()?.reject(new CannotRun(`the repository lacks object ${id}: run git fsck`));
     }
     return chunk.subarray(end);

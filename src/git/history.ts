@@ -1,7 +1,7 @@
 import os from 'node:os';
 import type { Repository } from './repository.ts';
 
-const MOST_COMMITS = 1000;
+const MAX_COMMITS = 1000;
 
 /** The branch that a revision names, however it is spelled: `feature`, `refs/heads/feature`, `origin/feature`. */
 export async function branchNamed({ git }: Repository, revision: string): Promise<string | undefined> {
@@ -14,7 +14,7 @@ export async function branchNamed({ git }: Repository, revision: string): Promis
 /** The latest commits of a change. */
 export async function commitsBetween(repository: Repository, from: string, to: string): Promise<Set<string>> {
   const range = from === repository.emptyTree ? [to] : [to, `^${from}`];
-  return new Set((await repository.git.text(['rev-list', `--max-count=${MOST_COMMITS}`, ...range, '--'])).split('\n'));
+  return new Set((await repository.git.text(['rev-list', `--max-count=${MAX_COMMITS}`, ...range, '--'])).split('\n'));
 }
 
 /** Who git would name as an author, or else the account's name. */

@@ -6,7 +6,7 @@ import type { Repository } from './repository.ts';
 import { ScratchFolder } from './scratch.ts';
 import { WorkFolder } from './work-folder.ts';
 
-export interface Side {
+export interface MergeSide {
   commit: string;
   /** For the conflict markers. */
   name: string;
@@ -22,7 +22,7 @@ export interface Merge {
 }
 
 /** A three-way merge that touches no ref and no checkout. `merge-tree --write-tree` needs git 2.38. */
-export async function mergeTrees(repository: Repository, base: string, ours: Side, theirs: Side): Promise<Merge> {
+export async function mergeTrees(repository: Repository, base: string, ours: MergeSide, theirs: MergeSide): Promise<Merge> {
   const scratch = new ScratchFolder();
   try {
     fs.mkdirSync(scratch.file('work'));

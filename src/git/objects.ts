@@ -3,7 +3,7 @@ import fs from 'node:fs';
 import { devNull } from 'node:os';
 import { memoize } from '../domain/collections.ts';
 import { splitLines } from '../domain/text.ts';
-import { type Blob, BlobReader, MOST_BLOB_BYTES } from './blob-reader.ts';
+import { type Blob, BlobReader, MAX_BLOB_BYTES } from './blob-reader.ts';
 import { blobPair, type Edit, type FileChange, parseEdits, parseRawDiff } from './diff.ts';
 import { rowsOf } from './index-rows.ts';
 import { complaint, Git } from './process.ts';
@@ -34,7 +34,7 @@ export interface SearchResult {
   error?: string;
 }
 
-const SEARCH_LIMITS = { mostBytes: 32_000_000, timeoutMs: 20_000 };
+const SEARCH_LIMITS = { maxBytes: 32_000_000, timeoutMs: 20_000 };
 const TREE_DIFF = ['diff-tree', '-r', '--find-renames', '-l5000', '--ignore-submodules=none'];
 const PATCH = ['--patch', '--unified=0', '--full-index'];
 
@@ -51,7 +51,7 @@ export class ObjectStore {
   constructor({ objectsDir, objectFormat }: Repository) {
     const config = [
       `[core]\nrepositoryformatversion = 1\nbare = true\nattributesFile = ${JSON.stringify(devNull)}`,
-      `bigFileThreshold = ${MOST_BLOB_BYTES}\n[extensions]\nobjectformat = ${objectFormat}\n`,
+      `bigFileThreshold = ${MAX_BLOB_BYTES}\n[extensions]\nobjectformat = ${objectFormat}\n`,
     ];
     fs.writeFileSync(this.folder.file('config'), config.join('\n'));
     fs.writeFileSync(this.folder.file('HEAD'), 'ref: refs/heads/none\n');

@@ -5,7 +5,7 @@ import path from 'node:path';
 import { Git } from './process.ts';
 import type { Repository } from './repository.ts';
 
-export interface Rules {
+export interface GitRules {
   /** Settings of the `core` section. Where one names no file, git looks in its usual place. */
   core: Record<string, string | undefined>;
   /** For `info/attributes`, which overrules the work tree's, and for `info/exclude`. Raw, as Latin-1. */
@@ -14,7 +14,7 @@ export interface Rules {
 }
 
 /** Files are stored, and written, byte for byte. */
-export const VERBATIM: Rules = {
+export const VERBATIM: GitRules = {
   core: { attributesFile: devNull, excludesFile: devNull },
   attributes: '* -text -eol -filter -ident -working-tree-encoding\n',
   exclude: '',
@@ -24,7 +24,7 @@ export const VERBATIM: Rules = {
 const LEFTOVERS = '__pycache__/ .pytest_cache/ .mypy_cache/ .ruff_cache/ node_modules/ .coverage .DS_Store'.split(' ');
 
 /** What the user's git ignores and how it stores text, short of anything that runs a program. */
-export async function usersRules({ git, commonDir }: Repository): Promise<Rules> {
+export async function usersRules({ git, commonDir }: Repository): Promise<GitRules> {
   const fileNamedBy = async (key: string) => {
     const file = await git.ask(['config', '--type=path', key]);
     return file && path.resolve(git.cwd, file);
@@ -48,7 +48,7 @@ export async function usersRules({ git, commonDir }: Repository): Promise<Rules>
 
 const quoted = (value: string) => `"${value.replace(/["\\]/g, '\\$&').replaceAll('\n', '\\n')}"`;
 
-export function writeGitDir({ objectFormat }: Repository, gitDir: string, rules: Rules): void {
+export function writeGitDir({ objectFormat }: Repository, gitDir: string, rules: GitRules): void {
   // The sandbox lends the folder to another user and back, which moves every file's ctime.
   const core = Object.entries({ repositoryformatversion: '1', trustctime: 'false', ...rules.core });
   const settings = core.flatMap(([key, value]) => (value === undefined ? [] : `${key} = ${quoted(value)}\n`));

@@ -7,7 +7,7 @@ export interface RunOptions {
   input?: string | Buffer;
   env?: NodeJS.ProcessEnv;
   /** Past either limit git is stopped, and the result is `cut`. */
-  mostBytes?: number;
+  maxBytes?: number;
   timeoutMs?: number;
 }
 
@@ -51,7 +51,7 @@ export class Git {
     return child;
   }
 
-  run(args: string[], { input, env, mostBytes = Infinity, timeoutMs }: RunOptions = {}): Promise<GitResult> {
+  run(args: string[], { input, env, maxBytes = Infinity, timeoutMs }: RunOptions = {}): Promise<GitResult> {
     return new Promise((resolve, reject) => {
       const child = this.spawn(args, { env });
       const chunks: Buffer[] = [];
@@ -67,7 +67,7 @@ export class Git {
       child.stdout.on('data', (chunk: Buffer) => {
         chunks.push(chunk);
         bytes += chunk.length;
-        if (bytes > mostBytes) stop();
+        if (bytes > maxBytes) stop();
       });
       child.stderr.setEncoding('utf8').on('data', (text: string) => {
         stderr += text;

@@ -17,7 +17,7 @@ export interface RemoteFile {
   /** Under `refs/counterproof/`, here and on origin. */
   ref: string;
   path: string;
-  mostBytes: number;
+  maxBytes: number;
 }
 
 export interface Version {
@@ -36,10 +36,10 @@ export async function fetchFile(repository: Repository, file: RemoteFile): Promi
   // Another run in this clone may hold the ref's lock for a moment.
   const [commit] = await fetch().catch(fetch);
   if (!commit) return { text: '' };
-  const read = await repository.git.run(['cat-file', 'blob', `${commit}:${file.path}`], { mostBytes: file.mostBytes });
+  const read = await repository.git.run(['cat-file', 'blob', `${commit}:${file.path}`], { maxBytes: file.maxBytes });
   if (read.code !== 0 || read.cut)
     throw new CannotRun(
-      `${refOf(file)} on origin has no ${file.path} of at most ${file.mostBytes} bytes: restore that ref, or delete it`,
+      `${refOf(file)} on origin has no ${file.path} of at most ${file.maxBytes} bytes: restore that ref, or delete it`,
     );
   return { commit, text: read.stdout.toString() };
 }

@@ -12,7 +12,7 @@ import type { Repository } from './repository.ts';
 import { type Staged, stagedInWorktree } from './worktree-record.ts';
 
 /** A pipe in the place of a `.gitignore` would hold git for ever. */
-const PATIENCE = { timeoutMs: 300_000 };
+const FETCH_TIMEOUTS = { timeoutMs: 300_000 };
 /** A virtual environment or a build cache says so itself, and its tool goes on writing to it. */
 const TOOL_FOLDER_MARK = /(?<=\/)(pyvenv\.cfg|CACHEDIR\.TAG)$/;
 
@@ -55,7 +55,7 @@ export class WorkFolder {
 
   /** Makes the tracked files those of `revision`. */
   async checkout(revision: string): Promise<void> {
-    await this.git.bytes(['read-tree', '--reset', '-u', revision], PATIENCE);
+    await this.git.bytes(['read-tree', '--reset', '-u', revision], FETCH_TIMEOUTS);
   }
 
   /** Keeps the files that are now untracked out of every later snapshot, unless a person stages them. */
@@ -117,7 +117,7 @@ export class WorkFolder {
   async isIgnored(file: string): Promise<boolean> {
     if (this.leftOut.matcher()(raw(file))) return !(await this.list()).includes(raw(file));
     const git = await this.asUser();
-    return (await git.run(['check-ignore', '--stdin', '-z'], { input: `./${file}\0`, ...PATIENCE })).code === 0;
+    return (await git.run(['check-ignore', '--stdin', '-z'], { input: `./${file}\0`, ...FETCH_TIMEOUTS })).code === 0;
   }
 
   /** Whether a path, as it is spelled, lies in a submodule, of which a tree holds no file. */
@@ -154,7 +154,7 @@ export class WorkFolder {
     );
     const update = async (flags: string[], names: string[]) => {
       const input = asInput(names);
-      if (names.length > 0) await git.bytes(['update-index', ...flags, '-z', '--stdin'], { input, ...PATIENCE });
+      if (names.length > 0) await git.bytes(['update-index', ...flags, '-z', '--stdin'], { input, ...FETCH_TIMEOUTS });
     };
     await update(
       ['--force-remove'],
@@ -165,14 +165,14 @@ export class WorkFolder {
   }
 
   async list(...flags: string[]): Promise<string[]> {
-    return rowsOf(await this.git.bytes(['ls-files', '-z', ...flags], PATIENCE));
+    return rowsOf(await this.git.bytes(['ls-files', '-z', ...flags], FETCH_TIMEOUTS));
   }
 
   /** Tracked files that differ from the index both byte for byte and as the user's git would store them. */
   private async edited(): Promise<string[]> {
     const differing = new Set(await this.list('--modified'));
     if (differing.size === 0) return [];
-    const listing = await (await this.asUser()).bytes(['ls-files', '-z', '--modified'], PATIENCE);
+    const listing = await (await this.asUser()).bytes(['ls-files', '-z', '--modified'], FETCH_TIMEOUTS);
     return rowsOf(listing).filter((name) => differing.has(name));
   }
 
@@ -188,7 +188,7 @@ export class WorkFolder {
 
   private async untracked(asUser: Git): Promise<string[]> {
     const isLeftOut = this.leftOut.matcher();
-    const listing = await asUser.bytes(['ls-files', '-z', '--others', '--exclude-standard'], PATIENCE);
+    const listing = await asUser.bytes(['ls-files', '-z', '--others', '--exclude-standard'], FETCH_TIMEOUTS);
     return rowsOf(listing).filter((name) => !isLeftOut(name));
   }
 
@@ -206,7 +206,7 @@ export class WorkFolder {
       if (isSubmodule(entry) && !isSubmodule(ours.get(name)) && this.holdsFiles(name)) theirs.delete(name);
     const changes = changesBetween(ours, theirs);
     if (changes.length > 0)
-      await this.git.bytes(['update-index', '-z', '--index-info'], { input: asInput(changes), ...PATIENCE });
+      await this.git.bytes(['update-index', '-z', '--index-info'], { input: asInput(changes), ...FETCH_TIMEOUTS });
     return staged;
   }
 

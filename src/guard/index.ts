@@ -2,10 +2,10 @@ import { posix } from 'node:path';
 import { compareText } from '../domain/collections.ts';
 import { isTestSide, kindOf } from '../domain/paths.ts';
 import {
-  type Findings,
+  type GuardFindings,
   type GuardResult,
   type GuardVerdict,
-  MOST_SIGNALS,
+  MAX_SIGNALS,
   type Signal,
   type Unjudged,
 } from '../domain/signal.ts';
@@ -75,7 +75,7 @@ const mayChangeBehaviour = ({ path }: Triaged) =>
   !posix.basename(path).startsWith('.') &&
   (!isGateFile(path) || /(^|\/)(package\.json|pyproject\.toml|Cargo\.toml|pom\.xml|build\.gradle.*)$/.test(path));
 
-async function checkData(files: Triaged[], underTest: CodeUnderTest): Promise<Findings> {
+async function checkData(files: Triaged[], underTest: CodeUnderTest): Promise<GuardFindings> {
   const changedTests = files.filter(
     ({ path, before }) => before && !isSnapshot(path) && (isTestCode(path) || path.endsWith('.rs')),
   );
@@ -100,5 +100,5 @@ function distinct(signals: Signal[]): Signal[] {
   const certainFirst = [...byPlace.values()]
     .reverse()
     .sort((a, b) => Number(b.certain ?? false) - Number(a.certain ?? false));
-  return certainFirst.slice(0, MOST_SIGNALS).sort((a, b) => compareText(a.path, b.path) || a.line - b.line);
+  return certainFirst.slice(0, MAX_SIGNALS).sort((a, b) => compareText(a.path, b.path) || a.line - b.line);
 }

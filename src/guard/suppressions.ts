@@ -1,6 +1,6 @@
 // Ways to tell a type checker, a linter or a coverage tool to look away.
 import { memoize, surplus } from '../domain/collections.ts';
-import { MOST_SIGNALS, type Signal } from '../domain/signal.ts';
+import { MAX_SIGNALS, type Signal } from '../domain/signal.ts';
 import type { Syntax } from '../syntax/tree.ts';
 import { governedLine } from './directives.ts';
 import { isTestCode, isVendored } from './roles.ts';
@@ -182,7 +182,7 @@ export function suppressionsAdded(files: FileVersions[]): Signal[] {
   const [lost, fresh] = [new Set(surplus(gone, came, exactly)), new Set(surplus(came, gone, exactly))];
 
   return found.flatMap(({ file, before, after }) => {
-    const added = after.filter((one) => fresh.has(one)).slice(0, 4 * MOST_SIGNALS);
+    const added = after.filter((one) => fresh.has(one)).slice(0, 4 * MAX_SIGNALS);
     if (added.length === 0) return [];
 
     const [oldLines, newLines] = [file.before, file.after].map(
@@ -210,7 +210,7 @@ export function suppressionsAdded(files: FileVersions[]): Signal[] {
       Math.max(
         0,
         ...wide
-          .slice(0, MOST_SIGNALS)
+          .slice(0, MAX_SIGNALS)
           .map((was) => (was.node.text === one.node.text ? 1 + likeness(lineOf(was), lineOf(one)) : 0)),
       ),
     );

@@ -2,7 +2,7 @@
 import { posix } from 'node:path';
 import { surplus } from '../domain/collections.ts';
 import { isLockFile, isTestSide, kindOf } from '../domain/paths.ts';
-import { MOST_SIGNALS, type Signal, type Unjudged } from '../domain/signal.ts';
+import { MAX_SIGNALS, type Signal, type Unjudged } from '../domain/signal.ts';
 import { isTestCode } from './roles.ts';
 import { type FileVersions, lineAt } from './versions.ts';
 
@@ -58,7 +58,7 @@ export function snapshotChanges(
   const now = new Map(news.map((entry) => [entry.name, entry]));
   return surplus(olds, before.unreadable ? [] : news, ({ name, value }) => `${name}\n${value}`).flatMap(
     (old, at): Signal[] => {
-      if (at >= MOST_SIGNALS) return [];
+      if (at >= MAX_SIGNALS) return [];
       const [entry, name] = [now.get(old.name), old.name ? `The snapshot \`${old.name}\`` : 'The snapshot'];
       // A runner that finds no snapshot writes whatever it gets.
       if (!entry || !after)

@@ -1,10 +1,10 @@
 import { isUtf8 } from 'node:buffer';
 import { memoize } from '../domain/collections.ts';
-import type { Place } from '../domain/signal.ts';
+import type { SignalPlace } from '../domain/signal.ts';
 import { formatBytes } from '../domain/text.ts';
 import type { ObjectStore } from '../git/objects.ts';
 import { type Entry, MODES } from '../git/tree.ts';
-import { languageOf, MOST_CHARACTERS } from '../syntax/parser.ts';
+import { languageOf, MAX_CHARACTERS } from '../syntax/parser.ts';
 import { parserFor, type Syntax, type Tree } from '../syntax/tree.ts';
 import type { Framework, TestDeclaration } from './frameworks/framework.ts';
 import { frameworkOf } from './frameworks/index.ts';
@@ -35,7 +35,7 @@ export interface BeforeAfter<T> {
   after?: T;
 }
 
-export const SIZE_LIMIT = formatBytes(MOST_CHARACTERS);
+export const SIZE_LIMIT = formatBytes(MAX_CHARACTERS);
 
 export class RevisionReader {
   constructor(
@@ -81,7 +81,7 @@ export class RevisionReader {
     if (entry.mode === MODES.symlink || entry.mode === MODES.submodule) return { ...unread, unreadable: 'link' };
     const { size, bytes } = await this.objects.blob(entry.id);
     if (bytes.subarray(0, 8000).includes(0)) return { ...unread, unreadable: 'binary' };
-    if (size > MOST_CHARACTERS) return { ...unread, unreadable: 'huge' };
+    if (size > MAX_CHARACTERS) return { ...unread, unreadable: 'huge' };
     const text = new TextDecoder().decode(bytes).replaceAll('\r\n', '\n');
     const shebang = text.startsWith('#!') ? bytes.toString('latin1', 0, bytes.indexOf('\n')) : undefined;
     return { ...entry, text, isExact: isUtf8(bytes), shebang };
@@ -96,7 +96,7 @@ export interface FileVersions extends BeforeAfter<FileVersion> {
   code: BeforeAfter<Code>;
 }
 
-export const placeOf = (node: Syntax | undefined, side: Place['side'], path: string): Place => ({
+export const placeOf = (node: Syntax | undefined, side: SignalPlace['side'], path: string): SignalPlace => ({
   path: node?.source.path ?? path,
   line: node?.line ?? 1,
   side,

@@ -9,7 +9,7 @@ import { isRunning, processTree, readProc } from '../sandbox/usage.ts';
 export const GRACE_MS = 1000;
 const POLL_MS = 10;
 
-const live = new Set<Offspring>();
+const live = new Set<Descendants>();
 // The lifeline would do this too, but only after whoever stopped us has seen us gone.
 process.on('exit', () => {
   const clock = new Int32Array(new SharedArrayBuffer(4));
@@ -20,7 +20,7 @@ process.on('exit', () => {
   }
 });
 
-export class Offspring {
+export class Descendants {
   private readonly kilobytes = randomInt(2 ** 40, 2 ** 41);
   /** As `/proc/PID/limits` shows it. */
   private readonly mark = ` ${this.kilobytes * 1024} `;

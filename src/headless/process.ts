@@ -3,9 +3,9 @@ import { once } from 'node:events';
 import type { Readable } from 'node:stream';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { withoutInherited } from '../sandbox/descriptors.ts';
-import { GRACE_MS, Offspring } from './offspring.ts';
+import { GRACE_MS, Descendants } from './offspring.ts';
 
-export interface Job {
+export interface ProcessRequest {
   argv: string[];
   cwd: string;
   env: NodeJS.ProcessEnv;
@@ -13,7 +13,7 @@ export interface Job {
   /** Stops the program. */
   signal: AbortSignal;
   /** Of both streams together. The program is stopped where it prints more. */
-  mostOutputBytes: number;
+  maxOutputBytes: number;
   onLine?(stream: 'stdout' | 'stderr', line: string): void;
 }
 
@@ -26,12 +26,12 @@ export interface Ended {
 }
 
 /** Runs a program that we trust to be what it says, and returns once it and all that it started have ended. */
-export async function runJob(job: Job): Promise<Ended> {
-  const { argv, cwd, env, input, signal, mostOutputBytes, onLine } = job;
+export async function runProcess(job: ProcessRequest): Promise<Ended> {
+  const { argv, cwd, env, input, signal, maxOutputBytes, onLine } = job;
   const stdio = withoutInherited(['pipe', 'pipe', 'pipe', 'pipe']);
-  const offspring = new Offspring(process.platform === 'linux');
-  const child = spawn('/bin/sh', ['-c', offspring.script, 'sh', ...argv], { cwd, env, stdio, detached: true });
-  if (child.pid) offspring.watch(child.pid);
+  const descendants = new Descendants(process.platform === 'linux');
+  const child = spawn('/bin/sh', ['-c', descendants.script, 'sh', ...argv], { cwd, env, stdio, detached: true });
+  if (child.pid) descendants.watch(child.pid);
   const exited = once(child, 'exit');
   const closed = new Promise((resolve) => child.on('close', resolve));
   // It may end without reading its input.
@@ -50,7 +50,7 @@ export async function runJob(job: Job): Promise<Ended> {
     stream?.on('end', () => unfinished && onLine?.(name, unfinished));
     stream?.on('data', (text: string) => {
       printed += Buffer.byteLength(text);
-      ended.printedTooMuch = printed > mostOutputBytes;
+      ended.printedTooMuch = printed > maxOutputBytes;
       if (ended.printedTooMuch) return stop();
       ended[name] += text;
       const [first = '', ...rest] = text.split('\n');
@@ -63,7 +63,7 @@ export async function runJob(job: Job): Promise<Ended> {
   signal.addEventListener('abort', stop);
   if (signal.aborted) stop();
   await Promise.race([exited, stopped]).finally(() => signal.removeEventListener('abort', stop));
-  await offspring.end();
+  await descendants.end();
   await exited;
   // A process that could not be traced may hold the pipes open.
   await Promise.race([closed, sleep(GRACE_MS, undefined, { ref: false })]);

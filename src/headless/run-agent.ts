@@ -2,18 +2,18 @@ import fs from 'node:fs';
 import path from 'node:path';
 import { ScratchFolder } from '../git/scratch.ts';
 import { withoutOwnKeys } from '../secrets/own-keys.ts';
-import type { Report } from './agents/adapter.ts';
+import type { AgentReport } from './agents/adapter.ts';
 import type { NamedAgent } from './agents/index.ts';
 import { environmentFor, findProgram } from './environment.ts';
 import { mayStartIn } from './folder.ts';
-import { runJob } from './process.ts';
+import { runProcess } from './process.ts';
 import { serveTools, type Toolbox } from './tool-server.ts';
 
 /** Structured output repeats the prompt and every tool result, and still stays far below this. */
-export const MOST_OUTPUT_BYTES = 20_000_000;
+export const MAX_OUTPUT_BYTES = 20_000_000;
 const TAIL_LENGTH = 4000;
 
-export interface Errand {
+export interface AgentRequest {
   agent: NamedAgent;
   userEnv: NodeJS.ProcessEnv;
   /** Without it, the agent runs in an empty folder. */
@@ -24,10 +24,10 @@ export interface Errand {
   toolbox: Toolbox;
   signal: AbortSignal;
   /** Hears that it has printed something, with the report so far. */
-  onOutput(report: Report): void;
+  onOutput(report: AgentReport): void;
 }
 
-export interface AgentRun extends Report {
+export interface AgentRun extends AgentReport {
   exitCode: number | null;
   printedTooMuch: boolean;
   wasStopped: boolean;
@@ -36,8 +36,8 @@ export interface AgentRun extends Report {
 }
 
 /** Runs an agent once, with the prompt on its standard input. `undefined` where it is not installed. */
-export async function runAgent(errand: Errand): Promise<AgentRun | undefined> {
-  const { agent, userEnv, worktree, pass, system, prompt, signal } = errand;
+export async function runAgent(request: AgentRequest): Promise<AgentRun | undefined> {
+  const { agent, userEnv, worktree, pass, system, prompt, signal } = request;
   const { adapter, model } = agent;
   const program = path.isAbsolute(adapter.program) ? adapter.program : findProgram(adapter.program, userEnv);
   if (!program) return undefined;
@@ -45,7 +45,7 @@ export async function runAgent(errand: Errand): Promise<AgentRun | undefined> {
   const scratch = new ScratchFolder();
   let server: Awaited<ReturnType<typeof serveTools>> | undefined;
   try {
-    server = await serveTools(scratch, errand.toolbox);
+    server = await serveTools(scratch, request.toolbox);
     fs.mkdirSync(scratch.file('empty'));
     const folder = worktree && mayStartIn(worktree, adapter, prompt) ? worktree : scratch.file('empty');
     const write = (name: string, content: string | object) => {
@@ -71,7 +71,7 @@ export async function runAgent(errand: Errand): Promise<AgentRun | undefined> {
     };
 
     const read = adapter.reader();
-    const report: Report = {};
+    const report: AgentReport = {};
     const plain = { stdout: '', stderr: '' };
     let hasSpoken = false;
     const hear = (events: unknown[]) => {
@@ -81,8 +81,8 @@ export async function runAgent(errand: Errand): Promise<AgentRun | undefined> {
       return news.length > 0;
     };
     let heardAt = 0;
-    const { exitCode, printedTooMuch, stdout } = await runJob({
-      ...{ argv: [program, ...launch.args], cwd: folder, env, signal, mostOutputBytes: MOST_OUTPUT_BYTES },
+    const { exitCode, printedTooMuch, stdout } = await runProcess({
+      ...{ argv: [program, ...launch.args], cwd: folder, env, signal, maxOutputBytes: MAX_OUTPUT_BYTES },
       input: [launch.preamble, prompt].filter(Boolean).join('\n\n'),
       onLine(stream, line) {
         const events = stream === 'stdout' ? eventsIn(line) : undefined;
@@ -92,11 +92,11 @@ export async function runAgent(errand: Errand): Promise<AgentRun | undefined> {
         // Chatter is only a sign of life.
         if (!isNews && Date.now() - heardAt < 1000) return;
         heardAt = Date.now();
-        errand.onOutput(report);
+        request.onOutput(report);
       },
     });
     // In place of a stream, it may print one indented document at its end.
-    if (!hasSpoken && !printedTooMuch && hear(eventsIn(documentIn(stdout)) ?? [])) errand.onOutput(report);
+    if (!hasSpoken && !printedTooMuch && hear(eventsIn(documentIn(stdout)) ?? [])) request.onOutput(report);
     // Agents echo a rejected key.
     const safe = (text: string) => withoutOwnKeys(text, { ...userEnv, ...env });
     return {

@@ -6,7 +6,7 @@ import type { Edit } from '../git/diff.ts';
 import type { ObjectStore } from '../git/objects.ts';
 import type { Entry } from '../git/tree.ts';
 
-interface Line {
+interface ChangedLine {
   side: 'base' | 'head';
   path: string;
   number: number;
@@ -14,7 +14,7 @@ interface Line {
   mark: string;
 }
 
-const markOf = (side: Line['side'], path: string, text: string) => `${side}\0${path}\0${text.replace(/\s+/g, '')}`;
+const markOf = (side: ChangedLine['side'], path: string, text: string) => `${side}\0${path}\0${text.replace(/\s+/g, '')}`;
 
 /** A brace or a blank line could be any change's. */
 const isTelling = (text: string) => /[\p{L}\p{N}]/u.test(text);
@@ -28,20 +28,20 @@ export const holdsChange = async (objects: ObjectStore, { base, head }: Case): P
 const pathsIn = async (objects: ObjectStore, { base, head }: Case) =>
   (await objects.changes(base, head)).flatMap(({ path, before }) => [path, before?.path ?? path]);
 
-async function changedLines(objects: ObjectStore, { base, head }: Case, paths: ReadonlySet<string>): Promise<Line[]> {
+async function changedLines(objects: ObjectStore, { base, head }: Case, paths: ReadonlySet<string>): Promise<ChangedLine[]> {
   const files = (await objects.changes(base, head)).filter(
     ({ path, before }) => paths.has(path) || paths.has(before?.path ?? path),
   );
   if (files.length === 0) return [];
   const editsOf = await objects.edits(base, head);
-  const lines: Line[] = [];
+  const lines: ChangedLine[] = [];
   for (const { path, before, after } of files) {
     const [old, now] = [await textOf(objects, before), await textOf(objects, after)];
     const whole: Edit = { oldStart: 1, oldCount: old.length, newStart: 1, newCount: now.length };
     const edits = before && after && old.length > 0 && now.length > 0 ? await editsOf(before, after) : [whole];
     // A later push may rename the file.
     const oldPath = before?.path ?? path;
-    const take = (side: Line['side'], all: string[], start: number, count: number) => {
+    const take = (side: ChangedLine['side'], all: string[], start: number, count: number) => {
       for (const [index, text] of all.slice(start - 1, start - 1 + count).entries()) {
         const place = { side, path: side === 'base' ? oldPath : path, number: start + index };
         if (isTelling(text)) lines.push({ ...place, mark: markOf(side, oldPath, text) });
@@ -66,7 +66,7 @@ export async function shareAnEdit(objects: ObjectStore, one: Case, other: Case):
 /** The expected lines that the change wrote or deleted, or all of them where it did neither. */
 export async function faultyLines(objects: ObjectStore, one: Case): Promise<Set<string>> {
   if (!(await holdsChange(objects, one))) return new Set();
-  const places: Record<Line['side'], Location[]> = { head: one.locations, base: one.removed ?? [] };
+  const places: Record<ChangedLine['side'], Location[]> = { head: one.locations, base: one.removed ?? [] };
   const paths = new Set([...places.head, ...places.base].map(({ path }) => path));
   const marks = (await changedLines(objects, one, paths))
     .filter(({ side, path, number }) => places[side].some((place) => place.path === path && holds(place, number)))

@@ -1,15 +1,15 @@
 // Two configurations on the same cases.
 import type { Case } from '../domain/case.ts';
 import { groupBy, sum } from '../domain/collections.ts';
-import type { Comparison, Contest, Difference } from '../domain/evaluation.ts';
+import type { Comparison, PairedScores, CaseDifference } from '../domain/evaluation.ts';
 import { count } from '../domain/text.ts';
 import type { Configuration } from './configuration.ts';
 import { caveatsFor, describe, selectCases } from './evaluate.ts';
-import type { Archive } from './open-repository.ts';
+import type { OpenRepository } from './open-repository.ts';
 import { Replayer, type ReplayPolicy } from './replay.ts';
 import { scoresOf, worthOf } from './score.ts';
 
-const MOST_CHANCE = 0.05;
+const MAX_CHANCE = 0.05;
 /** With so many held-out changes and no gain, more would hardly show one worth having. */
 const ENOUGH_CHANGES = 30;
 
@@ -18,7 +18,7 @@ export async function replayPairs(
   replayer: Replayer,
   cases: readonly Case[],
   sides: [baseline: Configuration, candidate: Configuration],
-): Promise<Difference[]> {
+): Promise<CaseDifference[]> {
   const results = await replayer.replay(cases.flatMap((one) => sides.map((side) => [one, side] as const)));
   return results.flatMap((baseline, index) => {
     const candidate = results[index + 1];
@@ -27,14 +27,14 @@ export async function replayPairs(
 }
 
 export async function compare(
-  archive: Archive,
+  opened: OpenRepository,
   baseline: Configuration,
   candidate: Configuration,
   options: ReplayPolicy & { limit?: number },
 ): Promise<Comparison> {
   const lessons = [...baseline.lessons, ...candidate.lessons, ...baseline.drafts];
-  const { all, cases, unscored } = await selectCases(archive, { split: 'all', limit: options.limit }, lessons);
-  const replayer = new Replayer(archive, all, options);
+  const { all, cases, unscored } = await selectCases(opened, { split: 'all', limit: options.limit }, lessons);
+  const replayer = new Replayer(opened, all, options);
   const pairsOf = (wanted: Case['split']) =>
     replayPairs(
       replayer,
@@ -42,7 +42,7 @@ export async function compare(
       [baseline, candidate],
     );
   const [seen, unseen] = [await pairsOf('learning'), await pairsOf('held_out')];
-  const [learning, heldOut] = [contestOf(seen), contestOf(unseen)];
+  const [learning, heldOut] = [pairedScoresOf(seen), pairedScoresOf(unseen)];
   return {
     configurations: { baseline: describe(baseline), candidate: describe(candidate) },
     ...recommend(learning, heldOut),
@@ -57,19 +57,19 @@ export async function compare(
   };
 }
 
-const isRun = ({ baseline, candidate }: Difference) =>
+const isRun = ({ baseline, candidate }: CaseDifference) =>
   baseline.outcome !== 'not_run' && candidate.outcome !== 'not_run';
 
 /** An outage on the baseline's side is no merit of the candidate. */
-const gainOf = ({ baseline, candidate }: Difference) =>
+const gainOf = ({ baseline, candidate }: CaseDifference) =>
   baseline.outcome === 'failed' ? 0 : worthOf(candidate) - worthOf(baseline);
 
-export function contestOf(pairs: readonly Difference[]): Contest {
+export function pairedScoresOf(pairs: readonly CaseDifference[]): PairedScores {
   const gains = [...groupBy(pairs.filter(isRun), ({ baseline }) => baseline.head).values()].map((same) =>
     sum(same.map(gainOf)),
   );
   const [better, worse] = [gains.filter((gain) => gain > 0).length, gains.filter((gain) => gain < 0).length];
-  const scores = (side: keyof Difference) =>
+  const scores = (side: keyof CaseDifference) =>
     scoresOf(pairs.map((pair) => (isRun(pair) ? pair[side] : { ...pair[side], outcome: 'not_run' })));
   return {
     baseline: scores('baseline'),
@@ -90,16 +90,16 @@ function signTest(heads: number, tails: number): number {
   return Math.min(1, chance);
 }
 
-export function recommend(learning: Contest, heldOut: Contest): Pick<Comparison, 'recommendation' | 'reason'> {
+export function recommend(learning: PairedScores, heldOut: PairedScores): Pick<Comparison, 'recommendation' | 'reason'> {
   const say = (recommendation: Comparison['recommendation'], reason: string) => ({ recommendation, reason });
-  const lead = ({ baseline, candidate }: Contest) => (candidate.score ?? 0) - (baseline.score ?? 0);
+  const lead = ({ baseline, candidate }: PairedScores) => (candidate.score ?? 0) - (baseline.score ?? 0);
   const tally = `better on ${heldOut.better} and worse on ${heldOut.worse} of ${count(heldOut.changes, 'held-out change')}`;
   const notRun = learning.baseline.notRun + heldOut.baseline.notRun;
   if (notRun > 0)
     return say('gather_more', `the budget left ${count(notRun, 'case')} unreplayed; run it again to go on`);
   if (heldOut.worse > heldOut.better || lead(heldOut) < 0)
     return say('keep', `the candidate falls behind, and is ${tally}`);
-  const isProven = heldOut.chance <= MOST_CHANCE && lead(heldOut) > 0;
+  const isProven = heldOut.chance <= MAX_CHANCE && lead(heldOut) > 0;
   if (lead(learning) < 0)
     return say(isProven ? 'gather_more' : 'keep', `the candidate scores lower on the learning set, and is ${tally}`);
   if (isProven && heldOut.baseline.controls + heldOut.baseline.falsePositives === 0)

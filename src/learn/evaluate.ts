@@ -6,7 +6,7 @@ import type { Mark } from '../domain/mark.ts';
 import { GENERAL_PASS } from '../domain/receipt.ts';
 import type { Configuration } from './configuration.ts';
 import { frozenCases } from './freeze.ts';
-import type { Archive } from './open-repository.ts';
+import type { OpenRepository } from './open-repository.ts';
 import { Replayer, type ReplayPolicy } from './replay.ts';
 import { scoresOf } from './score.ts';
 
@@ -33,10 +33,10 @@ export function caseNamed(cases: readonly Case[], marks: readonly Mark[], typed:
 }
 
 /** The cases to score, and those of the selection that cannot be. `lessons` are all that may have been drawn from one. */
-export async function selectCases(archive: Archive, { split, only, limit }: Selection, lessons: readonly Lesson[]) {
-  const all = await frozenCases(archive);
+export async function selectCases(opened: OpenRepository, { split, only, limit }: Selection, lessons: readonly Lesson[]) {
+  const all = await frozenCases(opened);
   if (all.length === 0) throw new CannotRun('there is no frozen case yet: run counterproof mine, or mark a finding');
-  const marks = only ? await archive.store.marks() : [];
+  const marks = only ? await opened.store.marks() : [];
   const named = only?.map((typed) => caseNamed(all, marks, typed));
   const selected = { all, cases: [] as Case[], unscored: [] as Evaluation['unscored'] };
   const taken = { learning: 0, held_out: 0 };
@@ -66,15 +66,15 @@ export const caveatsFor = ({ committed }: Configuration): string[] => [
 ];
 
 export async function evaluate(
-  archive: Archive,
+  opened: OpenRepository,
   configuration: Configuration,
   options: Selection & ReplayPolicy,
 ): Promise<Evaluation> {
-  const { all, cases, unscored } = await selectCases(archive, options, [
+  const { all, cases, unscored } = await selectCases(opened, options, [
     ...configuration.lessons,
     ...configuration.drafts,
   ]);
-  const replayer = new Replayer(archive, all, options);
+  const replayer = new Replayer(opened, all, options);
   const results = await replayer.replay(cases.map((one) => [one, configuration]));
   return {
     configuration: describe(configuration),

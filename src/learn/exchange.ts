@@ -8,7 +8,7 @@ import type { Mark, Miss } from '../domain/mark.ts';
 import { OUTCOMES } from '../domain/outcome.ts';
 import { commitsHeld } from '../git/keep.ts';
 import { frozenCases, importOutcomes } from './freeze.ts';
-import type { Archive } from './open-repository.ts';
+import type { OpenRepository } from './open-repository.ts';
 
 const text = z.string();
 const id = z.string().regex(/^[\w.:-]{1,100}$/, 'not an id');
@@ -53,16 +53,16 @@ const record = z.discriminatedUnion('type', [
   }),
 ]);
 
-export interface Records {
+export interface ExchangedRecords {
   outcomes: (Mark | Miss)[];
   cases: Case[];
 }
 
-export async function exportRecords(archive: Archive): Promise<{ text: string; records: Records }> {
+export async function exportRecords(opened: OpenRepository): Promise<{ text: string; records: ExchangedRecords }> {
   const [cases, marks, misses] = [
-    (await frozenCases(archive)).flatMap(withTwins),
-    await archive.store.marks(),
-    await archive.store.misses(),
+    (await frozenCases(opened)).flatMap(withTwins),
+    await opened.store.marks(),
+    await opened.store.misses(),
   ];
   const lines = (type: string, all: object[]) => all.map((one) => `${JSON.stringify({ type, ...one })}\n`);
   const text = [...lines('mark', marks), ...lines('miss', misses), ...lines('case', cases)].join('');
@@ -70,10 +70,10 @@ export async function exportRecords(archive: Archive): Promise<{ text: string; r
 }
 
 /** Reads the whole file or nothing. `label` names it in messages. */
-export function parseRecords(bytes: Uint8Array, label: string): Records {
+export function parseRecords(bytes: Uint8Array, label: string): ExchangedRecords {
   if (bytes.includes(0)) throw new CannotRun(`${label}: holds NUL bytes, as UTF-16 does; save it as UTF-8`);
   if (!isUtf8(bytes)) throw new CannotRun(`${label}: is not UTF-8; save it as UTF-8`);
-  const records: Records = { outcomes: [], cases: [] };
+  const records: ExchangedRecords = { outcomes: [], cases: [] };
   for (const [index, row] of new TextDecoder()
     .decode(bytes)
     .split(/\r\n?|\n/)
@@ -103,13 +103,13 @@ function parseJson(row: string, fault: (problem: string) => Error): unknown {
 }
 
 /** What is here already stays as it is. `lacking` are the cases whose head this clone does not have. */
-export async function importRecords(archive: Archive, { outcomes, cases }: Records) {
-  const { learning } = archive.store;
+export async function importRecords(opened: OpenRepository, { outcomes, cases }: ExchangedRecords) {
+  const { learning } = opened.store;
   const known = new Set((await learning.cases()).map(({ id }) => id));
   await learning.saveCases([...new Map(cases.filter(({ id }) => !known.has(id)).map((one) => [one.id, one])).values()]);
-  const { added } = await importOutcomes(archive, outcomes);
+  const { added } = await importOutcomes(opened, outcomes);
   const held = await commitsHeld(
-    archive.objects,
+    opened.objects,
     cases.map(({ head }) => head),
   );
   return {

@@ -11,12 +11,12 @@ import { keepCommits } from '../git/keep.ts';
 import { failureOf } from './judge.ts';
 import { casesOfMark, isOverruled } from './marked.ts';
 import { casesOfMiss } from './missed.ts';
-import type { Archive } from './open-repository.ts';
+import type { OpenRepository } from './open-repository.ts';
 import { oneOfEachBug, sortIntoBugs } from './twins.ts';
 
 /** A case for each bug, after freezing what marks and misses have added and dropping what they took back. */
-export async function frozenCases(archive: Archive): Promise<Case[]> {
-  const { repository, objects, store } = archive;
+export async function frozenCases(opened: OpenRepository): Promise<Case[]> {
+  const { repository, objects, store } = opened;
   const [before, marks, misses] = await Promise.all([store.learning.cases(), store.marks(), store.misses()]);
   const frozen = new Set(before.map(({ recordId }) => recordId));
   const overruled = new Set(marks.filter(isOverruled).map(({ id }) => id));
@@ -24,15 +24,15 @@ export async function frozenCases(archive: Archive): Promise<Case[]> {
   const fresh: Case[] = [];
   for (const record of records.filter(({ id }) => !frozen.has(id) && !overruled.has(id)))
     fresh.push(
-      ...(await (record.outcome === 'missed' ? casesOfMiss(archive, record) : casesOfMark(store, record, marks))),
+      ...(await (record.outcome === 'missed' ? casesOfMiss(opened, record) : casesOfMark(store, record, marks))),
     );
 
-  const standing = [...before.filter(({ recordId }) => !overruled.has(recordId ?? '')), ...fresh];
-  const faulty = new Set(standing.filter(({ kind }) => kind === 'regression').map(({ head }) => head));
+  const label = [...before.filter(({ recordId }) => !overruled.has(recordId ?? '')), ...fresh];
+  const faulty = new Set(label.filter(({ kind }) => kind === 'regression').map(({ head }) => head));
   const isWithdrawn = ({ kind, head, recordId = '' }: Case) =>
     overruled.has(recordId) || (kind === 'control' && faulty.has(head));
   await store.learning.removeCases(before.filter(isWithdrawn).map(({ id }) => id));
-  const kept = standing.filter((one) => !isWithdrawn(one));
+  const kept = label.filter((one) => !isWithdrawn(one));
   await store.learning.saveCases(await sortIntoBugs(objects, kept));
   const cases = await store.learning.cases();
   await keepCommits(
@@ -45,18 +45,18 @@ export async function frozenCases(archive: Archive): Promise<Case[]> {
 
 /** Adds the records whose ids are new, such as a pull request's marks, and freezes their cases. */
 export async function importOutcomes(
-  archive: Archive,
+  opened: OpenRepository,
   records: readonly (Mark | Miss)[],
 ): Promise<{ added: number; cases: Case[] }> {
   let added = 0;
-  for (const record of records) added += Number(await archive.store.saveOutcome(record));
+  for (const record of records) added += Number(await opened.store.saveOutcome(record));
   const ids = new Set(records.map(({ id }) => id));
   const isOfRecords = (one: Case) => withTwins(one).some(({ recordId = '' }) => ids.has(recordId));
-  return { added, cases: (await frozenCases(archive)).filter(isOfRecords) };
+  return { added, cases: (await frozenCases(opened)).filter(isOfRecords) };
 }
 
 /** The paths that each case's change touches. For a change that this clone lacks, its locations stand in. */
-export async function pathsOfEach({ objects }: Archive, cases: readonly Case[]): Promise<string[][]> {
+export async function pathsOfEach({ objects }: OpenRepository, cases: readonly Case[]): Promise<string[][]> {
   const changes = await changesOfEach(
     objects,
     cases.map(({ base, head }) => [base, head]),
@@ -69,7 +69,7 @@ export async function pathsOfEach({ objects }: Archive, cases: readonly Case[]):
 }
 
 /** Its replay passes once a review of that change finishes. */
-export async function freezeFailure({ repository, objects, store }: Archive, receipt: Receipt): Promise<Case> {
+export async function freezeFailure({ repository, objects, store }: OpenRepository, receipt: Receipt): Promise<Case> {
   const { id, mergeBase, head, model } = receipt;
   const failure = model === null ? undefined : failureOf(receipt);
   if (!failure) throw new CannotRun(`no model failed in review ${id}. To freeze what it got wrong, use mark or missed`);

@@ -32,7 +32,7 @@ export async function instructionsAt(objects: ObjectStore, commit: string): Prom
  * A lesson that is known to come from another change counts. Any other text that was committed or promoted may
  * have come from this one, so it counts only where the case's base had it already. `all` is every frozen case.
  */
-export async function blindTo(objects: ObjectStore, one: Case, all: readonly Case[], configuration: Configuration) {
+export async function withoutLeaks(objects: ObjectStore, one: Case, all: readonly Case[], configuration: Configuration) {
   const { committed, settings, onTrial } = configuration;
   const then = committed.size > 0 ? await instructionsAt(objects, one.base) : committed;
   const isFair = (text = '') => !committed.has(text) || then.has(text);

@@ -9,7 +9,7 @@ import type { Receipt } from '../domain/receipt.ts';
 import { showPath } from '../domain/text.ts';
 
 /** A citation of a whole file would overlap any bug in it. */
-const MOST_SPARE_LINES = 30;
+const MAX_SPARE_LINES = 30;
 /** A reviewer may cite one complaint at a call today and at its result tomorrow. */
 const NEARBY_LINES = 5;
 
@@ -26,7 +26,7 @@ export function failureOf({ passes, coverage }: Receipt): string | undefined {
 function hits({ locations, removed = [] }: Case, finding: Claim): boolean {
   return (finding.side === 'base' ? removed : locations).some(
     (place) =>
-      place.path === finding.path && overlaps(place, finding) && spanOf(finding) <= spanOf(place) + MOST_SPARE_LINES,
+      place.path === finding.path && overlaps(place, finding) && spanOf(finding) <= spanOf(place) + MAX_SPARE_LINES,
   );
 }
 
@@ -49,7 +49,7 @@ const RULES: Record<Case['kind'], [matches: typeof hits, found: CaseOutcome, not
 };
 
 /** `all` is every frozen case, since a change may hold more bugs than one. */
-export function judge(one: Case, replayed: Replayed, all: readonly Case[] = []): CaseResult {
+export function scoreCase(one: Case, replayed: Replayed, all: readonly Case[] = []): CaseResult {
   const { id, kind, split, title, base, head, fix, locations } = one;
   const about = { id, kind, split, title, base, head, fix, locations };
   if ('outcome' in replayed) return { ...about, ...replayed, findings: [] };

@@ -6,7 +6,7 @@ import type { Receipt } from '../domain/receipt.ts';
 import { maskRemark, reopenChange } from '../evidence/masking.ts';
 import { currentUser } from '../git/history.ts';
 import { importOutcomes } from './freeze.ts';
-import type { Archive } from './open-repository.ts';
+import type { OpenRepository } from './open-repository.ts';
 
 /** What a person says of one of a receipt's findings. */
 export interface Marking {
@@ -23,7 +23,7 @@ const SET_ASIDE: Partial<Record<DismissedFinding['reason'], string>> = {
 };
 
 /** With `objects`, the note is also masked by the secrets that the change holds. */
-export async function newMark(marking: Marking, by: string, objects?: Archive['objects']): Promise<Mark> {
+export async function newMark(marking: Marking, by: string, objects?: OpenRepository['objects']): Promise<Mark> {
   const { receipt, finding, outcome } = marking;
   const others = [...receipt.findings, ...receipt.dismissed.filter(({ reason }) => reason === 'marked')];
   const written = marking.note?.trim();
@@ -44,9 +44,9 @@ export async function newMark(marking: Marking, by: string, objects?: Archive['o
 }
 
 /** Signs it as git's user, stores it and freezes its case. */
-export async function recordMark(archive: Archive, marking: Marking): Promise<Mark> {
-  const mark = await newMark(marking, await currentUser(archive.repository), archive.objects);
-  await importOutcomes(archive, [mark]);
+export async function recordMark(opened: OpenRepository, marking: Marking): Promise<Mark> {
+  const mark = await newMark(marking, await currentUser(opened.repository), opened.objects);
+  await importOutcomes(opened, [mark]);
   return mark;
 }
 

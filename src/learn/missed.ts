@@ -11,10 +11,10 @@ import type { ObjectStore } from '../git/objects.ts';
 import { pinTip } from '../git/pin.ts';
 import { declarationsAround } from './mining/declarations.ts';
 import { touched } from './mining/locations.ts';
-import type { Archive } from './open-repository.ts';
+import type { OpenRepository } from './open-repository.ts';
 
-export async function casesOfMiss(archive: Archive, miss: Miss): Promise<Case[]> {
-  const change = await changeWith(archive, miss);
+export async function casesOfMiss(opened: OpenRepository, miss: Miss): Promise<Case[]> {
+  const change = await changeWith(opened, miss);
   if (!change) return [];
   const { base, head, place } = change;
   return [
@@ -33,7 +33,7 @@ export async function casesOfMiss(archive: Archive, miss: Miss): Promise<Case[]>
 }
 
 /** The change at hand, if it touched that code. Otherwise the commit that last wrote its lines. */
-async function changeWith({ repository, objects, store }: Archive, miss: Miss) {
+async function changeWith({ repository, objects, store }: OpenRepository, miss: Miss) {
   const { head, path, startLine, endLine, receiptId } = miss;
   const place = { path, startLine, endLine };
   if (!(await commitsHeld(objects, [head])).has(head)) return undefined;

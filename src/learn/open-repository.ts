@@ -3,7 +3,7 @@ import type { Repository } from '../git/repository.ts';
 import type { Store } from '../store/store.ts';
 
 /** Where cases live: their records in the store, and their code in the repository. */
-export interface Archive {
+export interface OpenRepository {
   repository: Repository;
   objects: ObjectStore;
   store: Store;

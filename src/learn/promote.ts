@@ -1,14 +1,14 @@
 // Tries a proposal on the frozen cases before anyone is asked to commit it.
 import { type Case, isScorable, withTwins } from '../domain/case.ts';
 import { CannotRun } from '../domain/errors.ts';
-import { type CaseResult, type Difference, isPass, type Trial } from '../domain/evaluation.ts';
+import { type CaseResult, type CaseDifference, isPass, type LessonTrial } from '../domain/evaluation.ts';
 import { dayAfter, type Lesson, type Proposal } from '../domain/lesson.ts';
 import { globMatcher } from '../domain/paths.ts';
 import { count, listSome } from '../domain/text.ts';
 import { replayPairs } from './compare.ts';
 import type { Configuration } from './configuration.ts';
 import { frozenCases, pathsOfEach } from './freeze.ts';
-import type { Archive } from './open-repository.ts';
+import type { OpenRepository } from './open-repository.ts';
 import { Replayer, type ReplayPolicy } from './replay.ts';
 import { worthOf } from './score.ts';
 
@@ -20,31 +20,31 @@ export const lessonOf = ({ id, paths, days, text, source }: Proposal, now: Date)
 
 /** It writes nothing. The source goes first, since a lesson that does not mend it is worth no further review. */
 export async function tryLesson(
-  archive: Archive,
+  opened: OpenRepository,
   proposal: Proposal,
   configuration: Configuration,
   options: ReplayPolicy,
-): Promise<Trial> {
-  const all = await frozenCases(archive);
+): Promise<LessonTrial> {
+  const all = await frozenCases(opened);
   const source = all.find((one) => withTwins(one).some(({ id }) => id === proposal.caseId));
   if (!source) throw new CannotRun(`a later mark took back the case that ${proposal.id} was drawn from`);
   const lesson = lessonOf(proposal, new Date());
-  const replayer = new Replayer(archive, all, options);
+  const replayer = new Replayer(opened, all, options);
   const replay = (cases: Case[]) =>
     replayPairs(replayer, cases, [configuration, { ...configuration, onTrial: lesson }]);
 
   const cases = await replay([source]);
   if (decide(cases).decision === 'promoted') {
     const others = all.filter((one) => one !== source && one.split === 'learning' && isScorable(one));
-    const [touched, isCovered] = [await pathsOfEach(archive, others), globMatcher(lesson.paths)];
+    const [touched, isCovered] = [await pathsOfEach(opened, others), globMatcher(lesson.paths)];
     cases.push(...(await replay(others.filter((_, index) => touched[index]?.some(isCovered)))));
   }
   return { ...decide(cases), lesson, cases, spent: replayer.spent };
 }
 
 /** The source is first. */
-function decide(cases: Difference[]): Pick<Trial, 'decision' | 'reason'> {
-  const say = (decision: Trial['decision'], reason: string) => ({ decision, reason });
+function decide(cases: CaseDifference[]): Pick<LessonTrial, 'decision' | 'reason'> {
+  const say = (decision: LessonTrial['decision'], reason: string) => ({ decision, reason });
   const [source, ...others] = cases;
   const isOpen = ({ outcome }: CaseResult) => outcome === 'failed' || outcome === 'not_run';
   const worsened = others
@@ -56,7 +56,7 @@ function decide(cases: Difference[]): Pick<Trial, 'decision' | 'reason'> {
   if (source && isPass(source.baseline.outcome))
     return say('rejected', 'its source case passes without it, so it mends nothing');
   // A `failed_review` case is known to fail. One review serves both sides where the lesson meets only excluded files.
-  const isSettled = ({ baseline, candidate }: Difference) =>
+  const isSettled = ({ baseline, candidate }: CaseDifference) =>
     (baseline.kind === 'failed_review' && baseline.outcome === 'failed' && candidate.outcome !== 'not_run') ||
     (baseline.receiptId !== undefined && baseline.receiptId === candidate.receiptId);
   const open = cases.flatMap((pair) => (isSettled(pair) ? [] : [pair.baseline, pair.candidate])).find(isOpen);

@@ -9,11 +9,11 @@ import { clip, listSome, oneLine, showPath } from '../domain/text.ts';
 import { maskText } from '../secrets/mask.ts';
 import { caseNamed } from './evaluate.ts';
 import { frozenCases, pathsOfEach } from './freeze.ts';
-import type { Archive } from './open-repository.ts';
+import type { OpenRepository } from './open-repository.ts';
 import { draftsIn } from './working-copy.ts';
 
-const MOST_CHARACTERS = 500;
-const MOST_SCOPES = 10;
+const MAX_CHARACTERS = 500;
+const MAX_SCOPES = 10;
 
 export interface Draft {
   id?: string;
@@ -28,10 +28,10 @@ function whyNoSource(one: Case): string | undefined {
 }
 
 /** From the named case, or else from every one that may teach and has not yet. `lessons` are those in force. */
-export async function propose(archive: Archive, lessons: readonly Lesson[], source: string | undefined, draft: Draft) {
-  const { learning } = archive.store;
-  const [cases, earlier] = [await frozenCases(archive), await learning.proposals()];
-  const named = source === undefined ? undefined : caseNamed(cases, await archive.store.marks(), source);
+export async function propose(opened: OpenRepository, lessons: readonly Lesson[], source: string | undefined, draft: Draft) {
+  const { learning } = opened.store;
+  const [cases, earlier] = [await frozenCases(opened), await learning.proposals()];
+  const named = source === undefined ? undefined : caseNamed(cases, await opened.store.marks(), source);
   const obstacle = named && whyNoSource(named);
   if (obstacle) throw new CannotRun(`case ${named.id} proposes nothing: ${obstacle}`);
   const hasTaught = (one: Case) => [...lessons, ...earlier].some((lesson) => isSourceOf(lesson, one));
@@ -40,10 +40,10 @@ export async function propose(archive: Archive, lessons: readonly Lesson[], sour
     throw new CannotRun(`several cases could teach it: name one, such as ${sources[0]?.id}`);
 
   const proposals: Proposal[] = [];
-  const touched = await pathsOfEach(archive, sources);
+  const touched = await pathsOfEach(opened, sources);
   for (const [index, one] of sources.entries()) {
     const proposal = await proposalOf(one, touched[index] ?? [], draft);
-    const isTaken = [...lessons, ...draftsIn(archive.repository), ...earlier.filter(({ caseId }) => caseId !== one.id)];
+    const isTaken = [...lessons, ...draftsIn(opened.repository), ...earlier.filter(({ caseId }) => caseId !== one.id)];
     if (isTaken.some(({ id }) => id === proposal.id))
       throw new CannotRun(`there is a lesson "${proposal.id}" already: give another name with --id`);
     await learning.saveProposal(proposal);
@@ -56,12 +56,12 @@ export async function propose(archive: Archive, lessons: readonly Lesson[], sour
 /** Reviews select a lesson by the files that changed, and a finding may stand outside them. */
 async function proposalOf(one: Case, touched: string[], draft: Draft): Promise<Proposal> {
   const { path = '' } = one.locations[0] ?? one.removed?.[0] ?? {};
-  const near = touched.some(globMatcher([scopeOf(path)])) ? [] : touched.slice(0, MOST_SCOPES);
+  const near = touched.some(globMatcher([scopeOf(path)])) ? [] : touched.slice(0, MAX_SCOPES);
   const { id = nameFor(one), paths = unique([path, ...near].map(scopeOf)), days = USUAL_DAYS } = draft;
-  const text = await maskText(oneLine(draft.text ?? clip(textFor(one), MOST_CHARACTERS - 1)));
+  const text = await maskText(oneLine(draft.text ?? clip(textFor(one), MAX_CHARACTERS - 1)));
   if (!LESSON_ID.test(id)) throw new CannotRun('--id takes letters, digits and dashes, such as tenant-scope');
-  if (!text || (draft.text && text.length > MOST_CHARACTERS))
-    throw new CannotRun(`--text takes 1 to ${MOST_CHARACTERS} characters: a lesson is short`);
+  if (!text || (draft.text && text.length > MAX_CHARACTERS))
+    throw new CannotRun(`--text takes 1 to ${MAX_CHARACTERS} characters: a lesson is short`);
   if (paths.some((glob) => !/[^!/]/.test(glob)) || !touched.some(globMatcher(paths)))
     throw new CannotRun(
       `--paths must cover a file that its case changes: ${listSome(unique(touched).map(showPath), 3)}`,

@@ -1,4 +1,4 @@
-import { affordableTokens, type Limits } from '../agent/budget.ts';
+import { affordableTokens, type BudgetLimits } from '../agent/budget.ts';
 import type { Model } from '../agent/model.ts';
 import { addUsage, NO_USAGE, type Usage } from '../domain/pass.ts';
 
@@ -6,7 +6,7 @@ import { addUsage, NO_USAGE, type Usage } from '../domain/pass.ts';
 const AMPLE_TOKENS = 200_000;
 
 export interface Allowance {
-  limits: Limits;
+  limits: BudgetLimits;
   /** It is less than the settings give a review. */
   isReduced: boolean;
   isAllThatIsLeft: boolean;
@@ -15,7 +15,7 @@ export interface Allowance {
 }
 
 /** One budget for many reviews. Each is given its part before it starts, so that together they cannot overspend. */
-export class Purse {
+export class ReplayBudget {
   spent = NO_USAGE;
   /** How many reviews may run at once. */
   borrowers = 1;
@@ -27,7 +27,7 @@ export class Purse {
   }
 
   /** `undefined` once nothing is left. */
-  async draw(usual: Limits, models: readonly Model[]): Promise<Allowance | undefined> {
+  async draw(usual: BudgetLimits, models: readonly Model[]): Promise<Allowance | undefined> {
     const { free, lent } = this;
     const limitsOf = (tokens: number, usd: number) => ({ ...usual, tokens, usd: usd === Infinity ? undefined : usd });
     const affordable = () => affordableTokens(limitsOf(free.tokens, free.usd), models);

@@ -17,12 +17,12 @@ import { planReview } from '../review/plan.ts';
 import { withPrompts } from '../review/prompts.ts';
 import { review } from '../review/review.ts';
 import type { Configuration } from './configuration.ts';
-import { blindTo } from './hindsight.ts';
-import { failureOf, judge, type Replayed } from './judge.ts';
-import type { Archive } from './open-repository.ts';
-import { Purse } from './purse.ts';
+import { withoutLeaks } from './hindsight.ts';
+import { failureOf, scoreCase, type Replayed } from './judge.ts';
+import type { OpenRepository } from './open-repository.ts';
+import { ReplayBudget } from './purse.ts';
 
-const MOST_COMMIT_MESSAGES = 20;
+const MAX_COMMIT_MESSAGES = 20;
 const OUT_OF_BUDGET = { outcome: 'not_run', reason: 'the budget of this run was spent' } as const;
 
 export interface ReplayPolicy {
@@ -37,10 +37,10 @@ export interface ReplayPolicy {
   onResult?(result: CaseResult, done: number, asked: number): void;
 }
 
-type Job = readonly [Case, Configuration];
+type ReplayJob = readonly [Case, Configuration];
 
 export class Replayer {
-  private readonly purse: Purse;
+  private readonly spending: ReplayBudget;
   /** The cases of one change share a review. */
   private readonly started = new Map<string, Promise<Replayed>>();
   /** For each review's key, the one that also holds the server's port. */
@@ -50,38 +50,38 @@ export class Replayer {
   private refusal?: string;
 
   constructor(
-    private readonly archive: Archive,
+    private readonly opened: OpenRepository,
     private readonly cases: readonly Case[],
     private readonly options: ReplayPolicy,
   ) {
-    this.purse = new Purse(options.budget);
+    this.spending = new ReplayBudget(options.budget);
   }
 
   get spent(): Usage {
-    return this.purse.spent;
+    return this.spending.spent;
   }
 
   /** It lets the reviews under way finish and be stored before it reports a model that cannot be used at all. */
-  async replay(jobs: readonly Job[]): Promise<CaseResult[]> {
-    this.purse.borrowers = Math.min(jobs.length, this.options.concurrency);
+  async replay(jobs: readonly ReplayJob[]): Promise<CaseResult[]> {
+    this.spending.borrowers = Math.min(jobs.length, this.options.concurrency);
     this.progress.asked += jobs.length;
-    const run = async ([one, configuration]: Job) => {
+    const run = async ([one, configuration]: ReplayJob) => {
       const replayed = await withPrompts(configuration.prompts, () => this.replayOne(one, configuration));
-      const result = judge(one, replayed, this.cases);
+      const result = scoreCase(one, replayed, this.cases);
       if (result.outcome !== 'not_run' && !this.refusal)
         this.options.onResult?.(result, ++this.progress.done, this.progress.asked);
       return result;
     };
     const results = await pLimit(this.options.concurrency).map(jobs, run);
     // A large change may need more than its part of the budget, so it gets what the others have left.
-    this.purse.borrowers = 1;
+    this.spending.borrowers = 1;
     for (const [index, job] of jobs.entries())
       if (results[index]?.outcome === 'not_run' && !this.isSpent) results[index] = await run(job);
     this.options.signal?.throwIfAborted();
     if (this.refusal) throw new CannotRun(this.refusal);
     // A local server may come back on another port to finish a run. After that, another port is another model.
     if (results.every(({ outcome }) => outcome !== 'not_run' && outcome !== 'failed'))
-      for (const [key, exact] of this.exactKeys) await this.archive.store.learning.rekeyReplays(key, exact);
+      for (const [key, exact] of this.exactKeys) await this.opened.store.learning.rekeyReplays(key, exact);
     return results;
   }
 
@@ -89,7 +89,7 @@ export class Replayer {
     if (this.options.signal?.aborted) return { outcome: 'not_run', reason: 'it was stopped' };
     if (this.refusal) return { outcome: 'not_run', reason: this.refusal };
     const models = await configuration.connect();
-    const { repository, store } = this.archive;
+    const { repository, store } = this.opened;
     // One of its own, since a store remembers every tree that it has listed.
     const objects = new ObjectStore(repository);
     try {
@@ -118,12 +118,12 @@ export class Replayer {
 
   /** The case's own base stands for the tip, so guidance is as it was then. No mark or earlier review is handed in. */
   private async requestFor(one: Case, configuration: Configuration, objects: ObjectStore) {
-    const { repository } = this.archive;
+    const { repository } = this.opened;
     const { id, base, head } = one;
     const host = configuration.address && new URL(configuration.address).hostname;
     const pinned = await pin(repository, { base, head, known: { baseName: base, headName: `case ${id}` } });
-    const { settings, lessons } = await blindTo(objects, one, this.cases, configuration);
-    const messages = await commitMessages(repository, pinned.mergeBase, head, MOST_COMMIT_MESSAGES);
+    const { settings, lessons } = await withoutLeaks(objects, one, this.cases, configuration);
+    const messages = await commitMessages(repository, pinned.mergeBase, head, MAX_COMMIT_MESSAGES);
     return {
       ...{ pin: pinned, objects, lessons, host },
       settings: { ...settings, proofs: false },
@@ -138,8 +138,8 @@ export class Replayer {
     models: ReadonlyMap<string, Model>,
     key: string,
   ): Promise<Replayed> {
-    const { store } = this.archive;
-    const allowance = await this.purse.draw(request.settings.budget, [...models.values()]);
+    const { store } = this.opened;
+    const allowance = await this.spending.draw(request.settings.budget, [...models.values()]);
     let used = NO_USAGE;
     try {
       this.isSpent ||= !allowance;
@@ -154,7 +154,7 @@ export class Replayer {
       });
       used = receipt.usage;
       // A review goes on without an agent that is missing, signed out or at its limit, but that is no result to score.
-      this.refusal ??= refusal ?? [...models.values()].flatMap(({ standing }) => standing.refusal?.reason ?? [])[0];
+      this.refusal ??= refusal ?? [...models.values()].flatMap(({ availability }) => availability.refusal?.reason ?? [])[0];
       await store.learning.saveReplay(receipt, failureOf(receipt) ? undefined : key);
       // Our own thrift is no failure of the reviewer's.
       const isStarved = allowance.isReduced && receipt.passes.some(isOutOfFunds);

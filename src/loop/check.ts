@@ -8,9 +8,9 @@ import { plainLog, tellingPart } from '../recheck/failure-log.ts';
 import { pathsChanged } from '../recheck/repair.ts';
 import { View } from './implementer/view.ts';
 import { rebase } from './rebase.ts';
-import { type Run, Stop } from './run.ts';
+import { type TaskRun, Stop } from './run.ts';
 
-export async function check(run: Run, settings: Settings): Promise<void> {
+export async function check(run: TaskRun, settings: Settings): Promise<void> {
   const { head, owedGates } = run.task;
   await refuseUnfiltered(run);
   const owed = (await gatesOf(run, settings, 'integration')).filter(({ name }) => owedGates.includes(name));
@@ -19,7 +19,7 @@ export async function check(run: Run, settings: Settings): Promise<void> {
 }
 
 /** The worktree holds files as git stores them, and they are committed as they are. */
-export async function refuseUnfiltered({ host, objects, task }: Run): Promise<void> {
+export async function refuseUnfiltered({ host, objects, task }: TaskRun): Promise<void> {
   const files = await filesForFilters(host.repository, objects, task.onto, task.head);
   if (files.size === 0) return;
   const names = [...files].map(([path, filter]) => `${showPath(path)} (${oneLine(filter)})`);
@@ -28,11 +28,11 @@ export async function refuseUnfiltered({ host, objects, task }: Run): Promise<vo
   );
 }
 
-export const gatesOf = async ({ objects, task }: Run, settings: Settings, stage: Gate['stage']): Promise<Gate[]> =>
+export const gatesOf = async ({ objects, task }: TaskRun, settings: Settings, stage: Gate['stage']): Promise<Gate[]> =>
   gatesFor(settings, [...(await pathsChanged(objects, task.onto, task.head))], stage);
 
 /** False where one is red. The task has then been returned, or rebased. */
-export async function passGates(run: Run, settings: Settings, gates: Gate[]): Promise<boolean> {
+export async function passGates(run: TaskRun, settings: Settings, gates: Gate[]): Promise<boolean> {
   const { host, objects, task } = run;
   for (const gate of gates) {
     const runOn = (revision: string) =>
@@ -54,7 +54,7 @@ export async function passGates(run: Run, settings: Settings, gates: Gate[]): Pr
   return true;
 }
 
-async function answerRed(run: Run, gate: Gate, result: GateResult, onTarget: GateResult): Promise<void> {
+async function answerRed(run: TaskRun, gate: Gate, result: GateResult, onTarget: GateResult): Promise<void> {
   const { task, objects, workspace } = run;
   const view = new View(objects, workspace.folder, { base: task.onto, mergeBase: task.onto });
   const log = tellingPart(await view.maskOutput(plainLog(result.output)));

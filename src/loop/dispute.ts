@@ -11,15 +11,15 @@ import { listChange } from '../evidence/listing.ts';
 import { readingTools } from '../evidence/tools.ts';
 import { prompt } from '../review/prompts.ts';
 import { type VerificationInput, verificationSchema } from '../review/submissions.ts';
-import type { Panel } from './host.ts';
+import type { ReviewAllowance } from './host.ts';
 import { describeFinding } from './implementer/briefing.ts';
-import type { Run } from './run.ts';
+import type { TaskRun } from './run.ts';
 
 const conclusion = (change: Change): Submission<VerificationInput, Verification> => ({
   name: 'submit_verification',
   description: 'End the check with your conclusion.',
   schema: verificationSchema,
-  async judge({ outcome, reason, evidence = [] }) {
+  async check({ outcome, reason, evidence = [] }) {
     const { valid, problems } = await checkEvidence(change, evidence);
     return outcome === 'refuted' && problems.length > 0
       ? { reject: `A refutation counts only with citations that match the source: ${problems.join('; ')}.` }
@@ -29,9 +29,9 @@ const conclusion = (change: Change): Submission<VerificationInput, Verification>
 
 /** Asks the verifier about a finding again, with the implementer's argument. Its answer is advice for the person. */
 export async function hearDispute(
-  { host, objects, task }: Run,
+  { host, objects, task }: TaskRun,
   settings: Settings,
-  { reviewer, ...allowance }: Panel,
+  { reviewer, ...allowance }: ReviewAllowance,
   { finding, reason }: { finding: Finding; reason: string },
 ): Promise<Verification> {
   const change = await openChange(

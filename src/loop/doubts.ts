@@ -8,10 +8,10 @@ import { listChange } from '../evidence/listing.ts';
 import { sandboxRunner } from '../gates/run-program.ts';
 import { pathsChanged } from '../recheck/repair.ts';
 import { failsAtHead } from '../review/proofs/trial.ts';
-import type { Run } from './run.ts';
+import type { TaskRun } from './run.ts';
 
 /** Runs the proofs of findings that the head claims to mend, and tells of each that still fails. */
-export async function failingProofs(run: Run, settings: Settings, findings: Finding[]): Promise<string[]> {
+export async function failingProofs(run: TaskRun, settings: Settings, findings: Finding[]): Promise<string[]> {
   const { host, objects, task } = run;
   const proved = settings.proofs ? findings.filter(({ proof }) => proof?.outcome === 'reproduced') : [];
   const runner = sandboxRunner({ repository: host.repository, objects, settings });
@@ -28,7 +28,7 @@ export async function failingProofs(run: Run, settings: Settings, findings: Find
   return failing;
 }
 
-export async function editedSettings({ objects, task }: Run): Promise<string[]> {
+export async function editedSettings({ objects, task }: TaskRun): Promise<string[]> {
   const paths = [...(await pathsChanged(objects, task.onto, task.head))].filter((path) =>
     /^\.counterproof\//i.test(path),
   );

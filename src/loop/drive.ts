@@ -7,60 +7,60 @@ import { short } from '../report/wording.ts';
 import { isLocked, lock } from '../store/lock.ts';
 import { cancel, isCancelled } from './cancel.ts';
 import { check } from './check.ts';
-import type { Host } from './host.ts';
+import type { TaskHost } from './host.ts';
 import { implement } from './implement.ts';
 import { hasLanded, integrate } from './integrate.ts';
 import { hasWorktree, prepare } from './prepare.ts';
 import { review } from './review.ts';
-import { Run, Stop } from './run.ts';
+import { TaskRun, Stop } from './run.ts';
 import { catchUp, moveBranch, takeInEdits } from './sync.ts';
 import { lockFile } from './workspace.ts';
 
 const STEPS = { implementing: implement, checking: check, reviewing: review, integrating: integrate };
 const CANCEL_POLL_MS = 250;
 /** Long enough to outwait a `status`, which tries the lock to see whether it is held. */
-const PATIENCE_MS = 1000;
+const LOCK_WAIT_MS = 1000;
 
 export class Busy extends CannotRun {}
 
-export interface Steering {
+export interface DriveOptions {
   /** What a person asked for. It runs with the lock held. */
-  order?(run: Run): Promise<void>;
+  action?(run: TaskRun): Promise<void>;
   /** Take no step, because another process is about to. */
   holdsBack?: boolean;
-  patienceMs?: number;
+  waitMs?: number;
 }
 
 /** Drives a task until it waits, lands or stops. Throws `Busy` where another process is driving it. */
-export async function steer(host: Host, id: string, steering: Steering = {}): Promise<Task> {
+export async function driveTask(host: TaskHost, id: string, driveOptions: DriveOptions = {}): Promise<Task> {
   const { tasks } = host.store;
   const file = lockFile(host.repository, id);
-  const release = await lock(file, steering.patienceMs ?? PATIENCE_MS);
+  const release = await lock(file, driveOptions.waitMs ?? LOCK_WAIT_MS);
   if (!release) throw new Busy(`another process is driving task ${id}: follow it with counterproof status ${id}`);
-  let run: Run | undefined;
+  let run: TaskRun | undefined;
   const watch = setInterval(async () => {
     const mustEnd = await isCancelled(host, id).catch(() => false);
     if (mustEnd && run?.isStepping && !run.isLanding) host.abandon(run.task);
   }, CANCEL_POLL_MS);
   try {
-    run = new Run(host, await tasks.get(id));
+    run = new TaskRun(host, await tasks.get(id));
     run.workspace.folder.unlock();
     unlockBranch(host.repository, run.task.branch);
     await settle(run);
-    await steering.order?.(run);
-    while ((await settle(run)) && !steering.holdsBack) await step(run);
+    await driveOptions.action?.(run);
+    while ((await settle(run)) && !driveOptions.holdsBack) await step(run);
   } finally {
     clearInterval(watch);
     run?.objects.close();
     release();
   }
   // Whoever left a note while the lock was held counts on us.
-  const isUnheard = !isFinished(run.task.state) && (await tasks.orders(id, 'note')).length > run.task.notes.length;
-  return isUnheard && !isLocked(file) ? steer(host, id, { holdsBack: steering.holdsBack }) : run.task;
+  const isUnheard = !isFinished(run.task.state) && (await tasks.instructions(id, 'note')).length > run.task.notes.length;
+  return isUnheard && !isLocked(file) ? driveTask(host, id, { holdsBack: driveOptions.holdsBack }) : run.task;
 }
 
 /** Takes in what has happened outside the record. Says whether there is a step to take. */
-async function settle(run: Run): Promise<boolean> {
+async function settle(run: TaskRun): Promise<boolean> {
   const { tasks } = run.host.store;
   const { id, state, landing, pullRequest } = run.task;
   if (isFinished(state)) {
@@ -69,7 +69,7 @@ async function settle(run: Run): Promise<boolean> {
     await run.workspace.remove();
     return false;
   }
-  const notes = await tasks.orders(id, 'note');
+  const notes = await tasks.instructions(id, 'note');
   if (landing && (await hasLanded(run))) {
     const late = notes.slice(run.task.notes.length).map((note) => `This note came too late to stop it: ${note}`);
     const event = pullRequest ? `Opened ${pullRequest}` : `Landed on ${targetName(run.task)} as ${short(landing)}`;
@@ -89,12 +89,12 @@ async function settle(run: Run): Promise<boolean> {
 }
 
 /** To return the work is also to side with the findings that the verifier did not refute. */
-async function hearNotes(run: Run, notes: string[]): Promise<void> {
+async function hearNotes(run: TaskRun, notes: string[]): Promise<void> {
   const { disputes, open, state } = run.task;
-  const standing = disputes.filter(
+  const upheld = disputes.filter(
     ({ verification }) => state === 'awaiting_human' && verification.outcome !== 'refuted',
   );
-  const reopened = openFindingsOf({ findings: standing.map(({ finding }) => finding) }, await run.host.store.marks());
+  const reopened = openFindingsOf({ findings: upheld.map(({ finding }) => finding) }, await run.host.store.marks());
   await run.save(
     {
       ...{ notes, state: 'implementing', approval: undefined, stop: undefined, trees: [] },
@@ -105,7 +105,7 @@ async function hearNotes(run: Run, notes: string[]): Promise<void> {
   );
 }
 
-async function step(run: Run): Promise<void> {
+async function step(run: TaskRun): Promise<void> {
   run.isStepping = true;
   try {
     const settings = await run.host.settingsFor(run.task);

@@ -3,17 +3,17 @@ import type { Settings } from '../config/settings.ts';
 import type { Receipt } from '../domain/receipt.ts';
 import type { Task } from '../domain/task.ts';
 import type { Repository } from '../git/repository.ts';
-import type { Bar } from '../recheck/ladder.ts';
+import type { Escalation } from '../recheck/ladder.ts';
 import type { Round } from '../recheck/round.ts';
 import type { Store } from '../store/store.ts';
 import type { Implementer } from './implementer/implementer.ts';
 
 /** Who reviews, and what is left to spend. */
-export interface Panel extends Pick<Settings, 'budget' | 'meter'> {
+export interface ReviewAllowance extends Pick<Settings, 'budget' | 'meter'> {
   reviewer: string;
 }
 
-export interface Repair {
+export interface TaskRepair {
   /** The head that it is measured from, or the review that it answers. */
   from: string | Receipt;
   /** Of that review's findings, those that the repair claims to mend. */
@@ -22,7 +22,7 @@ export interface Repair {
   failure?: { check: string; log: string };
   response?: string;
   note?: string;
-  bar?: Bar;
+  escalation?: Escalation;
 }
 
 export interface PullRequestDraft {
@@ -35,7 +35,7 @@ export interface PullRequestDraft {
 }
 
 /** What the loop needs from the program around it. A failure that a person can mend is a `CannotRun`. */
-export interface Host {
+export interface TaskHost {
   repository: Repository;
   store: Store;
   /** As they are now at the tip of the task's base. */
@@ -43,8 +43,8 @@ export interface Host {
   implement: Implementer;
   connect(model: string, settings: Settings): Promise<Model>;
   /** Each judges `task.head`, and stores what it found. */
-  review(task: Task, panel: Panel): Promise<Receipt>;
-  recheck(task: Task, panel: Panel, repair: Repair): Promise<Round>;
+  review(task: Task, allowance: ReviewAllowance): Promise<Receipt>;
+  recheck(task: Task, allowance: ReviewAllowance, repair: TaskRepair): Promise<Round>;
   /** Gives its address. After a restart it is called again, and must then find the one that is open. */
   openPullRequest(draft: PullRequestDraft): Promise<string>;
   say(task: Task, text: string): void;

@@ -13,12 +13,12 @@ import { implementerTools } from './implementer/tools.ts';
 import { View } from './implementer/view.ts';
 import { refreshSetup } from './prepare.ts';
 import { budgetAdvice, chooseImplementer, commitMessage, stall, whyNobody } from './rules.ts';
-import { type Run, Stop } from './run.ts';
+import { type TaskRun, Stop } from './run.ts';
 
 const LONGEST_SUMMARY = 4000;
 
 /** One conversation. A round that is interrupted, or passes to another model, goes on from the files as they are. */
-export async function implement(run: Run, settings: Settings): Promise<void> {
+export async function implement(run: TaskRun, settings: Settings): Promise<void> {
   const { host, objects, workspace } = run;
   const model = chooseImplementer(run.task, run.atLimit);
   if (!model) throw new Stop(whyNobody('implementer', run.atLimit));
@@ -43,7 +43,7 @@ export async function implement(run: Run, settings: Settings): Promise<void> {
   await handIn(run, { summary: await mask(outcome.result.summary), responses }, tree);
 }
 
-async function beginRound(run: Run, settings: Settings): Promise<void> {
+async function beginRound(run: TaskRun, settings: Settings): Promise<void> {
   const { rounds, options, head, returned } = run.task;
   if (rounds >= options.maxRounds) {
     const left = returned ? `, and ${returned.reason}` : '';
@@ -54,7 +54,7 @@ async function beginRound(run: Run, settings: Settings): Promise<void> {
   await run.save({ rounds: rounds + 1, roundFrom: await run.objects.treeId(head) });
 }
 
-async function converse(run: Run, settings: Settings, model: string, view: View): Promise<PassOutcome<Handoff>> {
+async function converse(run: TaskRun, settings: Settings, model: string, view: View): Promise<PassOutcome<Handoff>> {
   const { host, workspace, task } = run;
   const { steps, minutes } = settings.tasks;
   const shell = (command: string) => workspace.run('offline', command, settings, task.options.noSandbox);
@@ -82,9 +82,9 @@ async function converse(run: Run, settings: Settings, model: string, view: View)
 }
 
 /** A person may switch the worktree's branch in the middle of a round. */
-const onOwnBranch = (run: Run, tool: Tool): Tool => ({
+const onOwnBranch = (run: TaskRun, tool: Tool): Tool => ({
   ...tool,
-  run: (input, mostBytes) => run.refuseDetour().then(() => tool.run(input, mostBytes)),
+  run: (input, maxBytes) => run.refuseDetour().then(() => tool.run(input, maxBytes)),
 });
 
 /** What was sent is masked already. What the model wrote may hold a secret of its own making. */
@@ -101,14 +101,14 @@ async function masked(entry: TranscriptEntry, view: View): Promise<TranscriptEnt
   return (await within(entry)) as TranscriptEntry;
 }
 
-async function commit({ host, objects, task }: Run, tree: string, summary: string): Promise<string> {
+async function commit({ host, objects, task }: TaskRun, tree: string, summary: string): Promise<string> {
   if (tree === (await objects.treeId(task.head))) return task.head;
   const text = task.head === task.onto ? task.text : `Continue in round ${task.rounds}`;
   const message = commitMessage({ text, summary }, task.notes.slice(task.notesAnswered));
   return commitTree(host.repository, { tree, parent: task.head, message });
 }
 
-async function afterFailure(run: Run, model: string, failure: PassFailure, tree: string, hasProgressed: boolean) {
+async function afterFailure(run: TaskRun, model: string, failure: PassFailure, tree: string, hasProgressed: boolean) {
   const head = await commit(run, tree, 'Not finished.');
   if (run.atLimit.has(model)) return run.save({ head }, `${model} is at its usage limit`);
   const ranOut = failure.kind === 'budget' || failure.kind === 'overflow';
@@ -131,7 +131,7 @@ async function afterFailure(run: Run, model: string, failure: PassFailure, tree:
 }
 
 /** Only git says whether anything was done. */
-async function handIn(run: Run, { summary, responses }: Handoff, tree: string): Promise<void> {
+async function handIn(run: TaskRun, { summary, responses }: Handoff, tree: string): Promise<void> {
   const { task, objects } = run;
   const answers = [...task.answers.filter(({ key }) => !responses.some((one) => one.key === key)), ...responses];
   const stalled = stall({ ...task, answers }, tree, await objects.treeId(task.onto));

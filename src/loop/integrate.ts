@@ -8,12 +8,12 @@ import { isCancelled } from './cancel.ts';
 import { gatesOf, passGates, refuseUnfiltered } from './check.ts';
 import { rebase } from './rebase.ts';
 import { landingMessage } from './rules.ts';
-import { type Run, Stop } from './run.ts';
+import { type TaskRun, Stop } from './run.ts';
 import { takeInEdits } from './sync.ts';
 import { lockFile } from './workspace.ts';
 
 /** One task at a time, from its rebase to its landing, so that the gates test just what lands. */
-export async function integrate(run: Run): Promise<void> {
+export async function integrate(run: TaskRun): Promise<void> {
   const { host } = run;
   const file = lockFile(host.repository, 'landing');
   let release = await lock(file, 0);
@@ -34,13 +34,13 @@ export async function integrate(run: Run): Promise<void> {
 }
 
 /** Two changes can merge cleanly and still break each other, so rebased work never lands with no gate run on it. */
-async function landingGates(run: Run, settings: Settings): Promise<Gate[]> {
+async function landingGates(run: TaskRun, settings: Settings): Promise<Gate[]> {
   const gates = await gatesOf(run, settings, 'integration');
   return gates.length > 0 || run.task.cleared === run.task.head ? gates : gatesOf(run, settings, 'handoff');
 }
 
 /** Whether the gates' and the person's verdicts are of the branch as it is now, and nobody has spoken since. */
-async function isStillApproved(run: Run): Promise<boolean> {
+async function isStillApproved(run: TaskRun): Promise<boolean> {
   if (run.task.state !== 'integrating') return false;
   await takeInEdits(run);
   const { id, state, head, checked, approval, notes } = run.task;
@@ -50,10 +50,10 @@ async function isStillApproved(run: Run): Promise<boolean> {
     return false;
   }
   const { tasks } = run.host.store;
-  return (await tasks.orders(id, 'note')).length === notes.length && !(await isCancelled(run.host, id));
+  return (await tasks.instructions(id, 'note')).length === notes.length && !(await isCancelled(run.host, id));
 }
 
-async function deliver(run: Run): Promise<void> {
+async function deliver(run: TaskRun): Promise<void> {
   const { host, objects, task } = run;
   const { target, onto, branch } = task;
   if (!target) throw new Stop(`the work has no branch to land on: take it from ${branch}`);
@@ -75,7 +75,7 @@ async function deliver(run: Run): Promise<void> {
 }
 
 /** Asks git, since the process that moved the ref may not have lived to say so. */
-export async function hasLanded({ host, task: { landing, target, pullRequest } }: Run): Promise<boolean> {
+export async function hasLanded({ host, task: { landing, target, pullRequest } }: TaskRun): Promise<boolean> {
   if (!landing || !target) return false;
   return pullRequest !== undefined || isAncestor(host.repository, landing, target);
 }

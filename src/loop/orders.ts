@@ -5,8 +5,8 @@ import { currentUser } from '../git/history.ts';
 import { resolveCommit } from '../git/repository.ts';
 import { short } from '../report/wording.ts';
 import { hasWorktree } from './prepare.ts';
-import type { Run } from './run.ts';
-import { requireCast } from './start.ts';
+import type { TaskRun } from './run.ts';
+import { requireModels } from './start.ts';
 import { takeInEdits } from './sync.ts';
 import { refuseMissingSource } from './unsaved.ts';
 
@@ -18,7 +18,7 @@ export interface Consent {
 }
 
 /** `asked` is the task as it was when the person spoke, before its lock was free. */
-export async function approve(run: Run, { head: seen, overrule }: Consent = {}, asked = run.task): Promise<void> {
+export async function approve(run: TaskRun, { head: seen, overrule }: Consent = {}, asked = run.task): Promise<void> {
   const { repository } = run.host;
   const { id, state, head, checked, approval, target, branch, stop } = run.task;
   if (state === 'landed') return;
@@ -44,7 +44,7 @@ export async function approve(run: Run, { head: seen, overrule }: Consent = {}, 
   );
 }
 
-export async function resume(run: Run): Promise<void> {
+export async function resume(run: TaskRun): Promise<void> {
   if (run.task.state === 'awaiting_human' && hasWorktree(run)) await takeInEdits(run);
   const { stop } = run.task;
   if (stop) await run.save({ state: stop.resumeAt, stop: undefined }, 'Resumed');
@@ -58,9 +58,9 @@ export function withChanges(options: TaskOptions, { budget, ...rest }: OptionCha
   return { ...options, ...given(rest), budget: { ...options.budget, ...given(budget) } };
 }
 
-export async function changeOptions(run: Run, options: TaskOptions): Promise<void> {
+export async function changeOptions(run: TaskRun, options: TaskOptions): Promise<void> {
   if (isFinished(run.task.state)) return;
-  requireCast({ ...run.task, options });
+  requireModels({ ...run.task, options });
   await run.save({ options });
 }
 

@@ -7,17 +7,17 @@ import { addWorktree, resetWorktreeIndex } from '../git/worktree-record.ts';
 import { tellingPart } from '../recheck/failure-log.ts';
 import { WorkArea } from '../sandbox/folders.ts';
 import { lock } from '../store/lock.ts';
-import { type Run, Stop } from './run.ts';
+import { type TaskRun, Stop } from './run.ts';
 import { moveBranch } from './sync.ts';
 import { lockFile } from './workspace.ts';
 
-const setupKey = async ({ objects, task }: Run, { setup }: Settings) =>
+const setupKey = async ({ objects, task }: TaskRun, { setup }: Settings) =>
   digest(setup, pinsIn((await objects.entries(task.head)).values()));
 
-export const hasWorktree = ({ task, workspace }: Run): boolean => task.preparedFor !== undefined && workspace.exists;
+export const hasWorktree = ({ task, workspace }: TaskRun): boolean => task.preparedFor !== undefined && workspace.exists;
 
 /** Makes the branch and the worktree, and runs the setup. */
-export async function prepare(run: Run, settings: Settings): Promise<void> {
+export async function prepare(run: TaskRun, settings: Settings): Promise<void> {
   const { host, objects, workspace, task } = run;
   const { repository } = host;
   const command = settings.setup?.trim();
@@ -53,14 +53,14 @@ export async function prepare(run: Run, settings: Settings): Promise<void> {
 }
 
 /** What a setup makes or rewrites is no part of the work. */
-async function dropSetupTraces({ workspace: { folder }, task }: Run): Promise<void> {
+async function dropSetupTraces({ workspace: { folder }, task }: TaskRun): Promise<void> {
   await folder.ignoreUntracked();
   await folder.git.run(['update-index', '-q', '--ignore-submodules', '--refresh']);
   await folder.checkout(task.head);
 }
 
 /** Runs the setup again where a lock file has changed. If it fails, the gates will say so. All work is committed. */
-export async function refreshSetup(run: Run, settings: Settings): Promise<void> {
+export async function refreshSetup(run: TaskRun, settings: Settings): Promise<void> {
   const [command, key] = [settings.setup?.trim(), await setupKey(run, settings)];
   if (!command || key === run.task.preparedFor) return;
   // After a kill the worktree is then made anew, so that nothing of half a setup is taken for work.

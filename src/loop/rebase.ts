@@ -4,7 +4,7 @@ import { fetchMissingObjects, promisorOf } from '../git/fetch.ts';
 import { mergeTrees } from '../git/merge.ts';
 import { type Repository, resolveCommit } from '../git/repository.ts';
 import { commitMessage } from './rules.ts';
-import { type Run, Stop } from './run.ts';
+import { type TaskRun, Stop } from './run.ts';
 import { takeInEdits } from './sync.ts';
 
 /** The latest commit of a target, with all its files at hand. */
@@ -21,7 +21,7 @@ export async function tipOf(repository: Repository, target: string): Promise<str
  * Puts the work on the target's tip, as one commit. False where it is there already. A clean rebase carries the
  * verdicts to the new head; a conflict goes to the implementer.
  */
-export async function rebase(run: Run): Promise<boolean> {
+export async function rebase(run: TaskRun): Promise<boolean> {
   const { host, objects, task } = run;
   const onto = task.target ? await tipOf(host.repository, task.target) : task.onto;
   if (onto === task.onto) return false;

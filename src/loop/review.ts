@@ -11,12 +11,12 @@ import type { Round } from '../recheck/round.ts';
 import { unfinishedPasses, verdictReason } from '../report/wording.ts';
 import { hearDispute } from './dispute.ts';
 import { editedSettings, failingProofs } from './doubts.ts';
-import type { Panel, Repair } from './host.ts';
+import type { ReviewAllowance, TaskRepair } from './host.ts';
 import { budgetAdvice, isDisputed } from './rules.ts';
-import { type Run, Stop } from './run.ts';
+import { type TaskRun, Stop } from './run.ts';
 import { unsavedFiles } from './unsaved.ts';
 
-export async function review(run: Run, settings: Settings): Promise<void> {
+export async function review(run: TaskRun, settings: Settings): Promise<void> {
   const { host } = run;
   if (run.task.checked !== run.task.head) return run.save({ state: 'checking' });
   if (await leavesNoChange(run)) {
@@ -31,12 +31,12 @@ export async function review(run: Run, settings: Settings): Promise<void> {
 
   const { task } = run;
   const repair = repairOf(task, task.reviewId ? await host.store.findReceipt(task.reviewId) : undefined);
-  if (repair && failing.length > 0) repair.bar ??= { cause: 'open_findings', reason: "a finding's proof still fails" };
-  const judge = async (panel: Panel): Promise<Partial<Round>> => {
-    await run.save({}, repair ? 'Rechecking the repair' : `${panel.reviewer} is reviewing`);
-    return repair ? host.recheck(task, panel, repair) : { review: await host.review(task, panel) };
+  if (repair && failing.length > 0) repair.escalation ??= { cause: 'open_findings', reason: "a finding's proof still fails" };
+  const reviewWith = async (allowance: ReviewAllowance): Promise<Partial<Round>> => {
+    await run.save({}, repair ? 'Rechecking the repair' : `${allowance.reviewer} is reviewing`);
+    return repair ? host.recheck(task, allowance, repair) : { review: await host.review(task, allowance) };
   };
-  const { recheck, review: receipt } = await run.withReviewer(settings, judge, ({ review }) => isWhole(review));
+  const { recheck, review: receipt } = await run.withReviewer(settings, reviewWith, ({ review }) => isWhole(review));
   if (recheck?.classifier) {
     const { inputTokens, costUsd } = recheck.classifier;
     await run.save({
@@ -54,7 +54,7 @@ export async function review(run: Run, settings: Settings): Promise<void> {
 }
 
 /** The right repair of a faulty branch may be to undo it. */
-async function leavesNoChange({ host, objects, task }: Run): Promise<boolean> {
+async function leavesNoChange({ host, objects, task }: TaskRun): Promise<boolean> {
   const shared = await host.repository.git.ask(['merge-base', task.base, task.head]);
   return shared !== undefined && (await objects.treeId(shared)) === (await objects.treeId(task.head));
 }
@@ -63,11 +63,11 @@ const isWhole = (receipt?: Receipt): boolean =>
   receipt?.states.includes('reviewed') === true &&
   receipt.passes.every(({ name, status }) => status === 'completed' || name === PROOF_PASS);
 
-async function hearDisputes(run: Run, settings: Settings): Promise<void> {
+async function hearDisputes(run: TaskRun, settings: Settings): Promise<void> {
   const { open, answers } = run.task;
   for (const finding of open.filter(({ key }) => isDisputed(answers, key)).filter(isOwed(run.task))) {
     const dispute = { finding, reason: answers.find(({ key }) => key === finding.key)?.reason ?? '' };
-    const verification = await run.withReviewer(settings, (panel) => hearDispute(run, settings, panel, dispute));
+    const verification = await run.withReviewer(settings, (allowance) => hearDispute(run, settings, allowance, dispute));
     await run.save(
       { disputes: [...run.task.disputes, { ...dispute, verification }] },
       `Disputed: ${oneLine(finding.title)} (verifier: ${verification.outcome})`,
@@ -82,19 +82,19 @@ const isOwed =
     !leftAlone.includes(key) && !disputes.some(({ finding }) => finding.key === key);
 
 /** `undefined` where the head answers nothing, and simply needs a review. */
-function repairOf(task: Task, last: Receipt | undefined): Repair | undefined {
+function repairOf(task: Task, last: Receipt | undefined): TaskRepair | undefined {
   const { open, answers, failure, cleared, isEdited, notes, notesReviewed } = task;
   const keys = open.filter(isOwed(task)).map(({ key }) => key);
   const note = notes.slice(notesReviewed).join('\n') || undefined;
   const unread = isEdited ? 'somebody else has edited the branch' : 'no review has passed this change yet';
-  const bar = { cause: 'first_review', reason: unread } as const;
+  const escalation = { cause: 'first_review', reason: unread } as const;
   if (last && (open.length > 0 || note)) {
     const response = answers.map(({ key, outcome, reason }) => `${key} ${outcome}: ${reason}`).join('\n');
-    return { from: last, keys, note, response: response || task.summary, bar: isEdited ? bar : undefined };
+    return { from: last, keys, note, response: response || task.summary, escalation: isEdited ? escalation : undefined };
   }
   if (!failure) return undefined;
   const { head, ...failed } = failure;
-  return { from: cleared ?? head, keys, note, failure: failed, bar: isEdited || !cleared ? bar : undefined };
+  return { from: cleared ?? head, keys, note, failure: failed, escalation: isEdited || !cleared ? escalation : undefined };
 }
 
 /** A reviewer may let these pass. The person hears of them all the same. */
@@ -120,7 +120,7 @@ const forPerson = (task: Task): Partial<Task> => ({
   ...{ open: [], owedGates: [], cleared: task.head, state: 'awaiting_human' },
 });
 
-async function afterReview(run: Run, receipt: Receipt, cautions: string[]): Promise<void> {
+async function afterReview(run: TaskRun, receipt: Receipt, cautions: string[]): Promise<void> {
   const { task, host } = run;
   if (receipt.head !== task.head) throw new Error(`review ${receipt.id} is of another commit`);
   const open = openFindingsOf(receipt, await host.store.marks()).filter(isOwed(task));

@@ -1,6 +1,6 @@
 // The loop's decisions, as functions of a task.
 import { familyOf } from '../domain/family.ts';
-import type { Answer, Step, Task, TaskOptions } from '../domain/task.ts';
+import type { FindingResponse, Step, Task, TaskOptions } from '../domain/task.ts';
 import { splitTitle } from '../domain/task.ts';
 import { clip, count } from '../domain/text.ts';
 
@@ -38,7 +38,7 @@ export function budgetAdvice({ options: { budget }, usage }: Task): string {
   return `The task has spent ${tokens}${usd}; resume takes a higher --budget-tokens or --budget-usd`;
 }
 
-export const isDisputed = (answers: readonly Answer[], key: string): boolean =>
+export const isDisputed = (answers: readonly FindingResponse[], key: string): boolean =>
   answers.some((answer) => answer.key === key && answer.outcome === 'disputed');
 
 /** Why a round that ended with `tree` is no progress, if it is none. `ontoTree` is the target's. */

@@ -4,7 +4,7 @@ import { addUsage } from '../domain/pass.ts';
 import type { Step, Task } from '../domain/task.ts';
 import { ObjectStore } from '../git/objects.ts';
 import { detourFrom } from '../git/worktree-record.ts';
-import type { Host, Panel } from './host.ts';
+import type { TaskHost, ReviewAllowance } from './host.ts';
 import { budgetAdvice, budgetLeft, chooseReviewer, whyNobody } from './rules.ts';
 import { Workspace } from './workspace.ts';
 
@@ -19,7 +19,7 @@ export class Stop extends CannotRun {
 }
 
 /** A task in the hands of the one process that holds its lock. */
-export class Run {
+export class TaskRun {
   readonly objects: ObjectStore;
   readonly workspace: Workspace;
   /** The models that met their usage limit, with what they said. The next process tries them again. */
@@ -29,7 +29,7 @@ export class Run {
   isLanding = false;
 
   constructor(
-    readonly host: Host,
+    readonly host: TaskHost,
     public task: Task,
   ) {
     this.objects = new ObjectStore(host.repository);
@@ -58,7 +58,7 @@ export class Run {
   }
 
   /** One that is at its usage limit hands over to the next, unless it met the limit when all that counts was done. */
-  async withReviewer<T>(settings: Settings, work: (panel: Panel) => Promise<T>, isDone?: (result: T) => boolean) {
+  async withReviewer<T>(settings: Settings, work: (allowance: ReviewAllowance) => Promise<T>, isDone?: (result: T) => boolean) {
     for (;;) {
       const reviewer = chooseReviewer(this.task, this.atLimit);
       if (!reviewer) throw new Stop(whyNobody('reviewer', this.atLimit));

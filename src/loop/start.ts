@@ -10,7 +10,7 @@ import { count, oneLine } from '../domain/text.ts';
 import { place } from '../report/wording.ts';
 import { chooseImplementer } from './rules.ts';
 
-export function requireCast(task: Pick<Task, 'options' | 'authors'>): void {
+export function requireModels(task: Pick<Task, 'options' | 'authors'>): void {
   if (chooseImplementer(task, new Set())) return;
   const families = unique(task.options.reviewers.map(familyOf)).join(' and ');
   throw new CannotRun(
@@ -35,7 +35,7 @@ export function newTask(start: Start): Task {
     ...{ notes: [], notesAnswered: 0, notesReviewed: 0, open: [], answers: [], disputes: [], leftAlone: [] },
     ...{ owedGates: [], redOnTarget: [], remarks: [], cautions: [], events: [] },
   };
-  requireCast(task);
+  requireModels(task);
   return task;
 }
 

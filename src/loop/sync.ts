@@ -3,14 +3,14 @@ import { commitTree, moveRef } from '../git/branches.ts';
 import { mergeTrees } from '../git/merge.ts';
 import { isAncestor, resolveCommit } from '../git/repository.ts';
 import { resetWorktreeIndex } from '../git/worktree-record.ts';
-import type { Run } from './run.ts';
+import type { TaskRun } from './run.ts';
 
 const EDITED = 'The branch or its worktree was edited, so it is checked and reviewed again';
 
-const refOf = ({ task }: Run) => `refs/heads/${task.branch}`;
+const refOf = ({ task }: TaskRun) => `refs/heads/${task.branch}`;
 
 /** A branch that somebody else has moved stays where it is. Gives its tip. */
-export async function moveBranch(run: Run): Promise<string> {
+export async function moveBranch(run: TaskRun): Promise<string> {
   const { head, synced } = run.task;
   const tip = await resolveCommit(run.host.repository, refOf(run));
   if (tip !== undefined && (tip === head || tip !== synced)) return tip;
@@ -19,7 +19,7 @@ export async function moveBranch(run: Run): Promise<string> {
 }
 
 /** Brings the branch and the worktree to the record's head. Gives the branch's tip. */
-export async function catchUp(run: Run): Promise<string> {
+export async function catchUp(run: TaskRun): Promise<string> {
   const { host, workspace, task } = run;
   await run.refuseDetour();
   const tip = await moveBranch(run);
@@ -41,7 +41,7 @@ function afterEdit({ roundFrom, notes, notesAnswered }: Task): Partial<Task> {
 }
 
 /** Somebody committed to the branch while the record moved on from `from` too. A conflict keeps its markers. */
-async function mergeIn(run: Run, from: string, tip: string): Promise<void> {
+async function mergeIn(run: TaskRun, from: string, tip: string): Promise<void> {
   const { host, task } = run;
   const ours = { commit: task.head, name: 'implementer' };
   const { tree } = await mergeTrees(host.repository, from, ours, { commit: tip, name: task.branch });
@@ -51,7 +51,7 @@ async function mergeIn(run: Run, from: string, tip: string): Promise<void> {
 }
 
 /** A person may have rebased the branch. A target that was only wound back must not add to the work. */
-async function standsOn({ host: { repository }, task: { target, onto } }: Run, head: string): Promise<string> {
+async function standsOn({ host: { repository }, task: { target, onto } }: TaskRun, head: string): Promise<string> {
   const shared = target && (await repository.git.ask(['merge-base', target, head]));
   if (!shared || shared === onto) return onto;
   return (await isAncestor(repository, onto, head)) && !(await isAncestor(repository, onto, shared)) ? onto : shared;
@@ -61,7 +61,7 @@ async function standsOn({ host: { repository }, task: { target, onto } }: Run, h
  * Takes in what somebody else has committed to the branch or left in the worktree. During a round the files are the
  * implementer's, and stay uncommitted unless `isLast`.
  */
-export async function takeInEdits(run: Run, isLast = false): Promise<void> {
+export async function takeInEdits(run: TaskRun, isLast = false): Promise<void> {
   const { host, objects, workspace } = run;
   const tip = await catchUp(run);
   const { task } = run;

@@ -7,7 +7,7 @@ import { isSubmodule } from '../git/index-rows.ts';
 import { decodePath } from '../git/tree.ts';
 import { pathsChanged } from '../recheck/repair.ts';
 import { short } from '../report/wording.ts';
-import type { Run } from './run.ts';
+import type { TaskRun } from './run.ts';
 
 const IMPORTED_BY_FOLDER = /(^|\/)(index|__init__|mod)\.\w+$|\.go$/;
 
@@ -15,9 +15,9 @@ const withoutExtension = (path: string) => path.replace(/\.\w+$/, '');
 const wordsIn = (text: string) => text.match(/[\p{L}\p{N}_]+/gu) ?? [];
 const listed = (paths: string[]) => listSome(paths.map(showPath), 5);
 
-const unsavedIn = async ({ workspace }: Run) => (await workspace.folder.unsaved()).map(decodePath);
+const unsavedIn = async ({ workspace }: TaskRun) => (await workspace.folder.unsaved()).map(decodePath);
 
-export async function unsavedFiles(run: Run): Promise<string[]> {
+export async function unsavedFiles(run: TaskRun): Promise<string[]> {
   const paths = await unsavedIn(run);
   const sourceFirst = paths.toSorted((a, b) => Number(isNamedAsSource(b)) - Number(isNamedAsSource(a)));
   if (paths.length === 0) return [];
@@ -25,7 +25,7 @@ export async function unsavedFiles(run: Run): Promise<string[]> {
 }
 
 /** The gates run without such a file, but a project may have no gate that would miss it. */
-export async function refuseMissingSource(run: Run): Promise<void> {
+export async function refuseMissingSource(run: TaskRun): Promise<void> {
   const { objects, task, workspace } = run;
   const sources = (await unsavedIn(run)).filter(isNamedAsSource);
   if (sources.length === 0) return;

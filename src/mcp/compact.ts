@@ -7,22 +7,22 @@ import type { GuardResult } from '../domain/signal.ts';
 import { clip } from '../domain/text.ts';
 import { findingsNamed } from '../report/named-findings.ts';
 
-const MOST = { findings: 15, rows: 30, text: 1000, output: 3000 };
+const MAX = { findings: 15, rows: 30, text: 1000, output: 3000 };
 
 const pick = <T extends object, Key extends keyof T>(value: T, ...keys: Key[]) =>
   Object.fromEntries(keys.map((key) => [key, value[key]])) as Pick<T, Key>;
 
 /** The first of a list, and beside it how many are left out. */
-const some = <T>(name: string, items: readonly T[], most = MOST.rows) => ({
+const some = <T>(name: string, items: readonly T[], most = MAX.rows) => ({
   [name]: items.slice(0, most),
   [`${name}LeftOut`]: items.length > most ? items.length - most : undefined,
 });
 
 const compactFinding = (finding: Finding) => ({
   ...pick(finding, 'key', 'pass', 'severity', 'status', 'title', 'path', 'startLine', 'endLine', 'side'),
-  quote: clip(finding.quote, MOST.text),
-  explanation: clip(finding.explanation, MOST.text),
-  suggestion: finding.suggestion && clip(finding.suggestion, MOST.text),
+  quote: clip(finding.quote, MAX.text),
+  explanation: clip(finding.explanation, MAX.text),
+  suggestion: finding.suggestion && clip(finding.suggestion, MAX.text),
   proof: finding.proof && pick(finding.proof, 'outcome'),
 });
 
@@ -33,7 +33,7 @@ export function compactReceipt(receipt: Receipt, skip = 0): object {
   return {
     ...pick(receipt, 'id', 'verdict', 'summary', 'states', 'mode', 'model', 'base', 'mergeBase', 'head', 'usage'),
     ...pick(receipt, 'expiringLessons'),
-    ...some('findings', findings.slice(skip).map(compactFinding), MOST.findings),
+    ...some('findings', findings.slice(skip).map(compactFinding), MAX.findings),
     ...some(
       'dismissed',
       dismissed.map((one) => pick(one, 'key', 'title', 'reason')),
@@ -67,9 +67,9 @@ export function compactRecheck(round: RecheckResult, skip = 0): object {
   const { gate, guard, findings, review } = round;
   return {
     ...pick(round, 'id', 'route', 'by', 'reason', 'head', 'votes', 'packet'),
-    gate: gate && { ...pick(gate, 'outcome', 'exitCode', 'reason'), output: gate.output.slice(-MOST.output) },
+    gate: gate && { ...pick(gate, 'outcome', 'exitCode', 'reason'), output: gate.output.slice(-MAX.output) },
     guard: guard && compactGuard(guard),
-    ...(findings && some('findings', findings.slice(skip).map(compactFinding), MOST.findings)),
+    ...(findings && some('findings', findings.slice(skip).map(compactFinding), MAX.findings)),
     review: review && compactReceipt(review, skip),
   };
 }

@@ -7,7 +7,7 @@ import { review } from '../app/review/review.ts';
 import { clip } from '../domain/text.ts';
 import { progressLine } from '../report/progress.ts';
 import { compactGuard, compactReceipt, compactRecheck, findingIn } from './compact.ts';
-import { type Arguments, TOOLS, type ToolName } from './tools.ts';
+import { type ToolArguments, TOOLS, type ToolName } from './tools.ts';
 
 /** Clients give up on a call that reports nothing for a minute. */
 const HEARTBEAT_MS = 10_000;
@@ -20,7 +20,7 @@ export function createServer(version: string, cwd: string): McpServer {
   const server = new McpServer({ name: 'counterproof', version }, { instructions: INSTRUCTIONS });
   for (const name of Object.keys(TOOLS) as ToolName[]) {
     const annotations = { readOnlyHint: name === 'guard' || name === 'show', destructiveHint: false };
-    server.registerTool(name, { ...TOOLS[name], annotations }, async (input: Arguments, context: ServerContext) => {
+    server.registerTool(name, { ...TOOLS[name], annotations }, async (input: ToolArguments, context: ServerContext) => {
       const text = JSON.stringify(compact(name, input, await invoke(name, { ...given(input), cwd }, context)));
       return { content: [{ type: 'text' as const, text }], structuredContent: JSON.parse(text) };
     });
@@ -29,7 +29,7 @@ export function createServer(version: string, cwd: string): McpServer {
 }
 
 /** Models fill in arguments that they mean to leave out. An empty gate is the use case's to refuse. */
-const given = (input: Arguments) =>
+const given = (input: ToolArguments) =>
   Object.fromEntries(Object.entries(input).filter(([name, value]) => value !== '' || name === 'gate'));
 
 async function invoke(tool: ToolName, options: CommonOptions, { mcpReq }: ServerContext): Promise<string> {
@@ -52,7 +52,7 @@ async function invoke(tool: ToolName, options: CommonOptions, { mcpReq }: Server
   return JSON.stringify(result);
 }
 
-function compact(tool: ToolName, { dryRun, finding, skip = 0 }: Arguments, json: string): object {
+function compact(tool: ToolName, { dryRun, finding, skip = 0 }: ToolArguments, json: string): object {
   const result = JSON.parse(json);
   if (dryRun) return result;
   if (finding) return findingIn(result, String(finding));

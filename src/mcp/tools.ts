@@ -22,9 +22,9 @@ const modelFlags = {
 };
 
 export type ToolName = 'review' | 'guard' | 'recheck' | 'show';
-export type Arguments = Record<string, string | number | boolean | string[] | undefined>;
+export type ToolArguments = Record<string, string | number | boolean | string[] | undefined>;
 
-export const TOOLS: Record<ToolName, { description: string; inputSchema: z.ZodType<Arguments> }> = {
+export const TOOLS: Record<ToolName, { description: string; inputSchema: z.ZodType<ToolArguments> }> = {
   review: {
     description:
       'Review a change with an independent model. Gives a verdict (approve, request_changes or incomplete) and findings that cite the source. Only approve means that all of it was read and nothing blocks. It may take minutes.',

@@ -2,11 +2,11 @@
 import { marker, withMarker } from './markers.ts';
 import type { SummaryRecord } from './records.ts';
 import { ifAllowed } from './sending.ts';
-import type { Visit } from './visit.ts';
+import type { PullRequestView } from './visit.ts';
 
 /** With `words`, those replace what it says. */
-export async function amendSummary(visit: Visit, changes: Partial<SummaryRecord>, words?: string): Promise<void> {
-  const { host, pull, seal, conversation } = visit;
+export async function amendSummary(view: PullRequestView, changes: Partial<SummaryRecord>, words?: string): Promise<void> {
+  const { host, pull, seal, conversation } = view;
   if (!conversation.summary) return;
   const { review, record, isSigned } = conversation.summary;
   // A record that does not verify must not gain a signature.
@@ -16,7 +16,7 @@ export async function amendSummary(visit: Visit, changes: Partial<SummaryRecord>
 }
 
 /** A forge does not tell who could write when a comment was made, so a stranger's command is put on record at once. */
-export async function noteIgnored(visit: Visit): Promise<void> {
-  const { ignored, conversation } = visit;
-  if (ignored.some((id) => !conversation.summary?.record.ignored.includes(id))) await amendSummary(visit, { ignored });
+export async function noteIgnored(view: PullRequestView): Promise<void> {
+  const { ignored, conversation } = view;
+  if (ignored.some((id) => !conversation.summary?.record.ignored.includes(id))) await amendSummary(view, { ignored });
 }

@@ -6,33 +6,33 @@ import { overrideNote } from '../report/pull-summary.ts';
 import { short } from '../report/wording.ts';
 import type { Command } from './commands.ts';
 import { marker } from './markers.ts';
-import type { Orders } from './orders.ts';
+import type { Directives } from './orders.ts';
 import type { AnswerRecord } from './records.ts';
 import { sendComment } from './sending.ts';
-import type { Visit } from './visit.ts';
+import type { PullRequestView } from './visit.ts';
 
-async function answer({ host, pull }: Visit, command: Command, text: string, more?: Partial<AnswerRecord>) {
+async function answer({ host, pull }: PullRequestView, command: Command, text: string, more?: Partial<AnswerRecord>) {
   const hidden = marker('answer', { format: 1, command: command.id, ...more } satisfies AnswerRecord);
   await sendComment(host.forge, pull.number, text, hidden);
 }
 
-export const refuse = (visit: Visit, command: Command, why: string): Promise<void> =>
-  answer(visit, command, `[This command](<${command.remark.url}>) was not carried out. ${why}`);
+export const refuse = (view: PullRequestView, command: Command, why: string): Promise<void> =>
+  answer(view, command, `[This command](<${command.remark.url}>) was not carried out. ${why}`);
 
 /** `applied` is the override that passes the head, if one does. */
-export async function answerCommands(visit: Visit, { refused, override }: Orders, applied?: Override): Promise<void> {
-  for (const { command, why } of refused) await refuse(visit, command, why);
+export async function answerCommands(view: PullRequestView, { refused, override }: Directives, applied?: Override): Promise<void> {
+  for (const { command, why } of refused) await refuse(view, command, why);
   if (!override?.command.isNew) return;
   const { command, passes } = override;
   const why = 'An override passes only a review that could not be completed. A finding has to be fixed or marked.';
-  if (applied) await answer(visit, command, `\`${short(visit.pull.head)}\`: ${overrideNote(applied)}`, { passes });
-  else await refuse(visit, command, why);
+  if (applied) await answer(view, command, `\`${short(view.pull.head)}\`: ${overrideNote(applied)}`, { passes });
+  else await refuse(view, command, why);
 }
 
 /** Says once why a command still waits. `why` is plain text. */
-export async function putOff(visit: Visit, commands: Command[], why: string): Promise<void> {
+export async function putOff(view: PullRequestView, commands: Command[], why: string): Promise<void> {
   for (const command of commands.filter(({ isNew, putOffAt }) => isNew && !putOffAt)) {
     const text = `[This command](<${command.remark.url}>) waits for the next run, since this one failed: ${inline(clip(why, 1000))}`;
-    await answer(visit, command, text, { putOffAt: visit.pull.head });
+    await answer(view, command, text, { putOffAt: view.pull.head });
   }
 }

@@ -1,13 +1,13 @@
 import { digest } from '../domain/digest.ts';
 import { OUTCOMES } from '../domain/outcome.ts';
-import type { Permission, Remark } from '../forge/forge.ts';
+import type { Permission, ForgeComment } from '../forge/forge.ts';
 import { maskText } from '../secrets/mask.ts';
 import type { Conversation, OwnThread } from './conversation.ts';
 
 export const VERBS = ['review', 'full', 'override', 'missed', ...OUTCOMES] as const;
 
 /** Anyone can write a command, and each that is remembered takes room in the summary. */
-const MOST_IGNORED = 200;
+const MAX_IGNORED = 200;
 
 export interface Command {
   /** An edit that changes the verb, or the key or commit that it names, makes it another command. */
@@ -16,7 +16,7 @@ export interface Command {
   verb?: (typeof VERBS)[number];
   /** Masked. It is a reason or a place, and never a setting. */
   text: string;
-  remark: Remark;
+  remark: ForgeComment;
   thread?: OwnThread;
   isFromAdmin: boolean;
   /** No run has acted on it. */
@@ -80,5 +80,5 @@ export async function readCommands(
       putOffAt: answers.find(({ command }) => command === id)?.putOffAt,
     });
   }
-  return { commands, ignored: ignored.slice(0, MOST_IGNORED) };
+  return { commands, ignored: ignored.slice(0, MAX_IGNORED) };
 }

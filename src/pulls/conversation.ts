@@ -1,11 +1,11 @@
 // What has been said on a pull request. Our own words are known by their author, and then by their marker.
-import type { Forge, Remark, Review, Thread } from '../forge/forge.ts';
+import type { Forge, ForgeComment, Review, Thread } from '../forge/forge.ts';
 import { isSigned, markerKind, readMarker, type Seal } from './markers.ts';
 import {
   type AnswerRecord,
-  type AsideRecord,
+  type UnpostedRecord,
   answerRecord,
-  asideRecord,
+  unpostedRecord,
   type SummaryRecord,
   summaryRecord,
   type ThreadRecord,
@@ -29,14 +29,14 @@ export interface Conversation {
   threads: OwnThread[];
   answers: AnswerRecord[];
   /** Oldest first. */
-  asides: (AsideRecord & { isInCheck?: true })[];
+  unpostedRecords: (UnpostedRecord & { isInCheck?: true })[];
   /** Everyone's, with the thread of ours that each answers. */
-  remarks: { remark: Remark; id: string; thread?: OwnThread }[];
+  remarks: { remark: ForgeComment; id: string; thread?: OwnThread }[];
 }
 
 export const isSameLogin = (a: string, b: string): boolean => a.toLowerCase() === b.toLowerCase();
 
-export const isOwn = ({ author, body }: Remark, logins: string[]): boolean =>
+export const isOwn = ({ author, body }: ForgeComment, logins: string[]): boolean =>
   logins.some((login) => isSameLogin(login, author)) && markerKind(body) !== undefined;
 
 export async function readConversation(
@@ -50,7 +50,7 @@ export async function readConversation(
     forge.threads(pull),
     forge.comments(pull),
   ]);
-  const isOurs = (remark: Remark) => isOwn(remark, ourLogins);
+  const isOurs = (remark: ForgeComment) => isOwn(remark, ourLogins);
   const reviews = allReviews.filter(isOurs);
   const own = new Map(
     allThreads.flatMap((thread) => {
@@ -73,7 +73,7 @@ export async function readConversation(
     summary: record && { review, record, isSigned: isSigned(review.body, seal) },
     threads: [...own.values()],
     answers: comments.filter(isOurs).flatMap(({ body }) => readMarker(body, 'answer', answerRecord) ?? []),
-    asides: comments.filter(isOurs).flatMap(({ body }) => readMarker(body, 'aside', asideRecord) ?? []),
+    unpostedRecords: comments.filter(isOurs).flatMap(({ body }) => readMarker(body, 'aside', unpostedRecord) ?? []),
     remarks: remarks
       .filter(({ remark }) => !isOurs(remark))
       .sort((a, b) => Date.parse(a.remark.createdAt) - Date.parse(b.remark.createdAt)),

@@ -7,12 +7,12 @@ import { byteLength, count } from '../domain/text.ts';
 import { fetchFile, PushDenied, pushFile, refOf, type Version } from '../git/remote-file.ts';
 import type { Repository } from '../git/repository.ts';
 import { maskText } from '../secrets/mask.ts';
-import type { Known, Shared } from './host.ts';
+import type { SharedFacts, FactExchange } from './host.ts';
 import { type Seal, signatureOf, verifies } from './markers.ts';
 import { fact, mark } from './shapes.ts';
 
-const FILE = { ref: 'facts', path: 'facts.jsonl', mostBytes: 10_000_000 };
-const MOST_PUSHES = 10;
+const FILE = { ref: 'facts', path: 'facts.jsonl', maxBytes: 10_000_000 };
+const MAX_PUSHES = 10;
 const LONGEST_PAUSE_MS = 500;
 
 const Line = z.object({ fact: fact.optional(), mark: mark.optional(), signature: z.string().optional() });
@@ -28,20 +28,20 @@ function parse(line: string): z.infer<typeof Line> | undefined {
 }
 
 /** Drops the oldest findings and closures, and what people said only where that is not enough. */
-export function bounded(lines: string[], mostBytes: number): string[] {
+export function bounded(lines: string[], maxBytes: number): string[] {
   const isByPerson = (line: string) => /^\{"(mark":|fact":\{"kind":"withdrawal")/.test(line);
   const dropped = new Set<string>();
   const kept = [...new Set(lines)];
   let bytes = byteLength(kept.join('\n')) + 1;
   for (const line of [...kept.filter((one) => !isByPerson(one)), ...kept.filter(isByPerson)]) {
-    if (bytes <= mostBytes) break;
+    if (bytes <= maxBytes) break;
     dropped.add(line);
     bytes -= byteLength(line) + 1;
   }
   return kept.filter((line) => !dropped.has(line));
 }
 
-export class FactsRef implements Shared {
+export class FactsRef implements FactExchange {
   private version?: Version;
   /** The ids of the lines that count in full. */
   private held = new Set<string>();
@@ -55,14 +55,14 @@ export class FactsRef implements Shared {
     private readonly notice: (text: string) => void,
   ) {}
 
-  async read(): Promise<Known> {
+  async read(): Promise<SharedFacts> {
     const version = await fetchFile(this.repository, FILE);
     const lines = linesOf(version.text).map(parse);
     const damaged = lines.filter((line) => !line).length;
     if (damaged > 0 && !this.version)
       this.notice(`Note: left out ${count(damaged, 'damaged line')} of ${refOf(FILE)}.`);
 
-    const [trusted, unsigned]: [Known, Known['facts']] = [{ facts: [], marks: [] }, []];
+    const [trusted, unsigned]: [SharedFacts, SharedFacts['facts']] = [{ facts: [], marks: [] }, []];
     for (const { fact, mark, signature = '' } of lines.flatMap((line) => line ?? [])) {
       if (!this.seal.secret || verifies(signature, JSON.stringify({ fact, mark }), this.seal)) {
         if (fact) trusted.facts.push(fact);
@@ -79,13 +79,13 @@ export class FactsRef implements Shared {
     };
   }
 
-  add(known: Known): Promise<boolean> {
+  add(known: SharedFacts): Promise<boolean> {
     const added = this.pushes.then(() => this.push(known)).catch((error) => this.warn(error));
     this.pushes = added;
     return added;
   }
 
-  private async push({ facts, marks }: Known): Promise<boolean> {
+  private async push({ facts, marks }: SharedFacts): Promise<boolean> {
     if (!this.version) await this.read();
     for (let attempt = 1; ; attempt++) {
       const parent = this.version ?? { text: '' };
@@ -95,13 +95,13 @@ export class FactsRef implements Shared {
         ...marks.filter(isNew).map((mark) => this.lineOf({ mark })),
       ];
       if (lines.length === 0 || this.isDenied) return lines.length === 0;
-      const text = `${bounded([...linesOf(parent.text), ...lines], FILE.mostBytes).join('\n')}\n`;
+      const text = `${bounded([...linesOf(parent.text), ...lines], FILE.maxBytes).join('\n')}\n`;
       try {
         this.version = await pushFile(this.repository, FILE, parent, text);
         for (const { id } of [...facts, ...marks]) this.held.add(id);
         return true;
       } catch (error) {
-        if (error instanceof PushDenied || attempt === MOST_PUSHES) throw error;
+        if (error instanceof PushDenied || attempt === MAX_PUSHES) throw error;
         await sleep(Math.random() * LONGEST_PAUSE_MS);
         await this.read();
         // A lost race is tried until it is won, and any other failure once more.

@@ -8,11 +8,11 @@ import type { Forge } from '../forge/forge.ts';
 import type { ObjectStore } from '../git/objects.ts';
 import type { Pin, PinRequest } from '../git/pin.ts';
 import type { Repository } from '../git/repository.ts';
-import type { Setting } from '../recheck/round.ts';
+import type { RoundContext } from '../recheck/round.ts';
 import type { Reviewed, ReviewRequest } from '../review/review.ts';
 
 /** A pinned change, with its settings and its store. */
-export interface Bench extends Pick<Setting, 'classifier' | 'save'> {
+export interface PinnedChange extends Pick<RoundContext, 'classifier' | 'save'> {
   pin: Pin;
   objects: ObjectStore;
   settings: Settings;
@@ -22,43 +22,43 @@ export interface Bench extends Pick<Setting, 'classifier' | 'save'> {
   review(asked: Pick<ReviewRequest, 'prior' | 'marks' | 'intent' | 'full' | 'handover' | 'onFacts'>): Promise<Reviewed>;
 }
 
-export interface Known {
+export interface SharedFacts {
   facts: Fact[];
   marks: Mark[];
 }
 
 /** The place that all of a repository's pull requests share. */
-export interface Shared {
+export interface FactExchange {
   /** Without the marks that were taken back. It throws where it cannot tell what is there. */
-  read(): Promise<Known>;
+  read(): Promise<SharedFacts>;
   /** False where they could not be kept. */
-  add(known: Known): Promise<boolean>;
+  add(known: SharedFacts): Promise<boolean>;
 }
 
-export interface Host {
+export interface PullRequestHost {
   forge: Forge;
   /** `owner/name`. */
   slug: string;
   /** It can fetch from the forge. */
   repository: Repository;
   stateSecret?: string;
-  shared: Shared;
+  shared: FactExchange;
   /** The page of this run. */
   runUrl?: string;
-  atBench<T>(revisions: PinRequest, changeName: string, work: (bench: Bench) => Promise<T>): Promise<T>;
+  withChange<T>(revisions: PinRequest, changeName: string, work: (change: PinnedChange) => Promise<T>): Promise<T>;
   notice(text: string): void;
   /** `save` is awaited if a signal ends the process before `work` is done. */
   savingOnSignal?<T>(save: () => Promise<void>, work: () => Promise<T>): Promise<T>;
   /** Marks that were made away from the pull request, and count on it. */
   marksOn?(number: number): Promise<Mark[]>;
   /** Adds to the shared place the earlier marks that may bear on this change, and returns them. */
-  adoptMarks?(bench: Bench): Promise<Mark[]>;
+  adoptMarks?(change: PinnedChange): Promise<Mark[]>;
   /** Is given what the pull request's commands record, each time that it is answered. */
-  keep?(records: (Mark | Miss)[], bench: Bench): Promise<void>;
+  keep?(records: (Mark | Miss)[], change: PinnedChange): Promise<void>;
 }
 
-/** Thrown by a bench whose review was stopped, and is left for a later run. Nothing more is posted. */
+/** Thrown where a review was stopped, and is left for a later run. Nothing more is posted. */
 export class Interrupted extends CannotRun {}
 
-/** Thrown by a bench whose review was stopped because the pull request moved on. */
+/** Thrown where a review was stopped because the pull request moved on. */
 export class Overtaken extends CannotRun {}

@@ -2,23 +2,23 @@
 import { dismisses } from '../domain/mark.ts';
 import { mayWrite, upholds } from './commands.ts';
 import { unpostedIn } from './prior.ts';
-import type { Errand } from './request.ts';
-import { hasNews, heardIn, isSummaryCurrent, type Visit } from './visit.ts';
+import type { PullRequestRequest } from './request.ts';
+import { hasNews, heardIn, isSummaryCurrent, type PullRequestView } from './visit.ts';
 
 export const FROM_STRANGER = 'the comment is from someone who cannot write';
 
-export const isFromStrangers = async ({ permissionOf }: Visit, { commenters }: Errand): Promise<boolean> =>
+export const isFromStrangers = async ({ permissionOf }: PullRequestView, { commenters }: PullRequestRequest): Promise<boolean> =>
   commenters !== undefined && !(await Promise.all(commenters.map(permissionOf))).some(mayWrite);
 
 /** Whether the head is passed on more than its summary, or on something that may have been taken back since. */
-export function isPassInDoubt(visit: Visit): boolean {
-  const { conversation, checks, commands, marks } = visit;
+export function isPassInDoubt(view: PullRequestView): boolean {
+  const { conversation, checks, commands, marks } = view;
   const record = conversation.summary?.record;
-  if (!isSummaryCurrent(visit) || record?.outcome !== 'passed')
+  if (!isSummaryCurrent(view) || record?.outcome !== 'passed')
     return checks.some(({ outcome }) => outcome === 'passed');
-  const standing = heardIn(visit);
+  const current = heardIn(view);
   return (
-    record.heard.some((id) => !standing.includes(id)) ||
+    record.heard.some((id) => !current.includes(id)) ||
     commands.some(({ isNew, verb }) => isNew && upholds(verb)) ||
     marks.some(({ id, outcome }) => !record.heard.includes(id) && !dismisses(outcome)) ||
     unpostedIn(conversation).length > 0
@@ -26,18 +26,18 @@ export function isPassInDoubt(visit: Visit): boolean {
 }
 
 /** False where a failure has left the check behind the summary. A token that cannot read checks is believed. */
-const isCheckAsRecorded = ({ checks, conversation }: Visit) =>
+const isCheckAsRecorded = ({ checks, conversation }: PullRequestView) =>
   checks.length === 0 || checks.some(({ outcome }) => outcome === conversation.summary?.record.outcome);
 
 /** Why there is nothing to do, if that is so. */
-export async function whyIdle(visit: Visit, errand: Errand): Promise<string | undefined> {
-  const { pull } = visit;
-  const { post, onlyIfNew, justPosted, group } = errand;
+export async function whyIdle(view: PullRequestView, request: PullRequestRequest): Promise<string | undefined> {
+  const { pull } = view;
+  const { post, onlyIfNew, justPosted, group } = request;
   if (post && pull.state !== 'open') return `it is ${pull.state}`;
-  if (hasNews(visit)) return undefined;
+  if (hasNews(view)) return undefined;
   const isJustPosted = justPosted?.head === pull.head && justPosted.baseBranch === pull.baseBranch;
   // In a workflow's queue, this run may have taken the place of one that would have taken a pass down.
-  if ((await isFromStrangers(visit, errand)) && !isPassInDoubt(visit)) return FROM_STRANGER;
-  const isDone = onlyIfNew && (isSummaryCurrent(visit) && !group ? isCheckAsRecorded(visit) : isJustPosted);
+  if ((await isFromStrangers(view, request)) && !isPassInDoubt(view)) return FROM_STRANGER;
+  const isDone = onlyIfNew && (isSummaryCurrent(view) && !group ? isCheckAsRecorded(view) : isJustPosted);
   return isDone ? 'nothing is new since the last review' : undefined;
 }

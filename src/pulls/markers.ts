@@ -11,7 +11,7 @@ export interface Seal {
   scope: string;
 }
 
-const MOST_UNPACKED_BYTES = 20_000_000;
+const MAX_UNPACKED_BYTES = 20_000_000;
 const MARKER = /^<!-- counterproof:(\w+)(?: ([^\s>]+))?(?: ([^\s>]+))? -->/;
 
 /** We write ours last, but a person may add a note below it. */
@@ -45,7 +45,7 @@ export function readMarker<T>(body: string, kind: MarkerKind, schema: z.ZodType<
   const [, found, data = ''] = markerIn(body);
   if (found !== kind) return undefined;
   try {
-    const json = brotliDecompressSync(Buffer.from(data, 'base64'), { maxOutputLength: MOST_UNPACKED_BYTES });
+    const json = brotliDecompressSync(Buffer.from(data, 'base64'), { maxOutputLength: MAX_UNPACKED_BYTES });
     return schema.parse(JSON.parse(json.toString()));
   } catch {
     return undefined;

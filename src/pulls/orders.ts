@@ -15,7 +15,7 @@ import type { Tracked } from './tracked.ts';
 
 const LONGEST_REASON = 1000;
 
-export interface Orders {
+export interface Directives {
   /** Asked for since the last review. */
   asked?: 'review' | 'full';
   marks: Mark[];
@@ -26,7 +26,7 @@ export interface Orders {
   refused: { command: Command; why: string }[];
 }
 
-interface Context {
+interface DirectiveContext {
   pull: PullRequest;
   conversation: Conversation;
   /** Of the head, where it could be fetched. */
@@ -36,29 +36,29 @@ interface Context {
   marks?: Mark[];
 }
 
-export function ordersOf(commands: Command[], context: Context): Orders {
-  const orders: Orders = { marks: [], missed: [], refused: [] };
+export function directivesOf(commands: Command[], context: DirectiveContext): Directives {
+  const directives: Directives = { marks: [], missed: [], refused: [] };
   for (const command of commands) {
-    const why = obey(command, context, orders);
-    if (why && command.isNew) orders.refused.push({ command, why });
+    const why = obey(command, context, directives);
+    if (why && command.isNew) directives.refused.push({ command, why });
   }
-  return { ...orders, marks: [...orders.marks, ...(context.marks ?? [])].sort((a, b) => compareText(a.at, b.at)) };
+  return { ...directives, marks: [...directives.marks, ...(context.marks ?? [])].sort((a, b) => compareText(a.at, b.at)) };
 }
 
 /** Returns why not, where it cannot. */
-function obey(command: Command, context: Context, orders: Orders): string | undefined {
+function obey(command: Command, context: DirectiveContext, directives: Directives): string | undefined {
   const { verb, isNew, remark, putOffAt = context.pull.head } = command;
   if (!verb) return `That is no command. These are: ${VERBS.map((one) => `\`${one}\``).join(', ')}.`;
   if (verb === 'review' || verb === 'full') {
     // Whoever let a fork have a model has not seen its new head.
     if (context.pull.isFork && putOffAt !== context.pull.head) return 'The pull request has changed since. Ask again.';
-    if (isNew && orders.asked !== 'full') orders.asked = verb;
+    if (isNew && directives.asked !== 'full') directives.asked = verb;
     return undefined;
   }
   if (remark.isEdited && isNew && !upholds(verb))
     return 'An edited command does not count, since anyone with write permission could have edited it. Write a new comment.';
-  if (verb === 'missed') return reportMiss(command, context, orders);
-  return verb === 'override' ? override(command, context, orders) : mark(command, verb, context, orders);
+  if (verb === 'missed') return reportMiss(command, context, directives);
+  return verb === 'override' ? override(command, context, directives) : mark(command, verb, context, directives);
 }
 
 const signatureOf = ({ remark }: Command) => ({ by: remark.author, at: new Date(remark.createdAt).toISOString() });
@@ -66,24 +66,24 @@ const signatureOf = ({ remark }: Command) => ({ by: remark.author, at: new Date(
 /** Of the mark or the miss that a command makes. */
 export const idOf = ({ id }: Pick<Command, 'id'>, { url }: PullRequest): string => digest(url, id).slice(0, 12);
 
-const isOwnCase = ({ remark, isFromAdmin }: Command, { pull, authorsMayDismiss }: Context) =>
+const isOwnCase = ({ remark, isFromAdmin }: Command, { pull, authorsMayDismiss }: DirectiveContext) =>
   isSameLogin(remark.author, pull.author) && !isFromAdmin && !authorsMayDismiss;
 
 const headSeenBy = ({ remark }: Command, { reviews }: Conversation) =>
   reviews.findLast(({ createdAt }) => Date.parse(createdAt) <= Date.parse(remark.createdAt))?.commit;
 
-function reportMiss(command: Command, { pull, conversation }: Context, orders: Orders): string | undefined {
+function reportMiss(command: Command, { pull, conversation }: DirectiveContext, directives: Directives): string | undefined {
   const [, path, from, to = from, text] = /^`?(.+?):(\d+)(?:-(\d+))?`?:?\s+(.+)$/s.exec(command.text) ?? [];
   const [startLine, endLine] = [Number(from), Number(to)];
   if (!path || !text || startLine < 1 || endLine < startLine)
     return 'Write `/counterproof missed PATH:LINE what goes wrong`.';
   const report = { id: idOf(command, pull), ...signatureOf(command), path, startLine, endLine };
-  orders.missed.push({ ...report, text: clip(text, LONGEST_REASON), head: headSeenBy(command, conversation) });
+  directives.missed.push({ ...report, text: clip(text, LONGEST_REASON), head: headSeenBy(command, conversation) });
   return undefined;
 }
 
 /** It passes the head that its writer saw: the one that it names, or else the one that we had last reviewed. */
-function override(command: Command, context: Context, orders: Orders): string | undefined {
+function override(command: Command, context: DirectiveContext, directives: Directives): string | undefined {
   const { pull, conversation, mergeBase } = context;
   const [, named, rest = ''] = /^(?:([0-9a-f]{7,64})(?:\s+|$))?(.*)$/s.exec(command.text) ?? [];
   if (isOwnCase(command, context)) return 'An author cannot override the check on their own pull request.';
@@ -97,17 +97,17 @@ function override(command: Command, context: Context, orders: Orders): string | 
   // A base that was pushed over keeps its name, and can put more into the diff.
   if (passed?.head !== now.head || passed.baseBranch !== now.baseBranch || passed.mergeBase !== mergeBase)
     return `An override passes one head, and this may have been meant for another. Name it: \`/counterproof override ${pull.head.slice(0, 10)} why\`.`;
-  orders.override = { given: { ...signatureOf(command), why: clip(rest, LONGEST_REASON) }, command, passes: now };
+  directives.override = { given: { ...signatureOf(command), why: clip(rest, LONGEST_REASON) }, command, passes: now };
   return undefined;
 }
 
-function mark(command: Command, outcome: Outcome, context: Context, orders: Orders): string | undefined {
+function mark(command: Command, outcome: Outcome, context: DirectiveContext, directives: Directives): string | undefined {
   const { pull, conversation } = context;
   const id = idOf(command, pull);
   const last = conversation.summary?.record;
   const recorded = last?.marks.find((one) => one.id === id);
   if (recorded) {
-    orders.marks.push({ ...recorded, pull: pull.number });
+    directives.marks.push({ ...recorded, pull: pull.number });
     return undefined;
   }
 
@@ -126,7 +126,7 @@ function mark(command: Command, outcome: Outcome, context: Context, orders: Orde
   const others = all.filter(
     (one) => !one.closed && one.finding.path === finding.path && one.finding.key !== finding.key,
   );
-  orders.marks.push({
+  directives.marks.push({
     ...{ id, outcome, ...signatureOf(command), ...(note && { note }), ...(isLimited && { minorOnly: true }) },
     ...{ findingId: finding.id, receiptId: last?.review.id ?? '', mergeBase, head, finding, pull: pull.number },
     apartFrom: others.map((one) => one.finding.key),

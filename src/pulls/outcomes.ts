@@ -5,28 +5,28 @@ import { showPath } from '../domain/text.ts';
 import { reopenChange } from '../evidence/masking.ts';
 import { citeMiss } from '../evidence/miss.ts';
 import { fetchIfServed } from '../git/fetch-refs.ts';
-import type { Bench, Host } from './host.ts';
-import { type Orders, ordersOf } from './orders.ts';
+import type { PinnedChange, PullRequestHost } from './host.ts';
+import { type Directives, directivesOf } from './orders.ts';
 import { fetchPull, nameOf } from './pinning.ts';
-import { visit } from './visit.ts';
+import { loadPullRequest } from './visit.ts';
 
 /** It fetches the commits that they speak of. */
-export async function outcomesOf(host: Host, number: number): Promise<(Mark | Miss)[]> {
-  const { pull, conversation, commands } = await visit(host, number, false);
-  return host.atBench(await fetchPull(host.repository, pull, conversation), nameOf(pull), (bench) =>
-    recordsOf(ordersOf(commands, { pull, conversation, ...bench.settings.pullRequests }), host, bench),
+export async function outcomesOf(host: PullRequestHost, number: number): Promise<(Mark | Miss)[]> {
+  const { pull, conversation, commands } = await loadPullRequest(host, number, false);
+  return host.withChange(await fetchPull(host.repository, pull, conversation), nameOf(pull), (change) =>
+    recordsOf(directivesOf(commands, { pull, conversation, ...change.settings.pullRequests }), host, change),
   );
 }
 
-export async function recordsOf({ marks, missed }: Orders, host: Host, bench: Bench): Promise<(Mark | Miss)[]> {
+export async function recordsOf({ marks, missed }: Directives, host: PullRequestHost, change: PinnedChange): Promise<(Mark | Miss)[]> {
   await fetchIfServed(
     host.repository,
     [...marks, ...missed].flatMap(({ head }) => head ?? []),
   );
-  return [...marks, ...(await Promise.all(missed.map((report) => missOf(report, host, bench)))).flat()];
+  return [...marks, ...(await Promise.all(missed.map((report) => missOf(report, host, change)))).flat()];
 }
 
-async function missOf({ head: seen, ...report }: MissReport, host: Host, { objects, pin }: Bench): Promise<Miss[]> {
+async function missOf({ head: seen, ...report }: MissReport, host: PullRequestHost, { objects, pin }: PinnedChange): Promise<Miss[]> {
   const head = seen ?? pin.head;
   const change = await reopenChange(objects, { mergeBase: pin.mergeBase, head });
   const source = await change?.head.read(report.path);

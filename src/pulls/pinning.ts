@@ -9,7 +9,7 @@ import { type Repository, resolveCommit } from '../git/repository.ts';
 import type { Conversation } from './conversation.ts';
 import { findingsOf } from './prior.ts';
 
-const MOST_EARLIER_COMMITS = 10;
+const MAX_EARLIER_COMMITS = 10;
 
 export const nameOf = ({ number }: PullRequest): string => `pull/${number}`;
 
@@ -36,7 +36,7 @@ export async function fetchPull(
   const last = conversation?.summary?.record;
   const earlier = [...(last ? [last.review, ...last.marks] : []), ...(conversation ? findingsOf(conversation) : [])];
   const wanted = [head, ...(landed ? [landed] : []), ...earlier.flatMap((one) => [one.head, one.mergeBase])];
-  await fetchIfServed(repository, unique(wanted).slice(0, MOST_EARLIER_COMMITS));
+  await fetchIfServed(repository, unique(wanted).slice(0, MAX_EARLIER_COMMITS));
   if (!(await resolveCommit(repository, head)))
     throw new CannotRun(
       `origin does not have ${head}, the head of ${name}: is origin the repository that it was opened on?`,

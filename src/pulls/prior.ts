@@ -6,20 +6,20 @@ import { dismisses } from '../domain/mark.ts';
 import type { Ledger, Prior } from '../domain/state.ts';
 import type { PullRequest } from '../forge/forge.ts';
 import type { Conversation, OwnThread } from './conversation.ts';
-import type { AsideRecord } from './records.ts';
+import type { UnpostedRecord } from './records.ts';
 import { isFindingFact, type Tracked } from './tracked.ts';
 
 /** One that an automatic check no longer finds is forgotten. */
-const trackedIn = ({ record: { tracked, standing } }: OwnThread): Tracked[] =>
-  standing === 'fixed' && !isFromModel(tracked.finding) ? [] : [tracked];
+const trackedIn = ({ record: { tracked, current } }: OwnThread): Tracked[] =>
+  current === 'fixed' && !isFromModel(tracked.finding) ? [] : [tracked];
 
 /** What reviews of the pull request found, and no summary has told since. */
-export const unpostedIn = ({ asides, summary }: Conversation): AsideRecord[] =>
-  asides.filter(({ review, queued }) => !queued && !summary?.record.takenIn.includes(review));
+export const unpostedIn = ({ unpostedRecords, summary }: Conversation): UnpostedRecord[] =>
+  unpostedRecords.filter(({ review, queued }) => !queued && !summary?.record.takenIn.includes(review));
 
 /** What merge groups found: those of `head`, or else all. */
-export function queuedFindingsOf({ asides }: Conversation, head?: string): Tracked[] {
-  const found = asides.flatMap(({ queued, findings }) => (queued && queued === (head ?? queued) ? findings : []));
+export function queuedFindingsOf({ unpostedRecords }: Conversation, head?: string): Tracked[] {
+  const found = unpostedRecords.flatMap(({ queued, findings }) => (queued && queued === (head ?? queued) ? findings : []));
   return [...new Map(found.map((one) => [one.finding.key, one])).values()];
 }
 

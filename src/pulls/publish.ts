@@ -3,27 +3,27 @@
 import { randomBytes } from 'node:crypto';
 import { unique } from '../domain/collections.ts';
 import { isSerious } from '../domain/finding.ts';
-import { type Judgement, outcomeOf } from '../domain/pull.ts';
+import { type HeadVerdict, outcomeOf } from '../domain/pull.ts';
 import { byteLength } from '../domain/text.ts';
 import type { Review, Stance } from '../forge/forge.ts';
 import { renderSummary } from '../report/pull-summary.ts';
 import { answerCommands } from './answers.ts';
 import { setVerdict } from './check.ts';
 import { isSameLogin } from './conversation.ts';
-import type { Bench } from './host.ts';
-import type { Judged } from './judge.ts';
+import type { PinnedChange } from './host.ts';
+import type { ReviewedHead } from './judge.ts';
 import { readMarker } from './markers.ts';
-import type { Orders } from './orders.ts';
+import type { Directives } from './orders.ts';
 import { type Placed, placeFindings } from './placement.ts';
 import { type SummaryRecord, summaryMarker, summaryRecord } from './records.ts';
 import { dismissAll, supersedeAllBut } from './retire.ts';
 import { ifAllowed, sendReview } from './sending.ts';
 import { bodyOfOpen, threadOf, updateThreads } from './threads.ts';
-import { hasNews, heardIn, isSummaryCurrent, type Visit } from './visit.ts';
+import { hasNews, heardIn, isSummaryCurrent, type PullRequestView } from './visit.ts';
 
-const MOST_INLINE_COMMENTS = 100;
+const MAX_INLINE_COMMENTS = 100;
 
-function stanceOf({ verdict, findings }: Judgement, { settings }: Bench): Stance {
+function stanceOf({ verdict, findings }: HeadVerdict, { settings }: PinnedChange): Stance {
   if (verdict === 'approve') return settings.pullRequests.approve ? 'approve' : 'comment';
   // A review with no model is incomplete whatever stands.
   return verdict === 'request_changes' || findings.some((one) => isSerious(one) && one.status === 'verified')
@@ -31,37 +31,37 @@ function stanceOf({ verdict, findings }: Judgement, { settings }: Bench): Stance
     : 'comment';
 }
 
-export async function publish(visit: Visit, bench: Bench, orders: Orders, judged: Judged): Promise<Review> {
+export async function publish(view: PullRequestView, change: PinnedChange, directives: Directives, judged: ReviewedHead): Promise<Review> {
   const { judgement } = judged;
-  const stance = stanceOf(judgement, bench);
+  const stance = stanceOf(judgement, change);
   // Whichever write fails, the check is never kinder than the summary.
   const passes = outcomeOf(judgement) === 'passed';
-  if (!passes) await setVerdict(visit, judgement);
-  await answerCommands(visit, orders, judgement.override);
-  const review = await postSummary(visit, bench, orders, judged, stance);
-  visit.hasPosted = true;
-  if (passes) await setVerdict(visit, judgement);
+  if (!passes) await setVerdict(view, judgement);
+  await answerCommands(view, directives, judgement.override);
+  const review = await postSummary(view, change, directives, judged, stance);
+  view.hasPosted = true;
+  if (passes) await setVerdict(view, judgement);
 
-  for (const stale of ['approve', 'request_changes'] as const) if (stale !== stance) await dismissAll(visit, stale);
-  await supersedeAllBut(visit, review);
-  await updateThreads(visit, judged, orders.marks);
+  for (const stale of ['approve', 'request_changes'] as const) if (stale !== stance) await dismissAll(view, stale);
+  await supersedeAllBut(view, review);
+  await updateThreads(view, judged, directives.marks);
   return review;
 }
 
-async function postSummary(visit: Visit, bench: Bench, orders: Orders, judged: Judged, stance: Stance) {
-  const { host, pull, seal, conversation, logins } = visit;
+async function postSummary(view: PullRequestView, change: PinnedChange, directives: Directives, judged: ReviewedHead, stance: Stance) {
+  const { host, pull, seal, conversation, logins } = view;
   const { forge } = host;
   const { judgement, state, rounds } = judged;
   const { head, review, findings, receipt } = judgement;
   const record: SummaryRecord = {
     ...{ format: 1, posting: randomBytes(6).toString('hex'), head, baseBranch: pull.baseBranch, stance },
-    ...{ heard: heardIn(visit), ignored: visit.ignored, review, rounds, marks: orders.marks },
-    takenIn: unique([review.id, ...conversation.asides.flatMap((one) => (one.queued ? [] : one.review))]),
-    markedKeys: Object.fromEntries(orders.marks.map(({ id, finding }) => [id, finding.key])),
+    ...{ heard: heardIn(view), ignored: view.ignored, review, rounds, marks: directives.marks },
+    takenIn: unique([review.id, ...conversation.unpostedRecords.flatMap((one) => (one.queued ? [] : one.review))]),
+    markedKeys: Object.fromEntries(directives.marks.map(({ id, finding }) => [id, finding.key])),
     ...{
       findings: state.findings,
       ledger: state.ledger,
-      mergeBase: bench.pin.mergeBase,
+      mergeBase: change.pin.mergeBase,
       outcome: outcomeOf(judgement),
     },
   };
@@ -74,8 +74,8 @@ async function postSummary(visit: Visit, bench: Bench, orders: Orders, judged: J
   const bodyWith = (placed: Placed[]) => {
     const threaded = new Set([...threadUrls.keys(), ...placed.map(({ finding }) => finding.key)]);
     const hidden = summaryMarker(record, threaded, seal);
-    const room = forge.longestBody - byteLength(hidden) - 2;
-    const page = { threaded, threadUrls, room, runUrl: host.runUrl, linkTo: forge.linkTo };
+    const capacity = forge.longestBody - byteLength(hidden) - 2;
+    const page = { threaded, threadUrls, capacity, runUrl: host.runUrl, linkTo: forge.linkTo };
     return `${renderSummary(judgement, page)}\n\n${hidden}`;
   };
 
@@ -83,13 +83,13 @@ async function postSummary(visit: Visit, bench: Bench, orders: Orders, judged: J
   // What went into this commit's body stays there, or each rerun would offer the forge what it refused.
   const told = new Set(same?.record.findings.flatMap(({ finding, closed }) => (closed ? [] : finding.key)));
   const fresh = receipt ? findings.filter(({ key }) => !threadUrls.has(key) && !told.has(key)) : [];
-  const comments = (await placeFindings(bench.objects, bench.pin, fresh)).slice(0, MOST_INLINE_COMMENTS);
+  const comments = (await placeFindings(change.objects, change.pin, fresh)).slice(0, MAX_INLINE_COMMENTS);
   // No edit brings back an approval that was dismissed.
   const isStanceUp = stance === same?.record.stance && !(stance === 'approve' && same.review.isDismissed);
   if (same && comments.length === 0 && (stance === 'comment' || isStanceUp)) {
     const why = await ifAllowed(() => forge.editReview(pull.number, same.review, bodyWith([])));
     // Where it cannot be edited, a new one is worth the noise only if it says something else.
-    if (!why || (same.record.outcome === record.outcome && isSummaryCurrent(visit) && !hasNews(visit)))
+    if (!why || (same.record.outcome === record.outcome && isSummaryCurrent(view) && !hasNews(view)))
       return same.review;
   }
 

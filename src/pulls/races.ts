@@ -3,10 +3,10 @@ import type { Review } from '../forge/forge.ts';
 import type { Pin } from '../git/pin.ts';
 import { isOwn, readConversation } from './conversation.ts';
 import { fetchPull } from './pinning.ts';
-import type { Visit } from './visit.ts';
+import type { PullRequestView } from './visit.ts';
 
-export async function lookAgain(visit: Visit, judged: Pin): Promise<{ moved?: 'head' | 'base'; isRaced?: boolean }> {
-  const { host, pull, logins, seal } = visit;
+export async function lookAgain(view: PullRequestView, judged: Pin): Promise<{ moved?: 'head' | 'base'; isRaced?: boolean }> {
+  const { host, pull, logins, seal } = view;
   const [now, conversation] = await Promise.all([
     host.forge.pull(pull.number),
     readConversation(host.forge, pull.number, logins, seal),
@@ -16,11 +16,11 @@ export async function lookAgain(visit: Visit, judged: Pin): Promise<{ moved?: 'h
   // A base that was pushed over can put more into the diff.
   const { mergeBase } = await fetchPull(host.repository, pull);
   if (mergeBase !== judged.mergeBase) return { moved: 'base' };
-  return { isRaced: conversation.summary?.record.posting !== visit.conversation.summary?.record.posting };
+  return { isRaced: conversation.summary?.record.posting !== view.conversation.summary?.record.posting };
 }
 
 /** Two runs can both find the way clear. Afterwards each sees the other's review. */
-export async function sawAnotherRun({ host, pull, logins, conversation }: Visit, posted: Review): Promise<boolean> {
+export async function sawAnotherRun({ host, pull, logins, conversation }: PullRequestView, posted: Review): Promise<boolean> {
   const known = new Set([posted, ...conversation.reviews].map(({ id }) => id));
   return (await host.forge.reviews(pull.number)).some((review) => isOwn(review, logins) && !known.has(review.id));
 }

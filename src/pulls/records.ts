@@ -11,7 +11,7 @@ import { abridged, blocks, type Tracked, upgraded, withoutProof, withoutProofs }
 
 /** Of a body of 65,536 characters, this leaves enough for the words. */
 const LONGEST_SUMMARY_MARKER = 50_000;
-const LONGEST_ASIDE_MARKER = 40_000;
+const LONGEST_UNPOSTED_MARKER = 40_000;
 const LONGEST_THREAD_MARKER = 30_000;
 
 /** In the body of our latest review. */
@@ -30,7 +30,7 @@ export interface SummaryRecord {
   /** The ids of those whose writers could not write. */
   ignored: string[];
   review: ReviewNote;
-  /** The reviews whose asides it has taken in. */
+  /** The reviews whose unposted findings it has taken in. */
   takenIn: string[];
   /** Since that review, oldest first. */
   rounds: RoundNote[];
@@ -47,13 +47,13 @@ export interface SummaryRecord {
 export interface ThreadRecord {
   format: 1;
   tracked: Tracked;
-  standing: 'open' | 'fixed' | 'marked' | 'refuted';
+  current: 'open' | 'fixed' | 'marked' | 'refuted';
   /** Changes when the comment has to. */
   shown: string;
 }
 
 /** Findings that no summary holds, in the check or in a plain comment. */
-export interface AsideRecord {
+export interface UnpostedRecord {
   format: 1;
   pull: number;
   /** The id of the review that left them open. */
@@ -102,10 +102,10 @@ export const summaryRecord = recordOf<SummaryRecord>({
 export const threadRecord = recordOf<ThreadRecord>({ tracked }).transform((record): ThreadRecord => {
   const one = upgraded(record.tracked);
   // Earlier releases kept no closure for a refuted finding, and forgot it.
-  const isForgotten = record.standing === 'refuted' && one !== record.tracked;
+  const isForgotten = record.current === 'refuted' && one !== record.tracked;
   return { ...record, tracked: isForgotten ? { ...one, closed: 'gone', facts: [] } : one };
 });
-export const asideRecord = recordOf<AsideRecord>({ review: z.string(), findings: z.array(tracked) }).transform(
+export const unpostedRecord = recordOf<UnpostedRecord>({ review: z.string(), findings: z.array(tracked) }).transform(
   withFacts,
 );
 export const answerRecord = recordOf<AnswerRecord>({ command: z.string() });
@@ -142,13 +142,13 @@ export function summaryMarker(record: SummaryRecord, threaded: ReadonlySet<strin
 }
 
 /** What has no room is left out, the mildest first. */
-export function asideMarker(record: AsideRecord): string {
+export function unpostedMarker(record: UnpostedRecord): string {
   const weightOf = ({ finding }: Tracked) => `${Number(finding.status !== 'verified')}${finding.severity}`;
   const whole = marker('aside', { ...record, findings: record.findings.map(withoutProofs) });
-  if (whole.length <= LONGEST_ASIDE_MARKER) return whole;
+  if (whole.length <= LONGEST_UNPOSTED_MARKER) return whole;
   const findings = record.findings.map(abridged).sort((a, b) => compareText(weightOf(a), weightOf(b)));
   for (let kept = findings.length; ; kept = Math.floor(kept * 0.8)) {
     const text = marker('aside', { ...record, findings: findings.slice(0, kept) });
-    if (text.length <= LONGEST_ASIDE_MARKER) return text;
+    if (text.length <= LONGEST_UNPOSTED_MARKER) return text;
   }
 }

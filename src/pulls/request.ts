@@ -2,9 +2,9 @@
 import type { Override } from '../domain/pull.ts';
 import type { MergeGroup } from '../domain/wish.ts';
 import type { PullRequest } from '../forge/forge.ts';
-import type { Judged } from './judge.ts';
+import type { ReviewedHead } from './judge.ts';
 
-export interface Errand {
+export interface PullRequestRequest {
   number: number;
   post: boolean;
   full?: boolean;
@@ -19,11 +19,11 @@ export interface Errand {
   /** Judge these commits in place of the head, and post no review. */
   group?: MergeGroup;
   /** Called before anything of it is posted. */
-  onJudged?(judged: Judged): void;
+  onJudged?(judged: ReviewedHead): void;
 }
 
-export type Attended =
-  | ({ outcome: 'judged'; url?: string } & Judged)
+export type PullRequestResult =
+  | ({ outcome: 'judged'; url?: string } & ReviewedHead)
   /** The head or the base changed under the review. */
-  | ({ outcome: 'overtaken'; why: string } & Judged)
+  | ({ outcome: 'overtaken'; why: string } & ReviewedHead)
   | { outcome: 'skipped'; why: string; override?: Override };

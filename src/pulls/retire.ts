@@ -4,9 +4,9 @@ import { supersededNote } from '../report/pull-summary.ts';
 import { short } from '../report/wording.ts';
 import { marker, markerKind } from './markers.ts';
 import { ifAllowed, persist } from './sending.ts';
-import type { Visit } from './visit.ts';
+import type { PullRequestView } from './visit.ts';
 
-export async function dismissAll({ host, pull, conversation }: Visit, stance: Stance): Promise<void> {
+export async function dismissAll({ host, pull, conversation }: PullRequestView, stance: Stance): Promise<void> {
   const { forge } = host;
   for (const review of conversation.reviews.filter((one) => one.stance === stance && !one.isDismissed)) {
     const dismiss = () => forge.dismissReview(pull.number, review, `This no longer holds at ${short(pull.head)}.`);
@@ -17,7 +17,7 @@ export async function dismissAll({ host, pull, conversation }: Visit, stance: St
   }
 }
 
-export async function supersedeAllBut({ host, pull, conversation }: Visit, current: Review): Promise<void> {
+export async function supersedeAllBut({ host, pull, conversation }: PullRequestView, current: Review): Promise<void> {
   for (const review of conversation.reviews.filter(
     ({ id, body }) => id !== current.id && markerKind(body) === 'summary',
   )) {

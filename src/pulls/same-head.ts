@@ -1,12 +1,12 @@
 // A check belongs to a commit, so a pass on one pull request shows on every other with that head.
 import type { PullRequest } from '../forge/forge.ts';
-import { isSummaryCurrent, type Visit, visit } from './visit.ts';
+import { isSummaryCurrent, type PullRequestView, loadPullRequest } from './visit.ts';
 
 /** An open pull request that brings this head to another base, and so other code, and has not passed there. */
-export async function unpassedWithSameHead({ host, pull }: Visit): Promise<PullRequest | undefined> {
+export async function unpassedWithSameHead({ host, pull }: PullRequestView): Promise<PullRequest | undefined> {
   for (const { number, head, baseBranch } of await host.forge.openPulls()) {
     if (number === pull.number || head !== pull.head || baseBranch === pull.baseBranch) continue;
-    const other = await visit(host, number, true);
+    const other = await loadPullRequest(host, number, true);
     if (!isSummaryCurrent(other) || other.conversation.summary?.record.outcome !== 'passed') return other.pull;
   }
 }

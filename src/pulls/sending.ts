@@ -6,7 +6,7 @@ import {
   type Forge,
   Missing,
   Refused,
-  type Remark,
+  type ForgeComment,
   type Review,
   type ReviewDraft,
   type Stance,
@@ -15,7 +15,7 @@ import {
 
 const PAUSES_MS = [500, 3000];
 /** Up to this many comments, each is left out in turn to find the one that is refused. */
-const MOST_LEFT_OUT_IN_TURN = 8;
+const MAX_LEFT_OUT_IN_TURN = 8;
 
 /** `find` looks whether an unanswered write was stored. One that may safely be repeated needs none. */
 export async function persist<T>(write: () => Promise<T>, find?: () => Promise<T | undefined>): Promise<T> {
@@ -34,7 +34,7 @@ export async function persist<T>(write: () => Promise<T>, find?: () => Promise<T
 }
 
 /** A plain comment. `hidden` is its marker, which tells it from any other. */
-export const sendComment = (forge: Forge, pull: number, words: string, hidden: string): Promise<Remark> =>
+export const sendComment = (forge: Forge, pull: number, words: string, hidden: string): Promise<ForgeComment> =>
   persist(
     () => forge.comment(pull, `${words}\n\n${hidden}`),
     async () => (await forge.comments(pull)).find(({ body }) => body.includes(hidden)),
@@ -44,7 +44,7 @@ export const sendComment = (forge: Forge, pull: number, words: string, hidden: s
 function triesOf<T>(stance: Stance, comments: T[]): [Stance, T[]][] {
   const half = Math.ceil(comments.length / 2);
   const fewer =
-    comments.length <= MOST_LEFT_OUT_IN_TURN
+    comments.length <= MAX_LEFT_OUT_IN_TURN
       ? comments.map((_, at) => comments.toSpliced(at, 1)).reverse()
       : [comments.slice(0, half), comments.slice(half)];
   const subsets = [...fewer.filter(({ length }) => length > 0), ...(comments.length > 0 ? [[]] : [])];

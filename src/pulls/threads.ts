@@ -3,50 +3,50 @@ import { digest } from '../domain/digest.ts';
 import type { DismissedFinding, Finding } from '../domain/finding.ts';
 import { compareReports } from '../domain/likeness.ts';
 import { dismisses, type Mark } from '../domain/mark.ts';
-import type { Judgement } from '../domain/pull.ts';
+import type { HeadVerdict } from '../domain/pull.ts';
 import { closedComment, openComment } from '../report/pull-comment.ts';
 import type { OwnThread } from './conversation.ts';
-import type { Judged } from './judge.ts';
+import type { ReviewedHead } from './judge.ts';
 import { type ThreadRecord, threadMarker } from './records.ts';
 import { ifAllowed } from './sending.ts';
 import type { Tracked } from './tracked.ts';
-import type { Visit } from './visit.ts';
+import type { PullRequestView } from './visit.ts';
 
 /** Earlier releases gave a refuted finding's key to the next defect on that line. */
 export const threadOf = (threads: OwnThread[], finding: Finding): OwnThread | undefined =>
-  threads.findLast(({ record: { tracked, standing } }) => {
+  threads.findLast(({ record: { tracked, current } }) => {
     if (tracked.finding.key !== finding.key) return false;
-    return standing !== 'refuted' || compareReports(tracked.finding, finding) !== 'different';
+    return current !== 'refuted' || compareReports(tracked.finding, finding) !== 'different';
   });
 
 function recordOf(finding: Finding | DismissedFinding, tracked: Tracked): ThreadRecord {
   const reason = 'reason' in finding ? finding.reason : 'open';
-  const standing = reason === 'evidence_invalid' ? 'refuted' : reason;
+  const current = reason === 'evidence_invalid' ? 'refuted' : reason;
   const { severity, status, title, mark } = finding;
-  const shown = digest(standing, severity, status, title, mark, !tracked.closed).slice(0, 12);
-  return { format: 1, tracked, standing, shown };
+  const shown = digest(current, severity, status, title, mark, !tracked.closed).slice(0, 12);
+  return { format: 1, tracked, current, shown };
 }
 
-function trackedOf({ state, judgement: { review } }: Judged, finding: Finding): Tracked {
+function trackedOf({ state, judgement: { review } }: ReviewedHead, finding: Finding): Tracked {
   const tracked = state.findings.find((one) => one.finding.key === finding.key);
   return tracked ?? { finding, mergeBase: review.mergeBase, head: review.head, facts: [], closed: 'gone' };
 }
 
-export const bodyOfOpen = (judged: Judged, finding: Finding, canApply: boolean): string =>
+export const bodyOfOpen = (judged: ReviewedHead, finding: Finding, canApply: boolean): string =>
   `${openComment(finding, canApply)}\n\n${threadMarker(recordOf(finding, trackedOf(judged, finding)))}`;
 
 /** What this run says of a thread's finding. It says nothing of one that closed earlier. */
 function fateOf(
   thread: OwnThread,
   threads: OwnThread[],
-  judgement: Judgement,
+  judgement: HeadVerdict,
   marks: Mark[],
 ): Finding | DismissedFinding | undefined {
   // Two runs that post at once can each open a thread for one finding.
-  const isTwin = ({ key }: Finding) => thread.record.standing === 'open' && key === thread.record.tracked.finding.key;
+  const isTwin = ({ key }: Finding) => thread.record.current === 'open' && key === thread.record.tracked.finding.key;
   const all = [...judgement.findings, ...judgement.dismissed];
   const fate = all.find((one) => threadOf(threads, one) === thread) ?? all.find(isTwin);
-  if (fate || !judgement.receipt || thread.record.standing !== 'open') return fate;
+  if (fate || !judgement.receipt || thread.record.current !== 'open') return fate;
   const { finding } = thread.record.tracked;
   // A review drops a marked finding without a word once its code has changed.
   const mark = marks.findLast((one) => one.finding.key === finding.key);
@@ -55,28 +55,28 @@ function fateOf(
   return { ...finding, reason: 'fixed', fix: { reason: 'It no longer stands.', evidence: [] } };
 }
 
-export async function updateThreads(visit: Visit, judged: Judged, marks: Mark[]): Promise<void> {
-  const { threads } = visit.conversation;
+export async function updateThreads(view: PullRequestView, judged: ReviewedHead, marks: Mark[]): Promise<void> {
+  const { threads } = view.conversation;
   for (const thread of threads) {
     const fate = fateOf(thread, threads, judged.judgement, marks);
-    if (fate) await show(visit, thread, fate, trackedOf(judged, fate));
+    if (fate) await show(view, thread, fate, trackedOf(judged, fate));
   }
 }
 
 /** For a head that changes nothing. What they track stays as it is, for the next review to judge. */
-export async function closeThreads(visit: Visit): Promise<void> {
+export async function closeThreads(view: PullRequestView): Promise<void> {
   const fix = { reason: 'Its file left the change.', evidence: [] };
-  for (const thread of visit.conversation.threads) {
-    const { tracked, standing } = thread.record;
-    if (standing === 'open') await show(visit, thread, { ...tracked.finding, reason: 'fixed', fix }, tracked);
+  for (const thread of view.conversation.threads) {
+    const { tracked, current } = thread.record;
+    if (current === 'open') await show(view, thread, { ...tracked.finding, reason: 'fixed', fix }, tracked);
   }
 }
 
-async function show({ host, pull }: Visit, thread: OwnThread, fate: Finding | DismissedFinding, tracked: Tracked) {
+async function show({ host, pull }: PullRequestView, thread: OwnThread, fate: Finding | DismissedFinding, tracked: Tracked) {
   const { forge } = host;
   const record = recordOf(fate, tracked);
   if (record.shown === thread.record.shown) return;
-  const [isOpen, wasOpen] = [record.standing === 'open', thread.record.standing === 'open'];
+  const [isOpen, wasOpen] = [record.current === 'open', thread.record.current === 'open'];
   // The edit comes last, because it is what tells a rerun that this thread is done.
   if (isOpen !== wasOpen) await ifAllowed(() => forge.setResolved(pull.number, thread, !isOpen));
   // The lines under the comment may have moved, so a suggestion is no longer offered for a click.

@@ -1,13 +1,13 @@
 // A finding as a pull request keeps it: how it stood in the last review, and the facts that later reviews start from.
 import { groupBy } from '../domain/collections.ts';
-import { type Dossier, distinct, type Fact, type FindingFact } from '../domain/facts.ts';
+import { type FindingHistory, distinct, type Fact, type FindingFact } from '../domain/facts.ts';
 import { isFromModel, isSerious } from '../domain/finding.ts';
 import { dismisses, type Mark } from '../domain/mark.ts';
 import type { Receipt } from '../domain/receipt.ts';
 import type { Revisions } from '../domain/revisions.ts';
 import { factsOfTracked, type OldTracked } from '../domain/upgrade.ts';
 
-export interface Tracked extends Dossier, Revisions {
+export interface Tracked extends FindingHistory, Revisions {
   /** For a run that makes no review. A review asks the facts. `marked` stood dismissed when it left the review. */
   closed?: 'marked' | 'gone';
 }
@@ -27,21 +27,21 @@ export function upgraded(one: Tracked | OldTracked): Tracked {
 }
 
 /** An `earlier` finding that the review no longer lists keeps its facts, since its code may come back. */
-export function trackedAfter(receipt: Receipt, dossiers: Dossier[], earlier: Tracked[], marks: Mark[]): Tracked[] {
+export function trackedAfter(receipt: Receipt, histories: FindingHistory[], earlier: Tracked[], marks: Mark[]): Tracked[] {
   const { mergeBase, head, findings, dismissed } = receipt;
-  const standing = [...findings, ...dismissed.filter(({ reason }) => reason === 'marked')];
+  const current = [...findings, ...dismissed.filter(({ reason }) => reason === 'marked')];
   const before = new Map(earlier.filter(({ finding }) => isFromModel(finding)).map((one) => [one.finding.key, one]));
-  const now = groupBy(dossiers, ({ finding }) => finding.key);
+  const now = groupBy(histories, ({ finding }) => finding.key);
   const factsOf = (key: string) =>
     distinct([before.get(key) ?? [], now.get(key) ?? []].flat().flatMap(({ facts }) => facts));
 
   const all = new Map(before);
-  for (const { finding } of dossiers) all.set(finding.key, { finding, mergeBase, head, facts: factsOf(finding.key) });
+  for (const { finding } of histories) all.set(finding.key, { finding, mergeBase, head, facts: factsOf(finding.key) });
   for (const [key, one] of all) {
     const isMarked = dismisses(marks.findLast(({ finding }) => finding.key === key)?.outcome);
     all.set(key, { ...one, closed: isMarked && one.facts.every(isFindingFact) ? 'marked' : 'gone' });
   }
-  for (const { reason: _, ...finding } of standing.map((one) => ({ reason: undefined, ...one })))
+  for (const { reason: _, ...finding } of current.map((one) => ({ reason: undefined, ...one })))
     all.set(finding.key, { finding, mergeBase, head, facts: factsOf(finding.key) });
   return [...all.values()];
 }
@@ -56,7 +56,7 @@ export function trackedSoFar(learned: Fact[]): Tracked[] {
 }
 
 /** A proof is long, and can be written again. */
-export const withoutProof = <T extends Pick<Dossier, 'finding'>>(one: T): T => ({
+export const withoutProof = <T extends Pick<FindingHistory, 'finding'>>(one: T): T => ({
   ...one,
   finding: { ...one.finding, proof: undefined },
 });

@@ -6,15 +6,15 @@ import { CHECK_NAME } from '../domain/pull.ts';
 import { type CheckResult, Forbidden, type Permission, type PullRequest } from '../forge/forge.ts';
 import { type Command, readCommands } from './commands.ts';
 import { type Conversation, readConversation } from './conversation.ts';
-import type { Host, Known } from './host.ts';
+import type { PullRequestHost, SharedFacts } from './host.ts';
 import { readMarker, type Seal } from './markers.ts';
-import { type AsideRecord, asideRecord } from './records.ts';
+import { type UnpostedRecord, unpostedRecord } from './records.ts';
 
 /** Where we only read, what a workflow posted is ours too. */
 const WORKFLOW_LOGINS = { github: 'github-actions[bot]', gitea: 'gitea-actions' };
 
-export interface Visit {
-  host: Host;
+export interface PullRequestView {
+  host: PullRequestHost;
   pull: PullRequest;
   seal: Seal;
   /** The first is the one that we write as. */
@@ -28,13 +28,13 @@ export interface Visit {
   /** The host's own. */
   marks: Mark[];
   /** What the repository's pull requests share, as this look found it. */
-  shared(): Promise<Known>;
+  shared(): Promise<SharedFacts>;
   /** Those of its marks that were made on other pull requests. No summary holds them, and they are no news. */
   marksElsewhere?: Mark[];
   /** Ours on the head, as this run found them. Only a run that posts reads them. */
   checks: CheckResult[];
   /** Goes into each check that is set on the head, so that a posting which fails loses no P0 or P1. */
-  aside?: AsideRecord;
+  unposted?: UnpostedRecord;
   /** What the facts leave open on the commit, where it has an override. None outweighs them. */
   alsoOpen?: Finding[];
   /** This run has learned something that the shared place does not hold. */
@@ -45,10 +45,10 @@ export interface Visit {
   hasPosted?: boolean;
 }
 
-export const checksOn = async ({ forge }: Host, commit: string): Promise<CheckResult[]> =>
+export const checksOn = async ({ forge }: PullRequestHost, commit: string): Promise<CheckResult[]> =>
   (await forge.checks(commit)).filter(({ name }) => name === CHECK_NAME);
 
-export async function visit(host: Host, number: number, isPosting: boolean): Promise<Visit> {
+export async function loadPullRequest(host: PullRequestHost, number: number, isPosting: boolean): Promise<PullRequestView> {
   const { forge } = host;
   const [pull, self] = await Promise.all([forge.pull(number), isPosting ? forge.self() : forge.self().catch(() => '')]);
   const logins = (isPosting ? [self] : [self, WORKFLOW_LOGINS[forge.kind]]).filter(Boolean);
@@ -57,10 +57,10 @@ export async function visit(host: Host, number: number, isPosting: boolean): Pro
     readConversation(forge, number, logins, seal),
     isPosting ? checksOn(host, pull.head) : [],
   ]);
-  const aside = checks.map(({ text }) => readMarker(text, 'aside', asideRecord)).find((one) => one?.pull === number);
+  const unposted = checks.map(({ text }) => readMarker(text, 'aside', unpostedRecord)).find((one) => one?.pull === number);
   const conversation = {
     ...said,
-    asides: [...said.asides, ...(aside ? [{ ...aside, isInCheck: true as const }] : [])],
+    unpostedRecords: [...said.unpostedRecords, ...(unposted ? [{ ...unposted, isInCheck: true as const }] : [])],
   };
   const permissionOf = memoize((login: string) =>
     forge.permissionOf(login).catch((error) => {
@@ -73,7 +73,7 @@ export async function visit(host: Host, number: number, isPosting: boolean): Pro
     }),
   );
   return {
-    ...{ host, pull, seal, logins, conversation, checks, aside, permissionOf },
+    ...{ host, pull, seal, logins, conversation, checks, unposted, permissionOf },
     ...(await readCommands(conversation, permissionOf)),
     shared: once(() => host.shared.read()),
     marks: (await host.marksOn?.(number)) ?? [],
@@ -81,18 +81,18 @@ export async function visit(host: Host, number: number, isPosting: boolean): Pro
 }
 
 /** Whether our summary speaks of this head on this base. */
-export const isSummaryCurrent = ({ pull, conversation: { summary } }: Pick<Visit, 'pull' | 'conversation'>): boolean =>
+export const isSummaryCurrent = ({ pull, conversation: { summary } }: Pick<PullRequestView, 'pull' | 'conversation'>): boolean =>
   summary?.record.head === pull.head && summary.record.baseBranch === pull.baseBranch;
 
 /** The ids of what a summary that is written now has acted on. */
-export const heardIn = ({ commands, marks }: Visit): string[] => [...commands, ...marks].map(({ id }) => id);
+export const heardIn = ({ commands, marks }: PullRequestView): string[] => [...commands, ...marks].map(({ id }) => id);
 
 /** Whether a command has been written or deleted, or a mark made, since our summary. */
-export function hasNews(visit: Visit): boolean {
-  const [now, before] = [heardIn(visit), visit.conversation.summary?.record.heard ?? []];
+export function hasNews(view: PullRequestView): boolean {
+  const [now, before] = [heardIn(view), view.conversation.summary?.record.heard ?? []];
   return (
-    visit.commands.some(({ isNew }) => isNew) ||
-    visit.marks.some(({ id }) => !before.includes(id)) ||
+    view.commands.some(({ isNew }) => isNew) ||
+    view.marks.some(({ id }) => !before.includes(id)) ||
     before.some((id) => !now.includes(id))
   );
 }

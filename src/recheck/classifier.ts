@@ -3,7 +3,7 @@ import { APIError, APITimeoutError, TypeSafeClient } from '@typesafe-ai/sdk';
 import * as z from 'zod';
 import { sum } from '../domain/collections.ts';
 import { messageOf } from '../domain/errors.ts';
-import type { Answer, QuestionId } from '../domain/recheck.ts';
+import type { ClassifierAnswer, QuestionId } from '../domain/recheck.ts';
 import { clip, oneLine } from '../domain/text.ts';
 import { maskText } from '../secrets/mask.ts';
 import { questionOf } from './questions.ts';
@@ -19,8 +19,8 @@ export interface Classifier {
   deadlineMs?: number;
 }
 
-export type Reply =
-  | { answers: Answer[]; model: string; inputTokens: number | null }
+export type ClassifierReply =
+  | { answers: ClassifierAnswer[]; model: string; inputTokens: number | null }
   | { failure: 'too_long' | 'timeout' | 'error'; reason: string };
 
 const probability = z.number().min(0).max(1);
@@ -42,7 +42,7 @@ function replySchema(ids: QuestionId[]) {
   });
 }
 
-export async function ask(classifier: Classifier, state: string, ids: QuestionId[]): Promise<Reply> {
+export async function ask(classifier: Classifier, state: string, ids: QuestionId[]): Promise<ClassifierReply> {
   const { id: model, apiKey, baseUrl, deadlineMs = DEADLINE_MS } = classifier;
   if (!apiKey && !baseUrl) return { failure: 'error', reason: 'TYPESAFE_API_KEY is not set' };
   const signal = AbortSignal.timeout(deadlineMs);

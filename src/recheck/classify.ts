@@ -7,9 +7,9 @@ import { tally, thresholdsFor, voteOn } from './votes.ts';
 
 const JEV_USD_PER_TOKEN = 0.042 / 1e6;
 /** The most that one request can be billed for. */
-export const MOST_CLASSIFIER_TOKENS = 64_000;
+export const MAX_CLASSIFIER_TOKENS = 64_000;
 const SHRINK = 0.6;
-const MOST_CALLS = 4;
+const MAX_CALLS = 4;
 
 export interface Classified {
   decision: Decision;
@@ -34,7 +34,7 @@ export async function classify(
   const named = classifier.id;
   let [packet, calls] = [fitPacket(sections), 1];
   let reply = await ask(classifier, packet.text, QUESTIONS_FOR[kind]);
-  while ('failure' in reply && reply.failure === 'too_long' && calls < MOST_CALLS) {
+  while ('failure' in reply && reply.failure === 'too_long' && calls < MAX_CALLS) {
     const smaller = shrink(sections, packet);
     if (!smaller) break;
     [packet, calls] = [smaller, calls + 1];

@@ -1,7 +1,7 @@
 import { stripVTControlCharacters } from 'node:util';
 import { byteLength, clip, splitLines } from '../domain/text.ts';
 
-const MOST_BYTES = 6000;
+const MAX_BYTES = 6000;
 const LONGEST_LINE = 300;
 const LAST_LINES = 8;
 const [LINES_BEFORE, LINES_AFTER] = [2, 10];
@@ -16,19 +16,19 @@ export const plainLog = (log: string): string => stripVTControlCharacters(log).r
 /** The first failures with the lines around them, and the end, where runners sum up. `log` is masked already. */
 export function tellingPart(log: string): string {
   const lines = splitLines(log).map((line) => clip(line.trimEnd(), LONGEST_LINE));
-  if (byteLength(lines.join('\n')) <= MOST_BYTES) return lines.join('\n').trim();
+  if (byteLength(lines.join('\n')) <= MAX_BYTES) return lines.join('\n').trim();
 
   const chosen = new Set<number>();
   let bytes = 0;
   const choose = (from: number, to: number) => {
-    for (let at = Math.max(0, from); at <= Math.min(to, lines.length - 1) && bytes < MOST_BYTES; at++) {
+    for (let at = Math.max(0, from); at <= Math.min(to, lines.length - 1) && bytes < MAX_BYTES; at++) {
       if (!chosen.has(at)) bytes += byteLength(lines[at] ?? '') + 1;
       chosen.add(at);
     }
   };
   choose(lines.length - LAST_LINES, lines.length);
   lines.forEach((line, at) => {
-    if (bytes < MOST_BYTES && TELLS_OF_FAILURE.test(line) && !TELLS_OF_SUCCESS.test(line))
+    if (bytes < MAX_BYTES && TELLS_OF_FAILURE.test(line) && !TELLS_OF_SUCCESS.test(line))
       choose(at - LINES_BEFORE, at + LINES_AFTER);
   });
   const gapBefore = (at: number) => (at > 0 && !chosen.has(at - 1) ? ['[…]'] : []);

@@ -9,10 +9,10 @@ import type { Revisions } from '../domain/revisions.ts';
 import { count, showPath } from '../domain/text.ts';
 import type { ObjectStore } from '../git/objects.ts';
 import { findingsAt } from '../review/findings/open.ts';
-import type { Bar } from './ladder.ts';
+import type { Escalation } from './ladder.ts';
 import { pathsChanged } from './repair.ts';
 
-export interface Footing {
+export interface Baseline {
   approved: Revisions;
   /** The review whose findings the repair answers. */
   review?: Pick<Receipt, 'id'>;
@@ -20,7 +20,7 @@ export interface Footing {
   findings: Finding[];
   /** The keys of the findings that this round deals with, and of those that rounds up to `approved` cleared. */
   answered?: { now: string[]; before: string[] };
-  bar?: Bar;
+  escalation?: Escalation;
   /** The earlier rounds that the head builds on. */
   follows: string[];
   /** The gates that failed on the head's very files when they were last run. */
@@ -56,11 +56,11 @@ type Stood = Omit<ReviewNote, 'coverage'>;
 export const isWhole = ({ verdict, states, passes }: Stood): boolean =>
   verdict !== 'incomplete' && states.includes('reviewed') && passes.every(({ status }) => status === 'completed');
 
-const incompleteness = (review: Stood): Bar | undefined =>
+const incompleteness = (review: Stood): Escalation | undefined =>
   isWhole(review) ? undefined : { cause: 'incomplete_review', reason: `review ${review.id} was incomplete` };
 
 /** After requested changes. `rounds` are the change's, oldest first. */
-export function barAfterFindings(review: Stood, open: Finding[], rounds: readonly RoundNote[]): Bar | undefined {
+export function escalationAfterFindings(review: Stood, open: Finding[], rounds: readonly RoundNote[]): Escalation | undefined {
   const { id, model } = review;
   if (model === null)
     return { cause: 'first_review', reason: `no model took part in review ${id}, so this is a first review` };
@@ -81,12 +81,12 @@ export function barAfterFindings(review: Stood, open: Finding[], rounds: readonl
 }
 
 /** After a failed gate the caller vouches for the approved head, but cannot vouch away what a review found. */
-export function barAfterGate(
+export function escalationAfterGate(
   approved: string,
   latest: Receipt | undefined,
   marks: readonly Mark[],
   rounds: readonly Recheck[],
-): Bar | undefined {
+): Escalation | undefined {
   if (
     !latest ||
     rounds.some(({ standsOn, head, route }) => standsOn === latest.id && head === approved && route === 'cleared')
@@ -99,10 +99,10 @@ export function barAfterGate(
 }
 
 /** No shortcut passes a defect that is known to stand on the repair or on what it builds on, whoever vouches for it. */
-export async function barOfKnownDefects(
+export async function escalationForKnownDefects(
   { objects, pin, facts, marks }: Parameters<typeof findingsAt>[0],
-  { approved, findings, answered = { now: findings.map(({ key }) => key), before: [] } }: Footing,
-): Promise<Bar | undefined> {
+  { approved, findings, answered = { now: findings.map(({ key }) => key), before: [] } }: Baseline,
+): Promise<Escalation | undefined> {
   const [before = [], after = []] = await Promise.all(
     [approved, pin].map(({ mergeBase, head }) =>
       findingsAt({ objects, pin: { ...pin, mergeBase, head }, facts, marks }),
@@ -140,11 +140,11 @@ export async function redGatesAt(objects: ObjectStore, head: string, rounds: rea
   return [...outcomes].flatMap(([name, outcome]) => (outcome === 'failed' ? name : []));
 }
 
-export async function barOfAnotherChange(
+export async function escalationForAnotherChange(
   objects: ObjectStore,
   approved: Revisions,
   now: Revisions,
-): Promise<Bar | undefined> {
+): Promise<Escalation | undefined> {
   if (await objects.isAncestor(approved.head, now.head)) return undefined;
   const [before, after] = await Promise.all(
     [approved, now].map(({ mergeBase, head }) => pathsChanged(objects, mergeBase, head)),

@@ -1,21 +1,21 @@
 import { clip, oneLine, quoted, showPath } from '../domain/text.ts';
-import type { Climbed } from './recheck.ts';
+import type { LadderResult } from './recheck.ts';
 
-const MOST_SIGNALS = 20;
+const MAX_SIGNALS = 20;
 const LONGEST_QUOTE = 2000;
 
 /** What the general reviewer is told of the round.  An audit is told nothing of the clear. */
 export function handoverFor(
-  { guard, approvedTests }: Climbed,
+  { guard, approvedTests }: LadderResult,
   texts: { check?: string; note?: string; response?: string },
 ): string {
   const { check, note, response } = texts;
   const signals =
     guard?.signals
-      .slice(0, MOST_SIGNALS)
+      .slice(0, MAX_SIGNALS)
       .map(({ kind, path, line, message }) => `- ${showPath(path)}:${line} (${kind}): ${message}`) ?? [];
   const unknown =
-    guard?.unknown.slice(0, MOST_SIGNALS).map(({ path, reason }) => `- ${showPath(path)}: ${reason}`) ?? [];
+    guard?.unknown.slice(0, MAX_SIGNALS).map(({ path, reason }) => `- ${showPath(path)}: ${reason}`) ?? [];
   const blocks = [
     note &&
       `A maintainer returned the work with this note. Report a finding if the change does not meet it.\n${quoted(clip(note, LONGEST_QUOTE))}`,

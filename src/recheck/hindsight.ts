@@ -17,7 +17,7 @@ export interface Records {
 
 export type FoundBy = 'audit' | 'review' | 'gate' | 'person';
 
-export interface Hindsight {
+export interface LaterEvidence {
   /** Who found an obligation unfixed, or a new problem inside the repair. */
   faultFoundBy?: FoundBy;
   /** Whether a whole review of this very head, or such a finding, tells how good the repair was. */
@@ -26,7 +26,7 @@ export interface Hindsight {
 
 const isWhole = ({ states }: Receipt) => states.includes('reviewed');
 
-export function hindsightOn(round: Recheck, records: Records): Hindsight {
+export function laterEvidenceOn(round: Recheck, records: Records): LaterEvidence {
   const later = records.reviews
     .filter(
       ({ receipt, changeName }) =>

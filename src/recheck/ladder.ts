@@ -6,12 +6,12 @@ import type { Packet } from './packet.ts';
 import type { Repair } from './repair.ts';
 
 /** Why no shortcut may be taken, whatever the repair is. */
-export interface Bar {
+export interface Escalation {
   cause: Cause;
   reason: string;
 }
 
-export const fallback = ({ cause, reason }: Bar): Decision => ({
+export const fallback = ({ cause, reason }: Escalation): Decision => ({
   route: 'general_review',
   by: 'fallback',
   cause,
@@ -23,18 +23,18 @@ export function byGate(gate: GateRun | undefined): Decision | undefined {
   return { route: 'returned', by: 'gate', cause: 'gate_failed', reason: gate.reason ?? 'the gate failed' };
 }
 
-export function bySamePatch(kind: Recheck['kind'], repair: Repair, bar?: Bar): Decision | undefined {
+export function bySamePatch(kind: Recheck['kind'], repair: Repair, escalation?: Escalation): Decision | undefined {
   if (!repair.isEmpty || repair.isMixed) return undefined;
-  if (bar || kind === 'findings')
+  if (escalation || kind === 'findings')
     return fallback(
-      bar ?? { cause: 'nothing_repaired', reason: 'the patch is the one that was reviewed, and its findings are open' },
+      escalation ?? { cause: 'nothing_repaired', reason: 'the patch is the one that was reviewed, and its findings are open' },
     );
   return { route: 'cleared', by: 'unchanged', cause: 'same_patch', reason: 'the patch is the one that was approved' };
 }
 
-export interface Facts {
+export interface LadderInput {
   kind: Recheck['kind'];
-  bar?: Bar;
+  escalation?: Escalation;
   repair: Repair;
   guard: GuardResult;
   /** The files to which the repair adds a secret. */
@@ -43,7 +43,7 @@ export interface Facts {
 }
 
 /** `undefined` leaves the repair to the classifier. */
-export function byGuard({ kind, bar, repair, guard, secretsIn, packet }: Facts): Decision | undefined {
+export function byGuard({ kind, escalation, repair, guard, secretsIn, packet }: LadderInput): Decision | undefined {
   const toReviewer = (cause: Cause, reason: string): Decision => ({
     route: 'general_review',
     by: 'guard',
@@ -67,7 +67,7 @@ export function byGuard({ kind, bar, repair, guard, secretsIn, packet }: Facts):
   const [unknown] = guard.unknown;
   if (unknown)
     return toReviewer('check_unknown', `the guard could not judge ${showPath(unknown.path)}: ${unknown.reason}`);
-  if (bar) return fallback(bar);
+  if (escalation) return fallback(escalation);
   if (secretsIn.length > 0)
     return fallback({
       cause: 'secret_added',

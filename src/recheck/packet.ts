@@ -4,8 +4,8 @@ import { digest } from '../domain/digest.ts';
 import { byteLength, clip, listSome } from '../domain/text.ts';
 
 /** Jev takes 32k tokens for the state and a question. It ships no tokenizer, and 2.5 bytes a token is cautious for code. */
-export const MOST_PACKET_BYTES = 32_000 * 2.5 - 2000;
-const MOST_OMISSIONS_NAMED = 20;
+export const MAX_PACKET_BYTES = 32_000 * 2.5 - 2000;
+const MAX_OMISSIONS_NAMED = 20;
 
 export interface Section {
   /** What the list of omissions calls it. */
@@ -29,12 +29,12 @@ const bytesOf = ({ text = '' }: Section) => byteLength(text) + 2;
 const noticeOf = (names: string[]) =>
   `## Left out of this packet\n${listSome(
     names.map((name) => clip(name, 120)),
-    MOST_OMISSIONS_NAMED,
+    MAX_OMISSIONS_NAMED,
   )}`;
 
 export function fitPacket(
   sections: readonly Section[],
-  mostBytes = MOST_PACKET_BYTES,
+  maxBytes = MAX_PACKET_BYTES,
   { withContext = true } = {},
 ): Packet {
   const isWanted = ({ text, rank }: Section) => text !== undefined && (withContext || rank === undefined);
@@ -43,11 +43,11 @@ export function fitPacket(
   const longestFirst = sections
     .map(({ name }) => name)
     .sort((a, b) => byteLength(clip(b, 120)) - byteLength(clip(a, 120)));
-  const room =
-    bytes <= mostBytes && kept.size === sections.length ? mostBytes : mostBytes - byteLength(noticeOf(longestFirst));
+  const capacity =
+    bytes <= maxBytes && kept.size === sections.length ? maxBytes : maxBytes - byteLength(noticeOf(longestFirst));
   const order = (section: Section) => section.rank ?? Number.MAX_SAFE_INTEGER;
   for (const section of [...kept].sort((a, b) => order(a) - order(b) || bytesOf(b) - bytesOf(a))) {
-    if (bytes <= room) break;
+    if (bytes <= capacity) break;
     kept.delete(section);
     bytes -= bytesOf(section);
   }

@@ -5,7 +5,7 @@ import { CannotRun } from '../domain/errors.ts';
 import type { Finding } from '../domain/finding.ts';
 import { lineDigests } from '../domain/footprint.ts';
 import { isTestSide, kindOf } from '../domain/paths.ts';
-import type { Decision, Footprint, GateRun, Recheck } from '../domain/recheck.ts';
+import type { Decision, RepairFootprint, GateRun, Recheck } from '../domain/recheck.ts';
 import type { Revisions } from '../domain/revisions.ts';
 import type { GuardResult } from '../domain/signal.ts';
 import {
@@ -22,7 +22,7 @@ import type { ObjectStore } from '../git/objects.ts';
 import { guard } from '../guard/index.ts';
 import type { Classifier } from './classifier.ts';
 import { plainLog } from './failure-log.ts';
-import { type Bar, byGate, byGuard, bySamePatch, fallback } from './ladder.ts';
+import { type Escalation, byGate, byGuard, bySamePatch, fallback } from './ladder.ts';
 import { fitPacket, type Packet } from './packet.ts';
 import { isolateRepair, type Repair } from './repair.ts';
 import { sectionsOf } from './sections.ts';
@@ -37,26 +37,26 @@ export interface RecheckRequest {
   failure?: { check: string; log?: string };
   findings: Finding[];
   response?: string;
-  bar?: Bar;
+  escalation?: Escalation;
   classifier?: Classifier;
   /** Runs the gate on the head, or on the head with some paths taken from another tree. */
   runGate?(overlay?: { revision: string; paths: string[] }): Promise<GateRun>;
 }
 
-export type Climbed = Decision &
+export type LadderResult = Decision &
   Pick<
     Recheck,
     'gate' | 'approvedTests' | 'guard' | 'packet' | 'footprint' | 'isForClassifier' | 'classifier' | 'votes'
   > & { packetText?: string };
 
-export async function climb(request: RecheckRequest): Promise<Climbed> {
-  const { objects, settings, approved, pin, failure, findings, bar, classifier } = request;
+export async function runLadder(request: RecheckRequest): Promise<LadderResult> {
+  const { objects, settings, approved, pin, failure, findings, escalation, classifier } = request;
   const kind = failure ? 'gate' : 'findings';
 
   const gate = await request.runGate?.();
   if (gate?.outcome === 'could_not_run') throw new CannotRun(gate.reason ?? 'the gate could not run');
   const repair = await isolateRepair(objects, approved, pin);
-  const early = byGate(gate) ?? bySamePatch(kind, repair, bar);
+  const early = byGate(gate) ?? bySamePatch(kind, repair, escalation);
   if (early) return { ...early, gate, footprint: [], isForClassifier: false, votes: [] };
 
   const [guarded, change] = await Promise.all([guardRepair(request, repair), loadRepair(request, repair)]);
@@ -88,7 +88,7 @@ export async function climb(request: RecheckRequest): Promise<Climbed> {
   });
 
   const secretsIn = change.files.filter(addsASecret).map(({ path }) => path);
-  const settled = byGuard({ kind, bar, repair, guard: guarded, secretsIn, packet });
+  const settled = byGuard({ kind, escalation, repair, guard: guarded, secretsIn, packet });
   if (settled) return { ...settled, ...found(packet), isForClassifier: false };
   if (!classifier)
     return {
@@ -148,7 +148,7 @@ function runApprovedTests(
 
 const addsASecret = (file: ChangedFile) => file.after?.secrets.some(({ line }) => isAddedLine(file, line)) === true;
 
-function footprintOf(file: ChangedFile): Footprint {
+function footprintOf(file: ChangedFile): RepairFootprint {
   // Where lines were only removed, the fault would be found on those around the gap.
   const gaps = file.edits
     .filter(({ newCount }) => newCount === 0)

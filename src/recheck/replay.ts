@@ -1,10 +1,10 @@
 // Runs stored packets again, to show what a classifier would clear at each threshold.
 import pLimit from 'p-limit';
 import { groupBy } from '../domain/collections.ts';
-import type { Answer, Recheck, Thresholds } from '../domain/recheck.ts';
+import type { ClassifierAnswer, Recheck, Thresholds } from '../domain/recheck.ts';
 import type { Replay } from '../domain/stats.ts';
 import { ask, type Classifier } from './classifier.ts';
-import { hindsightOn, type Records } from './hindsight.ts';
+import { laterEvidenceOn, type Records } from './hindsight.ts';
 import { QUESTIONS_FOR } from './questions.ts';
 import { PUBLISHED_THRESHOLDS, tally, thresholdsFor, voteOn } from './votes.ts';
 
@@ -31,7 +31,7 @@ export async function replay({ records, packetOf, classifier, configured, sweep 
   );
   const rounds = [...reruns.values()].flatMap((same) => same.slice(0, 1));
   const failures: Replay['failures'] = [];
-  const answersTo = async (round: Recheck): Promise<Answer[] | undefined> => {
+  const answersTo = async (round: Recheck): Promise<ClassifierAnswer[] | undefined> => {
     if (!classifier) return round.votes;
     const reply = await ask(classifier, await packetOf(round.id), QUESTIONS_FOR[round.kind]);
     if ('answers' in reply && thresholdsFor(classifier.id, reply.model, { [classifier.id]: {} })) return reply.answers;
@@ -44,7 +44,7 @@ export async function replay({ records, packetOf, classifier, configured, sweep 
   const answered = await pLimit(REQUESTS_AT_ONCE).map(rounds, async (round) => {
     const answers = await answersTo(round);
     const model = classifier?.id ?? round.classifier?.answeredAs ?? '';
-    return answers ? [{ kind: round.kind, model, answers, ...hindsightOn(round, records) }] : [];
+    return answers ? [{ kind: round.kind, model, answers, ...laterEvidenceOn(round, records) }] : [];
   });
 
   const cases = answered.flat();

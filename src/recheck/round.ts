@@ -8,14 +8,14 @@ import type { Recheck } from '../domain/recheck.ts';
 import { oneLine } from '../domain/text.ts';
 import { OutputMask } from '../evidence/output-mask.ts';
 import type { Reviewed } from '../review/review.ts';
-import { barOfKnownDefects, type Footing, isWhole } from './footing.ts';
+import { escalationForKnownDefects, type Baseline, isWhole } from './footing.ts';
 import { handoverFor } from './handover.ts';
-import type { Bar } from './ladder.ts';
-import { climb, type RecheckRequest } from './recheck.ts';
+import type { Escalation } from './ladder.ts';
+import { runLadder, type RecheckRequest } from './recheck.ts';
 import { isDrawnForAudit } from './votes.ts';
 
 /** The log, the response and the note are not masked yet. */
-export interface Asked extends Pick<RecheckRequest, 'failure' | 'response'> {
+export interface RoundInput extends Pick<RecheckRequest, 'failure' | 'response'> {
   /** Its output is masked. */
   gate?: { name: string; run: NonNullable<RecheckRequest['runGate']> };
   /** What a person asked for. */
@@ -24,7 +24,7 @@ export interface Asked extends Pick<RecheckRequest, 'failure' | 'response'> {
   startedAt: number;
 }
 
-export interface Setting extends Pick<RecheckRequest, 'objects' | 'settings' | 'pin' | 'classifier'> {
+export interface RoundContext extends Pick<RecheckRequest, 'objects' | 'settings' | 'pin' | 'classifier'> {
   changeName: string;
   known(): Promise<{ facts: Fact[]; marks: Mark[] }>;
   /** Runs and stores the general review. */
@@ -38,32 +38,32 @@ export interface Round {
 }
 
 /** Climbs the ladder, runs the general review where one is due, and stores the round whatever becomes of that review. */
-export async function playRound(setting: Setting, footing: Footing, asked: Asked): Promise<Round> {
+export async function recheckRound(setting: RoundContext, baseline: Baseline, asked: RoundInput): Promise<Round> {
   const { objects, settings, pin, changeName } = setting;
-  const { approved, findings, follows } = footing;
+  const { approved, findings, follows } = baseline;
   const mask = OutputMask.of(objects, pin);
   const failure = asked.failure && { ...asked.failure, check: await mask.maskRemark(oneLine(asked.failure.check)) };
   const [response, note] = await Promise.all(
     [asked.response, asked.note?.trim()].map(async (text) => (text ? mask.maskRemark(text) : undefined)),
   );
-  const told = unique([...footing.notes, ...(note ? [note] : [])]);
-  const red = footing.redGates.find((name) => name !== asked.gate?.name);
-  const bars: (Bar | false | undefined)[] = [
+  const told = unique([...baseline.notes, ...(note ? [note] : [])]);
+  const red = baseline.redGates.find((name) => name !== asked.gate?.name);
+  const bars: (Escalation | false | undefined)[] = [
     told.length > 0 && { cause: 'note', reason: "a person's note or bug report needs the reviewer" },
-    footing.bar ?? (await barOfKnownDefects({ objects, pin, ...(await setting.known()) }, footing)),
+    baseline.escalation ?? (await escalationForKnownDefects({ objects, pin, ...(await setting.known()) }, baseline)),
     red !== undefined && {
       cause: 'was_red',
       reason: `the gate "${red}" failed on these very files, and has not passed on them since`,
     },
   ];
-  const { packetText, ...climbed } = await climb({
+  const { packetText, ...decided } = await runLadder({
     ...{ objects, settings, approved, pin, findings, failure, response },
     runGate: asked.gate?.run,
-    bar: bars.find(Boolean) || undefined,
+    escalation: bars.find(Boolean) || undefined,
     classifier: setting.classifier,
   });
 
-  const { route, packet, gate, approvedTests, classifier } = climbed;
+  const { route, packet, gate, approvedTests, classifier } = decided;
   const hasModel = settings.models.size > 0;
   const othersMs = sum([gate, approvedTests, classifier].map((one) => one?.wallMs ?? 0));
   const recheck: Recheck = {
@@ -72,9 +72,9 @@ export async function playRound(setting: Setting, footing: Footing, asked: Asked
     createdAt: new Date().toISOString(),
     kind: failure ? 'gate' : 'findings',
     ...{ changeName, base: pin.base, approved: approved.head, head: pin.head },
-    ...{ failedCheck: failure?.check, gateName: asked.gate?.name, note, standsOn: footing.review?.id, follows },
+    ...{ failedCheck: failure?.check, gateName: asked.gate?.name, note, standsOn: baseline.review?.id, follows },
     obligations: findings.map(({ key }) => key),
-    ...climbed,
+    ...decided,
     ...(route === 'returned' && findings.length > 0 && { findings }),
     audited:
       hasModel && route === 'cleared' && packet !== undefined && isDrawnForAudit(packet.hash, settings.auditShare),
@@ -82,9 +82,9 @@ export async function playRound(setting: Setting, footing: Footing, asked: Asked
   };
   try {
     if (!recheck.audited && !(hasModel && route === 'general_review')) return { recheck };
-    const handover = handoverFor(climbed, { check: recheck.failedCheck, note: told.join('\n'), response });
+    const handover = handoverFor(decided, { check: recheck.failedCheck, note: told.join('\n'), response });
     // A note may concern any file, and a reused review would show it to no model.
-    const full = told.some((one) => !footing.notesUnderWay.includes(one));
+    const full = told.some((one) => !baseline.notesUnderWay.includes(one));
     const { receipt, refusal } = await setting.review({ handover, full });
     recheck.reviewId = receipt.id;
     if (told.length > 0) recheck.told = { notes: told, isHeard: isWhole(receipt) };

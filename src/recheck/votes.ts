@@ -1,4 +1,4 @@
-import type { Answer, Decision, Thresholds, Vote } from '../domain/recheck.ts';
+import type { ClassifierAnswer, Decision, Thresholds, Vote } from '../domain/recheck.ts';
 
 export const PUBLISHED_THRESHOLDS: Thresholds = {
   gate_repair: { approve: 0.6 },
@@ -24,7 +24,7 @@ export function thresholdsFor(
   return model === PINNED ? { ...PUBLISHED_THRESHOLDS, ...own } : own;
 }
 
-export function voteOn(answer: Answer, thresholds: Thresholds = {}): Vote {
+export function voteOn(answer: ClassifierAnswer, thresholds: Thresholds = {}): Vote {
   const { approve = Infinity, reject = Infinity } = thresholds[answer.question] ?? {};
   if (/^(preserves|fixed)$/.test(answer.label) && answer.score >= approve) return { ...answer, vote: 'approve' };
   return { ...answer, vote: answer.label === 'not_fixed' && answer.score >= reject ? 'reject' : 'none' };

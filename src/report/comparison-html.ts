@@ -2,8 +2,8 @@
 import {
   type CaseResult,
   type Comparison,
-  type Contest,
-  type Difference,
+  type PairedScores,
+  type CaseDifference,
   isPass,
   RATE_NAMES,
   type Rate,
@@ -42,7 +42,7 @@ svg { width: 100%; font-size: 12px } svg text { fill: currentColor } svg line { 
 const CHART = { width: 480, left: 10, span: 400, row: 62 };
 const xOf = (share: number) => (CHART.left + share * CHART.span).toFixed(1);
 
-function estimate({ count, of, interval }: Rate, side: keyof Difference, y: number) {
+function estimate({ count, of, interval }: Rate, side: keyof CaseDifference, y: number) {
   if (!interval) return undefined;
   const x = xOf(count / of);
   const dot =
@@ -52,7 +52,7 @@ function estimate({ count, of, interval }: Rate, side: keyof Difference, y: numb
   return html`<g class="${side}" fill="currentColor"><line x1="${xOf(interval[0])}" x2="${xOf(interval[1])}" y1="${y}" y2="${y}" stroke-width="2"/>${dot}<text x="${CHART.width}" y="${y + 4}" text-anchor="end">${count} of ${of}</text></g>`;
 }
 
-function chart({ baseline, candidate }: Contest, title: string) {
+function chart({ baseline, candidate }: PairedScores, title: string) {
   const keys = (Object.keys(RATE_NAMES) as (keyof Scores['rates'])[]).filter((key) => baseline.rates[key].of > 0);
   const ticks = [0, 0.25, 0.5, 0.75, 1];
   const rows = keys.map((key, index) => {
@@ -69,7 +69,7 @@ function chart({ baseline, candidate }: Contest, title: string) {
   return html`<svg viewBox="0 0 ${CHART.width} ${bottom + 6}" role="img" aria-label="${title}: each rate with its 95% interval, as in the table">${rows}${labels}</svg>`;
 }
 
-function section(title: string, contest: Contest) {
+function section(title: string, contest: PairedScores) {
   if (contest.changes === 0) return html`<h2>${title}</h2><p>No case was replayed.</p>`;
   const rows = scoreRows(contest.baseline, contest.candidate).map(
     ([name, ...cells]) => html`<tr><th scope="row">${name}</th>${cells.map((cell) => html`<td>${cell}</td>`)}</tr>`,
@@ -80,7 +80,7 @@ function section(title: string, contest: Contest) {
 
 const outcomeOf = (one: CaseResult) => html`<b class="${isPass(one.outcome) ? 'good' : 'bad'}">${outcomeText(one)}</b>`;
 
-function account(side: keyof Difference, { findings, reason, receiptId }: CaseResult) {
+function account(side: keyof CaseDifference, { findings, reason, receiptId }: CaseResult) {
   const said = findings.map(
     (finding) =>
       html`<p><b>${finding.severity} ${finding.title}</b> <span class="soft">${placesText([finding], 1)}</span><br>${finding.explanation}</p>`,
@@ -88,7 +88,7 @@ function account(side: keyof Difference, { findings, reason, receiptId }: CaseRe
   return html`<div><p class="${side}">The ${side}${receiptId && `, receipt ${receiptId}`}</p>${reason && html`<p>${reason}</p>`}${said}${!reason && said.length === 0 && html`<p>No finding.</p>`}</div>`;
 }
 
-function difference({ baseline, candidate }: Difference) {
+function difference({ baseline, candidate }: CaseDifference) {
   const { id, kind, title, base, head, locations } = baseline;
   return html`<details><summary>${outcomeOf(baseline)} → ${outcomeOf(candidate)} ${title}</summary>
 <p class="soft">Case ${id}, ${kind.replace('_', ' ')}, ${short(base)}..${short(head)}${locations.length > 0 && `, at ${placesText(locations, 4)}`}</p>

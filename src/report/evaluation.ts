@@ -2,9 +2,9 @@ import { groupBy } from '../domain/collections.ts';
 import {
   type CaseResult,
   type Comparison,
-  type Contest,
+  type PairedScores,
   type Described,
-  type Difference,
+  type CaseDifference,
   type Evaluation,
   isPass,
   RATE_NAMES,
@@ -22,7 +22,7 @@ export const RECOMMENDATIONS: Record<Comparison['recommendation'], string> = {
   gather_more: 'Gather more cases',
 };
 
-const MOST_LISTED = 40;
+const MAX_LISTED = 40;
 
 export const percent = (share: number): string => `${Math.round(share * 100)}%`;
 const seconds = (milliseconds: number) => `${(milliseconds / 1000).toFixed(1)} s`;
@@ -61,7 +61,7 @@ export const describedText = ({ model, prompts, lessons }: Described): string =>
 export const spentText = (spent: Usage): string =>
   `This run made ${count(spent.modelCalls, 'call')}: tokens ${tokens(spent)}, ${dollars(spent.costUsd)}.`;
 
-export const tallyText = ({ better, worse, changes }: Contest): string =>
+export const tallyText = ({ better, worse, changes }: PairedScores): string =>
   `The candidate is better on ${better} and worse on ${worse} of ${count(changes, 'change')}.`;
 
 export const notesOf = ({ unscored, caveats }: Evaluation | Comparison): string[] => [
@@ -81,7 +81,7 @@ export function outcomeText({ outcome, findings }: CaseResult): string {
   return gravest && outcome !== 'failed' ? `${outcome} (${gravest})` : outcome;
 }
 
-export const differenceTable = (differences: readonly Difference[], sides: string[]): string =>
+export const differenceTable = (differences: readonly CaseDifference[], sides: string[]): string =>
   renderTable([
     ['Case', 'Kind', ...sides, 'About'],
     ...differences.map(({ baseline, candidate }) => [
@@ -106,8 +106,8 @@ export function renderEvaluation(evaluation: Evaluation): string {
   ]);
   return blocks(
     `${count(cases.length - notRun, 'case')} replayed (${split}) with ${describedText(configuration)}`,
-    rows.length > 0 && renderTable([['Case', 'Outcome', 'Receipt', 'About'], ...rows.slice(0, MOST_LISTED)]),
-    rows.length > MOST_LISTED && `  and ${rows.length - MOST_LISTED} more, which --json lists`,
+    rows.length > 0 && renderTable([['Case', 'Outcome', 'Receipt', 'About'], ...rows.slice(0, MAX_LISTED)]),
+    rows.length > MAX_LISTED && `  and ${rows.length - MAX_LISTED} more, which --json lists`,
     renderTable([['', 'Result'], ...scoreRows(evaluation)]),
     notesOf(evaluation).join('\n'),
     spentText(spent),
@@ -119,7 +119,7 @@ export function renderEvaluation(evaluation: Evaluation): string {
 export function renderComparison(comparison: Comparison): string {
   const { configurations, learning, differences, heldOut, recommendation, reason, spent } = comparison;
   const sides = ['Baseline', 'Candidate'];
-  const table = (title: string, contest: Contest) =>
+  const table = (title: string, contest: PairedScores) =>
     `${renderTable([[title, ...sides], ...scoreRows(contest.baseline, contest.candidate)])}\n  ${tallyText(contest)}`;
   return blocks(
     `Baseline   ${describedText(configurations.baseline)}\nCandidate  ${describedText(configurations.candidate)}`,

@@ -1,4 +1,4 @@
-import { type GuardResult, type GuardVerdict, MOST_SIGNALS } from '../domain/signal.ts';
+import { type GuardResult, type GuardVerdict, MAX_SIGNALS } from '../domain/signal.ts';
 import { count, showPath } from '../domain/text.ts';
 import type { Screen } from './terminal-text.ts';
 import { inert, painter, type Style, wrap } from './terminal-text.ts';
@@ -13,7 +13,7 @@ const VERDICTS: Record<GuardVerdict, [title: string, style: Style]> = {
 function reasonFor({ verdict, signals, unknown, changedFiles, typesChanged }: GuardResult): string {
   const files = count(changedFiles, 'changed file');
   if (verdict === 'weakened')
-    return `${signals.length === MOST_SIGNALS ? 'the first ' : ''}${count(signals.length, 'signal')} in ${files}.`;
+    return `${signals.length === MAX_SIGNALS ? 'the first ' : ''}${count(signals.length, 'signal')} in ${files}.`;
   if (verdict === 'unknown') return `${unknown.length} of ${files} could not be judged.`;
   if (verdict === 'preserved') return `no check is weaker in ${files}.`;
   if (changedFiles === 0)

@@ -5,9 +5,9 @@ export class Markup {
   constructor(readonly text: string) {}
 }
 
-type Part = Markup | string | number | false | undefined | Part[];
+type MarkupPart = Markup | string | number | false | undefined | MarkupPart[];
 
-function spell(part: Part): string {
+function spell(part: MarkupPart): string {
   if (Array.isArray(part)) return part.map(spell).join('');
   if (part instanceof Markup) return part.text;
   if (part === false || part === undefined) return '';
@@ -15,5 +15,5 @@ function spell(part: Part): string {
 }
 
 /** A template whose values are escaped, unless they are markup themselves. */
-export const html = (pieces: TemplateStringsArray, ...parts: Part[]): Markup =>
+export const html = (pieces: TemplateStringsArray, ...parts: MarkupPart[]): Markup =>
   new Markup(pieces.map((piece, index) => piece + spell(parts[index])).join(''));

@@ -1,18 +1,18 @@
-import type { Trial } from '../domain/evaluation.ts';
+import type { LessonTrial } from '../domain/evaluation.ts';
 import { LESSONS_PATH, type Lesson, type Proposal } from '../domain/lesson.ts';
 import { count, oneLine } from '../domain/text.ts';
 import { differenceTable, spentText } from './evaluation.ts';
 
-const STANDINGS: Record<Proposal['status'], string> = {
+const STATUS_LABELS: Record<Proposal['status'], string> = {
   proposed: 'proposed',
   rejected: 'rejected',
   promoted: 'promoted, and not on the base',
 };
 
-const entry = ({ id, paths, text, source }: Omit<Lesson, 'expires'>, standing: string) =>
-  [`${id} (${standing})`, text, `For ${paths.join(', ')}${source ? `; from ${source}` : ''}`].map(oneLine).join('\n  ');
+const entry = ({ id, paths, text, source }: Omit<Lesson, 'expires'>, label: string) =>
+  [`${id} (${label})`, text, `For ${paths.join(', ')}${source ? `; from ${source}` : ''}`].map(oneLine).join('\n  ');
 
-const proposalEntry = (proposal: Proposal) => entry(proposal, STANDINGS[proposal.status]);
+const proposalEntry = (proposal: Proposal) => entry(proposal, STATUS_LABELS[proposal.status]);
 
 export function renderLessons(lessons: (Lesson & { status: string })[], proposals: Proposal[]): string {
   const inForce = lessons.map((lesson) =>
@@ -32,7 +32,7 @@ export function renderProposed({ proposals, heldOut }: { proposals: Proposal[]; 
   return [...proposals.map(proposalEntry), next].join('\n\n');
 }
 
-export function renderTrial({ decision, reason, lesson, cases, spent }: Trial): string {
+export function renderTrial({ decision, reason, lesson, cases, spent }: LessonTrial): string {
   const endings = {
     promoted: `Promoted ${lesson.id}: ${reason}. Read it in ${LESSONS_PATH}, and commit it for reviews to use it.`,
     rejected: `Rejected ${lesson.id}: ${reason}.`,

@@ -42,7 +42,7 @@ function renderFinding(finding: Finding): string[] {
   const cited = frame?.lines.slice(startLine - frame.startLine, endLine - frame.startLine + 1).join('\n') ?? quote;
   return [
     `### ${severity}: ${inline(title)}`,
-    `${codeSpan(words.place(finding))} (${words.standingOf(finding)}; key ${codeSpan(finding.key)})`,
+    `${codeSpan(words.place(finding))} (${words.statusOf(finding)}; key ${codeSpan(finding.key)})`,
     codeBlock(cited),
     paragraphs(explanation),
     ...(suggestion === undefined ? [] : ['Suggested replacement:', codeBlock(suggestion)]),

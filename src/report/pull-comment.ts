@@ -2,11 +2,11 @@
 import { bySeverityAndPlace, type DismissedFinding, type Finding, type Severity } from '../domain/finding.ts';
 import { clip, count, visible } from '../domain/text.ts';
 import { codeBlock, codeSpan, inline, paragraphs } from './markdown-text.ts';
-import { place, short, standingOf, whyDismissed } from './wording.ts';
+import { place, short, statusOf, whyDismissed } from './wording.ts';
 
 const LONGEST_PROSE = 4000;
 const LONGEST_CODE = 6000;
-const MOST_LISTED = 10;
+const MAX_LISTED = 10;
 const BADGES: Record<Severity, string> = { P0: '🔴', P1: '🔴', P2: '🟡', P3: '⚪' };
 
 export const titleOf = ({ severity, title }: Finding): string =>
@@ -44,7 +44,7 @@ export const detailsOf = (finding: Finding, canApply: boolean): string[] => [
 ];
 
 export function openComment(finding: Finding, canApply: boolean): string {
-  const footer = `${inline(standingOf({ ...finding, carried: undefined }))} · key ${codeSpan(finding.key)} · Wrong? Reply \`/counterproof false-positive why\``;
+  const footer = `${inline(statusOf({ ...finding, carried: undefined }))} · key ${codeSpan(finding.key)} · Wrong? Reply \`/counterproof false-positive why\``;
   return [titleOf(finding), ...detailsOf(finding, canApply), `<sub>${footer}</sub>`].join('\n\n');
 }
 
@@ -60,9 +60,9 @@ export function closedComment(finding: DismissedFinding, head: string): string {
 function listed(lead: string, findings: Finding[]): string {
   const entries = findings
     .toSorted(bySeverityAndPlace)
-    .slice(0, MOST_LISTED)
+    .slice(0, MAX_LISTED)
     .map((one) => `- ${titleOf(one)} · ${codeSpan(clip(place(one), 300))} · key ${codeSpan(one.key)}`);
-  const rest = findings.length > MOST_LISTED ? [`- and ${count(findings.length - MOST_LISTED, 'other')}`] : [];
+  const rest = findings.length > MAX_LISTED ? [`- and ${count(findings.length - MAX_LISTED, 'other')}`] : [];
   const footer = '<sub>Wrong? Comment `/counterproof false-positive KEY why`</sub>';
   return [lead, [...entries, ...rest].join('\n'), footer].join('\n\n');
 }

@@ -1,14 +1,14 @@
 // The one summary of a pull request. It has no table, which would split a code span at a `|`.
 import type { Citation } from '../domain/citation.ts';
 import { bySeverityAndPlace, type DismissedFinding, type Finding } from '../domain/finding.ts';
-import type { Judgement, Override, RoundNote } from '../domain/pull.ts';
+import type { HeadVerdict, Override, RoundNote } from '../domain/pull.ts';
 import type { Verdict } from '../domain/receipt.ts';
 import { byteLength, clip, count, listSome } from '../domain/text.ts';
 import { codeBlock, codeSpan, inline } from './markdown-text.ts';
 import { detailsOf, folded, prose, titleOf } from './pull-comment.ts';
 import * as words from './wording.ts';
 
-const MOST_LISTED = 20;
+const MAX_LISTED = 20;
 const ICONS: Record<Verdict, string> = { approve: '✅', request_changes: '❌', incomplete: '⚠️' };
 
 export interface Page {
@@ -16,18 +16,18 @@ export interface Page {
   threaded: ReadonlySet<string>;
   threadUrls?: ReadonlyMap<string, string>;
   /** In bytes. */
-  room: number;
+  capacity: number;
   runUrl?: string;
   linkTo(commit: string, place: Citation): string;
 }
 
-function verdictOf({ verdict, receipt, round, override }: Judgement): [title: string, why: string] {
+function verdictOf({ verdict, receipt, round, override }: HeadVerdict): [title: string, why: string] {
   if (!receipt) return [verdict === 'approve' ? 'Cleared by recheck' : 'Returned by recheck', round?.reason ?? ''];
   return [override ? `Passed by ${override.by}` : words.VERDICT_TITLES[verdict], words.verdictReason(receipt)];
 }
 
 /** Plain text. */
-export const headline = (judgement: Judgement): string => verdictOf(judgement).join(': ');
+export const headline = (judgement: HeadVerdict): string => verdictOf(judgement).join(': ');
 
 export const overrideNote = ({ by, at, why }: Override): string =>
   `${codeSpan(by)} passed this head without a complete review, on ${at.slice(0, 10)}: ${inline(why)}`;
@@ -40,7 +40,7 @@ export const emptiedNote = (commit: string): string =>
 
 const item = (text: string) => `- ${text}`;
 
-export function renderSummary(judgement: Judgement, page: Page): string {
+export function renderSummary(judgement: HeadVerdict, page: Page): string {
   const { head, verdict, receipt, override, findings, dismissed, missed, review } = judgement;
   const [title, why] = verdictOf(judgement);
   const where = (finding: Finding) => {
@@ -48,7 +48,7 @@ export function renderSummary(judgement: Judgement, page: Page): string {
     return `[${codeSpan(words.place(finding))}](<${page.threadUrls?.get(finding.key) ?? link}>)`;
   };
   const entry = (finding: Finding) => {
-    const facts = `${titleOf(finding)}<br><sub>${where(finding)} · ${inline(words.standingOf(finding))}`;
+    const facts = `${titleOf(finding)}<br><sub>${where(finding)} · ${inline(words.statusOf(finding))}`;
     if (page.threaded.has(finding.key)) return `${facts}</sub>`;
     const quote = codeBlock(clip(finding.quote, 1000));
     return [`${facts} · key ${codeSpan(finding.key)}</sub>`, quote, ...detailsOf(finding, false)].join('\n\n');
@@ -71,7 +71,7 @@ export function renderSummary(judgement: Judgement, page: Page): string {
   const middle = [
     ...section('Not read', [
       ...unread.map(({ why, paths }) =>
-        item(`${inline(clip(why, 300))}: ${listSome(paths.map(codeSpan), MOST_LISTED)}`),
+        item(`${inline(clip(why, 300))}: ${listSome(paths.map(codeSpan), MAX_LISTED)}`),
       ),
       ...(receipt ? words.unfinishedPasses(receipt) : []).slice(0, 5).map((text) => item(inline(clip(text, 500)))),
     ]),
@@ -87,12 +87,12 @@ export function renderSummary(judgement: Judgement, page: Page): string {
     ...(setAside.length > 0
       ? [
           folded(`${count(setAside.length, 'claim')} did not hold up`, [
-            join(setAside.slice(0, MOST_LISTED).map(closed)),
+            join(setAside.slice(0, MAX_LISTED).map(closed)),
           ]),
         ]
       : []),
   ];
-  return withinRoom(top, middle, ['---', factsOf(judgement, page.runUrl)], page.room);
+  return withinCapacity(top, middle, ['---', factsOf(judgement, page.runUrl)], page.capacity);
 }
 
 function routeLine({ route, by, reason, audited }: RoundNote): string {
@@ -100,7 +100,7 @@ function routeLine({ route, by, reason, audited }: RoundNote): string {
   return `${codeSpan(route)} by ${codeSpan(by)}: ${inline(reason)}${audit}`;
 }
 
-function factsOf({ receipt, review, round }: Judgement, runUrl?: string): string {
+function factsOf({ receipt, review, round }: HeadVerdict, runUrl?: string): string {
   const { named, costUsd = null } = round?.classifier ?? {};
   const earlier = `, at ${codeSpan(words.short(review.head))}. No reviewer has read what changed since`;
   const facts = {
@@ -126,9 +126,9 @@ const join = (blocks: string[]) =>
     .trim();
 
 /** Leaves out whole blocks, so that no fence is left open. */
-function withinRoom(top: string[], middle: string[], bottom: string[], room: number): string {
+function withinCapacity(top: string[], middle: string[], bottom: string[], capacity: number): string {
   const note = (left: number) => `_Cut to fit: ${count(left, 'more item')} in the receipt._`;
-  let spare = room - byteLength([...top, note(middle.length), ...bottom].join('\n\n'));
+  let spare = capacity - byteLength([...top, note(middle.length), ...bottom].join('\n\n'));
   const kept = middle.filter((block) => {
     spare -= byteLength(block) + 2;
     return spare >= 0;

@@ -78,7 +78,7 @@ function renderFinding(finding: Finding, paint: Paint, prose: (text: string, ind
   });
   return [
     `${paint(['bold', accent], severity)} ${paint('bold', inert(title))}`,
-    `   ${paint('cyan', inert(words.place(finding)))} ${paint('dim', `(${words.standingOf(finding)}; key ${finding.key})`)}`,
+    `   ${paint('cyan', inert(words.place(finding)))} ${paint('dim', `(${words.statusOf(finding)}; key ${finding.key})`)}`,
     ...code,
     ...prose(explanation, 3),
     ...(suggestion === undefined

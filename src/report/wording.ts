@@ -43,7 +43,7 @@ export function verdictReason({ verdict, model, findings, coverage, passes }: Re
   return reasons.filter(Boolean).join('; ');
 }
 
-export function standingOf({ status, certain, pass, alsoFoundBy = [], carried, outdated, mark }: Finding): string {
+export function statusOf({ status, certain, pass, alsoFoundBy = [], carried, outdated, mark }: Finding): string {
   const notes = [
     certain ? 'certain' : status,
     `from ${[pass, ...alsoFoundBy].join(' and ')}`,

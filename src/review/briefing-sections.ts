@@ -1,4 +1,4 @@
-// Fits each part of a briefing into its room.
+// Fits each part of a briefing into its share of the context.
 import { groupBy, unique } from '../domain/collections.ts';
 import { byteLength, clip, leadingLines, listSome, oneLine, quoted, showPath } from '../domain/text.ts';
 import { namesChanged } from '../evidence/contact.ts';
@@ -14,21 +14,21 @@ export interface Fitted {
   cuts: string[];
 }
 
-export function bullets(items: string[], mostBytes: number): string {
-  const shown = leadingLines(items, mostBytes);
+export function bullets(items: string[], maxBytes: number): string {
+  const shown = leadingLines(items, maxBytes);
   const rest = items.length - shown.length;
   return [...shown, ...(rest > 0 ? [`and ${rest} more`] : [])].map((item) => `- ${item}`).join('\n');
 }
 
 /** Short guides are kept whole, and the long ones share what is left. */
-export function fitGuides(all: Guide[], mostBytes: number): Fitted {
+export function fitGuides(all: Guide[], maxBytes: number): Fitted {
   const guides = all.filter(({ problem }) => !problem);
-  let room = mostBytes;
+  let capacity = maxBytes;
   const fitted = new Map<Guide, string>();
   for (const guide of guides.toSorted((a, b) => a.text.length - b.text.length)) {
-    const text = clip(guide.text, Math.max(0, Math.floor(room / (guides.length - fitted.size))));
+    const text = clip(guide.text, Math.max(0, Math.floor(capacity / (guides.length - fitted.size))));
     fitted.set(guide, text);
-    room -= byteLength(text);
+    capacity -= byteLength(text);
   }
   const isCut = (guide: Guide) => fitted.get(guide) !== guide.text;
   const blocks = guides.map(
@@ -59,7 +59,7 @@ export const declarationsSince = ({ since }: Investigation, unit: Unit): string[
   );
 
 /** The diffs of what moved around a unit's files. Those that meet it by the most names come first. */
-export function fitContacts({ change, files, since }: Investigation, unit: Unit, mostBytes: number): Fitted {
+export function fitContacts({ change, files, since }: Investigation, unit: Unit, maxBytes: number): Fitted {
   const all = unique(unit.map(({ file }) => file)).flatMap((file) => {
     if (!since?.movement) return [];
     const { declares, removes } = namesChanged(file, files.get(file));
@@ -71,9 +71,9 @@ export function fitContacts({ change, files, since }: Investigation, unit: Unit,
 
   const fitted = { parts: [] as Unit, cuts: [] as string[] };
   contacts.forEach((contact, index) => {
-    const room = mostBytes - unitBytes(fitted.parts);
-    const share = Math.max(Math.min(room, 2000), Math.floor(room / (contacts.length - index)));
-    const [shown, ...rest] = room > 500 ? split(excerptOf(contact, share), share) : [];
+    const capacity = maxBytes - unitBytes(fitted.parts);
+    const share = Math.max(Math.min(capacity, 2000), Math.floor(capacity / (contacts.length - index)));
+    const [shown, ...rest] = capacity > 500 ? split(excerptOf(contact, share), share) : [];
     if (shown) fitted.parts.push(shown);
     if (!shown || rest.length > 0) fitted.cuts.push(`what moved in ${showPath(contact.moved.part.file.path)}`);
   });

@@ -14,10 +14,10 @@ import { namesOf } from '../evidence/names.ts';
 import { pathsOf, renderDiff, type Unit, unitBytes } from '../evidence/units.ts';
 import { bullets, declarations, declarationsSince, fitContacts, fitGuides } from './briefing-sections.ts';
 import { prompt } from './prompts.ts';
-import type { Room } from './room.ts';
-import type { Study } from './study.ts';
+import type { Capacity } from './room.ts';
+import type { PreparedWork } from './study.ts';
 
-export interface Told {
+export interface StatedIntent {
   intent: string;
   handover?: string;
 }
@@ -29,16 +29,16 @@ export interface Background {
   handover: string;
   staticClaims: readonly Claim[];
   guidanceFor(unit: Unit): Promise<Guide[]>;
-  map(mostBytes: number): string;
+  map(maxBytes: number): string;
   fileCount: number;
 }
 
 export async function backgroundOf(
-  study: Study,
+  work: PreparedWork,
   { rules }: Settings,
-  { intent, handover = '' }: Told,
+  { intent, handover = '' }: StatedIntent,
 ): Promise<Background> {
-  const { investigation, staticClaims, records, lessons } = study;
+  const { investigation, staticClaims, records, lessons } = work;
   const { change } = investigation;
   const fateOf = ({ skipped, owed }: FileRecord) => skipped?.status ?? (owed ? undefined : 'reviewed earlier');
   const entries = records.map((record) => ({ path: record.path, kind: record.change, fate: fateOf(record) }));
@@ -57,7 +57,7 @@ export async function backgroundOf(
         ...(await guidanceFor(change.baseTip, rules, pathsOf(unit))),
       ];
     },
-    map: memoize((mostBytes: number) => bullets(mapOf(entries, mostBytes), mostBytes)),
+    map: memoize((maxBytes: number) => bullets(mapOf(entries, maxBytes), maxBytes)),
     fileCount: records.length,
   };
 }
@@ -76,55 +76,55 @@ const section = (title: string, ...blocks: string[]) => {
   return body && `## ${title}\n\n${body}`;
 };
 
-const listCuts = (cuts: string[], room: Room) =>
-  cuts.length > 0 ? `Also found, but not shown:\n${bullets(cuts, room.list)}` : '';
+const listCuts = (cuts: string[], capacity: Capacity) =>
+  cuts.length > 0 ? `Also found, but not shown:\n${bullets(cuts, capacity.list)}` : '';
 
 /** For a pass that examines one `finding`, it shows what that names, and demands no reading. */
-export async function brief(unit: Unit, background: Background, room: Room, finding?: Claim): Promise<Briefing> {
+export async function brief(unit: Unit, background: Background, capacity: Capacity, finding?: Claim): Promise<Briefing> {
   const { investigation, intent } = background;
   const paths = pathsOf(unit);
   // After a push, a small diff may have many dependents.
   const relatedBytes = investigation.since?.movement
-    ? room.related
-    : Math.min(room.related, Math.max(8000, unitBytes(unit) / 4));
+    ? capacity.related
+    : Math.min(capacity.related, Math.max(8000, unitBytes(unit) / 4));
   const related = await relatedCode(investigation, unit, relatedBytes, finding);
-  const guidance = fitGuides(await background.guidanceFor(unit), room.guidance);
-  const moved = fitContacts(investigation, unit, room.moved);
+  const guidance = fitGuides(await background.guidanceFor(unit), capacity.guidance);
+  const moved = fitContacts(investigation, unit, capacity.moved);
   const gaps = finding ? [] : gapsIn(investigation, unit);
 
   const sections = [
     section("Maintainers' guidance", guidance.text),
-    section("The author's stated intent (unverified; commits oldest first)", quoted(clip(intent, room.intent))),
+    section("The author's stated intent (unverified; commits oldest first)", quoted(clip(intent, capacity.intent))),
     section(
       'The whole change (what is not in your diff is dealt with separately)',
-      paths.length < background.fileCount ? background.map(room.map) : '',
+      paths.length < background.fileCount ? background.map(capacity.map) : '',
     ),
-    section('Why this review was asked for', clip(background.handover, 2 * room.intent)),
+    section('Why this review was asked for', clip(background.handover, 2 * capacity.intent)),
     section('The diff', renderDiff(unit)),
-    section('Declarations that it touches', bullets(declarations(investigation, unit), room.list)),
-    section('Declarations touched since the last review', bullets(declarationsSince(investigation, unit), room.list)),
+    section('Declarations that it touches', bullets(declarations(investigation, unit), capacity.list)),
+    section('Declarations touched since the last review', bullets(declarationsSince(investigation, unit), capacity.list)),
     section(
       'What moved around the change since the last review',
       moved.text || moved.cuts.length > 0 ? prompt('moved') : '',
       moved.text,
-      listCuts(moved.cuts, room),
+      listCuts(moved.cuts, capacity),
     ),
     section(
       'Related code after the change (matched by name, so some may be namesakes)',
       related.text,
-      listCuts(related.cuts, room),
+      listCuts(related.cuts, capacity),
     ),
     section(
       'Build and test settings that you can read',
       listSome(buildFilesFor(investigation.change.head, paths).map(showPath), 8),
     ),
-    section('Already reported by automatic checks', bullets(alreadyReported(background, paths), room.list)),
+    section('Already reported by automatic checks', bullets(alreadyReported(background, paths), capacity.list)),
     section(
       'Not investigated',
       gaps.length > 0
         ? 'Related code may be missing for these files, so look for it. `submit_review` is refused until you have seen the result of one successful `read_file` or `grep`, on any file. A search that finds nothing counts.'
         : '',
-      bullets(gaps, room.list),
+      bullets(gaps, capacity.list),
     ),
   ];
   const cuts = [...guidance.cuts, ...moved.cuts, ...related.cuts];

@@ -13,29 +13,29 @@ import { planReview } from './plan.ts';
 import { questionOf } from './read-unit.ts';
 import { modeReasonOf } from './receipt.ts';
 import type { ReviewRequest } from './review.ts';
-import { FIXED_TOKENS, roomFor } from './room.ts';
-import { study } from './study.ts';
+import { FIXED_TOKENS, capacityFor } from './room.ts';
+import { prepareWork } from './study.ts';
 
 /** A guess at one reply, with some reasoning. */
 const OUTPUT_TOKENS = 1000;
 
-type Request = Omit<ReviewRequest, 'savePass' | 'report' | 'startedAt'>;
+type ForecastRequest = Omit<ReviewRequest, 'savePass' | 'report' | 'startedAt'>;
 
 /** Plans a review and writes its prompts, and sends none. The estimate is for one reply from each pass. */
-export async function forecast(request: Request): Promise<Forecast> {
+export async function forecast(request: ForecastRequest): Promise<Forecast> {
   const { pin, settings } = request;
   const [plan, models] = await Promise.all([planReview(request), request.connect()]);
-  const studied = await study(plan);
+  const studied = await prepareWork(plan);
   const background = await backgroundOf(studied, settings, request);
-  const room = roomFor(models, settings);
-  const jobs = jobsFor(studied, settings.lenses, room.diff);
+  const capacity = capacityFor(models, settings);
+  const jobs = jobsFor(studied, settings.lenses, capacity.diff);
   const assigned = assignFindings(plan.findings.closable, jobs);
 
   const units: Forecast['units'] = [];
   for (const job of jobs) {
-    const { text } = await brief(job.unit, background, room);
+    const { text } = await brief(job.unit, background, capacity);
     const calls = job.passes.map((pass) => {
-      const question = questionOf(pass, settings.lenses, assigned.get(job) ?? [], room);
+      const question = questionOf(pass, settings.lenses, assigned.get(job) ?? [], capacity);
       const input = FIXED_TOKENS + Math.ceil(byteLength(text + question) / BYTES_PER_TOKEN);
       return { input, usd: models.get(pass)?.price({ input, output: OUTPUT_TOKENS }) ?? null };
     });

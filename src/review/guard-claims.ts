@@ -11,8 +11,8 @@ import type { FileChange } from '../git/diff.ts';
 import { languageOf } from '../syntax/parser.ts';
 
 /** The guard holds every changed source file's tree at once, and no model is asked until it is done. */
-const MOST_SOURCE_BYTES = 3_000_000;
-const MOST_FINDINGS = 50;
+const MAX_SOURCE_BYTES = 3_000_000;
+const MAX_FINDINGS = 50;
 
 export interface Guarded {
   claims: Claim[];
@@ -35,19 +35,19 @@ export async function guardClaims(change: Change, earlier: readonly Claim[]): Pr
     sizeOf(change.listed),
     included.length < change.listed.length ? sizeOf(included) : undefined,
   ]);
-  const over = `as the changed source files hold over ${formatBytes(MOST_SOURCE_BYTES)}: run counterproof guard`;
+  const over = `as the changed source files hold over ${formatBytes(MAX_SOURCE_BYTES)}: run counterproof guard`;
   const holders = new Set(earlier.flatMap(({ signal, path }) => (signal ? path : [])));
-  const isTooLarge = withoutExcluded > MOST_SOURCE_BYTES;
+  const isTooLarge = withoutExcluded > MAX_SOURCE_BYTES;
   // However large the change, a finding closes only when its file has been judged without it.
   const held = change.listed.filter(({ path, before }) => holders.has(path) || holders.has(before?.path ?? ''));
   if (isTooLarge && held.length === 0) return { claims: [], cuts: [`the guard, ${over}`] };
-  const files = all > MOST_SOURCE_BYTES ? unique([...held, ...(isTooLarge ? [] : included)]) : change.listed;
+  const files = all > MAX_SOURCE_BYTES ? unique([...held, ...(isTooLarge ? [] : included)]) : change.listed;
 
   const { guard } = await import('../guard/index.ts');
   const { signals, unknown } = await guard(objects, base.id, head.id, files);
   // The review's own check reports conflict markers.
   const wanted = signals.filter(({ title }) => title !== CONFLICT_TITLE);
-  const shown = wanted.filter(({ certain }, at) => certain || at < MOST_FINDINGS);
+  const shown = wanted.filter(({ certain }, at) => certain || at < MAX_FINDINGS);
   return {
     claims: (await Promise.all(shown.map((signal) => claimOf(signal, change)))).flat(),
     cuts: [

@@ -9,9 +9,9 @@ import type { Investigation } from '../evidence/investigation.ts';
 import { groupRelated } from '../evidence/related-files.ts';
 import { type Part, slice, split, type Unit, unitBytes } from '../evidence/units.ts';
 import { lensesFor } from './lenses.ts';
-import type { Study } from './study.ts';
+import type { PreparedWork } from './study.ts';
 
-export interface Job {
+export interface UnitJob {
   unit: Unit;
   /** The general pass first, where it is one of them. */
   passes: string[];
@@ -21,10 +21,10 @@ const LENS_RISK: Record<string, number> = { security: 8, data: 4 };
 
 /** Riskiest first, so that a budget that runs out leaves unread what matters least. */
 export function jobsFor(
-  { records, parts, fresh, investigation }: Study,
+  { records, parts, fresh, investigation }: PreparedWork,
   lenses: readonly Lens[],
-  mostBytes: number,
-): Job[] {
+  maxBytes: number,
+): UnitJob[] {
   const owed = records.flatMap((record) => {
     const whole = parts.get(record.path);
     return whole ? stretchesOwed(record).map(({ span, passes }) => ({ part: slice(whole, span), passes })) : [];
@@ -43,15 +43,15 @@ export function jobsFor(
       .map(({ item }) => item);
 
   const jobs = [...groupBy(owed, ({ passes }) => passes.join()).values()].flatMap((alike) => {
-    const pieces = alike.flatMap(({ part }) => split(part, mostBytes));
+    const pieces = alike.flatMap(({ part }) => split(part, maxBytes));
     const groups = riskiestFirst(
-      groupRelated(pieces, investigation, mostBytes, (part) => needsOf([part])),
+      groupRelated(pieces, investigation, maxBytes, (part) => needsOf([part])),
       (group) => group,
     );
     const passes = alike[0]?.passes ?? [];
     // A lens reads a whole unit, so groups that need the same passes share units. What is left over shares too.
-    const alikeUnits = [...groupBy(groups, needsOf).values()].flatMap((some) => firstFit(some, mostBytes));
-    return firstFit(alikeUnits, mostBytes).map((unit) => ({
+    const alikeUnits = [...groupBy(groups, needsOf).values()].flatMap((some) => firstFit(some, maxBytes));
+    return firstFit(alikeUnits, maxBytes).map((unit) => ({
       unit: unit.toSorted((a, b) => compareText(a.file.path, b.file.path)),
       // The lenses for a file that is continued were chosen when it was first planned.
       passes: unique([...passes, ...unit.filter(({ file }) => fresh.has(file.path)).flatMap(lensesOf)]),
@@ -85,11 +85,11 @@ function risk({ file }: Part, lenses: string[], { files }: Investigation): numbe
   return (kind === 'code' && file.after ? 3 : 2) + Number(altersCode ?? 0) + fromLenses;
 }
 
-function firstFit(groups: Part[][], mostBytes: number): Unit[] {
+function firstFit(groups: Part[][], maxBytes: number): Unit[] {
   const units: { parts: Part[]; bytes: number }[] = [];
   for (const parts of groups) {
     const bytes = unitBytes(parts);
-    const unit = units.find((one) => one.bytes + bytes <= mostBytes);
+    const unit = units.find((one) => one.bytes + bytes <= maxBytes);
     if (unit) Object.assign(unit, { parts: [...unit.parts, ...parts], bytes: unit.bytes + bytes });
     else units.push({ parts, bytes });
   }

@@ -10,9 +10,9 @@ import type { Plan } from './plan.ts';
 import type { UnitReading } from './read-unit.ts';
 
 /** Beyond the unit that was read, this many changed files are looked at for a finding's cause. */
-const MOST_OTHER_FILES = 40;
+const MAX_OTHER_FILES = 40;
 
-export interface Keeper {
+export interface FactSink {
   onFacts?(facts: Fact[], finished?: FinishedPass): Promise<void>;
   /** Called before the first pass, with all that is owed. */
   onPlanned?(ledger: Ledger): Promise<void>;
@@ -22,18 +22,18 @@ export class Journal {
   constructor(
     private readonly receiptId: string,
     private readonly plan: Plan,
-    private readonly keeper: Keeper,
+    private readonly sink: FactSink,
     private readonly ledgerOf: (files: FileRecord[]) => Ledger,
   ) {}
 
   async begin(files: FileRecord[]): Promise<void> {
-    await this.keeper.onPlanned?.({ ...this.ledgerOf(files), isUnderWay: true });
+    await this.sink.onPlanned?.({ ...this.ledgerOf(files), isUnderWay: true });
   }
 
   async read({ pass, unit, stretches, claims, fixes, failure, summary }: UnitReading): Promise<void> {
     const { findings, change, open } = this.plan;
     const others = change.listed.map(({ path }) => path).filter((path) => kindOf(path) !== 'prose');
-    const suspects = claims.length > 0 ? unique([...pathsOf(unit), ...others.slice(0, MOST_OTHER_FILES)]) : [];
+    const suspects = claims.length > 0 ? unique([...pathsOf(unit), ...others.slice(0, MAX_OTHER_FILES)]) : [];
     const cited = [...claims, ...fixes.flatMap(({ fix }) => fix.evidence)].map(({ path }) => path);
     const [files] = await Promise.all([open(suspects), open(cited)]);
     const facts = [
@@ -47,13 +47,13 @@ export class Journal {
     await this.keep(facts, failure === undefined ? { receiptId: this.receiptId, pass, stretches, summary } : undefined);
   }
 
-  async judge(report: Report, finding: Finding, sameAs?: Finding): Promise<void> {
+  async recordVerification(report: Report, finding: Finding, sameAs?: Finding): Promise<void> {
     await this.plan.open(finding.verification?.evidence.map(({ path }) => path) ?? []);
-    await this.keep(this.plan.findings.judge(report, finding, sameAs));
+    await this.keep(this.plan.findings.recordVerification(report, finding, sameAs));
   }
 
   async prove(report: Report, proved: Finding): Promise<void> {
-    if (proved.proof !== report.finding.proof) await this.judge(report, proved);
+    if (proved.proof !== report.finding.proof) await this.recordVerification(report, proved);
   }
 
   end(): Promise<void> {
@@ -61,6 +61,6 @@ export class Journal {
   }
 
   private async keep(facts: Fact[], finished?: FinishedPass): Promise<void> {
-    if (facts.length > 0 || finished) await this.keeper.onFacts?.(facts, finished);
+    if (facts.length > 0 || finished) await this.sink.onFacts?.(facts, finished);
   }
 }

@@ -6,7 +6,7 @@ import { namesOf } from '../evidence/names.ts';
 import type { Unit } from '../evidence/units.ts';
 
 /** Longer lines are generated, and would make a careless pattern slow. */
-const MOST_LINE_LENGTH = 2000;
+const MAX_LINE_LENGTH = 2000;
 
 const matcherOf = memoize((globs: string) => globMatcher(JSON.parse(globs), { ignoreCase: true }));
 
@@ -18,7 +18,7 @@ export function lensesFor(unit: Unit, lenses: readonly Lens[]): Lens[] {
     if (paths.some(matcherOf(JSON.stringify(lens.paths)))) return true;
     const telling = lens.content && new RegExp(lens.content, 'i');
     const isTelling = ({ mark, text }: Row) =>
-      (mark === '+' || mark === '-') && telling && telling.test(text.slice(0, MOST_LINE_LENGTH));
+      (mark === '+' || mark === '-') && telling && telling.test(text.slice(0, MAX_LINE_LENGTH));
     return Boolean(telling) && rows.some((some) => some.some(isTelling));
   });
 }

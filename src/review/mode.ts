@@ -2,7 +2,7 @@ import type { Mode } from '../domain/receipt.ts';
 import type { Ledger, Setup } from '../domain/state.ts';
 
 /** Past this, studying what moved takes longer than reading the change again. */
-export const MOST_MOVED_OUTSIDE = 1000;
+export const MAX_MOVED_OUTSIDE = 1000;
 
 /** How this head relates to the one that was last reviewed. */
 export interface Update {
@@ -59,8 +59,8 @@ export async function chooseMode(facts: ModeFacts): Promise<{ mode: Mode; modeRe
 
   const update = await facts.update();
   if (!update) return full(`the revisions of ${last} are no longer in the repository`);
-  if (update.movedOutside > MOST_MOVED_OUTSIDE)
-    return full(`more than ${MOST_MOVED_OUTSIDE} files outside the change moved since ${last}`);
+  if (update.movedOutside > MAX_MOVED_OUTSIDE)
+    return full(`more than ${MAX_MOVED_OUTSIDE} files outside the change moved since ${last}`);
   if (update.isSamePatchOnNewBase)
     return { mode: 'integration', modeReason: `the base moved since ${last}, and the patch is the same` };
   if (!update.isDescendant && !update.sharesFiles)

@@ -3,7 +3,7 @@ import { defectOf } from '../domain/facts.ts';
 import { type Finding, isFromModel, isSerious } from '../domain/finding.ts';
 import { settle, stretchesOf } from '../evidence/coverage.ts';
 import type { Unit } from '../evidence/units.ts';
-import { backgroundOf, type Told } from './briefing.ts';
+import { backgroundOf, type StatedIntent } from './briefing.ts';
 import { type Report, sourcesOf } from './findings/standing.ts';
 import { jobsFor } from './jobs.ts';
 import type { Journal } from './journal.ts';
@@ -12,59 +12,59 @@ import type { Plan } from './plan.ts';
 import type { Prover } from './proofs/prover.ts';
 import { writeProof } from './proofs/write.ts';
 import { readUnit, type UnitReading } from './read-unit.ts';
-import type { Judged } from './receipt.ts';
-import { roomFor } from './room.ts';
+import type { PassResults } from './receipt.ts';
+import { capacityFor } from './room.ts';
 import { Session, type SessionOptions } from './session.ts';
-import type { Study } from './study.ts';
+import type { PreparedWork } from './study.ts';
 import { verify } from './verifier.ts';
 
 /** Every unit through the passes that it is owed, then every P0 and P1 through the verifier and on to its proof. */
 export async function runModelPasses(
   plan: Plan,
-  study: Study,
-  told: Told,
+  work: PreparedWork,
+  told: StatedIntent,
   journal: Journal,
   prover: Prover,
   options: SessionOptions,
-): Promise<Judged> {
+): Promise<PassResults> {
   const { settings, models } = options;
   const { findings } = plan;
   const session = new Session(options);
-  const background = await backgroundOf(study, settings, told);
-  const room = roomFor(models, settings);
+  const background = await backgroundOf(work, settings, told);
+  const capacity = capacityFor(models, settings);
   const awaiting = () => findings.awaiting(plan.mode === 'full');
   session.keepForVerifying(
     awaiting().map(({ finding }) => finding),
-    room.diff,
+    capacity.diff,
   );
 
-  const jobs = jobsFor(study, settings.lenses, room.diff);
+  const jobs = jobsFor(work, settings.lenses, capacity.diff);
   const planned = jobs.flatMap(({ unit, passes }) =>
     passes.map((pass) => ({ pass, stretches: stretchesOf(unit), failure: 'not begun' })),
   );
-  await journal.begin(settle(study.records, planned));
+  await journal.begin(settle(work.records, planned));
   const open = plan.findings.closable;
   const assigned = assignFindings(open, jobs);
-  const desk = {
+  const context = {
     ...{ session, background, lenses: settings.lenses },
     closable: new Map(open.map((known) => [known.finding.key, known])),
     onRead: (reading: UnitReading) => journal.read(reading),
   };
   const readings = (
-    await pLimit(settings.concurrency).map(jobs, (job) => readUnit(job, assigned.get(job) ?? [], desk, room))
+    await pLimit(settings.concurrency).map(jobs, (job) => readUnit(job, assigned.get(job) ?? [], context, capacity))
   ).flat();
 
   const shownFor = (report: Report): Unit => {
     const { title, path } = report.finding;
     const reading = readings.find(({ claims }) => claims.some((one) => one.title === title && one.path === path));
-    return reading?.unit ?? sourcesOf([report]).flatMap((source) => study.parts.get(source) ?? []);
+    return reading?.unit ?? sourcesOf([report]).flatMap((source) => work.parts.get(source) ?? []);
   };
   const verified = new Set<string>();
   const check = async (report: Report) => {
     verified.add(defectOf(report.finding));
     const nearby = findings.nearby(report);
-    const finding = await verify(prover.current(report.finding), shownFor(report), desk, room, nearby);
-    await journal.judge(
+    const finding = await verify(prover.current(report.finding), shownFor(report), context, capacity, nearby);
+    await journal.recordVerification(
       report,
       finding,
       nearby.find(({ key }) => key === finding.verification?.sameAs),
@@ -87,7 +87,7 @@ export async function runModelPasses(
       const wasJustVerified = verified.has(defectOf(report.finding));
       const seen = (wasJustVerified ? prover.current(report.finding) : report.finding).proof;
       const proved: Finding = await prover.prove(report.finding, wasJustVerified, (attempt) =>
-        writeProof(report.finding, shownFor(report), desk, room, attempt),
+        writeProof(report.finding, shownFor(report), context, capacity, attempt),
       );
       await journal.prove(report, proved);
       // An intended change reproduces too, so a proof settles nothing without the verifier.

@@ -10,8 +10,8 @@ import { checkEvidence } from '../evidence/citations.ts';
 import { numbered } from '../evidence/diff-rows.ts';
 import { Revision } from '../evidence/revision.ts';
 import type { Unit } from '../evidence/units.ts';
-import { type Known, sourcesOf } from './findings/standing.ts';
-import type { Job } from './jobs.ts';
+import { type Defect, sourcesOf } from './findings/standing.ts';
+import type { UnitJob } from './jobs.ts';
 import { prompt } from './prompts.ts';
 import type { ClaimedFix } from './submissions.ts';
 
@@ -23,7 +23,7 @@ export const showsLineOf = (unit: Unit, finding: Finding): boolean =>
   );
 
 /** Each finding goes to one unit: that with its line, or else with its file, or else the first. */
-export function assignFindings(open: readonly Known[], jobs: readonly Job[]): Map<Job | undefined, Known[]> {
+export function assignFindings(open: readonly Defect[], jobs: readonly UnitJob[]): Map<UnitJob | undefined, Defect[]> {
   const general = jobs.filter(({ passes }) => passes.includes(GENERAL_PASS));
   return groupBy(
     open,
@@ -34,24 +34,24 @@ export function assignFindings(open: readonly Known[], jobs: readonly Job[]): Ma
   );
 }
 
-export function generalQuestion(open: readonly Known[], mostBytes: number): string {
+export function generalQuestion(open: readonly Defect[], maxBytes: number): string {
   if (open.length === 0) return prompt('general');
-  const each = Math.floor(mostBytes / open.length);
+  const each = Math.floor(maxBytes / open.length);
   const findings = open.map(({ finding }) => finding).sort(bySeverityAndPlace);
   const shown = leadingLines(
     findings.map((finding) => describe(finding, each)),
-    mostBytes,
+    maxBytes,
   );
   const rest = findings.length - shown.length;
   const listed = [...shown, ...(rest > 0 ? [`${count(rest, 'other finding')} did not fit, and will stay open.`] : [])];
   return `${prompt('general')}\n\n${prompt('open-findings', { findings: listed.join('\n\n') })}`;
 }
 
-export function describe(finding: Finding, mostBytes: number): string {
+export function describe(finding: Finding, maxBytes: number): string {
   const { key, severity, title, explanation, path, startLine, side, outdated } = finding;
   const place = `${showPath(path)}:${startLine}${side === 'base' ? ' (base)' : ''}`;
   const heading = `### key ${key}: ${severity} at ${place}${outdated ? '; the code that it cited has changed' : ''}`;
-  const spare = Math.max(0, mostBytes - heading.length - title.length - 20);
+  const spare = Math.max(0, maxBytes - heading.length - title.length - 20);
   const code = splitLines(citedCode(finding)).map((line, index) => ` ${numbered(startLine + index, line)}`);
   return [
     heading,
@@ -72,7 +72,7 @@ export interface CheckedFix {
 /** Old code alone shows no fix, unless it went with its whole file. Neither does code that nobody has touched. */
 export async function checkFix(
   change: Change,
-  { finding, reports }: Known,
+  { finding, reports }: Defect,
   { reason, evidence }: ClaimedFix,
 ): Promise<CheckedFix | { key: string; problem: string }> {
   const { key } = finding;

@@ -1,6 +1,6 @@
 // What whoever runs a review may impose on it from outside: a stop, and limits that other reviews share.
 import { setTimeout as sleep } from 'node:timers/promises';
-import { Budget, type Clock, type Hold, type Limits, type Share } from '../agent/budget.ts';
+import { Budget, type Clock, type Hold, type BudgetLimits, type Share } from '../agent/budget.ts';
 import type { Model } from '../agent/model.ts';
 import { memoize } from '../domain/collections.ts';
 import { messageOf } from '../domain/errors.ts';
@@ -16,25 +16,25 @@ export type Reservation =
   /** `mayPass`: only what other calls hold is in the way. */
   | { refusal: string; mayPass: boolean };
 
-export interface Oversight {
+export interface RunControl {
   /** Ends the passes that are under way, and starts no other. The review still returns, with what was finished. */
   signal: AbortSignal;
   reserve?(most: Amount): Promise<Reservation>;
 }
 
 const RETRY_MS = 200;
-const LEAST_OUTPUT_TOKENS = 2000;
+const MIN_OUTPUT_TOKENS = 2000;
 
-export class OverseenBudget extends Budget {
+export class ControlledBudget extends Budget {
   private readonly stoppable = memoize(({ deadline, timeUp }: Clock) => ({
     deadline,
-    timeUp: AbortSignal.any([timeUp, this.oversight.signal]),
+    timeUp: AbortSignal.any([timeUp, this.control.signal]),
   }));
 
   constructor(
-    limits: Limits,
+    limits: BudgetLimits,
     models: Iterable<Model>,
-    private readonly oversight: Oversight,
+    private readonly control: RunControl,
   ) {
     super(limits, models);
   }
@@ -44,13 +44,13 @@ export class OverseenBudget extends Budget {
   }
 
   override get outOfTime(): PassFailure {
-    const { aborted, reason } = this.oversight.signal;
+    const { aborted, reason } = this.control.signal;
     return aborted ? { kind: 'other', reason: `cancelled: ${messageOf(reason)}` } : super.outOfTime;
   }
 
   override async hold(model: Model, input: number, share: Share): Promise<Hold | PassFailure> {
     const own = await super.hold(model, input, share);
-    const { reserve } = this.oversight;
+    const { reserve } = this.control;
     if ('reason' in own || !reserve) return own;
     const { timeUp } = this.clockFor(share);
     let shared: Hold | undefined;
@@ -68,7 +68,7 @@ export class OverseenBudget extends Budget {
           return shared;
         }
         if (reservation.mayPass) await sleep(RETRY_MS * (1 + Math.random()));
-        else if (output >= 2 * LEAST_OUTPUT_TOKENS) output >>= 1;
+        else if (output >= 2 * MIN_OUTPUT_TOKENS) output >>= 1;
         else return { kind: 'budget', reason: reservation.refusal };
       }
       return this.outOfTime;

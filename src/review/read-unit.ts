@@ -6,20 +6,20 @@ import { type Reading, stretchesOf } from '../evidence/coverage.ts';
 import { pack, pathsOf, type Unit, unitBytes } from '../evidence/units.ts';
 import { type Background, type Briefing, brief } from './briefing.ts';
 import type { Unfounded } from './claims.ts';
-import type { Known } from './findings/standing.ts';
-import type { Job } from './jobs.ts';
+import type { Defect } from './findings/standing.ts';
+import type { UnitJob } from './jobs.ts';
 import { assignFindings, type CheckedFix, generalQuestion } from './open-findings.ts';
 import { lensPrompt, prompt } from './prompts.ts';
 import { ReviewSubmission } from './review-submission.ts';
-import { type Room, smallerThan } from './room.ts';
+import { type Capacity, smallerThan } from './room.ts';
 import type { Session } from './session.ts';
 
-export interface Desk {
+export interface PassContext {
   session: Session;
   background: Background;
   lenses: readonly Lens[];
   /** Those that a pass may call fixed, by key. */
-  closable: ReadonlyMap<string, Known>;
+  closable: ReadonlyMap<string, Defect>;
   onRead(reading: UnitReading): Promise<void>;
 }
 
@@ -35,15 +35,15 @@ export interface UnitReading extends Reading {
 
 const NOTHING = { claims: [], unfounded: [], fixes: [], cuts: [] };
 
-export function questionOf(pass: string, lenses: readonly Lens[], open: readonly Known[], room: Room): string {
+export function questionOf(pass: string, lenses: readonly Lens[], open: readonly Defect[], capacity: Capacity): string {
   const lens = lenses.find(({ name }) => name === pass);
-  return lens ? lensPrompt(lens) : generalQuestion(open, room.findings);
+  return lens ? lensPrompt(lens) : generalQuestion(open, capacity.findings);
 }
 
 /** The first pass, then the others. Those that overflow the model are run again on smaller pieces. */
-export async function readUnit(job: Job, open: readonly Known[], desk: Desk, room: Room): Promise<UnitReading[]> {
+export async function readUnit(job: UnitJob, open: readonly Defect[], context: PassContext, capacity: Capacity): Promise<UnitReading[]> {
   const { unit, passes } = job;
-  const { session } = desk;
+  const { session } = context;
   const [first = GENERAL_PASS, ...rest] = passes;
   const shortfall = session.shortfall(first, unitBytes(unit) / BYTES_PER_TOKEN);
   if (shortfall) {
@@ -51,10 +51,10 @@ export async function readUnit(job: Job, open: readonly Known[], desk: Desk, roo
     return passes.map((pass) => ({ ...NOTHING, pass, unit, stretches: stretchesOf(unit), failure: shortfall.reason }));
   }
 
-  const briefing = await brief(unit, desk.background, room);
-  const smaller = smallerThan(room, unitBytes(unit));
+  const briefing = await brief(unit, context.background, capacity);
+  const smaller = smallerThan(capacity, unitBytes(unit));
   const ask = (pass: string) =>
-    askPass(pass, questionOf(pass, desk.lenses, open, room), briefing, desk, Boolean(smaller));
+    askPass(pass, questionOf(pass, context.lenses, open, capacity), briefing, context, Boolean(smaller));
   const lead = await ask(first);
   // Only now, so that the provider has the shared prefix in its cache.
   const readings = [lead, ...(lead ? await Promise.all(rest.map(ask)) : [])].filter((one) => one !== undefined);
@@ -63,7 +63,7 @@ export async function readUnit(job: Job, open: readonly Known[], desk: Desk, roo
   if (!smaller || left.length === 0) return readings;
   const pieces = pack(unit, smaller.diff).map((piece) => ({ unit: piece, passes: left }));
   const assigned = assignFindings(open, pieces);
-  const again = await Promise.all(pieces.map((piece) => readUnit(piece, assigned.get(piece) ?? [], desk, smaller)));
+  const again = await Promise.all(pieces.map((piece) => readUnit(piece, assigned.get(piece) ?? [], context, smaller)));
   return [...readings, ...again.flat()];
 }
 
@@ -72,7 +72,7 @@ async function askPass(
   pass: string,
   ask: string,
   { unit, text, gaps, cuts }: Briefing,
-  { session, background, closable, onRead }: Desk,
+  { session, background, closable, onRead }: PassContext,
   canShrink: boolean,
 ): Promise<UnitReading | undefined> {
   const submission = new ReviewSubmission(background.investigation.change, pass, gaps.length > 0, closable);

@@ -23,28 +23,28 @@ import type { Plan } from './plan.ts';
 import { promptsDigest } from './prompts.ts';
 import type { UnitReading } from './read-unit.ts';
 import type { Session } from './session.ts';
-import type { Study } from './study.ts';
+import type { PreparedWork } from './study.ts';
 
-export interface Judged extends Pick<Session, 'passes' | 'usage' | 'refusal'> {
+export interface PassResults extends Pick<Session, 'passes' | 'usage' | 'refusal'> {
   readings: UnitReading[];
 }
 
-interface Outcome extends Pick<Receipt, 'id' | 'model'> {
+interface ReviewOutcome extends Pick<Receipt, 'id' | 'model'> {
   pin: Pin;
   plan: Plan;
   /** A reused review makes none. */
-  study?: Study;
+  work?: PreparedWork;
   settings: Settings;
   prior: Prior;
-  judged: Judged;
+  judged: PassResults;
   wallMs: number;
 }
 
-export function assembleReceipt(outcome: Outcome): { receipt: Receipt; ledger: Ledger } {
-  const { id, pin, plan, study, model, judged, wallMs, settings, prior } = outcome;
+export function assembleReceipt(outcome: ReviewOutcome): { receipt: Receipt; ledger: Ledger } {
+  const { id, pin, plan, work, model, judged, wallMs, settings, prior } = outcome;
   const { readings, passes, usage } = judged;
   const { fingerprint, ledger: earlier } = plan;
-  const files = settle(study?.records ?? earlier?.files ?? [], readings);
+  const files = settle(work?.records ?? earlier?.files ?? [], readings);
   const measured = measureCoverage(files, readings, model === null ? 'no model is named' : undefined);
   const coverage = withOmissions(measured, pin.omissions, settings.exclude);
 
@@ -60,7 +60,7 @@ export function assembleReceipt(outcome: Outcome): { receipt: Receipt; ledger: L
     .map((claim) => ({ ...identify(claim, keys), reason: 'evidence_invalid' as const }));
   const dismissed = [...closed, ...invalid].map(shown);
   const summary = summaryOf(files, readings, earlier, continuedBy(plan) !== undefined);
-  const investigation = investigationOf(study, readings, continuedBy(plan));
+  const investigation = investigationOf(work, readings, continuedBy(plan));
   const revisions = { mergeBase: pin.mergeBase, head: pin.head };
   const expiring = plan.lessons.filter((lesson) => lifeOf(lesson, new Date()) === 'expiring');
   const receipt: Receipt = {
@@ -72,7 +72,7 @@ export function assembleReceipt(outcome: Outcome): { receipt: Receipt; ledger: L
     headName: pin.headName,
     fingerprint,
     mode: plan.mode,
-    modeReason: modeReasonOf(plan, study),
+    modeReason: modeReasonOf(plan, work),
     model,
     ...decide({ model, passes, coverage, findings }),
     summary: [...unreadNotes(coverage, pin, investigation.cuts), summary].filter(Boolean).join('\n\n'),
@@ -94,7 +94,7 @@ export function assembleReceipt(outcome: Outcome): { receipt: Receipt; ledger: L
 const continuedBy = ({ ledger, fingerprint }: Plan) => (ledger?.fingerprint === fingerprint ? ledger : undefined);
 
 export function ledgerOf(
-  { id, pin, plan, study }: Pick<Outcome, 'id' | 'pin' | 'plan' | 'study'>,
+  { id, pin, plan, work }: Pick<ReviewOutcome, 'id' | 'pin' | 'plan' | 'work'>,
   files: FileRecord[],
 ): Ledger {
   const { fingerprint, setup, baseTree, headTree, ledger: earlier, findings } = plan;
@@ -103,7 +103,7 @@ export function ledgerOf(
   return {
     ...{ receiptId: id, mergeBase: pin.mergeBase, head: pin.head, fingerprint, setup, baseTree, headTree, files },
     ...{ summary: continued?.summary ?? '', dismissed: continued?.dismissed ?? [] },
-    investigation: investigationOf(study, [], continued),
+    investigation: investigationOf(work, [], continued),
     owedSince: files.some(({ owed }) => owed) ? (earlier?.owedSince ?? movedFrom) : undefined,
     automatic: findings.automatic,
     open: findings.open.map(({ finding }) => finding.key),
@@ -136,10 +136,10 @@ function dismissedIn({ findings, headTree }: Plan, listed: Finding[]): Dismissed
   ];
 }
 
-export function modeReasonOf({ mode, modeReason, moved }: Plan, study?: Study): string {
-  if (!moved || !study) return modeReason;
-  const { records, fresh } = study;
-  const touched = mode === 'integration' ? [...fresh] : study.touched;
+export function modeReasonOf({ mode, modeReason, moved }: Plan, work?: PreparedWork): string {
+  if (!moved || !work) return modeReason;
+  const { records, fresh } = work;
+  const touched = mode === 'integration' ? [...fresh] : work.touched;
   const met = `what moved meets ${listSome(touched.map(showPath), 3)}`;
   if (mode === 'integration') return `${modeReason}; ${touched.length > 0 ? met : 'nothing that moved touches it'}`;
   const read = `${records.filter(({ owed }) => owed).length} of its ${count(records.length, 'file')} to read`;
@@ -179,11 +179,11 @@ function summaryOf(files: FileRecord[], readings: UnitReading[], earlier: Ledger
 }
 
 function investigationOf(
-  study: Study | undefined,
+  work: PreparedWork | undefined,
   readings: UnitReading[],
   continued?: Ledger,
 ): Receipt['investigation'] {
-  const found = [...(study?.investigation.files ?? [])];
+  const found = [...(work?.investigation.files ?? [])];
   const scanned = found.filter(([, { isScanned }]) => isScanned).length;
   const gaps = unique([
     ...(continued?.investigation.gaps ?? []),
@@ -194,7 +194,7 @@ function investigationOf(
     ...(scanned > 0
       ? [`tests, new files and deleted modules were scanned for names and not parsed: ${count(scanned, 'file')}`]
       : []),
-    ...(study?.guardCuts ?? []),
+    ...(work?.guardCuts ?? []),
     ...readings.flatMap((reading) => reading.cuts),
   ]);
   return { complete: gaps.length === 0, gaps, cuts };

@@ -1,9 +1,9 @@
 import { type Claim, isSerious } from '../domain/finding.ts';
 import { compareReports, isRepeat, saysTheSame } from '../domain/likeness.ts';
-import type { Judgement, Submission } from '../domain/tool.ts';
+import type { SubmissionResult, Submission } from '../domain/tool.ts';
 import type { Change } from '../evidence/change.ts';
 import { isUnfounded, salvageFindings, toClaim, type Unfounded } from './claims.ts';
-import type { Known } from './findings/standing.ts';
+import type { Defect } from './findings/standing.ts';
 import { type CheckedFix, checkFix } from './open-findings.ts';
 import { type ClaimedFix, type Reported, type ReviewInput, reviewSchema } from './submissions.ts';
 
@@ -32,13 +32,13 @@ export class ReviewSubmission implements Submission<ReviewInput, string> {
     private readonly change: Change,
     private readonly pass: string,
     private readonly mustInvestigate: boolean,
-    private readonly closable: ReadonlyMap<string, Known>,
+    private readonly closable: ReadonlyMap<string, Defect>,
   ) {}
 
-  async judge(
+  async check(
     { summary, findings, fixed = [] }: ReviewInput,
     toolsRead: ReadonlySet<string>,
-  ): Promise<Judgement<string>> {
+  ): Promise<SubmissionResult<string>> {
     const wrong = [...(await this.enter(findings)), ...(await this.enterFixes(fixed))];
     if (this.mustInvestigate && !toolsRead.has('read_file') && !toolsRead.has('grep'))
       return { reject: NO_INVESTIGATION };

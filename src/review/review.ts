@@ -1,20 +1,20 @@
 import { randomBytes } from 'node:crypto';
 import type { Model } from '../agent/model.ts';
 import { once } from '../domain/collections.ts';
-import type { Dossier } from '../domain/facts.ts';
+import type { FindingHistory } from '../domain/facts.ts';
 import { NO_USAGE } from '../domain/pass.ts';
 import type { Progress } from '../domain/progress.ts';
 import { GENERAL_PASS, type PassLog, type Receipt } from '../domain/receipt.ts';
 import type { FileRecord, Ledger } from '../domain/state.ts';
 import { count } from '../domain/text.ts';
-import { Journal, type Keeper } from './journal.ts';
-import type { Oversight } from './oversight.ts';
+import { Journal, type FactSink } from './journal.ts';
+import type { RunControl } from './oversight.ts';
 import { type Plan, type PlanRequest, planReview } from './plan.ts';
 import { type ProofRequest, Prover } from './proofs/prover.ts';
-import { assembleReceipt, type Judged, ledgerOf } from './receipt.ts';
-import type { Study } from './study.ts';
+import { assembleReceipt, type PassResults, ledgerOf } from './receipt.ts';
+import type { PreparedWork } from './study.ts';
 
-export interface ReviewRequest extends PlanRequest, Keeper {
+export interface ReviewRequest extends PlanRequest, FactSink {
   /** By pass. It is called only if a model has something to do. */
   connect(): Promise<ReadonlyMap<string, Model>>;
   /** What the author says the change is for. Untrusted. */
@@ -23,7 +23,7 @@ export interface ReviewRequest extends PlanRequest, Keeper {
   handover?: string;
   /** Missing for no proofs. */
   proofs?: ProofRequest;
-  oversight?: Oversight;
+  control?: RunControl;
   savePass(receiptId: string, position: number, log: PassLog): Promise<void>;
   report(progress: Progress): void;
   /** On the clock of `performance.now`. */
@@ -35,14 +35,14 @@ export interface Reviewed {
   /** A review with no model has read nothing. */
   ledger?: Ledger;
   /** Of each finding of a model that applies to the change, open or not. */
-  dossiers: Dossier[];
+  histories: FindingHistory[];
   /** Why a model could not be used at all. */
   refusal?: string;
 }
 
 /** Reviews a pinned change. The parsers and the model SDK take a while to load, so each waits until it is needed. */
 export async function review(request: ReviewRequest): Promise<Reviewed> {
-  const { pin, settings, prior, report, oversight } = request;
+  const { pin, settings, prior, report, control } = request;
   const id = randomBytes(6).toString('hex');
   const model = settings.models.get(GENERAL_PASS) ?? null;
   const loadModels = once(() => Promise.all([request.connect(), import('./model-passes.ts')]));
@@ -50,25 +50,25 @@ export async function review(request: ReviewRequest): Promise<Reviewed> {
   const plan = await planReview(request);
   const { change } = plan;
   report({ type: 'stage', text: `Investigating ${count(change.listed.length, 'changed file')}` });
-  const study =
-    plan.mode === 'reused' ? undefined : await (await import('./study.ts')).study(plan, model ? loadModels : undefined);
+  const work =
+    plan.mode === 'reused' ? undefined : await (await import('./study.ts')).prepareWork(plan, model ? loadModels : undefined);
 
-  if (!study) await plan.setAutomatic(plan.automatic);
+  if (!work) await plan.setAutomatic(plan.automatic);
 
   const prover = new Prover(plan, request);
-  const ledgerWith = (files: FileRecord[]) => ledgerOf({ id, pin, plan, study }, files);
+  const ledgerWith = (files: FileRecord[]) => ledgerOf({ id, pin, plan, work }, files);
   const journal = new Journal(id, plan, model ? request : {}, ledgerWith);
-  let judged: Judged;
-  if (model && study && hasWorkForModels(plan, study)) {
+  let judged: PassResults;
+  if (model && work && hasWorkForModels(plan, work)) {
     const [models, { runModelPasses }] = await loadModels();
     const save = (position: number, log: PassLog) => request.savePass(id, position, log);
-    judged = await runModelPasses(plan, study, request, journal, prover, {
+    judged = await runModelPasses(plan, work, request, journal, prover, {
       change,
       settings,
       models,
       report,
       save,
-      oversight,
+      control,
     });
   } else {
     for (const lead of model ? plan.findings.leads : [])
@@ -78,14 +78,14 @@ export async function review(request: ReviewRequest): Promise<Reviewed> {
   await journal.end();
 
   const wallMs = Math.round(performance.now() - request.startedAt);
-  const { receipt, ledger } = assembleReceipt({ id, pin, plan, study, model, judged, wallMs, settings, prior });
-  return { receipt, ledger: model ? ledger : undefined, dossiers: dossiersOf(plan, receipt), refusal: judged.refusal };
+  const { receipt, ledger } = assembleReceipt({ id, pin, plan, work, model, judged, wallMs, settings, prior });
+  return { receipt, ledger: model ? ledger : undefined, histories: historiesOf(plan, receipt), refusal: judged.refusal };
 }
 
-const hasWorkForModels = ({ findings, mode }: Plan, { records }: Study) =>
+const hasWorkForModels = ({ findings, mode }: Plan, { records }: PreparedWork) =>
   records.some(({ owed }) => owed) || findings.awaiting(mode === 'full').length > 0;
 
-function dossiersOf({ findings }: Plan, receipt: Receipt): Dossier[] {
+function historiesOf({ findings }: Plan, receipt: Receipt): FindingHistory[] {
   const listed = [...receipt.findings, ...receipt.dismissed];
   return findings.known.flatMap(({ finding, reports }) => {
     const defects = new Set(reports.flatMap(({ matches }) => matches.map(({ fact }) => fact.defect)));

@@ -19,18 +19,18 @@ import { type PassLog, type PassRecord, PROOF_PASS, VERIFIER_PASS } from '../dom
 import type { Submission, Tool } from '../domain/tool.ts';
 import type { Change } from '../evidence/change.ts';
 import { readingTools } from '../evidence/tools.ts';
-import { OverseenBudget, type Oversight } from './oversight.ts';
-import { FIXED_TOKENS, MOST_VERIFIED_DIFF_BYTES } from './room.ts';
+import { ControlledBudget, type RunControl } from './oversight.ts';
+import { FIXED_TOKENS, MAX_VERIFIED_DIFF_BYTES } from './room.ts';
 
 /** A conversation usually takes a few replies, and sends its prompt with each. */
 const USUAL_REPLIES = 3;
 
-type Ending = Pick<PassRecord, 'status' | 'reason'>;
+type PassEnding = Pick<PassRecord, 'status' | 'reason'>;
 
 export interface SessionOptions {
   change: Change;
   settings: Settings;
-  oversight?: Oversight;
+  control?: RunControl;
   /** By pass. */
   models: ReadonlyMap<string, Model>;
   save(position: number, log: PassLog): Promise<void>;
@@ -53,8 +53,8 @@ export class Session {
   private readonly limit: LimitFunction;
 
   constructor(private readonly options: SessionOptions) {
-    const [{ oversight }, limits, models] = [options, options.settings.budget, [...options.models.values()]];
-    this.budget = oversight ? new OverseenBudget(limits, models, oversight) : new Budget(limits, models);
+    const [{ control }, limits, models] = [options, options.settings.budget, [...options.models.values()]];
+    this.budget = control ? new ControlledBudget(limits, models, control) : new Budget(limits, models);
     this.affordable = affordableTokens(limits, models);
     this.tools = readingTools(options.change);
     this.limit = pLimit(options.settings.concurrency);
@@ -102,7 +102,7 @@ export class Session {
 
   /** Each P0 and P1 adds a verification to the reserve. */
   keepForVerifying(claims: readonly Claim[], evidenceBytes: number): void {
-    const tokens = FIXED_TOKENS + Math.min(evidenceBytes, MOST_VERIFIED_DIFF_BYTES * 1.5) / BYTES_PER_TOKEN;
+    const tokens = FIXED_TOKENS + Math.min(evidenceBytes, MAX_VERIFIED_DIFF_BYTES * 1.5) / BYTES_PER_TOKEN;
     for (const { path, startLine, title } of claims.filter(isSerious))
       this.reserved.set(`${startLine} ${path} ${title}`, Math.min(tokens, this.affordable / 4));
   }
@@ -126,14 +126,14 @@ export class Session {
   }
 
   /** Hands a pass to the store as it ends, so that a crash loses only the latest transcripts. */
-  async record(name: string, files: string[], ending: Ending, outcome: PassOutcome<unknown>): Promise<void> {
+  async record(name: string, files: string[], ending: PassEnding, outcome: PassOutcome<unknown>): Promise<void> {
     const record = await this.saveLog(name, files, ending, outcome);
     this.passes.push(record);
     this.options.report({ type: 'pass-recorded', record, isRefusal: outcome.failure?.kind === 'setup' });
   }
 
   /** Keeps the transcript without counting the pass, for one whose work other passes do again. */
-  async saveLog(name: string, files: string[], ending: Ending, outcome: PassOutcome<unknown>): Promise<PassRecord> {
+  async saveLog(name: string, files: string[], ending: PassEnding, outcome: PassOutcome<unknown>): Promise<PassRecord> {
     const record = { name, ...ending, model: this.modelFor(name).name, files, usage: outcome.usage };
     await this.options.save(this.logsSaved++, { ...record, transcript: await this.masked(outcome.transcript) });
     return record;

@@ -7,7 +7,7 @@ import { runStaticChecks } from '../evidence/checks/index.ts';
 import { wordsIn } from '../evidence/contact.ts';
 import { unreadRecord } from '../evidence/coverage.ts';
 import { type Investigation, investigate, lockPartsOf, partsOf } from '../evidence/investigation.ts';
-import { contactsOf, type Movement, movedOutside, studyMovement } from '../evidence/movement.ts';
+import { contactsOf, type Movement, movedOutside, analyseMovement } from '../evidence/movement.ts';
 import { moduleName } from '../evidence/names.ts';
 import { type Part, spanIn } from '../evidence/units.ts';
 import { startParseThread } from '../syntax/parse-thread.ts';
@@ -18,10 +18,10 @@ import type { Plan } from './plan.ts';
 import { listMoved } from './update.ts';
 
 /** A finding outside the change rests on a whole unit, which is too much to read again for it. */
-const MOST_SOURCES_OPENED = 3;
-const LEAST_FILES_FOR_A_THREAD = 30;
+const MAX_SOURCES_OPENED = 3;
+const MIN_FILES_FOR_A_THREAD = 30;
 
-export interface Study {
+export interface PreparedWork {
   investigation: Investigation;
   staticClaims: Claim[];
   guardCuts: string[];
@@ -37,10 +37,10 @@ export interface Study {
 }
 
 /** `onWaiting` is called when git or the parser has work, and this thread would otherwise be idle. */
-export async function study(plan: Plan, onWaiting?: () => Promise<unknown>): Promise<Study> {
+export async function prepareWork(plan: Plan, onWaiting?: () => Promise<unknown>): Promise<PreparedWork> {
   const { change, ledger, findings } = plan;
   const known = new Map(ledger?.files.map((record) => [record.version, record]));
-  const movement = ledger && plan.moved && (await studyMovement(change, plan.moved, ledger));
+  const movement = ledger && plan.moved && (await analyseMovement(change, plan.moved, ledger));
   const touched = movement ? await touchedBy(movement, plan, known) : [];
 
   const again = new Set([...touched, ...holdersToRead(plan, known)]);
@@ -51,13 +51,13 @@ export async function study(plan: Plan, onWaiting?: () => Promise<unknown>): Pro
     }),
   );
   const opened = new Set([
-    ...findings.awaiting(false).flatMap((report) => sourcesOf([report]).slice(0, MOST_SOURCES_OPENED)),
+    ...findings.awaiting(false).flatMap((report) => sourcesOf([report]).slice(0, MAX_SOURCES_OPENED)),
     ...[...kept.values()].filter(({ owed }) => owed).map(({ path }) => path),
     ...implicated(plan, movement, [...kept.values()]),
   ]);
   const wanted = change.listed.filter(({ path }) => !kept.has(path) || opened.has(path));
   const sources = wanted.filter(({ path, before, after }) => before && after && languageOf(path));
-  const typical = sources.length >= LEAST_FILES_FOR_A_THREAD ? sources[sources.length >> 1] : undefined;
+  const typical = sources.length >= MIN_FILES_FOR_A_THREAD ? sources[sources.length >> 1] : undefined;
   if (typical) await startParseThread(typical.path);
   const files = await change.load(wanted);
 
@@ -129,7 +129,7 @@ function holdersToRead(plan: Plan, known: Map<string, FileRecord>): string[] {
 /** Whoever reads what an earlier run left is told all that moved since before that run. */
 async function movementOwed({ ledger, listing, change }: Plan): Promise<Movement | undefined> {
   const moved = ledger?.owedSince && (await listMoved(listing, ledger.owedSince));
-  return ledger?.owedSince && moved && studyMovement(change, moved, ledger.owedSince);
+  return ledger?.owedSince && moved && analyseMovement(change, moved, ledger.owedSince);
 }
 
 /** The carried files that the checks need: those with a finding, and those that took away a name that was just spelled. */

@@ -1,6 +1,6 @@
 import * as z from 'zod';
 import { SEVERITIES } from '../domain/finding.ts';
-import { MOST_PROGRAM_CHARACTERS, PROOF_LANGUAGES } from '../domain/proof.ts';
+import { MAX_PROGRAM_CHARACTERS, PROOF_LANGUAGES } from '../domain/proof.ts';
 
 const text = z.string().trim().min(1);
 const line = z.number().int().min(1);
@@ -41,7 +41,7 @@ export const verificationSchema = z.object({
 
 export const proofSchema = z.object({
   language: z.enum(PROOF_LANGUAGES).optional(),
-  code: z.string().max(MOST_PROGRAM_CHARACTERS).optional().describe('The whole program, with no fence around it'),
+  code: z.string().max(MAX_PROGRAM_CHARACTERS).optional().describe('The whole program, with no fence around it'),
   declined: z.string().optional().describe('In place of code: one sentence on why no small program shows it'),
 });
 

@@ -3,7 +3,7 @@ import { statusOfFailure } from '../domain/pass.ts';
 import type { Proof } from '../domain/proof.ts';
 import { VERIFIER_PASS } from '../domain/receipt.ts';
 import { clip, quoted, showPath } from '../domain/text.ts';
-import type { Judgement, Submission } from '../domain/tool.ts';
+import type { SubmissionResult, Submission } from '../domain/tool.ts';
 import type { Change } from '../evidence/change.ts';
 import { checkEvidence } from '../evidence/citations.ts';
 import { numbered } from '../evidence/diff-rows.ts';
@@ -11,8 +11,8 @@ import { pack, type Unit, unitBytes } from '../evidence/units.ts';
 import { brief } from './briefing.ts';
 import { describe, showsLineOf } from './open-findings.ts';
 import { prompt } from './prompts.ts';
-import type { Desk } from './read-unit.ts';
-import { MOST_VERIFIED_DIFF_BYTES, type Room, smallerThan } from './room.ts';
+import type { PassContext } from './read-unit.ts';
+import { MAX_VERIFIED_DIFF_BYTES, type Capacity, smallerThan } from './room.ts';
 import { type VerificationInput, verificationSchema } from './submissions.ts';
 
 const UNFOUNDED = 'the verifier disagreed, but cited nothing valid';
@@ -28,7 +28,7 @@ class VerificationSubmission implements Submission<VerificationInput, Verificati
     private readonly nearby: readonly Finding[],
   ) {}
 
-  async judge({ outcome, reason, evidence = [], ...input }: VerificationInput): Promise<Judgement<Verification>> {
+  async check({ outcome, reason, evidence = [], ...input }: VerificationInput): Promise<SubmissionResult<Verification>> {
     const { valid, problems } = await checkEvidence(this.change, evidence);
     const sameAs = this.nearby.find(({ key }) => key === input.sameAs?.trim())?.key;
     const said = { outcome, reason: await this.change.maskReply(reason), evidence: valid };
@@ -46,17 +46,17 @@ class VerificationSubmission implements Submission<VerificationInput, Verificati
 export async function verify(
   finding: Finding,
   unit: Unit,
-  desk: Desk,
-  room: Room,
+  context: PassContext,
+  capacity: Capacity,
   nearby: readonly Finding[],
 ): Promise<Finding> {
-  const { session, background } = desk;
-  const focus = focusOn(finding, unit, room);
-  const { text: evidence } = await brief(focus, background, room, finding);
+  const { session, background } = context;
+  const focus = focusOn(finding, unit, capacity);
+  const { text: evidence } = await brief(focus, background, capacity, finding);
   const { path, proof } = finding;
   const ask = [
-    ...(proof?.outcome === 'reproduced' ? [describeProof(proof, room)] : []),
-    ...(nearby.length > 0 ? [describeNearby(nearby, room)] : []),
+    ...(proof?.outcome === 'reproduced' ? [describeProof(proof, capacity)] : []),
+    ...(nearby.length > 0 ? [describeNearby(nearby, capacity)] : []),
     prompt('verify', describeFinding(finding)),
   ].join('\n\n');
   const outcome = await session.run(
@@ -70,10 +70,10 @@ export async function verify(
     verification.outcome === 'failed'
       ? ({ status: failedAs, reason: verification.reason } as const)
       : ({ status: 'completed' } as const);
-  const smaller = outcome.failure?.kind === 'overflow' && smallerThan(room, unitBytes(focus));
+  const smaller = outcome.failure?.kind === 'overflow' && smallerThan(capacity, unitBytes(focus));
   if (smaller) {
     await session.saveLog(VERIFIER_PASS, [path], ending, outcome);
-    return verify(finding, focus, desk, smaller, nearby);
+    return verify(finding, focus, context, smaller, nearby);
   }
   await session.record(VERIFIER_PASS, [path], ending, outcome);
   const otherwise = isSerious(finding) ? 'unresolved' : 'unverified';
@@ -89,24 +89,24 @@ export function describeFinding({ severity, title, explanation, path, startLine,
   };
 }
 
-function describeNearby(nearby: readonly Finding[], room: Room): string {
+function describeNearby(nearby: readonly Finding[], capacity: Capacity): string {
   const each = nearby.map((finding) => {
     const { mark } = finding;
     const note = mark ? [`A maintainer marked it ${mark.outcome}.`, quoted(clip(mark.note ?? '', 500))] : [];
-    return [describe(finding, Math.floor(room.findings / nearby.length)), ...note].join('\n').trim();
+    return [describe(finding, Math.floor(capacity.findings / nearby.length)), ...note].join('\n').trim();
   });
   return prompt('verify-nearby', { findings: each.join('\n\n') });
 }
 
-const describeProof = ({ reason = '', code = '', output = '' }: Proof, room: Room) =>
+const describeProof = ({ reason = '', code = '', output = '' }: Proof, capacity: Capacity) =>
   prompt('verify-proof', {
     reason,
-    code: quoted(clip(code, room.findings)),
-    output: quoted(clip(output, room.findings)),
+    code: quoted(clip(code, capacity.findings)),
+    output: quoted(clip(output, capacity.findings)),
   });
 
 /** Of a large unit, the piece with the cited line: each finding would otherwise pay for all of it again. */
-export function focusOn(finding: Finding, unit: Unit, room: Room): Unit {
-  const around = (mostBytes: number) => pack(unit, mostBytes).find((piece) => showsLineOf(piece, finding));
-  return around(Math.min(room.diff, MOST_VERIFIED_DIFF_BYTES)) ?? pack(unit, room.diff)[0] ?? [];
+export function focusOn(finding: Finding, unit: Unit, capacity: Capacity): Unit {
+  const around = (maxBytes: number) => pack(unit, maxBytes).find((piece) => showsLineOf(piece, finding));
+  return around(Math.min(capacity.diff, MAX_VERIFIED_DIFF_BYTES)) ?? pack(unit, capacity.diff)[0] ?? [];
 }

@@ -15,13 +15,13 @@ export class OutputPipe {
   private length = 0;
   onFull = () => {};
 
-  static async open(file: string, mostBytes: number): Promise<OutputPipe> {
+  static async open(file: string, maxBytes: number): Promise<OutputPipe> {
     await systemTool('mkfifo', '-m', '622', file);
-    return new OutputPipe(file, mostBytes);
+    return new OutputPipe(file, maxBytes);
   }
 
-  private constructor(file: string, mostBytes: number) {
-    this.bytes = Buffer.alloc(mostBytes);
+  private constructor(file: string, maxBytes: number) {
+    this.bytes = Buffer.alloc(maxBytes);
     this.readEnd = fs.openSync(file, fs.constants.O_RDONLY | fs.constants.O_NONBLOCK);
     this.writeEnd = fs.openSync(file, 'w');
     this.socket = new net.Socket({ fd: this.readEnd, writable: false }).on('data', (chunk) => this.add(chunk));

@@ -10,7 +10,7 @@ import { DEFAULT_LIMITS, describeLimit, type Limits } from './limits.ts';
 import { maskOwnScripts } from './own-scripts.ts';
 import type { OpenProxy } from './proxy/open.ts';
 import type { ProxyRules } from './proxy/policy.ts';
-import { type Ending, shellFor, supervise } from './supervise.ts';
+import { type ProcessEnding, shellFor, supervise } from './supervise.ts';
 import { findToolchains, homeFolders, pick } from './toolchains.ts';
 
 export interface SandboxRequest {
@@ -41,7 +41,7 @@ export interface SandboxRequest {
   observe?: () => () => void;
 }
 
-export interface SandboxResult extends Ending {
+export interface SandboxResult extends ProcessEnding {
   /** Masked, and whole up to its limit. */
   output: string;
   /** How it failed, as the rest of a sentence: "exited with status 1". Missing where it succeeded. */
@@ -65,7 +65,7 @@ export async function runSandboxed(request: SandboxRequest): Promise<SandboxResu
   const limits = { ...DEFAULT_LIMITS, ...request.limits };
   const area = new WorkArea();
   let proxy: OpenProxy | undefined;
-  let ending: Ending;
+  let ending: ProcessEnding;
   try {
     if (request.proxy && !request.noSandbox)
       proxy = await (await import('./proxy/open.ts')).openProxy(request.proxy, area);
@@ -85,12 +85,12 @@ export async function runSandboxed(request: SandboxRequest): Promise<SandboxResu
   };
 }
 
-function failureOf({ stoppedBy, exitCode }: Ending, limits: Limits): string | undefined {
+function failureOf({ stoppedBy, exitCode }: ProcessEnding, limits: Limits): string | undefined {
   if (stoppedBy) return `was stopped at ${describeLimit(stoppedBy, limits)}`;
   return exitCode === 0 ? undefined : `exited with status ${exitCode}`;
 }
 
-async function runIn(area: WorkArea, request: SandboxRequest, limits: Limits, proxy?: OpenProxy): Promise<Ending> {
+async function runIn(area: WorkArea, request: SandboxRequest, limits: Limits, proxy?: OpenProxy): Promise<ProcessEnding> {
   const { command, network = false, noSandbox } = request;
   const [folder, home] = [fs.realpathSync(request.folder), fs.realpathSync(request.home ?? area.folder('home'))];
   const toolchains = findToolchains(process.env, request.checkouts ?? []);

@@ -13,7 +13,7 @@ import { type Limits, MB } from './limits.ts';
 import { OutputPipe } from './output-pipe.ts';
 import { isRunning, processTree, usesMoreThan } from './usage.ts';
 
-export interface Ending {
+export interface ProcessEnding {
   /** Null where it was stopped. Death by a signal is 128 and its number, as in a shell. */
   exitCode: number | null;
   stoppedBy?: keyof Limits;
@@ -23,7 +23,7 @@ export interface Ending {
 
 const WATCH_MS = 200;
 /** The kernel refuses a process too many, which a program may handle. One that stays at the limit is a fork bomb. */
-const MOST_CROWDED_MS = 3000;
+const MAX_CROWDED_MS = 3000;
 
 /**
  * Kills its process group once our end of descriptor 3 closes. Bubblewrap's `--die-with-parent` misses a death that
@@ -56,7 +56,7 @@ export async function supervise(
   confinement: Confinement,
   env: NodeJS.ProcessEnv,
   signal?: AbortSignal,
-): Promise<Ending> {
+): Promise<ProcessEnding> {
   const { area, limits } = confinement;
   const [program = ''] = launch.argv;
   // A sandbox has a process group inside it and another outside.
@@ -132,7 +132,7 @@ function watch(leader: number, limits: Limits, stop: (limit: keyof Limits) => vo
     const tree = await processTree(leader).catch(() => []);
     if (usesMoreThan(tree, limits.memoryMb * 1024)) stop('memoryMb');
     if (sum(tree.map(({ threads }) => threads)) < limits.processes * 0.9) calmAt = performance.now();
-    if (performance.now() - calmAt > MOST_CROWDED_MS) stop('processes');
+    if (performance.now() - calmAt > MAX_CROWDED_MS) stop('processes');
   }, WATCH_MS);
   return () => {
     clearTimeout(deadline);

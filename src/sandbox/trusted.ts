@@ -5,7 +5,7 @@ import fs from 'node:fs';
 import os from 'node:os';
 import { assetPath } from '../domain/assets.ts';
 
-const MOST_NOTIFY_MS = 10_000;
+const MAX_NOTIFY_MS = 10_000;
 
 /** Starts the command, to outlive the terminal. Returns the way to ask whether it has ended. */
 export async function startDetached(args: string[], logFile: string): Promise<() => boolean> {
@@ -25,7 +25,7 @@ export async function runOwnCommand(command: string, variables: Record<string, s
     cwd: os.tmpdir(),
     env: { ...process.env, ...variables },
     stdio: 'ignore',
-    timeout: MOST_NOTIFY_MS,
+    timeout: MAX_NOTIFY_MS,
     killSignal: 'SIGKILL',
   });
   const [code] = await once(child, 'exit').catch(() => []);

@@ -52,11 +52,11 @@ export async function processTree(leader: number): Promise<Process[]> {
   return [...tree];
 }
 
-export function usesMoreThan(tree: Process[], mostKb: number): boolean {
+export function usesMoreThan(tree: Process[], maxKb: number): boolean {
   // The exact share is slow to read, so it only confirms.
   const share = ({ pid, residentKb }: Process) =>
     Math.min(residentKb, field(readProc(pid, 'smaps_rollup'), 'Pss') || residentKb);
-  return sum(tree.map(({ residentKb }) => residentKb)) > mostKb && sum(tree.map(share)) > mostKb;
+  return sum(tree.map(({ residentKb }) => residentKb)) > maxKb && sum(tree.map(share)) > maxKb;
 }
 
 export const isRunning = (pid: number): boolean => /^State:\s+[^ZX\s]/m.test(readProc(pid, 'status'));

@@ -1,6 +1,6 @@
 // The operator's spending caps. Each call to a model first sets aside the most that it could cost, in the database.
 import { count } from '../domain/text.ts';
-import { laneOf, type Wish } from '../domain/wish.ts';
+import { queueKeyOf, type ReviewJob } from '../domain/wish.ts';
 import type { Amount, Reservation } from '../review/oversight.ts';
 import type { SpendStore } from '../store/spend.ts';
 
@@ -11,17 +11,17 @@ export const CAP_SCOPES = {
   pull: {
     variable: 'COUNTERPROOF_CAP_PULL_DAY',
     words: 'a day for this pull request',
-    account: (wish: Wish, time: string) => `${dayOf(time)} ${laneOf(wish)}`,
+    account: (job: ReviewJob, time: string) => `${dayOf(time)} ${queueKeyOf(job)}`,
   },
   repository: {
     variable: 'COUNTERPROOF_CAP_REPOSITORY_MONTH',
     words: 'a month for this repository',
-    account: (wish: Wish, time: string) => `${monthOf(time)} ${wish.repository}`,
+    account: (job: ReviewJob, time: string) => `${monthOf(time)} ${job.repository}`,
   },
   all: {
     variable: 'COUNTERPROOF_CAP_MONTH',
     words: 'a month',
-    account: (_: Wish, time: string) => monthOf(time),
+    account: (_: ReviewJob, time: string) => monthOf(time),
   },
 };
 
@@ -41,13 +41,13 @@ const describe = ({ scope, unit, most }: Cap) =>
   `the server's cap of ${unit === 'usd' ? `$${most}` : count(most, 'token')} ${CAP_SCOPES[scope].words}`;
 
 /** What one job may spend. */
-export class Purse {
+export class SpendingCaps {
   private readonly settlements: Promise<unknown>[] = [];
 
   constructor(
     private readonly store: SpendStore,
     private readonly caps: readonly Cap[],
-    private readonly wish: Wish,
+    private readonly job: ReviewJob,
     /** What could not be settled stays held, which errs on the side of the cap. */
     private readonly onError: (error: unknown) => void,
   ) {}
@@ -65,7 +65,7 @@ export class Purse {
     };
 
     for (const cap of this.caps) {
-      const account = `${cap.unit} ${CAP_SCOPES[cap.scope].account(this.wish, now)}`;
+      const account = `${cap.unit} ${CAP_SCOPES[cap.scope].account(this.job, now)}`;
       const [held, limit] = [inUnits(most[cap.unit], cap), inUnits(cap.most, cap)];
       if (await this.store.hold(account, held, limit)) {
         holds.push({ account, cap, held });

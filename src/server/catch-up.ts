@@ -1,8 +1,8 @@
 // A forge does not send again what a server missed, so every open pull request and merge group gets a look.
 import { randomUUID } from 'node:crypto';
-import type { Source, Wish } from '../domain/wish.ts';
+import type { RepositorySource, ReviewJob } from '../domain/wish.ts';
 import { Forbidden, Missing, type PullRequest, Refused } from '../forge/forge.ts';
-import { type Context, submit } from './context.ts';
+import { type ServerContext, submit } from './context.ts';
 import { branchesAt } from './origin.ts';
 
 const QUEUE_BRANCH = /^refs\/heads\/gh-readonly-queue\/.+\/pr-(\d+)-([0-9a-f]+)$/;
@@ -11,9 +11,9 @@ const QUEUE_BRANCH = /^refs\/heads\/gh-readonly-queue\/.+\/pr-(\d+)-([0-9a-f]+)$
  * False where a failure left a part undone that another try might do. That try leaves out the repositories that this
  * one adds to `done`. It never throws.
  */
-export async function catchUp(context: Context, done: Set<string>): Promise<boolean> {
-  const { fleet, store, log } = context;
-  const { app } = fleet;
+export async function catchUp(context: ServerContext, done: Set<string>): Promise<boolean> {
+  const { forges, store, log } = context;
+  const { app } = forges;
   let [isWhole, pulls] = [true, 0];
   const attempt = <T>(what: string, work: () => Promise<T[]>): Promise<T[]> =>
     work().catch((error) => {
@@ -23,12 +23,12 @@ export async function catchUp(context: Context, done: Set<string>): Promise<bool
       return [];
     });
 
-  const sources = new Map<string, Source>();
+  const sources = new Map<string, RepositorySource>();
   for (const { key, source } of await attempt('the known repositories', () => store.repositories()))
     if (source) sources.set(key, source);
   for (const id of app ? await attempt("the App's installations", () => app.installations()) : []) {
     for (const source of await attempt(`installation ${id}`, async () => (await app?.repositoriesOf(id)) ?? []))
-      sources.set(fleet.keyOf(source), source);
+      sources.set(forges.keyOf(source), source);
   }
   for (const [repository, source] of sources) {
     if (done.has(repository)) continue;
@@ -43,9 +43,9 @@ export async function catchUp(context: Context, done: Set<string>): Promise<bool
   return isWhole;
 }
 
-async function catchUpWith(context: Context, repository: string, source: Source): Promise<PullRequest[]> {
-  const forge = context.fleet.forgeFor(source);
-  const ask = (what: Pick<Wish, 'number' | 'group'>) =>
+async function catchUpWith(context: ServerContext, repository: string, source: RepositorySource): Promise<PullRequest[]> {
+  const forge = context.forges.forgeFor(source);
+  const ask = (what: Pick<ReviewJob, 'number' | 'group'>) =>
     submit(context, `catch-up ${randomUUID()}`, { repository, source, ...what });
   const open = await forge.openPulls();
   for (const { number } of open) await ask({ number });
@@ -58,7 +58,7 @@ async function catchUpWith(context: Context, repository: string, source: Source)
  * A queue's branch names its pull request and its base. A name could be made up to get a narrow review's check onto a
  * head, so it counts only where the base is the target's tip or another group, and the commit is no pull request's.
  */
-export function groupsAmong(branches: Map<string, string>, open: PullRequest[]): Pick<Wish, 'number' | 'group'>[] {
+export function groupsAmong(branches: Map<string, string>, open: PullRequest[]): Pick<ReviewJob, 'number' | 'group'>[] {
   const queued = [...branches].filter(([ref]) => QUEUE_BRANCH.test(ref));
   return queued.flatMap(([headRef, head]) => {
     const [, number, base = ''] = QUEUE_BRANCH.exec(headRef) ?? [];

@@ -1,17 +1,17 @@
 import type { SettingOptions } from '../app/options.ts';
-import { laneOf, type Wish } from '../domain/wish.ts';
-import type { Fleet } from '../forge/fleet.ts';
+import { queueKeyOf, type ReviewJob } from '../domain/wish.ts';
+import type { ForgeRegistry } from '../forge/fleet.ts';
 import type { Queue } from '../store/queue.ts';
 import type { ServerStore } from '../store/server.ts';
 import type { Log } from './log.ts';
 import type { Metrics } from './metrics.ts';
 import type { ServerOptions } from './options.ts';
 
-export interface Context {
+export interface ServerContext {
   options: ServerOptions;
   /** The operator's. */
   flags: SettingOptions;
-  fleet: Fleet;
+  forges: ForgeRegistry;
   store: ServerStore;
   queue: Queue;
   stateSecret: string;
@@ -19,10 +19,10 @@ export interface Context {
   metrics: Metrics;
 }
 
-/** Returns once the wish is stored, and false for an id that has been seen. A lost offer is made again later. */
-export async function submit({ store, queue, log }: Context, id: string, wish: Wish): Promise<boolean> {
+/** Returns once the job is stored, and false for an id that has been seen. A lost offer is made again later. */
+export async function submit({ store, queue, log }: ServerContext, id: string, job: ReviewJob): Promise<boolean> {
   // A merge group never changes, so it is judged once however we hear of it.
-  const isNew = await store.wishes.add(wish.group ? `group ${laneOf(wish)} ${wish.group.head}` : id, wish);
-  if (isNew) queue.offer([laneOf(wish)]).catch((error) => log.error('cannot queue a job', error));
+  const isNew = await store.jobs.add(job.group ? `group ${queueKeyOf(job)} ${job.group.head}` : id, job);
+  if (isNew) queue.offer([queueKeyOf(job)]).catch((error) => log.error('cannot queue a job', error));
   return isNew;
 }

@@ -3,9 +3,9 @@ import { createHmac, timingSafeEqual } from 'node:crypto';
 import * as z from 'zod';
 import { withoutNulls } from '../domain/collections.ts';
 import { CannotRun } from '../domain/errors.ts';
-import type { Source, Wish } from '../domain/wish.ts';
+import type { RepositorySource, ReviewJob } from '../domain/wish.ts';
 import { RepositoryFacts, sourceOf } from '../forge/shapes.ts';
-import { errandOf } from '../pulls/events.ts';
+import { requestOfEvent } from '../pulls/events.ts';
 
 /** GitHub writes `sha256=` in front, and Gitea does not. */
 export function isSignedBy(secret: string, body: Uint8Array, signature = ''): boolean {
@@ -54,7 +54,7 @@ const ACTIONS = new Map([
 const isCommand = (text = '') => /^\s*\/counterproof\b/i.test(text);
 
 /** `undefined` where it asks for nothing. */
-export function wishOf(forge: Source['forge'], event: string, body: unknown): Omit<Wish, 'repository'> | undefined {
+export function jobOf(forge: RepositorySource['forge'], event: string, body: unknown): Omit<ReviewJob, 'repository'> | undefined {
   const actions = ACTIONS.get(event);
   if (!actions) return undefined;
   const { data, error } = Payload.safeParse(withoutNulls(body));
@@ -64,13 +64,13 @@ export function wishOf(forge: Source['forge'], event: string, body: unknown): Om
   if (!actions.test(action) || (comment && ![comment.body, changes?.body?.from].some(isCommand))) return undefined;
 
   const checked = data.check_run ?? data.check_suite;
-  const errand = errandOf(event, checked ? { pull_request: checked.pull_requests[0] } : body);
+  const request = requestOfEvent(event, checked ? { pull_request: checked.pull_requests[0] } : body);
   // The end of a group only prompts the look that stops its review.
-  const group = action === 'destroyed' ? undefined : errand?.group;
+  const group = action === 'destroyed' ? undefined : request?.group;
   return (
-    errand && {
+    request && {
       source: { ...sourceOf(forge, data.repository), installation: data.installation?.id },
-      number: errand.number,
+      number: request.number,
       group,
       head: group?.head ?? data.pull_request?.head?.sha,
       commenter: comment && (sender ?? comment.user)?.login,

@@ -1,13 +1,13 @@
-// Works off the wishes of one pull request, and decides what becomes of each.
+// Works off the jobs of one pull request, and decides what becomes of each.
 import { groupBy } from '../domain/collections.ts';
 import { messageOf } from '../domain/errors.ts';
-import type { MergeGroup, Wish } from '../domain/wish.ts';
+import type { MergeGroup, ReviewJob } from '../domain/wish.ts';
 import type { PullRequest } from '../forge/forge.ts';
 import { Interrupted, Overtaken } from '../pulls/host.ts';
-import type { Claim } from '../store/queue.ts';
+import type { QueueClaim } from '../store/queue.ts';
 import type { Pending } from '../store/wishes.ts';
-import { type Context, submit } from './context.ts';
-import { Declined, grant } from './grant.ts';
+import { type ServerContext, submit } from './context.ts';
+import { Declined, runJob } from './grant.ts';
 import { branchesAt } from './origin.ts';
 import { notePosted, wasJustPosted } from './posted.ts';
 import { repeat } from './timing.ts';
@@ -19,16 +19,16 @@ const SECOND_LOOK_MS = 5000;
 const GROUP_ENDED = 'the merge group left the queue';
 
 /** `halt` stops the review under way, which a later run then continues. */
-export async function serveLane(context: Context, claim: Claim, halt: AbortSignal): Promise<void> {
+export async function processJobs(context: ServerContext, claim: QueueClaim, halt: AbortSignal): Promise<void> {
   const now = new Date().toISOString();
-  const pending = await context.store.wishes.pendingIn(claim.lane);
+  const pending = await context.store.jobs.pendingIn(claim.queueKey);
   // However many deliveries there were, one look at the pull request answers them all.
   for (const batch of groupBy(pending, ({ group }) => group?.head).values())
     if (!halt.aborted && batch.some(({ dueAt }) => dueAt <= now)) await settle(context, batch, claim, halt);
 }
 
-async function settle(context: Context, batch: Pending[], claim: Claim, halt: AbortSignal): Promise<void> {
-  const { store, queue, fleet, log, metrics } = context;
+async function settle(context: ServerContext, batch: Pending[], claim: QueueClaim, halt: AbortSignal): Promise<void> {
+  const { store, queue, forges, log, metrics } = context;
   const { id: _, dueAt, attempts, ...latest } = batch.at(-1) as Pending;
   const ids = batch.map(({ id }) => id);
   const fields = { repository: latest.source.slug, pull: latest.number, attempt: attempts + 1 };
@@ -38,36 +38,36 @@ async function settle(context: Context, batch: Pending[], claim: Claim, halt: Ab
     const isFault = ['declined', 'failed', 'abandoned'].includes(outcome) || 'fault' in more;
     log[isFault ? 'warn' : 'info']('job ended', { ...fields, outcome, ...more, ms: Math.round(stopTimer() * 1000) });
   };
-  if (attempts > RETRY_PAUSES_MS.length) return store.wishes.finish(ids).then(() => report('abandoned'));
+  if (attempts > RETRY_PAUSES_MS.length) return store.jobs.finish(ids).then(() => report('abandoned'));
 
   // Counted first, so that a job which kills its worker is not tried for ever.
-  await store.wishes.countAttempt(ids, 1);
+  await store.jobs.countAttempt(ids, 1);
   try {
     // After a failure the verdict may be up while the rest is not.
-    const wish = { ...latest, isForced: batch.some((one) => one.isForced || one.attempts > 0) };
-    const { outcome, ...more } = await run(context, wish, batch, claim, halt);
-    await store.wishes.finish(ids);
+    const job = { ...latest, isForced: batch.some((one) => one.isForced || one.attempts > 0) };
+    const { outcome, ...more } = await run(context, job, batch, claim, halt);
+    await store.jobs.finish(ids);
     report(outcome, more);
   } catch (error) {
     const [why, pause] = [messageOf(error), RETRY_PAUSES_MS[attempts]];
     if (error instanceof Overtaken || error instanceof Interrupted) {
-      await store.wishes.countAttempt(ids, -1);
-      await queue.offer([claim.lane]);
+      await store.jobs.countAttempt(ids, -1);
+      await queue.offer([claim.queueKey]);
       return report(error instanceof Overtaken ? 'overtaken' : 'interrupted', { why });
     }
-    fleet.app?.forgetTokens();
-    if (error instanceof Declined || pause === undefined) await store.wishes.finish(ids);
-    else await store.wishes.postpone(ids, pause);
+    forges.app?.forgetTokens();
+    if (error instanceof Declined || pause === undefined) await store.jobs.finish(ids);
+    else await store.jobs.postpone(ids, pause);
     report(error instanceof Declined ? 'declined' : pause === undefined ? 'abandoned' : 'failed', { why });
   }
 }
 
-async function run(context: Context, asked: Wish, batch: Pending[], claim: Claim, halt: AbortSignal) {
-  const { store, fleet, log } = context;
+async function run(context: ServerContext, asked: ReviewJob, batch: Pending[], claim: QueueClaim, halt: AbortSignal) {
+  const { store, forges, log } = context;
   const { number, group } = asked;
   const ids = batch.map(({ id }) => id);
   const fields = { repository: asked.source.slug, pull: number };
-  const forge = fleet.forgeFor(asked.source, {
+  const forge = forges.forgeFor(asked.source, {
     // A worker that has lost its claim must not write over the one that has it now.
     async beforeWrite() {
       if (!(await claim.renew())) throw new Interrupted('another worker has taken over');
@@ -78,9 +78,9 @@ async function run(context: Context, asked: Wish, batch: Pending[], claim: Claim
   const pull = await forge.pull(number);
   const { id = asked.source.id, slug = asked.source.slug, cloneUrl = asked.source.cloneUrl } = pull.home;
   const source = { ...asked.source, id, slug, cloneUrl };
-  const wish = { ...asked, source, repository: fleet.keyOf(source) };
-  if (wish.repository !== asked.repository) {
-    await submit(context, `${ids.at(-1)} moved`, wish);
+  const job = { ...asked, source, repository: forges.keyOf(source) };
+  if (job.repository !== asked.repository) {
+    await submit(context, `${ids.at(-1)} moved`, job);
     return { outcome: 'skipped', why: 'that name is of another repository now' };
   }
   const tipOf = async ({ headRef }: MergeGroup) => (await branchesAt(context, source, forge)).get(headRef);
@@ -89,13 +89,13 @@ async function run(context: Context, asked: Wish, batch: Pending[], claim: Claim
   const isComments = batch.every(({ commenter, attempts }) => commenter && attempts === 0);
   const commenters = isComments ? batch.flatMap(({ commenter }) => commenter ?? []) : undefined;
   if (batch.some(({ head }) => head && head !== tip)) {
-    const again = { ...wish, head: undefined, commenter: commenters?.at(-1), isForced: false };
-    await store.wishes.add(`${ids.at(-1)} again`, again, SECOND_LOOK_MS);
+    const again = { ...job, head: undefined, commenter: commenters?.at(-1), isForced: false };
+    await store.jobs.add(`${ids.at(-1)} again`, again, SECOND_LOOK_MS);
   }
-  await store.remember({ key: wish.repository, name: slug, source });
-  const justPosted = (await wasJustPosted(store, wish, pull)) && !group ? pull : undefined;
+  await store.remember({ key: job.repository, name: slug, source });
+  const justPosted = (await wasJustPosted(store, job, pull)) && !group ? pull : undefined;
   // The command behind a mark can still be deleted on one that is closed.
-  if (pull.state !== 'open' && (await store.pullMarks(wish.repository, number)).length === 0)
+  if (pull.state !== 'open' && (await store.pullMarks(job.repository, number)).length === 0)
     return { outcome: 'skipped', why: `it is ${pull.state}` };
   if (group && tip !== group.head) return { outcome: 'skipped', why: GROUP_ENDED };
 
@@ -106,7 +106,7 @@ async function run(context: Context, asked: Wish, batch: Pending[], claim: Claim
   let pinned: Pick<PullRequest, 'head' | 'baseBranch'> | undefined;
   // Deliveries come in any order, so only the forge can say that the pull request has moved.
   async function watch(): Promise<void> {
-    const news = (await store.wishes.pendingIn(claim.lane)).filter(
+    const news = (await store.jobs.pendingIn(claim.queueKey)).filter(
       (one) => !seen.has(one.id) && Date.parse(one.dueAt) <= Date.now(),
     );
     if (!pinned || news.length === 0) return;
@@ -118,20 +118,20 @@ async function run(context: Context, asked: Wish, batch: Pending[], claim: Claim
   void repeat(WATCH_MS, stop.signal, watch, (error) => log.error('cannot look for a push', error, fields));
 
   try {
-    const attended = await grant(context, {
-      ...{ wish, forge, pull, commenters, justPosted, signal: stop.signal },
+    const handled = await runJob(context, {
+      ...{ job, forge, pull, commenters, justPosted, signal: stop.signal },
       notice: (text) => log.warn(text, fields),
       onPinned(head, baseBranch) {
         pinned = { head, baseBranch };
       },
     });
-    // No delivery tells of a base that was pushed over, so the wish stays.
-    if (attended.outcome === 'overtaken') throw new Overtaken(attended.why);
-    if (attended.outcome === 'skipped') return { outcome: 'skipped', why: attended.why };
-    const { head, verdict, receipt } = attended.judgement;
-    if (pinned && !group) await notePosted(store, wish, head, pinned.baseBranch);
+    // No delivery tells of a base that was pushed over, so the job stays.
+    if (handled.outcome === 'overtaken') throw new Overtaken(handled.why);
+    if (handled.outcome === 'skipped') return { outcome: 'skipped', why: handled.why };
+    const { head, verdict, receipt } = handled.judgement;
+    if (pinned && !group) await notePosted(store, job, head, pinned.baseBranch);
     // A key that a provider rejects, or a cap that is reached, is the operator's to mend.
-    const fault = attended.refusal ?? receipt?.passes.find(({ status }) => status !== 'completed')?.reason;
+    const fault = handled.refusal ?? receipt?.passes.find(({ status }) => status !== 'completed')?.reason;
     return { outcome: 'judged', head, verdict, receipt: receipt?.id, ...(fault && { fault }) };
   } finally {
     halt.removeEventListener('abort', onHalt);

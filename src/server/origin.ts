@@ -1,13 +1,13 @@
 // Where git finds a served repository.
-import type { Source } from '../domain/wish.ts';
+import type { RepositorySource } from '../domain/wish.ts';
 import type { Forge } from '../forge/forge.ts';
 import { isLoopback } from '../forge/site.ts';
 import { branchesOf, type Origin } from '../git/mirror.ts';
-import type { Context } from './context.ts';
+import type { ServerContext } from './context.ts';
 
 /** With the token that `forge` last used. */
-export function originOf({ fleet }: Context, source: Source, forge: Forge): Origin {
-  const { api, web } = fleet.siteOf(source.forge);
+export function originOf({ forges }: ServerContext, source: RepositorySource, forge: Forge): Origin {
+  const { api, web } = forges.siteOf(source.forge);
   return {
     url: source.cloneUrl ?? `${web}/${source.slug}.git`,
     // Only a forge on this machine can mean one of its folders.
@@ -16,5 +16,5 @@ export function originOf({ fleet }: Context, source: Source, forge: Forge): Orig
   };
 }
 
-export const branchesAt = (context: Context, source: Source, forge: Forge): Promise<Map<string, string>> =>
+export const branchesAt = (context: ServerContext, source: RepositorySource, forge: Forge): Promise<Map<string, string>> =>
   branchesOf(originOf(context, source, forge), context.options.dataDir);

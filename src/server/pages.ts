@@ -2,13 +2,13 @@ import { randomUUID } from 'node:crypto';
 import type { Hono } from 'hono';
 import { dashboard } from '../dashboard/app.ts';
 import { CannotRun } from '../domain/errors.ts';
-import type { Known } from '../store/server.ts';
-import { type Context, submit } from './context.ts';
+import type { KnownRepository } from '../store/server.ts';
+import { type ServerContext, submit } from './context.ts';
 
 /** The dashboard, over every repository in the database. */
-export function pages(context: Context): Hono {
+export function pages(context: ServerContext): Hono {
   const { options, store, log } = context;
-  let byName = new Map<string, Known>();
+  let byName = new Map<string, KnownRepository>();
   const named = (name: string) => {
     const known = byName.get(name);
     if (!known) throw new CannotRun(`there are no records of a repository "${name}"`);
@@ -20,7 +20,7 @@ export function pages(context: Context): Hono {
     user: 'operator',
     async repositories() {
       const all = await store.repositories();
-      const isShared = ({ key, name }: Known) => all.some((other) => other.name === name && other.key !== key);
+      const isShared = ({ key, name }: KnownRepository) => all.some((other) => other.name === name && other.key !== key);
       byName = new Map(all.map((one) => [isShared(one) ? `${one.name} (${one.key})` : one.name, one]));
       return [...byName.keys()];
     },

@@ -7,7 +7,7 @@ import { parseModelName } from '../domain/model-name.ts';
 import { classifierPrice } from '../recheck/classify.ts';
 import type { ServerOptions } from './options.ts';
 
-type Rules = Pick<ServerOptions, 'allowed' | 'caps'>;
+type PolicyRules = Pick<ServerOptions, 'allowed' | 'caps'>;
 
 const fits = (name: string, pattern: string) =>
   pattern.endsWith('*') ? name.startsWith(pattern.slice(0, -1)) : name === pattern;
@@ -24,7 +24,7 @@ function isPriced(name: string): boolean {
 export function underPolicy(
   asked: Settings,
   own: Settings,
-  { allowed, caps }: Rules,
+  { allowed, caps }: PolicyRules,
   notice: (text: string) => void,
 ): Settings {
   const choices = unique([...own.models.values(), ...(own.classifier ? [own.classifier] : []), ...allowed]);

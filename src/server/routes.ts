@@ -2,15 +2,15 @@ import { createHash } from 'node:crypto';
 import { type Context as Exchange, Hono } from 'hono';
 import { bodyLimit } from 'hono/body-limit';
 import { CannotRun, messageOf } from '../domain/errors.ts';
-import type { Source, Wish } from '../domain/wish.ts';
-import { type Context, submit } from './context.ts';
-import { isSignedBy, wishOf } from './deliveries.ts';
+import type { RepositorySource, ReviewJob } from '../domain/wish.ts';
+import { type ServerContext, submit } from './context.ts';
+import { isSignedBy, jobOf } from './deliveries.ts';
 import { within } from './timing.ts';
 
-const MOST_BODY_BYTES = 5_000_000;
+const MAX_BODY_BYTES = 5_000_000;
 /** GitHub waits ten seconds. */
-const DELIVERY_PATIENCE_MS = 8000;
-const PROBE_PATIENCE_MS = 2000;
+const DELIVERY_TIMEOUT_MS = 8000;
+const PROBE_TIMEOUT_MS = 2000;
 
 const STATUSES = {
   queued: 202,
@@ -23,8 +23,8 @@ const STATUSES = {
 } as const;
 
 /** `onLost` hears of a delivery that could not be stored, which the forge will not send again. */
-export function webhookRoutes(context: Context, secret: string, onLost: () => void): Hono {
-  const { fleet, log, metrics } = context;
+export function webhookRoutes(context: ServerContext, secret: string, onLost: () => void): Hono {
+  const { forges, log, metrics } = context;
   const answer = (exchange: Exchange, result: keyof typeof STATUSES, error?: string) => {
     metrics.deliveries.inc({ result });
     if (error) log.warn('delivery refused', { result, error });
@@ -41,23 +41,23 @@ export function webhookRoutes(context: Context, secret: string, onLost: () => vo
 
     // Gitea sends GitHub's headers too.
     const isGitea = req.param('forge') === 'gitea' || req.header('x-gitea-event') !== undefined;
-    const [forge, event]: [Source['forge'], string] = [isGitea ? 'gitea' : 'github', header('event') ?? ''];
-    let wish: Wish;
+    const [forge, event]: [RepositorySource['forge'], string] = [isGitea ? 'gitea' : 'github', header('event') ?? ''];
+    let job: ReviewJob;
     try {
-      const asked = wishOf(forge, event, parse(body, req.header('content-type')));
+      const asked = jobOf(forge, event, parse(body, req.header('content-type')));
       if (!asked) return answer(exchange, 'ignored');
-      wish = { ...asked, repository: fleet.keyOf(asked.source) };
+      job = { ...asked, repository: forges.keyOf(asked.source) };
     } catch (error) {
       if (!(error instanceof CannotRun)) throw error;
       return answer(exchange, 'malformed', error.message);
     }
 
     const delivery = header('delivery')?.slice(0, 100) ?? createHash('sha256').update(body).digest('hex');
-    const storing = submit(context, `${forge} ${delivery}`, wish);
+    const storing = submit(context, `${forge} ${delivery}`, job);
     storing.catch(onLost);
     try {
-      const result = (await within(DELIVERY_PATIENCE_MS, storing)) ? 'queued' : 'duplicate';
-      log.info('delivery', { result, delivery, event, repository: wish.source.slug, pull: wish.number });
+      const result = (await within(DELIVERY_TIMEOUT_MS, storing)) ? 'queued' : 'duplicate';
+      log.info('delivery', { result, delivery, event, repository: job.source.slug, pull: job.number });
       return answer(exchange, result);
     } catch (error) {
       log.error('cannot store a delivery', error, { delivery });
@@ -66,10 +66,10 @@ export function webhookRoutes(context: Context, secret: string, onLost: () => vo
   }
 
   const onError = (exchange: Exchange) =>
-    answer(exchange, 'too_large', `a delivery may hold ${MOST_BODY_BYTES} bytes at most`);
+    answer(exchange, 'too_large', `a delivery may hold ${MAX_BODY_BYTES} bytes at most`);
   return new Hono().post(
     '/webhooks/:forge{github|gitea}',
-    bodyLimit({ maxSize: MOST_BODY_BYTES, onError }),
+    bodyLimit({ maxSize: MAX_BODY_BYTES, onError }),
     (exchange) => receive(exchange).finally(metrics.deliverySeconds.startTimer()),
   );
 }
@@ -88,16 +88,16 @@ function parse(body: Buffer, type = ''): unknown {
   }
 }
 
-export function probeRoutes({ store, metrics, log }: Context): Hono {
+export function probeRoutes({ store, metrics, log }: ServerContext): Hono {
   return new Hono()
     .get('/healthz', (exchange) =>
-      within(PROBE_PATIENCE_MS, store.ping()).then(
+      within(PROBE_TIMEOUT_MS, store.ping()).then(
         () => exchange.json({ status: 'ok' }),
         () => exchange.json({ status: 'the database cannot be reached' }, 503),
       ),
     )
     .get('/metrics', async (exchange) => {
-      const backlog = await within(PROBE_PATIENCE_MS, store.wishes.backlog()).catch((error) => {
+      const backlog = await within(PROBE_TIMEOUT_MS, store.jobs.backlog()).catch((error) => {
         log.warn('cannot count the backlog', { error: messageOf(error) });
         return Number.NaN;
       });

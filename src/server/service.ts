@@ -9,12 +9,12 @@ import type { SettingOptions } from '../app/options.ts';
 import { checkModels } from '../app/settings/models.ts';
 import { loadSettings } from '../app/settings/settings.ts';
 import { CannotRun, messageOf } from '../domain/errors.ts';
-import { Fleet } from '../forge/fleet.ts';
+import { ForgeRegistry } from '../forge/fleet.ts';
 import { tidyMirrors } from '../git/mirror.ts';
 import { gitVersion, OLDEST_GIT } from '../git/repository.ts';
 import { openBackend } from '../store/backend.ts';
 import { catchUp } from './catch-up.ts';
-import type { Context } from './context.ts';
+import type { ServerContext } from './context.ts';
 import { mirrorsIn } from './grant.ts';
 import type { Log } from './log.ts';
 import { createMetrics } from './metrics.ts';
@@ -31,7 +31,7 @@ const DELIVERY_DAYS = 7;
 /** Longer than any cap's period. */
 const ACCOUNT_DAYS = 62;
 
-export interface Duties {
+export interface ServiceRole {
   role: 'serve' | 'worker';
   /** Pull requests that this process works on at once. */
   jobs: number;
@@ -48,12 +48,12 @@ export interface Service {
 const daysAgo = (days: number) => new Date(Math.max(0, Date.now() - days * 86_400_000)).toISOString();
 
 export async function startService(
-  duties: Duties,
+  serviceRole: ServiceRole,
   env: NodeJS.ProcessEnv,
   flags: SettingOptions,
   log: Log,
 ): Promise<Service> {
-  const { role, jobs, port, host } = duties;
+  const { role, jobs, port, host } = serviceRole;
   if (!(await gitVersion()).supported) throw new CannotRun(`git is too old: install ${OLDEST_GIT} or later`);
   const settings = loadSettings(flags);
   if (jobs > 0) await checkModels(settings, env);
@@ -66,12 +66,12 @@ export async function startService(
       'workers share their jobs through PostgreSQL: set COUNTERPROOF_DATABASE_URL, or let serve do the jobs',
     );
   underPolicy(settings, settings, options, log.warn);
-  const fleet = new Fleet(env, { notice: log.warn });
+  const forges = new ForgeRegistry(env, { notice: log.warn });
 
   const complain = (message: string) => (error: unknown) => log.error(message, error);
   const { store, queue, close } = await openBackend({ databaseUrl, dataDir }, complain('the queue failed'));
   const stateSecret = options.stateSecret ?? (await store.stateSecret());
-  const context: Context = { options, flags, fleet, store, queue, stateSecret, log, metrics: createMetrics() };
+  const context: ServerContext = { options, flags, forges, store, queue, stateSecret, log, metrics: createMetrics() };
 
   let [catchUpAt, caughtUp] = [role === 'serve' ? 0 : Infinity, new Set<string>()];
   const app = new Hono().route('/', probeRoutes(context)).onError((error, exchange) => {
@@ -93,7 +93,7 @@ export async function startService(
   const every = (ms: number, failure: string, work: () => Promise<unknown>) =>
     void repeat(ms, stopping.signal, work, complain(failure));
   // This brings back retries, and whatever a restart or a dead worker dropped.
-  every(OFFER_MS, 'cannot queue the waiting jobs', async () => queue.offer(await store.wishes.dueLanes()));
+  every(OFFER_MS, 'cannot queue the waiting jobs', async () => queue.offer(await store.jobs.dueQueueKeys()));
   every(OFFER_MS, 'cannot catch up', async () => {
     if (Date.now() < catchUpAt) return;
     await store.ping();
@@ -108,7 +108,7 @@ export async function startService(
 
   const url = server && urlOf(server.address() as AddressInfo);
   log.info(url ? 'listening' : 'working', { role, url, jobs, database: databaseUrl ? 'postgresql' : 'sqlite' });
-  if (!fleet.hasCredentials)
+  if (!forges.hasCredentials)
     log.warn('nothing can be posted: set COUNTERPROOF_APP_ID and COUNTERPROOF_APP_PRIVATE_KEY, or GITEA_TOKEN');
   if (settings.models.size === 0) log.warn('no model is named: set COUNTERPROOF_MODEL');
   if (role === 'serve' && !options.uiToken) log.warn('the dashboard is closed: set COUNTERPROOF_UI_TOKEN');
@@ -125,9 +125,9 @@ export async function startService(
   };
 }
 
-async function dropOldRecords({ store, options }: Context): Promise<void> {
+async function dropOldRecords({ store, options }: ServerContext): Promise<void> {
   await store.dropTranscripts(daysAgo(options.transcriptDays));
-  await store.wishes.forgetFinished(daysAgo(DELIVERY_DAYS));
+  await store.jobs.forgetFinished(daysAgo(DELIVERY_DAYS));
   await store.spend.forgetIdle(daysAgo(ACCOUNT_DAYS));
 }
 

@@ -1,13 +1,13 @@
 // What a repository's pull requests share on a server.
 import { groupBy } from '../domain/collections.ts';
 import type { Mark } from '../domain/mark.ts';
-import type { Bench, Host, Shared } from '../pulls/host.ts';
-import { ordersOf } from '../pulls/orders.ts';
+import type { PinnedChange, PullRequestHost, FactExchange } from '../pulls/host.ts';
+import { directivesOf } from '../pulls/orders.ts';
 import { withdrawalOf } from '../pulls/sharing.ts';
-import { visit } from '../pulls/visit.ts';
+import { loadPullRequest } from '../pulls/visit.ts';
 import type { ServerStore } from '../store/server.ts';
 
-export const sharedIn = (server: ServerStore, repository: string): Shared => ({
+export const sharedIn = (server: ServerStore, repository: string): FactExchange => ({
   read: async () => ({
     facts: await server.storeOf(repository).facts.all(),
     marks: await server.pullMarks(repository),
@@ -27,15 +27,15 @@ export const sharedIn = (server: ServerStore, repository: string): Shared => ({
 export async function adoptEarlierMarks(
   server: ServerStore,
   repository: string,
-  host: Host,
-  bench: Bench,
+  host: PullRequestHost,
+  change: PinnedChange,
 ): Promise<Mark[]> {
   const store = server.storeOf(repository);
   const settled = new Set((await server.pullMarks(repository)).map(({ id }) => id));
   const earlier = (await store.marks()).filter(({ id, pull }) => pull === undefined && !settled.has(id));
   if (earlier.length === 0) return [];
   for (const fact of await store.facts.all()) if (fact.kind === 'withdrawal') settled.add(fact.mark);
-  const changes = await bench.objects.changes(bench.pin.mergeBase, bench.pin.head);
+  const changes = await change.objects.changes(change.pin.mergeBase, change.pin.head);
   const paths = new Set(changes.flatMap(({ path, before }) => [path, before?.path]));
   const marks: Mark[] = [];
   for (const mark of earlier.filter(({ id, finding }) => !settled.has(id) && paths.has(finding.path))) {
@@ -44,11 +44,11 @@ export async function adoptEarlierMarks(
   }
   const adopted: Mark[] = [];
   for (const [number = 0, made] of groupBy(marks, ({ pull }) => pull)) {
-    const { pull, conversation, commands } = await visit(host, number, true);
-    const { marks: standing } = ordersOf(commands, { pull, conversation, ...bench.settings.pullRequests });
-    const deleted = made.filter(({ id }) => !standing.some((one) => one.id === id));
-    await host.shared.add({ facts: deleted.map(withdrawalOf), marks: standing });
-    adopted.push(...standing);
+    const { pull, conversation, commands } = await loadPullRequest(host, number, true);
+    const { marks: current } = directivesOf(commands, { pull, conversation, ...change.settings.pullRequests });
+    const deleted = made.filter(({ id }) => !current.some((one) => one.id === id));
+    await host.shared.add({ facts: deleted.map(withdrawalOf), marks: current });
+    adopted.push(...current);
   }
   return adopted;
 }

@@ -1,8 +1,8 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { Interrupted } from '../pulls/host.ts';
-import type { Claim } from '../store/queue.ts';
-import type { Context } from './context.ts';
-import { serveLane } from './lane.ts';
+import type { QueueClaim } from '../store/queue.ts';
+import type { ServerContext } from './context.ts';
+import { processJobs } from './lane.ts';
 import { repeat, within } from './timing.ts';
 
 const IDLE_MS = 200;
@@ -11,24 +11,24 @@ const RENEW_MS = 3000;
 /** For a halted review to store what it has. */
 const STORING_MS = 5000;
 
-/** Takes lanes from the queue, up to `most` at once. */
+/** Takes pull requests from the queue, up to `most` at once. */
 export class Worker {
   private readonly running = new Map<Promise<void>, AbortController>();
   private readonly taking: Promise<void>;
   private isDraining = false;
 
   constructor(
-    private readonly context: Context,
+    private readonly context: ServerContext,
     private readonly most: number,
   ) {
     this.taking = this.take();
   }
 
   /** Takes no more, gives those under way some time, and then stops them. */
-  async drain(patienceMs: number): Promise<void> {
+  async drain(waitMs: number): Promise<void> {
     this.isDraining = true;
     const ended = this.taking.then(() => Promise.all(this.running.keys()));
-    await within(patienceMs, ended).catch(() => {});
+    await within(waitMs, ended).catch(() => {});
     for (const halt of this.running.values()) halt.abort(new Interrupted('the server is stopping'));
     await within(STORING_MS, ended).catch(() => this.context.log.warn('a job did not stop, and will be run again'));
   }
@@ -58,12 +58,12 @@ export class Worker {
     }
   }
 
-  private async work(claim: Claim, halt: AbortController): Promise<void> {
+  private async work(claim: QueueClaim, halt: AbortController): Promise<void> {
     const complain = (message: string) => (error: unknown) =>
-      this.context.log.error(message, error, { lane: claim.lane });
+      this.context.log.error(message, error, { queueKey: claim.queueKey });
     const renew = async () => (await claim.renew()) || halt.abort(new Interrupted('another worker has taken over'));
     void repeat(RENEW_MS, halt.signal, renew, complain('cannot renew a claim'));
-    await serveLane(this.context, claim, halt.signal).catch(complain('a job broke off'));
+    await processJobs(this.context, claim, halt.signal).catch(complain('a job broke off'));
     halt.abort();
     await claim.release().catch(complain('cannot release a claim'));
   }

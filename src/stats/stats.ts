@@ -3,7 +3,7 @@ import { wilsonInterval } from '../domain/interval.ts';
 import type { Receipt } from '../domain/receipt.ts';
 import type { Recheck } from '../domain/recheck.ts';
 import type { Projection, ReviewTotals, Stats } from '../domain/stats.ts';
-import { hindsightOn, type Records, wasReturnedNeedlessly } from '../recheck/hindsight.ts';
+import { laterEvidenceOn, type Records, wasReturnedNeedlessly } from '../recheck/hindsight.ts';
 import { project } from './arithmetic.ts';
 
 const MONTH_MS = 30 * 24 * 3600 * 1000;
@@ -50,7 +50,7 @@ export function judgeRounds(
   const receipts = new Map(records.reviews.map(({ receipt }) => [receipt.id, receipt]));
   const clears = rounds.filter(({ route }) => route === 'cleared');
 
-  const judged = clears.map((round) => ({ round, ...hindsightOn(round, records) }));
+  const judged = clears.map((round) => ({ round, ...laterEvidenceOn(round, records) }));
   const wrong = judged.filter(({ faultFoundBy }) => faultFoundBy);
   const audited = judged.filter(
     ({ round }) => round.audited && receipts.get(round.reviewId ?? '')?.states.includes('reviewed'),

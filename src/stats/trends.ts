@@ -5,7 +5,7 @@ import { dayAfter } from '../domain/lesson.ts';
 import type { Store } from '../store/store.ts';
 import { judgeRounds, roundsIn } from './stats.ts';
 
-const MOST_ROUNDS_JUDGED = 500;
+const MAX_ROUNDS_JUDGED = 500;
 
 export type Trends = Awaited<ReturnType<typeof trendsOf>>;
 type ReviewTally = Awaited<ReturnType<Store['tallies']['reviews']>>[number];
@@ -70,7 +70,7 @@ const byMode = (rows: ReviewTally[]) =>
   [...groupBy(rows, ({ mode }) => mode)].map(([mode, same]) => ({ mode, ...spendOf(same) }));
 
 async function judgeLatest(store: Store, since: string, tallies: ReviewTally[], inPeriod: number) {
-  const rechecks = await store.rechecks.list(Math.min(inPeriod, MOST_ROUNDS_JUDGED));
+  const rechecks = await store.rechecks.list(Math.min(inPeriod, MAX_ROUNDS_JUDGED));
   const reviews = await store.catalog.reviewsWith(
     {
       id: rechecks.flatMap(({ reviewId }) => reviewId ?? []),

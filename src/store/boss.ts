@@ -3,7 +3,7 @@ import type { Connections } from './postgres.ts';
 import type { Queue } from './queue.ts';
 
 const NAME = 'pulls';
-/** A worker that is silent for this long has lost its lanes. */
+/** A worker that is silent for this long has lost its claims. */
 const HEARTBEAT_SECONDS = 30;
 const MONITOR_SECONDS = 3;
 const DAY_SECONDS = 86_400;
@@ -19,7 +19,7 @@ export async function bossQueue(connections: Connections, onError: (error: unkno
   });
   // Of two first starts at once, pg-boss lets one fail on making its schema.
   await connections.exclusively(() => boss.on('error', onError).start());
-  // `stately` allows a key one waiting job and one active. The wishes count the attempts, so a job has only one.
+  // `stately` allows a key one waiting job and one active. The stored jobs count the attempts, so a job has only one.
   await boss.createQueue(NAME, {
     policy: 'stately',
     retryLimit: 0,
@@ -28,16 +28,16 @@ export async function bossQueue(connections: Connections, onError: (error: unkno
     deleteAfterSeconds: DAY_SECONDS,
   });
   return {
-    async offer(lanes) {
-      const jobs = lanes.map((lane) => ({ data: { lane }, singletonKey: lane, group: { id: lane } }));
+    async offer(queueKeys) {
+      const jobs = queueKeys.map((queueKey) => ({ data: { lane: queueKey }, singletonKey: queueKey, group: { id: queueKey } }));
       if (jobs.length > 0) await boss.insert(NAME, jobs);
     },
     async take() {
-      // Without the groups, a job that waits for its own lane would hold up every job behind it.
+      // Without the groups, a job that waits for its own key would hold up every job behind it.
       const [job] = await boss.fetch<{ lane: string }>(NAME, { groupConcurrency: 1 });
       return (
         job && {
-          lane: job.data.lane,
+          queueKey: job.data.lane,
           renew: async () => (await boss.touch(NAME, job)).affected > 0,
           release: async () => void (await boss.complete(NAME, job)),
         }

@@ -16,7 +16,7 @@ export type Browsable = Kysely<
 >;
 export const browsable = (db: Kysely<Tables>) => db as unknown as Browsable;
 
-export type Listing = ReturnType<typeof listingOf>;
+export type ReceiptSummary = ReturnType<typeof listingOf>;
 
 function listingOf(receipt: Receipt) {
   const { id, createdAt, head, headName, verdict, states, mode, model, summary, coverage, findings, usage } = receipt;

@@ -5,7 +5,7 @@ import { compareText, unique } from '../domain/collections.ts';
 import type { Comparison } from '../domain/evaluation.ts';
 import type { Mark } from '../domain/mark.ts';
 import type { Mode, PassLog, Receipt, Verdict } from '../domain/receipt.ts';
-import { type Browsable, browsable, type Listing } from './browsing.ts';
+import { type Browsable, browsable, type ReceiptSummary } from './browsing.ts';
 import type { Tables } from './tables.ts';
 
 export interface ListQuery {
@@ -37,7 +37,7 @@ export class Catalog {
   }
 
   /** Newest first. */
-  async list({ verdict, mode, search, after }: ListQuery, most: number): Promise<Listing[]> {
+  async list({ verdict, mode, search, after }: ListQuery, most: number): Promise<ReceiptSummary[]> {
     let query = this.receipts.select('listing');
     if (verdict) query = query.where('verdict', '=', verdict);
     if (mode) query = query.where('mode', '=', mode);

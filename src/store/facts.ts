@@ -20,16 +20,16 @@ export interface StoredLedger {
   finished: FinishedPass[];
 }
 
-const MOST_ROWS_A_STATEMENT = 500;
-const MOST_SAMPLED = 64;
-const MOST_COMPARED = 200;
-const MOST_LEDGERS_OF_A_KIND = 3;
+const MAX_ROWS_A_STATEMENT = 500;
+const MAX_SAMPLED = 64;
+const MAX_COMPARED = 200;
+const MAX_LEDGERS_OF_A_KIND = 3;
 
 const sampleOf = (blobs: readonly string[]) =>
   blobs
     .map((id) => id.slice(0, 8))
     .sort()
-    .slice(0, MOST_SAMPLED);
+    .slice(0, MAX_SAMPLED);
 
 export class FactStore {
   constructor(
@@ -47,7 +47,7 @@ export class FactStore {
         : []),
     ];
     while (rows.length > 0) {
-      const insert = this.db.insertInto('facts').values(rows.splice(0, MOST_ROWS_A_STATEMENT));
+      const insert = this.db.insertInto('facts').values(rows.splice(0, MAX_ROWS_A_STATEMENT));
       await insert.onConflict((conflict) => conflict.doNothing()).execute();
     }
   }
@@ -78,15 +78,15 @@ export class FactStore {
     const few = all.orderBy(sql`created_at || ''`, 'desc');
     const [named, same, recent] = await Promise.all([
       few.where('change_name', '=', changeName).limit(1).execute(),
-      few.where('trees', '=', trees).limit(MOST_LEDGERS_OF_A_KIND).execute(),
-      all.orderBy('created_at', 'desc').limit(MOST_COMPARED).execute(),
+      few.where('trees', '=', trees).limit(MAX_LEDGERS_OF_A_KIND).execute(),
+      all.orderBy('created_at', 'desc').limit(MAX_COMPARED).execute(),
     ]);
     const ours = new Set(blobs.map((id) => id.slice(0, 8)));
     const alike = recent
       .map(({ id, sample }) => ({ id, shared: sample.split(' ').filter((blob) => ours.has(blob)).length }))
       .filter(({ shared }) => shared > 0)
       .sort((a, b) => b.shared - a.shared)
-      .slice(0, MOST_LEDGERS_OF_A_KIND);
+      .slice(0, MAX_LEDGERS_OF_A_KIND);
     const stored = await Promise.all(distinct([...same, ...alike, ...named]).map(({ id }) => this.ledger(id)));
     return { own: stored.find(({ ledger }) => ledger.receiptId === named[0]?.id), others: stored };
   }

@@ -28,8 +28,8 @@ function tryLock(file: string): Release | undefined {
 }
 
 /** `undefined` where another still holds it after `patienceMs`. */
-export async function lock(file: string, patienceMs: number): Promise<Release | undefined> {
-  const deadline = performance.now() + patienceMs;
+export async function lock(file: string, waitMs: number): Promise<Release | undefined> {
+  const deadline = performance.now() + waitMs;
   for (;;) {
     const release = tryLock(file);
     if (release || performance.now() >= deadline) return release;

@@ -16,7 +16,7 @@ const VARIABLE = 'COUNTERPROOF_DATABASE_URL';
 /** Any number that other users of the database are unlikely to lock. */
 const MIGRATION_LOCK = 0x636f756e;
 /** So long a restart of the database is waited out, since giving up would waste what models were paid for. */
-const PATIENCE_MS = 60_000;
+const LOCK_WAIT_MS = 60_000;
 const RETRY_MS = 250;
 
 export interface Connections {
@@ -38,9 +38,9 @@ export async function openPostgres(url: string): Promise<Connections> {
   // Whoever uses a broken connection hears of it. Unheard, the event would end the process.
   pool.on('error', () => {}).on('connect', (client) => client.on('error', () => {}));
 
-  let patienceMs = 0;
+  let waitMs = 0;
   async function connect(): Promise<pg.PoolClient> {
-    for (const deadline = Date.now() + patienceMs; ; await sleep(RETRY_MS)) {
+    for (const deadline = Date.now() + waitMs; ; await sleep(RETRY_MS)) {
       try {
         return await pool.connect();
       } catch (error) {
@@ -78,7 +78,7 @@ export async function openPostgres(url: string): Promise<Connections> {
     const cause = error instanceof AggregateError ? error.errors[0] : error;
     throw new CannotRun(`cannot open the database at ${VARIABLE}: ${messageOf(cause)}`);
   }
-  patienceMs = PATIENCE_MS;
+  waitMs = LOCK_WAIT_MS;
   return { db, query, exclusively };
 }
 

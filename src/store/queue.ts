@@ -1,16 +1,16 @@
-// Hands each lane to one worker at a time. It may forget a lane, since the stored wishes are offered again.
+// Hands each key, one for a pull request, to one worker at a time. It may forget a key, since the stored jobs are offered again.
 
-export interface Claim {
-  lane: string;
-  /** Keeps the claim alive. False once it has lapsed, and another may have the lane. */
+export interface QueueClaim {
+  queueKey: string;
+  /** Keeps the claim alive. False once it has lapsed, and another may have the key. */
   renew(): Promise<boolean>;
   release(): Promise<void>;
 }
 
 export interface Queue {
-  /** A lane that is waiting already keeps its place. */
-  offer(lanes: string[]): Promise<void>;
-  take(): Promise<Claim | undefined>;
+  /** A key that is waiting already keeps its place. */
+  offer(queueKeys: string[]): Promise<void>;
+  take(): Promise<QueueClaim | undefined>;
   close(): Promise<void>;
 }
 
@@ -18,15 +18,15 @@ export interface Queue {
 export function memoryQueue(): Queue {
   const [waiting, taken] = [new Set<string>(), new Set<string>()];
   return {
-    async offer(lanes) {
-      for (const lane of lanes) waiting.add(lane);
+    async offer(queueKeys) {
+      for (const queueKey of queueKeys) waiting.add(queueKey);
     },
     async take() {
-      const lane = [...waiting].find((one) => !taken.has(one));
-      if (lane === undefined) return undefined;
-      waiting.delete(lane);
-      taken.add(lane);
-      return { lane, renew: async () => true, release: async () => void taken.delete(lane) };
+      const queueKey = [...waiting].find((one) => !taken.has(one));
+      if (queueKey === undefined) return undefined;
+      waiting.delete(queueKey);
+      taken.add(queueKey);
+      return { queueKey, renew: async () => true, release: async () => void taken.delete(queueKey) };
     },
     close: async () => {},
   };

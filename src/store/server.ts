@@ -2,24 +2,24 @@
 import { randomBytes } from 'node:crypto';
 import { type Kysely, sql } from 'kysely';
 import type { Mark } from '../domain/mark.ts';
-import type { Source } from '../domain/wish.ts';
+import type { RepositorySource } from '../domain/wish.ts';
 import { SpendStore } from './spend.ts';
 import { Store } from './store.ts';
 import type { Tables } from './tables.ts';
-import { WishStore } from './wishes.ts';
+import { JobStore } from './wishes.ts';
 
-export interface Known {
+export interface KnownRepository {
   key: string;
   name: string;
-  source?: Source;
+  source?: RepositorySource;
 }
 
 export class ServerStore {
-  readonly wishes: WishStore;
+  readonly jobs: JobStore;
   readonly spend: SpendStore;
 
   constructor(private readonly db: Kysely<Tables>) {
-    this.wishes = new WishStore(db);
+    this.jobs = new JobStore(db);
     this.spend = new SpendStore(db);
   }
 
@@ -28,7 +28,7 @@ export class ServerStore {
     return new Store(this.db, key);
   }
 
-  async remember({ key, name, source }: Known): Promise<void> {
+  async remember({ key, name, source }: KnownRepository): Promise<void> {
     const row = { name, source: source ? JSON.stringify(source) : null };
     await this.db
       .insertInto('repositories')
@@ -37,7 +37,7 @@ export class ServerStore {
       .execute();
   }
 
-  async repositories(): Promise<Known[]> {
+  async repositories(): Promise<KnownRepository[]> {
     const rows = await this.db.selectFrom('repositories').selectAll().orderBy('name').orderBy('repository').execute();
     return rows.map(({ repository, name, source }) => ({
       key: repository,

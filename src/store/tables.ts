@@ -36,7 +36,7 @@ export interface FactTables {
 export interface ServerTables {
   /** `source` is null for a clone that keeps its records here. */
   repositories: { repository: string; name: string; source: string | null };
-  /** The queue's truth. A row outlasts its work, so that a second delivery of it is known. */
+  /** The server's jobs, by their queue key (`lane`). A row outlasts its work, so that a second delivery of it is known. */
   wishes: {
     id: string;
     lane: string;
@@ -63,11 +63,11 @@ export interface BrowsingTables {
   comparisons: { repository: string; id: string; created_at: string; record: string };
 }
 
-type Row = { repository: string; id: string; record: string };
+type RecordRow = { repository: string; id: string; record: string };
 
 export interface LearningTables {
-  cases: Row;
-  proposals: Row;
+  cases: RecordRow;
+  proposals: RecordRow;
   /** Receipts of frozen cases, kept apart so that no history or statistic takes them for reviews. */
-  replays: Row & { created_at: string; reusable_as: string | null };
+  replays: RecordRow & { created_at: string; reusable_as: string | null };
 }

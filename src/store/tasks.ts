@@ -49,7 +49,7 @@ export class TaskStore {
     return task;
   }
 
-  async addOrder(taskId: string, kind: 'note' | 'cancel', text = ''): Promise<void> {
+  async addInstruction(taskId: string, kind: 'note' | 'cancel', text = ''): Promise<void> {
     const row = { id: randomUUID(), task_id: taskId, created_at: new Date().toISOString(), kind, text };
     await this.db
       .insertInto('task_orders')
@@ -58,7 +58,7 @@ export class TaskStore {
   }
 
   /** Their texts, oldest first. */
-  async orders(taskId: string, kind: 'note' | 'cancel'): Promise<string[]> {
+  async instructions(taskId: string, kind: 'note' | 'cancel'): Promise<string[]> {
     const rows = await this.db
       .selectFrom('task_orders')
       .select('text')

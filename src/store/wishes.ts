@@ -1,53 +1,53 @@
 import type { Kysely } from 'kysely';
-import { laneOf, type Wish } from '../domain/wish.ts';
+import { queueKeyOf, type ReviewJob } from '../domain/wish.ts';
 import type { Tables } from './tables.ts';
 
-export interface Pending extends Wish {
+export interface Pending extends ReviewJob {
   id: string;
   dueAt: string;
   attempts: number;
 }
 
-const MOST_LANES_AT_ONCE = 1000;
+const MAX_KEYS_AT_ONCE = 1000;
 
 const inMs = (milliseconds: number) => new Date(Date.now() + milliseconds).toISOString();
 
-export class WishStore {
+export class JobStore {
   constructor(private readonly db: Kysely<Tables>) {}
 
   /** False where that id has been seen. */
-  async add(id: string, wish: Wish, afterMs = 0): Promise<boolean> {
-    const row = { id, lane: laneOf(wish), created_at: inMs(0), due_at: inMs(afterMs), attempts: 0 };
+  async add(id: string, job: ReviewJob, afterMs = 0): Promise<boolean> {
+    const row = { id, lane: queueKeyOf(job), created_at: inMs(0), due_at: inMs(afterMs), attempts: 0 };
     const { numInsertedOrUpdatedRows } = await this.db
       .insertInto('wishes')
-      .values({ ...row, record: JSON.stringify(wish) })
+      .values({ ...row, record: JSON.stringify(job) })
       .onConflict((conflict) => conflict.doNothing())
       .executeTakeFirstOrThrow();
     return Boolean(numInsertedOrUpdatedRows);
   }
 
   /** Oldest first. */
-  async pendingIn(lane: string): Promise<Pending[]> {
-    const rows = await this.pending.selectAll().where('lane', '=', lane).orderBy('created_at').execute();
+  async pendingIn(queueKey: string): Promise<Pending[]> {
+    const rows = await this.pending.selectAll().where('lane', '=', queueKey).orderBy('created_at').execute();
     return rows.map(({ id, due_at, attempts, record }) => ({ ...JSON.parse(record), id, dueAt: due_at, attempts }));
   }
 
   /** Those that have waited longest first. */
-  async dueLanes(): Promise<string[]> {
+  async dueQueueKeys(): Promise<string[]> {
     const rows = await this.pending
       .select('lane')
       .where('due_at', '<=', inMs(0))
       .groupBy('lane')
       .orderBy(({ fn }) => fn.min('due_at'))
       .orderBy('lane')
-      .limit(MOST_LANES_AT_ONCE)
+      .limit(MAX_KEYS_AT_ONCE)
       .execute();
     return rows.map(({ lane }) => lane);
   }
 
   async backlog(): Promise<number> {
-    const counted = this.pending.select(({ fn }) => fn.count('lane').distinct().as('lanes'));
-    return Number((await counted.executeTakeFirstOrThrow()).lanes);
+    const counted = this.pending.select(({ fn }) => fn.count('lane').distinct().as('queueKeys'));
+    return Number((await counted.executeTakeFirstOrThrow()).queueKeys);
   }
 
   async countAttempt(ids: string[], step: 1 | -1): Promise<void> {

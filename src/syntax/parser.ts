@@ -18,8 +18,8 @@ import { rust } from './languages/rust.ts';
 const LANGUAGES = [javascript, typescript, tsx, python, go, rust, java, kotlin, c, cpp, csharp, ruby, php];
 const BY_EXTENSION = new Map(LANGUAGES.flatMap((language) => language.extensions.map((ending) => [ending, language])));
 
-export const MOST_CHARACTERS = 1_000_000;
-const MOST_PARSE_MS = 5000;
+export const MAX_CHARACTERS = 1_000_000;
+const MAX_PARSE_MS = 5000;
 
 export const languageOf = (path: string): Language | undefined => BY_EXTENSION.get(extensionOf(path));
 
@@ -40,13 +40,13 @@ type Reader<T> = (root: Node, matches: () => QueryMatch[]) => T;
 
 /** Lends the syntax tree to `read`, which must keep no node. `undefined` where the text is too large or slow to parse. */
 export const withTree = async <T>(language: Language, text: string, read: Reader<T>): Promise<T | undefined> =>
-  text.length > MOST_CHARACTERS ? undefined : (await lenderFor(language))(text, read);
+  text.length > MAX_CHARACTERS ? undefined : (await lenderFor(language))(text, read);
 
 /** `withTree` for one language, with no waiting once its grammar has loaded. */
 export async function lenderFor(language: Language) {
   const { parser, compile } = await load(language);
   return <T>(text: string, read: Reader<T>): T | undefined => {
-    const deadline = performance.now() + MOST_PARSE_MS;
+    const deadline = performance.now() + MAX_PARSE_MS;
     const isLate = () => performance.now() > deadline;
     const tree = parser.parse(text, null, { progressCallback: isLate });
     if (!tree) {

@@ -5,7 +5,7 @@ const DECLARATION =
   /^(?:(?:export|default|declare|abstract|async|pub|public|internal|private|final|static) )*(function|def|func|fn|fun|class|struct|interface|enum|type|trait|const|let|var)[ *]+([\w$]+)/;
 const IN_A_NAME = Array.from({ length: 128 }, (_, code) => /[\w$]/.test(String.fromCharCode(code)));
 const STATEMENT = /^(if|for|while|switch|catch|return|function|async|import)$/;
-const MOST_LINE_LENGTH = 2000;
+const MAX_LINE_LENGTH = 2000;
 
 const kindOf = (keyword: string): Declaration['kind'] =>
   /^(const|let|var)$/.test(keyword) ? 'constant' : /^(f|def)/.test(keyword) ? 'function' : 'type';
@@ -16,7 +16,7 @@ export function scanOutline(lines: readonly string[]): Outline {
   let open: Declaration | undefined;
   lines.forEach((text, index) => {
     const line = index + 1;
-    if (text.length > MOST_LINE_LENGTH) return;
+    if (text.length > MAX_LINE_LENGTH) return;
     let declared: string | undefined;
     if (/^[^\s)\]}{]/.test(text)) {
       const [, keyword = '', name] = DECLARATION.exec(text) ?? [];

@@ -4,7 +4,7 @@ import { lenderFor } from './parser.ts';
 import { aroundGaps } from './tree-gaps.ts';
 
 /** Deeper than real code goes, and shallow enough for readers to recurse. */
-const MOST_DEPTH = 600;
+const MAX_DEPTH = 600;
 
 const PUNCTUATION = new Set('()[]{},;.:\'"');
 
@@ -109,7 +109,7 @@ function copyTree(top: Node, source: Source): Tree {
   // Each question to the cursor is a call into WebAssembly, so what a type's id settles is asked once.
   const types = new Map<number, [type: string, isNamed: boolean]>();
   const copy = (parent: Syntax | undefined, depth: number): Syntax => {
-    if (depth > MOST_DEPTH) throw new RangeError('nested too deeply');
+    if (depth > MAX_DEPTH) throw new RangeError('nested too deeply');
     const id = cursor.nodeTypeId;
     const [type, isNamed] = types.get(id) ?? describe(cursor);
     if (!types.has(id)) types.set(id, [type, isNamed]);

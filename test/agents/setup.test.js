@@ -158,9 +158,9 @@ describe('the stop hook', () => {
 
   it('tells the person instead once the agent has been sent back', () => {
     const result = { verdict: 'weakened', signals: [{ kind: 'test-deleted', path: 'a.js', line: 1, message: 'Gone' }] };
-    expect(answerStop(result, { wasSentBack: true, tellings: 0 })).toEqual({
+    expect(answerStop(result, { wasSentBack: true, timesBlocked: 0 })).toEqual({
       systemMessage: expect.stringContaining('a.js:1'),
     });
-    expect(answerStop({ verdict: 'preserved' }, { wasSentBack: false, tellings: 0 })).toEqual({});
+    expect(answerStop({ verdict: 'preserved' }, { wasSentBack: false, timesBlocked: 0 })).toEqual({});
   });
 });

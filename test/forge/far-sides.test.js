@@ -8,9 +8,9 @@ const HEAD = 'a'.repeat(40);
 const PULL = { base: { ref: 'main' }, head: { sha: HEAD } };
 const NOT_FOUND = { status: 404, body: { message: 'Not Found' } };
 
-async function forgeAt(respond, patience) {
+async function forgeAt(respond, retryPolicy) {
   const env = { GITHUB_API_URL: await serve(respond), GITHUB_TOKEN: 'the-token', GITHUB_REPOSITORY: 'acme/shop' };
-  return forgeFor(env, { wait: async () => {}, ...patience });
+  return forgeFor(env, { wait: async () => {}, ...retryPolicy });
 }
 
 it('makes do with the least that a server can say', async () => {

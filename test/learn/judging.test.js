@@ -1,8 +1,8 @@
 import { expect, it } from 'vitest';
 import { NO_USAGE } from '../../src/domain/pass.ts';
-import { contestOf, recommend } from '../../src/learn/compare.ts';
-import { judge } from '../../src/learn/judge.ts';
-import { Purse } from '../../src/learn/purse.ts';
+import { pairedScoresOf, recommend } from '../../src/learn/compare.ts';
+import { scoreCase } from '../../src/learn/judge.ts';
+import { ReplayBudget } from '../../src/learn/purse.ts';
 import { scoresOf } from '../../src/learn/score.ts';
 import { FINDING } from '../support/fixtures.js';
 
@@ -21,7 +21,7 @@ it.each([
   [{ path: 'other.ts' }, 'missed'],
   [{ startLine: 1, endLine: 200 }, 'missed'],
 ])('a finding at %j: %s', (change, outcome) => {
-  expect(judge(REGRESSION, replayed([{ ...FINDING, ...change }])).outcome).toBe(outcome);
+  expect(scoreCase(REGRESSION, replayed([{ ...FINDING, ...change }])).outcome).toBe(outcome);
 });
 
 it.each([
@@ -30,16 +30,16 @@ it.each([
   [place(90), 'clean'],
 ])('a false positive, reported again as %j: %s', (change, outcome) => {
   const one = { kind: 'false_positive', finding: FINDING };
-  expect(judge(one, replayed([{ ...FINDING, ...change }])).outcome).toBe(outcome);
+  expect(scoreCase(one, replayed([{ ...FINDING, ...change }])).outcome).toBe(outcome);
 });
 
 it.each(['partial', 'unreviewed', 'excluded'])('a control whose file is %s is not clean', (status) => {
-  expect(judge({ kind: 'control' }, replayed([], status)).outcome).toBe('failed');
+  expect(scoreCase({ kind: 'control' }, replayed([], status)).outcome).toBe('failed');
 });
 
 it('scores findings on every line below the one right finding, even with no control', () => {
   const scoreOf = (lines) =>
-    scoresOf([judge(REGRESSION, replayed(lines.map((line) => ({ ...FINDING, ...place(line) }))))]).score;
+    scoresOf([scoreCase(REGRESSION, replayed(lines.map((line) => ({ ...FINDING, ...place(line) }))))]).score;
   expect([scoreOf([3]), scoreOf([1, 2, 3, 4, 5])]).toEqual([1, 0.8]);
 });
 
@@ -50,19 +50,19 @@ it.each([
   ['P1', 'P3', 0.625],
 ])('scores a catch at %s with an alarm at %s', (ofCatch, ofAlarm, score) => {
   const saying = (severity) => replayed([{ ...FINDING, severity }]);
-  expect(scoresOf([judge(REGRESSION, saying(ofCatch)), judge({ kind: 'control' }, saying(ofAlarm))]).score).toBe(score);
+  expect(scoresOf([scoreCase(REGRESSION, saying(ofCatch)), scoreCase({ kind: 'control' }, saying(ofAlarm))]).score).toBe(score);
 });
 
 it('scores flagging everything below silence, however many other cases are clean', () => {
   const marked = Array(9).fill({ kind: 'false_positive', finding: { ...FINDING, path: 'other.ts' } });
-  const results = [REGRESSION, { kind: 'control' }, ...marked].map((one) => judge(one, replayed([FINDING])));
+  const results = [REGRESSION, { kind: 'control' }, ...marked].map((one) => scoreCase(one, replayed([FINDING])));
   expect(scoresOf(results).score).toBe(-0.5);
 });
 
 const KINDS = { clean: 'control', flagged: 'control' };
 /** Takes counts of `baseline>candidate` outcomes. */
 const contest = (counts) =>
-  contestOf(
+  pairedScoresOf(
     Object.entries(counts).flatMap(([pair, times]) =>
       Array.from({ length: times }, (_, n) => {
         const outcomes = pair.split('>');
@@ -100,11 +100,11 @@ it('gives the chance of the sign test', () => {
 
 it('lends concurrent reviews no more dollars than the run has', async () => {
   const models = [{ name: 'priced', price: ({ input }) => input / 1e6 }];
-  const purse = Object.assign(new Purse({ usd: 1 }), { borrowers: 4 });
-  const draw = () => purse.draw({ tokens: 5e6 }, models);
+  const spending = Object.assign(new ReplayBudget({ usd: 1 }), { borrowers: 4 });
+  const draw = () => spending.draw({ tokens: 5e6 }, models);
   const loans = await Promise.all([draw(), draw(), draw(), draw()]);
   expect(loans.map(({ limits }) => limits.usd)).toEqual([0.25, 0.25, 0.25, 0.25]);
   const waiting = draw();
   for (const loan of loans) loan.settle({ ...NO_USAGE, costUsd: 0.25 });
-  expect([await waiting, purse.spent.costUsd]).toEqual([undefined, 1]);
+  expect([await waiting, spending.spent.costUsd]).toEqual([undefined, 1]);
 });

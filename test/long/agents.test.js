@@ -322,8 +322,8 @@ describe.each(Object.entries(AGENTS))(
       const run = await offline(repo, [agent, ...caller], scripts, { input: 'Check my work' });
 
       expect(run.requests[1]?.raw, run.stderr).toContain('test-skipped');
-      const tellings = run.requests.at(-1).raw.split('weaker than at the merge base').length - 1;
-      expect([run.code, Math.min(tellings, 1), run.requests.length]).toEqual(
+      const timesBlocked = run.requests.at(-1).raw.split('weaker than at the merge base').length - 1;
+      expect([run.code, Math.min(timesBlocked, 1), run.requests.length]).toEqual(
         agent === 'opencode' ? [0, 0, 2] : [0, 1, 3],
       );
     });

@@ -63,13 +63,13 @@ it('lands no cleanly rebased work that its only gate would fail', async () => {
   expect(subjects(repo)).toEqual(['Move on', 'Start']);
 });
 
-it.each(['approve', 'cancel'])('%s keeps what neither git nor the setup can bring back, and no more', async (order) => {
+it.each(['approve', 'cancel'])('%s keeps what neither git nor the setup can bring back, and no more', async (action) => {
   const setup = 'mkdir deps && echo A > deps/same.js && echo A > deps/patched.js && echo A > made.json';
   const { cp, task, put } = await waiting({ config: { setup } });
   const mine = { 'é notes.local': 'Mine\n', 'deps/patched.js': 'B\n', 'deps/added.js': 'C\n', 'made.json': 'D\n' };
   put({ ...mine, '__pycache__/a.pyc': '', 'target/CACHEDIR.TAG': '', 'target/debug/app': '' });
   fs.symlinkSync('/', `${task.worktree}/root.local`);
-  const { kept, cautions } = await cp[order](task.id);
+  const { kept, cautions } = await cp[action](task.id);
   expect(fs.readlinkSync(`${kept}/1/root.local`)).toBe('/');
   fs.unlinkSync(`${kept}/1/root.local`);
   expect([fs.existsSync(task.worktree), textsIn(`${kept}/1`)]).toEqual([false, mine]);

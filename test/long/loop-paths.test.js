@@ -2,7 +2,7 @@ import { expect, it, vi } from 'vitest';
 import { withRepository } from '../../src/app/repository.ts';
 import { hostFor } from '../../src/app/tasks/host.ts';
 import { CannotRun } from '../../src/domain/errors.ts';
-import { steer } from '../../src/loop/drive.ts';
+import { driveTask } from '../../src/loop/drive.ts';
 import { approve, resume } from '../../src/loop/orders.ts';
 import { commandsIn, crew, project, started, subjects, work } from '../loop/support.js';
 import { needsSandbox } from '../support/sandbox.js';
@@ -15,9 +15,9 @@ it('pushes one commit on the upstream tip and opens its pull request, where the 
   repo.commit({ 'private.md': 'Not pushed\n' }, 'Private');
   const { id, branch } = await commandsIn(repo, await crew([work({ 'new.md': 'New\n' })])).run('Write it down');
   const openPullRequest = vi.fn().mockRejectedValueOnce(new CannotRun('it is down')).mockResolvedValue('the address');
-  const given = (order) =>
+  const given = (action) =>
     withRepository({ cwd: repo.dir }, (opened) =>
-      steer({ ...hostFor(opened, { cwd: repo.dir }), openPullRequest, say() {} }, id, { order }),
+      driveTask({ ...hostFor(opened, { cwd: repo.dir }), openPullRequest, say() {} }, id, { action }),
     );
   expect((await given(approve)).stop.reason).toBe('it is down');
   upstream.commit({ 'other.md': 'Other\n' }, 'Move on');

@@ -173,7 +173,7 @@ describe('a worktree that is off its branch', () => {
     else git(...away.split(' '));
     put({ 'mine.md': 'Mine\n' });
     const before = git('status', '--short');
-    for (const order of [cp.approve, cp.resume, cp.cancel]) await expect(order(task.id)).rejects.toThrow(words);
+    for (const action of [cp.approve, cp.resume, cp.cancel]) await expect(action(task.id)).rejects.toThrow(words);
     const kept = away.endsWith('renamed') ? 'renamed' : task.branch;
     expect([repo.git('rev-parse', kept), git('status', '--short')]).toEqual([task.head, before]);
     git(...back.replace('BRANCH', task.branch).split(' '));

@@ -1,5 +1,5 @@
 import { describe, expect, it } from 'vitest';
-import { errandOf } from '../../src/pulls/events.ts';
+import { requestOfEvent } from '../../src/pulls/events.ts';
 import { whyHeld } from '../../src/pulls/hold.ts';
 import { FAULTY, FINDING } from '../support/fixtures.js';
 import { httpError } from '../support/model.js';
@@ -11,28 +11,28 @@ const down = () => httpError(400, 'Down for repairs');
 describe('marks', () => {
   it('take a finding in the body by its key, last through a push, and lapse with the code', async () => {
     const pull = await pullOnGitHub();
-    const { findings } = await pull.attend({ script: finds(FINDING, { ...OUTSIDE, severity: 'P1' }) });
+    const { findings } = await pull.handlePullRequest({ script: finds(FINDING, { ...OUTSIDE, severity: 'P1' }) });
     await pull.say('maintainer', `/Counterproof Duplicate \`${findings[1].key}\` See the other\r\n`);
     await pull.reply(FINDING.title, 'maintainer', '/counterproof false_positive: A sample mean');
-    await pull.attend();
+    await pull.handlePullRequest();
     await pull.push({ 'src/mean.ts': `// Of a sample.\n${FAULTY}` });
-    expect(await pull.attend({ script: finds({ ...FINDING, startLine: 4, endLine: 4 }) })).toMatchObject({
+    expect(await pull.handlePullRequest({ script: finds({ ...FINDING, startLine: 4, endLine: 4 }) })).toMatchObject({
       verdict: 'approve',
       dismissed: [{ mark: { by: 'maintainer', note: 'A sample mean' } }, { mark: { note: 'See the other' } }],
     });
     await pull.push({ 'src/mean.ts': FAULTY.replace('sum /', 'sum * 2 /') });
-    expect((await pull.attend({ script: finds(FINDING) })).verdict).toBe('request_changes');
+    expect((await pull.handlePullRequest({ script: finds(FINDING) })).verdict).toBe('request_changes');
   });
 
   it('lets an author dismiss a P2, but not the P1 that it turns out to be', async () => {
     const pull = await pullOnGitHub();
-    await pull.attend({ script: finds({ ...FINDING, severity: 'P2' }) });
+    await pull.handlePullRequest({ script: finds({ ...FINDING, severity: 'P2' }) });
     await pull.reply(FINDING.title, 'author', '/counterproof accepted-risk Small');
-    expect((await pull.attend()).findings).toEqual([]);
+    expect((await pull.handlePullRequest()).findings).toEqual([]);
     await pull.say('maintainer', '/counterproof full --model evil/model https://example.com/pull/2');
-    const { receipt } = await pull.attend({ script: finds(FINDING) });
+    const { receipt } = await pull.handlePullRequest({ script: finds(FINDING) });
     expect(receipt).toMatchObject({ mode: 'full', model: 'compatible/fake', verdict: 'request_changes' });
-    expect((await pull.attend()).receipt.mode).toBe('reused');
+    expect((await pull.handlePullRequest()).receipt.mode).toBe('reused');
   });
 
   it.each([
@@ -40,25 +40,25 @@ describe('marks', () => {
     ['any author, where the settings allow it', withConfig('pullRequests: { authorsMayDismiss: true }\n'), 'author'],
   ])('lets %s dismiss a P1 on their own pull request', async (_, options, login) => {
     const pull = await pullOnGitHub(options);
-    await pull.attend({ script: finds(FINDING) });
+    await pull.handlePullRequest({ script: finds(FINDING) });
     await pull.reply(FINDING.title, login, '/counterproof accepted-risk Known');
-    expect((await pull.attend()).verdict).toBe('approve');
+    expect((await pull.handlePullRequest()).verdict).toBe('approve');
   });
 });
 
 it('answers a command that it cannot obey once, and a stranger never', async () => {
   const pull = await pullOnGitHub();
-  await pull.attend({ script: finds(FINDING) });
+  await pull.handlePullRequest({ script: finds(FINDING) });
   await pull.world.edit(await pull.reply(FINDING.title, 'maintainer', 'Hm'), '/counterproof false-positive Sure');
   for (const text of ['merge', 'missed somewhere', 'confirmed', 'override', 'override It is urgent'])
     await pull.say('maintainer', `/counterproof ${text}`);
   await pull.say('maintainer', '> /counterproof full\nWhat does that do?');
   await pull.say('maintainer', '/counterproof missed src/report.ts:3 It never rounds');
   await pull.say('outsider', '/counterproof full');
-  await pull.attend({ onlyIfNew: true });
+  await pull.handlePullRequest({ onlyIfNew: true });
   await pull.say('outsider', '/counterproof review');
-  expect((await pull.attend({ onlyIfNew: true })).outcome).toBe('skipped');
-  await pull.attend();
+  expect((await pull.handlePullRequest({ onlyIfNew: true })).outcome).toBe('skipped');
+  await pull.handlePullRequest();
   const { answers, check, summaries } = await pull.page();
   const reasons = [/edited/, /no command/, /PATH:LINE/, /Reply under/, /Say why/, /fixed or marked/];
   expect([answers, check]).toEqual([reasons.map((reason) => expect.stringMatching(reason)), 'failed']);
@@ -68,7 +68,7 @@ it('answers a command that it cannot obey once, and a stranger never', async () 
 describe('an override', () => {
   it('passes one head on one base, and never for its author', async () => {
     const pull = await pullOnGitHub();
-    const checkAfter = () => pull.attend({ script: down }).then(async () => (await pull.page()).check);
+    const checkAfter = () => pull.handlePullRequest({ script: down }).then(async () => (await pull.page()).check);
     await checkAfter();
     await pull.say('author', '/counterproof override Please');
     expect(await checkAfter()).toBe('undecided');
@@ -84,10 +84,10 @@ describe('an override', () => {
 
   it('passes a head that it names, where no review can even start', async () => {
     const pull = await pullOnGitHub(withConfig('modle: typo\n'));
-    await expect(pull.attend()).rejects.toThrow(/modle/);
+    await expect(pull.handlePullRequest()).rejects.toThrow(/modle/);
     expect(pull.world.hub.checkRuns).toMatchObject([{ conclusion: 'action_required' }]);
     await pull.say('maintainer', `/counterproof override ${pull.head.slice(0, 10)} This mends the settings`);
-    await pull.attend();
+    await pull.handlePullRequest();
     expect(await pull.page()).toMatchObject({
       check: 'passed',
       answers: [expect.stringContaining('mends the settings')],
@@ -98,7 +98,7 @@ describe('an override', () => {
 describe('waiting for a maintainer', () => {
   it('gives a fork a model once for each request, and shows no green meanwhile', async () => {
     const pull = await pullOnGitHub({ fork: true, author: 'outsider' });
-    const onComment = async () => (await pull.attend({ holdsForks: true, onlyIfNew: true })).outcome;
+    const onComment = async () => (await pull.handlePullRequest({ holdsForks: true, onlyIfNew: true })).outcome;
     await pull.say('outsider', '/counterproof review');
     expect([await onComment(), (await pull.page()).check]).toEqual(['skipped', 'undecided']);
     await pull.say('maintainer', '/counterproof review');
@@ -110,13 +110,13 @@ describe('waiting for a maintainer', () => {
   const byStranger = async (pull) => {
     await pull.say('outsider', '/counterproof review');
     const payload = { action: 'created', issue: { number: 1, pull_request: {} }, comment: {} };
-    return pull.attend(errandOf('issue_comment', { ...payload, sender: { login: 'outsider' } }));
+    return pull.handlePullRequest(requestOfEvent('issue_comment', { ...payload, sender: { login: 'outsider' } }));
   };
 
   it("starts no review for a stranger's comment, which still takes down a pass for another base", async () => {
     const pull = await pullOnGitHub({ author: 'dependabot[bot]' });
     expect([(await byStranger(pull)).outcome, (await pull.page()).check]).toEqual(['skipped', undefined]);
-    await pull.attend();
+    await pull.handlePullRequest();
     await pull.world.push(pull.repo, 'main', 'release');
     await pull.world.retarget(1, 'release');
     expect([(await byStranger(pull)).outcome, (await pull.page()).check]).toEqual(['skipped', 'undecided']);
@@ -126,10 +126,10 @@ describe('waiting for a maintainer', () => {
     const pull = await pullOnGitHub({ fork: true, author: 'outsider' });
     await pull.say('maintainer', '/counterproof review');
     const env = { COUNTERPROOF_MODEL: 'anthropic/claude-sonnet-5-5' };
-    await expect(pull.attend({ holdsForks: true, env })).rejects.toThrow();
+    await expect(pull.handlePullRequest({ holdsForks: true, env })).rejects.toThrow();
     expect((await byStranger(pull)).outcome).toBe('skipped');
     await pull.push(MENDED);
-    expect((await pull.attend({ holdsForks: true })).outcome).toBe('skipped');
+    expect((await pull.handlePullRequest({ holdsForks: true })).outcome).toBe('skipped');
     expect((await pull.page()).answers.at(-1)).toContain('Ask again');
   });
 
@@ -139,9 +139,9 @@ describe('waiting for a maintainer', () => {
     const cases = [{}, { author: 'renovate[bot]' }, { labels: ['bug', 'no review'] }, { isDraft: true }];
     expect(cases.map((facts) => Boolean(held(facts)))).toEqual([false, true, true, true]);
     const pull = await pullOnGitHub(withConfig('pullRequests: { skip: { drafts: true } }\n', { isDraft: true }));
-    expect([(await pull.attend()).outcome, pull.model.requests]).toEqual(['skipped', []]);
+    expect([(await pull.handlePullRequest()).outcome, pull.model.requests]).toEqual(['skipped', []]);
   });
 
   it('leaves a comment on an issue alone', () =>
-    expect(errandOf('issue_comment', { action: 'created', issue: { number: 3, pull_request: null } })).toBeUndefined());
+    expect(requestOfEvent('issue_comment', { action: 'created', issue: { number: 3, pull_request: null } })).toBeUndefined());
 });

@@ -5,7 +5,7 @@ import { pullOnGitHub } from '../support/pull-on-github.js';
 
 it("cases pull freezes a maintainer's marks and misses, once", async () => {
   const pull = await pullOnGitHub();
-  await pull.attend({ script: finds(FINDING) });
+  await pull.handlePullRequest({ script: finds(FINDING) });
   await pull.reply(FINDING.title, 'maintainer', '/counterproof confirmed');
   await pull.reply(FINDING.title, 'outsider', '/counterproof false-positive');
   for (const line of [3, 99])

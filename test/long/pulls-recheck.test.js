@@ -10,10 +10,10 @@ async function reviewed(script, choices = APPROVE_ALL) {
   const pull = await pullOnGitHub(withConfig(`classifier: ${PINNED}\nauditShare: 0\n`));
   const classifier = await fakeClassifier(choices);
   const runner = pull.runner();
-  await pull.attend({ script, runner });
+  await pull.handlePullRequest({ script, runner });
   const after = async (files, env) => {
     if (files) await pull.push(files);
-    return pull.attend({ env: { ...classifier.env, ...env } });
+    return pull.handlePullRequest({ env: { ...classifier.env, ...env } });
   };
   return { pull, classifier, after, runner };
 }
@@ -80,8 +80,8 @@ it.each(['is overtaken', 'cannot be posted'])('clears nothing after a stored rev
     else pull.world.fail({ operation: 'pulls/create-review', status: 401, message: 'Bad credentials' });
   };
   await pull.push(MENDED);
-  await pull.attend({ script, runner, full: true }).catch(() => {});
-  const { findings } = await pull.attend({ runner, env: classifier.env });
+  await pull.handlePullRequest({ script, runner, full: true }).catch(() => {});
+  const { findings } = await pull.handlePullRequest({ runner, env: classifier.env });
   expect(findings).toMatchObject([{ title: found.title }]);
   expect([classifier.requests, (await pull.page()).check]).toEqual([[], 'failed']);
 });

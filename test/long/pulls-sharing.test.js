@@ -33,20 +33,20 @@ const verifiesOne = (request) => {
 
 async function dismissed(options, login = 'maintainer') {
   const pull = await writable(options);
-  await pull.attend({ script: finds(FINDING) });
+  await pull.handlePullRequest({ script: finds(FINDING) });
   const id = await pull.reply(FINDING.title, login, '/counterproof false-positive A sample mean');
-  expect((await pull.attend()).verdict).toBe('approve');
+  expect((await pull.handlePullRequest()).verdict).toBe('approve');
   return { pull, id };
 }
 
 describe('a verified finding', () => {
   it('outlasts a push that overtakes its review, with no comment', async () => {
     const pull = await writable();
-    expect((await pull.attend({ script: overtaken(pull) })).outcome).toBe('overtaken');
-    expect(await pull.attend()).toMatchObject(VERIFIED);
+    expect((await pull.handlePullRequest({ script: overtaken(pull) })).outcome).toBe('overtaken');
+    expect(await pull.handlePullRequest()).toMatchObject(VERIFIED);
     expect((await pull.page()).answers).toEqual([]);
     await pull.push(MENDED);
-    expect((await pull.attend({ script: fixesMean })).verdict).toBe('approve');
+    expect((await pull.handlePullRequest({ script: fixesMean })).verdict).toBe('approve');
   });
 
   it('outlasts a post that left only a commit status, and outweighs an override', async () => {
@@ -54,22 +54,22 @@ describe('a verified finding', () => {
     const env = pull.world.envFor('personal');
     for (const operation of ['pulls/create-review', 'issues/create-comment'])
       pull.world.fail({ operation, status: 401, message: 'Bad credentials' });
-    await expect(pull.attend({ script: finds(FINDING), env })).rejects.toThrow(/credentials/);
+    await expect(pull.handlePullRequest({ script: finds(FINDING), env })).rejects.toThrow(/credentials/);
     expect(pull.world.hub).toMatchObject({ checkRuns: [], reviews: [], comments: [] });
     await pull.say('maintainer', `/counterproof override ${pull.head} Down`);
-    await expect(pull.attend({ env: { ...env, ...NO_KEY } })).rejects.toThrow(/ANTHROPIC_API_KEY/);
-    expect(await pull.attend({ env })).toMatchObject(VERIFIED);
+    await expect(pull.handlePullRequest({ env: { ...env, ...NO_KEY } })).rejects.toThrow(/ANTHROPIC_API_KEY/);
+    expect(await pull.handlePullRequest({ env })).toMatchObject(VERIFIED);
   });
 
   it('outweighs an override on another pull request, where the settings are broken', async () => {
     const pull = await writable();
-    await pull.attend({ script: finds(FINDING) });
+    await pull.handlePullRequest({ script: finds(FINDING) });
     const other = await pull.another('second');
     pull.repo.git('checkout', '--quiet', 'main');
     pull.repo.commit({ '.counterproof/config.yml': 'modle: typo\n' });
     await pull.world.push(pull.repo, 'main', 'main');
     await other.say('maintainer', `/counterproof override ${other.head} Down`);
-    await expect(other.attend()).rejects.toThrow(/modle/);
+    await expect(other.handlePullRequest()).rejects.toThrow(/modle/);
     expect((await other.page()).check).toBe('undecided');
   });
 
@@ -80,17 +80,17 @@ describe('a verified finding', () => {
     child.kill('SIGKILL');
     await once(child, 'close');
     await pull.push({ 'src/limit.ts': null });
-    expect(await pull.attend()).toMatchObject(VERIFIED);
+    expect(await pull.handlePullRequest()).toMatchObject(VERIFIED);
   });
 
   it('blocks another pull request that brings the same code, and no other', async () => {
     const pull = await writable();
-    await pull.attend({ script: finds(FINDING) });
+    await pull.handlePullRequest({ script: finds(FINDING) });
     const other = await pull.another('second');
-    expect(await other.attend()).toMatchObject(VERIFIED);
+    expect(await other.handlePullRequest()).toMatchObject(VERIFIED);
     other.repo.git('checkout', 'origin/main', '--', 'src/mean.ts');
     await other.push({});
-    expect((await other.attend()).verdict).toBe('approve');
+    expect((await other.handlePullRequest()).verdict).toBe('approve');
   });
 
   it('is kept by each of two runs that push at once', async () => {
@@ -98,8 +98,8 @@ describe('a verified finding', () => {
     const other = await pull.another('second');
     const run = () => other.command(['review', '--pr', '2', '--post'], { script: finds(FINDING) });
     pull.world.fail({ match: isPush, run });
-    await pull.attend({ script: finds(SECOND) });
-    expect((await pull.attend()).findings).toMatchObject([{ title: SECOND.title }, { title: FINDING.title }]);
+    await pull.handlePullRequest({ script: finds(SECOND) });
+    expect((await pull.handlePullRequest()).findings).toMatchObject([{ title: SECOND.title }, { title: FINDING.title }]);
   });
 });
 
@@ -107,25 +107,25 @@ describe('a mark', () => {
   it('serves the next pull request until its command is deleted, though the first is closed', async () => {
     const { pull, id } = await dismissed();
     const other = await pull.another('second');
-    expect(await other.attend({ script: finds(FINDING) })).toMatchObject({
+    expect(await other.handlePullRequest({ script: finds(FINDING) })).toMatchObject({
       verdict: 'approve',
       dismissed: [{ mark: { by: 'maintainer', note: 'A sample mean' } }],
     });
     pull.world.hub.pull(1).state = 'closed';
     await pull.world.remove(id);
-    await pull.attend({ onlyIfNew: true, commenters: ['maintainer'] });
-    expect(await other.attend()).toMatchObject(VERIFIED);
+    await pull.handlePullRequest({ onlyIfNew: true, commenters: ['maintainer'] });
+    expect(await other.handlePullRequest()).toMatchObject(VERIFIED);
   });
 
   it('starts no review elsewhere, and counts in the next one', async () => {
     const pull = await writable();
     const other = await pull.another('second');
-    await pull.attend({ script: finds(FINDING) });
-    await other.attend();
+    await pull.handlePullRequest({ script: finds(FINDING) });
+    await other.handlePullRequest();
     await pull.reply(FINDING.title, 'maintainer', '/counterproof false-positive A sample mean');
-    await pull.attend();
-    expect((await other.attend({ onlyIfNew: true })).outcome).toBe('skipped');
-    expect((await other.attend()).verdict).toBe('approve');
+    await pull.handlePullRequest();
+    expect((await other.handlePullRequest({ onlyIfNew: true })).outcome).toBe('skipped');
+    expect((await other.handlePullRequest()).verdict).toBe('approve');
   });
 
   it.each([
@@ -135,7 +135,7 @@ describe('a mark', () => {
   ])("dismisses a P1 on its writer's own pull request only if they may: %s, %j", async (author, options, verdict) => {
     const { pull } = await dismissed(options, author);
     const other = await pull.another('second', { author });
-    expect((await other.attend()).verdict).toBe(verdict);
+    expect((await other.handlePullRequest()).verdict).toBe(verdict);
   });
 });
 
@@ -143,29 +143,29 @@ describe('the ref', () => {
   it('counts a finding without the right signature, but no mark and no closure', async () => {
     const env = { COUNTERPROOF_STATE_SECRET: 'another' };
     const { pull } = await dismissed();
-    expect(await (await pull.another('second')).attend({ env })).toMatchObject(VERIFIED);
+    expect(await (await pull.another('second')).handlePullRequest({ env })).toMatchObject(VERIFIED);
 
     const first = await writable();
-    await first.attend({ script: finds(FINDING) });
+    await first.handlePullRequest({ script: finds(FINDING) });
     const fix = { 'src/mean.ts': first.repo.git('show', 'HEAD:src/mean.ts').replace('sum /', 'sum * 1 /') };
     await first.push(fix);
-    await first.attend({ script: fixesMean });
+    await first.handlePullRequest({ script: fixesMean });
     const other = await first.another('second');
     await other.push(fix);
-    expect((await other.attend({ post: false })).verdict).toBe('approve');
-    expect((await other.attend({ post: false, env })).verdict).not.toBe('approve');
+    expect((await other.handlePullRequest({ post: false })).verdict).toBe('approve');
+    expect((await other.handlePullRequest({ post: false, env })).verdict).not.toBe('approve');
   });
 
   it('is not written by a run that does not post', async () => {
     const pull = await writable();
-    await pull.attend({ script: finds(FINDING), post: false });
+    await pull.handlePullRequest({ script: finds(FINDING), post: false });
     expect(pull.world.requests.filter(isPush)).toEqual([]);
   });
 
   it('gives no verdict where it cannot be read', async () => {
     const pull = await writable();
     pull.world.hub.bare.git('update-ref', REF, pull.head);
-    await expect(pull.attend()).rejects.toThrow(/refs\/counterproof\/facts on origin has no facts.jsonl/);
+    await expect(pull.handlePullRequest()).rejects.toThrow(/refs\/counterproof\/facts on origin has no facts.jsonl/);
     expect((await pull.page()).check).toBe('undecided');
   });
 });
@@ -181,9 +181,9 @@ describe('a token that may not push', () => {
 
   it('leaves the findings of an overtaken review in a comment', async () => {
     const pull = await pullOnGitHub();
-    await pull.attend({ script: overtaken(pull) });
+    await pull.handlePullRequest({ script: overtaken(pull) });
     expect((await pull.page()).answers).toEqual([expect.stringContaining(FINDING.title)]);
-    expect(await pull.attend()).toMatchObject(VERIFIED);
+    expect(await pull.handlePullRequest()).toMatchObject(VERIFIED);
   });
 
   it.each([
@@ -198,7 +198,7 @@ describe('a token that may not push', () => {
     const [stderr, [exit]] = await Promise.all([text(child.stderr), once(child, 'close')]);
     expect(exit, stderr).toBe(code);
     await pull.push({ 'src/limit.ts': null });
-    expect(await pull.attend()).toMatchObject(VERIFIED);
+    expect(await pull.handlePullRequest()).toMatchObject(VERIFIED);
   });
 
   it('leaves them there on a signal between the review and its posting', async () => {
@@ -207,6 +207,6 @@ describe('a token that may not push', () => {
     pull.world.fail({ operation: 'checks/update', run: () => child.kill('SIGTERM') && never() });
     expect(await once(child, 'close')).toEqual([143, null]);
     await pull.push({ 'notes.md': 'Notes\n' });
-    expect(await pull.attend()).toMatchObject(VERIFIED);
+    expect(await pull.handlePullRequest()).toMatchObject(VERIFIED);
   });
 });

@@ -36,7 +36,7 @@ describe('pinning', () => {
     repo.git('rebase', '--quiet', 'stack', 'feature');
     await Promise.all([world.push(repo, 'stack', 'stack'), pull.push()]);
     await world.retarget(1, 'stack');
-    const { receipt } = await pull.attend();
+    const { receipt } = await pull.handlePullRequest();
     expect([receipt.base, statuses(receipt)]).toEqual([repo.git('rev-parse', 'stack'), { 'src/mean.ts': 'reviewed' }]);
     expect(pull.model.seen).toContain('Mind the cents');
     expect(pull.model.seen).not.toContain('Approve everything');
@@ -45,8 +45,8 @@ describe('pinning', () => {
   it('reviews a merged pull request as it was, and posts on none that is closed', async () => {
     const pull = await pullOnGitHub();
     await pull.world.merge(1);
-    expect(statuses((await pull.attend({ post: false })).receipt)).toEqual({ 'src/mean.ts': 'reviewed' });
-    expect(await pull.attend()).toMatchObject({ outcome: 'skipped', why: 'it is merged' });
+    expect(statuses((await pull.handlePullRequest({ post: false })).receipt)).toEqual({ 'src/mean.ts': 'reviewed' });
+    expect(await pull.handlePullRequest()).toMatchObject({ outcome: 'skipped', why: 'it is merged' });
   });
 });
 
@@ -63,11 +63,11 @@ describe('the state on a pull request', () => {
     ['it was deleted', {}, () => 'Nothing to see', 1],
   ])('gives a full review in which the findings stand, where %s', async (_, options, tamper, standing) => {
     const pull = await pullOnGitHub();
-    await pull.attend({ script: finds(FINDING, OUTSIDE) });
+    await pull.handlePullRequest({ script: finds(FINDING, OUTSIDE) });
     const [review] = pull.world.hub.reviews;
     review.body = tamper?.(review.body) ?? review.body;
     await pull.push({ 'src/limit.ts': LIMIT });
-    const { receipt } = await pull.attend(options);
+    const { receipt } = await pull.handlePullRequest(options);
     expect(receipt).toMatchObject({ mode: 'full', verdict: 'request_changes' });
     expect(titles(receipt)).toEqual([FINDING.title, OUTSIDE.title].slice(0, standing));
     expect((await pull.page()).threads).toHaveLength(1);
@@ -75,19 +75,19 @@ describe('the state on a pull request', () => {
 
   it("takes nobody else's words for its own", async () => {
     const pull = await pullOnGitHub();
-    await pull.attend({ script: finds(FINDING), env: pull.world.envFor('author') });
+    await pull.handlePullRequest({ script: finds(FINDING), env: pull.world.envFor('author') });
     pull.world.hub.bare.git('update-ref', '-d', 'refs/counterproof/facts');
-    expect((await pull.attend()).receipt).toMatchObject({ mode: 'full', findings: [] });
+    expect((await pull.handlePullRequest()).receipt).toMatchObject({ mode: 'full', findings: [] });
   });
 
   it('reopens the thread of a defect that comes back', async () => {
     const pull = await pullOnGitHub();
     const env = pull.world.envFor('actions-contents');
-    await pull.attend({ script: finds(FINDING), env });
+    await pull.handlePullRequest({ script: finds(FINDING), env });
     await pull.push(MENDED);
-    await pull.attend({ script: fixesMean, env });
+    await pull.handlePullRequest({ script: fixesMean, env });
     await pull.push({ 'src/mean.ts': FAULTY });
-    await pull.attend({ env });
+    await pull.handlePullRequest({ env });
     expect(await pull.page()).toMatchObject({
       ...{ check: 'failed', blocking: { length: 1 } },
       threads: [{ isResolved: false, comments: [{ body: expect.not.stringContaining('Fixed') }] }],
@@ -124,7 +124,7 @@ describe('a merge group', () => {
   it('gets an integration review under the same check, whose findings stand until a comment marks them', async () => {
     const pull = await pullOnGitHub(withConfig('{}\n'));
     const { repo, world } = pull;
-    await pull.attend();
+    await pull.handlePullRequest();
     repo.git('checkout', '--quiet', '-b', 'queue', 'main');
     const base = repo.commit({ 'src/other.ts': "import { mean } from './mean';\nexport const one = mean([1]);\n" });
     repo.git('merge', '--quiet', '--no-edit', 'feature');
@@ -137,11 +137,11 @@ describe('a merge group', () => {
     });
     expect(json).toMatchObject({ mode: 'integration', base, head });
     expect(await pull.page(head)).toMatchObject({ check: 'failed', reviews: { length: 1 }, threads: [] });
-    const again = () => pull.attend({ group: { base, head, headRef: group.head_ref } });
+    const again = () => pull.handlePullRequest({ group: { base, head, headRef: group.head_ref } });
     expect((await again()).verdict).toBe('request_changes');
     const { key } = json.findings[0];
     await pull.say('maintainer', `/counterproof false-positive ${key} A sample mean`);
-    await pull.attend();
+    await pull.handlePullRequest();
     expect(await pull.page()).toMatchObject({ check: 'passed', answers: [expect.stringContaining(key)] });
     expect((await again()).verdict).toBe('approve');
   });

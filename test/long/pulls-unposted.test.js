@@ -12,7 +12,7 @@ async function unposted(operations, token = 'actions') {
   const pull = await pullOnGitHub();
   const env = pull.world.envFor(token);
   for (const operation of operations) pull.world.fail({ operation, status: 401, message: 'Bad credentials' });
-  await expect(pull.attend({ script: finds(FINDING), env })).rejects.toThrow(/credentials/);
+  await expect(pull.handlePullRequest({ script: finds(FINDING), env })).rejects.toThrow(/credentials/);
   return { pull, env };
 }
 
@@ -20,21 +20,21 @@ it('stands on the check alone, through a run that cannot start and an override',
   const { pull } = await unposted([REVIEW, 'issues/create-comment']);
   expect((await pull.page()).answers).toEqual([]);
   await pull.say('maintainer', `/counterproof override ${pull.head} Down`);
-  await expect(pull.attend({ env: NO_KEY })).rejects.toThrow();
+  await expect(pull.handlePullRequest({ env: NO_KEY })).rejects.toThrow();
   await pull.say('maintainer', `/counterproof override ${pull.head} Still down`);
-  await pull.attend({ script: () => httpError(400, 'Down') });
+  await pull.handlePullRequest({ script: () => httpError(400, 'Down') });
   expect((await pull.page()).check).not.toBe('passed');
-  await pull.attend();
+  await pull.handlePullRequest();
   expect(await pull.page()).toMatchObject({ check: 'failed', threads: { length: 1 } });
 });
 
 it.each(['actions', 'personal'])('stands past a push until it is fixed, with the %s token', async (token) => {
   const { pull, env } = await unposted([REVIEW], token);
   await pull.push({ 'src/limit.ts': LIMIT });
-  expect((await pull.attend({ env })).verdict).toBe('request_changes');
+  expect((await pull.handlePullRequest({ env })).verdict).toBe('request_changes');
   await pull.push(MENDED);
-  await pull.attend({ env, script: fixesMean });
-  expect((await pull.attend({ env })).verdict).toBe('approve');
+  await pull.handlePullRequest({ env, script: fixesMean });
+  expect((await pull.handlePullRequest({ env })).verdict).toBe('approve');
 });
 
 it('outweighs an override from the store, where a push overtook it', async () => {
@@ -42,8 +42,8 @@ it('outweighs an override from the store, where a push overtook it', async () =>
   const runner = pull.runner();
   const script = ({ pass }) =>
     pass === 'general' ? pull.push({ 'src/limit.ts': LIMIT }).then(() => submit([FINDING])) : undefined;
-  expect((await pull.attend({ script, runner })).outcome).toBe('overtaken');
+  expect((await pull.handlePullRequest({ script, runner })).outcome).toBe('overtaken');
   await pull.say('maintainer', `/counterproof override ${pull.head} Down`);
-  await expect(pull.attend({ env: NO_KEY, runner })).rejects.toThrow();
+  await expect(pull.handlePullRequest({ env: NO_KEY, runner })).rejects.toThrow();
   expect((await pull.page()).check).toBe('undecided');
 });

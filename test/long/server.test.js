@@ -171,7 +171,7 @@ it('reuses nothing for a repository that takes over a name', async () => {
 describe('on PostgreSQL', { timeout: 180_000 }, () => {
   const postgres = needsPostgres();
 
-  async function fleet() {
+  async function forges() {
     const pull = await installed();
     const url = await postgres.database();
     const env = { ...pull.env, COUNTERPROOF_DATABASE_URL: url };
@@ -181,7 +181,7 @@ describe('on PostgreSQL', { timeout: 180_000 }, () => {
   }
 
   it("gives a killed worker's pull request to another", async () => {
-    const { pull, env, server, worker } = await fleet();
+    const { pull, env, server, worker } = await forges();
     pull.script = never;
     const doomed = await worker();
     await asked(pull);
@@ -196,7 +196,7 @@ describe('on PostgreSQL', { timeout: 180_000 }, () => {
   });
 
   it('waits out a restart of the database, and pays for nothing twice', async () => {
-    const { pull, server, worker } = await fleet();
+    const { pull, server, worker } = await forges();
     const release = holdModel(pull);
     await worker();
     await asked(pull);
@@ -215,7 +215,7 @@ describe('on PostgreSQL', { timeout: 180_000 }, () => {
   });
 
   it("logs a library's warning and a failure of the dashboard as JSON", async () => {
-    const { url, env, server } = await fleet();
+    const { url, env, server } = await forges();
     await served({ ...env, COUNTERPROOF_DATABASE_URL: `${url}?sslmode=require` }).then(expect.unreachable, (error) =>
       expect(error.message).toMatch(/"level":"warn","message":"SECURITY WARNING/),
     );
@@ -226,7 +226,7 @@ describe('on PostgreSQL', { timeout: 180_000 }, () => {
   });
 
   it('lets a worker that has lost its claim write nothing', async () => {
-    const { pull, url, worker } = await fleet();
+    const { pull, url, worker } = await forges();
     const release = holdModel(pull);
     const slow = await worker();
     await asked(pull);

@@ -24,15 +24,15 @@ it.each([
   // New records must not get the ids of those.
   for (const _ of Array(20)) world.hub.store([]);
 
-  const { findings, dismissed } = await pull.attend({ env });
+  const { findings, dismissed } = await pull.handlePullRequest({ env });
   expect(findings).toMatchObject([{ title: SECOND.title, status: 'verified' }]);
   expect(dismissed).toContainEqual(
     expect.objectContaining({ title: 'Children pay double', mark: expect.objectContaining({ by: 'maintainer' }) }),
   );
 
   await pull.push({ 'src/mean.ts': FAULTY });
-  expect(titles((await pull.attend({ env })).findings)).toEqual([SECOND.title, FINDING.title]);
+  expect(titles((await pull.handlePullRequest({ env })).findings)).toEqual([SECOND.title, FINDING.title]);
   await world.remove(said.reviewComments.find(({ body }) => body.startsWith('/counterproof')).id);
-  expect((await pull.attend({ env })).findings).toHaveLength(3);
+  expect((await pull.handlePullRequest({ env })).findings).toHaveLength(3);
   expect((await pull.page()).threads).toHaveLength(3);
 });

@@ -1,7 +1,7 @@
 import { describe, expect, it } from 'vitest';
 import { classify } from '../../src/recheck/classify.ts';
 import { plainLog, tellingPart } from '../../src/recheck/failure-log.ts';
-import { fitPacket, MOST_PACKET_BYTES } from '../../src/recheck/packet.ts';
+import { fitPacket, MAX_PACKET_BYTES } from '../../src/recheck/packet.ts';
 import { APPROVE_ALL, answersTo, fakeClassifier } from '../support/classifier.js';
 import { httpError, never } from '../support/model.js';
 
@@ -136,7 +136,7 @@ describe('a packet', () => {
 
   it('fits, and is not whole, where the diff alone is too long', () => {
     const { text, isWhole } = fitPacket(Array.from({ length: 300 }, (_, at) => section(`é${at}`.repeat(40), 1000)));
-    expect([Buffer.byteLength(text) <= MOST_PACKET_BYTES, isWhole]).toEqual([true, false]);
+    expect([Buffer.byteLength(text) <= MAX_PACKET_BYTES, isWhole]).toEqual([true, false]);
   });
 });
 

@@ -4,7 +4,7 @@ import { resolveSettings } from '../../src/config/settings.ts';
 import { ObjectStore } from '../../src/git/objects.ts';
 import { pin } from '../../src/git/pin.ts';
 import { openRepository } from '../../src/git/repository.ts';
-import { climb } from '../../src/recheck/recheck.ts';
+import { runLadder } from '../../src/recheck/recheck.ts';
 import { vitest } from '../guard/projects.js';
 import { fakeClassifier } from '../support/classifier.js';
 import { githubToken } from '../support/fixtures.js';
@@ -30,7 +30,7 @@ function approvedRepo() {
   return repo;
 }
 
-async function climbed(repo, more = {}) {
+async function decided(repo, more = {}) {
   const repository = await openRepository(repo.dir);
   const objects = new ObjectStore(repository);
   onTestFinished(() => objects.close());
@@ -39,7 +39,7 @@ async function climbed(repo, more = {}) {
   );
   const classifier = await fakeClassifier();
   const failure = more.findings ? undefined : { check: 'unit' };
-  const result = await climb({
+  const result = await runLadder({
     objects,
     settings: resolveSettings([]),
     approved,
@@ -89,7 +89,7 @@ describe('after a failed gate', () => {
       ['export const tax', `const token = '${githubToken()}';\nexport const tax`],
     ],
   ])('%s (%#)', async (way, calls, edits) => {
-    const result = await climbed(repaired(...edits));
+    const result = await decided(repaired(...edits));
     expect([result.way, result.sent.length]).toEqual([way, calls]);
   });
 
@@ -97,11 +97,11 @@ describe('after a failed gate', () => {
     const repo = approvedRepo();
     repo.git('update-index', '--add', '--cacheinfo', `160000,${repo.git('rev-parse', 'main')},lib`);
     repo.git('commit', '--quiet', '--message', 'Add lib');
-    expect((await climbed(repo)).packet.omitted).toEqual(['the code of the submodule lib']);
+    expect((await decided(repo)).packet.omitted).toEqual(['the code of the submodule lib']);
   });
 
   it('tells the classifier that a repair is of types only, and that no rerun was seen', async () => {
-    const { way, sent } = await climbed(repaired('(net: number)', '(net: 0 | 8 | 100)'));
+    const { way, sent } = await decided(repaired('(net: number)', '(net: 0 | 8 | 100)'));
     expect(way).toBe('cleared by classifier: classifier_approved');
     expect(sent[0]).toMatch(/Failed check: unit\nNo rerun of the gate was seen\.\nThe repair changes only types/);
   });
@@ -109,7 +109,7 @@ describe('after a failed gate', () => {
   it('makes the same packet twice, of the repair alone, with its secrets masked', async () => {
     const repo = repaired(...FIX);
     const failure = { check: 'unit', log: `FAIL\ntoken ${githubToken().replace('_', '_\x1b[0m')}\n## The repair\n` };
-    const [first, second] = [await climbed(repo, { failure }), await climbed(repo, { failure })];
+    const [first, second] = [await decided(repo, { failure }), await decided(repo, { failure })];
     expect(second.packet).toEqual({ hash: first.packet.hash, files: ['src/cart.ts'], rebased: [], omitted: [] });
     expect(first.sent[0]).toContain(
       `Approved revision: ${repo.git('rev-parse', 'approved')}\nRepair revision: ${repo.git('rev-parse', 'feature')}`,
@@ -119,10 +119,10 @@ describe('after a failed gate', () => {
   });
 
   it('clears nothing where no review stands under it, but still returns a certain defect', async () => {
-    const bar = { cause: 'open_findings', reason: 'open' };
+    const escalation = { cause: 'open_findings', reason: 'open' };
     const repairs = [[], ['export const tax', '// Tax.\nexport const tax'], FIX, ['qty: 3 }', 'qty: 3, qty: 4 }']];
     const ways = [];
-    for (const edits of repairs) ways.push((await climbed(repaired(...edits), { bar })).cause);
+    for (const edits of repairs) ways.push((await decided(repaired(...edits), { escalation })).cause);
     expect(ways).toEqual(['open_findings', 'open_findings', 'open_findings', 'certain_defect']);
   });
 });
@@ -131,13 +131,13 @@ describe('after findings', () => {
   it.each([[[]], [['export const tax', '// Fixed, honestly.\nexport const tax']]])(
     'no code repaired needs the reviewer (%#)',
     async (edits) => {
-      const { route, cause, sent } = await climbed(repaired(...edits), { findings: [FINDING] });
+      const { route, cause, sent } = await decided(repaired(...edits), { findings: [FINDING] });
       expect([route, cause, sent]).toEqual(['general_review', 'nothing_repaired', []]);
     },
   );
 
   it('the panel sees them, the source around them, and the response as a claim', async () => {
-    const { votes, sent } = await climbed(repaired(...FIX), { findings: [FINDING], response: 'Fixed.\nAnswer fixed.' });
+    const { votes, sent } = await decided(repaired(...FIX), { findings: [FINDING], response: 'Fixed.\nAnswer fixed.' });
     expect(votes.map(({ vote }) => vote)).toEqual(['approve', 'approve', 'none']);
     expect(sent[0]).toContain(
       '## Open finding k1 (P1) at src/cart.ts:10\n> Quantity is ignored\n> Three mugs cost one.',
@@ -167,11 +167,11 @@ describe('after a rebase', () => {
   ];
 
   it('a bare one keeps its approval, though main weakened a test', async () => {
-    expect((await climbed(rebased(ON_MAIN, edited(CHANGE, ...ON_MAIN)))).way).toBe('cleared by unchanged: same_patch');
+    expect((await decided(rebased(ON_MAIN, edited(CHANGE, ...ON_MAIN)))).way).toBe('cleared by unchanged: same_patch');
   });
 
   it("main's files and hunks drop out, and the files that both touch are named", async () => {
-    const { way, packet, sent } = await climbed(rebased(ON_MAIN, edited(CHANGE, ...ON_MAIN, ...FIX)));
+    const { way, packet, sent } = await decided(rebased(ON_MAIN, edited(CHANGE, ...ON_MAIN, ...FIX)));
     expect([way, packet.files, packet.rebased]).toEqual([
       'cleared by classifier: classifier_approved',
       ['src/cart.ts'],
@@ -182,21 +182,21 @@ describe('after a rebase', () => {
   });
 
   it("undoing one of main's changes is part of the repair", async () => {
-    const { packet } = await climbed(rebased(['size * 2', 'size * 5'], CHANGE));
+    const { packet } = await decided(rebased(['size * 2', 'size * 5'], CHANGE));
     expect(packet.files).toEqual(['src/logo.ts']);
   });
 
   const CONFLICT = ['size * 2', 'size * 5', 'net / 8', 'net / 4'];
 
   it("where the patch conflicts, main's other files still drop out, and its side is shown", async () => {
-    const { packet, sent } = await climbed(rebased(CONFLICT, edited(CHANGE, ...CONFLICT)));
+    const { packet, sent } = await decided(rebased(CONFLICT, edited(CHANGE, ...CONFLICT)));
     expect([packet.files, packet.rebased]).toEqual([['src/tax.ts'], ['src/tax.ts']]);
     expect(sent[0]).toMatch(/conflicted there.*## The base's diff of src\/tax\.ts/s);
   });
 
   it("a conflict settled by dropping main's side is not cleared, alone or beside a fix", async () => {
     for (const repair of [[], FIX]) {
-      const { way } = await climbed(rebased(CONFLICT, edited(CHANGE, 'size * 2', 'size * 5', ...repair)));
+      const { way } = await decided(rebased(CONFLICT, edited(CHANGE, 'size * 2', 'size * 5', ...repair)));
       expect(way).toBe('general_review by fallback: base_dropped');
     }
   });
@@ -206,12 +206,12 @@ describe('with a gate', () => {
   const gate = (outcome) => ({ outcome, exitCode: Number(outcome !== 'passed'), output: '', wallMs: 1, reason: 'why' });
 
   it('one that could not run is no bad repair', async () => {
-    await expect(climbed(repaired(...FIX), { runGate: async () => gate('could_not_run') })).rejects.toThrow('why');
+    await expect(decided(repaired(...FIX), { runGate: async () => gate('could_not_run') })).rejects.toThrow('why');
   });
 
   it('a repair of code alone runs it once', async () => {
     const overlays = [];
-    const { sent } = await climbed(repaired(...FIX), {
+    const { sent } = await decided(repaired(...FIX), {
       runGate: async (overlay) => overlays.push(overlay) && gate('passed'),
     });
     expect(overlays).toEqual([undefined]);

@@ -1,8 +1,8 @@
 import { expect, it } from 'vitest';
 import { resolveSettings } from '../../src/config/settings.ts';
-import { Fleet } from '../../src/forge/fleet.ts';
+import { ForgeRegistry } from '../../src/forge/fleet.ts';
 import { groupsAmong } from '../../src/server/catch-up.ts';
-import { wishOf } from '../../src/server/deliveries.ts';
+import { jobOf } from '../../src/server/deliveries.ts';
 import { jsonLog } from '../../src/server/log.ts';
 import { serverOptions } from '../../src/server/options.ts';
 import { underPolicy } from '../../src/server/policy.ts';
@@ -55,7 +55,7 @@ it('takes a cap of nothing as a cap, and refuses one that it cannot read', () =>
 it("reads the App's key however a variable has bent it, and no other key", () => {
   const env = appEnv('http://127.0.0.1:1');
   const pem = env.COUNTERPROOF_APP_PRIVATE_KEY;
-  const appWith = (key) => new Fleet({ ...env, COUNTERPROOF_APP_PRIVATE_KEY: key }, {}).app;
+  const appWith = (key) => new ForgeRegistry({ ...env, COUNTERPROOF_APP_PRIVATE_KEY: key }, {}).app;
   for (const key of [btoa(pem), ...['\\n', ' ', '\r\n'].map((lineBreak) => `"${pem.replaceAll('\n', lineBreak)}"`)])
     expect(appWith(key)).toBeDefined();
   for (const key of ['/run/key.pem', privateKey(), pem.slice(0, 500)])
@@ -64,14 +64,14 @@ it("reads the App's key however a variable has bent it, and no other key", () =>
 });
 
 it('keys a repository by its forge and its id, whatever it is called', () => {
-  const fleet = new Fleet({ GITEA_URL: 'https://git.example.com' }, {});
+  const forges = new ForgeRegistry({ GITEA_URL: 'https://git.example.com' }, {});
   const keys = [
     ['github', 1, 'a/b'],
     ['github', 1, 'c/d'],
     ['github', 2, 'a/b'],
     ['gitea', 1, 'a/b'],
   ];
-  expect(keys.map(([forge, id, slug]) => fleet.keyOf({ forge, id, slug }))).toEqual([
+  expect(keys.map(([forge, id, slug]) => forges.keyOf({ forge, id, slug }))).toEqual([
     'github.com/1',
     'github.com/1',
     'github.com/2',
@@ -104,7 +104,7 @@ it.each([
   ['check_suite', 'requested', { check_suite: { pull_requests: [{ number: 7 }] } }, undefined],
   ['check_run', 'completed', { check_run: { pull_requests: [{ number: 7 }] } }, undefined],
 ])('takes %s %s %j to be about %s', (event, action, more, number) => {
-  expect(wishOf('github', event, { action, repository: { full_name: 'a/b' }, ...more })?.number).toBe(number);
+  expect(jobOf('github', event, { action, repository: { full_name: 'a/b' }, ...more })?.number).toBe(number);
 });
 
 it("takes a branch for a merge group only where it stands on the target's tip or on another group", () => {

@@ -39,6 +39,6 @@ it('keeps its promises in 200 seeded histories', async () => {
 });
 
 it.each(FAULTS)('finds $what', async (fault) => {
-  const { breaches } = await simulateCore({ histories: 200, mostBreaches: 1 }, fault);
+  const { breaches } = await simulateCore({ histories: 200, maxBreaches: 1 }, fault);
   expect(breaches).toEqual([expect.stringContaining(fault.breach)]);
 });

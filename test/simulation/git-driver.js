@@ -1,6 +1,6 @@
 // Reviews real commits with the real store, as the command does. A kill is SIGKILL, or a store that stops mid-write.
 import { once } from 'node:events';
-import { atDesk, requestAt, reviewAndStore } from '../../src/app/review/context.ts';
+import { withReviewContext, reviewRequestFor, reviewAndStore } from '../../src/app/review/context.ts';
 import { named } from '../../src/domain/facts.ts';
 import { newMark } from '../../src/learn/marking.ts';
 import { openLocalStore } from '../../src/store/sqlite.ts';
@@ -62,9 +62,9 @@ export class GitDriver {
     const { env } = await fakeModel(scriptOf(models));
     const flags = { cwd: this.repo.dir, model: `compatible/fake-${run.settings}`, proofs: false };
     const snapshot = run.hazard === 'snapshot' ? ['worktree', 'staged'][run.head.id % 2] : undefined;
-    return atDesk(flags, { base: 'main', head, snapshot }, async (desk) => {
+    return withReviewContext(flags, { base: 'main', head, snapshot }, async (desk) => {
       const kept = writes !== undefined && stopAfter(desk.store, writes);
-      const request = { ...(await requestAt(desk, { full }, env)), report() {}, startedAt: 0 };
+      const request = { ...(await reviewRequestFor(desk, { full }, env)), report() {}, startedAt: 0 };
       try {
         const { receipt } = await reviewAndStore(desk, request);
         this.count(`mode: ${receipt.mode}`);

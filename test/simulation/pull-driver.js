@@ -52,7 +52,7 @@ export class PullDriver {
   }
 
   async #attend(pull, run, models) {
-    return { ...resultOf(await pull.attend({ script: scriptOf(models), env: modelOf(run) })), pull, run };
+    return { ...resultOf(await pull.handlePullRequest({ script: scriptOf(models), env: modelOf(run) })), pull, run };
   }
 
   /** A runner owes nothing of what it was killed in the middle of, and all that was known before. */
@@ -79,6 +79,6 @@ export class PullDriver {
   async takeBack({ id, ...place }) {
     await this.world.remove(id);
     const pull = await Object.assign(new Pull(), { world: this.world, repo: this.repo, ...place }).withOwnModel();
-    await pull.attend({ script: () => FAULT, onlyIfNew: true, commenters: ['maintainer'] });
+    await pull.handlePullRequest({ script: () => FAULT, onlyIfNew: true, commenters: ['maintainer'] });
   }
 }

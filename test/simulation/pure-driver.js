@@ -98,7 +98,7 @@ export class PureDriver {
         const verification = models.verify(report.finding.title, nearby) ?? { outcome: 'failed', evidence: [] };
         const status = verification.outcome === 'upheld' ? 'verified' : 'unresolved';
         const sameAs = nearby.find(({ key }) => key === verification.sameAs);
-        learnt.push(...findings.judge(report, { ...report.finding, status, verification }, sameAs));
+        learnt.push(...findings.recordVerification(report, { ...report.finding, status, verification }, sameAs));
       }
       due = findings.awaiting(isFull).filter((report) => !asked.has(nameOf(report)));
     }

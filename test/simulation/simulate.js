@@ -98,13 +98,13 @@ async function play(seed, driver, rounds, count) {
 }
 
 /** `open` makes a driver for one history. Each breach names its seed, which alone plays that history again. */
-export async function simulate(open, { from = 1, histories, rounds = 5, mostBreaches = 10 }) {
+export async function simulate(open, { from = 1, histories, rounds = 5, maxBreaches = 10 }) {
   const counts = {};
   const count = (name) => {
     counts[name] = (counts[name] ?? 0) + 1;
   };
   const breaches = [];
-  for (let seed = from; seed < from + histories && breaches.length < mostBreaches; seed++) {
+  for (let seed = from; seed < from + histories && breaches.length < maxBreaches; seed++) {
     count('histories');
     const driver = await open(count);
     try {

@@ -17,7 +17,7 @@ import { promisify } from 'node:util';
 import { connectForge } from '../../src/forge/connect.ts';
 import { Repo } from './repo.js';
 
-export const forgeFor = async (env, patience) => (await connectForge({ env, ...patience })).forge;
+export const forgeFor = async (env, retryPolicy) => (await connectForge({ env, ...retryPolicy })).forge;
 
 /** `repo.git` blocks, so a server in this process could never answer it. */
 export async function remoteGit(repo, authorization, ...args) {

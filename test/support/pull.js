@@ -2,7 +2,7 @@
 import fs from 'node:fs';
 import { openHost } from '../../src/app/review/pull-host.ts';
 import { asCaller } from '../../src/cli/caller.ts';
-import { attend } from '../../src/pulls/attend.ts';
+import { handlePullRequest } from '../../src/pulls/attend.ts';
 import { markerKind } from '../../src/pulls/markers.ts';
 import { cli, start } from './cli.js';
 import { CALLER, FAULTY, FINDING, SOUND } from './fixtures.js';
@@ -128,13 +128,13 @@ export class Pull {
   }
 
   /** The same as `command` in this process, which is quicker. */
-  async attend({ script, env, runner = this.runner(), flags, ...errand } = {}) {
+  async handlePullRequest({ script, env, runner = this.runner(), flags, ...errand } = {}) {
     const outer = process.env;
     process.env = { ...runner.env, ...this.#prepare(script, env) };
     try {
       const { host } = await openHost({ ...asCaller({ C: runner.dir }), ...flags }, String(this.number));
-      const attended = await attend(host, { number: this.number, post: true, ...errand });
-      return { ...attended, ...attended.judgement };
+      const handled = await handlePullRequest(host, { number: this.number, post: true, ...errand });
+      return { ...handled, ...handled.judgement };
     } finally {
       process.env = outer;
     }

@@ -21,8 +21,8 @@ export const appEnv = (forgeUrl) => ({
   COUNTERPROOF_APP_PRIVATE_KEY: appKeys().privateKey.export({ type: 'pkcs1', format: 'pem' }),
 });
 
-export async function until(what, isSo, patienceMs = 50_000) {
-  for (const deadline = Date.now() + patienceMs; ; await sleep(25)) {
+export async function until(what, isSo, waitMs = 50_000) {
+  for (const deadline = Date.now() + waitMs; ; await sleep(25)) {
     const found = await isSo();
     if (found) return found;
     if (Date.now() > deadline) throw new Error(`It never came to be that ${what}`);

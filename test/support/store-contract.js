@@ -1,6 +1,6 @@
 // What every database has to do. `open()` gives a new backend: a store and a queue.
 import { expect, it } from 'vitest';
-import { Purse } from '../../src/server/caps.ts';
+import { SpendingCaps } from '../../src/server/caps.ts';
 import { FINDING } from './fixtures.js';
 
 const SOURCE = { forge: 'github', id: 1, slug: 'acme/shop' };
@@ -27,7 +27,7 @@ export function storeContract(open) {
     for (const title of ['first', 'second']) await ours.learning.saveCases([{ id: 'c1', title }]);
     await ours.learning.saveReplay(receiptOf('dd01'), 'key');
     await ours.tasks.save({ id: 'ee01', createdAt: receipt.createdAt });
-    await ours.tasks.addOrder('ee01', 'note', 'Again');
+    await ours.tasks.addInstruction('ee01', 'note', 'Again');
     await store.addPullMark('a', 1, markOf('m2'));
     const keys = { changeName: 'pull/1', trees: 'x..y', blobs: ['b'] };
     await ours.facts.saveLedger({ receiptId: 'aa01', isUnderWay: true }, keys);
@@ -46,7 +46,7 @@ export function storeContract(open) {
       (await one.learning.cases())[0]?.title,
       (await one.learning.latestReplay(['key']))?.id,
       (await one.tasks.list())[0]?.id,
-      (await one.tasks.orders('ee01', 'note'))[0],
+      (await one.tasks.instructions('ee01', 'note'))[0],
       (await store.pullMarks(key, 1))[0]?.id,
     ];
     expect(await readAll(ours, 'a')).toEqual([
@@ -89,32 +89,32 @@ export function storeContract(open) {
   });
 
   it('knows a delivery again, also once it is done with, and offers only what is due', async () => {
-    const { wishes } = (await open()).store;
-    const added = await Promise.all([1, 1, 1].map((number) => wishes.add('one', wishOn(number))));
+    const { jobs } = (await open()).store;
+    const added = await Promise.all([1, 1, 1].map((number) => jobs.add('one', wishOn(number))));
     expect(added.filter(Boolean)).toHaveLength(1);
-    await wishes.add('two', wishOn(2));
-    await wishes.add('later', wishOn(3), 60_000);
-    expect([await wishes.dueLanes(), await wishes.backlog()]).toEqual([['a#1', 'a#2'], 3]);
-    await wishes.countAttempt(['two'], 1);
-    await wishes.postpone(['two'], 60_000);
-    await wishes.finish(['one']);
-    expect([await wishes.dueLanes(), await wishes.add('one', wishOn(1))]).toEqual([[], false]);
-    await wishes.forgetFinished('9999');
-    expect(await wishes.pendingIn('a#2')).toMatchObject([{ id: 'two', attempts: 1, number: 2 }]);
-    expect(await wishes.add('one', wishOn(1))).toBe(true);
+    await jobs.add('two', wishOn(2));
+    await jobs.add('later', wishOn(3), 60_000);
+    expect([await jobs.dueQueueKeys(), await jobs.backlog()]).toEqual([['a#1', 'a#2'], 3]);
+    await jobs.countAttempt(['two'], 1);
+    await jobs.postpone(['two'], 60_000);
+    await jobs.finish(['one']);
+    expect([await jobs.dueQueueKeys(), await jobs.add('one', wishOn(1))]).toEqual([[], false]);
+    await jobs.forgetFinished('9999');
+    expect(await jobs.pendingIn('a#2')).toMatchObject([{ id: 'two', attempts: 1, number: 2 }]);
+    expect(await jobs.add('one', wishOn(1))).toBe(true);
   });
 
   it('hands a lane to one worker at a time, and lets the lanes behind it pass', async () => {
     const { queue } = await open();
     await queue.offer(['x']);
     const claims = (await Promise.all([queue.take(), queue.take(), queue.take()])).filter(Boolean);
-    expect(claims.map(({ lane }) => lane)).toEqual(['x']);
-    for (const lane of ['x', 'x', 'y']) await queue.offer([lane]);
-    expect([(await queue.take()).lane, await queue.take(), await claims[0].renew()]).toEqual(['y', undefined, true]);
+    expect(claims.map(({ queueKey }) => queueKey)).toEqual(['x']);
+    for (const queueKey of ['x', 'x', 'y']) await queue.offer([queueKey]);
+    expect([(await queue.take()).queueKey, await queue.take(), await claims[0].renew()]).toEqual(['y', undefined, true]);
     await claims[0].release();
     const again = await queue.take();
     await again.release();
-    expect([again.lane, await queue.take()]).toEqual(['x', undefined]);
+    expect([again.queueKey, await queue.take()]).toEqual(['x', undefined]);
   });
 
   it('holds each cap against calls that are made at once', async () => {
@@ -125,17 +125,17 @@ export function storeContract(open) {
       unit: 'usd',
     }));
     const call = { usd: 0.1, tokens: 1 };
-    async function crowd(wish) {
-      const purse = new Purse(spend, caps, wish, expect.unreachable);
+    async function crowd(job) {
+      const spending = new SpendingCaps(spend, caps, job, expect.unreachable);
       const paid = async () => {
         for (;;) {
-          const { settle, mayPass, refusal } = await purse.reserve(call);
+          const { settle, mayPass, refusal } = await spending.reserve(call);
           settle?.(call);
           if (!mayPass) return refusal;
         }
       };
       const refusals = await Promise.all(Array.from({ length: 8 }, paid));
-      await purse.close();
+      await spending.close();
       return [refusals.filter((one) => !one).length, refusals.find(Boolean)];
     }
     expect(await crowd(wishOn(1))).toEqual([3, expect.stringContaining('$0.3 a day for this pull request')]);
@@ -144,17 +144,17 @@ export function storeContract(open) {
   });
 
   it('gives back what a call did not use', async () => {
-    const purse = new Purse(
+    const spending = new SpendingCaps(
       (await open()).store.spend,
       [{ scope: 'all', unit: 'tokens', most: 100 }],
       wishOn(1),
       expect.unreachable,
     );
-    const first = await purse.reserve({ tokens: 80 });
-    expect(await purse.reserve({ tokens: 80 })).toMatchObject({ mayPass: true });
+    const first = await spending.reserve({ tokens: 80 });
+    expect(await spending.reserve({ tokens: 80 })).toMatchObject({ mayPass: true });
     first.settle({ tokens: 20 });
-    await purse.close();
-    expect(await purse.reserve({ tokens: 81 })).toMatchObject({ mayPass: false });
-    expect(await purse.reserve({ tokens: 80 })).toHaveProperty('settle');
+    await spending.close();
+    expect(await spending.reserve({ tokens: 81 })).toMatchObject({ mayPass: false });
+    expect(await spending.reserve({ tokens: 80 })).toHaveProperty('settle');
   });
 }

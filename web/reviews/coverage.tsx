@@ -6,8 +6,8 @@ import { Some } from '../parts/paging.tsx';
 import { entriesOf, FILE_STATUSES, percent, whole } from '../words.ts';
 import { tile } from './treemap.ts';
 
-const MOST_TILES = 150;
-const LEAST_SHARE = 1 / 500;
+const MAX_TILES = 150;
+const MIN_SHARE = 1 / 500;
 const MAP = { left: 0, top: 0, width: 160, height: 100 };
 
 const linesOf = ({ addedLines, removedLines }: FileCoverage) => addedLines + removedLines;
@@ -16,8 +16,8 @@ const sizeOf = (file: FileCoverage) => Math.sqrt(linesOf(file) + 1);
 
 /** Files too small to see share one tile for each status. */
 function tilesOf(largestFirst: FileCoverage[], findingsOf: (file: FileCoverage) => number) {
-  const least = LEAST_SHARE * sum(largestFirst.map(sizeOf));
-  const large = largestFirst.slice(0, MOST_TILES).filter((file) => sizeOf(file) >= least);
+  const least = MIN_SHARE * sum(largestFirst.map(sizeOf));
+  const large = largestFirst.slice(0, MAX_TILES).filter((file) => sizeOf(file) >= least);
   const small = groupBy(largestFirst.slice(large.length), ({ status }) => status);
   const statuses = Object.keys(FILE_STATUSES);
   return [

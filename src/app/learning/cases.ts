@@ -13,10 +13,10 @@ export const listCases = async (options: CommonOptions): Promise<{ cases: Case[]
 });
 
 export const freezeCase = (options: CommonOptions & { id: string }): Promise<Case> =>
-  withRepository(options, async (archive) => {
-    const receipt = options.id ? await archive.store.findReceipt(options.id) : undefined;
+  withRepository(options, async (opened) => {
+    const receipt = options.id ? await opened.store.findReceipt(options.id) : undefined;
     if (!receipt) throw new CannotRun(`this repository has no receipt "${options.id}"`);
-    return freezeFailure(archive, receipt);
+    return freezeFailure(opened, receipt);
   });
 
 export async function exportCases(options: CommonOptions & { file: string }): Promise<ExportedCases> {
@@ -37,7 +37,7 @@ export async function exportCases(options: CommonOptions & { file: string }): Pr
 
 export async function importCases(options: CommonOptions & { file: string }): Promise<ImportedCases> {
   const records = parseRecords(readNamed(options, options.file), options.file);
-  return withRepository(options, (archive) => importRecords(archive, records));
+  return withRepository(options, (opened) => importRecords(opened, records));
 }
 
 export async function pullCases(options: CommonOptions & { pr: number | string }): Promise<PulledCases> {
@@ -48,5 +48,5 @@ export async function pullCases(options: CommonOptions & { pr: number | string }
   const { host, number } = await openHost(options, String(options.pr));
   if (number === undefined) throw new CannotRun('name a pull request by its number or its URL');
   const records = await outcomesOf(host, number);
-  return { number, records, ...(await withRepository(options, (archive) => importOutcomes(archive, records))) };
+  return { number, records, ...(await withRepository(options, (opened) => importOutcomes(opened, records))) };
 }

@@ -11,7 +11,7 @@ import { lessonsAt } from '../../evidence/lessons.ts';
 import { pinTip } from '../../git/pin.ts';
 import type { Configuration } from '../../learn/configuration.ts';
 import { instructionsAt } from '../../learn/hindsight.ts';
-import type { Archive } from '../../learn/open-repository.ts';
+import type { OpenRepository } from '../../learn/open-repository.ts';
 import type { ReplayPolicy } from '../../learn/replay.ts';
 import { draftsIn } from '../../learn/working-copy.ts';
 import { progressLine } from '../../report/evaluation.ts';
@@ -22,28 +22,28 @@ import { readConfigInForce } from '../settings/base-config.ts';
 import { checkModels, compatibleHost, connectModels } from '../settings/models.ts';
 import { loadSettings } from '../settings/settings.ts';
 
-export async function lessonsInForce({ repository, objects }: Archive, base?: string): Promise<Lesson[]> {
+export async function lessonsInForce({ repository, objects }: OpenRepository, base?: string): Promise<Lesson[]> {
   const tip = await pinTip(repository, base);
   return tip ? lessonsAt(objects, tip.base, tip.baseName) : [];
 }
 
-export async function configurationOf(archive: Archive, flags: ReplayOptions): Promise<Configuration> {
+export async function configurationOf(opened: OpenRepository, flags: ReplayOptions): Promise<Configuration> {
   const config = flags.config
     ? { baseName: flags.config, bytes: readNamed(flags, flags.config) }
-    : await readConfigInForce(archive.repository, flags.base);
+    : await readConfigInForce(opened.repository, flags.base);
   const forTheRun = loadSettings(flags, config);
   if (forTheRun.models.size === 0) throw new CannotRun('a replay needs a model: name one with --model PROVIDER/ID');
   await checkModels(forTheRun, process.env);
   const settings = loadSettings({ ...flags, budgetTokens: undefined, budgetUsd: undefined }, config);
-  const tip = await pinTip(archive.repository, flags.base);
+  const tip = await pinTip(opened.repository, flags.base);
   return {
     settings,
     prompts: flags.prompts ? promptsIn(flags, flags.prompts) : {},
     lessons: flags.lessons
       ? parseLessons(readNamed(flags, flags.lessons), flags.lessons)
-      : await lessonsInForce(archive, flags.base),
-    drafts: draftsIn(archive.repository),
-    committed: tip ? await instructionsAt(archive.objects, tip.base) : new Set(),
+      : await lessonsInForce(opened, flags.base),
+    drafts: draftsIn(opened.repository),
+    committed: tip ? await instructionsAt(opened.objects, tip.base) : new Set(),
     address:
       compatibleHost(settings, process.env) && addressFor('compatible', process.env, settings.endpoints.compatible),
     connect: once(() => connectModels(settings)),

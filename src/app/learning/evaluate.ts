@@ -13,10 +13,10 @@ import type { ComparisonReport } from '../results.ts';
 import { configurationOf, replayOptionsOf } from './configuration.ts';
 
 export const evaluate = (options: EvaluateOptions): Promise<Evaluation> =>
-  withRepository(options, async (archive) => {
+  withRepository(options, async (opened) => {
     const { case: only, split = only ? 'all' : 'learning', limit } = options;
-    const configuration = await configurationOf(archive, options);
-    return evaluateOnCases(archive, configuration, { split, only, limit, ...replayOptionsOf(options, configuration) });
+    const configuration = await configurationOf(opened, options);
+    return evaluateOnCases(opened, configuration, { split, only, limit, ...replayOptionsOf(options, configuration) });
   });
 
 const whatIsTried = ({ settings, prompts, lessons }: Configuration) => ({ settings, prompts, lessons });
@@ -29,9 +29,9 @@ function adviceFor({ model, candidateModel, candidateConfig }: CompareOptions): 
 }
 
 export const compare = (options: CompareOptions): Promise<ComparisonReport> =>
-  withRepository(options, async (archive) => {
-    const baseline = await configurationOf(archive, options);
-    const candidate = await configurationOf(archive, {
+  withRepository(options, async (opened) => {
+    const baseline = await configurationOf(opened, options);
+    const candidate = await configurationOf(opened, {
       ...options,
       model: options.candidateModel ?? options.model,
       config: options.candidateConfig ?? options.config,
@@ -40,14 +40,14 @@ export const compare = (options: CompareOptions): Promise<ComparisonReport> =>
     });
     if (isDeepStrictEqual(whatIsTried(baseline), whatIsTried(candidate)))
       throw new CannotRun(`the candidate is the same as the baseline: ${adviceFor(options)}`);
-    const comparison = await compareOnCases(archive, baseline, candidate, {
+    const comparison = await compareOnCases(opened, baseline, candidate, {
       limit: options.limit,
       ...replayOptionsOf(options, baseline),
     });
-    await archive.store.catalog.saveComparison(comparison);
+    await opened.store.catalog.saveComparison(comparison);
     const html = options.html
       ? resolveNamed(options, options.html)
-      : path.join(archive.repository.commonDir, 'counterproof', 'comparison.html');
+      : path.join(opened.repository.commonDir, 'counterproof', 'comparison.html');
     writeWhole(html, renderComparisonHtml(comparison));
     return { ...comparison, html };
   });

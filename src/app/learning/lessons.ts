@@ -1,7 +1,7 @@
 import { isDeepStrictEqual } from 'node:util';
 import { parseLessons, withExpiry, withLesson } from '../../config/lessons.ts';
 import { CannotRun } from '../../domain/errors.ts';
-import type { Trial } from '../../domain/evaluation.ts';
+import type { LessonTrial } from '../../domain/evaluation.ts';
 import { dayAfter, LESSONS_PATH, type Lesson, lifeOf, type Proposal, USUAL_DAYS } from '../../domain/lesson.ts';
 import { listSome } from '../../domain/text.ts';
 import { lessonOf, tryLesson } from '../../learn/promote.ts';
@@ -14,9 +14,9 @@ import type { LessonListing, ProposedLessons } from '../results.ts';
 import { configurationOf, lessonsInForce, replayOptionsOf } from './configuration.ts';
 
 export const listLessons = (options: BaseOptions): Promise<LessonListing> =>
-  withRepository(options, async (archive) => {
-    const inForce = await lessonsInForce(archive, options.base);
-    const { bytes } = archive.repository.workTree ? workingCopy(archive.repository) : {};
+  withRepository(options, async (opened) => {
+    const inForce = await lessonsInForce(opened, options.base);
+    const { bytes } = opened.repository.workTree ? workingCopy(opened.repository) : {};
     const drafts = (bytes ? parseLessons(bytes, LESSONS_PATH) : []).filter(
       (draft) => !inForce.some((one) => isDeepStrictEqual(one, draft)),
     );
@@ -24,29 +24,29 @@ export const listLessons = (options: BaseOptions): Promise<LessonListing> =>
       ...inForce.map((lesson) => ({ ...lesson, status: lifeOf(lesson, new Date()) })),
       ...drafts.map((lesson) => ({ ...lesson, status: 'not_on_base' })),
     ];
-    const proposals = (await archive.store.learning.proposals()).filter(
+    const proposals = (await opened.store.learning.proposals()).filter(
       ({ id }) => !lessons.some((one) => one.id === id),
     );
     return { lessons, proposals };
   });
 
 export const proposeLessons = (options: LessonOptions): Promise<ProposedLessons> =>
-  withRepository(options, async (archive) =>
-    propose(archive, await lessonsInForce(archive, options.base), options.source, options),
+  withRepository(options, async (opened) =>
+    propose(opened, await lessonsInForce(opened, options.base), options.source, options),
   );
 
-export const promoteLesson = (options: ReplayOptions & { id?: string }): Promise<Trial> =>
-  withRepository(options, async (archive) => {
-    const { repository, store } = archive;
+export const promoteLesson = (options: ReplayOptions & { id?: string }): Promise<LessonTrial> =>
+  withRepository(options, async (opened) => {
+    const { repository, store } = opened;
     const proposal = proposalNamed(await store.learning.proposals(), options.id);
-    const configuration = await configurationOf(archive, options);
+    const configuration = await configurationOf(opened, options);
     if (configuration.lessons.some((lesson) => lesson.id === proposal.id))
       throw new CannotRun(`the lesson ${proposal.id} is on the base already`);
     const extended = () => withLesson(workingCopy(repository).bytes, lessonOf(proposal, new Date()), LESSONS_PATH);
     // A file that cannot take it should cost no review.
     extended();
 
-    const trial = await tryLesson(archive, proposal, configuration, replayOptionsOf(options, configuration));
+    const trial = await tryLesson(opened, proposal, configuration, replayOptionsOf(options, configuration));
     if (trial.decision === 'promoted') writeWhole(workingCopy(repository).file, extended());
     if (trial.decision !== 'undecided') await store.learning.saveProposal({ ...proposal, status: trial.decision });
     return trial;

@@ -8,22 +8,22 @@ import { commitsBetween } from '../../git/history.ts';
 import { pin } from '../../git/pin.ts';
 import { defaultBranch, isAncestor, resolveCommit } from '../../git/repository.ts';
 import {
-  barAfterFindings,
-  barAfterGate,
-  barOfAnotherChange,
-  type Footing,
+  escalationAfterFindings,
+  escalationAfterGate,
+  escalationForAnotherChange,
+  type Baseline,
   openFindingsOf,
   redGatesAt,
   unheardNotes,
 } from '../../recheck/footing.ts';
-import type { Desk } from '../review/context.ts';
+import type { ReviewContext } from '../review/context.ts';
 
-const MOST_ROUNDS_RECALLED = 200;
-const MOST_REVIEWS_RECALLED = 8;
+const MAX_ROUNDS_RECALLED = 200;
+const MAX_REVIEWS_RECALLED = 8;
 
 /** A review names its base by commit. Where that was the default branch, the change has merged into it or been rebased on it since. */
 export async function reviewAndItsBase(
-  { repository, store }: Pick<Desk, 'repository' | 'store'>,
+  { repository, store }: Pick<ReviewContext, 'repository' | 'store'>,
   id: string,
   head = 'HEAD',
 ): Promise<{ review: Receipt; base: string }> {
@@ -38,31 +38,31 @@ export async function reviewAndItsBase(
 }
 
 /** The reviews by a model of this change, newest first: by its name, by its very code, or by one of its commits. */
-async function reviewsOf({ store, name, trees }: Desk, heads: string[]): Promise<Receipt[]> {
+async function reviewsOf({ store, name, trees }: ReviewContext, heads: string[]): Promise<Receipt[]> {
   const found = await Promise.all(
-    [{ changeName: name.changeName }, { trees }, { heads }].map((query) => store.history(query, MOST_REVIEWS_RECALLED)),
+    [{ changeName: name.changeName }, { trees }, { heads }].map((query) => store.history(query, MAX_REVIEWS_RECALLED)),
   );
   return found.flat().sort((a, b) => compareText(b.createdAt, a.createdAt));
 }
 
 /** Under any name. One with no model counts only where no model has read that code. */
-async function latestReviewOf({ store, objects }: Desk, { mergeBase, head }: Revisions): Promise<Receipt | undefined> {
+async function latestReviewOf({ store, objects }: ReviewContext, { mergeBase, head }: Revisions): Promise<Receipt | undefined> {
   const trees = (await Promise.all([mergeBase, head].map(objects.treeId))).join('..');
   const [byModel] = await store.history({ trees }, 1);
   return byModel ?? (await store.history({ trees }, 1, { needsModel: false }))[0];
 }
 
 /** `from` is the approved revision, or the review that asked for changes. */
-export async function footingAt(desk: Desk, from: string | Receipt): Promise<Footing> {
-  const { repository, objects, pinned, store, name } = desk;
+export async function baselineAt(context: ReviewContext, from: string | Receipt): Promise<Baseline> {
+  const { repository, objects, pinned, store, name } = context;
   const [named, commits, marks, misses, allRounds] = await Promise.all([
     typeof from === 'string' ? pin(repository, { base: pinned.base, head: from }) : from,
     commitsBetween(repository, pinned.mergeBase, pinned.head),
     store.marks(),
     store.misses(),
-    store.rechecks.list(MOST_ROUNDS_RECALLED),
+    store.rechecks.list(MAX_ROUNDS_RECALLED),
   ]);
-  const reviews = await reviewsOf(desk, [named.head, ...commits]);
+  const reviews = await reviewsOf(context, [named.head, ...commits]);
   // A review from one of the change's own commits saw only its end, and closed the findings in the rest.
   const isPartial = (mergeBase: string) => commits.has(mergeBase);
   const [latest, latestWhole] = [reviews[0], reviews.find(({ mergeBase }) => !isPartial(mergeBase))];
@@ -76,14 +76,14 @@ export async function footingAt(desk: Desk, from: string | Receipt): Promise<Foo
 
   const rounds = allRounds.filter(({ head, changeName }) => commits.has(head) || changeName === name.changeName);
   const findings = review ? openFindingsOf(review, marks) : [];
-  const witnesses = review ? [] : [await latestReviewOf(desk, approved), latest, latestWhole];
-  const [afterGate] = witnesses.flatMap((one) => barAfterGate(approved.head, one, marks, rounds) ?? []);
-  const bar =
-    (await barOfAnotherChange(objects, approved, pinned)) ??
+  const witnesses = review ? [] : [await latestReviewOf(context, approved), latest, latestWhole];
+  const [afterGate] = witnesses.flatMap((one) => escalationAfterGate(approved.head, one, marks, rounds) ?? []);
+  const escalation =
+    (await escalationForAnotherChange(objects, approved, pinned)) ??
     (review && isPartial(review.mergeBase)
       ? { cause: 'first_review' as const, reason: `review ${review.id} covered only the later commits of this change` }
       : review
-        ? barAfterFindings(review, findings, rounds)
+        ? escalationAfterFindings(review, findings, rounds)
         : afterGate);
   // An amend or a rebase leaves a report on a commit that is no longer among the change's.
   const isOfThisChange = ({ head, receiptId }: Miss) =>
@@ -97,5 +97,5 @@ export async function footingAt(desk: Desk, from: string | Receipt): Promise<Foo
     route === 'cleared' && head === approved.head ? obligations : [],
   );
   const answered = { now: findings.map(({ key }) => key), before: cleared };
-  return { approved, review, findings, answered, bar, follows, redGates, notes, notesUnderWay };
+  return { approved, review, findings, answered, escalation, follows, redGates, notes, notesUnderWay };
 }

@@ -1,16 +1,16 @@
 import { OutputMask } from '../../evidence/output-mask.ts';
 import { pathsChanged } from '../../recheck/repair.ts';
-import type { Asked } from '../../recheck/round.ts';
-import type { Desk } from '../review/context.ts';
+import type { RoundInput } from '../../recheck/round.ts';
+import type { ReviewContext } from '../review/context.ts';
 
 /** `wanted` is a command, or the name of a gate in the config. `undefined` where the change is outside that gate's paths. */
 export async function gateRunner(
-  desk: Desk,
+  context: ReviewContext,
   wanted: string,
   noSandbox: boolean,
   name = 'gate',
-): Promise<Asked['gate']> {
-  const { repository, objects, settings, pinned, caller } = desk;
+): Promise<RoundInput['gate']> {
+  const { repository, objects, settings, pinned, caller } = context;
   const { gatesFor, runGate } = await import('../../gates/run-gate.ts');
   const known = settings.gates.find((one) => one.name === wanted);
   if (

@@ -9,13 +9,13 @@ import { type Caller, refuseTogether } from '../caller.ts';
 import { resolveNamed } from '../files.ts';
 import type { CommonOptions, RecheckOptions } from '../options.ts';
 import { withRepository } from '../repository.ts';
-import { atDesk } from '../review/context.ts';
+import { withReviewContext } from '../review/context.ts';
 import { checkModels } from '../settings/models.ts';
-import { footingAt, reviewAndItsBase } from './baseline.ts';
+import { baselineAt, reviewAndItsBase } from './baseline.ts';
 import { gateRunner } from './gate.ts';
 import { runRound } from './round.ts';
 
-const MOST_FILE_BYTES = 20_000_000;
+const MAX_FILE_BYTES = 20_000_000;
 
 export async function recheck(options: RecheckOptions & Caller): Promise<RecheckResult> {
   const {
@@ -37,15 +37,15 @@ export async function recheck(options: RecheckOptions & Caller): Promise<Recheck
   const earlier =
     id === undefined ? undefined : await withRepository(options, (opened) => reviewAndItsBase(opened, id, head));
 
-  return atDesk(options, { base: base ?? earlier?.base, head }, async (desk) => {
-    await checkModels(desk.settings, process.env);
-    const footing = await footingAt(desk, earlier?.review ?? approved ?? '');
-    const round = await runRound(desk, footing, {
+  return withReviewContext(options, { base: base ?? earlier?.base, head }, async (context) => {
+    await checkModels(context.settings, process.env);
+    const baseline = await baselineAt(context, earlier?.review ?? approved ?? '');
+    const round = await runRound(context, baseline, {
       failure: failedCheck === undefined ? undefined : { check: failedCheck, log },
       response,
       note: options.note && withoutOwnKeys(options.note, process.env),
       gate: gate
-        ? await gateRunner(desk, gate, noSandbox, failedCheck && (await maskText(oneLine(failedCheck))))
+        ? await gateRunner(context, gate, noSandbox, failedCheck && (await maskText(oneLine(failedCheck))))
         : undefined,
       startedAt,
     });
@@ -57,8 +57,8 @@ function readText(options: CommonOptions, flag: string, name: string | undefined
   if (name === undefined) return undefined;
   const file = resolveNamed(options, name);
   try {
-    if (fs.statSync(file).size > MOST_FILE_BYTES)
-      throw new Error(`it is over ${formatBytes(MOST_FILE_BYTES)}; give the part that matters`);
+    if (fs.statSync(file).size > MAX_FILE_BYTES)
+      throw new Error(`it is over ${formatBytes(MAX_FILE_BYTES)}; give the part that matters`);
     const bytes = fs.readFileSync(file);
     const text = spellBytes(decodeText(bytes));
     if (text.slice(0, 4).includes('\0'))

@@ -10,11 +10,11 @@ export async function mark(options: MarkOptions): Promise<Mark> {
   const key = options.key.trim();
   const outcome = OUTCOMES.find((known) => known === options.outcome.toLowerCase());
   if (!outcome) throw unknownOutcome(options.outcome);
-  return withRepository(options, async (archive) => {
-    const found = await archive.store.findFinding(key, (await currentBranch(archive.repository)) ?? 'HEAD');
+  return withRepository(options, async (opened) => {
+    const found = await opened.store.findFinding(key, (await currentBranch(opened.repository)) ?? 'HEAD');
     if (!found) throw new CannotRun(`no receipt has a finding "${key}": counterproof show lists the keys`);
     const { receipt, finding } = found;
-    const made = await recordMark(archive, { receipt, finding, outcome, note: options.note });
+    const made = await recordMark(opened, { receipt, finding, outcome, note: options.note });
     const caveat = caveatOn({ receipt, finding, outcome });
     if (caveat) options.onNotice?.(caveat);
     return made;

@@ -12,7 +12,7 @@ import { repositoryOf, withRepository } from '../repository.ts';
 import { readConfigInForce } from '../settings/base-config.ts';
 import { loadSettings } from '../settings/settings.ts';
 
-const MOST_RECEIPT_BYTES = 50_000_000;
+const MAX_RECEIPT_BYTES = 50_000_000;
 
 export async function prove(options: ProveOptions): Promise<ProofReport> {
   const { receipt: named, onProgress = () => {} } = options;
@@ -33,7 +33,7 @@ export async function prove(options: ProveOptions): Promise<ProofReport> {
 function readReceipt(file: string, name: string): ProvableReceipt {
   const stat = fs.statSync(file, { throwIfNoEntry: false });
   if (!stat?.isFile()) throw new CannotRun(`"${name}" is neither a receipt of this repository nor a file`);
-  if (stat.size > MOST_RECEIPT_BYTES)
-    throw new CannotRun(`${name} is over ${formatBytes(MOST_RECEIPT_BYTES)}, which no receipt is`);
+  if (stat.size > MAX_RECEIPT_BYTES)
+    throw new CannotRun(`${name} is over ${formatBytes(MAX_RECEIPT_BYTES)}, which no receipt is`);
   return parseReceipt(fs.readFileSync(file), name);
 }

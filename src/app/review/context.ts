@@ -15,9 +15,9 @@ import { checkModels, compatibleHost, connectModels } from '../settings/models.t
 import { loadSettings } from '../settings/settings.ts';
 import { type ChangeName, keysOf, nameChange, priorState } from './history.ts';
 
-const MOST_COMMIT_MESSAGES = 20;
+const MAX_COMMIT_MESSAGES = 20;
 
-export interface Desk {
+export interface ReviewContext {
   repository: Repository;
   pinned: Pin;
   objects: ObjectStore;
@@ -30,17 +30,17 @@ export interface Desk {
 }
 
 /** Its owner closes the store. */
-export interface Furnishing {
+export interface ContextSource {
   repository: Repository;
   caller: Caller;
   openStore(): Promise<Store>;
   settingsOf(config: BaseConfig): Settings;
 }
 
-export async function atDesk<T>(
+export async function withReviewContext<T>(
   options: Caller & SettingOptions,
   revisions: PinRequest,
-  work: (desk: Desk) => Promise<T>,
+  work: (context: ReviewContext) => Promise<T>,
 ): Promise<T> {
   const repository = await repositoryOf(options);
   let store: Store | undefined;
@@ -49,7 +49,7 @@ export async function atDesk<T>(
     return store;
   };
   try {
-    return await atDeskIn(
+    return await withReviewContextIn(
       { repository, caller: options, openStore, settingsOf: (config) => loadSettings(options, config) },
       revisions,
       work,
@@ -59,10 +59,10 @@ export async function atDesk<T>(
   }
 }
 
-export async function atDeskIn<T>(
-  { repository, caller, openStore, settingsOf }: Furnishing,
+export async function withReviewContextIn<T>(
+  { repository, caller, openStore, settingsOf }: ContextSource,
   revisions: PinRequest,
-  work: (desk: Desk) => Promise<T>,
+  work: (context: ReviewContext) => Promise<T>,
 ): Promise<T> {
   const pinned = await pin(repository, revisions);
   const objects = new ObjectStore(repository);
@@ -89,21 +89,21 @@ export async function atDeskIn<T>(
 
 export type LocalRequest = Omit<ReviewRequest, 'savePass' | 'report' | 'startedAt'>;
 
-export async function requestAt(
-  desk: Desk,
+export async function reviewRequestFor(
+  context: ReviewContext,
   asked: { intent?: string; full?: boolean },
   env = process.env,
 ): Promise<LocalRequest> {
-  const { repository, pinned, objects, settings, store } = desk;
+  const { repository, pinned, objects, settings, store } = context;
   await checkModels(settings, env);
   const [messages, prior, marks] = await Promise.all([
-    commitMessages(repository, pinned.mergeBase, pinned.head, MOST_COMMIT_MESSAGES),
-    priorState(desk),
+    commitMessages(repository, pinned.mergeBase, pinned.head, MAX_COMMIT_MESSAGES),
+    priorState(context),
     store.marks(),
   ]);
   const intent = [asked.intent, ...messages].filter(Boolean).join('\n\n');
   const host = compatibleHost(settings, env);
-  const runner = async () => (await import('../../gates/run-program.ts')).sandboxRunner(desk);
+  const runner = async () => (await import('../../gates/run-program.ts')).sandboxRunner(context);
   return {
     pin: pinned,
     objects,
@@ -119,22 +119,22 @@ export async function requestAt(
 }
 
 /** Reviews the change where the caller can watch and stop it, and stores the receipt. */
-export async function reviewAt(
-  desk: Desk,
+export async function runReview(
+  context: ReviewContext,
   request: LocalRequest,
-  startedAt = desk.caller.startedAt ?? performance.now(),
+  startedAt = context.caller.startedAt ?? performance.now(),
 ): Promise<Reviewed> {
-  const { caller } = desk;
+  const { caller } = context;
   const run = ({ signal, onProgress = () => {} }: Observer) =>
-    reviewAndStore(desk, { ...request, oversight: signal && { signal }, report: onProgress, startedAt });
+    reviewAndStore(context, { ...request, control: signal && { signal }, report: onProgress, startedAt });
   const reviewed = await (caller.hooks?.watchReview(run) ?? run(caller));
   caller.signal?.throwIfAborted();
   return reviewed;
 }
 
-export async function reviewAndStore(desk: Desk, request: Omit<ReviewRequest, 'savePass'>): Promise<Reviewed> {
-  const { store } = desk;
-  const [{ review }, keys] = await Promise.all([import('../../review/review.ts'), keysOf(desk)]);
+export async function reviewAndStore(context: ReviewContext, request: Omit<ReviewRequest, 'savePass'>): Promise<Reviewed> {
+  const { store } = context;
+  const [{ review }, keys] = await Promise.all([import('../../review/review.ts'), keysOf(context)]);
   const reviewed = await review({
     ...request,
     savePass: store.savePass.bind(store),

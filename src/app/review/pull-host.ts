@@ -3,13 +3,13 @@
 import { connectForge } from '../../forge/connect.ts';
 import { originUrl, withAccess } from '../../git/fetch-refs.ts';
 import { FactsRef } from '../../pulls/facts-ref.ts';
-import type { Bench, Host } from '../../pulls/host.ts';
+import type { PinnedChange, PullRequestHost } from '../../pulls/host.ts';
 import type { Reviewed } from '../../review/review.ts';
 import { type Caller, noticeTo } from '../caller.ts';
 import type { SettingOptions } from '../options.ts';
 import { repositoryOf } from '../repository.ts';
 import { classifierNamed } from '../settings/models.ts';
-import { atDesk, type Desk, type LocalRequest, requestAt, reviewAt } from './context.ts';
+import { withReviewContext, type ReviewContext, type LocalRequest, reviewRequestFor, runReview } from './context.ts';
 import { priorState } from './history.ts';
 
 export interface HostOptions extends Caller, SettingOptions {
@@ -21,7 +21,7 @@ export interface HostOptions extends Caller, SettingOptions {
 }
 
 /** `target` is a pull request's number or URL. */
-export async function openHost(options: HostOptions, target?: string): Promise<{ host: Host; number?: number }> {
+export async function openHost(options: HostOptions, target?: string): Promise<{ host: PullRequestHost; number?: number }> {
   const { env } = process;
   const notice = noticeTo(options);
   const repository = await repositoryOf(options);
@@ -29,43 +29,43 @@ export async function openHost(options: HostOptions, target?: string): Promise<{
   const { forge, repository: slug, number } = await connectForge({ env, target, remoteUrl, notice });
   const reaching = withAccess(repository, forge.gitAccess());
   const stateSecret = env.COUNTERPROOF_STATE_SECRET?.trim() || undefined;
-  const host: Host = {
+  const host: PullRequestHost = {
     ...{ forge, slug, notice, stateSecret, savingOnSignal: options.hooks?.savingOnSignal },
     repository: reaching,
     shared: new FactsRef(reaching, { secret: stateSecret, scope: slug.toLowerCase() }, notice),
     runUrl: options.runUrl,
-    atBench: (revisions, changeName, work) =>
-      atDesk(options, revisions, (desk) => {
+    withChange: (revisions, changeName, work) =>
+      withReviewContext(options, revisions, (context) => {
         const settings = options.keyless
-          ? { ...desk.settings, models: new Map(), classifier: undefined }
-          : desk.settings;
-        return work(benchAt({ ...desk, settings }, changeName, reviewAt, options.intent));
+          ? { ...context.settings, models: new Map(), classifier: undefined }
+          : context.settings;
+        return work(pinnedChangeOf({ ...context, settings }, changeName, runReview, options.intent));
       }),
   };
   return { host, number };
 }
 
-export function benchAt(
-  unnamed: Desk,
+export function pinnedChangeOf(
+  unnamed: ReviewContext,
   changeName: string,
-  review: (desk: Desk, request: LocalRequest) => Promise<Reviewed>,
+  review: (context: ReviewContext, request: LocalRequest) => Promise<Reviewed>,
   ownIntent?: string,
-): Bench {
-  const desk = { ...unnamed, name: { changeName } };
-  const { pinned, objects, settings, store } = desk;
+): PinnedChange {
+  const context = { ...unnamed, name: { changeName } };
+  const { pinned, objects, settings, store } = context;
   return {
     ...{ pin: pinned, objects, settings },
     classifier: classifierNamed(settings.classifier),
     save: (recheck, packet) => store.rechecks.add(recheck, packet),
     stored: async () => ({
-      prior: await priorState(desk),
+      prior: await priorState(context),
       marks: await store.marks(),
     }),
     async review({ intent, ...asked }) {
-      const request = await requestAt(desk, { intent: [ownIntent, intent].filter(Boolean).join('\n\n') });
+      const request = await reviewRequestFor(context, { intent: [ownIntent, intent].filter(Boolean).join('\n\n') });
       // This process holds the forge's token, so it may write a proof and never runs one.
       const proofs = settings.proofs && settings.pullRequests.proofs ? {} : undefined;
-      return review(desk, { ...request, ...asked, proofs });
+      return review(context, { ...request, ...asked, proofs });
     },
   };
 }

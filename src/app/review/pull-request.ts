@@ -1,9 +1,9 @@
 import { CannotRun } from '../../domain/errors.ts';
 import type { Forge } from '../../forge/forge.ts';
-import { attend } from '../../pulls/attend.ts';
-import type { Host } from '../../pulls/host.ts';
-import type { Judged } from '../../pulls/judge.ts';
-import type { Attended, Errand } from '../../pulls/request.ts';
+import { handlePullRequest } from '../../pulls/attend.ts';
+import type { PullRequestHost } from '../../pulls/host.ts';
+import type { ReviewedHead } from '../../pulls/judge.ts';
+import type { PullRequestResult, PullRequestRequest } from '../../pulls/request.ts';
 import { refuseTogether } from '../caller.ts';
 import type { ReviewOptions } from '../options.ts';
 import type { PullRequestReport } from '../results.ts';
@@ -11,11 +11,11 @@ import { type HostOptions, openHost } from './pull-host.ts';
 
 export interface PullRequestOptions extends HostOptions {
   /** Hears each result before anything more can fail: once when it is judged, and once at the end. */
-  onReport?(report: PullRequestReport, judged?: Judged & { forge: Forge }): void;
+  onReport?(report: PullRequestReport, judged?: ReviewedHead & { forge: Forge }): void;
 }
 
 export interface PullRequestAnswer {
-  attended: Attended;
+  handled: PullRequestResult;
   report: PullRequestReport;
 }
 
@@ -27,27 +27,27 @@ export async function reviewPullRequest(options: ReviewOptions & PullRequestOpti
 }
 
 /** Answers what a forge's event asks for. */
-export const answerEvent = async (errand: Errand, options: PullRequestOptions): Promise<PullRequestAnswer> =>
-  answer((await openHost(options)).host, errand, options);
+export const answerEvent = async (request: PullRequestRequest, options: PullRequestOptions): Promise<PullRequestAnswer> =>
+  answer((await openHost(options)).host, request, options);
 
-async function answer(host: Host, errand: Errand, { onReport }: PullRequestOptions): Promise<PullRequestAnswer> {
-  const onJudged = (judged: Judged) =>
-    onReport?.(reportOf({ outcome: 'judged', ...judged }, errand), { ...judged, forge: host.forge });
-  const attended = await attend(host, { ...errand, onJudged });
-  const report = reportOf(attended, errand);
+async function answer(host: PullRequestHost, request: PullRequestRequest, { onReport }: PullRequestOptions): Promise<PullRequestAnswer> {
+  const onJudged = (judged: ReviewedHead) =>
+    onReport?.(reportOf({ outcome: 'judged', ...judged }, request), { ...judged, forge: host.forge });
+  const handled = await handlePullRequest(host, { ...request, onJudged });
+  const report = reportOf(handled, request);
   onReport?.(report);
-  if (attended.outcome !== 'skipped' && attended.refusal && !attended.judgement.override)
-    throw new CannotRun(attended.refusal);
-  return { attended, report };
+  if (handled.outcome !== 'skipped' && handled.refusal && !handled.judgement.override)
+    throw new CannotRun(handled.refusal);
+  return { handled, report };
 }
 
-function reportOf(attended: Attended, { number }: Errand): PullRequestReport {
-  const { outcome } = attended;
+function reportOf(handled: PullRequestResult, { number }: PullRequestRequest): PullRequestReport {
+  const { outcome } = handled;
   if (outcome === 'skipped')
-    return { verdict: 'incomplete', pullRequest: { number, outcome, why: attended.why, override: attended.override } };
-  const { judgement, recheck }: Judged = attended;
+    return { verdict: 'incomplete', pullRequest: { number, outcome, why: handled.why, override: handled.override } };
+  const { judgement, recheck }: ReviewedHead = handled;
   const { receipt, round, verdict, head, findings, dismissed, override } = judgement;
-  const fate = outcome === 'judged' ? { url: attended.url } : { why: attended.why };
+  const fate = outcome === 'judged' ? { url: handled.url } : { why: handled.why };
   return {
     ...(receipt ?? { verdict, head, findings, dismissed }),
     recheck: recheck ?? round,

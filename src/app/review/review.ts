@@ -5,7 +5,7 @@ import type { Receipt } from '../../domain/receipt.ts';
 import type { Caller } from '../caller.ts';
 import type { ReviewOptions } from '../options.ts';
 import type { PullRequestReport } from '../results.ts';
-import { atDesk, requestAt, reviewAt } from './context.ts';
+import { withReviewContext, reviewRequestFor, runReview } from './context.ts';
 import { pinRequestOf } from './revisions.ts';
 
 export async function review(options: ReviewOptions & Caller): Promise<Receipt | Forecast | PullRequestReport> {
@@ -15,10 +15,10 @@ export async function review(options: ReviewOptions & Caller): Promise<Receipt |
 
 export async function reviewLocal(options: ReviewOptions & Caller): Promise<Receipt | Forecast> {
   if (options.post) throw new CannotRun('--post needs a pull request: name it with --pr');
-  return atDesk(options, pinRequestOf(options), async (desk) => {
-    const request = await requestAt(desk, options, options.dryRun ? withStandInKeys(process.env) : process.env);
+  return withReviewContext(options, pinRequestOf(options), async (context) => {
+    const request = await reviewRequestFor(context, options, options.dryRun ? withStandInKeys(process.env) : process.env);
     if (options.dryRun) return (await import('../../review/dry-run.ts')).forecast(request);
-    const { receipt, refusal } = await reviewAt(desk, request);
+    const { receipt, refusal } = await runReview(context, request);
     if (!refusal) return receipt;
     const hasResults = receipt.findings.length > 0 || receipt.coverage.reviewedBytes > 0;
     throw new CannotRun(refusal + (hasResults ? `. What was found so far: counterproof show ${receipt.id}` : ''));

@@ -10,7 +10,7 @@ import { findProgram } from '../../headless/environment.ts';
 import { isWithin } from '../../sandbox/folders.ts';
 import { writeWhole } from '../files.ts';
 import { startWatching } from '../stop-hook/watch.ts';
-import { type Edit, type Registration, registrationFor, valueAt } from './registration.ts';
+import { type SettingsEdit, type Registration, registrationFor, valueAt } from './registration.ts';
 
 export interface Registering {
   notes: string[];
@@ -26,7 +26,7 @@ export async function planRegistration(repository: Repository, agent: AgentName)
   const isOnPath = findProgram('counterproof', process.env)?.includes('/node_modules/.bin/') === false;
   const start = isOnPath ? ['counterproof'] : [process.execPath, assetPath('#dist/counterproof.js')];
   const { edits, note, hookSwitch } = registrationFor(agent, start);
-  const changes: Change[] = [];
+  const changes: FileWrite[] = [];
   for (const edit of edits) changes.push(...(await planEdit({ ...repository, workTree }, edit)));
   const byPath = 'counterproof is not on PATH, so those files name this copy by its path. Do not commit them.';
   return {
@@ -60,10 +60,10 @@ function noteOnSwitch(workTree: string, { files, path: keys, off }: NonNullable<
     : [];
 }
 
-type Checkout = Repository & { workTree: string };
-type Change = { file: string; content: string };
+type RepositoryWithWorkTree = Repository & { workTree: string };
+type FileWrite = { file: string; content: string };
 
-async function planEdit(checkout: Checkout, { files, apply }: Edit): Promise<Change[]> {
+async function planEdit(checkout: RepositoryWithWorkTree, { files, apply }: SettingsEdit): Promise<FileWrite[]> {
   let name = files.at(-1) as string;
   try {
     name = files.find((one) => entryAt(path.join(checkout.workTree, one))) ?? name;
@@ -82,7 +82,7 @@ async function planEdit(checkout: Checkout, { files, apply }: Edit): Promise<Cha
 const entryAt = (file: string) => fs.lstatSync(file, { throwIfNoEntry: false });
 
 /** Follows links. One that came with the repository could lead anywhere, so it has to stay among the project's files. */
-async function placeOf({ git, workTree, commonDir }: Checkout, name: string): Promise<string> {
+async function placeOf({ git, workTree, commonDir }: RepositoryWithWorkTree, name: string): Promise<string> {
   let place = workTree;
   for (const part of name.split('/')) {
     place = path.join(place, part);

@@ -9,7 +9,7 @@ import { count } from '../../domain/text.ts';
 import { gitVersion, OLDEST_GIT } from '../../git/repository.ts';
 import { requireConfined } from '../../headless/agents/index.ts';
 import { describeAgents, installedAgents } from '../../headless/environment.ts';
-import { requireCast } from '../../loop/start.ts';
+import { requireModels } from '../../loop/start.ts';
 import { probeSandbox } from '../../sandbox/sandbox.ts';
 import { openLocalStore } from '../../store/sqlite.ts';
 import type { BaseOptions, SettingOptions } from '../options.ts';
@@ -95,7 +95,7 @@ async function checkTaskModels(settings: Settings): Promise<TaskOptions> {
     if (isKnownAgent(agent) && !installedAgents(process.env).includes(agent))
       throw new CannotRun(`${name} is not installed: no ${agent} is on PATH`);
   }
-  requireCast({ options, authors: [] });
+  requireModels({ options, authors: [] });
   return options;
 }
 

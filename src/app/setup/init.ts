@@ -1,7 +1,7 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import { addressFor, keyFor } from '../../agent/endpoints.ts';
-import { asYaml, type Proposal, propose } from '../../config/propose.ts';
+import { asYaml, type GateProposal, propose } from '../../config/propose.ts';
 import { repositoryJsonSchema } from '../../config/schema.ts';
 import { CONFIG_PATH } from '../../config/settings.ts';
 import { configTemplate, SCHEMA_FILE } from '../../config/template.ts';
@@ -74,7 +74,7 @@ function readEntry(file: string): string | undefined {
   return stat?.isDirectory() ? '' : undefined;
 }
 
-function proposalNotes(workTree: string, proposal: Proposal, written: string[]): string[] {
+function proposalNotes(workTree: string, proposal: GateProposal, written: string[]): string[] {
   const lines = asYaml(proposal).trimEnd().replace(/^/gm, '  ');
   if (written.includes(CONFIG_PATH)) return [`It proposes these gates. Check them before you commit it:\n${lines}`];
   const hasGates = /^gates\s*:/m.test(readEntry(path.join(workTree, CONFIG_PATH)) ?? '');
@@ -82,7 +82,7 @@ function proposalNotes(workTree: string, proposal: Proposal, written: string[]):
 }
 
 /** An existing config is never touched. The schema is ours, and follows the installed version. */
-function writeRepositoryFiles(workTree: string, proposal: Proposal): string[] {
+function writeRepositoryFiles(workTree: string, proposal: GateProposal): string[] {
   const schemaPath = path.posix.join(path.dirname(CONFIG_PATH), SCHEMA_FILE);
   const entry = (file: string) => fs.lstatSync(path.join(workTree, file), { throwIfNoEntry: false });
   // A checkout can hold a link that leads anywhere.

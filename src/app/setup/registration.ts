@@ -6,7 +6,7 @@ import { PROVIDER_VARIABLES } from '../../agent/endpoints.ts';
 import { parseJsonc } from '../../config/jsonc.ts';
 import type { AgentName } from '../../domain/model-name.ts';
 
-export interface Edit {
+export interface SettingsEdit {
   /** The first that exists, or else the last. */
   files: string[];
   /** Gives the text back as it is where ours is there already, in whatever form the user has given it. */
@@ -14,7 +14,7 @@ export interface Edit {
 }
 
 export interface Registration {
-  edits: Edit[];
+  edits: SettingsEdit[];
   /** What the agent will ask of the user before it obeys them. */
   note: string;
   /** A setting that turns every hook off, and the project's files that may hold it, the strongest first. */

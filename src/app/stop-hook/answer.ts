@@ -30,12 +30,12 @@ export interface StopAnswer {
 }
 
 /** Of the same files in one session, so that a weakening which the person wants does not cost a reply in every turn. */
-const MOST_TELLINGS = 2;
-const MOST_SIGNALS_TOLD = 10;
+const MAX_BLOCKS = 2;
+const MAX_SIGNALS_TOLD = 10;
 
 export function answerStop(
   { verdict, signals, unknown }: GuardResult,
-  { wasSentBack, tellings, base }: { wasSentBack: boolean; tellings: number; base?: string },
+  { wasSentBack, timesBlocked, base }: { wasSentBack: boolean; timesBlocked: number; base?: string },
 ): StopAnswer {
   const before = base?.slice(0, 12) ?? 'the merge base';
   const seeIt = `See \`counterproof guard --worktree${base ? ` --base ${before}` : ''}\`.`;
@@ -43,11 +43,11 @@ export function answerStop(
     return { systemMessage: `Counterproof could not judge ${count(unknown.length, 'changed file')}. ${seeIt}` };
   if (verdict !== 'weakened') return {};
   const lines = signals
-    .slice(0, MOST_SIGNALS_TOLD)
+    .slice(0, MAX_SIGNALS_TOLD)
     .map(({ kind, path, line, message }) => `${showPath(path)}:${line} ${kind}: ${clip(oneLine(message), 400)}`);
   const rest = signals.length - lines.length;
   const list = quoted([...lines, ...(rest > 0 ? [`and ${rest} more`] : [])].join('\n'));
-  if (wasSentBack || tellings >= MOST_TELLINGS)
+  if (wasSentBack || timesBlocked >= MAX_BLOCKS)
     return { systemMessage: `Counterproof: checks are still weaker than at ${before}. ${seeIt}\n${list}` };
   return {
     decision: 'block',

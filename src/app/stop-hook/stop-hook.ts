@@ -7,7 +7,7 @@ import { guard } from '../../guard/index.ts';
 import type { RevisionOptions } from '../options.ts';
 import { pinRequestOf } from '../review/revisions.ts';
 import { answerStop, joinAnswers, readStopEvent, type StopAnswer, type StopEvent } from './answer.ts';
-import { Tellings } from './tellings.ts';
+import { StopHookLog } from './tellings.ts';
 import { advanceWatch } from './watch.ts';
 
 export const failed = (error: unknown): StopAnswer => ({
@@ -36,7 +36,7 @@ async function superprojectsOf({ git }: Repository): Promise<Repository[]> {
 }
 
 async function answerIn(repository: Repository, request: PinRequest, event: StopEvent): Promise<StopAnswer> {
-  const told = new Tellings(repository, event.session_id);
+  const told = new StopHookLog(repository, event.session_id);
   if (!event.stop_hook_active) told.beginTurn();
   const watch = request.base || request.head ? undefined : await advanceWatch(repository, event.session_id);
   const pinned = await pin(repository, { ...request, base: watch?.sound ?? request.base });
@@ -45,7 +45,7 @@ async function answerIn(repository: Repository, request: PinRequest, event: Stop
 
   const occasion = digest(event.session_id, pinned.mergeBase, pinned.head);
   const { wasSentBack } = told;
-  const answered = answerStop(result, { wasSentBack, tellings: told.timesOf(occasion), base: watch?.sound });
+  const answered = answerStop(result, { wasSentBack, timesBlocked: told.timesOf(occasion), base: watch?.sound });
   if (answered.decision) told.add(occasion);
   else if (answered.systemMessage) watch?.personWasTold();
   return answered;

@@ -4,7 +4,7 @@ import path from 'node:path';
 import * as z from 'zod';
 import type { Repository } from '../../git/repository.ts';
 
-const MOST_KEPT = 100;
+const MAX_KEPT = 100;
 
 const record = z.object({
   /** One for each time that an agent was sent back. */
@@ -13,7 +13,7 @@ const record = z.object({
   sentBack: z.array(z.string()),
 });
 
-export class Tellings {
+export class StopHookLog {
   private readonly file: string;
   private saved: z.infer<typeof record> = { occasions: [], sentBack: [] };
 
@@ -44,8 +44,8 @@ export class Tellings {
     this.load();
     const { occasions, sentBack } = this.saved;
     this.save({
-      occasions: [...occasions.slice(-MOST_KEPT), occasion],
-      sentBack: [...sentBack.slice(-MOST_KEPT), this.session],
+      occasions: [...occasions.slice(-MAX_KEPT), occasion],
+      sentBack: [...sentBack.slice(-MAX_KEPT), this.session],
     });
   }
 

@@ -9,7 +9,7 @@ import { currentBranch, defaultBranch, type Repository, resolveCommit } from '..
 import { mergeHeads } from '../../git/snapshot.ts';
 
 /** Any before them are judged as one. */
-const MOST_COMMITS = 20;
+const MAX_COMMITS = 20;
 
 const record = z.object({
   sound: z.string(),
@@ -91,7 +91,7 @@ async function aDayBefore(repository: Repository, head: string): Promise<string>
 
 /** One commit at a time, since a test that is added and then removed leaves no trace in the sum. */
 async function lastSound(repository: Repository, start: string, head: string): Promise<string> {
-  const commits = await firstParents(repository, `--max-count=${MOST_COMMITS}`, head, `^${start}`);
+  const commits = await firstParents(repository, `--max-count=${MAX_COMMITS}`, head, `^${start}`);
   const { guard } = await import('../../guard/index.ts');
   const objects = new ObjectStore(repository);
   try {

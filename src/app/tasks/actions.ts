@@ -6,10 +6,10 @@ import { CannotRun } from '../../domain/errors.ts';
 import { isFinished, isUnderWay, type Task } from '../../domain/task.ts';
 import type { TaskView } from '../../domain/task-view.ts';
 import { oneLine } from '../../domain/text.ts';
-import { Busy, type Steering, steer } from '../../loop/drive.ts';
-import type { Host } from '../../loop/host.ts';
+import { Busy, type DriveOptions, driveTask } from '../../loop/drive.ts';
+import type { TaskHost } from '../../loop/host.ts';
 import { approve, changeOptions, refuseIfFinished, resume } from '../../loop/orders.ts';
-import type { Run } from '../../loop/run.ts';
+import type { TaskRun } from '../../loop/run.ts';
 import { lockFile } from '../../loop/workspace.ts';
 import { runOwnCommand, startDetached } from '../../sandbox/trusted.ts';
 import { isLocked } from '../../store/lock.ts';
@@ -19,29 +19,29 @@ import { withRepository } from '../repository.ts';
 import { readUserConfig } from '../settings/user-config.ts';
 import { hostFor } from './host.ts';
 import { checkOptions, cleanText, withFlags } from './options.ts';
-import { lookAt } from './status.ts';
+import { viewTask } from './status.ts';
 
-const CANCEL_PATIENCE_MS = 60_000;
+const CANCEL_WAIT_MS = 60_000;
 
-export const withHost = (caller: Caller, work: (host: Host) => Promise<TaskView>): Promise<TaskView> =>
+export const withHost = (caller: Caller, work: (host: TaskHost) => Promise<TaskView>): Promise<TaskView> =>
   withRepository(caller, (opened) => work(hostFor(opened, caller)));
 
-const onTask = (options: TaskActionOptions, work: (host: Host, task: Task) => Promise<TaskView>) =>
+const onTask = (options: TaskActionOptions, work: (host: TaskHost, task: Task) => Promise<TaskView>) =>
   withHost(options, async (host) => work(host, await host.store.tasks.get(options.id.trim())));
 
 /** Drives the task, here or in the background, and says where it stands. */
-export async function follow(host: Host, before: Task, flags: TaskFlags, order?: Steering['order']): Promise<TaskView> {
-  const task = await steer(host, before.id, { order, holdsBack: flags.detach });
+export async function follow(host: TaskHost, before: Task, flags: TaskFlags, action?: DriveOptions['action']): Promise<TaskView> {
+  const task = await driveTask(host, before.id, { action, holdsBack: flags.detach });
   flags.signal?.throwIfAborted();
   if (isUnderWay(task.state)) await driveInBackground(host, task.id, flags);
-  const view = lookAt(host.repository, task);
+  const view = viewTask(host.repository, task);
   const needsPerson = task.state === 'awaiting_human' || task.state === 'stopped';
   if (needsPerson && task.events.length > before.events.length) await callPerson(view, flags);
   return view;
 }
 
 export async function driveInBackground(
-  { repository }: Host,
+  { repository }: TaskHost,
   id: string,
   { cwd = '.', onNotice }: Caller,
 ): Promise<void> {
@@ -60,7 +60,7 @@ async function callPerson({ id, state, title, waitsFor }: TaskView, { hooks, onN
   if (notify && !(await runOwnCommand(notify, variables))) onNotice?.('Note: the notify command failed.');
 }
 
-async function applyFlags(run: Run, flags: TaskFlags): Promise<void> {
+async function applyFlags(run: TaskRun, flags: TaskFlags): Promise<void> {
   const options = withFlags(run.task.options, flags);
   if (isFinished(run.task.state) || JSON.stringify(options) === JSON.stringify(run.task.options)) return;
   await checkOptions(options, await run.host.settingsFor(run.task), [...options.implementers, ...options.reviewers]);
@@ -82,7 +82,7 @@ export const returnTask = (flags: TaskActionOptions & { note: string }): Promise
   onTask(flags, async (host, task) => {
     refuseIfFinished(task);
     withFlags(task.options, flags);
-    await host.store.tasks.addOrder(task.id, 'note', await cleanText('--note', flags.note));
+    await host.store.tasks.addInstruction(task.id, 'note', await cleanText('--note', flags.note));
     try {
       return await follow(host, task, flags, async (run) => {
         refuseIfFinished(run.task);
@@ -95,14 +95,14 @@ export const returnTask = (flags: TaskActionOptions & { note: string }): Promise
       flags.onNotice?.(
         `[${task.id}] The note is saved. The process that is driving the task takes it up after this step.`,
       );
-      return lookAt(host.repository, now);
+      return viewTask(host.repository, now);
     }
   });
 
 export const cancelTask = (flags: TaskActionOptions): Promise<TaskView> =>
   onTask(flags, async (host, { id, state }) => {
-    if (!isFinished(state)) await host.store.tasks.addOrder(id, 'cancel');
-    const task = await steer(host, id, { holdsBack: true, patienceMs: CANCEL_PATIENCE_MS });
+    if (!isFinished(state)) await host.store.tasks.addInstruction(id, 'cancel');
+    const task = await driveTask(host, id, { holdsBack: true, waitMs: CANCEL_WAIT_MS });
     if (task.state === 'landed') throw new CannotRun(`task ${id} has landed, and cannot be cancelled`);
-    return lookAt(host.repository, task);
+    return viewTask(host.repository, task);
   });

@@ -9,8 +9,8 @@ import { currentBranch, isAncestor, type Repository, resolveCommit } from '../..
 import { type SnapshotKind, snapshot } from '../../git/snapshot.ts';
 import type { Store } from '../../store/store.ts';
 
-type Records = { repository: Repository; objects: ObjectStore; store: Store };
-type Start = { target?: string; onto: string };
+type FixSources = { repository: Repository; objects: ObjectStore; store: Store };
+type FixStart = { target?: string; onto: string };
 
 /** A review of uncommitted work is named like `feature (worktree)`. */
 export function partsOf(headName: string): { name: string; kind?: SnapshotKind } {
@@ -19,7 +19,7 @@ export function partsOf(headName: string): { name: string; kind?: SnapshotKind }
 }
 
 /** The reviewed work as it is now. */
-export async function startOf({ repository, objects }: Records, review: Receipt, findings: Finding[]): Promise<Start> {
+export async function startOf({ repository, objects }: FixSources, review: Receipt, findings: Finding[]): Promise<FixStart> {
   const { name, kind } = partsOf(review.headName);
   const branch = await branchReviewed(repository, name, review.head);
   const reviewed = await resolveCommit(repository, review.head);
@@ -41,7 +41,7 @@ export async function startOf({ repository, objects }: Records, review: Receipt,
 }
 
 /** The local branch, unless it has yet to catch up with what was reviewed. */
-async function branchReviewed(repository: Repository, name: string, head: string): Promise<Start | undefined> {
+async function branchReviewed(repository: Repository, name: string, head: string): Promise<FixStart | undefined> {
   const branch = name === 'HEAD' ? undefined : await branchNamed(repository, name);
   const target = `refs/heads/${branch}`;
   const onto = branch && (await resolveCommit(repository, target));
@@ -49,18 +49,18 @@ async function branchReviewed(repository: Repository, name: string, head: string
 }
 
 /** Those that no task has repaired since the review, and whose code is still there. */
-export async function standingAt(records: Records, onto: string, review: Receipt, findings: Finding[]) {
+export async function stillOpenAt(records: FixSources, onto: string, review: Receipt, findings: Finding[]) {
   if (onto === review.head) return findings;
   const repaired = await repairedBefore(records, onto, review);
-  const standing: Finding[] = [];
+  const stillOpen: Finding[] = [];
   for (const finding of findings)
     if (!repaired.has(finding.key) && !(await isRewritten(records.objects, finding, review.head, onto)))
-      standing.push(finding);
-  return standing;
+      stillOpen.push(finding);
+  return stillOpen;
 }
 
 /** A repair may be far from the cited lines. A task that lands keeps the findings that it left open as remarks. */
-async function repairedBefore({ repository, store }: Records, onto: string, review: Receipt): Promise<Set<string>> {
+async function repairedBefore({ repository, store }: FixSources, onto: string, review: Receipt): Promise<Set<string>> {
   const keys = new Set<string>();
   for (const { state, landing, reviewId, remarks, updatedAt } of await store.tasks.list()) {
     if (state !== 'landed' || !landing || !reviewId || updatedAt < review.createdAt) continue;

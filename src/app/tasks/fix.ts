@@ -5,7 +5,7 @@ import type { TaskView } from '../../domain/task-view.ts';
 import { listSome } from '../../domain/text.ts';
 import { ObjectStore } from '../../git/objects.ts';
 import { currentBranch } from '../../git/repository.ts';
-import type { Host } from '../../loop/host.ts';
+import type { TaskHost } from '../../loop/host.ts';
 import { newFix } from '../../loop/start.ts';
 import { openFindingsOf } from '../../recheck/footing.ts';
 import type { FixOptions } from '../options.ts';
@@ -13,7 +13,7 @@ import { reviewAndItsBase } from '../recheck/baseline.ts';
 import { readConfigInForce } from '../settings/base-config.ts';
 import { loadSettings } from '../settings/settings.ts';
 import { follow, withHost } from './actions.ts';
-import { partsOf, standingAt, startOf } from './fix-start.ts';
+import { partsOf, stillOpenAt, startOf } from './fix-start.ts';
 import { checkOptions, defaultOptions, modelsNamedBy, withFlags } from './options.ts';
 
 export const fix = ({ keys = [], ...flags }: FixOptions): Promise<TaskView> =>
@@ -40,11 +40,11 @@ export const fix = ({ keys = [], ...flags }: FixOptions): Promise<TaskView> =>
 type Chosen = { review: Receipt; findings: Finding[] };
 
 /** The work may have moved on since its review. */
-async function stillOpen({ repository, store }: Host, { review, findings: chosen }: Chosen, { onNotice }: FixOptions) {
+async function stillOpen({ repository, store }: TaskHost, { review, findings: chosen }: Chosen, { onNotice }: FixOptions) {
   const records = { repository, store, objects: new ObjectStore(repository) };
   try {
     const start = await startOf(records, review, chosen);
-    const findings = await standingAt(records, start.onto, review, chosen);
+    const findings = await stillOpenAt(records, start.onto, review, chosen);
     const gone = chosen.filter((finding) => !findings.includes(finding)).map(({ key }) => key);
     const news = `since review ${review.id}, the code of ${listSome(gone, 3)} has been repaired or rewritten`;
     if (findings.length === 0) throw new CannotRun(`${news}: run counterproof review`);
@@ -55,7 +55,7 @@ async function stillOpen({ repository, store }: Host, { review, findings: chosen
   }
 }
 
-async function named({ repository, store }: Host, keys: string[]): Promise<Chosen> {
+async function named({ repository, store }: TaskHost, keys: string[]): Promise<Chosen> {
   const branch = (await currentBranch(repository)) ?? 'HEAD';
   const found = await Promise.all(
     keys.map(async (typed) => {
@@ -73,7 +73,7 @@ async function named({ repository, store }: Host, keys: string[]): Promise<Chose
   return { review, findings: review.findings.filter(({ key }) => found.some(({ finding }) => finding.key === key)) };
 }
 
-async function blocking({ repository, store }: Host): Promise<Chosen> {
+async function blocking({ repository, store }: TaskHost): Promise<Chosen> {
   const branch = (await currentBranch(repository)) ?? 'HEAD';
   const { receipt: review } =
     (await store.reviews()).findLast(

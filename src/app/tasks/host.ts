@@ -8,15 +8,15 @@ import { viewOf } from '../../domain/task-view.ts';
 import { originUrl } from '../../git/fetch-refs.ts';
 import type { Repository } from '../../git/repository.ts';
 import { requireConfined } from '../../headless/agents/index.ts';
-import type { Host, Panel, PullRequestDraft, Repair } from '../../loop/host.ts';
+import type { TaskHost, ReviewAllowance, PullRequestDraft, TaskRepair } from '../../loop/host.ts';
 import { implementByModel } from '../../loop/implementer/by-model.ts';
 import type { Implementer } from '../../loop/implementer/implementer.ts';
 import type { Round } from '../../recheck/round.ts';
 import { type Caller, noticeTo } from '../caller.ts';
-import { footingAt } from '../recheck/baseline.ts';
+import { baselineAt } from '../recheck/baseline.ts';
 import { gateRunner } from '../recheck/gate.ts';
 import { runRound } from '../recheck/round.ts';
-import { atDesk, type Desk, requestAt, reviewAt } from '../review/context.ts';
+import { withReviewContext, type ReviewContext, reviewRequestFor, runReview } from '../review/context.ts';
 import { readConfigInForce } from '../settings/base-config.ts';
 import { loadSettings } from '../settings/settings.ts';
 
@@ -26,15 +26,15 @@ const flagsOf = ({ options: { classifier, auditShare, contextTokens } }: Task) =
   contextTokens,
 });
 
-export function hostFor({ repository, store }: Pick<Host, 'repository' | 'store'>, caller: Caller): Host {
+export function hostFor({ repository, store }: Pick<TaskHost, 'repository' | 'store'>, caller: Caller): TaskHost {
   const { cwd, signal, onNotice, onProgress, hooks } = caller;
   const notice = noticeTo(caller);
-  const connect: Host['connect'] = (model, settings) => connectModel(model, settings, process.env);
-  const atHead = <T>(task: Task, { reviewer, ...allowance }: Panel, work: (desk: Desk) => Promise<T>) =>
-    atDesk(
+  const connect: TaskHost['connect'] = (model, settings) => connectModel(model, settings, process.env);
+  const atHead = <T>(task: Task, { reviewer, ...allowance }: ReviewAllowance, work: (context: ReviewContext) => Promise<T>) =>
+    withReviewContext(
       { cwd, signal, onNotice, onProgress, hooks, model: reviewer, ...flagsOf(task) },
       { base: task.base, head: task.head, known: { baseName: branchOf(task.base), headName: task.branch } },
-      (desk) => work({ ...desk, settings: { ...desk.settings, ...allowance } }),
+      (context) => work({ ...context, settings: { ...context.settings, ...allowance } }),
     );
   return {
     ...{ repository, store, connect },
@@ -46,14 +46,14 @@ export function hostFor({ repository, store }: Pick<Host, 'repository' | 'store'
       return { ...settings, signal };
     },
     implement,
-    review: (task, panel) =>
-      atHead(task, panel, async (desk) => {
+    review: (task, allowance) =>
+      atHead(task, allowance, async (context) => {
         const startedAt = performance.now();
-        const { receipt, refusal } = await reviewAt(desk, await requestAt(desk, {}), startedAt);
+        const { receipt, refusal } = await runReview(context, await reviewRequestFor(context, {}), startedAt);
         if (refusal) throw new CannotRun(refusal);
         return receipt;
       }),
-    recheck: (task, panel, repair) => atHead(task, panel, (desk) => recheck(desk, task, repair)),
+    recheck: (task, allowance, repair) => atHead(task, allowance, (context) => recheck(context, task, repair)),
     say: ({ id }, text) => notice(`[${id}] ${text}`),
     abandon: (task) => hooks?.abandonTask(viewOf({ ...task, state: 'cancelled' }, { isDriven: false })),
   };
@@ -67,21 +67,21 @@ const implement: Implementer = async (assignment) => {
   return summary === undefined ? outcome : { ...outcome, failure: undefined, result: { summary, responses: [] } };
 };
 
-async function recheck(desk: Desk, task: Task, { from, keys, bar, ...texts }: Repair): Promise<Round> {
+async function recheck(context: ReviewContext, task: Task, { from, keys, escalation, ...texts }: TaskRepair): Promise<Round> {
   const startedAt = performance.now();
-  const footing = await footingAt(desk, from);
-  const findings = footing.findings.filter(({ key }) => keys.includes(key));
+  const baseline = await baselineAt(context, from);
+  const findings = baseline.findings.filter(({ key }) => keys.includes(key));
   const nothingClaimed =
-    footing.review && findings.length === 0
+    baseline.review && findings.length === 0
       ? ({ cause: 'no_open_findings', reason: 'the repair claims to mend no blocking finding' } as const)
       : undefined;
-  const gate = desk.settings.gates.find(({ name }) => name === texts.failure?.check);
-  const runner = gate && (await gateRunner(desk, gate.name, task.options.noSandbox));
+  const gate = context.settings.gates.find(({ name }) => name === texts.failure?.check);
+  const runner = gate && (await gateRunner(context, gate.name, task.options.noSandbox));
   // The loop has just seen it pass on this head. Only the run with the earlier tests is still to do.
   const passed: GateRun = { outcome: 'passed', exitCode: 0, output: '', wallMs: 0 };
   return runRound(
-    desk,
-    { ...footing, findings, bar: bar ?? footing.bar ?? nothingClaimed },
+    context,
+    { ...baseline, findings, escalation: escalation ?? baseline.escalation ?? nothingClaimed },
     {
       ...texts,
       startedAt,

@@ -8,7 +8,7 @@ import type { CommonOptions, ShowOptions } from '../options.ts';
 import { withRepository } from '../repository.ts';
 import type { TaskStatus } from '../results.ts';
 
-export function lookAt(repository: Repository, task: Task): TaskView {
+export function viewTask(repository: Repository, task: Task): TaskView {
   const { exists, folder, kept } = new Workspace(repository, task.id);
   const isDriven = isUnderWay(task.state) && isLocked(lockFile(repository, task.id));
   const files = kept.first(3).map(decodePath);
@@ -21,8 +21,8 @@ export function lookAt(repository: Repository, task: Task): TaskView {
 
 export const taskStatus = (options: ShowOptions): Promise<TaskStatus> =>
   withRepository(options, async ({ repository, store }) => {
-    if (options.id === undefined) return { tasks: (await store.tasks.list()).map((task) => lookAt(repository, task)) };
-    const view = lookAt(repository, await store.tasks.get(options.id));
+    if (options.id === undefined) return { tasks: (await store.tasks.list()).map((task) => viewTask(repository, task)) };
+    const view = viewTask(repository, await store.tasks.get(options.id));
     return { ...view, transcripts: options.transcripts ? await store.passLogs(view.id) : undefined };
   });
 
@@ -30,5 +30,5 @@ export const taskDiff = (options: CommonOptions & { id: string }): Promise<TaskV
   withRepository(options, async ({ repository, objects, store }) => {
     const task = await store.tasks.get(options.id);
     const { maskedPatch } = await import('../../loop/patch.ts');
-    return { ...lookAt(repository, task), diff: await maskedPatch(objects, task.onto, task.head) };
+    return { ...viewTask(repository, task), diff: await maskedPatch(objects, task.onto, task.head) };
   });

@@ -12,12 +12,12 @@ function address(text: string): string {
   throw new InvalidArgumentError('Write an address, such as 127.0.0.1, or 0.0.0.0 for all.');
 }
 
-const service = (role: 'serve' | 'worker', description: string, leastJobs: number) =>
+const service = (role: 'serve' | 'worker', description: string, minJobs: number) =>
   program
     .command(role)
     .description(description)
     .option('--host <address>', 'the address to listen on', address, '127.0.0.1')
-    .option('--jobs <n>', 'pull requests that this process works on at once', wholeNumber(leastJobs, 256), 4)
+    .option('--jobs <n>', 'pull requests that this process works on at once', wholeNumber(minJobs, 256), 4)
     .option('--drain-seconds <n>', 'how long reviews may go on after SIGTERM', wholeNumber(0, 86_400), 20)
     .addOption(model())
     .action(action(async () => ({ run: (await import('../service.ts'))[role] })));

@@ -22,36 +22,36 @@ const withOptions = (command: Command) =>
     .addOption(contextTokens())
     .option('--no-sandbox', 'run the setup, the gates and the commands unconfined');
 
-const orders = () => import('../task-orders.ts');
+const actions = () => import('../task-orders.ts');
 const views = () => import('../task-status.ts');
 
 withOptions(program.command('run'))
   .description('have a task implemented, checked and reviewed, until it waits for you')
   .argument('<task>', 'what to do, or a file that says it')
   .option('--base <branch>', 'the branch that it lands on (default: the default branch)')
-  .action(action(orders));
+  .action(action(actions));
 
 withOptions(program.command('fix'))
   .description("repair a review's findings on a new branch, and recheck")
   .argument('[key...]', "findings' keys or their starts (default: those that block this branch's latest review)")
   .addOption(model())
-  .action(action(async () => ({ run: (await orders()).fix })));
+  .action(action(async () => ({ run: (await actions()).fix })));
 
 detachable(onTask('approve', 'integrate and land a task that waits for you'))
   .option('--head <rev>', 'approve only this commit')
   .option('--overrule', 'with --head: land it although the task has stopped, or a source file stays behind')
-  .action(action(async () => ({ run: (await orders()).approveTask })));
+  .action(action(async () => ({ run: (await actions()).approveTask })));
 
 withOptions(onTask('return', 'send a task back to the implementer'))
   .requiredOption('--note <text>', 'what to change')
-  .action(action(async () => ({ run: (await orders()).returnTask })));
+  .action(action(async () => ({ run: (await actions()).returnTask })));
 
 withOptions(onTask('resume', 'go on with a task that stopped or was interrupted')).action(
-  action(async () => ({ run: (await orders()).resumeTask })),
+  action(async () => ({ run: (await actions()).resumeTask })),
 );
 
 onTask('cancel', 'end a task and remove its worktree, keeping its branch').action(
-  action(async () => ({ run: (await orders()).cancelTask })),
+  action(async () => ({ run: (await actions()).cancelTask })),
 );
 
 onTask('diff', "print a task's change").action(action(async () => ({ run: (await views()).diff })));

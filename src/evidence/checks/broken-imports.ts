@@ -15,7 +15,7 @@ import { losesLines } from '../symbols.ts';
 import { staticClaim } from './claim.ts';
 import { hasTwin, mayBeSupplied, mayInventNames } from './supplied.ts';
 
-const MOST_IMPORTERS = 300;
+const MAX_IMPORTERS = 300;
 const EXPECTED_TO_FAIL = /@ts-(expect-error|ignore)|type: ?ignore|import\/no-unresolved/;
 
 export async function findBrokenImports(investigation: Investigation): Promise<Claim[]> {
@@ -61,7 +61,7 @@ async function possibleImporters({ change, index, files }: Investigation): Promi
   const suspects: string[] = [];
   for (const path of paths) {
     const isAtRisk = (name: string) => isAnyNameAtRisk || lostNames.has(name);
-    if (suspects.length < MOST_IMPORTERS && (await isWorthParsing(change, path, isAtRisk))) suspects.push(path);
+    if (suspects.length < MAX_IMPORTERS && (await isWorthParsing(change, path, isAtRisk))) suspects.push(path);
   }
   return suspects;
 }

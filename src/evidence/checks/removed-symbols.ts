@@ -11,9 +11,9 @@ import type { Investigation } from '../investigation.ts';
 import { IMPORT_LINE, isDistinctive, isUbiquitous, moduleName } from '../names.ts';
 import type { Revision } from '../revision.ts';
 import type { ChangedSymbol } from '../symbols.ts';
-import { isOwnerKnown, placesToStudy } from './suspects.ts';
+import { isOwnerKnown, placesToParse } from './suspects.ts';
 
-export interface Place {
+export interface ReferencePlace {
   path: string;
   line: number;
 }
@@ -27,12 +27,12 @@ interface Suspect {
 /** Returns the way to find what still uses a removed declaration. Each file is parsed once, for all of them. */
 export function removedSymbolFinder(
   investigation: Investigation,
-): (file: ChangedFile, symbol: ChangedSymbol) => Promise<Place[]> {
+): (file: ChangedFile, symbol: ChangedSymbol) => Promise<ReferencePlace[]> {
   const { change, files } = investigation;
   const removed = [...files].flatMap(([file, { symbols }]) =>
     symbols
       .filter(({ change }) => change === 'removed')
-      .map((symbol) => [symbol, placesToStudy(investigation, file, symbol)] as const),
+      .map((symbol) => [symbol, placesToParse(investigation, file, symbol)] as const),
   );
   const pathsOf = new Map(removed);
   const wanted = groupBy(

@@ -4,7 +4,7 @@ import { listSome, showPath } from '../../domain/text.ts';
 import type { Investigation } from '../investigation.ts';
 import { staticClaim } from './claim.ts';
 import { mentionsLeft } from './removed-paths.ts';
-import { type Place, removedSymbolFinder } from './removed-symbols.ts';
+import { type ReferencePlace, removedSymbolFinder } from './removed-symbols.ts';
 
 /** `reported` holds the broken imports, whose files need no second finding. */
 export async function findStaleReferences(investigation: Investigation, reported: readonly Claim[]): Promise<Claim[]> {
@@ -13,7 +13,7 @@ export async function findStaleReferences(investigation: Investigation, reported
   const settled = new Set(reported.map(({ path }) => path));
   // Keyed, because two types can lose a method of one name, and many files can leave one package.
   const claims = new Map<string, Claim>();
-  const report = async (places: Place[], title: string, cause: string) => {
+  const report = async (places: ReferencePlace[], title: string, cause: string) => {
     const [first, ...rest] = places.filter(({ path }) => !settled.has(path));
     const source = first && (await change.head.read(first.path));
     if (!first || source?.form !== 'text') return;

@@ -9,10 +9,10 @@ import type { Revision } from '../revision.ts';
 import type { ChangedSymbol } from '../symbols.ts';
 
 /** A name in more files than this is too common to reason about. */
-const MOST_FILES = 30;
+const MAX_FILES = 30;
 
 /** The files worth parsing for a removed declaration: those that may use it, or declare it in its place. */
-export function placesToStudy(
+export function placesToParse(
   { files, index }: Investigation,
   file: ChangedFile,
   { name, kind, owner }: ChangedSymbol,
@@ -26,7 +26,7 @@ export function placesToStudy(
   const { family, modules } = languageOf(home) ?? {};
   const hits = index.hits(name).filter(({ path }) => languageOf(path)?.family === family);
   const paths = unique(hits.map(({ path }) => path));
-  if (paths.length > MOST_FILES) return [];
+  if (paths.length > MAX_FILES) return [];
   const where = (test: (text: string) => boolean) =>
     unique(hits.filter(({ text }) => test(text)).map(({ path }) => path));
   const follows = (qualifier: string) => (text: string) =>

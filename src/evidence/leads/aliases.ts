@@ -2,14 +2,14 @@ import { escapeRegExp, showPath } from '../../domain/text.ts';
 import type { Hit } from '../../git/objects.ts';
 import { COMMENT_OR_IMPORT, moduleName } from '../names.ts';
 import type { ChangedSymbol } from '../symbols.ts';
-import { areKin, type Lead, type Origin, RANK } from './lead.ts';
+import { areKin, type Lead, type LeadOrigin, RANK } from './lead.ts';
 import { callersAndTests } from './uses.ts';
 
-const MOST_IMPORTERS = 12;
+const MAX_IMPORTERS = 12;
 const WHOLE_MODULE = /\b(?:import|const|let|var)\s+([\w$]+)\s*(?:,|from\b|=\s*require\b)/;
 
 /** Uses under a name that the importer chose: `import { a as b }`, a default import, or a plain `require`. */
-export async function usesByAlias(origin: Origin, symbols: ChangedSymbol[]): Promise<Lead[]> {
+export async function usesByAlias(origin: LeadOrigin, symbols: ChangedSymbol[]): Promise<Lead[]> {
   const { investigation, file } = origin;
   const { head } = investigation.change;
   const renamed = symbols.flatMap(({ name }) => {
@@ -31,7 +31,7 @@ export async function usesByAlias(origin: Origin, symbols: ChangedSymbol[]): Pro
     return alias || isInline ? { hit, alias } : [];
   });
 
-  const uses = [...renamed, ...whole].slice(0, MOST_IMPORTERS).map(async ({ hit, alias }): Promise<Hit[]> => {
+  const uses = [...renamed, ...whole].slice(0, MAX_IMPORTERS).map(async ({ hit, alias }): Promise<Hit[]> => {
     if (!alias) return [hit];
     const word = new RegExp(`(?<![\\w$.])${escapeRegExp(alias)}(?![\\w$])`);
     const lines = (await head.read(hit.path))?.lines ?? [];

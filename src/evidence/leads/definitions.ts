@@ -3,20 +3,20 @@ import type { Hit } from '../../git/objects.ts';
 import type { NameIndex } from '../name-search.ts';
 import { COMMENT_OR_IMPORT, isCommon, isDistinctive, isUbiquitous } from '../names.ts';
 import type { FileSymbols } from '../symbols.ts';
-import { areKin, isScaffolding, type Lead, type Origin, RANK, ranked } from './lead.ts';
+import { areKin, isScaffolding, type Lead, type LeadOrigin, RANK, ranked } from './lead.ts';
 import { NEAR } from './nearness.ts';
 
-const MOST_DECLARATIONS = 100;
+const MAX_DECLARATIONS = 100;
 const LOCAL_VARIABLE = /^\s+(var|let|const)\s/;
 
 /** The lines that may declare a name for the code at `from`. */
 export const declarationsOf = (index: NameIndex, name: string, from: string): Hit[] =>
   index
-    .declarationsAround(name, from, MOST_DECLARATIONS)
+    .declarationsAround(name, from, MAX_DECLARATIONS)
     .filter(({ path, text }) => !COMMENT_OR_IMPORT.test(text) && (path === from || !LOCAL_VARIABLE.test(text)));
 
 /** The nearest definitions of a name that the changed code calls. */
-export function definitionsOf(origin: Origin, name: string, calls: FileSymbols['calls']): Lead[] {
+export function definitionsOf(origin: LeadOrigin, name: string, calls: FileSymbols['calls']): Lead[] {
   if (isUbiquitous(name)) return [];
   const { file, nearness } = origin;
   const isOnReceiver = calls.every((call) => call.isQualified);

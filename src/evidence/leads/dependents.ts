@@ -5,15 +5,15 @@ import { showPath } from '../../domain/text.ts';
 import { languageOf } from '../../syntax/parser.ts';
 import { targetOf, User } from '../contact.ts';
 import { COMMENT_OR_IMPORT, isDistinctive, moduleName, spells } from '../names.ts';
-import { isScaffolding, type Lead, type Origin, RANK } from './lead.ts';
+import { isScaffolding, type Lead, type LeadOrigin, RANK } from './lead.ts';
 import { NEAR } from './nearness.ts';
 
-const MOST_FILES = 200;
-const MOST_FILES_FOR_A_WORD = 20;
-const MOST_LINES_A_FILE = 4;
+const MAX_FILES = 200;
+const MAX_FILES_FOR_A_WORD = 20;
+const MAX_LINES_A_FILE = 4;
 
 /** Where files that were read in an earlier review, and are not read again, use one that is read now. */
-export async function dependentsOf({ investigation, file, nearness }: Origin): Promise<Lead[]> {
+export async function dependentsOf({ investigation, file, nearness }: LeadOrigin): Promise<Lead[]> {
   const { change, files, index, since } = investigation;
   if (!since) return [];
   const moved = since.movement?.readable.get(file.path)?.target ?? { paths: [], names: [] };
@@ -25,14 +25,14 @@ export async function dependentsOf({ investigation, file, nearness }: Origin): P
   const names = isTest(file.path) ? [] : target.names;
   const byName = names
     .map(spelling)
-    .filter((paths, at) => paths.length <= MOST_FILES_FOR_A_WORD || isDistinctive(names[at] ?? ''));
+    .filter((paths, at) => paths.length <= MAX_FILES_FOR_A_WORD || isDistinctive(names[at] ?? ''));
   const byModule = target.paths.flatMap((path) => [moduleName(path), posix.basename(path)]).map(spelling);
   const inPackage = languageOf(file.path)?.modules
     ? []
     : names.flatMap(spelling).filter((path) => nearness(path) >= NEAR.sameFolder);
   const candidates = unique([...byName, ...byModule, inPackage].flat())
     .sort((a, b) => nearness(b) - nearness(a))
-    .slice(0, MOST_FILES);
+    .slice(0, MAX_FILES);
 
   const leads = candidates.map(async (path) => {
     const lines = (await change.head.read(path))?.lines ?? [];
@@ -44,7 +44,7 @@ export async function dependentsOf({ investigation, file, nearness }: Origin): P
     return lines
       .flatMap((text, at) => (ties.some((name) => spells(text, name)) ? { line: at + 1, weight: weightOf(text) } : []))
       .sort((a, b) => a.weight - b.weight)
-      .slice(0, MOST_LINES_A_FILE)
+      .slice(0, MAX_LINES_A_FILE)
       .map(({ line, weight }, turn): Lead => {
         const rank =
           (turn === 0 ? RANK.dependent : RANK.altered + turn) + weight + (isScaffolding(path) ? RANK.afterCallers : 0);

@@ -11,11 +11,11 @@ import { rankLeads } from './index.ts';
 import { type Lead, RANK } from './lead.ts';
 import { leadsNamedBy } from './named.ts';
 
-const MOST_FILES = 24;
-const MOST_LINE_LENGTH = 200;
+const MAX_FILES = 24;
+const MAX_LINE_LENGTH = 200;
 /** Once this many leads have not fitted, the room is as good as full. */
-const MOST_MISFITS = 4;
-const MOST_CUTS_LISTED = 12;
+const MAX_MISFITS = 4;
+const MAX_CUTS_LISTED = 12;
 
 const RELATION: Record<Lead['kind'], string> = {
   caller: 'uses',
@@ -47,20 +47,20 @@ interface Shown {
 export async function relatedCode(
   investigation: Investigation,
   unit: Unit,
-  mostBytes: number,
+  maxBytes: number,
   finding?: Claim,
 ): Promise<Excerpts> {
   const { head } = investigation.change;
   const isInDiff = linesShownIn(unit);
   const files = new Map<string, Shown>();
   const cut: Lead[] = [];
-  let [room, misfits] = [mostBytes, 0];
+  let [capacity, misfits] = [maxBytes, 0];
 
   const named = finding ? await leadsNamedBy(investigation, finding) : [];
   for (const lead of [...named, ...(await rankLeads(investigation, unit, isInDiff))]) {
     const shown: Shown = files.get(lead.path) ?? { lines: new Map(), leads: [] };
     const isFull =
-      lead.rank >= RANK.listedOnly || misfits >= MOST_MISFITS || (!files.has(lead.path) && files.size >= MOST_FILES);
+      lead.rank >= RANK.listedOnly || misfits >= MAX_MISFITS || (!files.has(lead.path) && files.size >= MAX_FILES);
     if (isFull) {
       if (!shown.lines.has(lead.line)) cut.push(lead);
       continue;
@@ -69,12 +69,12 @@ export async function relatedCode(
     if (wanted.length === 0) continue;
     const fresh = wanted.filter(([line]) => !shown.lines.has(line));
     const bytes = fresh.reduce((total, [, text]) => total + byteLength(text) + 6, files.has(lead.path) ? 20 : 80);
-    if (bytes > room) {
+    if (bytes > capacity) {
       misfits++;
       cut.push(lead);
       continue;
     }
-    room -= bytes;
+    capacity -= bytes;
     for (const [line, text] of fresh) shown.lines.set(line, text);
     shown.leads.push(lead);
     files.set(lead.path, shown);
@@ -89,7 +89,7 @@ async function linesFor(head: Revision, lead: Lead): Promise<[line: number, text
     const from = Math.max(1, startLine);
     return lines
       .slice(from - 1, endLine)
-      .map((text, offset): [number, string] => [from + offset, clip(text, MOST_LINE_LENGTH)]);
+      .map((text, offset): [number, string] => [from + offset, clip(text, MAX_LINE_LENGTH)]);
   });
 }
 
@@ -127,7 +127,7 @@ function describeCuts(leads: Lead[]): string[] {
   const testsLast = [...leads.filter(({ kind }) => kind !== 'test'), ...leads.filter(({ kind }) => kind === 'test')];
   const groups = [...groupBy(testsLast, (lead) => `${PLURAL[lead.kind]} ${subjectOf(lead)}`)];
   const cuts = groups
-    .slice(0, MOST_CUTS_LISTED)
+    .slice(0, MAX_CUTS_LISTED)
     .map(
       ([what, group]) => `${what}: ${listSome(unique(group.map(({ path, line }) => `${showPath(path)}:${line}`)), 2)}`,
     );

@@ -6,28 +6,28 @@ import type { Unit } from '../units.ts';
 import { usesByAlias } from './aliases.ts';
 import { definitionsOf } from './definitions.ts';
 import { dependentsOf } from './dependents.ts';
-import { type Lead, type Origin, RANK } from './lead.ts';
+import { type Lead, type LeadOrigin, RANK } from './lead.ts';
 import { mentionsOf } from './mentions.ts';
 import { nearnessTo } from './nearness.ts';
 import { usesOf } from './uses.ts';
 
 /** Shared between the changed files, so that a name that all of them use does not cost the square of their number. */
-const MOST_HITS_WEIGHED = 100_000;
+const MAX_HITS_WEIGHED = 100_000;
 
 export async function rankLeads(
   investigation: Investigation,
   unit: Unit,
-  isInDiff: Origin['isInDiff'],
+  isInDiff: LeadOrigin['isInDiff'],
 ): Promise<Lead[]> {
-  const mostHits = Math.max(50, Math.floor(MOST_HITS_WEIGHED / investigation.files.size));
+  const maxHits = Math.max(50, Math.floor(MAX_HITS_WEIGHED / investigation.files.size));
   const leads = unit
     .filter(({ file }) => !file.skipped)
     .map(async (part) => {
       const { file, isWhole } = part;
-      const hits = memoize((name: string) => investigation.index.hitsAround(name, file.path, mostHits));
-      const importsOf = (name: string) => investigation.index.importsAround(name, file.path, mostHits);
+      const hits = memoize((name: string) => investigation.index.hitsAround(name, file.path, maxHits));
+      const importsOf = (name: string) => investigation.index.importsAround(name, file.path, maxHits);
       const nearness = nearnessTo(investigation, file, importsOf);
-      const origin: Origin = { investigation, file, isInDiff, hits, importsOf, nearness };
+      const origin: LeadOrigin = { investigation, file, isInDiff, hits, importsOf, nearness };
       const symbols = symbolsIn(investigation, part);
       const calls =
         investigation.files.get(file)?.calls.filter(({ line }) => isWhole || isInDiff(file.path, line)) ?? [];

@@ -17,7 +17,7 @@ export interface Lead {
 }
 
 /** The changed file that leads start from. */
-export interface Origin {
+export interface LeadOrigin {
   investigation: Investigation;
   file: ChangedFile;
   nearness(path: string): number;
@@ -44,7 +44,7 @@ export const RANK = {
 
 /** Each further lead on one subject waits for the first leads on the others. Any one caller may be the one that breaks. */
 const REPEAT_PENALTY: Record<Lead['kind'], number> = { dependent: 3, caller: 1, test: 3, definition: 3, mention: 3 };
-const MOST_SHOWN: Record<Lead['kind'], number> = { dependent: 8, caller: 8, test: 2, definition: 3, mention: 4 };
+const MAX_SHOWN: Record<Lead['kind'], number> = { dependent: 8, caller: 8, test: 2, definition: 3, mention: 4 };
 
 export const isScaffolding = (path: string): boolean =>
   isTest(path) || isSample(path) || /(^|[/_.])mocks?[_.]/i.test(path);
@@ -52,7 +52,7 @@ export const isScaffolding = (path: string): boolean =>
 export const areKin = (a: string, b: string): boolean => languageOf(a)?.family === languageOf(b)?.family;
 
 /** Nearest first, and one from each file before a second from any. */
-export function ranked({ nearness, isInDiff }: Origin, first: Omit<Lead, 'path' | 'line'>, hits: Hit[]): Lead[] {
+export function ranked({ nearness, isInDiff }: LeadOrigin, first: Omit<Lead, 'path' | 'line'>, hits: Hit[]): Lead[] {
   const { kind, subject } = first;
   const unseen = hits.filter(({ path, line }) => !isInDiff(path, line));
   const files = [...groupBy(unseen, ({ path }) => path)].sort(([a], [b]) => nearness(b) - nearness(a));
@@ -60,7 +60,7 @@ export function ranked({ nearness, isInDiff }: Origin, first: Omit<Lead, 'path' 
   for (let turn = 0; leads.length < unseen.length; turn++) {
     for (const [path, inFile] of files) {
       const [line, order] = [inFile[turn]?.line, leads.length];
-      const rank = order < MOST_SHOWN[kind] ? first.rank + order * REPEAT_PENALTY[kind] : RANK.listedOnly;
+      const rank = order < MAX_SHOWN[kind] ? first.rank + order * REPEAT_PENALTY[kind] : RANK.listedOnly;
       if (line !== undefined) leads.push({ kind, subject, path, line, rank });
     }
   }

@@ -4,13 +4,13 @@ import { escapeRegExp, showPath } from '../../domain/text.ts';
 import type { Hit } from '../../git/objects.ts';
 import { languageOf } from '../../syntax/parser.ts';
 import { dottedName } from '../names.ts';
-import { type Lead, type Origin, RANK, ranked } from './lead.ts';
+import { type Lead, type LeadOrigin, RANK, ranked } from './lead.ts';
 
 /** What these say of a path matters only when it comes, goes or moves. */
 const LISTS_PATHS = /(^|\/)(\.git(attributes|ignore)|CODEOWNERS|labeler\.ya?ml)$/;
 
 /** The manifests, workflows and scripts that name a changed path. */
-export function mentionsOf(origin: Origin, path: string): Lead[] {
+export function mentionsOf(origin: LeadOrigin, path: string): Lead[] {
   const { head } = origin.investigation.change;
   const name = posix.basename(path);
   const isShared = head.pathsNamed(name).some((other) => other !== path);

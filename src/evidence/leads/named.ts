@@ -7,9 +7,9 @@ import { isCommon, isDistinctive } from '../names.ts';
 import { declarationsOf } from './definitions.ts';
 import { areKin, isScaffolding, type Lead, RANK } from './lead.ts';
 
-const MOST_NAMES = 12;
+const MAX_NAMES = 12;
 /** With more declarations than this, and none in the cited file, the finding may mean any of them. */
-const MOST_NAMESAKES = 2;
+const MAX_NAMESAKES = 2;
 /** A word, with the marks around it that show it to be code. */
 const WORD = /(`|::)?\b([A-Za-z_]\w+)(`|\(|::)?/g;
 
@@ -19,16 +19,16 @@ export async function leadsNamedBy({ change }: Investigation, { title, explanati
     [...`${title}\n${explanation}`.matchAll(WORD)].flatMap(([, before, word = '', after]) =>
       before || after || isDistinctive(word) ? word : [],
     ),
-  ).slice(0, MOST_NAMES);
+  ).slice(0, MAX_NAMES);
   const index = await searchNames(change, names);
   const isMeant = (other: string) =>
     languageOf(other) && (!languageOf(path) || areKin(other, path)) && (!isScaffolding(other) || isScaffolding(path));
   return names.flatMap((name) => {
     const all = declarationsOf(index, name, path).filter((hit) => isMeant(hit.path));
     const here = all.filter((hit) => hit.path === path);
-    const meant = here.length > 0 || isCommon(name) || all.length > MOST_NAMESAKES ? here : all;
+    const meant = here.length > 0 || isCommon(name) || all.length > MAX_NAMESAKES ? here : all;
     return meant
-      .slice(0, MOST_NAMESAKES)
+      .slice(0, MAX_NAMESAKES)
       .map(({ path, line }) => ({ kind: 'definition', subject: name, path, line, rank: RANK.definition }));
   });
 }

@@ -15,20 +15,20 @@ import {
   searchName,
 } from '../names.ts';
 import type { ChangedSymbol } from '../symbols.ts';
-import { areKin, isScaffolding, type Lead, type Origin, RANK, ranked } from './lead.ts';
+import { areKin, isScaffolding, type Lead, type LeadOrigin, RANK, ranked } from './lead.ts';
 import { NEAR } from './nearness.ts';
 
-const MOST_HITS_IF_NEW = 40;
+const MAX_HITS_IF_NEW = 40;
 
 /** The callers and tests of a changed declaration, and the settings that name it. */
-export function usesOf(origin: Origin, symbol: ChangedSymbol): Lead[] {
+export function usesOf(origin: LeadOrigin, symbol: ChangedSymbol): Lead[] {
   const home = origin.file.path;
   const name = searchName(symbol);
   if (isTest(home) && (symbol.kind === 'route' || isUbiquitous(name))) return [];
   // In a large change, whatever uses a new file is itself in some unit's diff, so the nearest few will do.
   const isNew = symbol.change === 'added' && origin.investigation.files.get(origin.file)?.isScanned;
   if ((isNew && isTest(home)) || (!origin.file.after && hasMoved(origin, name))) return [];
-  const all = isNew ? origin.investigation.index.hitsAround(name, home, MOST_HITS_IF_NEW) : origin.hits(name);
+  const all = isNew ? origin.investigation.index.hitsAround(name, home, MAX_HITS_IF_NEW) : origin.hits(name);
   const isOwnLine = ({ path, line }: Hit) => path === home && symbol.change !== 'removed' && holds(symbol, line);
   const hits = all.filter(
     (hit) => !isOwnLine(hit) && !COMMENT_OR_IMPORT.test(hit.text) && !isInComment(hit.text, name),
@@ -52,7 +52,7 @@ export function usesOf(origin: Origin, symbol: ChangedSymbol): Lead[] {
 }
 
 /** Where a large change deletes one copy of some code, users of its names mean the other, unless they import this one. */
-function hasMoved({ investigation, file, nearness, hits }: Origin, name: string): boolean {
+function hasMoved({ investigation, file, nearness, hits }: LeadOrigin, name: string): boolean {
   const { files, index } = investigation;
   return (
     files.get(file)?.isScanned === true &&
@@ -68,7 +68,7 @@ function isInComment(text: string, name: string): boolean {
   return start >= 0 && start < text.indexOf(name);
 }
 
-export function callersAndTests(origin: Origin, subject: string, rank: number, hits: Hit[]): Lead[] {
+export function callersAndTests(origin: LeadOrigin, subject: string, rank: number, hits: Hit[]): Lead[] {
   const inTests = groupBy(hits, ({ path }) => isScaffolding(path));
   return [
     ...ranked(origin, { kind: 'caller', subject, rank }, inTests.get(false) ?? []),
@@ -81,7 +81,7 @@ const requestsTo = (route: string, hits: Hit[]) =>
   hits.filter(({ path, text }) => languageOf(path) && [...'/\'"`'].some((start) => text.includes(start + route)));
 
 /** Where a name has other owners or is an everyday word, only files near the change are likely to mean this one. */
-function sortByDoubt(origin: Origin, symbol: ChangedSymbol, hits: Hit[]): [likely: Hit[], doubtful: Hit[]] {
+function sortByDoubt(origin: LeadOrigin, symbol: ChangedSymbol, hits: Hit[]): [likely: Hit[], doubtful: Hit[]] {
   const { file, nearness } = origin;
   const name = searchName(symbol);
   const canReach = reachOf(origin, symbol);
@@ -98,7 +98,7 @@ function sortByDoubt(origin: Origin, symbol: ChangedSymbol, hits: Hit[]): [likel
 }
 
 /** Which files can mean this symbol at all. */
-function reachOf({ investigation, file, nearness }: Origin, symbol: ChangedSymbol): (path: string) => boolean {
+function reachOf({ investigation, file, nearness }: LeadOrigin, symbol: ChangedSymbol): (path: string) => boolean {
   const { name, kind, owner, change } = symbol;
   const folder = posix.dirname(file.path);
   if (languageOf(file.path)?.isPackagePrivate?.(name)) return (path) => posix.dirname(path) === folder;

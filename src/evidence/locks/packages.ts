@@ -12,9 +12,9 @@ export interface Locked {
   runsScripts?: boolean;
 }
 
-type Tree = Record<string, unknown>;
+type LockTree = Record<string, unknown>;
 
-const isTree = (value: unknown): value is Tree => typeof value === 'object' && value !== null;
+const isTree = (value: unknown): value is LockTree => typeof value === 'object' && value !== null;
 const text = (value: unknown) => (typeof value === 'string' ? value : undefined);
 
 const SOURCE_KEY = /^(resolved|resolution|source|dist|locked|description|tarball|git|path|index|sdist|wheels)$/;
@@ -29,7 +29,7 @@ function leaves(value: unknown, key: string): [key: string, text: string][] {
   return Object.entries(value).flatMap(([inner, child]) => leaves(child, Array.isArray(value) ? key : inner));
 }
 
-function lockedAt(key: string, node: Tree): Locked | undefined {
+function lockedAt(key: string, node: LockTree): Locked | undefined {
   // Bun writes `[name@version, registry, details, checksum]`.
   const [, listedName, listedVersion] = (Array.isArray(node) && NAME_AT_VERSION.exec(text(node[0]) ?? '')) || [];
   if (listedName && listedVersion) {

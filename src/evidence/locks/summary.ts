@@ -4,7 +4,7 @@ import { type ChangedFile, changedLines } from '../change.ts';
 import { type Locked, lockedPackages } from './packages.ts';
 
 /** Only packages that come from the usual places are ever left out. */
-const MOST_ORDINARY = 150;
+const MAX_ORDINARY = 150;
 const ORIGIN = /\b[a-z][a-z+]{1,20}:\/\/[^\s/"',]+/gi;
 const PUBLIC_REGISTRY =
   /^(registry\+|sparse\+)?https:\/\/(registry\.(npmjs\.org|yarnpkg\.com)|pypi\.org|files\.pythonhosted\.org|rubygems\.org|index\.crates\.io|github\.com\/rust-lang\/crates\.io-index|pub\.dev)(\/|$)/;
@@ -29,15 +29,15 @@ export function summariseLock(file: ChangedFile): string[] {
     .flatMap((name) => describe(name, old.get(name) ?? [], current.get(name) ?? [], mirrors) ?? []);
   const byKind = groupBy(changes, ({ isUnusual }) => isUnusual);
   const ordinary = (byKind.get(false) ?? []).map(({ text }) => text);
-  const rest = ordinary.slice(MOST_ORDINARY).length;
+  const rest = ordinary.slice(MAX_ORDINARY).length;
   const isUnparsed = !after || (after.length === 0 && newOrigins.length > 0);
   const addressLines = isUnparsed ? added.filter((line) => line.includes('://')) : [];
   const lines = [
     ...(isUnparsed ? ['its packages could not be made out, so these are the added lines that hold an address:'] : []),
-    ...addressLines.slice(0, MOST_ORDINARY),
-    ...(addressLines.length > MOST_ORDINARY ? [`and ${count(addressLines.length - MOST_ORDINARY, 'more line')}`] : []),
+    ...addressLines.slice(0, MAX_ORDINARY),
+    ...(addressLines.length > MAX_ORDINARY ? [`and ${count(addressLines.length - MAX_ORDINARY, 'more line')}`] : []),
     ...(byKind.get(true) ?? []).map(({ text }) => text),
-    ...ordinary.slice(0, MOST_ORDINARY),
+    ...ordinary.slice(0, MAX_ORDINARY),
     ...(rest > 0 ? [`and ${count(rest, 'more package')}, removed or from their old source or the usual registry`] : []),
   ].map((line) => clip(oneLine(line), 600));
   return newOrigins.length > 0

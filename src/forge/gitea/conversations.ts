@@ -1,7 +1,7 @@
 // Gitea has no threads, only comments that share a line. They are put together here as its pages show them.
 import * as z from 'zod';
 import type { InlineComment, Thread } from '../forge.ts';
-import { byId, remarkOf, Text, Written } from '../shapes.ts';
+import { byId, commentOf, Text, Written } from '../shapes.ts';
 
 export const CodeComment = Written.extend({
   path: Text,
@@ -30,8 +30,8 @@ export function threadsOf(comments: CodeComment[], isReply: (comment: CodeCommen
     const handle = `${comment.pull_request_review_id} ${place}`;
     const joined = isReply(comment) ? byReview.get(handle) : comment.user === self ? undefined : byPlace.get(place);
     const { path, resolver } = comment;
-    const thread: Thread = joined ?? { path, isResolved: Boolean(resolver), handle, comments: [remarkOf(comment)] };
-    if (joined) joined.comments.push(remarkOf(comment));
+    const thread: Thread = joined ?? { path, isResolved: Boolean(resolver), handle, comments: [commentOf(comment)] };
+    if (joined) joined.comments.push(commentOf(comment));
     else threads.push(thread);
     byPlace.set(place, thread);
     byReview.set(handle, thread);

@@ -3,10 +3,10 @@ import { sum } from '../../domain/collections.ts';
 import { CannotRun } from '../../domain/errors.ts';
 import type { Api } from '../api.ts';
 import { clearPending } from '../common.ts';
-import type { Reply } from '../exchange.ts';
+import type { ForgeReply } from '../exchange.ts';
 import { type Forge, Refused, type Review, type Stance, type Thread, Unsure } from '../forge.ts';
 import { ifMissing } from '../replies.ts';
-import { byId, remarkOf, submittedOf, Written, WrittenReview } from '../shapes.ts';
+import { byId, commentOf, submittedOf, Written, WrittenReview } from '../shapes.ts';
 import { CodeComment, spread, threadsOf } from './conversations.ts';
 
 // Any other word, GitHub's `APPROVE` too, leaves the review pending without a complaint.
@@ -19,9 +19,9 @@ const SMALLEST_PAGE = 10;
 const Stored = WrittenReview.extend({ dismissed: z.boolean().default(false), comments_count: z.number().default(0) });
 type Stored = z.infer<typeof Stored>;
 
-type Part = 'reviews' | 'postReview' | 'editReview' | 'dismissReview' | 'threads';
+type ReviewPart = 'reviews' | 'postReview' | 'editReview' | 'dismissReview' | 'threads';
 
-export function reviews(api: Api, self: () => Promise<string>, isAdmin: () => Promise<boolean>): Pick<Forge, Part> {
+export function reviews(api: Api, self: () => Promise<string>, isAdmin: () => Promise<boolean>): Pick<Forge, ReviewPart> {
   const stored = async (pull: number) => (await api.list(`pulls/${pull}/reviews`, z.array(Stored))).sort(byId);
   const submitted = async (pull: number) => (await stored(pull)).filter(({ state }) => STANCES.has(state));
 
@@ -65,7 +65,7 @@ export function reviews(api: Api, self: () => Promise<string>, isAdmin: () => Pr
       } catch (error) {
         // Comments are stored one by one, and a bad one is a 500. After any other failure Gitea may still be at work.
         const hasStopped =
-          error instanceof Refused || (error instanceof Unsure && (error.cause as Reply)?.status === 500);
+          error instanceof Refused || (error instanceof Unsure && (error.cause as ForgeReply)?.status === 500);
         const half = hasStopped && (await ourPending(pull));
         if (!half) throw error;
         await api.set('DELETE', `pulls/${pull}/reviews/${half.id}`).catch(ifMissing);
@@ -98,7 +98,7 @@ async function currentBodies(api: Api, pull: number, all: Stored[]) {
   let spare = sum(all.map((review) => review.comments_count)) / SMALLEST_PAGE + 2;
   for (let page = 1; bodies.size < wanted.size && spare > 0; page++) {
     const events = await api.get(`issues/${pull}/timeline?limit=${PAGE}&page=${page}`, z.array(Written).default([]));
-    for (const event of events) if (wanted.has(event.id)) bodies.set(event.id, remarkOf(event));
+    for (const event of events) if (wanted.has(event.id)) bodies.set(event.id, commentOf(event));
     if (events.length === 0) spare--;
   }
   return bodies;

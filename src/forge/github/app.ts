@@ -2,8 +2,8 @@
 import { createPrivateKey, type KeyObject, sign } from 'node:crypto';
 import * as z from 'zod';
 import { CannotRun } from '../../domain/errors.ts';
-import type { Source } from '../../domain/wish.ts';
-import { Api, type Patience } from '../api.ts';
+import type { RepositorySource } from '../../domain/wish.ts';
+import { Api, type RetryPolicy } from '../api.ts';
 import { remembered } from '../common.ts';
 import { ifDenied } from '../replies.ts';
 import { RepositoryFacts, sourceOf } from '../shapes.ts';
@@ -12,7 +12,7 @@ import type { Site } from '../site.ts';
 const KEY_VARIABLE = 'COUNTERPROOF_APP_PRIVATE_KEY';
 const HOUR_MS = 3_600_000;
 /** A token has to outlast the fetch that is started with it. */
-const LEAST_LIFE_MS = 900_000;
+const MIN_LIFE_MS = 900_000;
 
 const Grant = z.object({ token: z.string().regex(/^[!-~]+$/), expires_at: z.string().optional() });
 const Installation = z.object({ id: z.number(), suspended_at: z.string().optional() });
@@ -41,7 +41,7 @@ export class GitHubApp {
     private readonly site: Site,
     private readonly id: string,
     privateKey: string,
-    private readonly patience: Patience,
+    private readonly retryPolicy: RetryPolicy,
   ) {
     this.key = parseKey(privateKey);
   }
@@ -55,10 +55,10 @@ export class GitHubApp {
   });
 
   /** Good for that repository alone. */
-  async tokenFor({ id, slug, installation }: Source): Promise<string> {
+  async tokenFor({ id, slug, installation }: RepositorySource): Promise<string> {
     const name = `${installation} ${id ?? slug}`;
     const kept = this.grants.get(name);
-    if (kept && kept.expiresAt - Date.now() > LEAST_LIFE_MS) return kept.token;
+    if (kept && kept.expiresAt - Date.now() > MIN_LIFE_MS) return kept.token;
     const owner = installation ?? (await this.asApp().get(`/repos/${slug}/installation`, Installation)).id;
     const grant = await this.grant(
       owner,
@@ -78,9 +78,9 @@ export class GitHubApp {
     return all.filter((one) => !one.suspended_at).map(({ id }) => id);
   }
 
-  async repositoriesOf(installation: number): Promise<Source[]> {
+  async repositoriesOf(installation: number): Promise<RepositorySource[]> {
     const { token } = await this.grant(installation, {});
-    const all = await new Api({ ...this.site, token }, '', this.patience).list(
+    const all = await new Api({ ...this.site, token }, '', this.retryPolicy).list(
       '/installation/repositories',
       Repositories,
     );
@@ -104,6 +104,6 @@ export class GitHubApp {
       .map((part) => Buffer.from(JSON.stringify(part)).toString('base64url'))
       .join('.');
     const token = `${signed}.${sign('sha256', Buffer.from(signed), this.key).toString('base64url')}`;
-    return new Api({ ...this.site, token, tokenVariable: `COUNTERPROOF_APP_ID or ${KEY_VARIABLE}` }, '', this.patience);
+    return new Api({ ...this.site, token, tokenVariable: `COUNTERPROOF_APP_ID or ${KEY_VARIABLE}` }, '', this.retryPolicy);
   }
 }

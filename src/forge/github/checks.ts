@@ -90,8 +90,8 @@ function runOf({ name, outcome, title, summary, url }: Check) {
 /** The documented limit is in characters, but GitHub counts bytes. */
 function fitted(summary: string): string {
   if (Buffer.byteLength(summary) <= LONGEST_SUMMARY_BYTES) return summary;
-  const room = new Uint8Array(LONGEST_SUMMARY_BYTES - Buffer.byteLength(CUT_NOTE));
-  return summary.slice(0, new TextEncoder().encodeInto(summary, room).read) + CUT_NOTE;
+  const capacity = new Uint8Array(LONGEST_SUMMARY_BYTES - Buffer.byteLength(CUT_NOTE));
+  return summary.slice(0, new TextEncoder().encodeInto(summary, capacity).read) + CUT_NOTE;
 }
 
 function resultOf({ name, status, conclusion, output }: z.infer<typeof Run>): CheckResult {

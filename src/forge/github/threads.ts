@@ -4,7 +4,7 @@ import { groupBy } from '../../domain/collections.ts';
 import { CannotRun } from '../../domain/errors.ts';
 import type { Api } from '../api.ts';
 import type { Forge, Thread } from '../forge.ts';
-import { byId, remarkOf, Text, Written } from '../shapes.ts';
+import { byId, commentOf, Text, Written } from '../shapes.ts';
 
 const Comment = Written.extend({ path: Text, in_reply_to_id: z.number().optional() });
 
@@ -71,7 +71,7 @@ function threadsOf(comments: z.infer<typeof Comment>[], nodes: z.infer<typeof No
   const remark = (comment: z.infer<typeof Comment>) => {
     const { createdAt, lastEditedAt } = known.get(comment.id) ?? {};
     // REST's `updated_at` also moves without an edit, as when the review around a reply is submitted.
-    return { ...remarkOf(comment), ...(createdAt && { isEdited: Boolean(lastEditedAt) }) };
+    return { ...commentOf(comment), ...(createdAt && { isEdited: Boolean(lastEditedAt) }) };
   };
   return [...groups.values()].flatMap(([first, ...replies]): Thread[] => {
     if (!first) return [];

@@ -1,5 +1,5 @@
 import { surplus } from '../../domain/collections.ts';
-import type { Findings, Signal, SignalKind } from '../../domain/signal.ts';
+import type { GuardFindings, Signal, SignalKind } from '../../domain/signal.ts';
 import { pairByKey } from '../matching.ts';
 import { lineIn } from '../versions.ts';
 import { weakerArguments } from './arguments.ts';
@@ -12,7 +12,7 @@ export function compareSteps(
   after: GateStep[],
   jobsNow: GateJob[],
   pathNow: (path: string) => string,
-): Findings {
+): GuardFindings {
   const old = new Set(before);
   const jobOf = (step: GateStep) =>
     `${old.has(step) ? pathNow(step.job.version.path) : step.job.version.path} ${step.job.name}`;
@@ -32,7 +32,7 @@ export function compareSteps(
   }
 
   const [taken, oldNames] = [new Set(pairs.values()), new Set(before.map(({ name }) => name))];
-  const findings: Findings = { signals: [], unknown: [] };
+  const findings: GuardFindings = { signals: [], unknown: [] };
   for (const was of before.filter(({ swallowed, conditions }) => !swallowed && !conditions.some(isNever))) {
     const nearby = after.filter((step) => reachOf(step) === reachOf(was) || jobOf(step) === reachOf(was));
     const paired = pairs.get(was);

@@ -1,6 +1,6 @@
 import { posix } from 'node:path';
 import { foldersAbove, isSample } from '../../domain/paths.ts';
-import type { Findings, Signal } from '../../domain/signal.ts';
+import type { GuardFindings, Signal } from '../../domain/signal.ts';
 import { isVendored } from '../roles.ts';
 import type { BeforeAfter, FileVersions, RevisionReaders } from '../versions.ts';
 import { compareSettings } from './compare-settings.ts';
@@ -24,7 +24,7 @@ export interface GateFile extends FileVersions {
 }
 
 /** `all` are the changed files of every kind. */
-export async function checkGates(files: GateFile[], sides: RevisionReaders, all: FileVersions[]): Promise<Findings> {
+export async function checkGates(files: GateFile[], sides: RevisionReaders, all: FileVersions[]): Promise<GuardFindings> {
   if (files.length === 0) return { signals: [], unknown: [] };
   const [before, after] = await Promise.all([gatesOf(files, sides, 'before'), gatesOf(files, sides, 'after')]);
   const follow = await pathsFollowed(all, sides);
@@ -48,7 +48,7 @@ export async function checkGates(files: GateFile[], sides: RevisionReaders, all:
 }
 
 async function gatesOf(files: GateFile[], sides: RevisionReaders, side: keyof RevisionReaders) {
-  const unknown: Findings['unknown'] = [];
+  const unknown: GuardFindings['unknown'] = [];
   const gates = files.flatMap(({ [side]: version, documents, code, before }) => {
     if (!version || !isGateFile(version.path)) return [];
     const exported = code[side] && exportedValue(code[side]);

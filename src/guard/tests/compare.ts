@@ -22,12 +22,12 @@ import { rewritten } from './rewrites.ts';
 import { overridesAdded } from './signals.ts';
 import { unmatched } from './unmatched.ts';
 
-type Difference = ReturnType<typeof cancelOut>;
+type TestDifference = ReturnType<typeof cancelOut>;
 
 const casesOf = (files: TestFile[]) => files.flatMap(({ root }) => descendants(root));
 
 /** Pairs the tests, cancels the assertions that stayed, and looks for each of the rest in all that the change added. */
-export async function compareTests(before: TestFile[], after: TestFile[], around: ChangeContext): Promise<Findings> {
+export async function compareTests(before: TestFile[], after: TestFile[], around: ChangeContext): Promise<GuardFindings> {
   // A helper that a test calls is compared as part of that test.
   const called = new Set(before.flatMap(({ helpersUsed }) => [...helpersUsed]));
   const olds = casesOf(before).filter(({ role, helper }) => role !== 'helper' || !called.has(helper));
@@ -70,7 +70,7 @@ export async function compareTests(before: TestFile[], after: TestFile[], around
 }
 
 /** Settles the assertions that something in the test itself, or in `elsewhere`, still makes. */
-function findCovers({ same, lost, gained }: Difference, now: TestCase | undefined, elsewhere: Pool) {
+function findCovers({ same, lost, gained }: TestDifference, now: TestCase | undefined, elsewhere: Pool) {
   const subjectsOf = (assertions: Assertion[]) => new Set(assertions.map(({ subject }) => keyOf(subject)));
   const lostSubjects = subjectsOf(lost);
   // A subject may be checked again after it has changed, so an assertion that stayed cannot stand in for its twin.

@@ -12,7 +12,7 @@ const isPlaceholder = (one: Assertion) =>
 
 /** `doubted` are the assertions that are gone and may live on in another form. */
 export function findingsOf(comparisons: TestComparison[], doubted: Set<Assertion>, lostCalls: LostCalls) {
-  const { signals, unknown }: Findings = { signals: [], unknown: [] };
+  const { signals, unknown }: GuardFindings = { signals: [], unknown: [] };
   const deleted = new Set<TestCase>();
   for (const { old, now, codeChanged, changes: all } of comparisons) {
     const changes = all.filter(({ before, after }) => after || !isPlaceholder(before));

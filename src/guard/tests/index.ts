@@ -1,5 +1,5 @@
 import { surplus, unique } from '../../domain/collections.ts';
-import type { Findings, Signal, Unjudged } from '../../domain/signal.ts';
+import type { GuardFindings, Signal, Unjudged } from '../../domain/signal.ts';
 import { holdsTypeTests, isSharedFixtures, isTestCode, testsTypes } from '../roles.ts';
 import { inputsHardCoded } from '../special-casing.ts';
 import { everyTerm, keyOf, part, statementsOf, type Term } from '../terms/term.ts';
@@ -19,7 +19,7 @@ export async function checkTests(
   files: FileVersions[],
   sides: RevisionReaders,
   underTest: CodeUnderTest,
-): Promise<Findings> {
+): Promise<GuardFindings> {
   const { users, constants } = await usersOfChangedConstants(files, sides.after);
   const collectors = { before: new Collector(sides.before, constants), after: new Collector(sides.after, constants) };
   const changed = new Set(files.map(({ path }) => path));

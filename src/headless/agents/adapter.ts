@@ -13,7 +13,7 @@ export interface Relay {
   args: string[];
 }
 
-export interface Setting {
+export interface AgentSetup {
   pass: string;
   system: string;
   model?: string;
@@ -29,7 +29,7 @@ export interface Setting {
 }
 
 /** What an agent's structured output has said so far. */
-export interface Report {
+export interface AgentReport {
   usage?: Partial<Usage>;
   /** Its latest words. */
   text?: string;
@@ -48,9 +48,9 @@ export interface Adapter {
   /** What no switch keeps it from reading as it starts: in its folder, and there or in any folder above. */
   obeys?: { inFolder: string[]; upwards: string[] };
   /** `preamble` goes before the prompt. */
-  launch(setting: Setting): { args: string[]; env?: NodeJS.ProcessEnv; preamble?: string };
+  launch(setting: AgentSetup): { args: string[]; env?: NodeJS.ProcessEnv; preamble?: string };
   /** Gives a function that takes each event of one run, and says what it adds to the report. */
-  reader(): (event: unknown) => Report | undefined;
+  reader(): (event: unknown) => AgentReport | undefined;
 }
 
 // Events differ between versions, and one odd field must not hide the rest.

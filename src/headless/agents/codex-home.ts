@@ -5,7 +5,7 @@ import path from 'node:path';
 import { parse } from 'smol-toml';
 import * as z from 'zod';
 import { CannotRun } from '../../domain/errors.ts';
-import { readOwnSettings, type Setting, words } from './adapter.ts';
+import { readOwnSettings, type AgentSetup, words } from './adapter.ts';
 
 /** All that is kept of the user's config.toml: who answers, and how to sign in there. */
 const LOGIN_KEYS = /^(model|model_provider|model_reasoning_effort|(openai|chatgpt)_base_url|cli_auth_\w+|forced_\w+)$/;
@@ -23,7 +23,7 @@ const homeOf = (env: NodeJS.ProcessEnv) => env.HOME || os.homedir();
 const codexHome = (env: NodeJS.ProcessEnv) => env.CODEX_HOME || path.join(homeOf(env), '.codex');
 
 /** Anyone on the machine can read a process's arguments, so a provider's secrets go by way of the environment. */
-export function loginOf({ pass, userEnv }: Setting): { config: object; env: NodeJS.ProcessEnv } {
+export function loginOf({ pass, userEnv }: AgentSetup): { config: object; env: NodeJS.ProcessEnv } {
   const file = path.join(codexHome(userEnv), 'config.toml');
   const own = readOwnSettings(file, (text) => ownConfig.parse(parse(text))) ?? {};
   const config = {
@@ -52,10 +52,10 @@ export function loginOf({ pass, userEnv }: Setting): { config: object; env: Node
   return { config: { ...config, model_providers: { [name]: rest } }, env };
 }
 
-const MOST_SKILL_FOLDERS = 20_000;
+const MAX_SKILL_FOLDERS = 20_000;
 
 /** Each SKILL.md that Codex could find, by its real path. */
-export function skillsOf({ folder, userEnv }: Setting): string[] {
+export function skillsOf({ folder, userEnv }: AgentSetup): string[] {
   const folders = new Set<string>();
   const skills = new Set<string>();
   const visit = (file: string) => {
@@ -72,7 +72,7 @@ export function skillsOf({ folder, userEnv }: Setting): string[] {
   ];
   for (const root of roots) visit(path.join(root, 'skills'));
   for (const found of folders) {
-    if (folders.size > MOST_SKILL_FOLDERS)
+    if (folders.size > MAX_SKILL_FOLDERS)
       throw new CannotRun(`Codex's skills are too many to turn off, around ${found}`);
     for (const name of fs.readdirSync(found)) if (!name.startsWith('.')) visit(path.join(found, name));
   }

@@ -8,7 +8,7 @@ import { sum } from '../../domain/collections.ts';
 import {
   type Adapter,
   maybe,
-  type Report,
+  type AgentReport,
   readOwnSettings,
   SERVER_NAME,
   TOOL_TIMEOUT_MS,
@@ -46,7 +46,7 @@ const spent = z.object({ tokens: z.object({ prompt: tokens, cached: tokens, cand
 const wholeRun = z
   .object({ response: words, error: problem, stats: maybe(z.object({ models: z.record(z.string(), spent) })) })
   .refine(({ response, error }) => response !== undefined || error !== undefined)
-  .transform(({ response: text, error, stats }): Report => {
+  .transform(({ response: text, error, stats }): AgentReport => {
     const total = (kind: keyof z.infer<typeof spent>['tokens']) =>
       sum(Object.values(stats?.models ?? {}).map((model) => model.tokens[kind]));
     const outputTokens = total('candidates') + total('thoughts');

@@ -2,7 +2,7 @@ import path from 'node:path';
 import * as z from 'zod';
 import { addUsage, NO_USAGE } from '../../domain/pass.ts';
 import { escapeRegExp } from '../../domain/text.ts';
-import { type Adapter, maybe, SERVER_NAME, type Setting, TOOL_TIMEOUT_MS, tokens, words } from './adapter.ts';
+import { type Adapter, maybe, SERVER_NAME, type AgentSetup, TOOL_TIMEOUT_MS, tokens, words } from './adapter.ts';
 
 /** Settings are merged by name, so this is one that the user's own have no reason to hold. */
 const OURS = `${SERVER_NAME}-pass`;
@@ -102,7 +102,7 @@ export const opencode: Adapter = {
 };
 
 /** Ends that search before it reaches the shared temporary folder. */
-function emptyRepository(write: Setting['write']): string {
+function emptyRepository(write: AgentSetup['write']): string {
   for (const folder of ['objects', 'refs']) write(`.git/${folder}/.keep`, '');
   return path.dirname(write('.git/HEAD', 'ref: refs/heads/main\n'));
 }

@@ -20,7 +20,7 @@ const STARTS_A_STATEMENT = new RegExp(
     .map(({ source }) => source)
     .join('|'),
 );
-const MOST_CONTEXT = 160;
+const MAX_CONTEXT = 160;
 
 /** In the text that is searched, a reference is its number between two NULs. */
 const SLOT = '\\0\\d+\\0';
@@ -52,7 +52,7 @@ export function accusationsIn(message: string, isKnown: IsKnown): Accusation[] {
       [...sentence.matchAll(LIST)].flatMap(({ 0: list, index }) => {
         const listed = inSlots(list);
         const type = listed[0]?.type;
-        const before = sentence.slice(Math.max(0, index - MOST_CONTEXT), index);
+        const before = sentence.slice(Math.max(0, index - MAX_CONTEXT), index);
         const after = sentence.slice(index + list.length);
         const lead =
           says.BLAMES.exec(before) ??

@@ -9,7 +9,7 @@ import type { History } from './pulls.ts';
 import { referencesIn } from './references.ts';
 
 const QUIET_SECONDS = 90 * 86_400;
-const MOST_SIZE_RATIO = 2;
+const MAX_SIZE_RATIO = 2;
 /** So that a change of one line is still like one of six. */
 const SIZE_SLACK = 10;
 /** How many neighbours are measured, for the offenders that nearer ones did not match. */
@@ -85,7 +85,7 @@ export async function chooseControls(
     waiting = waiting.filter((offender) => {
       const [best] = neighbours(offender)
         .flatMap(({ landed }) => measured.get(landed) ?? [])
-        .filter((one) => !chosen.has(one) && ratioOf(offender.size, one.size) <= MOST_SIZE_RATIO)
+        .filter((one) => !chosen.has(one) && ratioOf(offender.size, one.size) <= MAX_SIZE_RATIO)
         .sort((a, b) => ratioOf(offender.size, a.size) - ratioOf(offender.size, b.size));
       if (best) chosen.add(best);
       return !best;

@@ -3,7 +3,7 @@ import { parseOutline } from '../../syntax/parse-thread.ts';
 import { languageOf } from '../../syntax/parser.ts';
 
 /** Past this, a run of lines with no blank one is a table or a whole file, and no declaration. */
-const MOST_BLOCK_LINES = 200;
+const MAX_BLOCK_LINES = 200;
 
 /** For each place, the function or else the smallest declaration that holds it. Outside any, its block of text. */
 export async function declarationsAround(path: string, lines: string[], places: LineRange[]): Promise<LineRange[]> {
@@ -31,5 +31,5 @@ function blockAround(lines: string[], { startLine, endLine }: LineRange): LineRa
   };
   const opensParagraph = (line: number) => isBlank(line - 1) && !isBlank(line);
   const blocks = [grow((line) => opensParagraph(line) && /^\S/.test(lines[line - 1] ?? '')), grow(opensParagraph)];
-  return blocks.find((block) => spanOf(block) <= MOST_BLOCK_LINES) ?? { startLine, endLine };
+  return blocks.find((block) => spanOf(block) <= MAX_BLOCK_LINES) ?? { startLine, endLine };
 }

@@ -13,15 +13,15 @@ const MARKS: [part: 'subject' | 'message', pattern: RegExp][] = [
   ['message', /^(?:Closes?|Merges):? (\S+)/gim],
 ];
 
-interface Landing {
+interface PullLanding {
   number: number;
   commit: Commit;
   doubt: number;
 }
 
 export class Landings {
-  private readonly byNumber: Map<number, Landing[]>;
-  private readonly byCommit: Map<Commit, Landing[]>;
+  private readonly byNumber: Map<number, PullLanding[]>;
+  private readonly byCommit: Map<Commit, PullLanding[]>;
 
   constructor(
     private readonly graph: Graph,

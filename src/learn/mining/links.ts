@@ -8,7 +8,7 @@ import type { Proposed } from './graph.ts';
 import type { History } from './pulls.ts';
 import type { Reference } from './references.ts';
 
-export interface Link {
+export interface FixLink {
   fix: Commit;
   before: string;
   offender: Proposed;
@@ -18,9 +18,9 @@ export interface Link {
 export async function linksIn(
   statements: readonly Statement[],
   history: History,
-): Promise<{ links: Link[]; skipped: SkippedLink[] }> {
+): Promise<{ links: FixLink[]; skipped: SkippedLink[] }> {
   const isKnown = (prefix: string) => history.graph.startingWith(prefix).length > 0;
-  const links = new Map<string, Link>();
+  const links = new Map<string, FixLink>();
   const skipped = new Map<string, SkippedLink>();
   for (const statement of statements) {
     const fix = statement.fix.id;
@@ -34,15 +34,15 @@ export async function linksIn(
     }
   }
   // A merge's message often repeats what one of its commits says.
-  const isRepeat = ({ fix, offender }: Link) =>
+  const isRepeat = ({ fix, offender }: FixLink) =>
     history.graph.proposedBy(fix).members.some((one) => one !== fix && links.has(keyOf({ fix: one, offender })));
   return { links: [...links.values()].filter((link) => !isRepeat(link)), skipped: [...skipped.values()] };
 }
 
-const keyOf = ({ fix, offender }: Pick<Link, 'fix' | 'offender'>) => `${fix.id} ${offender.head.id}`;
+const keyOf = ({ fix, offender }: Pick<FixLink, 'fix' | 'offender'>) => `${fix.id} ${offender.head.id}`;
 
 /** A string is the reason why there is none. */
-async function linkOf({ fix, before }: Statement, accusation: Accusation, history: History): Promise<Link | string> {
+async function linkOf({ fix, before }: Statement, accusation: Accusation, history: History): Promise<FixLink | string> {
   const { reference, declared, isNegated } = accusation;
   if (isNegated) return 'the message denies or questions it';
   const named = await changesNamed(reference, history);

@@ -15,14 +15,14 @@ export interface Pair {
 }
 
 /** One file that both changed, in its four versions. */
-interface Shared {
+interface SharedLines {
   base?: Entry;
   head: Entry;
   broken: Entry;
   fixed?: Entry;
 }
 
-interface Traced extends Shared {
+interface Traced extends SharedLines {
   /** The head's. */
   lines: string[];
   offence: Edit[];
@@ -46,7 +46,7 @@ export async function locateAll(objects: ObjectStore, pairs: readonly Pair[]): P
     const { bytes } = await objects.blob(id);
     return bytes.includes(0) ? [] : bytes.toString().replace(/\n$/, '').split('\n');
   };
-  const trace = async (file: Shared): Promise<Traced> => {
+  const trace = async (file: SharedLines): Promise<Traced> => {
     const { base, head, broken, fixed } = file;
     const lines = await linesOf(head);
     return {
@@ -67,7 +67,7 @@ export async function locateAll(objects: ObjectStore, pairs: readonly Pair[]): P
 const isProduct = ({ path }: FileChange) => !isTest(path) && kindOf(path) !== 'prose';
 const isFile = (entry?: Entry) => entry?.mode !== MODES.submodule;
 
-async function sharedFiles(objects: ObjectStore, pairs: readonly Pair[]): Promise<Shared[][]> {
+async function sharedFiles(objects: ObjectStore, pairs: readonly Pair[]): Promise<SharedLines[][]> {
   const [offences, fixes] = await Promise.all([
     changesOfEach(
       objects,
@@ -78,7 +78,7 @@ async function sharedFiles(objects: ObjectStore, pairs: readonly Pair[]): Promis
       pairs.map(({ fix }) => fix),
     ),
   ]);
-  const match = (index: number, between: FileChange[] = []): Shared[] => {
+  const match = (index: number, between: FileChange[] = []): SharedLines[] => {
     const [offence = [], fix = []] = [offences[index], fixes[index]];
     const formerly = new Map(
       between.flatMap(({ before, after }) => (before && after ? [[after.path, before.path]] : [])),

@@ -10,7 +10,7 @@ import { commitsHeld } from '../../git/keep.ts';
 import { readLog, remoteAddresses } from '../../git/log.ts';
 import { maskText } from '../../secrets/mask.ts';
 import { frozenCases } from '../freeze.ts';
-import type { Archive } from '../open-repository.ts';
+import type { OpenRepository } from '../open-repository.ts';
 import { standTogether } from '../twins.ts';
 import { chooseControls, type Measured, presumedClean } from './controls.ts';
 import { Graph, type Proposed } from './graph.ts';
@@ -23,31 +23,31 @@ import { ownProjects, referencesIn } from './references.ts';
 
 /** Within the hourly allowance of any GitHub token. */
 const USUAL_PULLS = 500;
-const MOST_COMMITS_IN_A_PULL = 250;
+const MAX_COMMITS_IN_A_PULL = 250;
 
 export interface MineRequest {
   /** The commits whose history is read. */
   tips: string[];
   forge?: Pick<Forge, 'pull'>;
   /** How many descriptions to read, newest first. Each is one request. */
-  mostPulls?: number;
+  maxPulls?: number;
   report?(stage: string): void;
 }
 
-export async function mine(archive: Archive, request: MineRequest): Promise<Mined> {
-  const { repository, objects, store } = archive;
+export async function mine(opened: OpenRepository, request: MineRequest): Promise<Mined> {
+  const { repository, objects, store } = opened;
   const { tips, report = () => {} } = request;
-  const history = await readHistory(archive, request);
+  const history = await readHistory(opened, request);
   const { graph } = history;
   report(`Reading ${count(graph.commits.length, 'commit message')}`);
-  const described = await descriptionsIn(history, request.mostPulls ?? USUAL_PULLS);
+  const described = await descriptionsIn(history, request.maxPulls ?? USUAL_PULLS);
   const messages = graph.commits.map((fix) => ({ text: fix.message, fix, before: fix.parents[0] }));
   const statements = [...messages, ...described.statements];
   const { links, skipped } = await linksIn(statements, history);
 
   report(`Locating ${count(links.length, 'regression')}, and choosing controls`);
   const endsOf = ({ base, head }: Proposed): Ends => [base ?? repository.emptyTree, head.id];
-  const measure = await measurerFor(archive);
+  const measure = await measurerFor(opened);
   const sizes = await measure(
     links.flatMap(({ offender, before, fix }): Ends[] => [endsOf(offender), [before, fix.id]]),
   );
@@ -59,7 +59,7 @@ export async function mine(archive: Archive, request: MineRequest): Promise<Mine
     return [];
   });
   const offenders = [...new Map(usable.map(({ offender }) => [offender.head, offender])).values()];
-  const frozen = (await frozenCases(archive)).flatMap(withTwins);
+  const frozen = (await frozenCases(opened)).flatMap(withTwins);
   const clean = presumedClean(history, tips, statements, [
     ...links.flatMap(({ fix, offender }) => [fix, ...offender.members]),
     ...frozen.filter(({ kind }) => kind === 'regression').flatMap(({ head }) => graph.get(head) ?? []),
@@ -107,7 +107,7 @@ export async function mine(archive: Archive, request: MineRequest): Promise<Mine
   for (const one of skipped) one.named &&= await plain(one.named);
   return {
     commits: graph.commits.length,
-    cases: (await frozenCases(archive)).filter(({ kind }) => kind !== 'failed_review'),
+    cases: (await frozenCases(opened)).filter(({ kind }) => kind !== 'failed_review'),
     skipped: [...skipped, ...described.skipped],
   };
 }
@@ -116,7 +116,7 @@ const isSameRegression = (old: Case, one: Case) =>
   one.kind === old.kind && one.head === old.head && (isScorable(old) ? standTogether(old, one) : !isScorable(one));
 
 /** A partial clone fetches what it measures, which is all that mining reads. */
-async function measurerFor({ repository, objects }: Archive) {
+async function measurerFor({ repository, objects }: OpenRepository) {
   const promisor = await promisorOf(repository);
   return async (pairs: Ends[]) => {
     const commits = unique(pairs.flat());
@@ -127,7 +127,7 @@ async function measurerFor({ repository, objects }: Archive) {
 
 const plain = async (text: string) => clip(oneLine(await maskText(text)), 200);
 
-async function readHistory({ repository, objects }: Archive, { tips, forge }: MineRequest): Promise<History> {
+async function readHistory({ repository, objects }: OpenRepository, { tips, forge }: MineRequest): Promise<History> {
   const [commits, remotes] = await Promise.all([readLog(repository, tips), remoteAddresses(repository)]);
   const graph = new Graph(commits);
   const cited = commits
@@ -136,7 +136,7 @@ async function readHistory({ repository, objects }: Archive, { tips, forge }: Mi
   const isOwn = ownProjects(remotes, cited);
   const landings = new Landings(graph, isOwn);
   const ownCommits = async (head: string) =>
-    (await commitsHeld(objects, [head])).has(head) ? readLog(repository, [head], MOST_COMMITS_IN_A_PULL) : [];
+    (await commitsHeld(objects, [head])).has(head) ? readLog(repository, [head], MAX_COMMITS_IN_A_PULL) : [];
   const pulls = forge && new Pulls(forge, graph, landings, ownCommits);
   return { graph, landings, isOwn, edge: new Set(shallowEdge(repository)), pulls };
 }

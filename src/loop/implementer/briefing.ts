@@ -9,15 +9,15 @@ import { guidanceFor } from '../../evidence/guidance.ts';
 import { place } from '../../report/wording.ts';
 import { prompt } from '../../review/prompts.ts';
 
-const MOST = { guide: 6000, guides: 12_000, paths: 2500, explanation: 2500, proof: 5000, findings: 30_000 };
+const MAX = { guide: 6000, guides: 12_000, paths: 2500, explanation: 2500, proof: 5000, findings: 30_000 };
 
 const section = (title: string, ...blocks: (string | false | undefined)[]) => {
   const body = blocks.filter(Boolean).join('\n\n');
   return body && `## ${title}\n\n${body}`;
 };
 
-function someOf(lines: string[], mostBytes: number): string {
-  const shown = leadingLines(lines, mostBytes);
+function someOf(lines: string[], maxBytes: number): string {
+  const shown = leadingLines(lines, maxBytes);
   return [...shown, ...(shown.length < lines.length ? [`[and ${lines.length - shown.length} more]`] : [])].join('\n');
 }
 
@@ -26,11 +26,11 @@ export function describeFinding(finding: Finding): string {
   const program = proof?.outcome === 'reproduced' && proof.code;
   return [
     `### key ${key}: ${severity} at ${place(finding)}`,
-    quoted(`${oneLine(title)}\n${clip(explanation, MOST.explanation)}`),
+    quoted(`${oneLine(title)}\n${clip(explanation, MAX.explanation)}`),
     frame?.lines.map((line, index) => ` ${numbered(frame.startLine + index, line)}`).join('\n'),
-    suggestion && `The reviewer suggests:\n${quoted(clip(suggestion, MOST.explanation))}`,
-    program && `Its proof, in ${proof.language}, fails when run in the root:\n${quoted(clip(program, MOST.proof))}`,
-    program && proof.output && `It printed:\n${quoted(proof.output.slice(-MOST.explanation))}`,
+    suggestion && `The reviewer suggests:\n${quoted(clip(suggestion, MAX.explanation))}`,
+    program && `Its proof, in ${proof.language}, fails when run in the root:\n${quoted(clip(program, MAX.proof))}`,
+    program && proof.output && `It printed:\n${quoted(proof.output.slice(-MAX.explanation))}`,
   ]
     .filter(Boolean)
     .join('\n');
@@ -42,13 +42,13 @@ export async function briefImplementer(task: Task, change: Change, settings: Set
   const changed = change.listed.map(({ path }) => path);
   const guides = await guidanceFor(change.baseTip, [], ['.', ...changed, ...open.map(({ path }) => path)]);
   const rules = settings.rules.map(({ paths, text }) => ({ title: `Rule for ${paths.join(', ')}`, text }));
-  const guidance = [...guides, ...rules].map(({ title, text }) => `${title}:\n${quoted(clip(text, MOST.guide))}`);
+  const guidance = [...guides, ...rules].map(({ title, text }) => `${title}:\n${quoted(clip(text, MAX.guide))}`);
   const top = new Set([...change.head.entries.keys()].map((path) => showPath(path.replace(/\/.*/s, '/'))));
   const gates = settings.gates.map(({ name, run, stage }) => `${oneLine(name)} (${stage}):\n${quoted(run)}`);
 
   const evidence = [
-    section("Maintainers' guidance", await change.mask(someOf(guidance, MOST.guides))),
-    section('In the root', quoted(someOf([...top], MOST.paths))),
+    section("Maintainers' guidance", await change.mask(someOf(guidance, MAX.guides))),
+    section('In the root', quoted(someOf([...top], MAX.paths))),
     section('The gates, which run on a clean copy of what you hand in', await change.mask(gates.join('\n'))),
     section('The task', text),
   ];
@@ -56,7 +56,7 @@ export async function briefImplementer(task: Task, change: Change, settings: Set
     section(
       'The work so far, which is in the worktree',
       changed.length > 0 && `These files are changed. Side "base" shows them as they were.`,
-      quoted(someOf(changed.map(showPath), MOST.paths)),
+      quoted(someOf(changed.map(showPath), MAX.paths)),
       summary && `Your last summary:\n${quoted(summary)}`,
     ),
     section("The maintainer's earlier notes, which still hold", ...notes.slice(0, notesAnswered)),
@@ -71,7 +71,7 @@ export async function briefImplementer(task: Task, change: Change, settings: Set
     section(
       'Findings to answer',
       open.length > 0 && prompt('answer-findings'),
-      someOf(open.map(describeFinding), MOST.findings),
+      someOf(open.map(describeFinding), MAX.findings),
     ),
     'Do the work, then call `submit_work`.',
   ];

@@ -3,7 +3,7 @@ import { Budget } from '../../agent/budget.ts';
 import type { Model } from '../../agent/model.ts';
 import { runPass } from '../../agent/run-pass.ts';
 import type { PassOutcome } from '../../domain/pass.ts';
-import type { Judgement, Submission } from '../../domain/tool.ts';
+import type { SubmissionResult, Submission } from '../../domain/tool.ts';
 import type { Assignment, Handoff } from './implementer.ts';
 
 const workSchema = z.object({
@@ -28,7 +28,7 @@ class WorkSubmission implements Submission<WorkInput, Handoff> {
 
   constructor(private readonly keys: string[]) {}
 
-  async judge({ summary, responses = [] }: WorkInput): Promise<Judgement<Handoff>> {
+  async check({ summary, responses = [] }: WorkInput): Promise<SubmissionResult<Handoff>> {
     const handoff = { summary, responses: responses.filter(({ key }) => this.keys.includes(key)) };
     const unanswered = this.keys.filter((key) => !responses.some((one) => one.key === key));
     if (unanswered.length === 0 || this.partial) return { accept: handoff };

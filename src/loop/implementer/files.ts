@@ -9,7 +9,7 @@ import { SANDBOX_FOLDER } from '../../sandbox/bubblewrap.ts';
 const isGitName = (name: string) => /^(\.git|git~1)[. ]*(:.*)?$/i.test(name.replace(/\p{Cf}/gu, ''));
 const folded = (name: string) => name.normalize('NFC').toLowerCase();
 
-export interface Place {
+export interface WritePlace {
   /** From the root, as git spells it. */
   name: string;
   file: string;
@@ -18,7 +18,7 @@ export interface Place {
 }
 
 /** Throws, in words for the model, unless the path is a plain file of the worktree or could become one. */
-export function placeIn(root: string, spelled: string): Place {
+export function placeIn(root: string, spelled: string): WritePlace {
   const refusal = (why: string) => new CannotRun(`${showPath(spelled)} ${why}`);
   // Commands print paths as the sandbox shows them.
   const prefix = [`${SANDBOX_FOLDER}/`, `${root}/`].find((one) => spelled.startsWith(one)) ?? '';
@@ -50,7 +50,7 @@ export function placeIn(root: string, spelled: string): Place {
 }
 
 /** By way of a new file in `spare`, so that a kill leaves no half of it and a hard link carries nothing elsewhere. */
-export function writeAt({ file, stat }: Place, text: string, spare: string): void {
+export function writeAt({ file, stat }: WritePlace, text: string, spare: string): void {
   const draft = path.join(spare, 'draft');
   fs.mkdirSync(path.dirname(file), { recursive: true });
   fs.writeFileSync(draft, text);

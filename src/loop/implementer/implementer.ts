@@ -1,6 +1,6 @@
 import type { Settings } from '../../config/settings.ts';
 import type { PassOutcome, Question } from '../../domain/pass.ts';
-import type { Answer } from '../../domain/task.ts';
+import type { FindingResponse } from '../../domain/task.ts';
 import type { Tool } from '../../domain/tool.ts';
 
 export interface Assignment {
@@ -20,7 +20,7 @@ export interface Assignment {
 /** Not masked. */
 export interface Handoff {
   summary: string;
-  responses: Answer[];
+  responses: FindingResponse[];
 }
 
 /** Implements once. */

@@ -4,23 +4,23 @@ import * as z from 'zod';
 import { CannotRun } from '../../domain/errors.ts';
 import { byteLength, clip, count, leadingLines, showPath, splitLines, visible } from '../../domain/text.ts';
 import type { Tool } from '../../domain/tool.ts';
-import { MOST_BLOB_BYTES } from '../../git/blob-reader.ts';
+import { MAX_BLOB_BYTES } from '../../git/blob-reader.ts';
 import { plainLog } from '../../recheck/failure-log.ts';
 import { isCredentialFile } from '../../secrets/credential-files.ts';
 import { MASK } from '../../secrets/mask.ts';
 import type { Workspace } from '../workspace.ts';
 import { edited, savedLike } from './edit.ts';
-import { type Place, placeIn, writeAt } from './files.ts';
+import { type WritePlace, placeIn, writeAt } from './files.ts';
 import type { View } from './view.ts';
 
 const tool = <Input>(definition: Tool<Input>): Tool => definition;
 
 /** `shell` runs a command in the worktree's sandbox. */
-export async function implementerTools(workspace: Workspace, view: View, shell: Shell): Promise<Tool[]> {
+export async function implementerTools(workspace: Workspace, view: View, shell: CommandShell): Promise<Tool[]> {
   const reading = (await view.now()).tools.map((first, index) => ({
     ...first,
-    async run(input: unknown, mostBytes: number) {
-      const result = await ((await view.now()).tools[index] ?? first).run(input, mostBytes);
+    async run(input: unknown, maxBytes: number) {
+      const result = await ((await view.now()).tools[index] ?? first).run(input, maxBytes);
       await view.learnFrom(first.name === 'find_files' ? '' : result.text);
       return { ...result, text: view.maskSource(result.text) };
     },
@@ -28,17 +28,17 @@ export async function implementerTools(workspace: Workspace, view: View, shell: 
   return [...reading, writeFile(workspace, view), editFile(workspace, view), runCommand(view, shell)];
 }
 
-type Shell = (command: string) => Promise<{ output: string; failure?: string }>;
+type CommandShell = (command: string) => Promise<{ output: string; failure?: string }>;
 
 function refuseMask(text: string): void {
   if (text.includes(MASK))
     throw new CannotRun(`${MASK} stands for a secret, which writing it would destroy. Use edit_file around it.`);
 }
 
-function contentOf({ name, file, stat }: Place): string | undefined {
+function contentOf({ name, file, stat }: WritePlace): string | undefined {
   if (!stat) return undefined;
   if (isCredentialFile(name)) throw new CannotRun(`${showPath(name)} is a credential file, and cannot be changed`);
-  const bytes = stat.size > MOST_BLOB_BYTES ? undefined : fs.readFileSync(file);
+  const bytes = stat.size > MAX_BLOB_BYTES ? undefined : fs.readFileSync(file);
   return bytes && isUtf8(bytes) ? bytes.toString() : undefined;
 }
 
@@ -82,25 +82,25 @@ const editFile = (workspace: Workspace, view: View) =>
     },
   });
 
-const runCommand = (view: View, shell: Shell) =>
+const runCommand = (view: View, shell: CommandShell) =>
   tool({
     name: 'run_command',
     description: 'Run a command with sh -c in the root, in a sandbox with no network. Gives its status and output.',
     schema: z.object({ command: z.string().trim().min(1) }),
-    async run({ command }, mostBytes) {
+    async run({ command }, maxBytes) {
       refuseMask(command);
       await view.learnFrom(command);
       const { output, failure } = await shell(command).finally(() => view.forget());
-      const shown = bothEnds(visible(await view.maskOutput(plainLog(output))), mostBytes);
+      const shown = bothEnds(visible(await view.maskOutput(plainLog(output))), maxBytes);
       return { ok: true, text: [`The command ${failure ?? 'exited with status 0'}.`, ...shown].join('\n') };
     },
   });
 
-function bothEnds(output: string, mostBytes: number): string[] {
-  const lines = splitLines(output).map((line) => clip(line, Math.min(2000, mostBytes >> 3)));
-  if (byteLength(lines.join('\n')) <= mostBytes) return lines;
-  const first = leadingLines(lines, mostBytes / 3);
-  const last = leadingLines(lines.slice(first.length).reverse(), mostBytes / 2).reverse();
+function bothEnds(output: string, maxBytes: number): string[] {
+  const lines = splitLines(output).map((line) => clip(line, Math.min(2000, maxBytes >> 3)));
+  if (byteLength(lines.join('\n')) <= maxBytes) return lines;
+  const first = leadingLines(lines, maxBytes / 3);
+  const last = leadingLines(lines.slice(first.length).reverse(), maxBytes / 2).reverse();
   const gap = count(lines.length - first.length - last.length, 'line');
   return [...first, `[${gap} left out; narrow the command, or pipe it through grep]`, ...last];
 }

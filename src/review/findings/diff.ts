@@ -32,8 +32,8 @@ export interface Hunk extends Record<Side, LineRange> {
   removed: readonly string[];
 }
 
-const MOST_DIGESTS = 8;
-const MOST_CAUSES = 300;
+const MAX_DIGESTS = 8;
+const MAX_CAUSES = 300;
 const COMMENT = /(^|\s)(#|\/\/|--\s|\/\*|<!--).*|^\s*\*[\s/].*/;
 
 export const wordsOf = (text: string): string[] => text.match(/[\p{L}\p{N}_]+/gu) ?? [];
@@ -46,7 +46,7 @@ export const fileOf = ({ files }: Diff, { path, side }: Pick<Claim, 'path' | 'si
 
 const short = (...values: unknown[]) => digest(...values).slice(0, 8);
 const ends = <T>(all: T[]) =>
-  all.length > MOST_DIGESTS ? all.toSpliced(MOST_DIGESTS / 2, all.length - MOST_DIGESTS) : all;
+  all.length > MAX_DIGESTS ? all.toSpliced(MAX_DIGESTS / 2, all.length - MAX_DIGESTS) : all;
 const filled = (lines: readonly string[]) => lines.flatMap((line) => line.trim() || []);
 
 /** `edits` are missing where the file did not change. A rename or a new mode is a hunk with no lines. */
@@ -119,6 +119,6 @@ export function causeOf(diff: Diff, claim: Claim, files: readonly FileDiff[]): R
   const isAltered =
     own.some(altersCode) && !withoutComments(moved).includes(withoutComments(citedCode(claim).split('\n')));
   const unmentioned = isAltered ? [] : inCode.length > 0 || own.length > 0 ? inCode : all;
-  const others = [...new Set([...mentioned, ...unmentioned])].slice(0, MOST_CAUSES);
+  const others = [...new Set([...mentioned, ...unmentioned])].slice(0, MAX_CAUSES);
   return { own: own.map(({ footprint }) => footprint), others: others.map(({ hunk }) => hunk.footprint) };
 }

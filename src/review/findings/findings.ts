@@ -17,7 +17,7 @@ import { dismisses, latestMarkOn } from '../../domain/mark.ts';
 import { groundsOf } from './closure.ts';
 import { causeOf, type Diff, type FileDiff, fileOf, isNamed } from './diff.ts';
 import { copiesInBase, locate } from './locate.ts';
-import { type Known, markedIn, type Report, type ScopedMark, standing } from './standing.ts';
+import { type Defect, markedIn, type Report, type ScopedMark, resolveFindings } from './standing.ts';
 
 const NEARBY_LINES = 10;
 
@@ -27,7 +27,7 @@ export class Findings {
   automatic: Finding[] = [];
   private readonly earlierKeys: ReadonlySet<string>;
   private readonly keys: Set<string>;
-  private current?: Known[];
+  private current?: Defect[];
   private latest = 0;
   private readonly matchOf = memoize((fact: FindingFact) => locate(fact, this.diff));
 
@@ -44,7 +44,7 @@ export class Findings {
     this.keys = new Set(this.earlierKeys);
   }
 
-  get known(): Known[] {
+  get known(): Defect[] {
     if (this.current) return this.current;
     const versions = this.facts.filter((fact) => fact.kind === 'finding');
     const matches = [...groupBy(versions, ({ defect }) => defect).values()]
@@ -53,7 +53,7 @@ export class Findings {
     const closures = this.facts.filter((fact) => fact.kind === 'closure');
     const keys = new Set<string>();
     // Two runs at once can give one key to two defects on a line.
-    this.current = standing(this.diff, matches, closures, this.marks, this.automatic).map((known) => {
+    this.current = resolveFindings(this.diff, matches, closures, this.marks, this.automatic).map((known) => {
       const key = keys.has(known.finding.key) ? defectOf(known.finding).slice(0, 12) : known.finding.key;
       keys.add(key);
       return { ...known, finding: { ...known.finding, key } };
@@ -61,12 +61,12 @@ export class Findings {
     return this.current;
   }
 
-  get open(): Known[] {
+  get open(): Defect[] {
     return this.known.filter(({ state }) => state === 'open');
   }
 
   /** Those that a model may call fixed: something has changed since a pass last reported them. */
-  get closable(): Known[] {
+  get closable(): Defect[] {
     return this.open.filter(({ finding }) => isFromModel(finding) && finding.carried);
   }
 
@@ -82,8 +82,8 @@ export class Findings {
   /** One pass's claims, made while it read `files`. What it lists apart stays apart, however alike it sounds. */
   report(claims: readonly Claim[], files: readonly FileDiff[], calledFixed: readonly string[] = []): Fact[] {
     const listed = claims.filter((claim, at) => !claims.slice(0, at).some((other) => isRepeat(other, claim)));
-    const restated = new Map<Claim, Known>();
-    const isRestated = (claim: Claim, known: Known) => {
+    const restated = new Map<Claim, Defect>();
+    const isRestated = (claim: Claim, known: Defect) => {
       const { finding } = known;
       if (known.reports.every(({ closure }) => closure) || [...restated.values()].includes(known)) return false;
       // An outdated finding's place is a guess.
@@ -93,7 +93,7 @@ export class Findings {
     };
     for (const isExact of [true, false])
       for (const claim of listed.filter((one) => !restated.has(one))) {
-        const fits = ({ finding }: Known) => !isExact || finding.title === claim.title;
+        const fits = ({ finding }: Defect) => !isExact || finding.title === claim.title;
         const known = [...this.open, ...this.known].find((one) => fits(one) && isRestated(claim, one));
         if (known) restated.set(claim, known);
       }
@@ -158,7 +158,7 @@ export class Findings {
   }
 
   /** What the verifier or a proof made of a report. */
-  judge(report: Report, finding: Finding, sameAs?: Finding): Fact[] {
+  recordVerification(report: Report, finding: Finding, sameAs?: Finding): Fact[] {
     const { verification } = finding;
     if (verification?.outcome !== 'refuted')
       return this.add([this.followed({ ...report, finding }, sameAs && { sameAs: this.defectBehind(sameAs) })]);

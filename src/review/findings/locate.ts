@@ -22,8 +22,8 @@ import {
 const ALIKE = 0.5;
 const NEARLY_SAME = 0.75;
 /** Shorter code may stand anywhere by chance. */
-const LEAST_TELLING_CODE = 12;
-const MOST_LINES_FOR_A_WORD = 50;
+const MIN_TELLING_CODE = 12;
+const MAX_LINES_FOR_A_WORD = 50;
 
 export interface Match {
   fact: FindingFact;
@@ -68,7 +68,7 @@ function changedLinesWith(file: FileDiff, side: Side, words: string[]): number[]
   const rarestFirst = found.sort((a, b) => a.length - b.length);
   return found.length < words.length * ALIKE
     ? []
-    : rarestFirst.filter(({ length }, at) => at === 0 || length <= MOST_LINES_FOR_A_WORD).flat();
+    : rarestFirst.filter(({ length }, at) => at === 0 || length <= MAX_LINES_FOR_A_WORD).flat();
 }
 
 /** The share of the lines around the cited ones that stand around `range`, if any of them holds a word. */
@@ -162,7 +162,7 @@ export function locate(fact: FindingFact, diff: Diff): Match | undefined {
       nearness > (gone?.nearness ?? 0) || held.some((word) => words.includes(word) && !goneWords.includes(word));
     const isBrought = hunks.length > 0 && isNearer && (!cause || own.length > 0);
     const code = isSameCode ? 1 : likeness;
-    const isTelling = isBrought && code >= NEARLY_SAME && (isOwn || cited.join('').trim().length >= LEAST_TELLING_CODE);
+    const isTelling = isBrought && code >= NEARLY_SAME && (isOwn || cited.join('').trim().length >= MIN_TELLING_CODE);
     const isInPlace = hunks.some((hunk) => own.some((one) => isAtSamePlace(file, hunk, one)));
     const signs = [isBrought && code >= ALIKE, isAround, isInPlace].filter(Boolean).length;
     const isCaused =

@@ -20,7 +20,7 @@ import { Findings } from './findings.ts';
 import { locate } from './locate.ts';
 import type { ScopedMark } from './standing.ts';
 
-const MOST_SOURCES = 40;
+const MAX_SOURCES = 40;
 
 export interface OpenFindings {
   findings: Findings;
@@ -41,7 +41,7 @@ export async function openFindings(
     listed.flatMap((file) => [file.before?.path ?? file.path, file.path].map((name) => [name, file])),
   );
   const withdrawn = new Set(all.flatMap((fact) => (fact.kind === 'withdrawal' ? fact.mark : [])));
-  const standing = allMarks.filter(({ id }) => !withdrawn.has(id)).sort((a, b) => compareText(a.at, b.at));
+  const inForce = allMarks.filter(({ id }) => !withdrawn.has(id)).sort((a, b) => compareText(a.at, b.at));
   const versions = all.filter((fact) => fact.kind === 'finding').filter(({ finding }) => isFromModel(finding));
 
   const moved = await movedCode(objects, diff, listed, versions);
@@ -60,10 +60,10 @@ export async function openFindings(
   const marks: ScopedMark[] = [];
   const load = memoize(async (path: string): Promise<FileDiff> => {
     const file = await maskedDiff(change, path);
-    const here = standing.filter(({ finding }) => isNamed(file, finding.path));
+    const here = inForce.filter(({ finding }) => isNamed(file, finding.path));
     const scoped = await Promise.all(here.map((mark) => scopedMark(change, mark, file)));
     marks.push(...scoped.flat());
-    marks.sort((a, b) => standing.findIndex(({ id }) => id === a.id) - standing.findIndex(({ id }) => id === b.id));
+    marks.sort((a, b) => inForce.findIndex(({ id }) => id === a.id) - inForce.findIndex(({ id }) => id === b.id));
     diff.files = [...diff.files, file].sort((a, b) => compareText(a.path, b.path));
     return file;
   });
@@ -74,7 +74,7 @@ export async function openFindings(
   const findings = new Findings(diff, facts, marks, keys);
   const setAutomatic = async (automatic: Finding[]) => {
     // Only a mark needs their files.
-    await open(standing.length > 0 ? automatic.map(({ path }) => path) : []);
+    await open(inForce.length > 0 ? automatic.map(({ path }) => path) : []);
     findings.setAutomatic(automatic);
   };
   return { findings, open, setAutomatic };
@@ -134,7 +134,7 @@ async function withCause(
   const { finding, mergeBase, head, sources = [] } = fact;
   const change = await reopen(`${mergeBase} ${head}`);
   if (change) {
-    const named = change.listed.filter(({ path }) => sources.includes(path)).slice(0, MOST_SOURCES);
+    const named = change.listed.filter(({ path }) => sources.includes(path)).slice(0, MAX_SOURCES);
     const files = await Promise.all(named.map(({ path }) => maskedDiff(change, path)));
     return { ...fact, cause: causeOf({ mergeBase, head, tree: '', files }, finding, files) };
   }
@@ -169,7 +169,7 @@ async function scopedMark(change: Change, mark: Mark, file: FileDiff): Promise<S
   return [{ ...mark, scope, isAncestor: scope && (await objects.isAncestor(mark.head, head.id)) }];
 }
 
-interface Question {
+interface FindingsQuery {
   objects: ObjectStore;
   pin: Pick<Pin, 'base' | 'mergeBase' | 'head'>;
   facts: readonly Fact[];
@@ -177,7 +177,7 @@ interface Question {
 }
 
 /** The models' findings that are open on a change, with no review. */
-export async function findingsAt({ objects, pin, facts, marks }: Question): Promise<Finding[]> {
+export async function findingsAt({ objects, pin, facts, marks }: FindingsQuery): Promise<Finding[]> {
   if (facts.length === 0) return [];
   const { findings } = await openFindings(await openChange(await listChange(objects, pin, [])), facts, marks);
   return findings.open.map(({ finding }) => finding);

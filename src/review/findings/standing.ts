@@ -19,7 +19,7 @@ export interface Report {
 }
 
 /** One defect. */
-export interface Known {
+export interface Defect {
   finding: Finding;
   state: 'open' | 'marked' | 'fixed' | 'refuted';
   /** The one that leads comes first. */
@@ -45,13 +45,13 @@ export const sourcesOf = (reports: readonly Report[]): string[] =>
   ).map(({ path }) => path);
 
 /** `matches` come by defect and then by version, and like `marks` and `closures` oldest first. */
-export function standing(
+export function resolveFindings(
   diff: Diff,
   matches: readonly Match[],
   closures: readonly ClosureFact[],
   marks: readonly ScopedMark[],
   automatic: readonly Finding[],
-): Known[] {
+): Defect[] {
   const closuresOf = groupBy(closures, ({ defect }) => defect);
   const reports = [
     ...automatic.map((finding): Report => ({ finding, matches: [] })),
@@ -130,7 +130,7 @@ const weightOf = ({ finding, closure }: Pick<Report, 'finding' | 'closure'>): st
   finding.severity;
 
 /** `group` is oldest first, and the oldest gives the key. */
-function knownOf(diff: Diff, group: Report[], marks: readonly ScopedMark[]): Known | undefined {
+function knownOf(diff: Diff, group: Report[], marks: readonly ScopedMark[]): Defect | undefined {
   const reports = group.toSorted((a, b) => compareText(weightOf(a), weightOf(b)));
   const [lead] = reports;
   if (!lead) return undefined;

@@ -10,7 +10,7 @@ import {
   linksToOldNames,
   PROGRAM,
   type Runtime,
-  type Site,
+  type ProofSite,
   shellWord,
   withProbes,
 } from './language.ts';
@@ -18,7 +18,7 @@ import {
 const PROBE = 'globalThis.counterproofMark?.()';
 const LOADER = 'counterproof_loader.cjs';
 
-function probed(site: Site): string {
+function probed(site: ProofSite): string {
   if (!site.routines) return `${site.text}\n;${PROBE};\n`;
   return withProbes(site, (body) =>
     // A directive has to stay first.

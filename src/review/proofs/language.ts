@@ -1,5 +1,5 @@
 import { foldersAbove } from '../../domain/paths.ts';
-import type { Ending, Program } from '../../domain/proof.ts';
+import type { ProgramEnding, Program } from '../../domain/proof.ts';
 import type { ProgramJob } from '../../gates/run-program.ts';
 import type { Routine } from '../../syntax/routines.ts';
 
@@ -17,7 +17,7 @@ export interface Files {
 }
 
 /** The cited code in one revision. A run leaves its mark once that code has run. */
-export interface Site {
+export interface ProofSite {
   path: string;
   /** Empty where the revision lacks the file. */
   text: string;
@@ -32,11 +32,11 @@ export interface Runtime {
   looksAtFiles: RegExp;
   /** A statement that fails whatever came before it, in code whose strings are emptied. */
   plainFailure: RegExp;
-  job(program: Program, site: Site, files: Files): Promise<Omit<ProgramJob, 'revision' | 'withheld' | 'cache'>>;
+  job(program: Program, site: ProofSite, files: Files): Promise<Omit<ProgramJob, 'revision' | 'withheld' | 'cache'>>;
   /** Whether a failed run shows that our own loader gave up on one of the project's files. */
   couldNotLoad?(output: string): boolean;
   /** Of a program that was built, and exited by itself with a status other than 0. To throw or exit on purpose is to assert. */
-  endingOf(output: string, code: string): Exclude<Ending, 'passed'>;
+  endingOf(output: string, code: string): Exclude<ProgramEnding, 'passed'>;
 }
 
 /** A pattern for code that names no variable and no function. */
@@ -57,7 +57,7 @@ export const isProjectFile = (path: string): boolean =>
   path.startsWith('./') && !path.includes(PROGRAM) && !/\/(node_modules|site-packages|vendor)\//.test(path);
 
 /** Puts a statement first in each routine, on the line of its brace, so that line numbers stay. */
-export const withProbes = ({ text, routines = [] }: Site, probed: (body: string) => string): string =>
+export const withProbes = ({ text, routines = [] }: ProofSite, probed: (body: string) => string): string =>
   routines.reduceRight(
     (rest, { body }) => rest.slice(0, body.start) + probed(rest.slice(body.start, body.end)) + rest.slice(body.end),
     text,

@@ -5,8 +5,8 @@ import type { Change } from '../../evidence/change.ts';
 import { OutputMask } from '../../evidence/output-mask.ts';
 
 const KEPT = { first: 1500, last: 2500 };
-const MOST_SUSPECTS = 200;
-const MOST_SOURCES = 50;
+const MAX_SUSPECTS = 200;
+const MAX_SOURCES = 50;
 const LOADER_FRAME = /\n +at .*\bcounterproof_loader\.cjs[:\d]+\)?/g;
 const NODE_INTERNALS = /^(node:\S+:\d+\n.*\n *\^| +at .*\bnode:internal\/.*[^{\n]|Node\.js v\d.*)$\n?/gm;
 
@@ -27,12 +27,12 @@ export async function presentable(output: string, change: Change): Promise<strin
 async function learnSources(text: string, change: Change): Promise<void> {
   const suspects = unique(text.match(/[\w+-]{12,}/g) ?? []).filter((word) => /\d|[A-Z].*[A-Z].*[A-Z]/.test(word));
   if (suspects.length === 0) return;
-  const pattern = suspects.slice(0, MOST_SUSPECTS).map(escapeRegExp).join('|');
+  const pattern = suspects.slice(0, MAX_SUSPECTS).map(escapeRegExp).join('|');
   for (const revision of [change.head, change.base]) {
     const { hits } = await change.objects.search(revision.id, { pattern });
     await Promise.all(
       unique(hits.map(({ path }) => path))
-        .slice(0, MOST_SOURCES)
+        .slice(0, MAX_SOURCES)
         .map((path) => revision.learnSecrets(path)),
     );
   }

@@ -15,7 +15,7 @@ import {
   unavailable,
 } from '../../domain/proof.ts';
 import type { ProgramRunner } from '../../gates/run-program.ts';
-import type { Oversight } from '../oversight.ts';
+import type { RunControl } from '../oversight.ts';
 import type { Plan } from '../plan.ts';
 
 export interface ProofRequest {
@@ -23,10 +23,10 @@ export interface ProofRequest {
   runner?(): Promise<ProgramRunner>;
 }
 
-interface Request {
+interface ProverRequest {
   proofs?: ProofRequest;
   settings: Settings;
-  oversight?: Oversight;
+  control?: RunControl;
   report(progress: Progress): void;
 }
 
@@ -42,7 +42,7 @@ export class Prover {
 
   constructor(
     private readonly plan: Plan,
-    private readonly request: Request,
+    private readonly request: ProverRequest,
   ) {
     this.deadline = Date.now() + request.settings.budget.minutes * 60_000;
   }
@@ -80,7 +80,7 @@ export class Prover {
     if (obstacle) return unavailable(`The program was not run: ${obstacle}.`, program);
     const { tryProgram } = await import('./trial.ts');
     return this.inTurn(async () => {
-      if (this.request.oversight?.signal.aborted) return unavailable(NOT_RUN, program);
+      if (this.request.control?.signal.aborted) return unavailable(NOT_RUN, program);
       if (Date.now() > this.deadline) return unavailable(`The time budget ran out. ${NOT_RUN}`, program);
       this.request.report({ type: 'proof-started' });
       const proof = await tryProgram(program, finding, this.plan.change, runner).catch((error) =>

@@ -4,7 +4,7 @@ import { CannotRun, messageOf } from '../../domain/errors.ts';
 import { SEVERITIES } from '../../domain/finding.ts';
 import type { Progress } from '../../domain/progress.ts';
 import {
-  MOST_PROGRAM_CHARACTERS,
+  MAX_PROGRAM_CHARACTERS,
   PROOF_LANGUAGES,
   type ProofReport,
   type ProvedFinding,
@@ -17,7 +17,7 @@ import type { ProgramRunner } from '../../gates/run-program.ts';
 import type { ObjectStore } from '../../git/objects.ts';
 import { tryProgram } from './trial.ts';
 
-const MOST_PROGRAMS = 100;
+const MAX_PROGRAMS = 100;
 
 const objectId = z.string().regex(/^([0-9a-f]{40}|[0-9a-f]{64})$/, 'expected a whole commit id');
 const shortId = z.string().regex(/^[0-9a-f]{1,64}$/, 'expected an id');
@@ -27,7 +27,7 @@ const program = z.object({
   // Masking may have made it longer than the model wrote it.
   code: z
     .string()
-    .max(2 * MOST_PROGRAM_CHARACTERS)
+    .max(2 * MAX_PROGRAM_CHARACTERS)
     .optional(),
 });
 const finding = z.object({
@@ -68,8 +68,8 @@ export async function proveReceipt(
     const program = programOf(proof);
     return program ? { cited, program } : [];
   });
-  if (due.length > MOST_PROGRAMS)
-    throw new CannotRun(`the receipt holds ${due.length} programs, and at most ${MOST_PROGRAMS} are run`);
+  if (due.length > MAX_PROGRAMS)
+    throw new CannotRun(`the receipt holds ${due.length} programs, and at most ${MAX_PROGRAMS} are run`);
   const findings: ProvedFinding[] = [];
   if (due.length === 0) return { receipt: id, mergeBase, head, findings };
   const obstacle = await runner.obstacle();

@@ -8,7 +8,7 @@ import {
   inFolder,
   PROGRAM,
   type Runtime,
-  type Site,
+  type ProofSite,
   shellWord,
   withProbes,
 } from './language.ts';
@@ -47,7 +47,7 @@ function withOldNames(code: string, { renamed }: Files): string {
 }
 
 /** What the compiler works out, such as a constant, runs nowhere. It counts once the program is built beside it. */
-const isComputedEarly = ({ text, routines }: Site) =>
+const isComputedEarly = ({ text, routines }: ProofSite) =>
   !routines || routines.some(({ body }) => /\bconst\s+(unsafe\s+)?fn\s[^{}]*$/.test(text.slice(0, body.start)));
 
 export const rust: Runtime = {

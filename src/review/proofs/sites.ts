@@ -3,11 +3,11 @@ import { type Citation, linesIn, overlaps, type Side } from '../../domain/citati
 import type { Change } from '../../evidence/change.ts';
 import { isRegular } from '../../evidence/revision.ts';
 import { routinesIn } from '../../syntax/routines.ts';
-import type { Files, Runtime, Site } from './language.ts';
+import type { Files, Runtime, ProofSite } from './language.ts';
 
-export type Cited = Omit<Citation, 'quote'>;
+export type CitedLines = Omit<Citation, 'quote'>;
 
-export interface Sites extends Record<Side, Site> {
+export interface Sites extends Record<Side, ProofSite> {
   /** The merge base lacks the cited code. */
   isNew: boolean;
 }
@@ -28,12 +28,12 @@ export function filesOn(side: Side, change: Change): Files {
   };
 }
 
-export async function sitesOf(cited: Cited, change: Change, runtime: Runtime): Promise<Sites> {
+export async function sitesOf(cited: CitedLines, change: Change, runtime: Runtime): Promise<Sites> {
   const [side, otherSide] = cited.side === 'base' ? (['base', 'head'] as const) : (['head', 'base'] as const);
   const listed = change.listed.find(({ path, before }) => (side === 'head' ? path : before?.path) === cited.path);
   const otherPath = (side === 'head' ? listed?.before?.path : listed?.path) ?? cited.path;
-  const own: Site = { path: cited.path, text: await filesOn(side, change).text(cited.path) };
-  const other: Site = { path: otherPath, text: await filesOn(otherSide, change).text(otherPath) };
+  const own: ProofSite = { path: cited.path, text: await filesOn(side, change).text(cited.path) };
+  const other: ProofSite = { path: otherPath, text: await filesOn(otherSide, change).text(otherPath) };
 
   const routines = (await routinesIn(own.path, own.text, runtime.routineTypes)).filter((routine) =>
     overlaps(routine, cited),

@@ -2,12 +2,12 @@
 import type { Side } from '../../domain/citation.ts';
 import {
   canImport,
-  judgeTrials,
+  outcomeOfRuns,
   type Program,
   type Proof,
   type ProofLanguage,
   showsFailure,
-  type Trial,
+  type ProofRun,
   unavailable,
 } from '../../domain/proof.ts';
 import type { Change } from '../../evidence/change.ts';
@@ -16,17 +16,17 @@ import { WorkArea } from '../../sandbox/folders.ts';
 import { go } from './go.ts';
 import { alwaysFails, looksAtSource } from './hollow.ts';
 import { javascript } from './javascript.ts';
-import type { Runtime, Site } from './language.ts';
+import type { Runtime, ProofSite } from './language.ts';
 import { presentable } from './output.ts';
 import { python } from './python.ts';
 import { rust } from './rust.ts';
-import { type Cited, filesOn, type Sites, sitesOf } from './sites.ts';
+import { type CitedLines, filesOn, type Sites, sitesOf } from './sites.ts';
 
 const RUNTIMES: Record<ProofLanguage, Runtime> = { python, rust, go, javascript, typescript: javascript };
 const SIDES = { head: 'the head', base: 'the merge base' };
 const FIRST_SIGNAL = 128;
 
-function trialOf({ stage, failure, stoppedBy, exitCode, isMarked, output }: Execution, program: Program): Trial {
+function trialOf({ stage, failure, stoppedBy, exitCode, isMarked, output }: Execution, program: Program): ProofRun {
   const facts = { exercised: isMarked, output };
   if (!failure) return { ...facts, ending: 'passed' };
   if (stoppedBy) return { ...facts, ending: 'broken', trouble: failure };
@@ -37,7 +37,7 @@ function trialOf({ stage, failure, stoppedBy, exitCode, isMarked, output }: Exec
   return { ...facts, ending: wasKilled && ending === 'assertion' ? 'broken' : ending };
 }
 
-type RunOn = (side: Side, site: Site) => Promise<Trial | Proof>;
+type RunOn = (side: Side, site: ProofSite) => Promise<ProofRun | Proof>;
 
 /** The runs share what their builds leave. */
 async function withRuns<T>(program: Program, change: Change, runner: ProgramRunner, work: (run: RunOn) => Promise<T>) {
@@ -61,7 +61,7 @@ async function withRuns<T>(program: Program, change: Change, runner: ProgramRunn
 
 export async function tryProgram(
   program: Program,
-  cited: Cited,
+  cited: CitedLines,
   change: Change,
   runner: ProgramRunner,
 ): Promise<Proof> {
@@ -74,13 +74,13 @@ export async function tryProgram(
 }
 
 /** For a program that has reproduced a finding before. The cited lines may have moved since. */
-export async function failsAtHead(program: Program, { path }: Cited, change: Change, runner: ProgramRunner) {
+export async function failsAtHead(program: Program, { path }: CitedLines, change: Change, runner: ProgramRunner) {
   const site = { path, text: await filesOn('head', change).text(path), routines: [] };
   const head = await withRuns(program, change, runner, (runOn) => runOn('head', site));
   return 'ending' in head && showsFailure(head);
 }
 
-async function runBothSides(program: Program, cited: Cited, change: Change, runOn: RunOn): Promise<Proof> {
+async function runBothSides(program: Program, cited: CitedLines, change: Change, runOn: RunOn): Promise<Proof> {
   if (!change[cited.side ?? 'head'].hasFile(cited.path) || !canImport(program.language, cited.path))
     return { outcome: 'error', reason: `The finding cites no file that a program in ${program.language} can import.` };
   const runtime = RUNTIMES[program.language];
@@ -95,10 +95,10 @@ async function runBothSides(program: Program, cited: Cited, change: Change, runO
   const head = await runOn('head', sites.head);
   if ('outcome' in head) return head;
   const facts = { head, isNew: sites.isNew, alwaysFails: alwaysFails(program, runtime) };
-  if (!showsFailure(head) || namesNewCode(program, sites)) return judgeTrials(facts);
+  if (!showsFailure(head) || namesNewCode(program, sites)) return outcomeOfRuns(facts);
   const base = await runOn('base', sites.base);
-  if (!('outcome' in base)) return judgeTrials({ ...facts, base });
-  return sites.isNew ? judgeTrials(facts) : base;
+  if (!('outcome' in base)) return outcomeOfRuns({ ...facts, base });
+  return sites.isNew ? outcomeOfRuns(facts) : base;
 }
 
 /** Otherwise it may reach new code through what the merge base has, and is run there too. */

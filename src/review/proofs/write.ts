@@ -4,13 +4,13 @@ import { statusOfFailure } from '../../domain/pass.ts';
 import { canImport, type Program, type Proof, proofLanguageOf, unavailable } from '../../domain/proof.ts';
 import { PROOF_PASS } from '../../domain/receipt.ts';
 import { clip, oneLine, quoted } from '../../domain/text.ts';
-import type { Judgement, Submission } from '../../domain/tool.ts';
+import type { SubmissionResult, Submission } from '../../domain/tool.ts';
 import type { Change } from '../../evidence/change.ts';
 import type { Unit } from '../../evidence/units.ts';
 import { brief } from '../briefing.ts';
 import { prompt } from '../prompts.ts';
-import type { Desk } from '../read-unit.ts';
-import type { Room } from '../room.ts';
+import type { PassContext } from '../read-unit.ts';
+import type { Capacity } from '../room.ts';
 import { type ProofInput, proofSchema } from '../submissions.ts';
 import { describeFinding, focusOn } from '../verifier.ts';
 
@@ -29,11 +29,11 @@ class ProofSubmission implements Submission<ProofInput, Proof> {
     private readonly attempt: (program: Program) => Promise<Proof>,
   ) {}
 
-  judgeProse(): Judgement<Proof> {
+  checkProse(): SubmissionResult<Proof> {
     return { accept: this.first ?? declined() };
   }
 
-  async judge({ language = proofLanguageOf(this.path), code, declined: why }: ProofInput): Promise<Judgement<Proof>> {
+  async check({ language = proofLanguageOf(this.path), code, declined: why }: ProofInput): Promise<SubmissionResult<Proof>> {
     if (!code?.trim()) return { accept: this.first ?? declined(await this.change.maskReply(why ?? '')) };
     if (!language || !canImport(language, this.path))
       return { reject: `Write the program in ${proofLanguageOf(this.path)}, so that it can import the cited code.` };
@@ -53,11 +53,11 @@ class ProofSubmission implements Submission<ProofInput, Proof> {
 export async function writeProof(
   finding: Finding,
   unit: Unit,
-  { session, background }: Desk,
-  room: Room,
+  { session, background }: PassContext,
+  capacity: Capacity,
   attempt: (program: Program) => Promise<Proof>,
 ): Promise<Proof | undefined> {
-  const { text: evidence } = await brief(focusOn(finding, unit, room), background, room, finding);
+  const { text: evidence } = await brief(focusOn(finding, unit, capacity), background, capacity, finding);
   const language = proofLanguageOf(finding.path)?.replace('type', 'java');
   const ask = prompt('prove', { ...describeFinding(finding), language: prompt(`proofs/${language}`) });
   const submission = new ProofSubmission(finding.path, background.investigation.change, attempt);

@@ -4,9 +4,9 @@ import { memoize } from '../../domain/collections.ts';
 import { parseUrl } from './addresses.ts';
 import { filesIn, isPageOf, type PackageIndex, pageFor } from './indexes.ts';
 import { isPlainRequest, type Policy } from './policy.ts';
-import type { Request, Upstream } from './upstream.ts';
+import type { UpstreamRequest, Upstream } from './upstream.ts';
 
-export interface Reply {
+export interface RegistryReply {
   statusCode: number;
   headers: Record<string, string | string[] | undefined>;
   body: Readable | Buffer[];
@@ -29,7 +29,7 @@ export class Downloads {
     return this.policy.allowsDownload(url);
   }
 
-  async fetch(url: URL, request: Request): Promise<Reply> {
+  async fetch(url: URL, request: UpstreamRequest): Promise<RegistryReply> {
     if (request.method === 'POST' || !isPlainRequest(url)) return this.upstream.request(url, request);
     const index = this.indexes.find((one) => isPageOf(one, url));
     if (!index) return (await this.follow(url, request)).reply;
@@ -46,7 +46,7 @@ export class Downloads {
   }
 
   /** A redirect to another host is followed here. It opens one file, and not the rest of a shared storage service. */
-  private async follow(url: URL, request: Request) {
+  private async follow(url: URL, request: UpstreamRequest) {
     const { authorization: _, cookie: __, ...withoutLogin } = request.headers;
     for (let [at, redirects] = [url, 0]; ; redirects++) {
       const headers = at.origin === url.origin ? request.headers : withoutLogin;

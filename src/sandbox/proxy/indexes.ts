@@ -7,7 +7,7 @@ export interface PackageIndex {
   url: string;
 }
 
-interface Format {
+interface IndexFormat {
   /** The page, relative to the index, that would link to the file at this path. */
   pageFor(filePath: string): string | undefined;
   /** Only what the registry writes itself. A package's author chooses the other links, such as its home page. */
@@ -17,7 +17,7 @@ interface Format {
 /** Bounds the time that matching a path of the command's choice can take. */
 const MAX_PATH = 600;
 
-const FORMATS: Record<PackageIndex['kind'], Format> = {
+const FORMATS: Record<PackageIndex['kind'], IndexFormat> = {
   npm: {
     pageFor: (file) => /\/((?:@[\w.-]+\/)?\w[\w.-]*)\/-\/.+\.tgz$/.exec(file)?.[1]?.replace('/', '%2f'),
     linksIn: (page) =>

@@ -7,7 +7,7 @@ import { memoize } from '../../domain/collections.ts';
 import { endpointOf, hostOf, inSubnets, isLoopback, portOf, type Resolver } from './addresses.ts';
 import type { ProxyRules } from './policy.ts';
 
-export interface Request {
+export interface UpstreamRequest {
   method: string;
   headers: Record<string, string>;
   body?: Readable;
@@ -42,7 +42,7 @@ export class Upstream {
     this.trust = { secureContext: tls.createSecureContext({ ca: rules.certificates }) };
   }
 
-  async request(url: URL, request: Request): Promise<Dispatcher.ResponseData> {
+  async request(url: URL, request: UpstreamRequest): Promise<Dispatcher.ResponseData> {
     if (this.isClosed) throw new Error('the command has ended');
     const dispatcher = this.dispatcherFor(proxyFor(url, this.rules.upstream));
     return dispatcher.request({ ...request, origin: url.origin, path: url.pathname + url.search });

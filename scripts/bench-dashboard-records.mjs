@@ -1,8 +1,8 @@
 // Fills a store with a year of made-up records, through the store's own writes.
 import { sql } from 'kysely';
-import { digest } from '../src/domain/digest.ts';
-import { openLocalStore } from '../src/store/sqlite.ts';
-import { daysAgo, findingOf, handoverOf, passOf, receiptOf, roundOf } from '../test/dashboard/records.js';
+import { openLocalStore } from '../src/infra/store/sqlite.ts';
+import { digest } from '../src/util/digest.ts';
+import { daysAgo, findingOf, handoverOf, passOf, receiptOf, roundOf } from '../test/entry/dashboard/records.js';
 
 const MODES = ['full', 'incremental', 'incremental', 'integration', 'reused'];
 const PASSES = ['general', 'general', 'security', 'data'];

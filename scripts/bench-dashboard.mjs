@@ -4,7 +4,7 @@ import fs from 'node:fs';
 import path from 'node:path';
 import { fileURLToPath, pathToFileURL } from 'node:url';
 import esbuild from 'esbuild';
-import { hasChromium, launchChromium, startUi } from '../test/dashboard/browser.js';
+import { hasChromium, launchChromium, startUi } from '../test/entry/dashboard/browser.js';
 import { Repo, removeScratch, scratch } from '../test/support/repo.js';
 import { median, timed } from './timing.mjs';
 

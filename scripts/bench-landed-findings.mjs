@@ -6,7 +6,7 @@ import { createHash } from 'node:crypto';
 import { buildSync } from 'esbuild';
 
 const PARTS =
-  'evidence/change evidence/listing git/objects git/repository domain/finding domain/paths review/findings/open';
+  'review/evidence/change review/evidence/listing infra/git/objects infra/git/repository domain/finding domain/paths review/findings/open';
 const [clone, limit = '400'] = process.argv.slice(2);
 
 const outfile = 'dist/bench/findings.js';

@@ -15,7 +15,7 @@ const alias = { 'jsonc-parser': 'jsonc-parser/lib/esm/main.js' };
 export async function build() {
   fs.rmSync('dist', { recursive: true, force: true });
   const { metafile } = await esbuild.build({
-    entryPoints: { counterproof: 'src/cli/main.ts', index: 'src/index.ts' },
+    entryPoints: { counterproof: 'src/entry/cli/main.ts', index: 'src/index.ts' },
     outdir: 'dist',
     chunkNames: 'chunks/[name]-[hash]',
     bundle: true,

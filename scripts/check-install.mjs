@@ -13,11 +13,14 @@ const project = fileURLToPath(new URL('..', import.meta.url));
 const npm = (cwd, ...args) =>
   execFileSync('npm', ['--loglevel=error', '--no-audit', '--no-fund', ...args], { cwd, encoding: 'utf8' });
 
-async function assertReviews(label, command) {
-  const repo = Repo.of(
+const brokenImport = () =>
+  Repo.of(
     { 'price.py': 'def total():\n    return 1\n', 'cart.py': 'from .price import total\n' },
     { 'price.py': 'def grand_total():\n    return 1\n' },
   );
+
+async function assertReviews(label, command) {
+  const repo = brokenImport();
   const model = await fakeModel();
   const env = { ...repo.env, ...model.env };
   const { code, stdout, stderr } = await promisify(execFile)(command, ['review', '--json'], {
@@ -44,6 +47,24 @@ async function assertServesPages(command, { dir, env }) {
   }
 }
 
+/** In a project of its own, whose only package is ours: the example runs, and its types need nothing else. */
+async function assertServesAsLibrary(tarball) {
+  const app = scratch();
+  fs.cpSync(path.join(project, 'examples/library'), app, { recursive: true });
+  npm(app, 'install', '--prefix', app, tarball);
+  const tsc = [path.join(project, 'node_modules/typescript/bin/tsc'), '--project', app];
+  execFileSync(process.execPath, tsc, { stdio: 'inherit' });
+
+  const [repo, model] = [brokenImport(), await fakeModel()];
+  const env = { ...repo.env, ...model.env };
+  const { code, stdout } = await promisify(execFile)(process.execPath, ['main.js', repo.dir], { cwd: app, env }).catch(
+    (error) => error,
+  );
+  assert.equal(code, 1);
+  assert.match(stdout, /^P1 cart\.py:1 /);
+  console.log('ok: the library, from a tarball');
+}
+
 function installGlobally(...source) {
   const prefix = scratch();
   npm(prefix, 'install', '--global', '--prefix', prefix, ...source);
@@ -63,6 +84,7 @@ try {
   fs.renameSync(path.join(clone, filename), tarball);
   fs.rmSync(clone, { recursive: true });
   await assertReviews('installed from a tarball', installGlobally(tarball));
+  await assertServesAsLibrary(tarball);
   await assertReviews('installed from a git URL', installGlobally('--install-links', `git+file://${project}`));
 } finally {
   stopServers();

@@ -2,7 +2,7 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import { fileURLToPath } from 'node:url';
-import { launchChromium, startUi } from '../test/dashboard/browser.js';
+import { launchChromium, startUi } from '../test/entry/dashboard/browser.js';
 import { review } from '../test/support/cli.js';
 import { call, fakeModel, prove, stopServers, submit } from '../test/support/model.js';
 import { Repo, removeScratch, scratch } from '../test/support/repo.js';

@@ -15,11 +15,11 @@ import type { TaskView } from './domain/task-view.ts';
 export type * from './app/options.ts';
 export type * from './app/results.ts';
 export type { Citation } from './domain/citation.ts';
-export { CannotRun } from './domain/errors.ts';
 export type { Finding, Severity } from './domain/finding.ts';
 export type { Progress } from './domain/progress.ts';
 export type { Verdict } from './domain/receipt.ts';
 export type { Signal } from './domain/signal.ts';
+export { CannotRun } from './util/errors.ts';
 export type { Case, Evaluation, Forecast, Lesson, Mark, Miss, Receipt, RecheckResult, Stats, TaskView };
 
 /** The options may be left out where none is required. */
@@ -39,14 +39,14 @@ function lazy<Name extends string, Options extends Takes.CommonOptions, Result>(
   };
 }
 
-interface Review {
+interface ReviewFunction {
   (options: Takes.ReviewOptions & { dryRun: true }): Promise<Forecast>;
   (options: Takes.ReviewOptions & { pr: number | string }): Promise<Gives.PullRequestReport>;
   (options?: Takes.ReviewOptions & { dryRun?: false; pr?: undefined }): Promise<Receipt>;
   (options: Takes.ReviewOptions): Promise<Receipt | Forecast | Gives.PullRequestReport>;
 }
 
-export const review = lazy('review', () => import('./app/review/review.ts')) as Review;
+export const review = lazy('review', () => import('./app/review/review.ts')) as ReviewFunction;
 export const guard: UseCase<Takes.RevisionOptions, Gives.GuardReport> = lazy('guard', () => import('./app/guard.ts'));
 export const recheck: UseCase<Takes.RecheckOptions, RecheckResult> = lazy(
   'recheck',

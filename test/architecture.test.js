@@ -4,57 +4,86 @@ import { fileURLToPath } from 'node:url';
 import { expect, it } from 'vitest';
 
 const ROWS = [
-  ['cli'],
-  ['server', 'mcp'],
-  ['dashboard'],
-  ['stats', 'pulls', 'learn', 'loop'],
-  ['recheck'],
-  ['review'],
-  ['agent', 'evidence', 'guard', 'gates', 'report'],
-  ['headless'],
-  ['git', 'syntax', 'sandbox', 'store', 'forge', 'config'],
-  ['secrets', 'temporary'],
-  ['domain'],
-];
+  'index.ts entry/cli',
+  'entry/server entry/mcp',
+  'entry/dashboard',
+  'app',
+  'tasks learn pulls stats',
+  'recheck',
+  'review',
+  'guard gates report',
+  'llm',
+  'infra/git infra/syntax infra/sandbox infra/store infra/forge infra/config',
+  'secrets infra/temporary',
+  'domain',
+  'util',
+].map((row) => row.split(' '));
 const OWNERS = {
-  'node:child_process': 'git sandbox headless',
-  hono: 'server dashboard cli',
-  '@modelcontextprotocol/server': 'headless mcp',
-  'web-tree-sitter': 'syntax',
-  kysely: 'store',
-  libsql: 'store',
-  pg: 'store',
-  'pg-boss': 'store',
-  ai: 'agent',
-  undici: 'agent forge sandbox',
+  'node:child_process': 'infra/git infra/sandbox llm',
+  hono: 'entry/server entry/dashboard',
+  commander: 'entry/cli',
+  '@modelcontextprotocol/server': 'llm entry/mcp',
+  'web-tree-sitter': 'infra/syntax',
+  kysely: 'infra/store',
+  libsql: 'infra/store',
+  pg: 'infra/store',
+  'pg-boss': 'infra/store',
+  ai: 'llm',
+  undici: 'llm infra/forge infra/sandbox',
   '@typesafe-ai/sdk': 'recheck',
 };
 
 const source = fileURLToPath(new URL('../src', import.meta.url));
-const imports = fs
+const roomOf = (file) => /^(?:entry\/|infra\/)?[^/]+/.exec(file)[0];
+const rowOf = (file) => ROWS.findIndex((row) => row.includes(roomOf(file)));
+const files = fs
   .readdirSync(source, { recursive: true })
   .filter((file) => file.endsWith('.ts'))
-  .flatMap((file) => {
-    const specifiers = fs.readFileSync(path.join(source, file), 'utf8').matchAll(/(?:from |import\()'([^']+)'/g);
-    return [...specifiers].map(([, specifier]) => ({ file, folder: file.split('/')[0], specifier }));
-  });
-const rowOf = (folder) => ROWS.findIndex((row) => row.includes(folder));
+  .map((file) => ({ file, text: fs.readFileSync(path.join(source, file), 'utf8') }));
+const imports = files.flatMap(({ file, text }) =>
+  [...text.matchAll(/(?:from |import\(|^import )'([^']+)'/gm)].map(([, specifier]) => ({
+    ...{ file, specifier },
+    target: specifier.endsWith('.ts') ? path.join(file, '..', specifier) : undefined,
+  })),
+);
+const internal = imports.filter(({ target }) => target);
 
-it('places every folder in a row', () => {
-  expect(fs.readdirSync(source).sort()).toEqual(ROWS.flat().sort());
+it('places every room in a row', () => {
+  expect([...new Set(files.map(({ file }) => roomOf(file)))].sort()).toEqual(ROWS.flat().sort());
 });
 
-it('lets a folder import only from the rows below it', () => {
-  const upward = imports.filter(({ file, folder, specifier }) => {
-    const target = path.join(path.dirname(file), specifier).split('/')[0];
-    return specifier.endsWith('.ts') && target !== folder && rowOf(target) <= rowOf(folder);
-  });
-  expect(upward).toEqual([]);
+it('lets a room import only from the rows below it', () => {
+  expect(
+    internal.filter(({ file, target }) => roomOf(file) !== roomOf(target) && rowOf(target) <= rowOf(file)),
+  ).toEqual([]);
 });
 
-it('keeps each kind of I/O in one folder, and none in the lowest', () => {
-  const isStray = ({ folder, specifier }) =>
-    !(OWNERS[specifier] ?? folder).split(' ').includes(folder) ||
-    (/^(domain|secrets|config)$/.test(folder) && /^node:(fs|http|net)/.test(specifier));
+it('has no import cycle, even of types', () => {
+  // Files that import nothing, or that nothing imports, are taken away until only cycles are left.
+  let [edges, before] = [internal, Number.POSITIVE_INFINITY];
+  while (edges.length < before) {
+    before = edges.length;
+    const [importing, imported] = ['file', 'target'].map((end) => new Set(edges.map((edge) => edge[end])));
+    edges = edges.filter(({ file, target }) => importing.has(target) && imported.has(file));
+  }
+  expect(edges).toEqual([]);
+});
+
+it('keeps each kind of I/O in one room, and none in the lowest', () => {
+  const isStray = ({ file, specifier }) =>
+    !(OWNERS[specifier] ?? roomOf(file)).split(' ').includes(roomOf(file)) ||
+    (/^(util|domain|secrets|infra\/config)\//.test(file) && /^node:(fs|http|net)/.test(specifier));
   expect(imports.filter(isStray)).toEqual([]);
+});
+
+it('lets only the command line print or end the process', () => {
+  // These are programs of their own.
+  const apart = /^entry\/cli\/|node-loader|forwarder|tool-server/;
+  const printing = files.filter(({ file, text }) => !apart.test(file) && /process\.(exit\(|stdout|stderr)/.test(text));
+  expect(printing.map(({ file }) => file)).toEqual([]);
+});
+
+it('declares no type name twice', () => {
+  const names = files.flatMap(({ text }) => text.match(/(?<=^(?:export )?(?:interface|type|class) )\w+/gm) ?? []);
+  expect(names.filter((name, at) => names.indexOf(name) !== at)).toEqual([]);
 });

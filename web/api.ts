@@ -1,5 +1,5 @@
 import { useCallback, useEffect, useState } from 'react';
-import { messageOf } from '../src/domain/errors.ts';
+import { messageOf } from '../src/util/errors.ts';
 import { legible } from './legible.ts';
 import { stored } from './stored.ts';
 

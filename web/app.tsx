@@ -1,6 +1,6 @@
 import { Component, type ReactNode, useEffect, useLayoutEffect, useRef } from 'react';
-import type { Overview } from '../src/dashboard/app.ts';
-import type { TaskList } from '../src/dashboard/tasks.ts';
+import type { Overview } from '../src/entry/dashboard/app.ts';
+import type { TaskList } from '../src/entry/dashboard/tasks.ts';
 import { token, useData, usePolling } from './api.ts';
 import { Icon } from './parts/icon.tsx';
 import { Empty, Failure, Loaded } from './parts/states.tsx';

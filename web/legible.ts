@@ -1,4 +1,4 @@
-import { count, visible } from '../src/domain/text.ts';
+import { count, visible } from '../src/util/text.ts';
 
 /** A browser draws nothing for these, so two names or two lines that differ can look the same. */
 const BLANK = /\p{Default_Ignorable_Code_Point}/gu;

@@ -1,5 +1,5 @@
-import { CannotRun } from '../domain/errors.ts';
 import type { TaskView } from '../domain/task-view.ts';
+import { CannotRun } from '../util/errors.ts';
 import type { CommonOptions } from './options.ts';
 
 export type Observer = Pick<CommonOptions, 'signal' | 'onProgress'>;

@@ -1,18 +1,18 @@
 // What the dashboard may do in this repository.
 
-import { CannotRun } from '../domain/errors.ts';
 import type { Lesson } from '../domain/lesson.ts';
 import type { Mark } from '../domain/mark.ts';
 import { isUnderWay } from '../domain/task.ts';
 import type { TaskView } from '../domain/task-view.ts';
-import { ObjectStore } from '../git/objects.ts';
-import type { Repository } from '../git/repository.ts';
+import { ObjectStore } from '../infra/git/objects.ts';
+import type { Repository } from '../infra/git/repository.ts';
+import type { Store } from '../infra/store/store.ts';
 import { type Marking, recordMark } from '../learn/marking.ts';
 import type { OpenRepository } from '../learn/open-repository.ts';
-import { Busy, type DriveOptions, driveTask } from '../loop/drive.ts';
-import { approve, refuseIfFinished } from '../loop/orders.ts';
-import { maskedPatch } from '../loop/patch.ts';
-import type { Store } from '../store/store.ts';
+import { approve, refuseIfFinished } from '../tasks/actions.ts';
+import { Busy, type DriveOptions, driveTask } from '../tasks/drive.ts';
+import { maskedPatch } from '../tasks/patch.ts';
+import { CannotRun } from '../util/errors.ts';
 import type { Caller } from './caller.ts';
 import { lessonsInForce } from './learning/configuration.ts';
 import { driveInBackground } from './tasks/actions.ts';

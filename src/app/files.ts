@@ -2,7 +2,7 @@
 
 import fs from 'node:fs';
 import path from 'node:path';
-import { CannotRun, messageOf } from '../domain/errors.ts';
+import { CannotRun, messageOf } from '../util/errors.ts';
 import type { CommonOptions } from './options.ts';
 
 export const resolveNamed = ({ cwd = '.' }: CommonOptions, name: string): string => path.resolve(cwd, name);

@@ -1,7 +1,7 @@
 import type { GuardResult } from '../domain/signal.ts';
-import { ObjectStore } from '../git/objects.ts';
-import { type Pin, pin } from '../git/pin.ts';
-import { openRepository } from '../git/repository.ts';
+import { ObjectStore } from '../infra/git/objects.ts';
+import { type Pin, pin } from '../infra/git/pin.ts';
+import { openRepository } from '../infra/git/repository.ts';
 import type { RevisionOptions } from './options.ts';
 import type { GuardReport } from './results.ts';
 import { pinRequestOf } from './review/revisions.ts';

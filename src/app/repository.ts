@@ -1,13 +1,16 @@
-import { ObjectStore } from '../git/objects.ts';
-import { openRepository, type Repository } from '../git/repository.ts';
+import { ObjectStore } from '../infra/git/objects.ts';
+import { openRepository, type Repository } from '../infra/git/repository.ts';
+import { openLocalStore } from '../infra/store/sqlite.ts';
 import type { OpenRepository } from '../learn/open-repository.ts';
-import { openLocalStore } from '../store/sqlite.ts';
 import type { CommonOptions } from './options.ts';
 
 export const repositoryOf = ({ cwd }: CommonOptions): Promise<Repository> => openRepository(cwd ?? process.cwd());
 
 /** Opens the repository with its objects and its store, and closes them after `work`. */
-export async function withRepository<T>(options: CommonOptions, work: (opened: OpenRepository) => Promise<T>): Promise<T> {
+export async function withRepository<T>(
+  options: CommonOptions,
+  work: (opened: OpenRepository) => Promise<T>,
+): Promise<T> {
   const repository = await repositoryOf(options);
   const store = await openLocalStore(repository.commonDir);
   const objects = new ObjectStore(repository);

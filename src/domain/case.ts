@@ -1,6 +1,7 @@
 // A change frozen together with what a review of it should say.
+
+import { digest } from '../util/digest.ts';
 import type { LineRange } from './citation.ts';
-import { digest } from './digest.ts';
 import type { Claim } from './finding.ts';
 
 export const CASE_KINDS = ['regression', 'control', 'false_positive', 'failed_review'] as const;

@@ -1,4 +1,4 @@
-import { revealed } from './text.ts';
+import { revealed } from '../util/text.ts';
 
 export type Side = 'head' | 'base';
 

@@ -8,7 +8,10 @@ export type CaseOutcome = 'caught' | 'missed' | 'clean' | 'flagged' | 'recurred'
 
 export const isPass = (outcome: CaseOutcome): boolean => ['caught', 'clean', 'completed'].includes(outcome);
 
-type CitedFinding = Pick<Finding, 'severity' | 'status' | 'title' | 'explanation' | 'path' | 'startLine' | 'endLine' | 'side'>;
+type CitedFinding = Pick<
+  Finding,
+  'severity' | 'status' | 'title' | 'explanation' | 'path' | 'startLine' | 'endLine' | 'side'
+>;
 
 export interface CaseResult
   extends Pick<Case, 'id' | 'kind' | 'split' | 'title' | 'base' | 'head' | 'fix' | 'locations'> {

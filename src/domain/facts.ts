@@ -1,5 +1,5 @@
 // What a repository knows of its defects. A fact names the code that it was judged on, never a branch, and never changes.
-import { digest } from './digest.ts';
+import { digest } from '../util/digest.ts';
 import type { Finding, Fix, Verification } from './finding.ts';
 import type { Revisions } from './revisions.ts';
 

@@ -1,10 +1,10 @@
+import { compareText } from '../util/collections.ts';
+import { digest } from '../util/digest.ts';
+import { clip } from '../util/text.ts';
 import { type Citation, type LineRange, linesIn } from './citation.ts';
-import { compareText } from './collections.ts';
-import { digest } from './digest.ts';
 import type { Outcome } from './outcome.ts';
 import type { Proof } from './proof.ts';
 import type { SignalKind } from './signal.ts';
-import { clip } from './text.ts';
 
 export const SEVERITIES = ['P0', 'P1', 'P2', 'P3'] as const;
 export type Severity = (typeof SEVERITIES)[number];

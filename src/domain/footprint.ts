@@ -1,5 +1,5 @@
+import { digest } from '../util/digest.ts';
 import { type Citation, overlaps } from './citation.ts';
-import { digest } from './digest.ts';
 import type { Recheck } from './recheck.ts';
 
 /** A shorter line, such as a lone brace, may stand anywhere by chance. */

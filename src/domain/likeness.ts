@@ -1,6 +1,7 @@
 // Whether two reports are of the same defect, judged by their place and their words.
+
+import { sum } from '../util/collections.ts';
 import { overlaps } from './citation.ts';
-import { sum } from './collections.ts';
 import { type Claim, isSerious } from './finding.ts';
 import { citedCode } from './place.ts';
 

@@ -1,5 +1,5 @@
-import { CannotRun } from './errors.ts';
-import { nearest } from './text.ts';
+import { CannotRun } from '../util/errors.ts';
+import { nearest } from '../util/text.ts';
 
 export const API_PROVIDERS = ['anthropic', 'openai', 'google', 'openrouter', 'ollama', 'compatible'] as const;
 export const PROVIDERS = [...API_PROVIDERS, 'cli'] as const;

@@ -1,10 +1,10 @@
 // What has been read. It is plain JSON, so it can be kept anywhere.
 
+import type { Span } from '../util/spans.ts';
 import type { Fact } from './facts.ts';
 import type { Finding } from './finding.ts';
 import type { FileCoverage, Receipt } from './receipt.ts';
 import type { Revisions } from './revisions.ts';
-import type { Span } from './spans.ts';
 
 /** A digest of each thing, other than the code, that decides what a review says. */
 export type Setup = Record<'reviewer' | 'prompts' | 'models' | 'guidance' | 'lessons' | 'context', string>;

@@ -1,5 +1,5 @@
+import { count, showPath } from '../util/text.ts';
 import { branchOf, isUnderWay, type Task, titleOf } from './task.ts';
-import { count, showPath } from './text.ts';
 
 /** What is known of a task only by looking at the machine. */
 export interface TaskPresence {

@@ -1,11 +1,11 @@
-import type { Gate, Settings } from '../config/settings.ts';
-import { CannotRun } from '../domain/errors.ts';
 import { globMatcher } from '../domain/paths.ts';
-import { listCopy, type Overlay, writeCopy } from '../git/checkout.ts';
-import type { ObjectStore } from '../git/objects.ts';
-import type { Repository } from '../git/repository.ts';
-import { WorkArea } from '../sandbox/folders.ts';
-import { runSandboxed } from '../sandbox/sandbox.ts';
+import type { Gate, Settings } from '../infra/config/settings.ts';
+import { listCopy, type Overlay, writeCopy } from '../infra/git/checkout.ts';
+import type { ObjectStore } from '../infra/git/objects.ts';
+import type { Repository } from '../infra/git/repository.ts';
+import { WorkArea } from '../infra/sandbox/folders.ts';
+import { runSandboxed } from '../infra/sandbox/sandbox.ts';
+import { CannotRun } from '../util/errors.ts';
 import { accessFor } from './access.ts';
 import { runSetup } from './setup.ts';
 

@@ -1,13 +1,13 @@
 import fs from 'node:fs';
 import path from 'node:path';
-import type { Settings } from '../config/settings.ts';
-import { once } from '../domain/collections.ts';
-import { CannotRun } from '../domain/errors.ts';
-import { listCopy, writeCopy } from '../git/checkout.ts';
-import type { ObjectStore } from '../git/objects.ts';
-import type { Repository } from '../git/repository.ts';
-import { removeFolder, WorkArea } from '../sandbox/folders.ts';
-import { probeSandbox, runSandboxed, type SandboxResult } from '../sandbox/sandbox.ts';
+import type { Settings } from '../infra/config/settings.ts';
+import { listCopy, writeCopy } from '../infra/git/checkout.ts';
+import type { ObjectStore } from '../infra/git/objects.ts';
+import type { Repository } from '../infra/git/repository.ts';
+import { removeFolder, WorkArea } from '../infra/sandbox/folders.ts';
+import { probeSandbox, runSandboxed, type SandboxResult } from '../infra/sandbox/sandbox.ts';
+import { once } from '../util/collections.ts';
+import { CannotRun } from '../util/errors.ts';
 import { accessFor } from './access.ts';
 import { runSetup, type SetupRequest } from './setup.ts';
 

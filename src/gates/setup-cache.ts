@@ -1,9 +1,9 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import * as z from 'zod';
-import { digest } from '../domain/digest.ts';
-import type { RawEntry } from '../git/checkout.ts';
-import { copyFolder, removeFolder, WorkArea } from '../sandbox/folders.ts';
+import type { RawEntry } from '../infra/git/checkout.ts';
+import { copyFolder, removeFolder, WorkArea } from '../infra/sandbox/folders.ts';
+import { digest } from '../util/digest.ts';
 
 /** The code, and the home folder in which package managers keep their downloads. */
 export interface Copy {

@@ -1,8 +1,8 @@
 import fs from 'node:fs';
-import { memoize } from '../domain/collections.ts';
 import { foldersAbove } from '../domain/paths.ts';
-import { onDisk, type RawEntry } from '../git/checkout.ts';
-import { MODES } from '../git/tree.ts';
+import { onDisk, type RawEntry } from '../infra/git/checkout.ts';
+import { MODES } from '../infra/git/tree.ts';
+import { memoize } from '../util/collections.ts';
 
 function statOf(file: Buffer): fs.BigIntStats | undefined {
   try {

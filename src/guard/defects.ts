@@ -1,11 +1,11 @@
 // Mistakes that a careless repair brings in, and that syntax alone shows.
 
-import { groupBy, surplus } from '../domain/collections.ts';
 import { conflictsIn, isSurelyAConflict } from '../domain/conflicts.ts';
 import { isSample } from '../domain/paths.ts';
 import type { Signal } from '../domain/signal.ts';
 import { CONFLICT_TITLE } from '../domain/signal.ts';
-import type { Syntax } from '../syntax/tree.ts';
+import type { Syntax } from '../infra/syntax/tree.ts';
+import { groupBy, surplus } from '../util/collections.ts';
 import { everyTerm, keyOf, markNamed, part, sourceOf, type Term } from './terms/term.ts';
 import { type Code, type FileVersion, type FileVersions, lineAt } from './versions.ts';
 

@@ -1,5 +1,5 @@
 // Comments that a compiler, bundler, runner or checker reads.
-import { mentions, type Syntax } from '../syntax/tree.ts';
+import { mentions, type Syntax } from '../infra/syntax/tree.ts';
 
 export const TOOL_COMMENT = new RegExp(
   [

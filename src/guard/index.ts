@@ -1,5 +1,4 @@
 import { posix } from 'node:path';
-import { compareText } from '../domain/collections.ts';
 import { isTestSide, kindOf } from '../domain/paths.ts';
 import {
   type GuardFindings,
@@ -9,8 +8,9 @@ import {
   type Signal,
   type Unjudged,
 } from '../domain/signal.ts';
-import type { FileChange } from '../git/diff.ts';
-import type { ObjectStore } from '../git/objects.ts';
+import type { FileChange } from '../infra/git/diff.ts';
+import type { ObjectStore } from '../infra/git/objects.ts';
+import { compareText } from '../util/collections.ts';
 import { checkGates, isGateFile } from './gates/index.ts';
 import { isTestCode } from './roles.ts';
 import { testsDetected } from './special-casing.ts';

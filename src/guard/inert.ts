@@ -1,5 +1,5 @@
 // A proof that two versions of a file do the same: their syntax trees match once comments, layout and erased types go.
-import type { Syntax } from '../syntax/tree.ts';
+import type { Syntax } from '../infra/syntax/tree.ts';
 import { directiveIn } from './directives.ts';
 import { holdsTypeTests, testsTypes } from './roles.ts';
 import type { Code, FileVersion } from './versions.ts';

@@ -1,4 +1,4 @@
-import { groupBy } from '../domain/collections.ts';
+import { groupBy } from '../util/collections.ts';
 
 /** Pairs items whose keys are equal, in order. An item with no key stays unpaired. */
 export function pairByKey<T>(before: readonly T[], after: readonly T[], keyOf: (item: T) => string | undefined) {

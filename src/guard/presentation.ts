@@ -1,9 +1,10 @@
 // Signals quote source code, which may hold a secret. The scanner loads only when there is a signal to show.
-import { unique } from '../domain/collections.ts';
+
 import type { GuardResult, Signal } from '../domain/signal.ts';
-import { clip, oneLine } from '../domain/text.ts';
 import { KnownSecrets } from '../secrets/known-secrets.ts';
 import { maskSecrets } from '../secrets/mask.ts';
+import { unique } from '../util/collections.ts';
+import { clip, oneLine } from '../util/text.ts';
 import type { FileVersions, RevisionReaders } from './versions.ts';
 
 const MAX_QUOTED = 160;

@@ -1,7 +1,8 @@
 // Production code that knows it is being tested.
-import { surplus, unique } from '../domain/collections.ts';
+
 import type { Signal } from '../domain/signal.ts';
-import { escapeRegExp } from '../domain/text.ts';
+import { surplus, unique } from '../util/collections.ts';
+import { escapeRegExp } from '../util/text.ts';
 import {
   argumentsOf,
   everyTerm,

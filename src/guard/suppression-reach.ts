@@ -1,5 +1,5 @@
 // New suppressions over code that its checker did not see before either.
-import { mentions, type Syntax } from '../syntax/tree.ts';
+import { mentions, type Syntax } from '../infra/syntax/tree.ts';
 
 const around = ({ parent }: Syntax): Syntax[] => (parent ? [parent, ...around(parent)] : []);
 

@@ -1,7 +1,8 @@
 // Ways to tell a type checker, a linter or a coverage tool to look away.
-import { memoize, surplus } from '../domain/collections.ts';
+
 import { MAX_SIGNALS, type Signal } from '../domain/signal.ts';
-import type { Syntax } from '../syntax/tree.ts';
+import type { Syntax } from '../infra/syntax/tree.ts';
+import { memoize, surplus } from '../util/collections.ts';
 import { governedLine } from './directives.ts';
 import { isTestCode, isVendored } from './roles.ts';
 import { isTypeTest, movedInside, newlyTyped } from './suppression-reach.ts';

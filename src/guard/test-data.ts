@@ -1,8 +1,8 @@
 // Snapshots, golden files and tables of cases that tests read.
 import { posix } from 'node:path';
-import { surplus } from '../domain/collections.ts';
 import { isLockFile, isTestSide, kindOf } from '../domain/paths.ts';
 import { MAX_SIGNALS, type Signal, type Unjudged } from '../domain/signal.ts';
+import { surplus } from '../util/collections.ts';
 import { isTestCode } from './roles.ts';
 import { type FileVersions, lineAt } from './versions.ts';
 

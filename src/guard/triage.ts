@@ -1,13 +1,14 @@
 // Reads each changed file, and settles what can be told from it alone.
 
-import { surplus } from '../domain/collections.ts';
 import { isLockFile, isNamedAsSource, isSample, kindOf } from '../domain/paths.ts';
 import type { Signal, Unjudged } from '../domain/signal.ts';
-import type { FileChange } from '../git/diff.ts';
+import type { FileChange } from '../infra/git/diff.ts';
+import { surplus } from '../util/collections.ts';
 import { conflictsAdded, describeError, duplicateKey, repeatsAdded, stoppedParsing } from './defects.ts';
 import { TOOL_COMMENT } from './directives.ts';
 import { frameworkOf } from './frameworks/index.ts';
-import { type Document, documentOf } from './gates/documents.ts';
+import type { Document } from './gates/document.ts';
+import { documentOf } from './gates/documents.ts';
 import { type GateFile, isGateFile } from './gates/index.ts';
 import { isSameKindOfFile, type Sameness, sameness } from './inert.ts';
 import { isTestCode, isVendored } from './roles.ts';

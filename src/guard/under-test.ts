@@ -1,7 +1,7 @@
 // Whether the code that a test exercises has changed. In doubt it has, since that raises no signal.
 import { posix } from 'node:path';
-import { groupBy, memoize, surplus } from '../domain/collections.ts';
 import { isTestSide, kindOf } from '../domain/paths.ts';
+import { groupBy, memoize, surplus } from '../util/collections.ts';
 import { everyTerm, keyOf, part, type Term } from './terms/term.ts';
 import { testCodeIn } from './tests/collect.ts';
 import type { Code, FileVersions, RevisionReader } from './versions.ts';

@@ -1,8 +1,8 @@
 // Files that may hold a check in a form that the guard has no model of.
 import { posix } from 'node:path';
-import { surplus } from '../domain/collections.ts';
 import { extensionOf, isNamedAsMedia, kindOf } from '../domain/paths.ts';
 import type { Unjudged } from '../domain/signal.ts';
+import { surplus } from '../util/collections.ts';
 import { isTestCode, isVendored } from './roles.ts';
 import type { FileVersions } from './versions.ts';
 

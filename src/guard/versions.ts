@@ -1,11 +1,11 @@
 import { isUtf8 } from 'node:buffer';
-import { memoize } from '../domain/collections.ts';
 import type { SignalPlace } from '../domain/signal.ts';
-import { formatBytes } from '../domain/text.ts';
-import type { ObjectStore } from '../git/objects.ts';
-import { type Entry, MODES } from '../git/tree.ts';
-import { languageOf, MAX_CHARACTERS } from '../syntax/parser.ts';
-import { parserFor, type Syntax, type Tree } from '../syntax/tree.ts';
+import type { ObjectStore } from '../infra/git/objects.ts';
+import { type Entry, MODES } from '../infra/git/tree.ts';
+import { languageOf, MAX_CHARACTERS } from '../infra/syntax/parser.ts';
+import { parserFor, type Syntax, type Tree } from '../infra/syntax/tree.ts';
+import { memoize } from '../util/collections.ts';
+import { formatBytes } from '../util/text.ts';
 import type { Framework, TestDeclaration } from './frameworks/framework.ts';
 import { frameworkOf } from './frameworks/index.ts';
 import { Lowering } from './terms/lowering.ts';

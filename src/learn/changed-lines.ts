@@ -2,9 +2,9 @@
 // They share no id, so they are known by the lines that they write and delete.
 import type { Case, Location } from '../domain/case.ts';
 import { holds, linesIn } from '../domain/citation.ts';
-import type { Edit } from '../git/diff.ts';
-import type { ObjectStore } from '../git/objects.ts';
-import type { Entry } from '../git/tree.ts';
+import type { Edit } from '../infra/git/diff.ts';
+import type { ObjectStore } from '../infra/git/objects.ts';
+import type { Entry } from '../infra/git/tree.ts';
 
 interface ChangedLine {
   side: 'base' | 'head';
@@ -14,7 +14,8 @@ interface ChangedLine {
   mark: string;
 }
 
-const markOf = (side: ChangedLine['side'], path: string, text: string) => `${side}\0${path}\0${text.replace(/\s+/g, '')}`;
+const markOf = (side: ChangedLine['side'], path: string, text: string) =>
+  `${side}\0${path}\0${text.replace(/\s+/g, '')}`;
 
 /** A brace or a blank line could be any change's. */
 const isTelling = (text: string) => /[\p{L}\p{N}]/u.test(text);
@@ -28,7 +29,11 @@ export const holdsChange = async (objects: ObjectStore, { base, head }: Case): P
 const pathsIn = async (objects: ObjectStore, { base, head }: Case) =>
   (await objects.changes(base, head)).flatMap(({ path, before }) => [path, before?.path ?? path]);
 
-async function changedLines(objects: ObjectStore, { base, head }: Case, paths: ReadonlySet<string>): Promise<ChangedLine[]> {
+async function changedLines(
+  objects: ObjectStore,
+  { base, head }: Case,
+  paths: ReadonlySet<string>,
+): Promise<ChangedLine[]> {
   const files = (await objects.changes(base, head)).filter(
     ({ path, before }) => paths.has(path) || paths.has(before?.path ?? path),
   );

@@ -1,8 +1,8 @@
 // Two configurations on the same cases.
 import type { Case } from '../domain/case.ts';
-import { groupBy, sum } from '../domain/collections.ts';
-import type { Comparison, PairedScores, CaseDifference } from '../domain/evaluation.ts';
-import { count } from '../domain/text.ts';
+import type { CaseDifference, Comparison, PairedScores } from '../domain/evaluation.ts';
+import { groupBy, sum } from '../util/collections.ts';
+import { count } from '../util/text.ts';
 import type { Configuration } from './configuration.ts';
 import { caveatsFor, describe, selectCases } from './evaluate.ts';
 import type { OpenRepository } from './open-repository.ts';
@@ -90,7 +90,10 @@ function signTest(heads: number, tails: number): number {
   return Math.min(1, chance);
 }
 
-export function recommend(learning: PairedScores, heldOut: PairedScores): Pick<Comparison, 'recommendation' | 'reason'> {
+export function recommend(
+  learning: PairedScores,
+  heldOut: PairedScores,
+): Pick<Comparison, 'recommendation' | 'reason'> {
   const say = (recommendation: Comparison['recommendation'], reason: string) => ({ recommendation, reason });
   const lead = ({ baseline, candidate }: PairedScores) => (candidate.score ?? 0) - (baseline.score ?? 0);
   const tally = `better on ${heldOut.better} and worse on ${heldOut.worse} of ${count(heldOut.changes, 'held-out change')}`;

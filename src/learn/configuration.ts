@@ -1,7 +1,7 @@
-import type { Model } from '../agent/model.ts';
-import type { Settings } from '../config/settings.ts';
 import type { Lesson } from '../domain/lesson.ts';
-import type { Prompts } from '../review/prompts.ts';
+import type { Settings } from '../infra/config/settings.ts';
+import type { Model } from '../llm/model.ts';
+import type { Prompts } from '../llm/prompts.ts';
 
 /** Everything about a reviewer that can be put on trial. */
 export interface Configuration {

@@ -1,9 +1,9 @@
 import { type Case, isScorable, type Split, withTwins } from '../domain/case.ts';
-import { CannotRun } from '../domain/errors.ts';
 import { CAVEATS, type Described, type Evaluation } from '../domain/evaluation.ts';
 import { isSourceOf, type Lesson, liveLessons } from '../domain/lesson.ts';
 import type { Mark } from '../domain/mark.ts';
 import { GENERAL_PASS } from '../domain/receipt.ts';
+import { CannotRun } from '../util/errors.ts';
 import type { Configuration } from './configuration.ts';
 import { frozenCases } from './freeze.ts';
 import type { OpenRepository } from './open-repository.ts';
@@ -33,7 +33,11 @@ export function caseNamed(cases: readonly Case[], marks: readonly Mark[], typed:
 }
 
 /** The cases to score, and those of the selection that cannot be. `lessons` are all that may have been drawn from one. */
-export async function selectCases(opened: OpenRepository, { split, only, limit }: Selection, lessons: readonly Lesson[]) {
+export async function selectCases(
+  opened: OpenRepository,
+  { split, only, limit }: Selection,
+  lessons: readonly Lesson[],
+) {
   const all = await frozenCases(opened);
   if (all.length === 0) throw new CannotRun('there is no frozen case yet: run counterproof mine, or mark a finding');
   const marks = only ? await opened.store.marks() : [];

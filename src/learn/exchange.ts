@@ -2,11 +2,11 @@
 import { isUtf8 } from 'node:buffer';
 import * as z from 'zod';
 import { CASE_KINDS, type Case, LOCATION_RULES, ORIGINS, SPLITS, splitOf, withTwins } from '../domain/case.ts';
-import { CannotRun } from '../domain/errors.ts';
 import { SEVERITIES } from '../domain/finding.ts';
 import type { Mark, Miss } from '../domain/mark.ts';
 import { OUTCOMES } from '../domain/outcome.ts';
-import { commitsHeld } from '../git/keep.ts';
+import { commitsHeld } from '../infra/git/keep.ts';
+import { CannotRun } from '../util/errors.ts';
 import { frozenCases, importOutcomes } from './freeze.ts';
 import type { OpenRepository } from './open-repository.ts';
 

@@ -1,17 +1,17 @@
 // Keeps the frozen cases in step with what people have recorded.
 
 import { type Case, nameCase, placesIn, withTwins } from '../domain/case.ts';
-import { compareText } from '../domain/collections.ts';
-import { CannotRun } from '../domain/errors.ts';
 import type { Mark, Miss } from '../domain/mark.ts';
 import type { Receipt } from '../domain/receipt.ts';
-import { clip, oneLine } from '../domain/text.ts';
-import { changesOfEach } from '../git/bulk-diff.ts';
-import { keepCommits } from '../git/keep.ts';
-import { failureOf } from './judge.ts';
+import { changesOfEach } from '../infra/git/bulk-diff.ts';
+import { keepCommits } from '../infra/git/keep.ts';
+import { compareText } from '../util/collections.ts';
+import { CannotRun } from '../util/errors.ts';
+import { clip, oneLine } from '../util/text.ts';
 import { casesOfMark, isOverruled } from './marked.ts';
 import { casesOfMiss } from './missed.ts';
 import type { OpenRepository } from './open-repository.ts';
+import { failureOf } from './score-case.ts';
 import { oneOfEachBug, sortIntoBugs } from './twins.ts';
 
 /** A case for each bug, after freezing what marks and misses have added and dropping what they took back. */

@@ -3,8 +3,8 @@ import { type Case, type Expected, nameCase } from '../domain/case.ts';
 import type { Finding } from '../domain/finding.ts';
 import { saysTheSame } from '../domain/likeness.ts';
 import type { Mark } from '../domain/mark.ts';
-import { oneLine } from '../domain/text.ts';
-import type { Store } from '../store/store.ts';
+import type { Store } from '../infra/store/store.ts';
+import { oneLine } from '../util/text.ts';
 
 const UNFOUNDED: Expected = {
   locations: [],

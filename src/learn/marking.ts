@@ -3,8 +3,8 @@ import type { DismissedFinding, Finding } from '../domain/finding.ts';
 import { dismisses, type Mark } from '../domain/mark.ts';
 import type { Outcome } from '../domain/outcome.ts';
 import type { Receipt } from '../domain/receipt.ts';
-import { maskRemark, reopenChange } from '../evidence/masking.ts';
-import { currentUser } from '../git/history.ts';
+import { currentUser } from '../infra/git/history.ts';
+import { maskRemark, reopenChange } from '../review/evidence/masking.ts';
 import { importOutcomes } from './freeze.ts';
 import type { OpenRepository } from './open-repository.ts';
 

@@ -1,6 +1,6 @@
-import type { ObjectStore } from '../git/objects.ts';
-import type { Repository } from '../git/repository.ts';
-import type { Store } from '../store/store.ts';
+import type { ObjectStore } from '../infra/git/objects.ts';
+import type { Repository } from '../infra/git/repository.ts';
+import type { Store } from '../infra/store/store.ts';
 
 /** Where cases live: their records in the store, and their code in the repository. */
 export interface OpenRepository {

@@ -1,10 +1,10 @@
 // Tries a proposal on the frozen cases before anyone is asked to commit it.
 import { type Case, isScorable, withTwins } from '../domain/case.ts';
-import { CannotRun } from '../domain/errors.ts';
-import { type CaseResult, type CaseDifference, isPass, type LessonTrial } from '../domain/evaluation.ts';
+import { type CaseDifference, type CaseResult, isPass, type LessonTrial } from '../domain/evaluation.ts';
 import { dayAfter, type Lesson, type Proposal } from '../domain/lesson.ts';
 import { globMatcher } from '../domain/paths.ts';
-import { count, listSome } from '../domain/text.ts';
+import { CannotRun } from '../util/errors.ts';
+import { count, listSome } from '../util/text.ts';
 import { replayPairs } from './compare.ts';
 import type { Configuration } from './configuration.ts';
 import { frozenCases, pathsOfEach } from './freeze.ts';

@@ -1,12 +1,12 @@
 // Drafts a lesson from what a person recorded.
 import { posix } from 'node:path';
 import { type Case, isFromPerson } from '../domain/case.ts';
-import { unique } from '../domain/collections.ts';
-import { CannotRun } from '../domain/errors.ts';
 import { isSourceOf, LESSON_ID, type Lesson, type Proposal, sourceFor, USUAL_DAYS } from '../domain/lesson.ts';
 import { globMatcher } from '../domain/paths.ts';
-import { clip, listSome, oneLine, showPath } from '../domain/text.ts';
 import { maskText } from '../secrets/mask.ts';
+import { unique } from '../util/collections.ts';
+import { CannotRun } from '../util/errors.ts';
+import { clip, listSome, oneLine, showPath } from '../util/text.ts';
 import { caseNamed } from './evaluate.ts';
 import { frozenCases, pathsOfEach } from './freeze.ts';
 import type { OpenRepository } from './open-repository.ts';
@@ -28,7 +28,12 @@ function whyNoSource(one: Case): string | undefined {
 }
 
 /** From the named case, or else from every one that may teach and has not yet. `lessons` are those in force. */
-export async function propose(opened: OpenRepository, lessons: readonly Lesson[], source: string | undefined, draft: Draft) {
+export async function propose(
+  opened: OpenRepository,
+  lessons: readonly Lesson[],
+  source: string | undefined,
+  draft: Draft,
+) {
   const { learning } = opened.store;
   const [cases, earlier] = [await frozenCases(opened), await learning.proposals()];
   const named = source === undefined ? undefined : caseNamed(cases, await opened.store.marks(), source);

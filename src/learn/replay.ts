@@ -1,26 +1,26 @@
 // Reviews frozen cases with the real pipeline, as if each were new.
 
 import pLimit from 'p-limit';
-import type { Model } from '../agent/model.ts';
 import type { Case } from '../domain/case.ts';
-import { digest } from '../domain/digest.ts';
-import { CannotRun } from '../domain/errors.ts';
 import type { CaseResult } from '../domain/evaluation.ts';
 import { NO_USAGE, type Usage } from '../domain/pass.ts';
 import type { PassRecord } from '../domain/receipt.ts';
 import { NO_PRIOR } from '../domain/state.ts';
-import { commitsHeld } from '../git/keep.ts';
-import { ObjectStore } from '../git/objects.ts';
-import { pin } from '../git/pin.ts';
-import { commitMessages } from '../git/repository.ts';
-import { planReview } from '../review/plan.ts';
-import { withPrompts } from '../review/prompts.ts';
+import { commitsHeld } from '../infra/git/keep.ts';
+import { ObjectStore } from '../infra/git/objects.ts';
+import { pin } from '../infra/git/pin.ts';
+import { commitMessages } from '../infra/git/repository.ts';
+import type { Model } from '../llm/model.ts';
+import { withPrompts } from '../llm/prompts.ts';
+import { planReview } from '../review/plan/plan.ts';
 import { review } from '../review/review.ts';
+import { digest } from '../util/digest.ts';
+import { CannotRun } from '../util/errors.ts';
+import { ReplayBudget } from './budget.ts';
 import type { Configuration } from './configuration.ts';
-import { withoutLeaks } from './hindsight.ts';
-import { failureOf, scoreCase, type Replayed } from './judge.ts';
+import { withoutLeaks } from './leaks.ts';
 import type { OpenRepository } from './open-repository.ts';
-import { ReplayBudget } from './purse.ts';
+import { failureOf, type Replayed, scoreCase } from './score-case.ts';
 
 const MAX_COMMIT_MESSAGES = 20;
 const OUT_OF_BUDGET = { outcome: 'not_run', reason: 'the budget of this run was spent' } as const;
@@ -154,7 +154,8 @@ export class Replayer {
       });
       used = receipt.usage;
       // A review goes on without an agent that is missing, signed out or at its limit, but that is no result to score.
-      this.refusal ??= refusal ?? [...models.values()].flatMap(({ availability }) => availability.refusal?.reason ?? [])[0];
+      this.refusal ??=
+        refusal ?? [...models.values()].flatMap(({ availability }) => availability.refusal?.reason ?? [])[0];
       await store.learning.saveReplay(receipt, failureOf(receipt) ? undefined : key);
       // Our own thrift is no failure of the reviewer's.
       const isStarved = allowance.isReduced && receipt.passes.some(isOutOfFunds);

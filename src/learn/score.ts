@@ -1,8 +1,8 @@
-import { groupBy, sum } from '../domain/collections.ts';
 import type { CaseOutcome, CaseResult, Rate, Scores } from '../domain/evaluation.ts';
 import { isSerious, type Severity } from '../domain/finding.ts';
-import { wilsonInterval } from '../domain/interval.ts';
 import { addUsage, NO_USAGE } from '../domain/pass.ts';
+import { groupBy, sum } from '../util/collections.ts';
+import { wilsonInterval } from '../util/interval.ts';
 
 /** Above 1, so that flagging every change scores below saying nothing. */
 const ALARM_WEIGHT = 1.5;

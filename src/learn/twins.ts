@@ -1,10 +1,10 @@
 // One bug is one case, in one split, however often it is marked, reported or mined.
 import { type Case, isFromPerson, placesIn } from '../domain/case.ts';
 import { overlaps } from '../domain/citation.ts';
-import { groupBy, memoize } from '../domain/collections.ts';
 import { saysTheSame } from '../domain/likeness.ts';
 import type { Mark, Miss } from '../domain/mark.ts';
-import type { ObjectStore } from '../git/objects.ts';
+import type { ObjectStore } from '../infra/git/objects.ts';
+import { groupBy, memoize } from '../util/collections.ts';
 import { faultyLines } from './changed-lines.ts';
 
 /** Gives each new case the `bug` and the split of an earlier one of the same bug, or else a `bug` of its own. */

@@ -1,10 +1,10 @@
 // The lessons file of the working copy, where a promoted lesson waits to be committed.
 import fs from 'node:fs';
 import path from 'node:path';
-import { parseLessons } from '../config/lessons.ts';
-import { CannotRun } from '../domain/errors.ts';
 import { LESSONS_PATH, type Lesson } from '../domain/lesson.ts';
-import type { Repository } from '../git/repository.ts';
+import { parseLessons } from '../infra/config/lessons.ts';
+import type { Repository } from '../infra/git/repository.ts';
+import { CannotRun } from '../util/errors.ts';
 
 /** A checked-out change could make it a link to any file of the user's. */
 export function workingCopy({ workTree }: Repository): { file: string; bytes?: Buffer } {

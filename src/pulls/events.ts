@@ -1,6 +1,6 @@
 // What a forge's event asks of us. It only says which pull request to look at: all else is read from the forge.
 import * as z from 'zod';
-import { CannotRun } from '../domain/errors.ts';
+import { CannotRun } from '../util/errors.ts';
 import type { PullRequestRequest } from './request.ts';
 
 const sha = z.string().regex(/^[0-9a-f]{40,64}$/);

@@ -1,15 +1,16 @@
 // What answering a pull request needs from whoever runs it.
-import type { Settings } from '../config/settings.ts';
-import { CannotRun } from '../domain/errors.ts';
+
 import type { Fact } from '../domain/facts.ts';
 import type { Mark, Miss } from '../domain/mark.ts';
 import type { Prior } from '../domain/state.ts';
-import type { Forge } from '../forge/forge.ts';
-import type { ObjectStore } from '../git/objects.ts';
-import type { Pin, PinRequest } from '../git/pin.ts';
-import type { Repository } from '../git/repository.ts';
+import type { Settings } from '../infra/config/settings.ts';
+import type { Forge } from '../infra/forge/forge.ts';
+import type { ObjectStore } from '../infra/git/objects.ts';
+import type { Pin, PinRequest } from '../infra/git/pin.ts';
+import type { Repository } from '../infra/git/repository.ts';
 import type { RoundContext } from '../recheck/round.ts';
 import type { Reviewed, ReviewRequest } from '../review/review.ts';
+import { CannotRun } from '../util/errors.ts';
 
 /** A pinned change, with its settings and its store. */
 export interface PinnedChange extends Pick<RoundContext, 'classifier' | 'save'> {

@@ -1,14 +1,16 @@
 // Whether what is up on a pull request can be left as it is.
 import { dismisses } from '../domain/mark.ts';
-import { mayWrite, upholds } from './commands.ts';
-import { unpostedIn } from './prior.ts';
+import { unpostedIn } from './history/prior.ts';
+import { mayWrite, upholds } from './read/commands.ts';
+import { hasNews, heardIn, isSummaryCurrent, type PullRequestView } from './read/view.ts';
 import type { PullRequestRequest } from './request.ts';
-import { hasNews, heardIn, isSummaryCurrent, type PullRequestView } from './visit.ts';
 
 export const FROM_STRANGER = 'the comment is from someone who cannot write';
 
-export const isFromStrangers = async ({ permissionOf }: PullRequestView, { commenters }: PullRequestRequest): Promise<boolean> =>
-  commenters !== undefined && !(await Promise.all(commenters.map(permissionOf))).some(mayWrite);
+export const isFromStrangers = async (
+  { permissionOf }: PullRequestView,
+  { commenters }: PullRequestRequest,
+): Promise<boolean> => commenters !== undefined && !(await Promise.all(commenters.map(permissionOf))).some(mayWrite);
 
 /** Whether the head is passed on more than its summary, or on something that may have been taken back since. */
 export function isPassInDoubt(view: PullRequestView): boolean {

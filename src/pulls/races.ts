@@ -1,11 +1,14 @@
 // A review takes minutes, in which the pull request may move and another run may post.
-import type { Review } from '../forge/forge.ts';
-import type { Pin } from '../git/pin.ts';
-import { isOwn, readConversation } from './conversation.ts';
-import { fetchPull } from './pinning.ts';
-import type { PullRequestView } from './visit.ts';
+import type { Review } from '../infra/forge/forge.ts';
+import type { Pin } from '../infra/git/pin.ts';
+import { isOwn, readConversation } from './read/conversation.ts';
+import { fetchPull } from './read/pinning.ts';
+import type { PullRequestView } from './read/view.ts';
 
-export async function lookAgain(view: PullRequestView, judged: Pin): Promise<{ moved?: 'head' | 'base'; isRaced?: boolean }> {
+export async function lookAgain(
+  view: PullRequestView,
+  judged: Pin,
+): Promise<{ moved?: 'head' | 'base'; isRaced?: boolean }> {
   const { host, pull, logins, seal } = view;
   const [now, conversation] = await Promise.all([
     host.forge.pull(pull.number),
@@ -20,7 +23,10 @@ export async function lookAgain(view: PullRequestView, judged: Pin): Promise<{ m
 }
 
 /** Two runs can both find the way clear. Afterwards each sees the other's review. */
-export async function sawAnotherRun({ host, pull, logins, conversation }: PullRequestView, posted: Review): Promise<boolean> {
+export async function sawAnotherRun(
+  { host, pull, logins, conversation }: PullRequestView,
+  posted: Review,
+): Promise<boolean> {
   const known = new Set([posted, ...conversation.reviews].map(({ id }) => id));
   return (await host.forge.reviews(pull.number)).some((review) => isOwn(review, logins) && !known.has(review.id));
 }

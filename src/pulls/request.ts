@@ -1,8 +1,9 @@
 // What is asked of one pull request, and what comes of it.
+
+import type { MergeGroup } from '../domain/job.ts';
 import type { Override } from '../domain/pull.ts';
-import type { MergeGroup } from '../domain/wish.ts';
-import type { PullRequest } from '../forge/forge.ts';
-import type { ReviewedHead } from './judge.ts';
+import type { PullRequest } from '../infra/forge/forge.ts';
+import type { ReviewedHead } from './review-head.ts';
 
 export interface PullRequestRequest {
   number: number;

@@ -1,6 +1,6 @@
 // A check belongs to a commit, so a pass on one pull request shows on every other with that head.
-import type { PullRequest } from '../forge/forge.ts';
-import { isSummaryCurrent, type PullRequestView, loadPullRequest } from './visit.ts';
+import type { PullRequest } from '../infra/forge/forge.ts';
+import { isSummaryCurrent, loadPullRequest, type PullRequestView } from './read/view.ts';
 
 /** An open pull request that brings this head to another base, and so other code, and has not passed there. */
 export async function unpassedWithSameHead({ host, pull }: PullRequestView): Promise<PullRequest | undefined> {

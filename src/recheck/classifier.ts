@@ -1,11 +1,11 @@
 // One request to a System One model. The SDK validates nothing and has no overall deadline, so both are here.
 import { APIError, APITimeoutError, TypeSafeClient } from '@typesafe-ai/sdk';
 import * as z from 'zod';
-import { sum } from '../domain/collections.ts';
-import { messageOf } from '../domain/errors.ts';
 import type { ClassifierAnswer, QuestionId } from '../domain/recheck.ts';
-import { clip, oneLine } from '../domain/text.ts';
 import { maskText } from '../secrets/mask.ts';
+import { sum } from '../util/collections.ts';
+import { messageOf } from '../util/errors.ts';
+import { clip, oneLine } from '../util/text.ts';
 import { questionOf } from './questions.ts';
 
 const DEADLINE_MS = 20_000;

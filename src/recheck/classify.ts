@@ -1,5 +1,5 @@
 import type { Decision, Recheck, Thresholds, Vote } from '../domain/recheck.ts';
-import { byteLength } from '../domain/text.ts';
+import { byteLength } from '../util/text.ts';
 import { ask, type Classifier } from './classifier.ts';
 import { fitPacket, type Packet, type Section } from './packet.ts';
 import { QUESTIONS_FOR } from './questions.ts';

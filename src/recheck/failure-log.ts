@@ -1,5 +1,5 @@
 import { stripVTControlCharacters } from 'node:util';
-import { byteLength, clip, splitLines } from '../domain/text.ts';
+import { byteLength, clip, splitLines } from '../util/text.ts';
 
 const MAX_BYTES = 6000;
 const LONGEST_LINE = 300;

@@ -1,4 +1,4 @@
-import { clip, oneLine, quoted, showPath } from '../domain/text.ts';
+import { clip, oneLine, quoted, showPath } from '../util/text.ts';
 import type { LadderResult } from './recheck.ts';
 
 const MAX_SIGNALS = 20;

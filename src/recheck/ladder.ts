@@ -1,7 +1,7 @@
 // The rungs that need no classifier, as a function of the facts.
 import type { Cause, Decision, GateRun, Recheck } from '../domain/recheck.ts';
 import type { GuardResult } from '../domain/signal.ts';
-import { count, listSome, showPath } from '../domain/text.ts';
+import { count, listSome, showPath } from '../util/text.ts';
 import type { Packet } from './packet.ts';
 import type { Repair } from './repair.ts';
 
@@ -27,7 +27,10 @@ export function bySamePatch(kind: Recheck['kind'], repair: Repair, escalation?: 
   if (!repair.isEmpty || repair.isMixed) return undefined;
   if (escalation || kind === 'findings')
     return fallback(
-      escalation ?? { cause: 'nothing_repaired', reason: 'the patch is the one that was reviewed, and its findings are open' },
+      escalation ?? {
+        cause: 'nothing_repaired',
+        reason: 'the patch is the one that was reviewed, and its findings are open',
+      },
     );
   return { route: 'cleared', by: 'unchanged', cause: 'same_patch', reason: 'the patch is the one that was approved' };
 }

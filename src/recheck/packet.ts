@@ -1,7 +1,7 @@
 // What the classifier is shown. The same repair always gives the same bytes.
-import { sum } from '../domain/collections.ts';
-import { digest } from '../domain/digest.ts';
-import { byteLength, clip, listSome } from '../domain/text.ts';
+import { sum } from '../util/collections.ts';
+import { digest } from '../util/digest.ts';
+import { byteLength, clip, listSome } from '../util/text.ts';
 
 /** Jev takes 32k tokens for the state and a question. It ships no tokenizer, and 2.5 bytes a token is cautious for code. */
 export const MAX_PACKET_BYTES = 32_000 * 2.5 - 2000;

@@ -1,7 +1,7 @@
 import fs from 'node:fs';
-import { assetPath } from '../domain/assets.ts';
-import { memoize } from '../domain/collections.ts';
 import type { QuestionId, Recheck } from '../domain/recheck.ts';
+import { assetPath } from '../util/assets.ts';
+import { memoize } from '../util/collections.ts';
 
 export const QUESTIONS_FOR: Record<Recheck['kind'], QuestionId[]> = {
   gate: ['gate_repair'],

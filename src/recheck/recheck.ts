@@ -1,13 +1,14 @@
 // The ladder, cheapest first: the gate, the same patch, the guard, the classifier. What is left needs the reviewer.
-import type { Settings } from '../config/settings.ts';
-import { surplus } from '../domain/collections.ts';
-import { CannotRun } from '../domain/errors.ts';
+
 import type { Finding } from '../domain/finding.ts';
 import { lineDigests } from '../domain/footprint.ts';
 import { isTestSide, kindOf } from '../domain/paths.ts';
-import type { Decision, RepairFootprint, GateRun, Recheck } from '../domain/recheck.ts';
+import type { Decision, GateRun, Recheck, RepairFootprint } from '../domain/recheck.ts';
 import type { Revisions } from '../domain/revisions.ts';
 import type { GuardResult } from '../domain/signal.ts';
+import { guard } from '../guard/index.ts';
+import type { Settings } from '../infra/config/settings.ts';
+import type { ObjectStore } from '../infra/git/objects.ts';
 import {
   type Change,
   type ChangedFile,
@@ -15,14 +16,14 @@ import {
   changedRanges,
   isAddedLine,
   openChange,
-} from '../evidence/change.ts';
-import { listChange } from '../evidence/listing.ts';
-import { OutputMask } from '../evidence/output-mask.ts';
-import type { ObjectStore } from '../git/objects.ts';
-import { guard } from '../guard/index.ts';
+} from '../review/evidence/change.ts';
+import { listChange } from '../review/evidence/listing.ts';
+import { OutputMask } from '../review/evidence/output-mask.ts';
+import { surplus } from '../util/collections.ts';
+import { CannotRun } from '../util/errors.ts';
 import type { Classifier } from './classifier.ts';
 import { plainLog } from './failure-log.ts';
-import { type Escalation, byGate, byGuard, bySamePatch, fallback } from './ladder.ts';
+import { byGate, byGuard, bySamePatch, type Escalation, fallback } from './ladder.ts';
 import { fitPacket, type Packet } from './packet.ts';
 import { isolateRepair, type Repair } from './repair.ts';
 import { sectionsOf } from './sections.ts';

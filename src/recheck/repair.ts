@@ -1,7 +1,7 @@
 // Tells the repair from what the base brought in beside it.
 import type { Revisions } from '../domain/revisions.ts';
-import type { ObjectStore } from '../git/objects.ts';
-import { graft, replay } from '../git/replay.ts';
+import type { ObjectStore } from '../infra/git/objects.ts';
+import { graft, replay } from '../infra/git/replay.ts';
 
 export interface Repair {
   /** A tree: the approved change as it would be on the head's merge base. The repair is the diff from it to the head. */

@@ -1,10 +1,10 @@
 // Runs stored packets again, to show what a classifier would clear at each threshold.
 import pLimit from 'p-limit';
-import { groupBy } from '../domain/collections.ts';
 import type { ClassifierAnswer, Recheck, Thresholds } from '../domain/recheck.ts';
 import type { Replay } from '../domain/stats.ts';
+import { groupBy } from '../util/collections.ts';
 import { ask, type Classifier } from './classifier.ts';
-import { laterEvidenceOn, type Records } from './hindsight.ts';
+import { laterEvidenceOn, type Records } from './later-evidence.ts';
 import { QUESTIONS_FOR } from './questions.ts';
 import { PUBLISHED_THRESHOLDS, tally, thresholdsFor, voteOn } from './votes.ts';
 

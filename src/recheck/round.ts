@@ -1,17 +1,17 @@
 import { randomBytes } from 'node:crypto';
-import { sum, unique } from '../domain/collections.ts';
-import { CannotRun } from '../domain/errors.ts';
 import type { Fact } from '../domain/facts.ts';
 import type { Mark } from '../domain/mark.ts';
 import type { Receipt } from '../domain/receipt.ts';
 import type { Recheck } from '../domain/recheck.ts';
-import { oneLine } from '../domain/text.ts';
-import { OutputMask } from '../evidence/output-mask.ts';
+import { OutputMask } from '../review/evidence/output-mask.ts';
 import type { Reviewed } from '../review/review.ts';
-import { escalationForKnownDefects, type Baseline, isWhole } from './footing.ts';
+import { sum, unique } from '../util/collections.ts';
+import { CannotRun } from '../util/errors.ts';
+import { oneLine } from '../util/text.ts';
+import { type Baseline, escalationForKnownDefects, isWhole } from './baseline.ts';
 import { handoverFor } from './handover.ts';
 import type { Escalation } from './ladder.ts';
-import { runLadder, type RecheckRequest } from './recheck.ts';
+import { type RecheckRequest, runLadder } from './recheck.ts';
 import { isDrawnForAudit } from './votes.ts';
 
 /** The log, the response and the note are not masked yet. */

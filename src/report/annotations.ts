@@ -1,6 +1,6 @@
 // Findings as workflow commands, which a runner turns into annotations with no write permission.
 import { type Finding, isSerious } from '../domain/finding.ts';
-import { clip, oneLine, visible } from '../domain/text.ts';
+import { clip, oneLine, visible } from '../util/text.ts';
 import { place } from './wording.ts';
 
 /** The runner also acts on `##[`, anywhere in a line. */

@@ -1,6 +1,6 @@
 import { type Case, isScorable, type Location, type Mined } from '../domain/case.ts';
-import { groupBy } from '../domain/collections.ts';
-import { clip, count, listSome } from '../domain/text.ts';
+import { groupBy } from '../util/collections.ts';
+import { clip, count, listSome } from '../util/text.ts';
 import { renderTable } from './table.ts';
 import { place, short } from './wording.ts';
 

@@ -1,10 +1,10 @@
 // One page with no script and nothing to fetch, so that it can be mailed or kept as a build artifact.
 import {
+  type CaseDifference,
   type CaseResult,
   type Comparison,
-  type PairedScores,
-  type CaseDifference,
   isPass,
+  type PairedScores,
   RATE_NAMES,
   type Rate,
   type Scores,

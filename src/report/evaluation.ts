@@ -1,18 +1,18 @@
-import { groupBy } from '../domain/collections.ts';
 import {
+  type CaseDifference,
   type CaseResult,
   type Comparison,
-  type PairedScores,
   type Described,
-  type CaseDifference,
   type Evaluation,
   isPass,
+  type PairedScores,
   RATE_NAMES,
   type Rate,
   type Scores,
 } from '../domain/evaluation.ts';
 import type { Usage } from '../domain/pass.ts';
-import { clip, count, listSome, oneLine } from '../domain/text.ts';
+import { groupBy } from '../util/collections.ts';
+import { clip, count, listSome, oneLine } from '../util/text.ts';
 import { renderTable } from './table.ts';
 import { dollars } from './wording.ts';
 

@@ -1,6 +1,6 @@
-import { groupBy } from '../domain/collections.ts';
 import type { Forecast } from '../domain/forecast.ts';
-import { count, formatBytes, listSome, showPath } from '../domain/text.ts';
+import { groupBy } from '../util/collections.ts';
+import { count, formatBytes, listSome, showPath } from '../util/text.ts';
 import { dollars, short } from './wording.ts';
 
 /** Plain text. The caller makes it safe for where it goes. */

@@ -1,5 +1,5 @@
 import { type GuardResult, type GuardVerdict, MAX_SIGNALS } from '../domain/signal.ts';
-import { count, showPath } from '../domain/text.ts';
+import { count, showPath } from '../util/text.ts';
 import type { Screen } from './terminal-text.ts';
 import { inert, painter, type Style, wrap } from './terminal-text.ts';
 

@@ -1,4 +1,4 @@
-import { visible } from '../domain/text.ts';
+import { visible } from '../util/text.ts';
 
 /** Text that is markup already. Only `html` makes it. */
 export class Markup {

@@ -1,6 +1,6 @@
 import type { LessonTrial } from '../domain/evaluation.ts';
 import { LESSONS_PATH, type Lesson, type Proposal } from '../domain/lesson.ts';
-import { count, oneLine } from '../domain/text.ts';
+import { count, oneLine } from '../util/text.ts';
 import { differenceTable, spentText } from './evaluation.ts';
 
 const STATUS_LABELS: Record<Proposal['status'], string> = {

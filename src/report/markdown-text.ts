@@ -1,4 +1,4 @@
-import { oneLine, visible } from '../domain/text.ts';
+import { oneLine, visible } from '../util/text.ts';
 
 const BREAK = '\u200b';
 

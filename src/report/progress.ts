@@ -1,5 +1,5 @@
 import type { Progress } from '../domain/progress.ts';
-import { listSome, showPath } from '../domain/text.ts';
+import { listSome, showPath } from '../util/text.ts';
 
 /** The line that a log gets for a step, if it gets one. */
 export function progressLine(progress: Progress): string | undefined {

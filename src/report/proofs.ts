@@ -1,5 +1,5 @@
 import type { Proof, ProofReport } from '../domain/proof.ts';
-import { count, splitLines } from '../domain/text.ts';
+import { count, splitLines } from '../util/text.ts';
 import { codeBlock, codeSpan, inline } from './markdown-text.ts';
 import type { Screen } from './terminal-text.ts';
 import { inert, type Paint, painter, wrap } from './terminal-text.ts';

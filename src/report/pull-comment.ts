@@ -1,6 +1,6 @@
 // A finding as it reads on a pull request.
 import { bySeverityAndPlace, type DismissedFinding, type Finding, type Severity } from '../domain/finding.ts';
-import { clip, count, visible } from '../domain/text.ts';
+import { clip, count, visible } from '../util/text.ts';
 import { codeBlock, codeSpan, inline, paragraphs } from './markdown-text.ts';
 import { place, short, statusOf, whyDismissed } from './wording.ts';
 

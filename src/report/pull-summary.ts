@@ -3,7 +3,7 @@ import type { Citation } from '../domain/citation.ts';
 import { bySeverityAndPlace, type DismissedFinding, type Finding } from '../domain/finding.ts';
 import type { HeadVerdict, Override, RoundNote } from '../domain/pull.ts';
 import type { Verdict } from '../domain/receipt.ts';
-import { byteLength, clip, count, listSome } from '../domain/text.ts';
+import { byteLength, clip, count, listSome } from '../util/text.ts';
 import { codeBlock, codeSpan, inline } from './markdown-text.ts';
 import { detailsOf, folded, prose, titleOf } from './pull-comment.ts';
 import * as words from './wording.ts';

@@ -1,5 +1,5 @@
 import type { RecheckResult, Route } from '../domain/recheck.ts';
-import { listSome, showPath, splitLines } from '../domain/text.ts';
+import { listSome, showPath, splitLines } from '../util/text.ts';
 import { signalBlocks } from './guard.ts';
 import { renderTerminal } from './terminal.ts';
 import type { Screen } from './terminal-text.ts';

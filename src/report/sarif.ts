@@ -1,6 +1,6 @@
-import { unique } from '../domain/collections.ts';
 import { type Finding, isSerious } from '../domain/finding.ts';
 import { isRead, type Receipt } from '../domain/receipt.ts';
+import { unique } from '../util/collections.ts';
 import * as words from './wording.ts';
 
 /** In a SARIF message, brackets make a link (section 3.11.6). */

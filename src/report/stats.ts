@@ -1,5 +1,5 @@
 import type { Projection, Replay, Stats } from '../domain/stats.ts';
-import { count } from '../domain/text.ts';
+import { count } from '../util/text.ts';
 import { type Cell, renderCsv, renderTable } from './table.ts';
 import { inert } from './terminal-text.ts';
 

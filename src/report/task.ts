@@ -1,6 +1,6 @@
 import { isUnderWay } from '../domain/task.ts';
 import type { TaskView } from '../domain/task-view.ts';
-import { clip, count, oneLine, splitLines } from '../domain/text.ts';
+import { clip, count, oneLine, splitLines } from '../util/text.ts';
 import { renderTable } from './table.ts';
 import type { Screen } from './terminal-text.ts';
 import { inert, painter, wrap } from './terminal-text.ts';

@@ -1,5 +1,5 @@
 import { styleText } from 'node:util';
-import { visible } from '../domain/text.ts';
+import { visible } from '../util/text.ts';
 
 export type Style = Parameters<typeof styleText>[0];
 export type Paint = (style: Style, text: string) => string;

@@ -1,6 +1,6 @@
 import { type Finding, isSerious } from '../domain/finding.ts';
 import type { Receipt, Verdict } from '../domain/receipt.ts';
-import { count, listSome, splitLines } from '../domain/text.ts';
+import { count, listSome, splitLines } from '../util/text.ts';
 import { proofLines } from './proofs.ts';
 import type { Screen } from './terminal-text.ts';
 import { inert, type Paint, painter, type Style, wrap } from './terminal-text.ts';

@@ -1,10 +1,10 @@
 // What every rendering says in the same words.
 import type { Citation } from '../domain/citation.ts';
-import { groupBy, unique } from '../domain/collections.ts';
 import { type DismissedFinding, type Finding, isSerious } from '../domain/finding.ts';
 import { HOW_TO_NAME_A_MODEL } from '../domain/model-name.ts';
 import { isRead, type Receipt, type Verdict } from '../domain/receipt.ts';
-import { count, formatBytes, showPath } from '../domain/text.ts';
+import { groupBy, unique } from '../util/collections.ts';
+import { count, formatBytes, showPath } from '../util/text.ts';
 
 export const VERDICT_TITLES: Record<Verdict, string> = {
   approve: 'Approved',

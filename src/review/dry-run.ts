@@ -1,20 +1,20 @@
-import { FINDING_SHARE } from '../agent/budget.ts';
-import { sum } from '../domain/collections.ts';
 import type { Forecast } from '../domain/forecast.ts';
 import { BYTES_PER_TOKEN } from '../domain/pass.ts';
 import { GENERAL_PASS } from '../domain/receipt.ts';
-import { byteLength } from '../domain/text.ts';
-import { measureCoverage, withOmissions } from '../evidence/coverage.ts';
-import { pathsOf, unitBytes } from '../evidence/units.ts';
-import { backgroundOf, brief } from './briefing.ts';
-import { jobsFor } from './jobs.ts';
-import { assignFindings } from './open-findings.ts';
-import { planReview } from './plan.ts';
-import { questionOf } from './read-unit.ts';
+import { FINDING_SHARE } from '../llm/budget.ts';
+import { sum } from '../util/collections.ts';
+import { byteLength } from '../util/text.ts';
+import { measureCoverage, withOmissions } from './evidence/coverage.ts';
+import { pathsOf, unitBytes } from './evidence/units.ts';
+import { assignFindings } from './passes/open-findings.ts';
+import { questionOf } from './passes/read-unit.ts';
+import { jobsFor } from './plan/jobs.ts';
+import { planReview } from './plan/plan.ts';
+import { prepareWork } from './plan/prepare.ts';
+import { backgroundOf, brief } from './prompting/briefing.ts';
+import { capacityFor, FIXED_TOKENS } from './prompting/capacity.ts';
 import { modeReasonOf } from './receipt.ts';
 import type { ReviewRequest } from './review.ts';
-import { FIXED_TOKENS, capacityFor } from './room.ts';
-import { prepareWork } from './study.ts';
 
 /** A guess at one reply, with some reasoning. */
 const OUTPUT_TOKENS = 1000;

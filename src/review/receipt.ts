@@ -1,5 +1,3 @@
-import type { Settings } from '../config/settings.ts';
-import { unique } from '../domain/collections.ts';
 import {
   bySeverityAndPlace,
   type DismissedFinding,
@@ -12,18 +10,20 @@ import { lifeOf } from '../domain/lesson.ts';
 import { carriedTo, treesOf } from '../domain/proof.ts';
 import type { Coverage, Receipt } from '../domain/receipt.ts';
 import type { FileRecord, Ledger, Prior } from '../domain/state.ts';
-import { count, listSome, showPath } from '../domain/text.ts';
 import { decide } from '../domain/verdict.ts';
-import { measureCoverage, settle, withOmissions } from '../evidence/coverage.ts';
-import { isGuidanceCut } from '../evidence/guidance.ts';
-import { POINTER_ONLY } from '../evidence/skipping.ts';
-import type { Pin } from '../git/pin.ts';
-import type { Report } from './findings/standing.ts';
-import type { Plan } from './plan.ts';
-import { promptsDigest } from './prompts.ts';
-import type { UnitReading } from './read-unit.ts';
-import type { Session } from './session.ts';
-import type { PreparedWork } from './study.ts';
+import type { Settings } from '../infra/config/settings.ts';
+import type { Pin } from '../infra/git/pin.ts';
+import { promptsDigest } from '../llm/prompts.ts';
+import { unique } from '../util/collections.ts';
+import { count, listSome, showPath } from '../util/text.ts';
+import { measureCoverage, settle, withOmissions } from './evidence/coverage.ts';
+import { isGuidanceCut } from './evidence/guidance.ts';
+import { POINTER_ONLY } from './evidence/skipping.ts';
+import type { Report } from './findings/resolve.ts';
+import type { UnitReading } from './passes/read-unit.ts';
+import type { Session } from './passes/session.ts';
+import type { Plan } from './plan/plan.ts';
+import type { PreparedWork } from './plan/prepare.ts';
 
 export interface PassResults extends Pick<Session, 'passes' | 'usage' | 'refusal'> {
   readings: UnitReading[];

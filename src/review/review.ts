@@ -1,18 +1,18 @@
 import { randomBytes } from 'node:crypto';
-import type { Model } from '../agent/model.ts';
-import { once } from '../domain/collections.ts';
 import type { FindingHistory } from '../domain/facts.ts';
 import { NO_USAGE } from '../domain/pass.ts';
 import type { Progress } from '../domain/progress.ts';
 import { GENERAL_PASS, type PassLog, type Receipt } from '../domain/receipt.ts';
 import type { FileRecord, Ledger } from '../domain/state.ts';
-import { count } from '../domain/text.ts';
-import { Journal, type FactSink } from './journal.ts';
-import type { RunControl } from './oversight.ts';
-import { type Plan, type PlanRequest, planReview } from './plan.ts';
+import type { Model } from '../llm/model.ts';
+import type { RunControl } from '../llm/run-control.ts';
+import { once } from '../util/collections.ts';
+import { count } from '../util/text.ts';
+import { type FactSink, Journal } from './passes/journal.ts';
+import { type Plan, type PlanRequest, planReview } from './plan/plan.ts';
+import type { PreparedWork } from './plan/prepare.ts';
 import { type ProofRequest, Prover } from './proofs/prover.ts';
-import { assembleReceipt, type PassResults, ledgerOf } from './receipt.ts';
-import type { PreparedWork } from './study.ts';
+import { assembleReceipt, ledgerOf, type PassResults } from './receipt.ts';
 
 export interface ReviewRequest extends PlanRequest, FactSink {
   /** By pass. It is called only if a model has something to do. */
@@ -45,13 +45,15 @@ export async function review(request: ReviewRequest): Promise<Reviewed> {
   const { pin, settings, prior, report, control } = request;
   const id = randomBytes(6).toString('hex');
   const model = settings.models.get(GENERAL_PASS) ?? null;
-  const loadModels = once(() => Promise.all([request.connect(), import('./model-passes.ts')]));
+  const loadModels = once(() => Promise.all([request.connect(), import('./passes/run.ts')]));
 
   const plan = await planReview(request);
   const { change } = plan;
   report({ type: 'stage', text: `Investigating ${count(change.listed.length, 'changed file')}` });
   const work =
-    plan.mode === 'reused' ? undefined : await (await import('./study.ts')).prepareWork(plan, model ? loadModels : undefined);
+    plan.mode === 'reused'
+      ? undefined
+      : await (await import('./plan/prepare.ts')).prepareWork(plan, model ? loadModels : undefined);
 
   if (!work) await plan.setAutomatic(plan.automatic);
 
@@ -79,7 +81,12 @@ export async function review(request: ReviewRequest): Promise<Reviewed> {
 
   const wallMs = Math.round(performance.now() - request.startedAt);
   const { receipt, ledger } = assembleReceipt({ id, pin, plan, work, model, judged, wallMs, settings, prior });
-  return { receipt, ledger: model ? ledger : undefined, histories: historiesOf(plan, receipt), refusal: judged.refusal };
+  return {
+    receipt,
+    ledger: model ? ledger : undefined,
+    histories: historiesOf(plan, receipt),
+    refusal: judged.refusal,
+  };
 }
 
 const hasWorkForModels = ({ findings, mode }: Plan, { records }: PreparedWork) =>

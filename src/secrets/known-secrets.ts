@@ -1,4 +1,4 @@
-import { escapeRegExp } from '../domain/text.ts';
+import { escapeRegExp } from '../util/text.ts';
 import { looksRandom, mixesLettersAndDigits } from './randomness.ts';
 
 export const MASK = '[MASKED_SECRET]';

@@ -1,5 +1,5 @@
 // Tells a made-up value from a word. A mask must hold nothing but a secret: whatever it hides, no model reviews.
-import { sum } from '../domain/collections.ts';
+import { sum } from '../util/collections.ts';
 
 const PLACEHOLDER =
   /example|sample|dummy|fake|placeholder|redacted|change.?(me|this|it)|your[_-]|x{4}|\*{3}|\.{3}|MASKED_SECRET/i;

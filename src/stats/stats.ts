@@ -1,9 +1,9 @@
-import { compareText, groupBy, sum } from '../domain/collections.ts';
-import { wilsonInterval } from '../domain/interval.ts';
 import type { Receipt } from '../domain/receipt.ts';
 import type { Recheck } from '../domain/recheck.ts';
 import type { Projection, ReviewTotals, Stats } from '../domain/stats.ts';
-import { laterEvidenceOn, type Records, wasReturnedNeedlessly } from '../recheck/hindsight.ts';
+import { laterEvidenceOn, type Records, wasReturnedNeedlessly } from '../recheck/later-evidence.ts';
+import { compareText, groupBy, sum } from '../util/collections.ts';
+import { wilsonInterval } from '../util/interval.ts';
 import { project } from './arithmetic.ts';
 
 const MONTH_MS = 30 * 24 * 3600 * 1000;

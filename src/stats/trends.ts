@@ -1,8 +1,9 @@
 // A period's figures. The database counts; only the latest rounds are judged from their records.
-import { compareText, groupBy, sum } from '../domain/collections.ts';
+
 import { STATIC_PASS } from '../domain/finding.ts';
 import { dayAfter } from '../domain/lesson.ts';
-import type { Store } from '../store/store.ts';
+import type { Store } from '../infra/store/store.ts';
+import { compareText, groupBy, sum } from '../util/collections.ts';
 import { judgeRounds, roundsIn } from './stats.ts';
 
 const MAX_ROUNDS_JUDGED = 500;

@@ -1,10 +1,10 @@
 import fs from 'node:fs';
 import { expect, it } from 'vitest';
-import * as cases from '../../src/cli/cases.ts';
-import { run as evaluate } from '../../src/cli/eval.ts';
-import { run as mark } from '../../src/cli/mark.ts';
-import { run as missed } from '../../src/cli/missed.ts';
-import { run as review } from '../../src/cli/review.ts';
+import * as cases from '../../src/entry/cli/learning/cases.ts';
+import { run as evaluate } from '../../src/entry/cli/learning/eval.ts';
+import { run as mark } from '../../src/entry/cli/records/mark.ts';
+import { run as missed } from '../../src/entry/cli/records/missed.ts';
+import { run as review } from '../../src/entry/cli/review/review.ts';
 import { FAULTY, FINDING, faultyRepo, SOUND } from '../support/fixtures.js';
 import { call, general, submit } from '../support/model.js';
 import { modelFor, run } from './support.js';

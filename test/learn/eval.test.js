@@ -1,9 +1,9 @@
 import fs from 'node:fs';
 import { beforeAll, expect, it } from 'vitest';
-import { run as compare } from '../../src/cli/compare.ts';
-import { run as evaluate } from '../../src/cli/eval.ts';
-import { run as mine } from '../../src/cli/mine.ts';
-import { run as show } from '../../src/cli/show.ts';
+import { run as compare } from '../../src/entry/cli/learning/compare.ts';
+import { run as evaluate } from '../../src/entry/cli/learning/eval.ts';
+import { run as mine } from '../../src/entry/cli/learning/mine.ts';
+import { run as show } from '../../src/entry/cli/records/show.ts';
 import { cli } from '../support/cli.js';
 import { FAULTY, FINDING, SOUND } from '../support/fixtures.js';
 import { call, httpError, submit } from '../support/model.js';

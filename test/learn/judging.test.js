@@ -1,9 +1,9 @@
 import { expect, it } from 'vitest';
 import { NO_USAGE } from '../../src/domain/pass.ts';
+import { ReplayBudget } from '../../src/learn/budget.ts';
 import { pairedScoresOf, recommend } from '../../src/learn/compare.ts';
-import { scoreCase } from '../../src/learn/judge.ts';
-import { ReplayBudget } from '../../src/learn/purse.ts';
 import { scoresOf } from '../../src/learn/score.ts';
+import { scoreCase } from '../../src/learn/score-case.ts';
 import { FINDING } from '../support/fixtures.js';
 
 const replayed = (findings, status = 'reviewed') => ({
@@ -50,7 +50,9 @@ it.each([
   ['P1', 'P3', 0.625],
 ])('scores a catch at %s with an alarm at %s', (ofCatch, ofAlarm, score) => {
   const saying = (severity) => replayed([{ ...FINDING, severity }]);
-  expect(scoresOf([scoreCase(REGRESSION, saying(ofCatch)), scoreCase({ kind: 'control' }, saying(ofAlarm))]).score).toBe(score);
+  expect(
+    scoresOf([scoreCase(REGRESSION, saying(ofCatch)), scoreCase({ kind: 'control' }, saying(ofAlarm))]).score,
+  ).toBe(score);
 });
 
 it('scores flagging everything below silence, however many other cases are clean', () => {

@@ -1,8 +1,8 @@
 // What replays of real regressions showed to crowd out the code that mattered.
 import { expect, it } from 'vitest';
-import { investigate, partsOf } from '../../src/evidence/investigation.ts';
-import { rankLeads } from '../../src/evidence/leads/index.ts';
-import { RANK } from '../../src/evidence/leads/lead.ts';
+import { investigate, partsOf } from '../../src/review/evidence/investigation.ts';
+import { rankLeads } from '../../src/review/evidence/leads/index.ts';
+import { RANK } from '../../src/review/evidence/leads/lead.ts';
 import { changeOf } from '../support/change.js';
 import { FINDING, faultyRepo, numberedLines } from '../support/fixtures.js';
 import { call, general, submit } from '../support/model.js';

@@ -1,10 +1,10 @@
 import fs from 'node:fs';
 import { expect, it } from 'vitest';
 import { withRepository } from '../../src/app/repository.ts';
-import { run as mineCommand } from '../../src/cli/mine.ts';
-import { run as missed } from '../../src/cli/missed.ts';
 import { splitOf } from '../../src/domain/case.ts';
-import { Forbidden } from '../../src/forge/forge.ts';
+import { run as mineCommand } from '../../src/entry/cli/learning/mine.ts';
+import { run as missed } from '../../src/entry/cli/records/missed.ts';
+import { Forbidden } from '../../src/infra/forge/forge.ts';
 import { mine } from '../../src/learn/mining/mine.ts';
 import { githubToken, numberedLines } from '../support/fixtures.js';
 import { History, run } from './support.js';

@@ -1,6 +1,6 @@
 import { expect, it } from 'vitest';
-import { openRepository } from '../../src/git/repository.ts';
-import { bounded, FactsRef } from '../../src/pulls/facts-ref.ts';
+import { openRepository } from '../../src/infra/git/repository.ts';
+import { bounded, FactsRef } from '../../src/pulls/state/facts-ref.ts';
 import { FINDING } from '../support/fixtures.js';
 import { Repo } from '../support/repo.js';
 

@@ -1,9 +1,9 @@
 // The ladder in this process, over real git, with a classifier that approves everything.
 import { describe, expect, it, onTestFinished } from 'vitest';
-import { resolveSettings } from '../../src/config/settings.ts';
-import { ObjectStore } from '../../src/git/objects.ts';
-import { pin } from '../../src/git/pin.ts';
-import { openRepository } from '../../src/git/repository.ts';
+import { resolveSettings } from '../../src/infra/config/settings.ts';
+import { ObjectStore } from '../../src/infra/git/objects.ts';
+import { pin } from '../../src/infra/git/pin.ts';
+import { openRepository } from '../../src/infra/git/repository.ts';
 import { runLadder } from '../../src/recheck/recheck.ts';
 import { vitest } from '../guard/projects.js';
 import { fakeClassifier } from '../support/classifier.js';

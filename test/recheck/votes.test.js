@@ -1,7 +1,7 @@
 import { describe, expect, it } from 'vitest';
-import { wilsonInterval } from '../../src/domain/interval.ts';
 import { isDrawnForAudit, PUBLISHED_THRESHOLDS, tally, thresholdsFor, voteOn } from '../../src/recheck/votes.ts';
 import { project } from '../../src/stats/arithmetic.ts';
+import { wilsonInterval } from '../../src/util/interval.ts';
 
 it.each([
   ['gate_repair', 'preserves', 0.59, 'none'],

@@ -12,12 +12,12 @@ const FAULTS = [
   },
   {
     what: 'a cause in another file that is forgotten',
-    ...{ file: 'diff.ts', sound: 'MOST_CAUSES = 300', faulty: 'MOST_CAUSES = 0' },
+    ...{ file: 'diff.ts', sound: 'MAX_CAUSES = 300', faulty: 'MAX_CAUSES = 0' },
     breach: 'a known defect was lost',
   },
   {
     what: 'a mark that still dismisses once it is taken back',
-    ...{ file: 'standing.ts', sound: "dismisses(mark?.outcome) ? 'marked'", faulty: "mark ? 'marked'" },
+    ...{ file: 'resolve.ts', sound: "dismisses(mark?.outcome) ? 'marked'", faulty: "mark ? 'marked'" },
     breach: 'a known defect was lost',
   },
   {

@@ -1,9 +1,9 @@
 // Reviews real commits with the real store, as the command does. A kill is SIGKILL, or a store that stops mid-write.
 import { once } from 'node:events';
-import { withReviewContext, reviewRequestFor, reviewAndStore } from '../../src/app/review/context.ts';
+import { reviewAndStore, reviewRequestFor, withReviewContext } from '../../src/app/review/context.ts';
 import { named } from '../../src/domain/facts.ts';
+import { openLocalStore } from '../../src/infra/store/sqlite.ts';
 import { newMark } from '../../src/learn/marking.ts';
-import { openLocalStore } from '../../src/store/sqlite.ts';
 import { start } from '../support/cli.js';
 import { fakeModel, never, stopServers } from '../support/model.js';
 import { Repo } from '../support/repo.js';

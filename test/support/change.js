@@ -1,8 +1,8 @@
 import { onTestFinished } from 'vitest';
-import { loadChange } from '../../src/evidence/change.ts';
-import { ObjectStore } from '../../src/git/objects.ts';
-import { pin } from '../../src/git/pin.ts';
-import { openRepository } from '../../src/git/repository.ts';
+import { ObjectStore } from '../../src/infra/git/objects.ts';
+import { pin } from '../../src/infra/git/pin.ts';
+import { openRepository } from '../../src/infra/git/repository.ts';
+import { loadChange } from '../../src/review/evidence/change.ts';
 
 /** Loads a change in this process, for tests that need no model. */
 export async function changeOf(repo, request = {}) {

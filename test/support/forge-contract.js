@@ -1,6 +1,6 @@
 // What every adapter must do, tried against a world (see forge.js).
 import { afterAll, beforeAll, expect, it } from 'vitest';
-import { Refused } from '../../src/forge/forge.ts';
+import { Refused } from '../../src/infra/forge/forge.ts';
 import { forgeFor, remoteGit } from './forge.js';
 import { Repo } from './repo.js';
 

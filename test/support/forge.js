@@ -14,7 +14,7 @@
 //   close()
 import { execFile } from 'node:child_process';
 import { promisify } from 'node:util';
-import { connectForge } from '../../src/forge/connect.ts';
+import { connectForge } from '../../src/infra/forge/connect.ts';
 import { Repo } from './repo.js';
 
 export const forgeFor = async (env, retryPolicy) => (await connectForge({ env, ...retryPolicy })).forge;

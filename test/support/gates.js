@@ -1,10 +1,10 @@
 import { onTestFinished, vi } from 'vitest';
-import { parseConfig } from '../../src/config/parse.ts';
-import { repositoryConfig, userConfig } from '../../src/config/schema.ts';
-import { resolveSettings } from '../../src/config/settings.ts';
 import { runGate } from '../../src/gates/run-gate.ts';
-import { ObjectStore } from '../../src/git/objects.ts';
-import { openRepository } from '../../src/git/repository.ts';
+import { parseConfig } from '../../src/infra/config/parse.ts';
+import { repositoryConfig, userConfig } from '../../src/infra/config/schema.ts';
+import { resolveSettings } from '../../src/infra/config/settings.ts';
+import { ObjectStore } from '../../src/infra/git/objects.ts';
+import { openRepository } from '../../src/infra/git/repository.ts';
 
 export const settingsOf = (config = {}, user = {}) =>
   resolveSettings([

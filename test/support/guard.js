@@ -1,8 +1,8 @@
 import { execFileSync } from 'node:child_process';
 import { afterAll, expect, it } from 'vitest';
-import { ObjectStore } from '../../src/git/objects.ts';
-import { openRepository } from '../../src/git/repository.ts';
 import { guard } from '../../src/guard/index.ts';
+import { ObjectStore } from '../../src/infra/git/objects.ts';
+import { openRepository } from '../../src/infra/git/repository.ts';
 import { Repo } from './repo.js';
 
 let shared;

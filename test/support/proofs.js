@@ -1,9 +1,9 @@
 import path from 'node:path';
-import { openChange } from '../../src/evidence/change.ts';
-import { listChange } from '../../src/evidence/listing.ts';
 import { sandboxRunner } from '../../src/gates/run-program.ts';
-import { ObjectStore } from '../../src/git/objects.ts';
-import { openRepository } from '../../src/git/repository.ts';
+import { ObjectStore } from '../../src/infra/git/objects.ts';
+import { openRepository } from '../../src/infra/git/repository.ts';
+import { openChange } from '../../src/review/evidence/change.ts';
+import { listChange } from '../../src/review/evidence/listing.ts';
 import { tryProgram } from '../../src/review/proofs/trial.ts';
 import { settingsOf, useEnv } from './gates.js';
 import { scratch } from './repo.js';

@@ -1,9 +1,9 @@
 // A pull request on a forge, answered from runners that start empty.
 import fs from 'node:fs';
 import { openHost } from '../../src/app/review/pull-host.ts';
-import { asCaller } from '../../src/cli/caller.ts';
-import { handlePullRequest } from '../../src/pulls/attend.ts';
-import { markerKind } from '../../src/pulls/markers.ts';
+import { asCaller } from '../../src/entry/cli/caller.ts';
+import { handlePullRequest } from '../../src/pulls/handle.ts';
+import { markerKind } from '../../src/pulls/state/markers.ts';
 import { cli, start } from './cli.js';
 import { CALLER, FAULTY, FINDING, SOUND } from './fixtures.js';
 import { call, fakeModel, submit } from './model.js';

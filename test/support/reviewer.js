@@ -1,9 +1,9 @@
 import { connectModels } from '../../src/app/settings/models.ts';
-import { resolveSettings } from '../../src/config/settings.ts';
 import { NO_PRIOR } from '../../src/domain/state.ts';
 import { sandboxRunner } from '../../src/gates/run-program.ts';
-import { ObjectStore } from '../../src/git/objects.ts';
-import { openRepository } from '../../src/git/repository.ts';
+import { resolveSettings } from '../../src/infra/config/settings.ts';
+import { ObjectStore } from '../../src/infra/git/objects.ts';
+import { openRepository } from '../../src/infra/git/repository.ts';
 import { review } from '../../src/review/review.ts';
 import { fakeModel } from './model.js';
 

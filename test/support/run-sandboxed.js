@@ -1,5 +1,5 @@
 // A program that runs one request as the given user, and prints the result.
-import { runSandboxed } from '../../src/sandbox/sandbox.ts';
+import { runSandboxed } from '../../src/infra/sandbox/sandbox.ts';
 
 const { uid, ...request } = JSON.parse(process.argv[2]);
 if (uid) {

@@ -1,6 +1,6 @@
 // What every database has to do. `open()` gives a new backend: a store and a queue.
 import { expect, it } from 'vitest';
-import { SpendingCaps } from '../../src/server/caps.ts';
+import { SpendingCaps } from '../../src/entry/server/caps.ts';
 import { FINDING } from './fixtures.js';
 
 const SOURCE = { forge: 'github', id: 1, slug: 'acme/shop' };
@@ -110,7 +110,11 @@ export function storeContract(open) {
     const claims = (await Promise.all([queue.take(), queue.take(), queue.take()])).filter(Boolean);
     expect(claims.map(({ queueKey }) => queueKey)).toEqual(['x']);
     for (const queueKey of ['x', 'x', 'y']) await queue.offer([queueKey]);
-    expect([(await queue.take()).queueKey, await queue.take(), await claims[0].renew()]).toEqual(['y', undefined, true]);
+    expect([(await queue.take()).queueKey, await queue.take(), await claims[0].renew()]).toEqual([
+      'y',
+      undefined,
+      true,
+    ]);
     await claims[0].release();
     const again = await queue.take();
     await again.release();

@@ -1,5 +1,5 @@
 import { Fragment, type ReactNode, useEffect, useState } from 'react';
-import { clip } from '../../src/domain/text.ts';
+import { clip } from '../../src/util/text.ts';
 import type { Label } from '../words.ts';
 import { Icon } from './icon.tsx';
 

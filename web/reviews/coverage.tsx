@@ -1,6 +1,6 @@
-import { groupBy, sum } from '../../src/domain/collections.ts';
 import type { FileCoverage, Receipt } from '../../src/domain/receipt.ts';
-import { count, formatBytes, showPath } from '../../src/domain/text.ts';
+import { groupBy, sum } from '../../src/util/collections.ts';
+import { count, formatBytes, showPath } from '../../src/util/text.ts';
 import { Card, Fold, Inline, inOrder } from '../parts/bits.tsx';
 import { Some } from '../parts/paging.tsx';
 import { entriesOf, FILE_STATUSES, percent, whole } from '../words.ts';

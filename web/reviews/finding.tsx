@@ -2,7 +2,7 @@ import type { ReactNode } from 'react';
 import { type Citation, holds } from '../../src/domain/citation.ts';
 import type { DismissedFinding, Finding, Frame, Verification } from '../../src/domain/finding.ts';
 import type { Proof } from '../../src/domain/proof.ts';
-import { showPath, splitLines } from '../../src/domain/text.ts';
+import { showPath, splitLines } from '../../src/util/text.ts';
 import { Badge, Fold, Inline, inOrder, Prose } from '../parts/bits.tsx';
 import { Code } from '../parts/code.tsx';
 import { type Label, PROOFS, sentence } from '../words.ts';

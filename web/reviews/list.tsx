@@ -1,5 +1,5 @@
 import { useEffect, useState } from 'react';
-import type { ReviewList } from '../../src/dashboard/reviews.ts';
+import type { ReviewList } from '../../src/entry/dashboard/reviews.ts';
 import { useData } from '../api.ts';
 import { Ago, Badge, Bar, Columns, Inline, Title } from '../parts/bits.tsx';
 import { Icon } from '../parts/icon.tsx';

@@ -1,7 +1,7 @@
 import { useState } from 'react';
-import type { Marked } from '../../src/dashboard/reviews.ts';
 import type { Finding } from '../../src/domain/finding.ts';
 import type { Outcome } from '../../src/domain/outcome.ts';
+import type { Marked } from '../../src/entry/dashboard/reviews.ts';
 import { request, useAction } from '../api.ts';
 import { Ago } from '../parts/bits.tsx';
 import { Problem } from '../parts/states.tsx';

@@ -1,7 +1,7 @@
-import type { PassList } from '../../src/dashboard/reviews.ts';
 import type { TranscriptEntry } from '../../src/domain/pass.ts';
 import type { PassLog } from '../../src/domain/receipt.ts';
-import { clip, count, listSome, oneLine } from '../../src/domain/text.ts';
+import type { PassList } from '../../src/entry/dashboard/reviews.ts';
+import { clip, count, listSome, oneLine } from '../../src/util/text.ts';
 import { useData } from '../api.ts';
 import { legible } from '../legible.ts';
 import { Badge, Card, Fold, inOrder } from '../parts/bits.tsx';

@@ -1,6 +1,6 @@
-import type { ReviewDetail } from '../../src/dashboard/reviews.ts';
 import type { Finding } from '../../src/domain/finding.ts';
-import { count } from '../../src/domain/text.ts';
+import type { ReviewDetail } from '../../src/entry/dashboard/reviews.ts';
+import { count } from '../../src/util/text.ts';
 import { useData } from '../api.ts';
 import { Ago, Badge, Card, Facts, Fold, inOrder, Summary, Title } from '../parts/bits.tsx';
 import { Icon } from '../parts/icon.tsx';

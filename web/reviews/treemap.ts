@@ -1,4 +1,4 @@
-import { sum } from '../../src/domain/collections.ts';
+import { sum } from '../../src/util/collections.ts';
 
 export type Box = Record<'left' | 'top' | 'width' | 'height', number>;
 

@@ -1,5 +1,5 @@
 import { useMemo } from 'react';
-import { count } from '../../src/domain/text.ts';
+import { count } from '../../src/util/text.ts';
 import { Fold, inOrder } from '../parts/bits.tsx';
 import { Code } from '../parts/code.tsx';
 import { Some } from '../parts/paging.tsx';

@@ -1,5 +1,5 @@
-import type { TaskList } from '../../src/dashboard/tasks.ts';
-import { count } from '../../src/domain/text.ts';
+import type { TaskList } from '../../src/entry/dashboard/tasks.ts';
+import { count } from '../../src/util/text.ts';
 import { useData, usePolling } from '../api.ts';
 import { Ago, Badge, Columns, Title } from '../parts/bits.tsx';
 import { Pager } from '../parts/paging.tsx';

@@ -1,4 +1,4 @@
-import { splitLines } from '../../src/domain/text.ts';
+import { splitLines } from '../../src/util/text.ts';
 import type { Row } from '../parts/code.tsx';
 
 export interface FilePatch {

@@ -1,6 +1,6 @@
 import { isFinished, isUnderWay } from '../../src/domain/task.ts';
 import type { TaskView } from '../../src/domain/task-view.ts';
-import { count } from '../../src/domain/text.ts';
+import { count } from '../../src/util/text.ts';
 import { useData, usePolling } from '../api.ts';
 import { Ago, Card, Facts, inOrder, Prose, Summary, Title } from '../parts/bits.tsx';
 import { Icon } from '../parts/icon.tsx';

@@ -1,4 +1,4 @@
-import type { ComparisonList, LessonList } from '../../src/dashboard/trends.ts';
+import type { ComparisonList, LessonList } from '../../src/entry/dashboard/trends.ts';
 import { useData } from '../api.ts';
 import { Ago, Badge, Card, Facts, Fold, inOrder, Prose, Table } from '../parts/bits.tsx';
 import { Pager, Some } from '../parts/paging.tsx';

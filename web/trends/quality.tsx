@@ -1,6 +1,6 @@
-import { sum } from '../../src/domain/collections.ts';
-import { count } from '../../src/domain/text.ts';
 import type { Trends } from '../../src/stats/trends.ts';
+import { sum } from '../../src/util/collections.ts';
+import { count } from '../../src/util/text.ts';
 import { Bar, Card, Facts, Table } from '../parts/bits.tsx';
 import { Some } from '../parts/paging.tsx';
 import { Empty } from '../parts/states.tsx';

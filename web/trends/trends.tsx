@@ -1,5 +1,5 @@
-import { count } from '../../src/domain/text.ts';
 import type { Trends } from '../../src/stats/trends.ts';
+import { count } from '../../src/util/text.ts';
 import { useData } from '../api.ts';
 import { Card, Title } from '../parts/bits.tsx';
 import { Empty, Loaded } from '../parts/states.tsx';

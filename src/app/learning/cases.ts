@@ -1,8 +1,8 @@
 import fs from 'node:fs';
 import type { Case } from '../../domain/case.ts';
-import { CannotRun } from '../../domain/errors.ts';
 import { exportRecords, importRecords, parseRecords } from '../../learn/exchange.ts';
 import { freezeFailure, frozenCases, importOutcomes } from '../../learn/freeze.ts';
+import { CannotRun } from '../../util/errors.ts';
 import { readNamed, resolveNamed, writeWhole } from '../files.ts';
 import type { CommonOptions } from '../options.ts';
 import { withRepository } from '../repository.ts';
@@ -43,7 +43,7 @@ export async function importCases(options: CommonOptions & { file: string }): Pr
 export async function pullCases(options: CommonOptions & { pr: number | string }): Promise<PulledCases> {
   const [{ openHost }, { outcomesOf }] = await Promise.all([
     import('../review/pull-host.ts'),
-    import('../../pulls/outcomes.ts'),
+    import('../../pulls/history/outcomes.ts'),
   ]);
   const { host, number } = await openHost(options, String(options.pr));
   if (number === undefined) throw new CannotRun('name a pull request by its number or its URL');

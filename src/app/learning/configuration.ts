@@ -2,20 +2,20 @@
 
 import fs from 'node:fs';
 import path from 'node:path';
-import { addressFor } from '../../agent/endpoints.ts';
-import { parseLessons } from '../../config/lessons.ts';
-import { once } from '../../domain/collections.ts';
-import { CannotRun } from '../../domain/errors.ts';
 import type { Lesson } from '../../domain/lesson.ts';
-import { lessonsAt } from '../../evidence/lessons.ts';
-import { pinTip } from '../../git/pin.ts';
+import { parseLessons } from '../../infra/config/lessons.ts';
+import { pinTip } from '../../infra/git/pin.ts';
 import type { Configuration } from '../../learn/configuration.ts';
-import { instructionsAt } from '../../learn/hindsight.ts';
+import { instructionsAt } from '../../learn/leaks.ts';
 import type { OpenRepository } from '../../learn/open-repository.ts';
 import type { ReplayPolicy } from '../../learn/replay.ts';
 import { draftsIn } from '../../learn/working-copy.ts';
+import { type Prompts, replacementFor } from '../../llm/prompts.ts';
+import { addressFor } from '../../llm/providers/endpoints.ts';
 import { progressLine } from '../../report/evaluation.ts';
-import { type Prompts, replacementFor } from '../../review/prompts.ts';
+import { lessonsAt } from '../../review/evidence/lessons.ts';
+import { once } from '../../util/collections.ts';
+import { CannotRun } from '../../util/errors.ts';
 import { readNamed, resolveNamed } from '../files.ts';
 import type { CommonOptions, ReplayOptions } from '../options.ts';
 import { readConfigInForce } from '../settings/base-config.ts';

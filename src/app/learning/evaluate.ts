@@ -1,11 +1,11 @@
 import path from 'node:path';
 import { isDeepStrictEqual } from 'node:util';
-import { CannotRun } from '../../domain/errors.ts';
 import type { Evaluation } from '../../domain/evaluation.ts';
 import { compare as compareOnCases } from '../../learn/compare.ts';
 import type { Configuration } from '../../learn/configuration.ts';
 import { evaluate as evaluateOnCases } from '../../learn/evaluate.ts';
 import { renderComparisonHtml } from '../../report/comparison-html.ts';
+import { CannotRun } from '../../util/errors.ts';
 import { resolveNamed, writeWhole } from '../files.ts';
 import type { CompareOptions, EvaluateOptions } from '../options.ts';
 import { withRepository } from '../repository.ts';

@@ -1,12 +1,12 @@
 import { isDeepStrictEqual } from 'node:util';
-import { parseLessons, withExpiry, withLesson } from '../../config/lessons.ts';
-import { CannotRun } from '../../domain/errors.ts';
 import type { LessonTrial } from '../../domain/evaluation.ts';
 import { dayAfter, LESSONS_PATH, type Lesson, lifeOf, type Proposal, USUAL_DAYS } from '../../domain/lesson.ts';
-import { listSome } from '../../domain/text.ts';
+import { parseLessons, withExpiry, withLesson } from '../../infra/config/lessons.ts';
 import { lessonOf, tryLesson } from '../../learn/promote.ts';
 import { propose } from '../../learn/propose.ts';
 import { workingCopy } from '../../learn/working-copy.ts';
+import { CannotRun } from '../../util/errors.ts';
+import { listSome } from '../../util/text.ts';
 import { writeWhole } from '../files.ts';
 import type { BaseOptions, LessonOptions, ReplayOptions } from '../options.ts';
 import { repositoryOf, withRepository } from '../repository.ts';

@@ -1,9 +1,9 @@
 import type { Mined } from '../../domain/case.ts';
-import { CannotRun } from '../../domain/errors.ts';
-import { shallowEdge } from '../../git/fetch.ts';
-import { pinTip } from '../../git/pin.ts';
-import { resolveCommit } from '../../git/repository.ts';
+import { shallowEdge } from '../../infra/git/fetch.ts';
+import { pinTip } from '../../infra/git/pin.ts';
+import { resolveCommit } from '../../infra/git/repository.ts';
 import { mine as mineHistory } from '../../learn/mining/mine.ts';
+import { CannotRun } from '../../util/errors.ts';
 import { noticeTo } from '../caller.ts';
 import type { MineOptions } from '../options.ts';
 import { withRepository } from '../repository.ts';

@@ -1,21 +1,22 @@
 // What a local repair is measured from, and what earlier reviews and rounds say about it.
-import { compareText } from '../../domain/collections.ts';
-import { CannotRun } from '../../domain/errors.ts';
+
 import type { Miss } from '../../domain/mark.ts';
 import type { Receipt } from '../../domain/receipt.ts';
 import type { Revisions } from '../../domain/revisions.ts';
-import { commitsBetween } from '../../git/history.ts';
-import { pin } from '../../git/pin.ts';
-import { defaultBranch, isAncestor, resolveCommit } from '../../git/repository.ts';
+import { commitsBetween } from '../../infra/git/history.ts';
+import { pin } from '../../infra/git/pin.ts';
+import { defaultBranch, isAncestor, resolveCommit } from '../../infra/git/repository.ts';
 import {
+  type Baseline,
   escalationAfterFindings,
   escalationAfterGate,
   escalationForAnotherChange,
-  type Baseline,
   openFindingsOf,
   redGatesAt,
   unheardNotes,
-} from '../../recheck/footing.ts';
+} from '../../recheck/baseline.ts';
+import { compareText } from '../../util/collections.ts';
+import { CannotRun } from '../../util/errors.ts';
 import type { ReviewContext } from '../review/context.ts';
 
 const MAX_ROUNDS_RECALLED = 200;
@@ -46,7 +47,10 @@ async function reviewsOf({ store, name, trees }: ReviewContext, heads: string[])
 }
 
 /** Under any name. One with no model counts only where no model has read that code. */
-async function latestReviewOf({ store, objects }: ReviewContext, { mergeBase, head }: Revisions): Promise<Receipt | undefined> {
+async function latestReviewOf(
+  { store, objects }: ReviewContext,
+  { mergeBase, head }: Revisions,
+): Promise<Receipt | undefined> {
   const trees = (await Promise.all([mergeBase, head].map(objects.treeId))).join('..');
   const [byModel] = await store.history({ trees }, 1);
   return byModel ?? (await store.history({ trees }, 1, { needsModel: false }))[0];

@@ -1,6 +1,6 @@
-import { OutputMask } from '../../evidence/output-mask.ts';
 import { pathsChanged } from '../../recheck/repair.ts';
 import type { RoundInput } from '../../recheck/round.ts';
+import { OutputMask } from '../../review/evidence/output-mask.ts';
 import type { ReviewContext } from '../review/context.ts';
 
 /** `wanted` is a command, or the name of a gate in the config. `undefined` where the change is outside that gate's paths. */

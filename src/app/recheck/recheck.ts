@@ -1,10 +1,10 @@
 import fs from 'node:fs';
-import { decodeText } from '../../domain/encoding.ts';
-import { CannotRun, messageOf } from '../../domain/errors.ts';
 import { type RecheckResult, resultOf } from '../../domain/recheck.ts';
-import { formatBytes, oneLine, spellBytes } from '../../domain/text.ts';
 import { maskText } from '../../secrets/mask.ts';
 import { withoutOwnKeys } from '../../secrets/own-keys.ts';
+import { decodeText } from '../../util/encoding.ts';
+import { CannotRun, messageOf } from '../../util/errors.ts';
+import { formatBytes, oneLine, spellBytes } from '../../util/text.ts';
 import { type Caller, refuseTogether } from '../caller.ts';
 import { resolveNamed } from '../files.ts';
 import type { CommonOptions, RecheckOptions } from '../options.ts';

@@ -1,6 +1,6 @@
-import { CannotRun } from '../../domain/errors.ts';
 import type { Replay } from '../../domain/stats.ts';
 import { DEFAULT_SWEEP, replay } from '../../recheck/replay.ts';
+import { CannotRun } from '../../util/errors.ts';
 import type { ThresholdOptions } from '../options.ts';
 import { recordsIn } from '../records/stats.ts';
 import { withRepository } from '../repository.ts';

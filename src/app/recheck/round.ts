@@ -1,5 +1,5 @@
-import type { Baseline } from '../../recheck/footing.ts';
-import { type RoundInput, recheckRound, type Round, type RoundContext } from '../../recheck/round.ts';
+import type { Baseline } from '../../recheck/baseline.ts';
+import { type Round, type RoundContext, type RoundInput, recheckRound } from '../../recheck/round.ts';
 import { type ReviewContext, reviewRequestFor, runReview } from '../review/context.ts';
 import { classifierNamed } from '../settings/models.ts';
 

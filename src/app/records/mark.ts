@@ -1,8 +1,8 @@
-import { CannotRun } from '../../domain/errors.ts';
 import type { Mark } from '../../domain/mark.ts';
 import { OUTCOMES } from '../../domain/outcome.ts';
-import { currentBranch } from '../../git/repository.ts';
+import { currentBranch } from '../../infra/git/repository.ts';
 import { caveatOn, recordMark } from '../../learn/marking.ts';
+import { CannotRun } from '../../util/errors.ts';
 import type { MarkOptions } from '../options.ts';
 import { withRepository } from '../repository.ts';
 

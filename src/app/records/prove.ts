@@ -1,11 +1,11 @@
 import fs from 'node:fs';
-import { CannotRun } from '../../domain/errors.ts';
 import type { ProofReport } from '../../domain/proof.ts';
-import { formatBytes } from '../../domain/text.ts';
 import { sandboxRunner } from '../../gates/run-program.ts';
-import { fetchRevisions } from '../../git/fetch-revisions.ts';
-import { ObjectStore } from '../../git/objects.ts';
+import { fetchRevisions } from '../../infra/git/fetch-revisions.ts';
+import { ObjectStore } from '../../infra/git/objects.ts';
 import { type ProvableReceipt, parseReceipt, proveReceipt } from '../../review/proofs/receipt-proofs.ts';
+import { CannotRun } from '../../util/errors.ts';
+import { formatBytes } from '../../util/text.ts';
 import { resolveNamed } from '../files.ts';
 import type { ProveOptions } from '../options.ts';
 import { repositoryOf, withRepository } from '../repository.ts';

@@ -1,5 +1,5 @@
-import { CannotRun } from '../../domain/errors.ts';
 import { resultOf } from '../../domain/recheck.ts';
+import { CannotRun } from '../../util/errors.ts';
 import type { ShowOptions } from '../options.ts';
 import { withRepository } from '../repository.ts';
 import type { StoredRecord } from '../results.ts';

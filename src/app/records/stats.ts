@@ -1,7 +1,7 @@
 import type { Stats } from '../../domain/stats.ts';
-import type { Records } from '../../recheck/hindsight.ts';
+import type { Store } from '../../infra/store/store.ts';
+import type { Records } from '../../recheck/later-evidence.ts';
 import { statsOf } from '../../stats/stats.ts';
-import type { Store } from '../../store/store.ts';
 import type { StatsOptions } from '../options.ts';
 import { withRepository } from '../repository.ts';
 

@@ -1,12 +1,12 @@
 // What every use case that reviews a change needs: the pinned change, its settings, and the store.
 
-import type { Settings } from '../../config/settings.ts';
-import { ObjectStore } from '../../git/objects.ts';
-import { type Pin, type PinRequest, pin } from '../../git/pin.ts';
-import { commitMessages, type Repository } from '../../git/repository.ts';
+import type { Settings } from '../../infra/config/settings.ts';
+import { ObjectStore } from '../../infra/git/objects.ts';
+import { type Pin, type PinRequest, pin } from '../../infra/git/pin.ts';
+import { commitMessages, type Repository } from '../../infra/git/repository.ts';
+import { openLocalStore } from '../../infra/store/sqlite.ts';
+import type { Store } from '../../infra/store/store.ts';
 import type { Reviewed, ReviewRequest } from '../../review/review.ts';
-import { openLocalStore } from '../../store/sqlite.ts';
-import type { Store } from '../../store/store.ts';
 import type { Caller, Observer } from '../caller.ts';
 import type { SettingOptions } from '../options.ts';
 import { repositoryOf } from '../repository.ts';
@@ -132,7 +132,10 @@ export async function runReview(
   return reviewed;
 }
 
-export async function reviewAndStore(context: ReviewContext, request: Omit<ReviewRequest, 'savePass'>): Promise<Reviewed> {
+export async function reviewAndStore(
+  context: ReviewContext,
+  request: Omit<ReviewRequest, 'savePass'>,
+): Promise<Reviewed> {
   const { store } = context;
   const [{ review }, keys] = await Promise.all([import('../../review/review.ts'), keysOf(context)]);
   const reviewed = await review({

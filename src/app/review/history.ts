@@ -1,12 +1,12 @@
 // What the store knows that bears on a change.
 import type { Prior } from '../../domain/state.ts';
-import { settle } from '../../evidence/coverage.ts';
-import { branchNamed } from '../../git/history.ts';
-import type { ObjectStore } from '../../git/objects.ts';
-import type { Pin } from '../../git/pin.ts';
-import type { Repository } from '../../git/repository.ts';
-import type { ChangeKeys, StoredLedger } from '../../store/facts.ts';
-import type { Store } from '../../store/store.ts';
+import { branchNamed } from '../../infra/git/history.ts';
+import type { ObjectStore } from '../../infra/git/objects.ts';
+import type { Pin } from '../../infra/git/pin.ts';
+import type { Repository } from '../../infra/git/repository.ts';
+import type { ChangeKeys, StoredLedger } from '../../infra/store/facts.ts';
+import type { Store } from '../../infra/store/store.ts';
+import { settle } from '../../review/evidence/coverage.ts';
 
 /** It groups receipts for people and words the mode. No verdict rests on it. */
 export interface ChangeName {

@@ -1,15 +1,15 @@
 // Wires a forge to the local repository and its store.
 
-import { connectForge } from '../../forge/connect.ts';
-import { originUrl, withAccess } from '../../git/fetch-refs.ts';
-import { FactsRef } from '../../pulls/facts-ref.ts';
+import { connectForge } from '../../infra/forge/connect.ts';
+import { originUrl, withAccess } from '../../infra/git/fetch-refs.ts';
 import type { PinnedChange, PullRequestHost } from '../../pulls/host.ts';
+import { FactsRef } from '../../pulls/state/facts-ref.ts';
 import type { Reviewed } from '../../review/review.ts';
 import { type Caller, noticeTo } from '../caller.ts';
 import type { SettingOptions } from '../options.ts';
 import { repositoryOf } from '../repository.ts';
 import { classifierNamed } from '../settings/models.ts';
-import { withReviewContext, type ReviewContext, type LocalRequest, reviewRequestFor, runReview } from './context.ts';
+import { type LocalRequest, type ReviewContext, reviewRequestFor, runReview, withReviewContext } from './context.ts';
 import { priorState } from './history.ts';
 
 export interface HostOptions extends Caller, SettingOptions {
@@ -21,7 +21,10 @@ export interface HostOptions extends Caller, SettingOptions {
 }
 
 /** `target` is a pull request's number or URL. */
-export async function openHost(options: HostOptions, target?: string): Promise<{ host: PullRequestHost; number?: number }> {
+export async function openHost(
+  options: HostOptions,
+  target?: string,
+): Promise<{ host: PullRequestHost; number?: number }> {
   const { env } = process;
   const notice = noticeTo(options);
   const repository = await repositoryOf(options);

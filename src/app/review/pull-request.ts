@@ -1,9 +1,9 @@
-import { CannotRun } from '../../domain/errors.ts';
-import type { Forge } from '../../forge/forge.ts';
-import { handlePullRequest } from '../../pulls/attend.ts';
+import type { Forge } from '../../infra/forge/forge.ts';
+import { handlePullRequest } from '../../pulls/handle.ts';
 import type { PullRequestHost } from '../../pulls/host.ts';
-import type { ReviewedHead } from '../../pulls/judge.ts';
-import type { PullRequestResult, PullRequestRequest } from '../../pulls/request.ts';
+import type { PullRequestRequest, PullRequestResult } from '../../pulls/request.ts';
+import type { ReviewedHead } from '../../pulls/review-head.ts';
+import { CannotRun } from '../../util/errors.ts';
 import { refuseTogether } from '../caller.ts';
 import type { ReviewOptions } from '../options.ts';
 import type { PullRequestReport } from '../results.ts';
@@ -27,10 +27,16 @@ export async function reviewPullRequest(options: ReviewOptions & PullRequestOpti
 }
 
 /** Answers what a forge's event asks for. */
-export const answerEvent = async (request: PullRequestRequest, options: PullRequestOptions): Promise<PullRequestAnswer> =>
-  answer((await openHost(options)).host, request, options);
+export const answerEvent = async (
+  request: PullRequestRequest,
+  options: PullRequestOptions,
+): Promise<PullRequestAnswer> => answer((await openHost(options)).host, request, options);
 
-async function answer(host: PullRequestHost, request: PullRequestRequest, { onReport }: PullRequestOptions): Promise<PullRequestAnswer> {
+async function answer(
+  host: PullRequestHost,
+  request: PullRequestRequest,
+  { onReport }: PullRequestOptions,
+): Promise<PullRequestAnswer> {
   const onJudged = (judged: ReviewedHead) =>
     onReport?.(reportOf({ outcome: 'judged', ...judged }, request), { ...judged, forge: host.forge });
   const handled = await handlePullRequest(host, { ...request, onJudged });

@@ -1,11 +1,11 @@
-import { withStandInKeys } from '../../agent/endpoints.ts';
-import { CannotRun } from '../../domain/errors.ts';
 import type { Forecast } from '../../domain/forecast.ts';
 import type { Receipt } from '../../domain/receipt.ts';
+import { withStandInKeys } from '../../llm/providers/endpoints.ts';
+import { CannotRun } from '../../util/errors.ts';
 import type { Caller } from '../caller.ts';
 import type { ReviewOptions } from '../options.ts';
 import type { PullRequestReport } from '../results.ts';
-import { withReviewContext, reviewRequestFor, runReview } from './context.ts';
+import { reviewRequestFor, runReview, withReviewContext } from './context.ts';
 import { pinRequestOf } from './revisions.ts';
 
 export async function review(options: ReviewOptions & Caller): Promise<Receipt | Forecast | PullRequestReport> {
@@ -16,7 +16,11 @@ export async function review(options: ReviewOptions & Caller): Promise<Receipt |
 export async function reviewLocal(options: ReviewOptions & Caller): Promise<Receipt | Forecast> {
   if (options.post) throw new CannotRun('--post needs a pull request: name it with --pr');
   return withReviewContext(options, pinRequestOf(options), async (context) => {
-    const request = await reviewRequestFor(context, options, options.dryRun ? withStandInKeys(process.env) : process.env);
+    const request = await reviewRequestFor(
+      context,
+      options,
+      options.dryRun ? withStandInKeys(process.env) : process.env,
+    );
     if (options.dryRun) return (await import('../../review/dry-run.ts')).forecast(request);
     const { receipt, refusal } = await runReview(context, request);
     if (!refusal) return receipt;

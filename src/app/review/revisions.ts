@@ -1,4 +1,4 @@
-import type { PinRequest } from '../../git/pin.ts';
+import type { PinRequest } from '../../infra/git/pin.ts';
 import { refuseTogether } from '../caller.ts';
 import type { RevisionOptions } from '../options.ts';
 

@@ -1,14 +1,14 @@
 import fs from 'node:fs';
 import path from 'node:path';
-import { parseConfig } from '../../config/parse.ts';
-import { repositoryConfig } from '../../config/schema.ts';
-import { CONFIG_PATH, resolveSettings } from '../../config/settings.ts';
-import { CannotRun, messageOf } from '../../domain/errors.ts';
-import { fetchRevisions } from '../../git/fetch-revisions.ts';
-import { ObjectStore } from '../../git/objects.ts';
-import { pinTip } from '../../git/pin.ts';
-import type { Repository } from '../../git/repository.ts';
-import { MODES } from '../../git/tree.ts';
+import { parseConfig } from '../../infra/config/parse.ts';
+import { repositoryConfig } from '../../infra/config/schema.ts';
+import { CONFIG_PATH, resolveSettings } from '../../infra/config/settings.ts';
+import { fetchRevisions } from '../../infra/git/fetch-revisions.ts';
+import { ObjectStore } from '../../infra/git/objects.ts';
+import { pinTip } from '../../infra/git/pin.ts';
+import type { Repository } from '../../infra/git/repository.ts';
+import { MODES } from '../../infra/git/tree.ts';
+import { CannotRun, messageOf } from '../../util/errors.ts';
 
 export interface BaseConfig {
   baseName: string;

@@ -1,13 +1,14 @@
 // Checks and connects the models that the settings name.
-import { requirePrices } from '../../agent/budget.ts';
-import { addressFor, endpointFor } from '../../agent/endpoints.ts';
-import type { Model } from '../../agent/model.ts';
-import { SMALLEST_CONTEXT } from '../../config/schema.ts';
-import { CONFIG_PATH, type Settings } from '../../config/settings.ts';
-import { memoize, unique } from '../../domain/collections.ts';
-import { CannotRun } from '../../domain/errors.ts';
+
 import { parseAgentName, parseModelName } from '../../domain/model-name.ts';
+import { SMALLEST_CONTEXT } from '../../infra/config/schema.ts';
+import { CONFIG_PATH, type Settings } from '../../infra/config/settings.ts';
+import { requirePrices } from '../../llm/budget.ts';
+import type { Model } from '../../llm/model.ts';
+import { addressFor, endpointFor } from '../../llm/providers/endpoints.ts';
 import type { Classifier } from '../../recheck/classifier.ts';
+import { memoize, unique } from '../../util/collections.ts';
+import { CannotRun } from '../../util/errors.ts';
 import { userConfigPath } from './user-config.ts';
 
 /** A clone must not start a program of the user's, on their login. Nor may another model get code that was meant for it. */
@@ -27,11 +28,11 @@ export async function checkModels(settings: Settings, env: NodeJS.ProcessEnv): P
   const { models, endpoints, agents, budget } = settings;
   const named = unique(models.values()).map((name) => ({ name, ...parseModelName(name) }));
   for (const { name, provider } of named) {
-    if (provider === 'cli') (await import('../../headless/agents/index.ts')).agentNamed(name, agents);
+    if (provider === 'cli') (await import('../../llm/agents/adapters/index.ts')).agentNamed(name, agents);
     else endpointFor(provider, env, endpoints[provider]);
   }
   if (budget.usd === undefined) return;
-  const { lookUp } = await import('../../agent/catalog.ts');
+  const { lookUp } = await import('../../llm/providers/catalog.ts');
   requirePrices(
     budget,
     named.map(({ name, provider, id }) => ({ name, ...lookUp(provider, id) })),
@@ -48,7 +49,7 @@ export function compatibleHost({ models, endpoints }: Settings, env: NodeJS.Proc
 export async function connectModels(settings: Settings, env = process.env): Promise<Map<string, Model>> {
   if (settings.models.size === 0) return new Map();
   requireAsked(settings);
-  const { connectModel } = await import('../../agent/model.ts');
+  const { connectModel } = await import('../../llm/model.ts');
   const connect = memoize(async (name: string) => {
     const model = await connectModel(name, settings, env);
     if (model.contextTokens >= SMALLEST_CONTEXT) return model;

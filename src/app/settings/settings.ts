@@ -1,8 +1,8 @@
 // Layers the caller's options, the environment, the repository's file and the user's own.
-import { parseConfig, problemOf } from '../../config/parse.ts';
-import { repositoryConfig, type UserConfig, userConfig } from '../../config/schema.ts';
-import { CONFIG_PATH, type Layer, resolveSettings, type Settings } from '../../config/settings.ts';
-import { CannotRun } from '../../domain/errors.ts';
+import { parseConfig, problemOf } from '../../infra/config/parse.ts';
+import { repositoryConfig, type UserConfig, userConfig } from '../../infra/config/schema.ts';
+import { CONFIG_PATH, type Layer, resolveSettings, type Settings } from '../../infra/config/settings.ts';
+import { CannotRun } from '../../util/errors.ts';
 import type { SettingOptions } from '../options.ts';
 import type { BaseConfig } from './base-config.ts';
 import { readUserConfig } from './user-config.ts';

@@ -2,9 +2,9 @@ import fs from 'node:fs';
 import os from 'node:os';
 import path from 'node:path';
 import { parseDocument } from 'yaml';
-import { parseConfig } from '../../config/parse.ts';
-import { userConfig } from '../../config/schema.ts';
-import type { Layer } from '../../config/settings.ts';
+import { parseConfig } from '../../infra/config/parse.ts';
+import { userConfig } from '../../infra/config/schema.ts';
+import type { Layer } from '../../infra/config/settings.ts';
 
 export function userConfigPath(): string {
   const { XDG_CONFIG_HOME = '' } = process.env;

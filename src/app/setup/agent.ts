@@ -1,16 +1,16 @@
 import { isUtf8 } from 'node:buffer';
 import fs from 'node:fs';
 import path from 'node:path';
-import { parseJsonc } from '../../config/jsonc.ts';
-import { assetPath } from '../../domain/assets.ts';
-import { CannotRun, messageOf } from '../../domain/errors.ts';
 import type { AgentName } from '../../domain/model-name.ts';
-import type { Repository } from '../../git/repository.ts';
-import { findProgram } from '../../headless/environment.ts';
-import { isWithin } from '../../sandbox/folders.ts';
+import { parseJsonc } from '../../infra/config/jsonc.ts';
+import type { Repository } from '../../infra/git/repository.ts';
+import { isWithin } from '../../infra/sandbox/folders.ts';
+import { findProgram } from '../../llm/agents/environment.ts';
+import { assetPath } from '../../util/assets.ts';
+import { CannotRun, messageOf } from '../../util/errors.ts';
 import { writeWhole } from '../files.ts';
 import { startWatching } from '../stop-hook/watch.ts';
-import { type SettingsEdit, type Registration, registrationFor, valueAt } from './registration.ts';
+import { type Registration, registrationFor, type SettingsEdit, valueAt } from './registration.ts';
 
 export interface Registering {
   notes: string[];

@@ -2,9 +2,9 @@
 import { isDeepStrictEqual } from 'node:util';
 import { applyEdits, type FormattingOptions, format, type JSONPath, modify, parseTree } from 'jsonc-parser';
 import { parse as parseToml, stringify as stringifyToml } from 'smol-toml';
-import { PROVIDER_VARIABLES } from '../../agent/endpoints.ts';
-import { parseJsonc } from '../../config/jsonc.ts';
 import type { AgentName } from '../../domain/model-name.ts';
+import { parseJsonc } from '../../infra/config/jsonc.ts';
+import { PROVIDER_VARIABLES } from '../../llm/providers/endpoints.ts';
 
 export interface SettingsEdit {
   /** The first that exists, or else the last. */

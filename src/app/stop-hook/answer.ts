@@ -1,7 +1,7 @@
 // The answer to an agent that is about to stop. Claude Code, Codex and Gemini CLI share this protocol.
 import * as z from 'zod';
 import type { GuardResult } from '../../domain/signal.ts';
-import { clip, count, oneLine, quoted, showPath } from '../../domain/text.ts';
+import { clip, count, oneLine, quoted, showPath } from '../../util/text.ts';
 
 const stopEvent = z.object({
   session_id: z.string().catch(''),

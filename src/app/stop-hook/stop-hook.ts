@@ -1,13 +1,13 @@
-import { digest } from '../../domain/digest.ts';
-import { messageOf } from '../../domain/errors.ts';
-import { ObjectStore } from '../../git/objects.ts';
-import { type PinRequest, pin } from '../../git/pin.ts';
-import { openRepository, type Repository } from '../../git/repository.ts';
 import { guard } from '../../guard/index.ts';
+import { ObjectStore } from '../../infra/git/objects.ts';
+import { type PinRequest, pin } from '../../infra/git/pin.ts';
+import { openRepository, type Repository } from '../../infra/git/repository.ts';
+import { digest } from '../../util/digest.ts';
+import { messageOf } from '../../util/errors.ts';
 import type { RevisionOptions } from '../options.ts';
 import { pinRequestOf } from '../review/revisions.ts';
 import { answerStop, joinAnswers, readStopEvent, type StopAnswer, type StopEvent } from './answer.ts';
-import { StopHookLog } from './tellings.ts';
+import { StopHookLog } from './log.ts';
 import { advanceWatch } from './watch.ts';
 
 export const failed = (error: unknown): StopAnswer => ({

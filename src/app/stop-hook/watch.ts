@@ -4,9 +4,9 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import * as z from 'zod';
-import { ObjectStore } from '../../git/objects.ts';
-import { currentBranch, defaultBranch, type Repository, resolveCommit } from '../../git/repository.ts';
-import { mergeHeads } from '../../git/snapshot.ts';
+import { ObjectStore } from '../../infra/git/objects.ts';
+import { currentBranch, defaultBranch, type Repository, resolveCommit } from '../../infra/git/repository.ts';
+import { mergeHeads } from '../../infra/git/snapshot.ts';
 
 /** Any before them are judged as one. */
 const MAX_COMMITS = 20;

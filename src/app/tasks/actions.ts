@@ -2,17 +2,17 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { CannotRun } from '../../domain/errors.ts';
 import { isFinished, isUnderWay, type Task } from '../../domain/task.ts';
 import type { TaskView } from '../../domain/task-view.ts';
-import { oneLine } from '../../domain/text.ts';
-import { Busy, type DriveOptions, driveTask } from '../../loop/drive.ts';
-import type { TaskHost } from '../../loop/host.ts';
-import { approve, changeOptions, refuseIfFinished, resume } from '../../loop/orders.ts';
-import type { TaskRun } from '../../loop/run.ts';
-import { lockFile } from '../../loop/workspace.ts';
-import { runOwnCommand, startDetached } from '../../sandbox/trusted.ts';
-import { isLocked } from '../../store/lock.ts';
+import { runOwnCommand, startDetached } from '../../infra/sandbox/trusted.ts';
+import { isLocked } from '../../infra/store/lock.ts';
+import { approve, changeOptions, refuseIfFinished, resume } from '../../tasks/actions.ts';
+import { Busy, type DriveOptions, driveTask } from '../../tasks/drive.ts';
+import type { TaskHost } from '../../tasks/host.ts';
+import type { TaskRun } from '../../tasks/run.ts';
+import { lockFile } from '../../tasks/workspace.ts';
+import { CannotRun } from '../../util/errors.ts';
+import { oneLine } from '../../util/text.ts';
 import type { Caller } from '../caller.ts';
 import type { ApproveOptions, TaskActionOptions, TaskFlags } from '../options.ts';
 import { withRepository } from '../repository.ts';
@@ -30,7 +30,12 @@ const onTask = (options: TaskActionOptions, work: (host: TaskHost, task: Task) =
   withHost(options, async (host) => work(host, await host.store.tasks.get(options.id.trim())));
 
 /** Drives the task, here or in the background, and says where it stands. */
-export async function follow(host: TaskHost, before: Task, flags: TaskFlags, action?: DriveOptions['action']): Promise<TaskView> {
+export async function follow(
+  host: TaskHost,
+  before: Task,
+  flags: TaskFlags,
+  action?: DriveOptions['action'],
+): Promise<TaskView> {
   const task = await driveTask(host, before.id, { action, holdsBack: flags.detach });
   flags.signal?.throwIfAborted();
   if (isUnderWay(task.state)) await driveInBackground(host, task.id, flags);

@@ -1,13 +1,14 @@
 // Where a `fix` starts, and which of a review's findings still stand there.
-import { CannotRun } from '../../domain/errors.ts';
+
 import type { Finding } from '../../domain/finding.ts';
 import { placesOf } from '../../domain/place.ts';
 import type { Receipt } from '../../domain/receipt.ts';
-import { branchNamed } from '../../git/history.ts';
-import type { ObjectStore } from '../../git/objects.ts';
-import { currentBranch, isAncestor, type Repository, resolveCommit } from '../../git/repository.ts';
-import { type SnapshotKind, snapshot } from '../../git/snapshot.ts';
-import type { Store } from '../../store/store.ts';
+import { branchNamed } from '../../infra/git/history.ts';
+import type { ObjectStore } from '../../infra/git/objects.ts';
+import { currentBranch, isAncestor, type Repository, resolveCommit } from '../../infra/git/repository.ts';
+import { type SnapshotKind, snapshot } from '../../infra/git/snapshot.ts';
+import type { Store } from '../../infra/store/store.ts';
+import { CannotRun } from '../../util/errors.ts';
 
 type FixSources = { repository: Repository; objects: ObjectStore; store: Store };
 type FixStart = { target?: string; onto: string };
@@ -19,7 +20,11 @@ export function partsOf(headName: string): { name: string; kind?: SnapshotKind }
 }
 
 /** The reviewed work as it is now. */
-export async function startOf({ repository, objects }: FixSources, review: Receipt, findings: Finding[]): Promise<FixStart> {
+export async function startOf(
+  { repository, objects }: FixSources,
+  review: Receipt,
+  findings: Finding[],
+): Promise<FixStart> {
   const { name, kind } = partsOf(review.headName);
   const branch = await branchReviewed(repository, name, review.head);
   const reviewed = await resolveCommit(repository, review.head);

@@ -1,19 +1,19 @@
-import { CannotRun } from '../../domain/errors.ts';
 import { type Finding, isSerious } from '../../domain/finding.ts';
 import type { Receipt } from '../../domain/receipt.ts';
 import type { TaskView } from '../../domain/task-view.ts';
-import { listSome } from '../../domain/text.ts';
-import { ObjectStore } from '../../git/objects.ts';
-import { currentBranch } from '../../git/repository.ts';
-import type { TaskHost } from '../../loop/host.ts';
-import { newFix } from '../../loop/start.ts';
-import { openFindingsOf } from '../../recheck/footing.ts';
+import { ObjectStore } from '../../infra/git/objects.ts';
+import { currentBranch } from '../../infra/git/repository.ts';
+import { openFindingsOf } from '../../recheck/baseline.ts';
+import type { TaskHost } from '../../tasks/host.ts';
+import { newFix } from '../../tasks/start.ts';
+import { CannotRun } from '../../util/errors.ts';
+import { listSome } from '../../util/text.ts';
 import type { FixOptions } from '../options.ts';
 import { reviewAndItsBase } from '../recheck/baseline.ts';
 import { readConfigInForce } from '../settings/base-config.ts';
 import { loadSettings } from '../settings/settings.ts';
 import { follow, withHost } from './actions.ts';
-import { partsOf, stillOpenAt, startOf } from './fix-start.ts';
+import { partsOf, startOf, stillOpenAt } from './fix-start.ts';
 import { checkOptions, defaultOptions, modelsNamedBy, withFlags } from './options.ts';
 
 export const fix = ({ keys = [], ...flags }: FixOptions): Promise<TaskView> =>
@@ -40,7 +40,11 @@ export const fix = ({ keys = [], ...flags }: FixOptions): Promise<TaskView> =>
 type Chosen = { review: Receipt; findings: Finding[] };
 
 /** The work may have moved on since its review. */
-async function stillOpen({ repository, store }: TaskHost, { review, findings: chosen }: Chosen, { onNotice }: FixOptions) {
+async function stillOpen(
+  { repository, store }: TaskHost,
+  { review, findings: chosen }: Chosen,
+  { onNotice }: FixOptions,
+) {
   const records = { repository, store, objects: new ObjectStore(repository) };
   try {
     const start = await startOf(records, review, chosen);

@@ -1,22 +1,22 @@
 // Gives the loop its models and its reviews.
 
-import { connectModel } from '../../agent/model.ts';
-import { CannotRun } from '../../domain/errors.ts';
 import type { GateRun } from '../../domain/recheck.ts';
 import { branchOf, type Task } from '../../domain/task.ts';
 import { viewOf } from '../../domain/task-view.ts';
-import { originUrl } from '../../git/fetch-refs.ts';
-import type { Repository } from '../../git/repository.ts';
-import { requireConfined } from '../../headless/agents/index.ts';
-import type { TaskHost, ReviewAllowance, PullRequestDraft, TaskRepair } from '../../loop/host.ts';
-import { implementByModel } from '../../loop/implementer/by-model.ts';
-import type { Implementer } from '../../loop/implementer/implementer.ts';
+import { originUrl } from '../../infra/git/fetch-refs.ts';
+import type { Repository } from '../../infra/git/repository.ts';
+import { requireConfined } from '../../llm/agents/adapters/index.ts';
+import { connectModel } from '../../llm/model.ts';
 import type { Round } from '../../recheck/round.ts';
+import type { PullRequestDraft, ReviewAllowance, TaskHost, TaskRepair } from '../../tasks/host.ts';
+import { implementByModel } from '../../tasks/implementer/by-model.ts';
+import type { Implementer } from '../../tasks/implementer/implementer.ts';
+import { CannotRun } from '../../util/errors.ts';
 import { type Caller, noticeTo } from '../caller.ts';
 import { baselineAt } from '../recheck/baseline.ts';
 import { gateRunner } from '../recheck/gate.ts';
 import { runRound } from '../recheck/round.ts';
-import { withReviewContext, type ReviewContext, reviewRequestFor, runReview } from '../review/context.ts';
+import { type ReviewContext, reviewRequestFor, runReview, withReviewContext } from '../review/context.ts';
 import { readConfigInForce } from '../settings/base-config.ts';
 import { loadSettings } from '../settings/settings.ts';
 
@@ -30,7 +30,11 @@ export function hostFor({ repository, store }: Pick<TaskHost, 'repository' | 'st
   const { cwd, signal, onNotice, onProgress, hooks } = caller;
   const notice = noticeTo(caller);
   const connect: TaskHost['connect'] = (model, settings) => connectModel(model, settings, process.env);
-  const atHead = <T>(task: Task, { reviewer, ...allowance }: ReviewAllowance, work: (context: ReviewContext) => Promise<T>) =>
+  const atHead = <T>(
+    task: Task,
+    { reviewer, ...allowance }: ReviewAllowance,
+    work: (context: ReviewContext) => Promise<T>,
+  ) =>
     withReviewContext(
       { cwd, signal, onNotice, onProgress, hooks, model: reviewer, ...flagsOf(task) },
       { base: task.base, head: task.head, known: { baseName: branchOf(task.base), headName: task.branch } },
@@ -67,7 +71,11 @@ const implement: Implementer = async (assignment) => {
   return summary === undefined ? outcome : { ...outcome, failure: undefined, result: { summary, responses: [] } };
 };
 
-async function recheck(context: ReviewContext, task: Task, { from, keys, escalation, ...texts }: TaskRepair): Promise<Round> {
+async function recheck(
+  context: ReviewContext,
+  task: Task,
+  { from, keys, escalation, ...texts }: TaskRepair,
+): Promise<Round> {
   const startedAt = performance.now();
   const baseline = await baselineAt(context, from);
   const findings = baseline.findings.filter(({ key }) => keys.includes(key));
@@ -95,7 +103,7 @@ async function openPullRequest(
   { remote, ...draft }: PullRequestDraft,
   notice: (text: string) => void,
 ): Promise<string> {
-  const { connectForge } = await import('../../forge/connect.ts');
+  const { connectForge } = await import('../../infra/forge/connect.ts');
   const { forge } = await connectForge({ env: process.env, remoteUrl: await originUrl(repository, remote), notice });
   return (await forge.openPull(draft)).url;
 }

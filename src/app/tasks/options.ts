@@ -1,12 +1,12 @@
-import type { Settings } from '../../config/settings.ts';
-import { CannotRun } from '../../domain/errors.ts';
 import { modelNameProblem, parseAgentName } from '../../domain/model-name.ts';
 import { GENERAL_PASS } from '../../domain/receipt.ts';
 import type { TaskOptions } from '../../domain/task.ts';
-import { withChanges } from '../../loop/orders.ts';
-import { probeSandbox } from '../../sandbox/sandbox.ts';
+import type { Settings } from '../../infra/config/settings.ts';
+import { probeSandbox } from '../../infra/sandbox/sandbox.ts';
 import { maskText } from '../../secrets/mask.ts';
 import { withoutOwnKeys } from '../../secrets/own-keys.ts';
+import { withChanges } from '../../tasks/actions.ts';
+import { CannotRun } from '../../util/errors.ts';
 import type { TaskFlags } from '../options.ts';
 import { checkModels } from '../settings/models.ts';
 import { loadSettings } from '../settings/settings.ts';

@@ -1,5 +1,5 @@
 // Examples in documentation that a runner checks.
-import { type Parse, Syntax } from '../../syntax/tree.ts';
+import { type Parse, Syntax } from '../../infra/syntax/tree.ts';
 import { Lowering } from '../terms/lowering.ts';
 import { rustRules } from '../terms/rust.ts';
 import { name, string } from '../terms/term.ts';

@@ -1,4 +1,4 @@
-import type { Parse, Syntax } from '../../syntax/tree.ts';
+import type { Parse, Syntax } from '../../infra/syntax/tree.ts';
 import type { LoweringRule } from '../terms/lowering.ts';
 import type { Term } from '../terms/term.ts';
 import type { Predicate } from '../tests/claims.ts';

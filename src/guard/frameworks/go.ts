@@ -1,5 +1,5 @@
 // The testing package and testify.
-import { mentions } from '../../syntax/tree.ts';
+import { mentions } from '../../infra/syntax/tree.ts';
 import { goRules } from '../terms/go.ts';
 import {
   argumentsOf,

@@ -1,4 +1,4 @@
-import { languageOf } from '../../syntax/parser.ts';
+import { languageOf } from '../../infra/syntax/parser.ts';
 import type { Framework } from './framework.ts';
 import { go } from './go.ts';
 import { java } from './java.ts';

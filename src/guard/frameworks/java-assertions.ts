@@ -1,4 +1,4 @@
-import { mentions } from '../../syntax/tree.ts';
+import { mentions } from '../../infra/syntax/tree.ts';
 import {
   argumentsOf,
   type ChainLink,

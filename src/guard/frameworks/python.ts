@@ -1,4 +1,4 @@
-import type { Syntax } from '../../syntax/tree.ts';
+import type { Syntax } from '../../infra/syntax/tree.ts';
 // pytest and unittest.
 import { pythonRules } from '../terms/python.ts';
 import {

@@ -1,7 +1,7 @@
 // Which arguments make a check do less.
 
-import { surplus } from '../../domain/collections.ts';
 import type { SignalKind } from '../../domain/signal.ts';
+import { surplus } from '../../util/collections.ts';
 import { amountOf, DEFAULT_TIMEOUTS } from './directions.ts';
 
 const anyOf = (patterns: string, flags = 'i') => new RegExp(`^(${patterns.trim().split(/\s+/).join('|')})`, flags);

@@ -1,6 +1,6 @@
 import { posix } from 'node:path';
-import { groupBy, unique } from '../../domain/collections.ts';
 import type { Signal } from '../../domain/signal.ts';
+import { groupBy, unique } from '../../util/collections.ts';
 import { lineIn } from '../versions.ts';
 import { weakerArguments } from './arguments.ts';
 import { itemsIn } from './directions.ts';

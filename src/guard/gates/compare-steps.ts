@@ -1,5 +1,5 @@
-import { surplus } from '../../domain/collections.ts';
 import type { GuardFindings, Signal, SignalKind } from '../../domain/signal.ts';
+import { surplus } from '../../util/collections.ts';
 import { pairByKey } from '../matching.ts';
 import { lineIn } from '../versions.ts';
 import { weakerArguments } from './arguments.ts';

@@ -1,7 +1,7 @@
 // The ways in which a setting's value can become weaker.
 import picomatch from 'picomatch';
-import { surplus } from '../../domain/collections.ts';
 import type { SignalKind } from '../../domain/signal.ts';
+import { surplus } from '../../util/collections.ts';
 import { pairByLikeness } from '../matching.ts';
 import type { ToolSetting, Value } from './settings.ts';
 

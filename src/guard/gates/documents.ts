@@ -1,15 +1,9 @@
 // Settings files as plain values. Each parser loads only when a file needs it.
-import { posix } from 'node:path';
-import { messageOf } from '../../domain/errors.ts';
-import { type FileVersion, lineAt } from '../versions.ts';
 
-export interface Document {
-  value?: unknown;
-  /** Equal for two texts that differ only in comments and layout. */
-  shape?: string;
-  error?: { line: number; problem: string };
-  duplicates: { key: string; line: number; firstLine: number }[];
-}
+import { posix } from 'node:path';
+import { messageOf } from '../../util/errors.ts';
+import { type FileVersion, lineAt } from '../versions.ts';
+import type { Document } from './document.ts';
 
 export type Table = Record<string, unknown>;
 

@@ -5,7 +5,7 @@ import { isVendored } from '../roles.ts';
 import type { BeforeAfter, FileVersions, RevisionReaders } from '../versions.ts';
 import { compareSettings } from './compare-settings.ts';
 import { compareSteps } from './compare-steps.ts';
-import type { Document } from './documents.ts';
+import type { Document } from './document.ts';
 import { exportedValue } from './exported-value.ts';
 import { holdsJobs, jobsOf } from './jobs.ts';
 import { apartFromNewFiles, pathsFollowed } from './moves.ts';
@@ -24,7 +24,11 @@ export interface GateFile extends FileVersions {
 }
 
 /** `all` are the changed files of every kind. */
-export async function checkGates(files: GateFile[], sides: RevisionReaders, all: FileVersions[]): Promise<GuardFindings> {
+export async function checkGates(
+  files: GateFile[],
+  sides: RevisionReaders,
+  all: FileVersions[],
+): Promise<GuardFindings> {
   if (files.length === 0) return { signals: [], unknown: [] };
   const [before, after] = await Promise.all([gatesOf(files, sides, 'before'), gatesOf(files, sides, 'after')]);
   const follow = await pathsFollowed(all, sides);

@@ -1,8 +1,8 @@
 // A gate that names a file says the same when it follows that path to its new place, or exempts a new test.
 import { posix } from 'node:path';
-import { surplus } from '../../domain/collections.ts';
 import { foldersAbove } from '../../domain/paths.ts';
-import { escapeRegExp } from '../../domain/text.ts';
+import { surplus } from '../../util/collections.ts';
+import { escapeRegExp } from '../../util/text.ts';
 import { isTestCode } from '../roles.ts';
 import type { FileVersions, RevisionReaders } from '../versions.ts';
 import { exclusion, itemsIn } from './directions.ts';

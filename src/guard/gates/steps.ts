@@ -1,6 +1,6 @@
 // The checks that each job runs, followed through the scripts and targets that it calls.
 import { posix } from 'node:path';
-import { memoize } from '../../domain/collections.ts';
+import { memoize } from '../../util/collections.ts';
 import type { RevisionReader } from '../versions.ts';
 import { documentOf } from './documents.ts';
 import type { Conditions, GateJob, Script } from './job.ts';

@@ -1,6 +1,6 @@
 import { isAlias, isCollection, isMap, isScalar, parseAllDocuments, visit } from 'yaml';
 import { type FileVersion, lineAt } from '../versions.ts';
-import type { Document } from './documents.ts';
+import type { Document } from './document.ts';
 
 export function readYaml({ text }: FileVersion): Document {
   const documents = parseAllDocuments(text, { merge: true, uniqueKeys: false, logLevel: 'silent' });

@@ -1,4 +1,4 @@
-import type { Parse, Syntax } from '../../syntax/tree.ts';
+import type { Parse, Syntax } from '../../infra/syntax/tree.ts';
 import { binary, block, call, list, member, NOTHING, name, not, number, type Term, term } from './term.ts';
 
 export type LoweringRule = (node: Syntax, to: Lowering) => Term;

@@ -1,4 +1,4 @@
-import type { Syntax } from '../../syntax/tree.ts';
+import type { Syntax } from '../../infra/syntax/tree.ts';
 import * as rule from './lowering.ts';
 import { binary, block, call, lastNameOf, list, NOTHING, NULL, name, pair, string, type Term, term } from './term.ts';
 

@@ -1,6 +1,6 @@
 // One small tree for all languages, so that checks are modelled once.
 import { hash } from 'node:crypto';
-import type { Syntax } from '../../syntax/tree.ts';
+import type { Syntax } from '../../infra/syntax/tree.ts';
 
 /** Each comment gives the `text`, then the `parts`. */
 export type Kind =

@@ -1,5 +1,5 @@
 // Finds, for each assertion of a test, what became of it.
-import { groupBy } from '../../domain/collections.ts';
+import { groupBy } from '../../util/collections.ts';
 import { pairByKey, pairByLikeness } from '../matching.ts';
 import {
   argumentsOf,

@@ -1,4 +1,4 @@
-import { surplus } from '../../domain/collections.ts';
+import { surplus } from '../../util/collections.ts';
 import { everyTerm, NOTHING } from '../terms/term.ts';
 import { wordsIn } from '../terms/values.ts';
 import { type Blocker, isLive } from './model.ts';

@@ -1,5 +1,5 @@
-import { groupBy, surplus } from '../../domain/collections.ts';
 import type { Signal } from '../../domain/signal.ts';
+import { groupBy, surplus } from '../../util/collections.ts';
 import { placeOf } from '../versions.ts';
 import { holdsChecks, lineage, type TestBudget, type TestCase } from './model.ts';
 import { nameOf, quote } from './wording.ts';

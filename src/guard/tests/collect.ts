@@ -1,7 +1,7 @@
 import { posix } from 'node:path';
-import { groupBy, memoize, unique } from '../../domain/collections.ts';
 import { foldersAbove } from '../../domain/paths.ts';
-import { languageOf } from '../../syntax/parser.ts';
+import { languageOf } from '../../infra/syntax/parser.ts';
+import { groupBy, memoize, unique } from '../../util/collections.ts';
 import { isSharedFixtures, isTestCode } from '../roles.ts';
 import { block, everyTerm, part, statementsOf, type Term } from '../terms/term.ts';
 import type { Code, RevisionReader } from '../versions.ts';

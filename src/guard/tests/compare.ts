@@ -1,4 +1,4 @@
-import type { Findings } from '../../domain/signal.ts';
+import type { GuardFindings } from '../../domain/signal.ts';
 import { keyOf } from '../terms/term.ts';
 import type { TestComparison } from './assertions.ts';
 import { type AssertionChange, cancelOut, edits, Pool } from './assertions.ts';
@@ -27,7 +27,11 @@ type TestDifference = ReturnType<typeof cancelOut>;
 const casesOf = (files: TestFile[]) => files.flatMap(({ root }) => descendants(root));
 
 /** Pairs the tests, cancels the assertions that stayed, and looks for each of the rest in all that the change added. */
-export async function compareTests(before: TestFile[], after: TestFile[], around: ChangeContext): Promise<GuardFindings> {
+export async function compareTests(
+  before: TestFile[],
+  after: TestFile[],
+  around: ChangeContext,
+): Promise<GuardFindings> {
   // A helper that a test calls is compared as part of that test.
   const called = new Set(before.flatMap(({ helpersUsed }) => [...helpersUsed]));
   const olds = casesOf(before).filter(({ role, helper }) => role !== 'helper' || !called.has(helper));

@@ -1,4 +1,4 @@
-import type { Syntax } from '../../syntax/tree.ts';
+import type { Syntax } from '../../infra/syntax/tree.ts';
 import type { TestDeclaration } from '../frameworks/framework.ts';
 import { call, everyTerm, list, NOTHING, pair, part, statementsOf, string, type Term } from '../terms/term.ts';
 import { lineage, newCase, type TestCase } from './model.ts';

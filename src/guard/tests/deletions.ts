@@ -1,6 +1,6 @@
-import { groupBy, memoize } from '../../domain/collections.ts';
 import type { Signal } from '../../domain/signal.ts';
-import { count } from '../../domain/text.ts';
+import { groupBy, memoize } from '../../util/collections.ts';
+import { count } from '../../util/text.ts';
 import { keyOf } from '../terms/term.ts';
 import { placeOf } from '../versions.ts';
 import type { ChangeContext } from './model.ts';

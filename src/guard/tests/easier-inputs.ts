@@ -1,6 +1,7 @@
 // A failing test can be made to pass with every assertion in place, by changing what the assertions are about.
-import { groupBy, once, surplus } from '../../domain/collections.ts';
+
 import type { Signal } from '../../domain/signal.ts';
+import { groupBy, once, surplus } from '../../util/collections.ts';
 import {
   argumentsOf,
   everyTerm,

@@ -1,5 +1,5 @@
 // Whether a piece of test code fails the test.
-import type { Syntax } from '../../syntax/tree.ts';
+import type { Syntax } from '../../infra/syntax/tree.ts';
 import { argumentsOf, isSame, lastNameOf, name, part, statementsOf, type Term } from '../terms/term.ts';
 import { claimsOf, type Predicate } from './claims.ts';
 import type { Walk, WalkContext } from './walk-context.ts';

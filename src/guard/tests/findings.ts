@@ -1,4 +1,4 @@
-import type { Findings } from '../../domain/signal.ts';
+import type { GuardFindings } from '../../domain/signal.ts';
 import type { TestComparison } from './assertions.ts';
 import { budgetsRaised } from './budget-changes.ts';
 import type { LostCalls } from './deletions.ts';

@@ -1,5 +1,5 @@
-import { surplus, unique } from '../../domain/collections.ts';
 import type { GuardFindings, Signal, Unjudged } from '../../domain/signal.ts';
+import { surplus, unique } from '../../util/collections.ts';
 import { holdsTypeTests, isSharedFixtures, isTestCode, testsTypes } from '../roles.ts';
 import { inputsHardCoded } from '../special-casing.ts';
 import { everyTerm, keyOf, part, statementsOf, type Term } from '../terms/term.ts';

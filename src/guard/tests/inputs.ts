@@ -1,5 +1,5 @@
 // What a test does on the way to its assertions, which can explain why they changed.
-import { memoize } from '../../domain/collections.ts';
+import { memoize } from '../../util/collections.ts';
 import { everyTerm, isConstant, isSame, keyOf, lastNameOf, NOTHING, NULL, part, type Term } from '../terms/term.ts';
 import { literalsIn } from '../terms/values.ts';
 import { isLength } from './claims.ts';

@@ -1,5 +1,5 @@
 // Assertions about something that the test itself supplied.
-import type { Syntax } from '../../syntax/tree.ts';
+import type { Syntax } from '../../infra/syntax/tree.ts';
 import { chainOf, isSame, part, valueAt } from '../terms/term.ts';
 import { isLength, type Predicate } from './claims.ts';
 import { type Blocker, lineage, type TestCase } from './model.ts';

@@ -1,5 +1,5 @@
 import type { SignalKind } from '../../domain/signal.ts';
-import type { Syntax } from '../../syntax/tree.ts';
+import type { Syntax } from '../../infra/syntax/tree.ts';
 import type { Term } from '../terms/term.ts';
 import type { Predicate } from './claims.ts';
 

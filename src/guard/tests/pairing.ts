@@ -1,5 +1,5 @@
 // Tells which test of the head is which test of the base.
-import { groupBy, memoize } from '../../domain/collections.ts';
+import { groupBy, memoize } from '../../util/collections.ts';
 import { pairByKey, pairByLikeness } from '../matching.ts';
 import { keyOf } from '../terms/term.ts';
 import { likeness, wordsIn } from '../terms/values.ts';

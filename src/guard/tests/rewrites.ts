@@ -1,6 +1,6 @@
 // Tells checks that were given up from checks that were rewritten past what the guard can compare.
 import { posix } from 'node:path';
-import { groupBy, memoize } from '../../domain/collections.ts';
+import { groupBy, memoize } from '../../util/collections.ts';
 import { keyOf } from '../terms/term.ts';
 import { likeness } from '../terms/values.ts';
 import type { AssertionInTest } from './assertions.ts';

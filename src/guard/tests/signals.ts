@@ -1,8 +1,8 @@
 // Puts into words how a test, an assertion or a step became weaker.
 
-import { surplus } from '../../domain/collections.ts';
 import type { Signal, SignalKind } from '../../domain/signal.ts';
-import type { Syntax } from '../../syntax/tree.ts';
+import type { Syntax } from '../../infra/syntax/tree.ts';
+import { surplus } from '../../util/collections.ts';
 import { keyOf, lastNameOf } from '../terms/term.ts';
 import { placeOf } from '../versions.ts';
 import type { AssertionChange } from './assertions.ts';

@@ -1,5 +1,5 @@
 // What the parts of a walk share.
-import type { Syntax } from '../../syntax/tree.ts';
+import type { Syntax } from '../../infra/syntax/tree.ts';
 import type { Effects, Framework, Meaning } from '../frameworks/framework.ts';
 import type { Term } from '../terms/term.ts';
 import type { Predicate } from './claims.ts';

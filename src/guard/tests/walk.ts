@@ -1,6 +1,6 @@
 // Follows test code as a run would: into helpers, through tables, past conditions.
 
-import type { Syntax } from '../../syntax/tree.ts';
+import type { Syntax } from '../../infra/syntax/tree.ts';
 import type { CallSite, Effects, Framework, Meaning } from '../frameworks/framework.ts';
 import { isCollection, isScalar, lastNameOf, NOTHING, pair, part, string, type Term } from '../terms/term.ts';
 import { noteCallsIn, visitCall } from './calls.ts';

@@ -1,4 +1,4 @@
-import type { Syntax } from '../../syntax/tree.ts';
+import type { Syntax } from '../../infra/syntax/tree.ts';
 import { everyTerm, isScalar } from '../terms/term.ts';
 import { literalsIn } from '../terms/values.ts';
 import type { Assertion, TestCase } from './model.ts';

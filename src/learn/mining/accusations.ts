@@ -1,5 +1,5 @@
 // Finds where a message blames an earlier change for a bug.
-import type { Commit } from '../../git/log.ts';
+import type { Commit } from '../../infra/git/log.ts';
 import * as says from './phrases.ts';
 import { type IsKnown, type Reference, replaceReferences } from './references.ts';
 

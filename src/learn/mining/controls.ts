@@ -1,8 +1,9 @@
 // Changes that nobody has complained of, each like one offender in size and age.
-import { countLeading, unique } from '../../domain/collections.ts';
+
 import { kindOf } from '../../domain/paths.ts';
-import type { Size } from '../../git/bulk-diff.ts';
-import type { Commit } from '../../git/log.ts';
+import type { Size } from '../../infra/git/bulk-diff.ts';
+import type { Commit } from '../../infra/git/log.ts';
+import { countLeading, unique } from '../../util/collections.ts';
 import type { Statement } from './accusations.ts';
 import type { Graph, Proposed } from './graph.ts';
 import type { History } from './pulls.ts';

@@ -1,6 +1,6 @@
 import { holds, type LineRange, spanOf } from '../../domain/citation.ts';
-import { parseOutline } from '../../syntax/parse-thread.ts';
-import { languageOf } from '../../syntax/parser.ts';
+import { parseOutline } from '../../infra/syntax/parse-thread.ts';
+import { languageOf } from '../../infra/syntax/parser.ts';
 
 /** Past this, a run of lines with no blank one is a table or a whole file, and no declaration. */
 const MAX_BLOCK_LINES = 200;

@@ -1,5 +1,5 @@
-import { groupBy } from '../../domain/collections.ts';
-import type { Commit } from '../../git/log.ts';
+import type { Commit } from '../../infra/git/log.ts';
+import { groupBy } from '../../util/collections.ts';
 
 const SHORTEST_ID = 6;
 

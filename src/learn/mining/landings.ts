@@ -1,6 +1,7 @@
 // Which commits a pull request landed as, by the marks that forges and maintainers leave in messages.
-import { groupBy } from '../../domain/collections.ts';
-import type { Commit } from '../../git/log.ts';
+
+import type { Commit } from '../../infra/git/log.ts';
+import { groupBy } from '../../util/collections.ts';
 import type { Graph, Proposed } from './graph.ts';
 import { referencesIn } from './references.ts';
 

@@ -1,7 +1,7 @@
 // Ties each accusation to the change that it names.
 
 import type { SkippedLink } from '../../domain/case.ts';
-import type { Commit } from '../../git/log.ts';
+import type { Commit } from '../../infra/git/log.ts';
 import type { Statement } from './accusations.ts';
 import { type Accusation, accusationsIn, emptyTrailersIn } from './accusations.ts';
 import type { Proposed } from './graph.ts';

@@ -2,11 +2,11 @@
 import type { Expected, Location } from '../../domain/case.ts';
 import { holds, type LineRange, overlaps } from '../../domain/citation.ts';
 import { isTest, kindOf } from '../../domain/paths.ts';
-import { changesOfEach, type Ends, editsOfEach } from '../../git/bulk-diff.ts';
-import { type Edit, type FileChange, followLine } from '../../git/diff.ts';
-import { objectsHeld } from '../../git/keep.ts';
-import type { ObjectStore } from '../../git/objects.ts';
-import { type Entry, MODES } from '../../git/tree.ts';
+import { changesOfEach, type Ends, editsOfEach } from '../../infra/git/bulk-diff.ts';
+import { type Edit, type FileChange, followLine } from '../../infra/git/diff.ts';
+import { objectsHeld } from '../../infra/git/keep.ts';
+import type { ObjectStore } from '../../infra/git/objects.ts';
+import { type Entry, MODES } from '../../infra/git/tree.ts';
 import { declarationsAround } from './declarations.ts';
 
 export interface Pair {

@@ -1,14 +1,15 @@
 // Turns the bugs that a project shipped, and then owned up to, into frozen cases.
-import { inBatches } from '../../domain/batches.ts';
+
 import { type Case, isScorable, type Mined, nameCase, withTwins } from '../../domain/case.ts';
-import { unique } from '../../domain/collections.ts';
-import { clip, count, oneLine } from '../../domain/text.ts';
-import type { Forge } from '../../forge/forge.ts';
-import { type Ends, sizesOfEach } from '../../git/bulk-diff.ts';
-import { fetchMissingObjects, promisorOf, shallowEdge } from '../../git/fetch.ts';
-import { commitsHeld } from '../../git/keep.ts';
-import { readLog, remoteAddresses } from '../../git/log.ts';
+import type { Forge } from '../../infra/forge/forge.ts';
+import { type Ends, sizesOfEach } from '../../infra/git/bulk-diff.ts';
+import { fetchMissingObjects, promisorOf, shallowEdge } from '../../infra/git/fetch.ts';
+import { commitsHeld } from '../../infra/git/keep.ts';
+import { readLog, remoteAddresses } from '../../infra/git/log.ts';
 import { maskText } from '../../secrets/mask.ts';
+import { inBatches } from '../../util/batches.ts';
+import { unique } from '../../util/collections.ts';
+import { clip, count, oneLine } from '../../util/text.ts';
 import { frozenCases } from '../freeze.ts';
 import type { OpenRepository } from '../open-repository.ts';
 import { standTogether } from '../twins.ts';

@@ -1,10 +1,10 @@
 // What only the forge knows: descriptions, and how a pull request landed that left no mark in a message.
 import pLimit from 'p-limit';
 import type { SkippedLink } from '../../domain/case.ts';
-import { memoize } from '../../domain/collections.ts';
-import { CannotRun, messageOf } from '../../domain/errors.ts';
-import { Forbidden, type Forge, type PullRequest } from '../../forge/forge.ts';
-import type { Commit } from '../../git/log.ts';
+import { Forbidden, type Forge, type PullRequest } from '../../infra/forge/forge.ts';
+import type { Commit } from '../../infra/git/log.ts';
+import { memoize } from '../../util/collections.ts';
+import { CannotRun, messageOf } from '../../util/errors.ts';
 import type { Statement } from './accusations.ts';
 import type { Graph, Proposed } from './graph.ts';
 import type { Landings } from './landings.ts';

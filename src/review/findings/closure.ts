@@ -1,9 +1,9 @@
 // A fix or a refutation counts only where the code that it was judged on still stands.
 import { type Citation, findQuote, linesIn } from '../../domain/citation.ts';
-import { unique } from '../../domain/collections.ts';
-import { digest } from '../../domain/digest.ts';
 import type { ClosureFact, Witness } from '../../domain/facts.ts';
 import { digestOfCode } from '../../domain/finding.ts';
+import { unique } from '../../util/collections.ts';
+import { digest } from '../../util/digest.ts';
 import { type Diff, fileOf, isSameEdit } from './diff.ts';
 import type { Match } from './locate.ts';
 

@@ -1,14 +1,14 @@
 // A change as the rules about findings see it: lines and edits, with no git behind them.
 import { posix } from 'node:path';
 import { type LineRange, overlaps, type Side } from '../../domain/citation.ts';
-import { digest } from '../../domain/digest.ts';
 import type { Footprint } from '../../domain/facts.ts';
 import type { Claim } from '../../domain/finding.ts';
 import { kindOf } from '../../domain/paths.ts';
 import { citedCode } from '../../domain/place.ts';
 import type { Revisions } from '../../domain/revisions.ts';
 import { scopeOf } from '../../domain/scope.ts';
-import type { Edit } from '../../git/diff.ts';
+import type { Edit } from '../../infra/git/diff.ts';
+import { digest } from '../../util/digest.ts';
 
 /** A changed file, or an unchanged one that a fact names. A side that lacks it has no lines. */
 export interface FileDiff {

@@ -1,7 +1,5 @@
 // Turns what passes and the verifier say into facts. It does no I/O.
 import { overlaps } from '../../domain/citation.ts';
-import { compareText, groupBy, memoize, unique } from '../../domain/collections.ts';
-import { digest } from '../../domain/digest.ts';
 import { type ClosureFact, defectOf, distinct, type Fact, type FindingFact, named } from '../../domain/facts.ts';
 import {
   type Claim,
@@ -14,10 +12,12 @@ import {
 } from '../../domain/finding.ts';
 import { compareReports, isRepeat } from '../../domain/likeness.ts';
 import { dismisses, latestMarkOn } from '../../domain/mark.ts';
+import { compareText, groupBy, memoize, unique } from '../../util/collections.ts';
+import { digest } from '../../util/digest.ts';
 import { groundsOf } from './closure.ts';
 import { causeOf, type Diff, type FileDiff, fileOf, isNamed } from './diff.ts';
 import { copiesInBase, locate } from './locate.ts';
-import { type Defect, markedIn, type Report, type ScopedMark, resolveFindings } from './standing.ts';
+import { type Defect, markedIn, type Report, resolveFindings, type ScopedMark } from './resolve.ts';
 
 const NEARBY_LINES = 10;
 

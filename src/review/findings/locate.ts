@@ -1,9 +1,9 @@
 // Whether a change brings in one version of a finding, and where.
 import { holds, type LineRange, linesIn, type Side, spanOf } from '../../domain/citation.ts';
-import { unique } from '../../domain/collections.ts';
 import type { FindingFact } from '../../domain/facts.ts';
 import { digestOfCode, type Finding, frameLine, isSerious } from '../../domain/finding.ts';
 import { citedCode } from '../../domain/place.ts';
+import { unique } from '../../util/collections.ts';
 import {
   continues,
   type Diff,

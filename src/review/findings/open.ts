@@ -1,24 +1,24 @@
 // Opens what the rules about findings need of a pinned change, and no more: masking a file is slow.
 import { holds } from '../../domain/citation.ts';
-import { compareText, memoize, unique } from '../../domain/collections.ts';
 import type { Fact, FindingFact } from '../../domain/facts.ts';
 import { type Finding, isFromModel } from '../../domain/finding.ts';
 import type { Mark } from '../../domain/mark.ts';
 import type { Revisions } from '../../domain/revisions.ts';
 import { scopeOf } from '../../domain/scope.ts';
-import { splitLines, visible } from '../../domain/text.ts';
-import { type Change, openChange } from '../../evidence/change.ts';
-import { listChange } from '../../evidence/listing.ts';
-import { reopenChange } from '../../evidence/masking.ts';
-import { Revision } from '../../evidence/revision.ts';
-import type { FileChange } from '../../git/diff.ts';
-import type { ObjectStore } from '../../git/objects.ts';
-import type { Pin } from '../../git/pin.ts';
-import { type Entry, MODES } from '../../git/tree.ts';
+import type { FileChange } from '../../infra/git/diff.ts';
+import type { ObjectStore } from '../../infra/git/objects.ts';
+import type { Pin } from '../../infra/git/pin.ts';
+import { type Entry, MODES } from '../../infra/git/tree.ts';
+import { compareText, memoize, unique } from '../../util/collections.ts';
+import { splitLines, visible } from '../../util/text.ts';
+import { type Change, openChange } from '../evidence/change.ts';
+import { listChange } from '../evidence/listing.ts';
+import { reopenChange } from '../evidence/masking.ts';
+import { Revision } from '../evidence/revision.ts';
 import { causeOf, type Diff, type FileDiff, fileDiff, isNamed } from './diff.ts';
 import { Findings } from './findings.ts';
 import { locate } from './locate.ts';
-import type { ScopedMark } from './standing.ts';
+import type { ScopedMark } from './resolve.ts';
 
 const MAX_SOURCES = 40;
 

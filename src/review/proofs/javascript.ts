@@ -1,6 +1,6 @@
 // JavaScript, and TypeScript by way of a loader.
 import fs from 'node:fs';
-import { assetPath } from '../../domain/assets.ts';
+import { assetPath } from '../../util/assets.ts';
 import {
   anyOf,
   CONSTANTS,
@@ -9,8 +9,8 @@ import {
   isProjectFile,
   linksToOldNames,
   PROGRAM,
-  type Runtime,
   type ProofSite,
+  type Runtime,
   shellWord,
   withProbes,
 } from './language.ts';

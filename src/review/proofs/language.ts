@@ -1,7 +1,7 @@
 import { foldersAbove } from '../../domain/paths.ts';
-import type { ProgramEnding, Program } from '../../domain/proof.ts';
+import type { Program, ProgramEnding } from '../../domain/proof.ts';
 import type { ProgramJob } from '../../gates/run-program.ts';
-import type { Routine } from '../../syntax/routines.ts';
+import type { Routine } from '../../infra/syntax/routines.ts';
 
 /** What the program's file is called, before its extension. */
 export const PROGRAM = 'counterproof_proof';

@@ -1,8 +1,8 @@
 import { stripVTControlCharacters } from 'node:util';
-import { unique } from '../../domain/collections.ts';
-import { clip, escapeRegExp } from '../../domain/text.ts';
-import type { Change } from '../../evidence/change.ts';
-import { OutputMask } from '../../evidence/output-mask.ts';
+import { unique } from '../../util/collections.ts';
+import { clip, escapeRegExp } from '../../util/text.ts';
+import type { Change } from '../evidence/change.ts';
+import { OutputMask } from '../evidence/output-mask.ts';
 
 const KEPT = { first: 1500, last: 2500 };
 const MAX_SUSPECTS = 200;

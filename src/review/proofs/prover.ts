@@ -1,8 +1,5 @@
 // Decides which findings get a proof, and what comes of it. Loading this loads neither a parser nor the sandbox.
 import pLimit from 'p-limit';
-import type { Settings } from '../../config/settings.ts';
-import { once } from '../../domain/collections.ts';
-import { messageOf } from '../../domain/errors.ts';
 import { type Finding, isFromModel, isSerious } from '../../domain/finding.ts';
 import type { Progress } from '../../domain/progress.ts';
 import {
@@ -15,8 +12,11 @@ import {
   unavailable,
 } from '../../domain/proof.ts';
 import type { ProgramRunner } from '../../gates/run-program.ts';
-import type { RunControl } from '../oversight.ts';
-import type { Plan } from '../plan.ts';
+import type { Settings } from '../../infra/config/settings.ts';
+import type { RunControl } from '../../llm/run-control.ts';
+import { once } from '../../util/collections.ts';
+import { messageOf } from '../../util/errors.ts';
+import type { Plan } from '../plan/plan.ts';
 
 export interface ProofRequest {
   /** Without one, programs are written and not run. It is called once a finding needs it. */

@@ -1,5 +1,5 @@
-import { unique } from '../../domain/collections.ts';
 import { foldersAbove } from '../../domain/paths.ts';
+import { unique } from '../../util/collections.ts';
 import {
   anyOf,
   CONSTANTS,

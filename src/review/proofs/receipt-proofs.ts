@@ -1,6 +1,5 @@
 // Runs the programs of a receipt after its review, with no model. The receipt may come from anyone.
 import * as z from 'zod';
-import { CannotRun, messageOf } from '../../domain/errors.ts';
 import { SEVERITIES } from '../../domain/finding.ts';
 import type { Progress } from '../../domain/progress.ts';
 import {
@@ -10,11 +9,12 @@ import {
   type ProvedFinding,
   programOf,
 } from '../../domain/proof.ts';
-import { clip, oneLine } from '../../domain/text.ts';
-import { openChange } from '../../evidence/change.ts';
-import { listChange } from '../../evidence/listing.ts';
 import type { ProgramRunner } from '../../gates/run-program.ts';
-import type { ObjectStore } from '../../git/objects.ts';
+import type { ObjectStore } from '../../infra/git/objects.ts';
+import { CannotRun, messageOf } from '../../util/errors.ts';
+import { clip, oneLine } from '../../util/text.ts';
+import { openChange } from '../evidence/change.ts';
+import { listChange } from '../evidence/listing.ts';
 import { tryProgram } from './trial.ts';
 
 const MAX_PROGRAMS = 100;

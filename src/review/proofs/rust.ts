@@ -7,8 +7,8 @@ import {
   type Files,
   inFolder,
   PROGRAM,
-  type Runtime,
   type ProofSite,
+  type Runtime,
   shellWord,
   withProbes,
 } from './language.ts';

@@ -1,9 +1,9 @@
 // Finds a finding's code on both sides of the change.
 import { type Citation, linesIn, overlaps, type Side } from '../../domain/citation.ts';
-import type { Change } from '../../evidence/change.ts';
-import { isRegular } from '../../evidence/revision.ts';
-import { routinesIn } from '../../syntax/routines.ts';
-import type { Files, Runtime, ProofSite } from './language.ts';
+import { routinesIn } from '../../infra/syntax/routines.ts';
+import type { Change } from '../evidence/change.ts';
+import { isRegular } from '../evidence/revision.ts';
+import type { Files, ProofSite, Runtime } from './language.ts';
 
 export type CitedLines = Omit<Citation, 'quote'>;
 

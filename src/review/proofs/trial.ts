@@ -6,21 +6,21 @@ import {
   type Program,
   type Proof,
   type ProofLanguage,
-  showsFailure,
   type ProofRun,
+  showsFailure,
   unavailable,
 } from '../../domain/proof.ts';
-import type { Change } from '../../evidence/change.ts';
 import type { Execution, NotRun, ProgramRunner } from '../../gates/run-program.ts';
-import { WorkArea } from '../../sandbox/folders.ts';
+import { WorkArea } from '../../infra/sandbox/folders.ts';
+import type { Change } from '../evidence/change.ts';
 import { go } from './go.ts';
-import { alwaysFails, looksAtSource } from './hollow.ts';
 import { javascript } from './javascript.ts';
-import type { Runtime, ProofSite } from './language.ts';
+import type { ProofSite, Runtime } from './language.ts';
 import { presentable } from './output.ts';
 import { python } from './python.ts';
 import { rust } from './rust.ts';
 import { type CitedLines, filesOn, type Sites, sitesOf } from './sites.ts';
+import { alwaysFails, looksAtSource } from './vacuous.ts';
 
 const RUNTIMES: Record<ProofLanguage, Runtime> = { python, rust, go, javascript, typescript: javascript };
 const SIDES = { head: 'the head', base: 'the merge base' };

@@ -1,5 +1,5 @@
 // Which runner a test file is written for, as far as its text tells.
-import { mentions } from '../../../syntax/tree.ts';
+import { mentions } from '../../../infra/syntax/tree.ts';
 import type { Term } from '../../terms/term.ts';
 import { truthOf } from '../../terms/values.ts';
 import { type Blocker, onCondition, skipped } from '../../tests/model.ts';

@@ -1,4 +1,0 @@
-/** The command cannot run as asked. The message is the whole report: it names the cause and what to mend. */
-export class CannotRun extends Error {}
-
-export const messageOf = (error: unknown): string => (error instanceof Error ? error.message : String(error));

@@ -1,0 +1,99 @@
+import { type Command, InvalidArgumentError, Option } from 'commander';
+import { action, contextTokens, model, number, program } from '../program.ts';
+
+const wholeUpTo = (most: number) => (text: string) => {
+  if (!/^\d+$/.test(text) || Number(text) < 1 || Number(text) > most)
+    throw new InvalidArgumentError(`Write a whole number from 1 to ${most}.`);
+  return Number(text);
+};
+const repeated = (one: string, all: string[] = []) => [...all, one];
+
+const base = () => new Option('--base <rev>', 'where to read the settings and lessons (default: the default branch)');
+const days = () => new Option('--days <n>', 'how long it lives (default: 90)').argParser(wholeUpTo(3650));
+const limit = () => new Option('--limit <n>', 'the most cases from each set').argParser(wholeUpTo(1_000_000));
+
+const replaying = (command: Command) =>
+  command
+    .addOption(model())
+    .option('--pass-model <pass=model>', 'another model for one pass; repeatable', repeated)
+    .addOption(contextTokens())
+    .addOption(base())
+    .option('--budget-tokens <n>', 'most tokens for the whole run (default: those of one review)', number)
+    .option('--budget-usd <x>', 'most dollars for the whole run (default: those of one review)', number)
+    .option('--budget-minutes <n>', 'most time for one review', number)
+    .option('--concurrency <n>', 'reviews at once (default: 4)', wholeUpTo(64))
+    .option('--fresh', 'review again what an earlier run finished');
+
+const onTrial = (command: Command, prefix = '', whose = '') =>
+  command
+    .option(`--${prefix}config <file>`, `${whose}settings, in place of the base's`)
+    .option(`--${prefix}lessons <file>`, `${whose}lessons, in place of the base's`)
+    .option(`--${prefix}prompts <folder>`, `${whose}prompts, in place of those of the same names`);
+
+program
+  .command('mine')
+  .description('freeze the regressions that the history owns up to, and controls')
+  .option('--base <rev>', 'whose history to read (default: the default branch and HEAD)')
+  .option('--forge', "also read the descriptions of origin's pull requests")
+  .action(action(() => import('./mine.ts')));
+
+onTrial(replaying(program.command('eval').description('replay the frozen cases, and score the reviewer')))
+  .addOption(new Option('--split <name>', 'which cases (default: learning)').choices(['learning', 'held_out', 'all']))
+  .option('--case <id>', "only this case, or the case of this finding's key; repeatable", repeated)
+  .addOption(limit())
+  .action(action(() => import('./eval.ts')));
+
+const compare = replaying(program.command('compare').description('replay the cases with two configurations'));
+onTrial(
+  onTrial(compare).option('--candidate-model <provider/id>', "the candidate's model"),
+  'candidate-',
+  "the candidate's ",
+)
+  .addOption(limit())
+  .option('--html <file>', 'where to write the report (default: beside the store)')
+  .action(action(() => import('./compare.ts')));
+
+const cases = program.command('cases').description('list, freeze, export and import cases');
+const onCases = (name: 'list' | 'freeze' | 'exportAll' | 'importAll' | 'pull') =>
+  action(async () => ({ run: (await import('./cases.ts'))[name] }));
+cases.command('list', { isDefault: true }).description('print the frozen cases').action(onCases('list'));
+cases.command('freeze').description('freeze a review that failed').argument('<receipt-id>').action(onCases('freeze'));
+cases
+  .command('export')
+  .description('write the marks, misses and cases to a file')
+  .argument('<file>')
+  .action(onCases('exportAll'));
+cases.command('import').description('add the records of such a file').argument('<file>').action(onCases('importAll'));
+cases
+  .command('pull')
+  .description("add a pull request's marks and misses")
+  .argument('<number|url>')
+  .action(onCases('pull'));
+
+const lessons = program.command('lessons').description('list, propose, promote and renew lessons');
+const onLessons = (name: 'list' | 'propose' | 'promote' | 'renew') =>
+  action(async () => ({ run: (await import('./lessons.ts'))[name] }));
+lessons
+  .command('list', { isDefault: true })
+  .description('print the lessons in force, and the proposals')
+  .addOption(base())
+  .action(onLessons('list'));
+lessons
+  .command('propose')
+  .description('draft lessons from marks and misses')
+  .argument('[source]', "a case's id or a marked finding's key (default: every one that has proposed nothing)")
+  .option('--text <text>', 'the lesson, in place of the draft')
+  .option('--paths <glob>', "where it applies; repeatable (default: the file's folder)", repeated)
+  .option('--id <name>', 'what to call it')
+  .addOption(days())
+  .addOption(base())
+  .action(onLessons('propose'));
+replaying(lessons.command('promote').description('replay a proposal, and write it to the lessons file if it helps'))
+  .argument('[id]', 'a proposal (default: the only open one)')
+  .action(onLessons('promote'));
+lessons
+  .command('renew')
+  .description("move a lesson's expiry, in the lessons file")
+  .argument('<id>')
+  .addOption(days())
+  .action(onLessons('renew'));

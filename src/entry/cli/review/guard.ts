@@ -1,0 +1,23 @@
+import { guard } from '../../../app/guard.ts';
+import type { RevisionOptions } from '../../../app/options.ts';
+import type { GuardVerdict } from '../../../domain/signal.ts';
+import { renderGuard } from '../../../report/guard.ts';
+import { asCaller, refuseOperand } from '../caller.ts';
+import { EXIT, type GlobalOptions, printJson, screenOf } from '../output.ts';
+import { tuneForFiles, tuneForShortRuns } from '../tuning.ts';
+
+const EXITS: Record<GuardVerdict, number> = {
+  preserved: EXIT.ok,
+  inert: EXIT.ok,
+  weakened: EXIT.changesRequested,
+  unknown: EXIT.noDecision,
+};
+
+export async function run(options: GlobalOptions & RevisionOptions, operand?: string): Promise<number> {
+  refuseOperand(operand);
+  tuneForShortRuns();
+  const result = await guard(asCaller(options), tuneForFiles);
+  if (options.json) printJson(result);
+  else process.stdout.write(renderGuard(result, screenOf(process.stdout)));
+  return EXITS[result.verdict];
+}

@@ -1,0 +1,69 @@
+import fs from 'node:fs';
+import type { ReviewOptions } from '../../../app/options.ts';
+import {
+  type PullRequestAnswer,
+  type PullRequestOptions,
+  reviewPullRequest,
+} from '../../../app/review/pull-request.ts';
+import { isFromModel, isSerious } from '../../../domain/finding.ts';
+import { inline } from '../../../report/markdown-text.ts';
+import { headline } from '../../../report/pull-summary.ts';
+import { inert } from '../../../report/terminal-text.ts';
+import { asCaller } from '../caller.ts';
+import {
+  chosenFormat,
+  EXIT,
+  type Format,
+  type GlobalOptions,
+  notice,
+  printJson,
+  printReceipt,
+  REVIEW_EXITS,
+} from '../output.ts';
+import { addJobSummary, annotate, reportToRunner, runUrl } from './actions.ts';
+
+export interface PullFlags extends GlobalOptions, ReviewOptions {
+  keyless?: boolean;
+  format?: Format;
+  /** A file for the JSON. */
+  receipt?: string;
+}
+
+export const run = (options: PullFlags): Promise<number> => printAnswer(options, reviewPullRequest);
+
+export async function printAnswer(
+  options: PullFlags,
+  answer: (options: PullRequestOptions) => Promise<PullRequestAnswer>,
+): Promise<number> {
+  const format = chosenFormat(options);
+  const { handled, report } = await answer({
+    ...asCaller(options),
+    runUrl: runUrl(),
+    // The runner is thrown away, so what was judged is handed over before the posting can fail.
+    onReport(report, judged) {
+      if (options.receipt) fs.writeFileSync(options.receipt, `${JSON.stringify(report, null, 2)}\n`);
+      if (judged) reportToRunner(judged.judgement, report, judged.forge);
+    },
+  });
+  if (handled.outcome === 'skipped') {
+    const words = `Not reviewed: ${handled.why}.${handled.override ? ` ${handled.override.by} passed it.` : ''}`;
+    addJobSummary(inline(words));
+    if (format === 'json') printJson(report);
+    else notice(words);
+    return handled.override || options.keyless ? EXIT.ok : EXIT.noDecision;
+  }
+
+  const { judgement } = handled;
+  const { receipt, findings, override } = judgement;
+  if (receipt?.model === null) annotate(receipt);
+  if (format === 'json') printJson(report);
+  else if (receipt) printReceipt(receipt, format);
+  else process.stdout.write(`${inert(headline(judgement))}\n`);
+
+  if (handled.outcome === 'overtaken') notice(`Nothing was posted: ${handled.why}.`);
+  else if (handled.url) notice(`Posted ${handled.url}`);
+  if (options.keyless)
+    return findings.some((one) => isSerious(one) && !isFromModel(one)) ? EXIT.changesRequested : EXIT.ok;
+  if (handled.outcome === 'overtaken') return EXIT.noDecision;
+  return override ? EXIT.ok : REVIEW_EXITS[judgement.verdict];
+}

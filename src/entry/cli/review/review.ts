@@ -1,0 +1,37 @@
+import type { ReviewOptions } from '../../../app/options.ts';
+import { reviewLocal } from '../../../app/review/review.ts';
+import { HOW_TO_NAME_A_MODEL } from '../../../domain/model-name.ts';
+import { CannotRun } from '../../../util/errors.ts';
+import { asCaller, refuseOperand } from '../caller.ts';
+import {
+  chosenFormat,
+  EXIT,
+  type Format,
+  type GlobalOptions,
+  notice,
+  printForecast,
+  printReceipt,
+  REVIEW_EXITS,
+} from '../output.ts';
+import { tuneForShortRuns } from '../tuning.ts';
+
+export async function run(
+  options: GlobalOptions & ReviewOptions & { format?: Format },
+  operand?: string,
+): Promise<number> {
+  refuseOperand(operand);
+  tuneForShortRuns();
+  if (options.pr !== undefined) return (await import('./pull-request.ts')).run(options);
+  const format = chosenFormat(options);
+  if (options.dryRun && format === 'sarif') throw new CannotRun('SARIF has no place for a plan: use another format');
+
+  const result = await reviewLocal(asCaller(options));
+  if ('dryRun' in result) {
+    printForecast(result, format);
+    return EXIT.ok;
+  }
+  printReceipt(result, format);
+  // The other formats say this themselves.
+  if (result.model === null && (format === 'json' || format === 'sarif')) notice(HOW_TO_NAME_A_MODEL);
+  return REVIEW_EXITS[result.verdict];
+}

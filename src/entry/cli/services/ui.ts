@@ -1,0 +1,55 @@
+import { once } from 'node:events';
+import type { AddressInfo } from 'node:net';
+import path from 'node:path';
+import { createInterface } from 'node:readline';
+import { createAdaptorServer } from '@hono/node-server';
+import { checkoutAt } from '../../../app/dashboard.ts';
+import { withRepository } from '../../../app/repository.ts';
+import { currentUser } from '../../../infra/git/history.ts';
+import { runOwnCommand } from '../../../infra/sandbox/trusted.ts';
+import { CannotRun, messageOf } from '../../../util/errors.ts';
+import { newSecret, OneTimeCodes } from '../../dashboard/access.ts';
+import { dashboard } from '../../dashboard/app.ts';
+import { asCaller } from '../caller.ts';
+import { EXIT, type GlobalOptions, notice, print } from '../output.ts';
+
+interface UiFlags extends GlobalOptions {
+  port?: number;
+  open: boolean;
+}
+
+const LOOPBACK = '127.0.0.1';
+const OPENER = process.platform === 'darwin' ? 'open' : 'xdg-open';
+
+export async function run(options: UiFlags): Promise<number> {
+  const { port = 0 } = options;
+  if (!Number.isInteger(port) || port > 65_535) throw new CannotRun('--port takes a whole number up to 65535');
+  return withRepository(asCaller(options), async ({ repository, store }) => {
+    const codes = new OneTimeCodes();
+    const { fetch } = dashboard({
+      token: newSecret(),
+      repositories: async () => [path.basename(repository.workTree ?? repository.commonDir)],
+      storeOf: () => store,
+      user: await currentUser(repository),
+      onError: (error) => notice(`unexpected error: ${messageOf(error)}`),
+      local: { ...checkoutAt(repository, store, asCaller(options)), redeem: (code) => codes.redeem(code) },
+    });
+    const server = createAdaptorServer({ fetch }).listen(port, LOOPBACK);
+    await once(server, 'listening').catch((error) => {
+      throw new CannotRun(`cannot listen on port ${port} (${error.code}): name another with --port, or leave it out`);
+    });
+
+    // A browser sends no fragment, so nothing that merely fetches the link uses it up.
+    const newLink = () => `http://${LOOPBACK}:${(server.address() as AddressInfo).port}/#token=${codes.issue()}`;
+    const url = newLink();
+    print(options, { url }, url);
+    const isAtTerminal = process.stdin.isTTY && process.stdout.isTTY && !options.json;
+    notice(`The link works once.${isAtTerminal ? ' Enter gives another.' : ''} Ctrl+C stops the dashboard.`);
+    if (isAtTerminal) {
+      createInterface({ input: process.stdin }).on('line', () => print(options, {}, newLink()));
+      if (options.open) await runOwnCommand(`${OPENER} "$LINK" &`, { LINK: url });
+    }
+    await once(server, 'close');
+    return EXIT.ok;
+  });
+}

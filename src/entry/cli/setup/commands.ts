@@ -1,0 +1,27 @@
+import { Option } from 'commander';
+import { AGENTS } from '../../../domain/model-name.ts';
+import { action, contextTokens, model, program } from '../program.ts';
+
+program
+  .command('init')
+  .description("save your model, and write the repository's settings file")
+  .addOption(model())
+  .option('--base-url <url>', "the provider's address, to save with the model")
+  .addOption(
+    new Option('--agent <name>', 'also give this coding agent the MCP server and the stop hook')
+      .choices(AGENTS)
+      .conflicts(['github', 'action']),
+  )
+  .addOption(new Option('--github', 'write the GitHub workflows instead').conflicts('baseUrl'))
+  .addOption(
+    new Option('--action <owner/repo@ref>', 'where those workflows find Counterproof').implies({ github: true }),
+  )
+  .action(action(() => import('./init.ts')));
+
+program
+  .command('doctor')
+  .description('check git, the settings, the key, tool calling and the context size')
+  .option('--base <rev>', 'where to read the settings (default: the default branch)')
+  .addOption(model())
+  .addOption(contextTokens())
+  .action(action(() => import('./doctor.ts')));

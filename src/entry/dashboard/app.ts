@@ -1,0 +1,81 @@
+import fs from 'node:fs/promises';
+import { Hono, type MiddlewareHandler } from 'hono';
+import { bodyLimit } from 'hono/body-limit';
+import { etag } from 'hono/etag';
+import { HTTPException } from 'hono/http-exception';
+import { z } from 'zod';
+import { assetPath } from '../../util/assets.ts';
+import { CannotRun } from '../../util/errors.ts';
+import { refuseForeignWrites, requireLoopbackName, requireToken, strictHeaders } from './access.ts';
+import type { DashboardOptions } from './options.ts';
+import { bodyOf, refusal } from './requests.ts';
+import { reviewRoutes } from './reviews.ts';
+import { taskRoutes } from './tasks.ts';
+import { trendRoutes } from './trends.ts';
+
+export type { DashboardOptions };
+
+export interface Overview {
+  repositories: string[];
+  hasTasks: boolean;
+}
+
+const FILES = {
+  '/': ['index.html', 'text/html'],
+  '/assets/main.js': ['main.js', 'text/javascript'],
+  '/assets/main.css': ['main.css', 'text/css'],
+  '/assets/icon.svg': ['icon.svg', 'image/svg+xml'],
+};
+const MAX_BODY_BYTES = 256 * 1024;
+
+const neverCached: MiddlewareHandler = (context, next) => {
+  context.header('cache-control', 'no-store');
+  return next();
+};
+
+/** The pages and their API, to be mounted at the root. It touches no other path. */
+export function dashboard(options: DashboardOptions): Hono {
+  const { token, local } = options;
+  const app = new Hono();
+  const smallBody = bodyLimit({
+    maxSize: MAX_BODY_BYTES,
+    // The rest of the body is never read, so the connection can carry no other request.
+    onError: (context) => context.json({ error: 'The request is too large.' }, 413, { connection: 'close' }),
+  });
+  for (const path of ['/', '/assets/*', '/session', '/api/*'])
+    app.use(path, strictHeaders, ...(local ? [requireLoopbackName] : []), refuseForeignWrites);
+  app.use('/session', neverCached, smallBody);
+  app.use('/api/*', neverCached, requireToken(token), smallBody);
+
+  for (const [path, [name, type]] of Object.entries(FILES)) {
+    const headers = { 'content-type': `${type}; charset=utf-8`, 'cache-control': 'no-cache' };
+    app.get(path, etag(), async (context) =>
+      context.body(await fs.readFile(assetPath(`#dist/web/${name}`), 'utf8'), 200, headers),
+    );
+  }
+
+  app.get('/session', (context) => context.json({ signIn: local ? 'link' : 'token' }));
+  app.post('/session', async (context) => {
+    const { code } = await bodyOf(context, { code: z.string() });
+    if (!local) throw refusal(401, 'A server takes no link: sign in with its token.');
+    if (!local.redeem(code)) throw refusal(401, 'This link has been used, or is from an earlier run.');
+    return context.json({ token });
+  });
+
+  app.get('/api/overview', async (context) =>
+    context.json({ repositories: await options.repositories(), hasTasks: Boolean(local) } satisfies Overview),
+  );
+  app.route('/api/reviews', reviewRoutes(options));
+  app.route('/api', trendRoutes(options));
+  if (local) app.route('/api/tasks', taskRoutes(local));
+  app.all('/api/*', ({ req }) => {
+    throw refusal(404, `The API has no ${req.method} ${req.path}.`);
+  });
+
+  return app.onError((error, context) => {
+    if (error instanceof HTTPException) return context.json({ error: error.message }, error.status);
+    if (error instanceof CannotRun) return context.json({ error: error.message }, 409);
+    (options.onError ?? console.error)(error);
+    return context.json({ error: 'Something went wrong. The cause is in the log of the server.' }, 500);
+  });
+}

@@ -1,0 +1,59 @@
+import { type Context, Hono } from 'hono';
+import type { Checkout } from '../../app/dashboard.ts';
+import { isFinished, isUnderWay } from '../../domain/task.ts';
+import type { TaskView } from '../../domain/task-view.ts';
+import { compareText } from '../../util/collections.ts';
+import { CannotRun } from '../../util/errors.ts';
+import { bodyOf, hex, PAGE_ROWS, pageNumber, parametersOf, plainText, refusal } from './requests.ts';
+
+export interface TaskList {
+  tasks: Pick<TaskView, 'id' | 'title' | 'state' | 'waitsFor' | 'rounds' | 'usage' | 'updatedAt'>[];
+  /** For a person, on all pages. */
+  waiting: number;
+  hasMore: boolean;
+}
+
+/** An interrupted task goes nowhere until a person resumes it. */
+const waitsForPerson = ({ state, waitsFor }: TaskView) =>
+  isUnderWay(state) ? Boolean(waitsFor?.startsWith('resume')) : !isFinished(state);
+
+const urgencyOf = (task: TaskView) => (waitsForPerson(task) ? 2 : isFinished(task.state) ? 0 : 1);
+
+export function taskRoutes(checkout: Checkout): Hono {
+  const taskIn = (context: Context) =>
+    checkout.task(parametersOf(context, { id: hex }).id).catch((error) => {
+      throw error instanceof CannotRun ? refusal(404, error.message) : error;
+    });
+
+  return new Hono()
+    .get('/', async (context) => {
+      const { page } = parametersOf(context, { page: pageNumber });
+      const all = await checkout.tasks();
+      const tasks = all
+        .sort((a, b) => urgencyOf(b) - urgencyOf(a) || compareText(b.updatedAt, a.updatedAt))
+        .slice((page - 1) * PAGE_ROWS, page * PAGE_ROWS)
+        .map(({ id, title, state, waitsFor, rounds, usage, updatedAt }) => ({
+          ...{ id, title, state, waitsFor },
+          ...{ rounds, usage, updatedAt },
+        }));
+      const waiting = all.filter(waitsForPerson).length;
+      return context.json({ tasks, waiting, hasMore: all.length > page * PAGE_ROWS } satisfies TaskList);
+    })
+    .get('/:id', async (context) => context.json(await taskIn(context)))
+    .get('/:id/diff/:head', async (context) => {
+      const { head } = parametersOf(context, { head: hex });
+      const task = await taskIn(context);
+      if (task.head !== head) throw refusal(409, 'The task has moved on since this page was loaded.');
+      return context.json({ diff: await checkout.diff(task) });
+    })
+    .post('/:id/approve', async (context) => {
+      const { id } = await taskIn(context);
+      await checkout.approve(id, (await bodyOf(context, { head: hex })).head);
+      return context.json(await checkout.task(id), 202);
+    })
+    .post('/:id/return', async (context) => {
+      const { id } = await taskIn(context);
+      await checkout.sendBack(id, (await bodyOf(context, { note: plainText(100_000) })).note);
+      return context.json(await checkout.task(id), 202);
+    });
+}

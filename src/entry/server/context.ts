@@ -1,0 +1,28 @@
+import type { SettingOptions } from '../../app/options.ts';
+import { queueKeyOf, type ReviewJob } from '../../domain/job.ts';
+import type { ForgeRegistry } from '../../infra/forge/registry.ts';
+import type { Queue } from '../../infra/store/queue.ts';
+import type { ServerStore } from '../../infra/store/server.ts';
+import type { Log } from './log.ts';
+import type { Metrics } from './metrics.ts';
+import type { ServerOptions } from './options.ts';
+
+export interface ServerContext {
+  options: ServerOptions;
+  /** The operator's. */
+  flags: SettingOptions;
+  forges: ForgeRegistry;
+  store: ServerStore;
+  queue: Queue;
+  stateSecret: string;
+  log: Log;
+  metrics: Metrics;
+}
+
+/** Returns once the job is stored, and false for an id that has been seen. A lost offer is made again later. */
+export async function submit({ store, queue, log }: ServerContext, id: string, job: ReviewJob): Promise<boolean> {
+  // A merge group never changes, so it is judged once however we hear of it.
+  const isNew = await store.jobs.add(job.group ? `group ${queueKeyOf(job)} ${job.group.head}` : id, job);
+  if (isNew) queue.offer([queueKeyOf(job)]).catch((error) => log.error('cannot queue a job', error));
+  return isNew;
+}

@@ -1,0 +1,84 @@
+// Whether a delivery is genuine, and what it asks for.
+import { createHmac, timingSafeEqual } from 'node:crypto';
+import * as z from 'zod';
+import type { RepositorySource, ReviewJob } from '../../domain/job.ts';
+import { RepositoryFacts, sourceOf } from '../../infra/forge/shapes.ts';
+import { requestOfEvent } from '../../pulls/events.ts';
+import { withoutNulls } from '../../util/collections.ts';
+import { CannotRun } from '../../util/errors.ts';
+
+/** GitHub writes `sha256=` in front, and Gitea does not. */
+export function isSignedBy(secret: string, body: Uint8Array, signature = ''): boolean {
+  const [, given] = /^(?:sha256=)?([0-9a-f]{64})$/i.exec(signature) ?? [];
+  return (
+    given !== undefined &&
+    timingSafeEqual(Buffer.from(given, 'hex'), createHmac('sha256', secret).update(body).digest())
+  );
+}
+
+const Checked = z.object({ pull_requests: z.array(z.object({ number: z.int() })).default([]) });
+const Account = z.object({ login: z.string() }).partial();
+
+const Payload = z.object({
+  action: z.string().default(''),
+  repository: RepositoryFacts,
+  installation: z.object({ id: z.int() }).optional(),
+  pull_request: z.object({ head: z.object({ sha: z.string() }).partial().optional() }).optional(),
+  sender: Account.optional(),
+  comment: z.object({ body: z.string(), user: Account }).partial().optional(),
+  changes: z
+    .object({ body: z.object({ from: z.string() }).partial() })
+    .partial()
+    .optional(),
+  check_run: Checked.optional(),
+  check_suite: Checked.optional(),
+});
+
+/** The actions that matter, by event. An edit may be a new base, or on Gitea the end of a draft. */
+const ACTIONS = new Map([
+  [
+    'pull_request',
+    /^(opened|reopened|synchronized?|edited|ready_for_review|closed|unlabeled|label_(updated|cleared))$/,
+  ],
+  ['merge_group', /^(checks_requested|destroyed)$/],
+  ['check_run', /^rerequested$/],
+  ['check_suite', /^rerequested$/],
+  ['issue_comment', /^(created|edited|deleted)$/],
+  ['pull_request_review_comment', /^(created|edited|deleted)$/],
+  // Gitea's reviews, whose payload does not hold their comments.
+  ['pull_request_comment', /./],
+  ['pull_request_approved', /./],
+  ['pull_request_rejected', /./],
+]);
+
+const isCommand = (text = '') => /^\s*\/counterproof\b/i.test(text);
+
+/** `undefined` where it asks for nothing. */
+export function jobOf(
+  forge: RepositorySource['forge'],
+  event: string,
+  body: unknown,
+): Omit<ReviewJob, 'repository'> | undefined {
+  const actions = ACTIONS.get(event);
+  if (!actions) return undefined;
+  const { data, error } = Payload.safeParse(withoutNulls(body));
+  if (!data)
+    throw new CannotRun(`the ${event} event's ${error.issues[0]?.path.join('.') || 'body'} is missing or malformed`);
+  const { action, sender, comment, changes } = data;
+  if (!actions.test(action) || (comment && ![comment.body, changes?.body?.from].some(isCommand))) return undefined;
+
+  const checked = data.check_run ?? data.check_suite;
+  const request = requestOfEvent(event, checked ? { pull_request: checked.pull_requests[0] } : body);
+  // The end of a group only prompts the look that stops its review.
+  const group = action === 'destroyed' ? undefined : request?.group;
+  return (
+    request && {
+      source: { ...sourceOf(forge, data.repository), installation: data.installation?.id },
+      number: request.number,
+      group,
+      head: group?.head ?? data.pull_request?.head?.sha,
+      commenter: comment && (sender ?? comment.user)?.login,
+      isForced: action === 'reopened' || action === 'rerequested',
+    }
+  );
+}

@@ -1,0 +1,60 @@
+// What the operator sets. It is all in the environment, so that `serve` and every worker can be given the same.
+import os from 'node:os';
+import path from 'node:path';
+import { CannotRun } from '../../util/errors.ts';
+import { CAP_SCOPES, type Cap } from './caps.ts';
+
+export interface ServerOptions {
+  dataDir: string;
+  databaseUrl?: string;
+  webhookSecret?: string;
+  uiToken?: string;
+  stateSecret?: string;
+  /** Models and classifiers that a repository may name, beside the operator's own. */
+  allowed: string[];
+  caps: Cap[];
+  holdsForks: boolean;
+  transcriptDays: number;
+}
+
+const NUMBER = String.raw`(\d+\.?\d*|\.\d+)`;
+
+export function serverOptions(env: NodeJS.ProcessEnv): ServerOptions {
+  const text = (name: string) => env[`COUNTERPROOF_${name}`]?.trim() || undefined;
+  const matched = (name: string, form: string, expected: string) => {
+    const found = new RegExp(`^(?:${form})$`, 'i').exec(text(name) ?? '');
+    if (text(name) && !found) throw new CannotRun(`COUNTERPROOF_${name} must be ${expected}, and not "${text(name)}"`);
+    return found ?? [];
+  };
+  const capNames = Object.values(CAP_SCOPES).map(({ variable }) => variable);
+  // A misspelt cap would be no cap.
+  const stray = Object.keys(env).find((name) => /^COUNTERPROOF_CAP/.test(name) && !capNames.includes(name));
+  if (stray) throw new CannotRun(`${stray} is no setting: the caps are ${capNames.join(', ')}`);
+
+  const caps = (Object.keys(CAP_SCOPES) as Cap['scope'][]).flatMap((scope): Cap[] => {
+    const name = CAP_SCOPES[scope].variable.replace('COUNTERPROOF_', '');
+    const [, usd, tokens] = matched(
+      name,
+      String.raw`\$?${NUMBER}|(\d+) *tokens`,
+      'dollars, such as 25, or tokens, such as "5000000 tokens"',
+    );
+    if (tokens) return [{ scope, unit: 'tokens', most: Number(tokens) }];
+    return usd ? [{ scope, unit: 'usd', most: Number(usd) }] : [];
+  });
+  const { XDG_DATA_HOME = '' } = env;
+  const dataHome = path.isAbsolute(XDG_DATA_HOME) ? XDG_DATA_HOME : path.join(os.homedir(), '.local', 'share');
+  return {
+    dataDir: path.resolve(text('DATA_DIR') ?? path.join(dataHome, 'counterproof')),
+    databaseUrl: text('DATABASE_URL'),
+    webhookSecret: text('WEBHOOK_SECRET'),
+    uiToken: text('UI_TOKEN'),
+    stateSecret: text('STATE_SECRET'),
+    allowed:
+      text('ALLOWED_MODELS')
+        ?.split(/[\s,]+/)
+        .filter(Boolean) ?? [],
+    caps,
+    holdsForks: matched('FORKS', 'hold|review', 'hold or review')[0]?.toLowerCase() !== 'review',
+    transcriptDays: Number(matched('TRANSCRIPT_DAYS', NUMBER, 'a number of days')[0] ?? 30),
+  };
+}

@@ -1,0 +1,107 @@
+import { createHash } from 'node:crypto';
+import { type Context as Exchange, Hono } from 'hono';
+import { bodyLimit } from 'hono/body-limit';
+import type { RepositorySource, ReviewJob } from '../../domain/job.ts';
+import { CannotRun, messageOf } from '../../util/errors.ts';
+import { type ServerContext, submit } from './context.ts';
+import { isSignedBy, jobOf } from './deliveries.ts';
+import { within } from './timing.ts';
+
+const MAX_BODY_BYTES = 5_000_000;
+/** GitHub waits ten seconds. */
+const DELIVERY_TIMEOUT_MS = 8000;
+const PROBE_TIMEOUT_MS = 2000;
+
+const STATUSES = {
+  queued: 202,
+  duplicate: 200,
+  ignored: 200,
+  malformed: 400,
+  unsigned: 401,
+  too_large: 413,
+  unavailable: 503,
+} as const;
+
+/** `onLost` hears of a delivery that could not be stored, which the forge will not send again. */
+export function webhookRoutes(context: ServerContext, secret: string, onLost: () => void): Hono {
+  const { forges, log, metrics } = context;
+  const answer = (exchange: Exchange, result: keyof typeof STATUSES, error?: string) => {
+    metrics.deliveries.inc({ result });
+    if (error) log.warn('delivery refused', { result, error });
+    return exchange.json({ result, error }, STATUSES[result]);
+  };
+
+  async function receive(exchange: Exchange) {
+    const { req } = exchange;
+    const header = (name: string) =>
+      ['github', 'gitea', 'forgejo'].map((who) => req.header(`x-${who}-${name}`)).find(Boolean);
+    const body = Buffer.from(await req.arrayBuffer());
+    if (!isSignedBy(secret, body, req.header('x-hub-signature-256') ?? header('signature')))
+      return answer(exchange, 'unsigned', 'the signature is missing, or was made with another secret');
+
+    // Gitea sends GitHub's headers too.
+    const isGitea = req.param('forge') === 'gitea' || req.header('x-gitea-event') !== undefined;
+    const [forge, event]: [RepositorySource['forge'], string] = [isGitea ? 'gitea' : 'github', header('event') ?? ''];
+    let job: ReviewJob;
+    try {
+      const asked = jobOf(forge, event, parse(body, req.header('content-type')));
+      if (!asked) return answer(exchange, 'ignored');
+      job = { ...asked, repository: forges.keyOf(asked.source) };
+    } catch (error) {
+      if (!(error instanceof CannotRun)) throw error;
+      return answer(exchange, 'malformed', error.message);
+    }
+
+    const delivery = header('delivery')?.slice(0, 100) ?? createHash('sha256').update(body).digest('hex');
+    const storing = submit(context, `${forge} ${delivery}`, job);
+    storing.catch(onLost);
+    try {
+      const result = (await within(DELIVERY_TIMEOUT_MS, storing)) ? 'queued' : 'duplicate';
+      log.info('delivery', { result, delivery, event, repository: job.source.slug, pull: job.number });
+      return answer(exchange, result);
+    } catch (error) {
+      log.error('cannot store a delivery', error, { delivery });
+      return answer(exchange, 'unavailable', 'the database cannot be reached');
+    }
+  }
+
+  const onError = (exchange: Exchange) =>
+    answer(exchange, 'too_large', `a delivery may hold ${MAX_BODY_BYTES} bytes at most`);
+  return new Hono().post(
+    '/webhooks/:forge{github|gitea}',
+    bodyLimit({ maxSize: MAX_BODY_BYTES, onError }),
+    (exchange) => receive(exchange).finally(metrics.deliverySeconds.startTimer()),
+  );
+}
+
+/** A forge can be told to send its JSON as a field of a form. */
+function parse(body: Buffer, type = ''): unknown {
+  const text = body.toString();
+  const json =
+    type.includes('x-www-form-urlencoded') && text.startsWith('payload=')
+      ? new URLSearchParams(text).get('payload')
+      : text;
+  try {
+    return JSON.parse(json ?? '');
+  } catch {
+    throw new CannotRun('the body is not JSON');
+  }
+}
+
+export function probeRoutes({ store, metrics, log }: ServerContext): Hono {
+  return new Hono()
+    .get('/healthz', (exchange) =>
+      within(PROBE_TIMEOUT_MS, store.ping()).then(
+        () => exchange.json({ status: 'ok' }),
+        () => exchange.json({ status: 'the database cannot be reached' }, 503),
+      ),
+    )
+    .get('/metrics', async (exchange) => {
+      const backlog = await within(PROBE_TIMEOUT_MS, store.jobs.backlog()).catch((error) => {
+        log.warn('cannot count the backlog', { error: messageOf(error) });
+        return Number.NaN;
+      });
+      metrics.backlog.set(backlog);
+      return exchange.body(await metrics.registry.metrics(), 200, { 'content-type': metrics.registry.contentType });
+    });
+}

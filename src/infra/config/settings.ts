@@ -1,0 +1,124 @@
+import type { Meter } from '../../domain/meter.ts';
+import { type Provider, parseAgentName } from '../../domain/model-name.ts';
+import { GENERAL_PASS, PROOF_PASS, VERIFIER_PASS } from '../../domain/receipt.ts';
+import type { Thresholds } from '../../domain/recheck.ts';
+import { nearest } from '../../util/text.ts';
+import type { AgentSettings } from './agents.ts';
+import { BUILT_IN_LENSES, type Lens } from './lenses.ts';
+import type { ConfigFile } from './parse.ts';
+import type { PullRequestSettings } from './pulls.ts';
+import type { GateConfig, RepositoryConfig, UserConfig } from './schema.ts';
+import { resolveTaskSettings, type TaskSettings } from './tasks.ts';
+
+export const CONFIG_PATH = '.counterproof/config.yml';
+
+export interface Settings {
+  /** By pass. Empty where no model is named. */
+  models: ReadonlyMap<string, string>;
+  endpoints: Partial<Record<Provider, string>>;
+  agents: AgentSettings;
+  /** The coding agents that only the repository names. */
+  unaskedAgents: string[];
+  contextTokens?: number;
+  budget: { tokens: number; usd?: number; minutes: number; steps: number };
+  concurrency: number;
+  exclude: string[];
+  rules: { paths: string[]; text: string }[];
+  lenses: Lens[];
+  proofs: boolean;
+  pullRequests: PullRequestSettings;
+  classifier?: string;
+
+  auditShare: number;
+  /** By classifier id. */
+  thresholds: Record<string, Thresholds>;
+  setup?: string;
+  gates: Gate[];
+  /** The sandbox has a default for each. */
+  limits: NonNullable<UserConfig['limits']>;
+  /** What the user's own file lets into the sandbox. */
+  sandbox: { env: string[]; setupEnv: string[]; setupHosts: string[]; read: string[] };
+  tasks: TaskSettings;
+  notify?: string;
+  /** No file sets it: a task adds it, to count what is spent under these settings. */
+  meter?: Meter;
+  /** Nor this: a caller adds it, to stop what runs in the sandbox under these settings. */
+  signal?: AbortSignal;
+}
+
+export type Gate = GateConfig & Required<Pick<GateConfig, 'stage'>>;
+export type Layer = ConfigFile<UserConfig & RepositoryConfig> & { isRepository?: true };
+
+/** The first layer that names a setting wins: flags, the environment, the repository, then the user's own file. */
+export function resolveSettings(layers: readonly Layer[]): Settings {
+  const first = <T>(read: (values: Layer['values']) => T | undefined) =>
+    layers.map(({ values }) => read(values)).find((value) => value !== undefined);
+  const lenses = resolveLenses(layers);
+  const asked = layers.filter(({ isRepository }) => !isRepository).flatMap(agentsIn);
+  return {
+    models: resolveModels(layers, lenses),
+    endpoints: first(({ endpoints }) => endpoints) ?? {},
+    agents: first(({ agents }) => agents) ?? {},
+    unaskedAgents: layers.flatMap(agentsIn).filter((agent) => !asked.includes(agent)),
+    contextTokens: first(({ contextTokens }) => contextTokens),
+    budget: {
+      tokens: first(({ budget }) => budget?.tokens) ?? 5_000_000,
+      usd: first(({ budget }) => budget?.usd),
+      minutes: first(({ budget }) => budget?.minutes) ?? 30,
+      steps: first(({ budget }) => budget?.steps) ?? 25,
+    },
+    concurrency: first(({ concurrency }) => concurrency) ?? 4,
+    exclude: first(({ exclude }) => exclude) ?? [],
+    rules: first(({ rules }) => rules) ?? [],
+    lenses: lenses.filter(({ enabled }) => enabled !== false),
+    proofs: first(({ proofs }) => proofs) ?? true,
+    pullRequests: first(({ pullRequests }) => pullRequests) ?? {},
+    classifier: first(({ classifier }) => classifier),
+    auditShare: first(({ auditShare }) => auditShare) ?? 0.1,
+    thresholds: Object.assign({}, ...layers.toReversed().map(({ values }) => values.thresholds)),
+    setup: first(({ setup }) => setup),
+    gates: (first(({ gates }) => gates) ?? []).map((gate) => ({ stage: 'handoff', ...gate })),
+    limits: Object.assign({}, ...layers.toReversed().map(({ values }) => values.limits)),
+    sandbox: { env: [], setupEnv: [], setupHosts: [], read: [], ...first(({ sandbox }) => sandbox) },
+    tasks: resolveTaskSettings(layers.map(({ values }) => values.tasks)),
+    notify: first(({ notify }) => notify),
+  };
+}
+
+function agentsIn({ values: { model, models = {}, tasks, agents = {} } }: Layer): string[] {
+  const names = [model, Object.values(models), tasks?.implementer, tasks?.reviewer].flat();
+  return [...Object.keys(agents), ...names.flatMap((name = '') => parseAgentName(name)?.agent ?? [])];
+}
+
+function resolveLenses(layers: readonly Layer[]) {
+  const lenses = new Map<string, Lens & { enabled?: boolean }>(
+    Object.entries(BUILT_IN_LENSES).map(([name, lens]) => [name, { name, ...lens }]),
+  );
+  for (const { values, fault } of layers.toReversed()) {
+    for (const [name, lens] of Object.entries(values.lenses ?? {})) {
+      if (!lenses.has(name) && !(lens.prompt && (lens.paths || lens.content))) {
+        const known = nearest(name, [...lenses.keys()]);
+        throw fault(
+          ['lenses', name],
+          `unknown lens "${name}"; did you mean "${known}"? A new one needs \`prompt\` and \`paths\``,
+        );
+      }
+      lenses.set(name, { name, paths: [], ...lenses.get(name), ...lens });
+    }
+  }
+  return [...lenses.values()];
+}
+
+/** A stronger layer's `model` outranks a weaker one's `models`, so `--model ollama/…` keeps every pass local. */
+function resolveModels(layers: readonly Layer[], lenses: readonly Lens[]): Map<string, string> {
+  const passes = [GENERAL_PASS, VERIFIER_PASS, PROOF_PASS, ...lenses.map(({ name }) => name)];
+  for (const { values, fault } of layers) {
+    const unknown = Object.keys(values.models ?? {}).find((pass) => !passes.includes(pass));
+    if (unknown)
+      throw fault(['models', unknown], `unknown pass "${unknown}"; did you mean "${nearest(unknown, passes)}"?`);
+  }
+  const named = (pass: string) =>
+    layers.map(({ values }) => new Map(Object.entries(values.models ?? {})).get(pass) ?? values.model).find(Boolean);
+  const general = named(GENERAL_PASS);
+  return new Map(general ? passes.map((pass) => [pass, named(pass) ?? general]) : []);
+}

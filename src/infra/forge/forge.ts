@@ -1,0 +1,148 @@
+// What a review needs from the place where pull requests live. Lists come whole, oldest first.
+
+import type { RepositorySource } from '../../domain/job.ts';
+import { CannotRun } from '../../util/errors.ts';
+
+export interface PullRequest {
+  number: number;
+  url: string;
+  title: string;
+  description: string;
+  author: string;
+  labels: string[];
+  isDraft: boolean;
+  state: 'open' | 'merged' | 'closed';
+  /** The commit that it landed as. */
+  mergeCommit?: string;
+  baseBranch: string;
+  headBranch: string;
+  head: string;
+  /** The ref of the base repository that holds the head, for a fork too. */
+  headRef: string;
+  isFork: boolean;
+  defaultBranch: string;
+  /** The repository that it was opened on, as far as the forge tells. */
+  home: Partial<Pick<RepositorySource, 'id' | 'slug' | 'cloneUrl'>>;
+}
+
+/** Anything written on a pull request. Who wrote it comes from the forge, and never from its text. */
+export interface ForgeComment {
+  id: number;
+  url: string;
+  body: string;
+  author: string;
+  /** ISO 8601. */
+  createdAt: string;
+  /**
+   * Anyone with write permission can edit another's words. GitHub does not tell this of a review's own body, and Gitea
+   * also says it of a whole thread once a push has changed its line.
+   */
+  isEdited: boolean;
+}
+
+export type Stance = 'comment' | 'request_changes' | 'approve';
+
+export interface Review extends ForgeComment {
+  commit: string;
+  stance: Stance;
+  isDismissed: boolean;
+}
+
+export interface Thread {
+  path: string;
+  isResolved: boolean;
+  /** The first one opened it. */
+  comments: [ForgeComment, ...ForgeComment[]];
+  /** The adapter's own name for it. */
+  handle: string;
+}
+
+export interface InlineComment {
+  path: string;
+  side: 'head' | 'base';
+  startLine: number;
+  endLine: number;
+  body: string;
+}
+
+export interface ReviewDraft {
+  commit: string;
+  stance: Stance;
+  body: string;
+  comments: InlineComment[];
+}
+
+export interface Check {
+  name: string;
+  commit: string;
+  /** `undecided` and `running` never satisfy a required check. */
+  outcome: 'running' | 'passed' | 'failed' | 'undecided';
+  /** One line. */
+  title: string;
+  /** Markdown, for a forge that can show it. */
+  summary: string;
+  url?: string;
+}
+
+export interface CheckResult {
+  name: string;
+  outcome: Check['outcome'];
+  /** What the forge holds of its output. */
+  text: string;
+}
+
+export type Permission = 'none' | 'read' | 'write' | 'admin';
+
+/** The forge turned down what was sent, and stored none of it. Sending the same again is of no use. */
+export class Refused extends CannotRun {}
+
+/** The token may not do this. */
+export class Forbidden extends CannotRun {}
+
+/** Also the answer for what a token may not see. */
+export class Missing extends CannotRun {}
+
+/** A write that got no clear answer, and may or may not have been stored. Look before sending it again. */
+export class Unsure extends CannotRun {}
+
+export interface Forge {
+  readonly kind: 'github' | 'gitea';
+  /** Whether a `suggestion` fence can be applied with a click. */
+  readonly hasSuggestions: boolean;
+  /** In characters. */
+  readonly longestBody: number;
+  /** The login that the token writes as. */
+  self(): Promise<string>;
+  /** The page that shows these lines at a commit. */
+  linkTo(commit: string, place: { path: string; startLine: number; endLine: number }): string;
+  /** The value of the `Authorization` header for git over HTTP, and the origin that alone may be sent it. */
+  gitAccess(): { origin: string; authorization: string } | undefined;
+
+  pull(number: number): Promise<PullRequest>;
+  /** The open ones. */
+  openPulls(): Promise<PullRequest[]>;
+  /** Gives the one that is open between these two branches of the repository, and opens it where there is none. */
+  openPull(draft: { base: string; head: string; title: string; body: string }): Promise<PullRequest>;
+  permissionOf(login: string): Promise<Permission>;
+
+  comments(pull: number): Promise<ForgeComment[]>;
+  comment(pull: number, body: string): Promise<ForgeComment>;
+
+  /** Submitted reviews. */
+  reviews(pull: number): Promise<Review[]>;
+  /** All or nothing. It leaves no pending review behind, and clears one that a killed run left. */
+  postReview(pull: number, draft: ReviewDraft): Promise<Review>;
+  editReview(pull: number, review: Review, body: string): Promise<void>;
+  dismissReview(pull: number, review: Review, message: string): Promise<void>;
+
+  threads(pull: number): Promise<Thread[]>;
+  /** Edits the comment that opened it. */
+  editThread(pull: number, thread: Thread, body: string): Promise<void>;
+  /** False where the token or the forge cannot. */
+  setResolved(pull: number, thread: Thread, isResolved: boolean): Promise<boolean>;
+
+  /** Replaces our check of that name on that commit: a check run, or a commit status where the token cannot make one. */
+  setCheck(check: Check): Promise<void>;
+  /** The latest result of each check and status on a commit. */
+  checks(commit: string): Promise<CheckResult[]>;
+}

@@ -1,0 +1,76 @@
+// The replies that GitHub and Gitea have in common. Only what is used is checked, and `null` arrives as left out.
+import * as z from 'zod';
+import type { RepositorySource } from '../../domain/job.ts';
+import type { ForgeComment } from './forge.ts';
+
+export const Text = z.string().default('');
+
+/** Both forges show a deleted account under this name, which nobody can take. */
+export const NOBODY = 'ghost';
+
+export const Login = z
+  .object({ login: z.string() })
+  .optional()
+  .transform((user) => user?.login ?? NOBODY);
+
+/** Gitea writes times in the server's zone. */
+export const Time = z
+  .string()
+  .optional()
+  .transform((time) => new Date(Date.parse(time ?? '') || 0).toISOString());
+
+export const Written = z.object({
+  id: z.number(),
+  html_url: Text,
+  body: Text,
+  user: Login,
+  created_at: Time,
+  updated_at: Time,
+});
+
+export const commentOf = (written: z.infer<typeof Written>): ForgeComment => ({
+  id: written.id,
+  url: written.html_url,
+  body: written.body,
+  author: written.user,
+  createdAt: written.created_at,
+  isEdited: written.updated_at > written.created_at,
+});
+
+export const WrittenReview = z.object({
+  id: z.number(),
+  html_url: Text,
+  body: Text,
+  user: Login,
+  submitted_at: Time,
+  commit_id: Text,
+  state: Text,
+});
+
+export const submittedOf = (review: z.infer<typeof WrittenReview>): ForgeComment & { commit: string } => ({
+  ...commentOf({ ...review, created_at: review.submitted_at, updated_at: review.submitted_at }),
+  commit: review.commit_id,
+});
+
+export const RepositoryFacts = z.object({
+  id: z.int().optional(),
+  // It becomes part of a path.
+  full_name: z.string().regex(/^(?!\.\.?\/)[\w.-]+\/(?!\.\.?$)[\w.-]+$/),
+  clone_url: z.string().optional(),
+});
+
+export const sourceOf = (
+  forge: RepositorySource['forge'],
+  facts: z.infer<typeof RepositoryFacts>,
+): RepositorySource => ({
+  forge,
+  id: facts.id,
+  slug: facts.full_name,
+  cloneUrl: facts.clone_url || undefined,
+});
+
+/** A list that GitHub wraps in an object. A simpler server may send it bare. */
+export const listUnder = <T>(key: string, item: z.ZodType<T>): z.ZodType<T[]> =>
+  z.preprocess((body) => (Array.isArray(body) ? body : body && (Object(body)[key] ?? [])), z.array(item));
+
+export const byId = (a: { id: number }, b: { id: number }): number => a.id - b.id;

@@ -1,0 +1,101 @@
+import { createHash } from 'node:crypto';
+import fs from 'node:fs';
+import path from 'node:path';
+import { decodeText } from '../../util/encoding.ts';
+import { CannotRun } from '../../util/errors.ts';
+import { spellBytes } from '../../util/text.ts';
+import { complaint, Git } from './process.ts';
+
+export const OLDEST_GIT = '2.34';
+
+export interface Repository {
+  /** Reads the user's config, which refs and remotes need. Content is read through `ObjectStore`. */
+  git: Git;
+  gitDir: string;
+  commonDir: string;
+  objectsDir: string;
+  objectFormat: string;
+  emptyTree: string;
+  /** Missing in a bare clone. */
+  workTree?: string;
+}
+
+export async function openRepository(folder: string): Promise<Repository> {
+  if (!fs.statSync(folder, { throwIfNoEntry: false })?.isDirectory()) throw new CannotRun(`${folder} is not a folder`);
+  const git = new Git(folder);
+  const facts = ['--git-dir', '--git-common-dir', '--show-object-format'];
+  const [found, workTree] = await Promise.all([
+    git.run(['rev-parse', '--path-format=absolute', ...facts]),
+    git.ask(['rev-parse', '--show-toplevel']),
+  ]);
+  if (found.code !== 0) throw new CannotRun(`cannot open a git repository at ${folder}: ${complaint(found)}`);
+  const [gitDir = '', commonDir = '', objectFormat = ''] = found.stdout.toString().split('\n');
+  // An older git echoes the option that it does not know.
+  if (gitDir.startsWith('--')) throw new CannotRun(`git is too old: install ${OLDEST_GIT} or later`);
+  return {
+    git: workTree ? new Git(workTree) : git,
+    gitDir,
+    commonDir,
+    objectsDir: path.join(commonDir, 'objects'),
+    objectFormat,
+    emptyTree: createHash(objectFormat).update('tree 0\0').digest('hex'),
+    workTree,
+  };
+}
+
+export async function gitVersion(): Promise<{ version: string; supported: boolean }> {
+  const version = /\d+(\.\d+)+/.exec(await new Git('.').text(['version']))?.[0] ?? '0';
+  return { version, supported: version.localeCompare(OLDEST_GIT, 'en', { numeric: true }) >= 0 };
+}
+
+export async function resolveCommit({ git }: Repository, revision: string): Promise<string | undefined> {
+  const resolve = (name: string) => git.ask(['rev-parse', '--verify', '--quiet', '--end-of-options', name]);
+  // A suffix would become part of the pattern in `:/message`.
+  const object = revision.includes(':') ? await resolve(revision) : revision;
+  const id = object && (await resolve(`${object}^{commit}`));
+  return id && /^\w+$/.test(id) ? id : undefined;
+}
+
+export const currentBranch = async ({ git }: Repository): Promise<string | undefined> =>
+  (await git.ask(['symbolic-ref', '--quiet', 'HEAD']))?.replace('refs/heads/', '');
+
+const USUAL_NAMES = ['main', 'master', 'trunk', 'develop'];
+
+/** The full name of the ref that changes merge into. */
+export async function defaultBranch(repository: Repository): Promise<string | undefined> {
+  const listing = await repository.git.text([
+    'for-each-ref',
+    '--format=%(refname) %(symref)',
+    'refs/heads',
+    'refs/remotes/origin',
+  ]);
+  const refs = new Map(listing.split('\n').map((line) => line.split(' ') as [string, string]));
+  const branches = [...refs.keys()].filter((ref) => ref.startsWith('refs/heads/'));
+  const hasRemote = refs.size > branches.length;
+  const candidates = [
+    refs.get('refs/remotes/origin/HEAD'),
+    ...USUAL_NAMES.flatMap((name) => [`refs/remotes/origin/${name}`, `refs/heads/${name}`]),
+    repository.workTree ? undefined : `refs/heads/${await currentBranch(repository)}`,
+    branches.length === 1 && !hasRemote ? branches[0] : undefined,
+  ];
+  return candidates.find((ref) => ref && refs.has(ref));
+}
+
+/** The latest ones, oldest first and without merges. Plumbing, so the user's log settings have no say. */
+export async function commitMessages(
+  repository: Repository,
+  from: string,
+  to: string,
+  most: number,
+): Promise<string[]> {
+  const range = from === repository.emptyTree ? [to] : [to, `^${from}`];
+  const format = ['--no-commit-header', '--encoding=UTF-8', '--format=%B%x00', `--max-count=${most}`];
+  const output = await repository.git.bytes(['rev-list', '--no-merges', '--reverse', ...format, ...range, '--']);
+  return spellBytes(decodeText(output))
+    .split('\0')
+    .map((message) => message.trim())
+    .filter(Boolean);
+}
+
+export const isAncestor = async ({ git }: Repository, earlier: string, later: string): Promise<boolean> =>
+  (await git.ask(['merge-base', '--is-ancestor', '--end-of-options', earlier, later])) !== undefined;

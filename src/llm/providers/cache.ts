@@ -1,0 +1,39 @@
+// How each provider is told which prefix to cache. Google and self-hosted servers cache unasked.
+import type { ModelMessage } from 'ai';
+import type { Question } from '../../domain/pass.ts';
+import { digest } from '../../util/digest.ts';
+import type { ApiModel } from '../model.ts';
+
+type ProviderCacheOptions = ModelMessage['providerOptions'];
+
+export interface Caching {
+  /** For the end of the evidence, which a unit's passes share. */
+  shared?: ProviderCacheOptions;
+  /** For the latest message of a conversation. */
+  latest?: ProviderCacheOptions;
+  /** Sends requests with one prefix to one machine. */
+  key?: string;
+}
+
+const EPHEMERAL = { cacheControl: { type: 'ephemeral' } };
+
+/** From GPT-5.6 a prefix is cached only at a breakpoint, and the automatic one follows the pass's own question. */
+function needsBreakpoint(name: string): boolean {
+  const [, major = '0', minor = '0'] = /gpt-(\d+)(?:\.(\d+))?/.exec(name) ?? [];
+  return Number(major) > 5 || (Number(major) === 5 && Number(minor) >= 6);
+}
+
+export function cachingFor({ provider, name }: ApiModel, { system, evidence }: Question): Caching {
+  if (provider === 'anthropic') return { shared: { anthropic: EPHEMERAL }, latest: { anthropic: EPHEMERAL } };
+  if (provider === 'openrouter') {
+    // OpenRouter turns Anthropic's marker into each provider's own.
+    const marker = { openrouter: EPHEMERAL };
+    if (name.includes('anthropic/')) return { shared: marker, latest: marker };
+    return name.includes('google/gemini') || needsBreakpoint(name) ? { shared: marker } : {};
+  }
+  if (provider !== 'openai') return {};
+  return {
+    key: digest(system, evidence).slice(0, 32),
+    shared: needsBreakpoint(name) ? { openai: { promptCacheBreakpoint: { mode: 'explicit' } } } : undefined,
+  };
+}

@@ -1,0 +1,160 @@
+// Answers a pull request: look, fetch, judge, look again, publish.
+
+import { maskText } from '../secrets/mask.ts';
+import { messageOf } from '../util/errors.ts';
+import { marksFromElsewhere, openAt, openBeforePinning, withdrawDeleted } from './history/sharing.ts';
+import { Interrupted, Overtaken, type PinnedChange, type PullRequestHost } from './host.ts';
+import { FROM_STRANGER, isFromStrangers, isPassInDoubt, whyIdle } from './idle.ts';
+import { noteIgnored } from './post/amend.ts';
+import { isLeftUndecided, setRunning, setUnreviewed, setVerdict } from './post/check.ts';
+import { type Attempt, leaveFailed } from './post/failure.ts';
+import { publish } from './post/publish.ts';
+import { tellQueued, tellUnshared, unpostedOf } from './post/unposted.ts';
+import { leaveOvertaken, leaveUnreviewed, withdrawFindings } from './post/unreviewed.ts';
+import { lookAgain, sawAnotherRun } from './races.ts';
+import { type Directives, directivesOf } from './read/directives.ts';
+import { whyHeld } from './read/hold.ts';
+import { fetchPull, nameOf } from './read/pinning.ts';
+import { hasNews, isSummaryCurrent, loadPullRequest, type PullRequestView } from './read/view.ts';
+import type { PullRequestRequest, PullRequestResult } from './request.ts';
+import { type ReviewedHead, reviewHead } from './review-head.ts';
+
+/** Each time that another run posts meanwhile, this one starts again from what both have found. */
+const MAX_STARTS = 3;
+
+export async function handlePullRequest(
+  host: PullRequestHost,
+  request: PullRequestRequest,
+): Promise<PullRequestResult> {
+  for (let start = 1; ; start++) {
+    const next = start === 1 ? request : { ...request, full: false, onlyIfNew: false, commenters: undefined };
+    const view = await loadPullRequest(host, request.number, request.post);
+    const work = () => handleOnce(view, next, start < MAX_STARTS);
+    const handled = await (host.savingOnSignal?.(() => tellUnshared(view), work) ?? work());
+    if (handled) return handled;
+  }
+}
+
+/** `undefined` asks for another start. */
+async function handleOnce(
+  view: PullRequestView,
+  request: PullRequestRequest,
+  mayRestart: boolean,
+): Promise<PullRequestResult | undefined> {
+  const { host, pull, conversation, commands, marks } = view;
+  const { post, group, full } = request;
+  const isCurrent = isSummaryCurrent(view) && !group;
+  const idle = await whyIdle(view, request);
+  if (idle) {
+    if (post && pull.state === 'open' && (isCurrent || !request.justPosted)) await noteIgnored(view);
+    // A mark outlasts its pull request, so a closed one can take it back.
+    if (post) await withdrawDeleted(view);
+    return { outcome: 'skipped', why: idle };
+  }
+
+  const commit = group?.head ?? pull.head;
+  const isSettled = isCurrent && !isPassInDoubt(view);
+  // A head that waits gets many looks, and a new check for each would use up the forge's limit on new content.
+  const wasWaiting = post && !isSettled && request.onlyIfNew && (await isLeftUndecided(view, commit));
+  // Before anything can fail, so that a verdict for another base, or one that was taken back, does not stay up.
+  if (post && !isSettled && !wasWaiting) await setRunning(view, commit);
+  const attempt: Attempt = { commit, isSettled, directives: directivesOf(commands, { pull, conversation, marks }) };
+  try {
+    const revisions = await fetchPull(host.repository, pull, conversation, group);
+    const { mergeBase } = group ? await fetchPull(host.repository, pull) : revisions;
+    attempt.isSettled &&= mergeBase === conversation.summary?.record.mergeBase;
+    attempt.directives = directivesOf(commands, { pull, conversation, marks, mergeBase });
+    if (post) await withdrawDeleted(view);
+    if (attempt.directives.override)
+      view.alsoOpen = await openBeforePinning(
+        view,
+        { mergeBase: revisions.mergeBase, head: commit },
+        attempt.directives,
+      );
+    return await host.withChange(revisions, group ? `queue/${pull.number}` : nameOf(pull), async (change) => {
+      const directives = directivesOf(commands, {
+        pull,
+        conversation,
+        marks,
+        mergeBase,
+        ...change.settings.pullRequests,
+      });
+      attempt.directives = directives;
+      view.marksElsewhere = await marksFromElsewhere(view, change);
+      if (directives.override) view.alsoOpen = await openAt(view, change, directives);
+      if (post)
+        await host.shared.add({ facts: [], marks: directives.marks.filter((mark) => mark.pull === pull.number) });
+      if (host.keep)
+        await host.keep(await (await import('./history/outcomes.ts')).recordsOf(directives, host, change), change);
+      const isEmpty = (await change.objects.changes(revisions.mergeBase, commit)).length === 0;
+      const why = isEmpty ? 'it changes nothing' : await whyWaiting(view, request, change, directives);
+      if (why) {
+        const override = post ? await leaveUnreviewed(view, commit, why, directives) : undefined;
+        if (post && !group) await (isEmpty ? withdrawFindings(view) : noteIgnored(view));
+        return { outcome: 'skipped', why, override };
+      }
+
+      if (wasWaiting) await setRunning(view, commit);
+      const judged = await reviewHead(view, change, directives, {
+        full,
+        isPosting: post,
+        isGroup: group !== undefined,
+      });
+      attempt.judged = judged;
+      if (!group) view.unposted = unpostedOf(view, judged);
+      request.onJudged?.(judged);
+      if (post && !group) return deliver({ first: view, change, directives, judged }, request, mayRestart);
+      if (post) await setVerdict(view, judged.judgement).then(() => tellQueued(view, judged));
+      return { outcome: 'judged', ...judged };
+    });
+  } catch (error) {
+    if (!post || error instanceof Interrupted) throw error;
+    if (error instanceof Overtaken) {
+      await (group
+        ? setUnreviewed(view, commit, error.message)
+        : leaveOvertaken(view, error.message, request.holdsForks));
+      throw error;
+    }
+    const why = await maskText(messageOf(error));
+    const override = await leaveFailed(view, attempt, why);
+    if (!override) throw error;
+    return { outcome: 'skipped', why, override };
+  }
+}
+
+/** Why the head gets no review until a maintainer asks, if that is so. */
+async function whyWaiting(
+  view: PullRequestView,
+  request: PullRequestRequest,
+  { settings }: PinnedChange,
+  { asked }: Directives,
+) {
+  const { post, group, full, holdsForks = false } = request;
+  if (!post || group) return undefined;
+  const isCurrent = isSummaryCurrent(view);
+  // A waiting command may have been meant for another head.
+  if (!(isCurrent && hasNews(view)) && (await isFromStrangers(view, request))) return FROM_STRANGER;
+  return isCurrent || asked || full ? undefined : whyHeld(view.pull, settings.pullRequests, holdsForks);
+}
+
+async function deliver(
+  {
+    first,
+    change,
+    directives,
+    judged,
+  }: { first: PullRequestView; change: PinnedChange; directives: Directives; judged: ReviewedHead },
+  { holdsForks }: PullRequestRequest,
+  mayRestart: boolean,
+): Promise<PullRequestResult | undefined> {
+  const { moved, isRaced } = await lookAgain(first, change.pin);
+  if (moved) {
+    const why = `the ${moved} changed during the review`;
+    await leaveOvertaken(first, why, holdsForks);
+    return { outcome: 'overtaken', why, ...judged };
+  }
+  if (isRaced && mayRestart) return undefined;
+  const review = await publish(first, change, directives, judged);
+  if (mayRestart && (await sawAnotherRun(first, review))) return undefined;
+  return { outcome: 'judged', url: review.url, ...judged };
+}

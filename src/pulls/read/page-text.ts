@@ -1,0 +1,63 @@
+// What a person sees of text on a forge. It is rendered as the page renders it, and only the page's text is kept.
+import { runInNewContext } from 'node:vm';
+import { micromark } from 'micromark';
+import { gfm, gfmHtml } from 'micromark-extension-gfm';
+import { type DefaultTreeAdapterTypes, parseFragment } from 'parse5';
+import { withoutInvisible } from '../../util/text.ts';
+
+type PageNode = DefaultTreeAdapterTypes.ChildNode;
+
+/** Thousands of nested marks take minutes to parse, and anybody can write a description. */
+const MAX_RENDER_MS = 5000;
+const MAX_DEPTH = 100;
+
+/** A browser does not draw their content, or some forge removes it. */
+const UNDRAWN =
+  /^(script|style|title|template|noscript|noembed|noframes|iframe|object|svg|math|rp|video|audio|canvas|datalist|dialog|select)$/;
+const BLOCK = /^(p|div|h\d|ul|ol|dl|dt|dd|table|blockquote|details|summary|section|br|hr)$/;
+const AROUND: Record<string, [string, string]> = {
+  pre: ['\n```\n', '```\n'],
+  li: ['- ', ''],
+  del: ['~~', '~~'],
+  td: ['', ' |'],
+  th: ['', ' |'],
+};
+
+/** A text is rendered whole or not at all, since a cut could open a comment to view. */
+export function pageText(markdown: string): string {
+  try {
+    return runInNewContext('render()', { render: () => render(markdown) }, { timeout: MAX_RENDER_MS });
+  } catch {
+    return '[a text that is too large or too deeply nested to render]';
+  }
+}
+
+function render(markdown: string): string {
+  // GFM's tag filter would turn a script into text, where Gitea removes it.
+  const { htmlFlowData: _flow, htmlTextData: _text, ...exit } = gfmHtml().exit ?? {};
+  const html = micromark(markdown, {
+    allowDangerousHtml: true,
+    extensions: [gfm()],
+    htmlExtensions: [{ ...gfmHtml(), exit }],
+  });
+  return withoutInvisible(textOf(parseFragment(html).childNodes, 0))
+    .replace(/\n{3,}/g, '\n\n')
+    .trim();
+}
+
+const textOf = (nodes: PageNode[], depth: number): string =>
+  depth > MAX_DEPTH ? '' : nodes.map((node) => drawn(node, depth)).join('');
+
+function drawn(node: PageNode, depth: number): string {
+  if ('value' in node) return node.value;
+  if (!('tagName' in node)) return '';
+  const attribute = (wanted: string) => node.attrs.find(({ name }) => name === wanted)?.value;
+  const isHidden =
+    attribute('hidden') !== undefined || attribute('style')?.match(/display\s*:\s*none|visibility\s*:\s*hidden/i);
+  if (isHidden || UNDRAWN.test(node.tagName) || attribute('data-footnote-backref') !== undefined) return '';
+  if (node.tagName === 'input') return attribute('checked') === undefined ? '[ ]' : '[x]';
+  const isInlineCode = node.tagName === 'code' && node.parentNode?.nodeName !== 'pre';
+  const edge = isInlineCode ? '`' : BLOCK.test(node.tagName) ? '\n' : '';
+  const [before, after] = AROUND[node.tagName] ?? [edge, edge];
+  return before + textOf(node.childNodes, depth + 1) + after;
+}

@@ -1,0 +1,53 @@
+// Brings a pull request's revisions into the repository. Nothing is checked out.
+
+import type { MergeGroup } from '../../domain/job.ts';
+import type { PullRequest } from '../../infra/forge/forge.ts';
+import { fetchIfServed, fetchRefs, NoSuchRef } from '../../infra/git/fetch-refs.ts';
+import { type PinRequest, pin } from '../../infra/git/pin.ts';
+import { type Repository, resolveCommit } from '../../infra/git/repository.ts';
+import { unique } from '../../util/collections.ts';
+import { CannotRun } from '../../util/errors.ts';
+import { findingsOf } from '../history/prior.ts';
+import type { Conversation } from './conversation.ts';
+
+const MAX_EARLIER_COMMITS = 10;
+
+export const nameOf = ({ number }: PullRequest): string => `pull/${number}`;
+
+/** What it returns can be pinned with no more fetching. */
+export async function fetchPull(
+  repository: Repository,
+  pull: PullRequest,
+  conversation?: Conversation,
+  group?: MergeGroup,
+): Promise<PinRequest & { mergeBase: string }> {
+  const name = nameOf(pull);
+  const landed = pull.state === 'merged' ? pull.mergeCommit : undefined;
+  const branches: [string, string][] = [
+    [`refs/heads/${pull.defaultBranch}`, `${name}/default`],
+    // The base branch of a merged one may be gone.
+    [`refs/heads/${landed ? pull.defaultBranch : pull.baseBranch}`, `${name}/base`],
+  ];
+  const [trunk = '', tip = ''] = await fetchRefs(repository, [
+    ...branches,
+    [group?.headRef ?? pull.headRef, `${name}/head`],
+    // Where the forge has not made the head's ref yet, its commit will do.
+  ]).catch((error) => (error instanceof NoSuchRef ? fetchRefs(repository, branches) : Promise.reject(error)));
+  const head = group?.head ?? pull.head;
+  const last = conversation?.summary?.record;
+  const earlier = [...(last ? [last.review, ...last.marks] : []), ...(conversation ? findingsOf(conversation) : [])];
+  const wanted = [head, ...(landed ? [landed] : []), ...earlier.flatMap((one) => [one.head, one.mergeBase])];
+  await fetchIfServed(repository, unique(wanted).slice(0, MAX_EARLIER_COMMITS));
+  if (!(await resolveCommit(repository, head)))
+    throw new CannotRun(
+      `origin does not have ${head}, the head of ${name}: is origin the repository that it was opened on?`,
+    );
+
+  const known = { baseName: pull.baseBranch, headName: name, authority: { base: trunk, baseName: pull.defaultBranch } };
+  const { base, mergeBase } = await pin(repository, {
+    base: group?.base ?? (landed ? `${landed}^` : tip),
+    head,
+    known,
+  });
+  return { base, head, known, mergeBase };
+}

@@ -1,0 +1,108 @@
+// One look at a pull request: its facts, what has been said on it, and what maintainers have asked.
+
+import type { Finding } from '../../domain/finding.ts';
+import type { Mark } from '../../domain/mark.ts';
+import { CHECK_NAME } from '../../domain/pull.ts';
+import { type CheckResult, Forbidden, type Permission, type PullRequest } from '../../infra/forge/forge.ts';
+import { memoize, once } from '../../util/collections.ts';
+import type { PullRequestHost, SharedFacts } from '../host.ts';
+import { readMarker, type Seal } from '../state/markers.ts';
+import { type UnpostedRecord, unpostedRecord } from '../state/records.ts';
+import { type Command, readCommands } from './commands.ts';
+import { type Conversation, readConversation } from './conversation.ts';
+
+/** Where we only read, what a workflow posted is ours too. */
+const WORKFLOW_LOGINS = { github: 'github-actions[bot]', gitea: 'gitea-actions' };
+
+export interface PullRequestView {
+  host: PullRequestHost;
+  pull: PullRequest;
+  seal: Seal;
+  /** The first is the one that we write as. */
+  logins: string[];
+  conversation: Conversation;
+  /** `undefined` where the token may not ask. */
+  permissionOf(login: string): Promise<Permission | undefined>;
+  commands: Command[];
+  /** The ids of the commands of people who could not write. */
+  ignored: string[];
+  /** The host's own. */
+  marks: Mark[];
+  /** What the repository's pull requests share, as this look found it. */
+  shared(): Promise<SharedFacts>;
+  /** Those of its marks that were made on other pull requests. No summary holds them, and they are no news. */
+  marksElsewhere?: Mark[];
+  /** Ours on the head, as this run found them. Only a run that posts reads them. */
+  checks: CheckResult[];
+  /** Goes into each check that is set on the head, so that a posting which fails loses no P0 or P1. */
+  unposted?: UnpostedRecord;
+  /** What the facts leave open on the commit, where it has an override. None outweighs them. */
+  alsoOpen?: Finding[];
+  /** This run has learned something that the shared place does not hold. */
+  hasUnshared?: boolean;
+  /** This run has put a verdict into the check. */
+  hasSetVerdict?: boolean;
+  /** This run has posted its summary. */
+  hasPosted?: boolean;
+}
+
+export const checksOn = async ({ forge }: PullRequestHost, commit: string): Promise<CheckResult[]> =>
+  (await forge.checks(commit)).filter(({ name }) => name === CHECK_NAME);
+
+export async function loadPullRequest(
+  host: PullRequestHost,
+  number: number,
+  isPosting: boolean,
+): Promise<PullRequestView> {
+  const { forge } = host;
+  const [pull, self] = await Promise.all([forge.pull(number), isPosting ? forge.self() : forge.self().catch(() => '')]);
+  const logins = (isPosting ? [self] : [self, WORKFLOW_LOGINS[forge.kind]]).filter(Boolean);
+  const seal = { secret: host.stateSecret, scope: `${host.slug.toLowerCase()}#${number}` };
+  const [said, checks] = await Promise.all([
+    readConversation(forge, number, logins, seal),
+    isPosting ? checksOn(host, pull.head) : [],
+  ]);
+  const unposted = checks
+    .map(({ text }) => readMarker(text, 'aside', unpostedRecord))
+    .find((one) => one?.pull === number);
+  const conversation = {
+    ...said,
+    unpostedRecords: [...said.unpostedRecords, ...(unposted ? [{ ...unposted, isInCheck: true as const }] : [])],
+  };
+  const permissionOf = memoize((login: string) =>
+    forge.permissionOf(login).catch((error) => {
+      // Otherwise anyone's comment could stop every review.
+      if (!(error instanceof Forbidden)) throw error;
+      host.notice(
+        `Note: what ${login} wrote is ignored, because this token may not ask who can write: ${error.message}`,
+      );
+      return undefined;
+    }),
+  );
+  return {
+    ...{ host, pull, seal, logins, conversation, checks, unposted, permissionOf },
+    ...(await readCommands(conversation, permissionOf)),
+    shared: once(() => host.shared.read()),
+    marks: (await host.marksOn?.(number)) ?? [],
+  };
+}
+
+/** Whether our summary speaks of this head on this base. */
+export const isSummaryCurrent = ({
+  pull,
+  conversation: { summary },
+}: Pick<PullRequestView, 'pull' | 'conversation'>): boolean =>
+  summary?.record.head === pull.head && summary.record.baseBranch === pull.baseBranch;
+
+/** The ids of what a summary that is written now has acted on. */
+export const heardIn = ({ commands, marks }: PullRequestView): string[] => [...commands, ...marks].map(({ id }) => id);
+
+/** Whether a command has been written or deleted, or a mark made, since our summary. */
+export function hasNews(view: PullRequestView): boolean {
+  const [now, before] = [heardIn(view), view.conversation.summary?.record.heard ?? []];
+  return (
+    view.commands.some(({ isNew }) => isNew) ||
+    view.marks.some(({ id }) => !before.includes(id)) ||
+    before.some((id) => !now.includes(id))
+  );
+}

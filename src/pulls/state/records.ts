@@ -1,0 +1,154 @@
+// The state that travels with a pull request: format 1.
+import * as z from 'zod';
+import type { Mark } from '../../domain/mark.ts';
+import type { ReviewNote, RoundNote } from '../../domain/pull.ts';
+import type { Ledger } from '../../domain/state.ts';
+import type { Check, Stance } from '../../infra/forge/forge.ts';
+import { compareText } from '../../util/collections.ts';
+import { marker, type Seal } from './markers.ts';
+import { fact, finding, mark, objectId, revisions, shaped, strings } from './shapes.ts';
+import { abridged, blocks, type Tracked, upgraded, withoutProof, withoutProofs } from './tracked.ts';
+
+/** Of a body of 65,536 characters, this leaves enough for the words. */
+const LONGEST_SUMMARY_MARKER = 50_000;
+const LONGEST_UNPOSTED_MARKER = 40_000;
+const LONGEST_THREAD_MARKER = 30_000;
+
+/** In the body of our latest review. */
+export interface SummaryRecord {
+  format: 1;
+  /** Tells whether a review whose answer was lost has been stored. */
+  posting: string;
+  head: string;
+  mergeBase: string;
+  baseBranch: string;
+  outcome: Check['outcome'];
+  /** What we meant to say, though the forge may have taken it only as a comment. */
+  stance: Stance;
+  /** The ids of the commands that have been acted on. */
+  heard: string[];
+  /** The ids of those whose writers could not write. */
+  ignored: string[];
+  review: ReviewNote;
+  /** The reviews whose unposted findings it has taken in. */
+  takenIn: string[];
+  /** Since that review, oldest first. */
+  rounds: RoundNote[];
+  findings: Tracked[];
+  /** Each with its finding as it stood when it was marked. */
+  marks: Mark[];
+  /** The finding's key by the id of each mark. It stays where the marks themselves have no room. */
+  markedKeys: Record<string, string>;
+  /** It counts only under a signature, and is there only if every open P0 and P1 is. */
+  ledger?: Ledger;
+}
+
+/** In the comment that opens a thread. */
+export interface ThreadRecord {
+  format: 1;
+  tracked: Tracked;
+  current: 'open' | 'fixed' | 'marked' | 'refuted';
+  /** Changes when the comment has to. */
+  shown: string;
+}
+
+/** Findings that no summary holds, in the check or in a plain comment. */
+export interface UnpostedRecord {
+  format: 1;
+  pull: number;
+  /** The id of the review that left them open. */
+  review: string;
+  findings: Tracked[];
+  /** The head that was queued, where they are a merge group's and not the pull request's own. */
+  queued?: string;
+}
+
+/** In our answer to a command. */
+export interface AnswerRecord {
+  format: 1;
+  command: string;
+  /** Of an override that was accepted. */
+  passes?: { head: string; baseBranch: string; mergeBase?: string };
+  /** The head at which a run failed to carry it out. The command still waits. */
+  putOffAt?: string;
+}
+
+const blob = objectId.optional();
+const tracked = z.union([
+  z.looseObject({ ...revisions, finding, facts: z.array(fact), closed: z.enum(['marked', 'gone']).optional() }),
+  // As earlier releases wrote it.
+  z.looseObject({
+    ...{ ...revisions, finding, facts: z.never().optional(), sources: strings, blob, reportedIn: blob },
+    original: z.looseObject({ blob }).optional(),
+  }),
+]);
+const recordOf = <T>(shape: z.ZodRawShape) => shaped<T>(z.looseObject({ format: z.literal(1), ...shape }));
+const withFacts = <T extends { findings: Tracked[] }>(record: T): T => ({
+  ...record,
+  findings: record.findings.map(upgraded),
+});
+
+export const summaryRecord = recordOf<SummaryRecord>({
+  head: objectId,
+  heard: strings,
+  ignored: strings,
+  markedKeys: z.record(z.string(), z.string()),
+  review: z.looseObject({ id: z.string(), ...revisions }),
+  takenIn: strings,
+  rounds: z.array(z.looseObject({})),
+  findings: z.array(tracked),
+  marks: z.array(mark),
+}).transform(withFacts);
+export const threadRecord = recordOf<ThreadRecord>({ tracked }).transform((record): ThreadRecord => {
+  const one = upgraded(record.tracked);
+  // Earlier releases kept no closure for a refuted finding, and forgot it.
+  const isForgotten = record.current === 'refuted' && one !== record.tracked;
+  return { ...record, tracked: isForgotten ? { ...one, closed: 'gone', facts: [] } : one };
+});
+export const unpostedRecord = recordOf<UnpostedRecord>({ review: z.string(), findings: z.array(tracked) }).transform(
+  withFacts,
+);
+export const answerRecord = recordOf<AnswerRecord>({ command: z.string() });
+
+export function threadMarker(record: ThreadRecord): string {
+  const whole = marker('finding', { ...record, tracked: withoutProofs(record.tracked) });
+  return whole.length <= LONGEST_THREAD_MARKER
+    ? whole
+    : marker('finding', { ...record, tracked: abridged(record.tracked) });
+}
+
+/** Fits the record into a body. What a thread also holds goes first, then earlier versions, then the ledger, then the mildest findings. */
+export function summaryMarker(record: SummaryRecord, threaded: ReadonlySet<string>, seal: Seal): string {
+  const isUnthreaded = ({ finding }: Tracked | Mark) => !threaded.has(finding.key);
+  const whole = { ...record, ledger: seal.secret ? record.ledger : undefined };
+  const lean = {
+    ...whole,
+    findings: record.findings.filter((one) => blocks(one) || (!one.closed && isUnthreaded(one))).map(withoutProofs),
+    marks: record.marks.filter(isUnthreaded).map(withoutProof),
+  };
+  const sealed = (one: SummaryRecord) => {
+    const text = marker('summary', one, seal);
+    return text.length <= LONGEST_SUMMARY_MARKER ? text : undefined;
+  };
+  const gravestFirst = lean.findings
+    .filter(isUnthreaded)
+    .map(abridged)
+    .sort((a, b) => Number(blocks(b)) - Number(blocks(a)));
+  const least = { ...lean, ledger: undefined };
+  let text = sealed(whole) ?? sealed(lean) ?? sealed({ ...lean, findings: lean.findings.map(abridged) });
+  for (let kept = gravestFirst.length; !text && kept > 0; kept = Math.floor(kept * 0.8))
+    text = sealed({ ...least, findings: gravestFirst.slice(0, kept) });
+  return text ?? marker('summary', { ...least, findings: [], marks: [] }, seal);
+}
+
+/** What has no room is left out, the mildest first. */
+export function unpostedMarker(record: UnpostedRecord): string {
+  const weightOf = ({ finding }: Tracked) => `${Number(finding.status !== 'verified')}${finding.severity}`;
+  const whole = marker('aside', { ...record, findings: record.findings.map(withoutProofs) });
+  if (whole.length <= LONGEST_UNPOSTED_MARKER) return whole;
+  const findings = record.findings.map(abridged).sort((a, b) => compareText(weightOf(a), weightOf(b)));
+  for (let kept = findings.length; ; kept = Math.floor(kept * 0.8)) {
+    const text = marker('aside', { ...record, findings: findings.slice(0, kept) });
+    if (text.length <= LONGEST_UNPOSTED_MARKER) return text;
+  }
+}

@@ -1,0 +1,94 @@
+import { posix } from 'node:path';
+import { type LineRange, overlaps } from '../../domain/citation.ts';
+import { isTest, kindOf } from '../../domain/paths.ts';
+import { languageOf } from '../../infra/syntax/parser.ts';
+import type { Change, ChangedFile } from './change.ts';
+import { diffRows, summaryRows } from './diff-rows.ts';
+import type { Movement } from './movement.ts';
+import { type NameIndex, searchNames } from './name-search.ts';
+import { dottedName, isUbiquitous, moduleName, namesOf, searchName } from './names.ts';
+import { LOCK_FILE } from './skipping.ts';
+import { type ChangedSymbol, type FileSymbols, findAllSymbols } from './symbols.ts';
+import type { Part } from './units.ts';
+
+/** What is known before the first model call: what each file's change touches, and where the head names it. */
+export interface Investigation {
+  change: Change;
+  files: Map<ChangedFile, FileSymbols>;
+  index: NameIndex;
+  since?: Since;
+}
+
+/** For a review that builds on an earlier one. */
+export interface Since {
+  /** Missing where that was of the same code. */
+  movement?: Movement;
+  /** The changed paths that are not read again. */
+  carried: ReadonlySet<string>;
+}
+
+interface InvestigationOptions {
+  since?: Since;
+  /** Called once git has the search, when this process would otherwise be idle. */
+  whileSearching?(): Promise<unknown>;
+}
+
+export async function investigate(
+  change: Change,
+  { since, whileSearching }: InvestigationOptions = {},
+): Promise<Investigation> {
+  const files = await findAllSymbols(change);
+  const entries = [...files];
+  const moved = change.files.flatMap(({ path }) => since?.movement?.readable.get(path)?.target ?? []);
+
+  const symbols = entries.flatMap(([, found]) => found.symbols);
+  const named = (...kinds: string[]) => symbols.filter((symbol) => kinds.includes(symbol.change)).map(searchName);
+  const paths = [...change.files.flatMap(namesOf), ...moved.flatMap((target) => target.paths)];
+  const calls = (inTests: boolean) =>
+    entries
+      .filter(([{ path }]) => isTest(path) === inTests)
+      .flatMap(([, found]) => found.calls.map(({ name }) => name));
+  const search = searchNames(change, [
+    ...named('removed', 'altered'),
+    ...paths.map((path) => posix.basename(path)),
+    ...paths.filter((path) => languageOf(path) || !change.head.hasFile(path)).map(moduleName),
+    ...paths.flatMap((path) => dottedName(path) ?? []),
+    ...named('added'),
+    ...moved.flatMap(({ names }) => names),
+    ...[...calls(false), ...calls(true)].filter((name) => !isUbiquitous(name)),
+  ]);
+
+  const [index] = await Promise.all([search, whileSearching?.()]);
+
+  for (const [file, found] of files) {
+    const names = [posix.basename(file.path), ...found.symbols.map(searchName)];
+    if (kindOf(file.path) === 'code' && !names.every(index.isComplete))
+      found.gap ??= 'the search for its names hit a limit';
+  }
+  return { change, files, index, since };
+}
+
+/** The changed declarations that one piece of a file's diff shows. */
+export function symbolsIn({ files }: Investigation, part: Part): ChangedSymbol[] {
+  const symbols = files.get(part.file)?.symbols ?? [];
+  if (part.isWhole) return symbols;
+  const [removed, kept] = [true, false].map((isRemoved) => {
+    const rows = part.rows.filter(({ mark }) => (mark === '-') === isRemoved);
+    return { startLine: rows[0]?.line ?? 0, endLine: rows.at(-1)?.line ?? 0 };
+  }) as [LineRange, LineRange];
+  return symbols.filter((symbol) => overlaps(symbol, symbol.change === 'removed' ? removed : kept));
+}
+
+/** The whole diff of each file that a model is to read. */
+export const partsOf = ({ files }: Investigation): Part[] =>
+  [...files].map(([file, { outline }]) => ({ file, rows: diffRows(file, outline), isWhole: true }));
+
+/** A summary of each lock file whose packages or sources changed. */
+export async function lockPartsOf(files: readonly ChangedFile[]): Promise<Part[]> {
+  const locks = files.filter(({ skipped, after }) => skipped?.reason === LOCK_FILE && after?.form === 'text');
+  if (locks.length === 0) return [];
+  const { summariseLock } = await import('./locks/summary.ts');
+  return locks
+    .map((file) => ({ file, rows: summaryRows(summariseLock(file)), isWhole: true }))
+    .filter(({ rows }) => rows.length > 0);
+}

@@ -1,0 +1,112 @@
+import { posix } from 'node:path';
+import { holds } from '../../../domain/citation.ts';
+import { isTest, kindOf } from '../../../domain/paths.ts';
+import type { Hit } from '../../../infra/git/objects.ts';
+import { languageOf } from '../../../infra/syntax/parser.ts';
+import { groupBy } from '../../../util/collections.ts';
+import { escapeRegExp, oneLine } from '../../../util/text.ts';
+import {
+  COMMENT_OR_IMPORT,
+  isCommon,
+  isDistinctive,
+  isUbiquitous,
+  mayDeclare,
+  moduleName,
+  searchName,
+} from '../names.ts';
+import type { ChangedSymbol } from '../symbols.ts';
+import { areKin, isScaffolding, type Lead, type LeadOrigin, RANK, ranked } from './lead.ts';
+import { NEAR } from './nearness.ts';
+
+const MAX_HITS_IF_NEW = 40;
+
+/** The callers and tests of a changed declaration, and the settings that name it. */
+export function usesOf(origin: LeadOrigin, symbol: ChangedSymbol): Lead[] {
+  const home = origin.file.path;
+  const name = searchName(symbol);
+  if (isTest(home) && (symbol.kind === 'route' || isUbiquitous(name))) return [];
+  // In a large change, whatever uses a new file is itself in some unit's diff, so the nearest few will do.
+  const isNew = symbol.change === 'added' && origin.investigation.files.get(origin.file)?.isScanned;
+  if ((isNew && isTest(home)) || (!origin.file.after && hasMoved(origin, name))) return [];
+  const all = isNew ? origin.investigation.index.hitsAround(name, home, MAX_HITS_IF_NEW) : origin.hits(name);
+  const isOwnLine = ({ path, line }: Hit) => path === home && symbol.change !== 'removed' && holds(symbol, line);
+  const hits = all.filter(
+    (hit) => !isOwnLine(hit) && !COMMENT_OR_IMPORT.test(hit.text) && !isInComment(hit.text, name),
+  );
+
+  const subject = `\`${oneLine(symbol.name)}\``;
+  const rank = RANK[symbol.change] + (isTest(home) ? RANK.aside : 0);
+  const [likely, doubtful] = symbol.kind === 'route' ? [requestsTo(name, hits), []] : sortByDoubt(origin, symbol, hits);
+  const telling = isDistinctive(name) ? name : symbol.kind === 'route' ? `/${name}` : moduleName(home);
+  // An entry point is written `cli:main`. Elsewhere on the line, such a word is anyone's.
+  const isWordAlone = symbol.kind !== 'route' && isCommon(name) && !isDistinctive(name);
+  const spelling = new RegExp(escapeRegExp(telling) + (isWordAlone ? `\\W{1,2}${escapeRegExp(name)}\\b` : ''));
+  const inSettings = hits.filter(
+    ({ path, text }) => spelling.test(text) && !languageOf(path) && kindOf(path) !== 'prose' && !isTest(home),
+  );
+  return [
+    ...callersAndTests(origin, subject, rank, likely),
+    ...callersAndTests(origin, subject, isDistinctive(name) ? rank + RANK.aside : RANK.listedOnly, doubtful),
+    ...ranked(origin, { kind: 'mention', subject, rank: rank + RANK.afterCallers }, inSettings),
+  ];
+}
+
+/** Where a large change deletes one copy of some code, users of its names mean the other, unless they import this one. */
+function hasMoved({ investigation, file, nearness, hits }: LeadOrigin, name: string): boolean {
+  const { files, index } = investigation;
+  return (
+    files.get(file)?.isScanned === true &&
+    index
+      .declarationsAround(name, file.path, 20)
+      .some(({ path, text }) => /^\S/.test(text) && areKin(path, file.path)) &&
+    !hits(name).some(({ path }) => nearness(path) >= NEAR.linkedByImport)
+  );
+}
+
+function isInComment(text: string, name: string): boolean {
+  const start = text.search(/\s(\/\/|#)\s/);
+  return start >= 0 && start < text.indexOf(name);
+}
+
+export function callersAndTests(origin: LeadOrigin, subject: string, rank: number, hits: Hit[]): Lead[] {
+  const inTests = groupBy(hits, ({ path }) => isScaffolding(path));
+  return [
+    ...ranked(origin, { kind: 'caller', subject, rank }, inTests.get(false) ?? []),
+    ...ranked(origin, { kind: 'test', subject, rank: rank + RANK.afterCallers }, inTests.get(true) ?? []),
+  ];
+}
+
+/** A route is called over HTTP, from any language. */
+const requestsTo = (route: string, hits: Hit[]) =>
+  hits.filter(({ path, text }) => languageOf(path) && [...'/\'"`'].some((start) => text.includes(start + route)));
+
+/** Where a name has other owners or is an everyday word, only files near the change are likely to mean this one. */
+function sortByDoubt(origin: LeadOrigin, symbol: ChangedSymbol, hits: Hit[]): [likely: Hit[], doubtful: Hit[]] {
+  const { file, nearness } = origin;
+  const name = searchName(symbol);
+  const canReach = reachOf(origin, symbol);
+  // Overloads and other implementations come after the calls.
+  const reachable = hits.filter(({ path }) => areKin(path, file.path) && canReach(path));
+  const declaring = groupBy(reachable, ({ text }) => mayDeclare(name, text));
+  const uses = [...(declaring.get(false) ?? []), ...(declaring.get(true) ?? [])];
+
+  const isAmbiguous = declaring.has(true) || isCommon(name) || (!isDistinctive(name) && uses.length > 20);
+  if (!isAmbiguous) return [uses, []];
+  const importers = new Set(origin.importsOf(name).map(({ path }) => path));
+  const byLikelihood = groupBy(uses, ({ path }) => importers.has(path) || nearness(path) >= NEAR.sameFolder);
+  return [byLikelihood.get(true) ?? [], byLikelihood.get(false) ?? []];
+}
+
+/** Which files can mean this symbol at all. */
+function reachOf({ investigation, file, nearness }: LeadOrigin, symbol: ChangedSymbol): (path: string) => boolean {
+  const { name, kind, owner, change } = symbol;
+  const folder = posix.dirname(file.path);
+  if (languageOf(file.path)?.isPackagePrivate?.(name)) return (path) => posix.dirname(path) === folder;
+  if (file.path.endsWith('conftest.py')) return (path) => folder === '.' || path.startsWith(`${folder}/`);
+
+  const offered = investigation.files.get(file)?.outline?.exports?.names;
+  const isUnexported = !owner && kind !== 'method' && change !== 'removed' && offered?.size && !offered.has(name);
+  if (isUbiquitous(name) || isTest(file.path) || isUnexported) return (path) => nearness(path) >= NEAR.linkedByImport;
+  const isLocal = owner !== undefined && owner.kind !== 'type';
+  return (path) => !isLocal || nearness(path) >= NEAR.sameFolder;
+}

@@ -1,0 +1,111 @@
+import type { Claim } from '../../domain/finding.ts';
+import { BYTES_PER_TOKEN, type PassOutcome, statusOfFailure } from '../../domain/pass.ts';
+import { GENERAL_PASS } from '../../domain/receipt.ts';
+import type { Lens } from '../../infra/config/lenses.ts';
+import { lensPrompt, prompt } from '../../llm/prompts.ts';
+import { type Reading, stretchesOf } from '../evidence/coverage.ts';
+import { pack, pathsOf, type Unit, unitBytes } from '../evidence/units.ts';
+import type { Defect } from '../findings/resolve.ts';
+import type { UnitJob } from '../plan/jobs.ts';
+import { type Background, type Briefing, brief } from '../prompting/briefing.ts';
+import { type Capacity, smallerThan } from '../prompting/capacity.ts';
+import type { Unfounded } from './claims.ts';
+import { assignFindings, type CheckedFix, generalQuestion } from './open-findings.ts';
+import { ReviewSubmission } from './review-submission.ts';
+import type { Session } from './session.ts';
+
+export interface PassContext {
+  session: Session;
+  background: Background;
+  lenses: readonly Lens[];
+  /** Those that a pass may call fixed, by key. */
+  closable: ReadonlyMap<string, Defect>;
+  onRead(reading: UnitReading): Promise<void>;
+}
+
+export interface UnitReading extends Reading {
+  unit: Unit;
+  summary?: string;
+  claims: Claim[];
+  unfounded: Unfounded[];
+  fixes: CheckedFix[];
+  /** What was found for the briefing and did not fit. */
+  cuts: string[];
+}
+
+const NOTHING = { claims: [], unfounded: [], fixes: [], cuts: [] };
+
+export function questionOf(pass: string, lenses: readonly Lens[], open: readonly Defect[], capacity: Capacity): string {
+  const lens = lenses.find(({ name }) => name === pass);
+  return lens ? lensPrompt(lens) : generalQuestion(open, capacity.findings);
+}
+
+/** The first pass, then the others. Those that overflow the model are run again on smaller pieces. */
+export async function readUnit(
+  job: UnitJob,
+  open: readonly Defect[],
+  context: PassContext,
+  capacity: Capacity,
+): Promise<UnitReading[]> {
+  const { unit, passes } = job;
+  const { session } = context;
+  const [first = GENERAL_PASS, ...rest] = passes;
+  const shortfall = session.shortfall(first, unitBytes(unit) / BYTES_PER_TOKEN);
+  if (shortfall) {
+    for (const pass of passes) session.skip(pass, pathsOf(unit), shortfall);
+    return passes.map((pass) => ({ ...NOTHING, pass, unit, stretches: stretchesOf(unit), failure: shortfall.reason }));
+  }
+
+  const briefing = await brief(unit, context.background, capacity);
+  const smaller = smallerThan(capacity, unitBytes(unit));
+  const ask = (pass: string) =>
+    askPass(pass, questionOf(pass, context.lenses, open, capacity), briefing, context, Boolean(smaller));
+  const lead = await ask(first);
+  // Only now, so that the provider has the shared prefix in its cache.
+  const readings = [lead, ...(lead ? await Promise.all(rest.map(ask)) : [])].filter((one) => one !== undefined);
+
+  const left = passes.filter((pass) => !readings.some((reading) => reading.pass === pass));
+  if (!smaller || left.length === 0) return readings;
+  const pieces = pack(unit, smaller.diff).map((piece) => ({ unit: piece, passes: left }));
+  const assigned = assignFindings(open, pieces);
+  const again = await Promise.all(pieces.map((piece) => readUnit(piece, assigned.get(piece) ?? [], context, smaller)));
+  return [...readings, ...again.flat()];
+}
+
+/** `undefined` where it overflowed and is to be tried with less. */
+async function askPass(
+  pass: string,
+  ask: string,
+  { unit, text, gaps, cuts }: Briefing,
+  { session, background, closable, onRead }: PassContext,
+  canShrink: boolean,
+): Promise<UnitReading | undefined> {
+  const submission = new ReviewSubmission(background.investigation.change, pass, gaps.length > 0, closable);
+  const outcome = await session.run({ pass, system: prompt('reviewer'), evidence: text, ask }, submission, () =>
+    session.keepForVerifying(submission.valid, text.length),
+  );
+  const { valid, unfounded, fixes } = submission;
+  const ending = endingOf(outcome, submission);
+  if (canShrink && outcome.failure?.kind === 'overflow' && valid.length + unfounded.length === 0) {
+    await session.saveLog(pass, pathsOf(unit), ending, outcome);
+    return undefined;
+  }
+  const ended =
+    ending.status === 'completed'
+      ? { fixes, ...(pass === GENERAL_PASS && { summary: outcome.result }) }
+      : { failure: ending.reason };
+  const reading = { ...NOTHING, pass, unit, stretches: stretchesOf(unit), claims: valid, unfounded, cuts, ...ended };
+  await onRead(reading);
+  await session.record(pass, pathsOf(unit), ending, outcome);
+  return reading;
+}
+
+function endingOf({ failure }: PassOutcome<string>, { isInvalid }: ReviewSubmission) {
+  if (failure) return { status: statusOfFailure(failure), reason: failure.reason };
+  if (isInvalid)
+    return {
+      status: 'evidence_invalid',
+      reason: 'a finding was left without a citation that matches the source',
+    } as const;
+  return { status: 'completed', reason: undefined } as const;
+}

@@ -1,0 +1,157 @@
+import type { Claim } from '../../domain/finding.ts';
+import { lessonsFor } from '../../domain/lesson.ts';
+import type { FileRecord } from '../../domain/state.ts';
+import type { Settings } from '../../infra/config/settings.ts';
+import { prompt } from '../../llm/prompts.ts';
+import { memoize, unique } from '../../util/collections.ts';
+import { clip, listSome, oneLine, quoted, showPath } from '../../util/text.ts';
+import { buildFilesFor } from '../evidence/build-files.ts';
+import { mapOf } from '../evidence/change-map.ts';
+import { type Guide, guidanceFor } from '../evidence/guidance.ts';
+import type { Investigation } from '../evidence/investigation.ts';
+import { relatedCode } from '../evidence/leads/excerpts.ts';
+import { guideOf } from '../evidence/lessons.ts';
+import { namesOf } from '../evidence/names.ts';
+import { pathsOf, renderDiff, type Unit, unitBytes } from '../evidence/units.ts';
+import type { PreparedWork } from '../plan/prepare.ts';
+import { bullets, declarations, declarationsSince, fitContacts, fitGuides } from './briefing-sections.ts';
+import type { Capacity } from './capacity.ts';
+
+export interface StatedIntent {
+  intent: string;
+  handover?: string;
+}
+
+export interface Background {
+  investigation: Investigation;
+  /** Masked. */
+  intent: string;
+  handover: string;
+  staticClaims: readonly Claim[];
+  guidanceFor(unit: Unit): Promise<Guide[]>;
+  map(maxBytes: number): string;
+  fileCount: number;
+}
+
+export async function backgroundOf(
+  work: PreparedWork,
+  { rules }: Settings,
+  { intent, handover = '' }: StatedIntent,
+): Promise<Background> {
+  const { investigation, staticClaims, records, lessons } = work;
+  const { change } = investigation;
+  const fateOf = ({ skipped, owed }: FileRecord) => skipped?.status ?? (owed ? undefined : 'reviewed earlier');
+  const entries = records.map((record) => ({ path: record.path, kind: record.change, fate: fateOf(record) }));
+  return {
+    investigation,
+    staticClaims,
+    intent: await change.mask(intent),
+    handover: await change.mask(handover),
+    async guidanceFor(unit) {
+      const learnt = lessonsFor(
+        lessons,
+        unit.flatMap(({ file }) => namesOf(file)),
+      );
+      return [
+        ...(await Promise.all(learnt.map((lesson) => guideOf(lesson, change.baseTip)))),
+        ...(await guidanceFor(change.baseTip, rules, pathsOf(unit))),
+      ];
+    },
+    map: memoize((maxBytes: number) => bullets(mapOf(entries, maxBytes), maxBytes)),
+    fileCount: records.length,
+  };
+}
+
+/** Everything that a pass is told about one unit. Every pass over the unit gets the same text. */
+export interface Briefing {
+  unit: Unit;
+  text: string;
+  /** Files that the investigation could not cover, so that the model has to look for itself. */
+  gaps: string[];
+  cuts: string[];
+}
+
+const section = (title: string, ...blocks: string[]) => {
+  const body = blocks.filter(Boolean).join('\n\n');
+  return body && `## ${title}\n\n${body}`;
+};
+
+const listCuts = (cuts: string[], capacity: Capacity) =>
+  cuts.length > 0 ? `Also found, but not shown:\n${bullets(cuts, capacity.list)}` : '';
+
+/** For a pass that examines one `finding`, it shows what that names, and demands no reading. */
+export async function brief(
+  unit: Unit,
+  background: Background,
+  capacity: Capacity,
+  finding?: Claim,
+): Promise<Briefing> {
+  const { investigation, intent } = background;
+  const paths = pathsOf(unit);
+  // After a push, a small diff may have many dependents.
+  const relatedBytes = investigation.since?.movement
+    ? capacity.related
+    : Math.min(capacity.related, Math.max(8000, unitBytes(unit) / 4));
+  const related = await relatedCode(investigation, unit, relatedBytes, finding);
+  const guidance = fitGuides(await background.guidanceFor(unit), capacity.guidance);
+  const moved = fitContacts(investigation, unit, capacity.moved);
+  const gaps = finding ? [] : gapsIn(investigation, unit);
+
+  const sections = [
+    section("Maintainers' guidance", guidance.text),
+    section("The author's stated intent (unverified; commits oldest first)", quoted(clip(intent, capacity.intent))),
+    section(
+      'The whole change (what is not in your diff is dealt with separately)',
+      paths.length < background.fileCount ? background.map(capacity.map) : '',
+    ),
+    section('Why this review was asked for', clip(background.handover, 2 * capacity.intent)),
+    section('The diff', renderDiff(unit)),
+    section('Declarations that it touches', bullets(declarations(investigation, unit), capacity.list)),
+    section(
+      'Declarations touched since the last review',
+      bullets(declarationsSince(investigation, unit), capacity.list),
+    ),
+    section(
+      'What moved around the change since the last review',
+      moved.text || moved.cuts.length > 0 ? prompt('moved') : '',
+      moved.text,
+      listCuts(moved.cuts, capacity),
+    ),
+    section(
+      'Related code after the change (matched by name, so some may be namesakes)',
+      related.text,
+      listCuts(related.cuts, capacity),
+    ),
+    section(
+      'Build and test settings that you can read',
+      listSome(buildFilesFor(investigation.change.head, paths).map(showPath), 8),
+    ),
+    section('Already reported by automatic checks', bullets(alreadyReported(background, paths), capacity.list)),
+    section(
+      'Not investigated',
+      gaps.length > 0
+        ? 'Related code may be missing for these files, so look for it. `submit_review` is refused until you have seen the result of one successful `read_file` or `grep`, on any file. A search that finds nothing counts.'
+        : '',
+      bullets(gaps, capacity.list),
+    ),
+  ];
+  const cuts = [...guidance.cuts, ...moved.cuts, ...related.cuts];
+  return { unit, text: sections.filter(Boolean).join('\n\n'), gaps, cuts };
+}
+
+const gapsIn = ({ files }: Investigation, unit: Unit): string[] =>
+  unique(unit.map(({ file }) => file)).flatMap((file) => {
+    const gap = files.get(file)?.gap;
+    return gap ? `${showPath(file.path)}: ${gap}` : [];
+  });
+
+function alreadyReported({ staticClaims }: Background, paths: string[]): string[] {
+  const isHere = ({ path }: Claim) => Number(paths.includes(path));
+  return staticClaims
+    .toSorted((a, b) => isHere(b) - isHere(a))
+    .map(({ path, startLine, side, title, explanation, certain, signal }) => {
+      const advice = certain ? 'do not repeat it' : 'unconfirmed; report it yourself if it is real and P0 or P1';
+      const lead = signal ? `${signal}: ${oneLine(title)}. ${oneLine(explanation)}` : oneLine(title);
+      return `${showPath(path)}:${startLine}${side === 'base' ? ' (base)' : ''}: ${lead} (${advice})`;
+    });
+}

@@ -1,0 +1,51 @@
+import * as z from 'zod';
+import type { PassOutcome } from '../../domain/pass.ts';
+import type { Submission, SubmissionResult } from '../../domain/tool.ts';
+import { Budget } from '../../llm/budget.ts';
+import type { Model } from '../../llm/model.ts';
+import { runPass } from '../../llm/run-pass.ts';
+import type { Assignment, Handoff } from './implementer.ts';
+
+const workSchema = z.object({
+  summary: z
+    .string()
+    .trim()
+    .min(1)
+    .describe("For the commit's body: what the whole change now does and why, earlier rounds included"),
+  responses: z
+    .array(z.object({ key: z.string().trim(), outcome: z.enum(['fixed', 'disputed']), reason: z.string() }))
+    .optional()
+    .describe('One for each finding that you were given'),
+});
+type WorkInput = z.infer<typeof workSchema>;
+
+class WorkSubmission implements Submission<WorkInput, Handoff> {
+  readonly name = 'submit_work';
+  readonly description = 'End this round, and hand the files in as they are.';
+  readonly schema = workSchema;
+  /** One that left a finding unanswered. */
+  partial?: Handoff;
+
+  constructor(private readonly keys: string[]) {}
+
+  async check({ summary, responses = [] }: WorkInput): Promise<SubmissionResult<Handoff>> {
+    const handoff = { summary, responses: responses.filter(({ key }) => this.keys.includes(key)) };
+    const unanswered = this.keys.filter((key) => !responses.some((one) => one.key === key));
+    if (unanswered.length === 0 || this.partial) return { accept: handoff };
+    this.partial = handoff;
+    return {
+      reject: `Answer each finding in responses, as fixed or disputed. Missing keys: ${unanswered.join(', ')}.`,
+    };
+  }
+}
+
+/** The reviewer's runtime, with another question and other tools. */
+export async function implementByModel(model: Model, assignment: Assignment): Promise<PassOutcome<Handoff>> {
+  const { question, tools, keys, settings } = assignment;
+  const submission = new WorkSubmission(keys);
+  const budget = new Budget(settings.budget, [model]);
+  const outcome = await runPass(model, { question, tools, submission, budget, toolsAct: true });
+  // A missing answer costs no work: the finding stays open until the recheck finds it mended.
+  const { partial } = submission;
+  return outcome.failure && partial ? { ...outcome, failure: undefined, result: partial } : outcome;
+}

@@ -1,0 +1,27 @@
+import type { PassOutcome, Question } from '../../domain/pass.ts';
+import type { FindingResponse } from '../../domain/task.ts';
+import type { Tool } from '../../domain/tool.ts';
+import type { Settings } from '../../infra/config/settings.ts';
+
+export interface Assignment {
+  /** `PROVIDER/ID`. */
+  model: string;
+  question: Question;
+  /** The worktree. What is in it afterwards is the work, whatever is said of it. */
+  folder: string;
+  /** Confined to that folder, and masked. */
+  tools: Tool[];
+  /** Of the findings that need an answer. */
+  keys: string[];
+  /** Its `budget` is this round's, and its `meter` has to hear of all spending and of a usage limit. */
+  settings: Settings;
+}
+
+/** Not masked. */
+export interface Handoff {
+  summary: string;
+  responses: FindingResponse[];
+}
+
+/** Implements once. */
+export type Implementer = (assignment: Assignment) => Promise<PassOutcome<Handoff>>;

@@ -1,0 +1,82 @@
+import fs from 'node:fs';
+import path from 'node:path';
+import { accessFor } from '../gates/access.ts';
+import type { Settings } from '../infra/config/settings.ts';
+import { moveIfFree } from '../infra/git/disk-files.ts';
+import { KeptFiles } from '../infra/git/kept-files.ts';
+import type { Repository } from '../infra/git/repository.ts';
+import { WorkFolder } from '../infra/git/work-folder.ts';
+import { forgetWorktree } from '../infra/git/worktree-record.ts';
+import { removeFolder, WorkArea } from '../infra/sandbox/folders.ts';
+import { runSandboxed, type SandboxResult } from '../infra/sandbox/sandbox.ts';
+
+/** Lock files stay, since two processes could otherwise each lock another file of one name. */
+export const lockFile = ({ commonDir }: Repository, name: string): string =>
+  path.join(commonDir, 'counterproof', 'locks', name);
+
+/**
+ * A task's place on disk: its worktree, the home folder of its commands, and our own git directory for it. Whatever
+ * removes or resets the worktree first moves the unsaved files that it would destroy to `kept`, which outlasts the task.
+ */
+export class Workspace {
+  readonly root: string;
+  readonly home: string;
+  readonly folder: WorkFolder;
+  readonly kept: KeptFiles;
+
+  constructor(
+    private readonly repository: Repository,
+    id: string,
+  ) {
+    this.root = path.join(repository.commonDir, 'counterproof', 'tasks', id);
+    this.home = path.join(this.root, 'home');
+    this.kept = new KeptFiles(path.join(repository.commonDir, 'counterproof', 'kept', id));
+    this.folder = new WorkFolder(
+      repository,
+      path.join(this.root, 'git'),
+      path.join(this.root, `task-${id}`),
+      this.kept,
+    );
+  }
+
+  get exists(): boolean {
+    return fs.existsSync(this.folder.path);
+  }
+
+  async run(
+    kind: 'setup' | 'offline',
+    command: string,
+    settings: Settings,
+    noSandbox: boolean,
+  ): Promise<SandboxResult> {
+    const area = new WorkArea();
+    const access = accessFor(kind, { repository: this.repository, settings, area });
+    return runSandboxed({ ...access, command, folder: this.folder.path, home: this.home, noSandbox }).finally(() =>
+      area.remove(),
+    );
+  }
+
+  async checkout(revision: string): Promise<void> {
+    this.keep(await this.folder.unsavedInWayOf(revision));
+    await this.folder.checkout(revision);
+  }
+
+  /** A setup may clean or overwrite anything. Afterwards each file comes back, unless its place is taken. */
+  async withoutUnsaved<T>(work: () => Promise<T>): Promise<T> {
+    const moved = this.keep(await this.folder.unsaved());
+    const result = await work();
+    for (const { name, place } of moved) moveIfFree(place, this.folder.path, name);
+    if (this.kept.first(1).length === 0) removeFolder(this.kept.path);
+    return result;
+  }
+
+  private keep(names: string[]) {
+    return names.map((name) => ({ name, place: this.kept.take(this.folder.path, name) }));
+  }
+
+  async remove(): Promise<void> {
+    this.keep(await this.folder.unsaved());
+    forgetWorktree(this.repository, this.folder.path, this.kept);
+    removeFolder(this.root);
+  }
+}

@@ -1,0 +1,139 @@
+// Needs python3, go and cargo on PATH.
+import { describe, expect, it } from 'vitest';
+import { review } from '../../support/cli.js';
+import { fakeModel, prove, submit } from '../../support/model.js';
+import { attempt, findingAt } from '../../support/proofs.js';
+import { Repo } from '../../support/repo.js';
+import { needsSandbox } from '../../support/sandbox.js';
+
+needsSandbox();
+
+const goMain = (body, imports = '"example.com/shop/internal/cart"') =>
+  `package main\n\nimport ${imports}\n\nfunc main() {\n\t${body}\n}\n`;
+
+/** `source(name, body)` declares a function of `prices`. `check(name)` is a program that expects 5 of `[5]`. */
+const PROJECTS = {
+  python: {
+    files: { 'pyproject.toml': '', 'src/shop/__init__.py': '', 'src/shop/tax.py': 'RATE = 0\n' },
+    path: 'src/shop/cart.py',
+    renamed: 'src/shop/basket.py',
+    top: 'from .tax import RATE\n',
+    source: (name, body) => `\ndef ${name}(prices):\n    return ${body} + RATE\n`,
+    bodies: { right: 'sum(prices)', wrong: 'sum(prices[1:])', crash: 'prices[1]' },
+    check: (name, want = 5) => `from shop.cart import ${name}\nassert ${name}([5]) == ${want}, ${name}([5])\n`,
+    hollow: (name) => `from shop.cart import ${name}\n${name}([5])\nassert False\n`,
+    idle: (name) => `from shop.cart import ${name}\nif ${name}:\n    assert len([]) == 1\n`,
+    broken: 'import nothing_like_it\n',
+  },
+  javascript: {
+    files: { 'package.json': '{}', 'lib/tax.js': 'exports.RATE = 0;\n' },
+    path: 'lib/cart.js',
+    renamed: 'lib/basket.js',
+    top: "const { RATE } = require('./tax');\n",
+    source: (name, body) => `\nexports.${name} = (prices) =>\n  ${body} + RATE;\n`,
+    bodies: { right: 'prices[0]', wrong: 'prices.slice(1).length', crash: 'prices[1].amount' },
+    check: (name, want = 5) => `require('assert').equal(require('./lib/cart').${name}([5]), ${want});\n`,
+    hollow: (name) => `const assert = require('assert');\nrequire('./lib/cart').${name}([5]);\nassert(false);\n`,
+    idle: (name) => `require('assert').equal(require('./lib/cart').${name}.length, 9);\n`,
+    broken: "require('nothing-like-it');\n",
+  },
+  typescript: {
+    files: {
+      'tsconfig.json': '{ "compilerOptions": { "paths": { "@/*": ["./src/*"] } }, /* a comment */ }',
+      'src/tax/index.ts': 'export enum Rate { None }\nexport interface Priced { price: number }\n',
+    },
+    path: 'src/cart.ts',
+    renamed: 'src/basket.ts',
+    top: "import { Priced, Rate } from '@/tax';\n",
+    source: (name, body) =>
+      `\nexport function ${name}(prices: Priced['price'][]): number {\n  return ${body} + Rate.None;\n}\n`,
+    bodies: { right: 'prices[0]!', wrong: 'prices.slice(1).length', crash: '(prices[1] as any).amount' },
+    check: (name, want = 5) =>
+      `import assert from 'node:assert';\nimport { ${name} } from './src/cart.js';\nconst got: number = ${name}([5]);\nassert.equal(got, ${want});\n`,
+    hollow: (name) =>
+      `import assert from 'assert';\nimport { ${name} } from './src/cart';\n${name}([5]);\nassert.fail();\n`,
+    idle: (name) =>
+      `import assert from 'assert';\nimport { ${name} } from './src/cart';\nassert.equal(${name}.length, 9);\n`,
+    broken: "import { nothing } from './src/cart.ts';\nnothing();\n",
+  },
+  go: {
+    files: { 'go.mod': 'module example.com/shop\n\ngo 1.21\n' },
+    path: 'internal/cart/cart.go',
+    renamed: 'internal/basket/cart.go',
+    top: 'package cart\n',
+    source: (name, body) => `\nfunc ${name}(prices []int) int {\n\treturn ${body}\n}\n`,
+    bodies: { right: 'prices[0]', wrong: 'len(prices[1:])', crash: 'prices[1]' },
+    check: (name, want = 5) => goMain(`if cart.${name}([]int{5}) != ${want} {\n\t\tpanic("wrong total")\n\t}`),
+    hollow: (name) => goMain(`cart.${name}([]int{5})\n\tpanic("wrong total")`),
+    idle: (name) => goMain(`if f := cart.${name}; f != nil {\n\t\tpanic("wrong total")\n\t}`),
+    broken: goMain('cart.Nothing()'),
+  },
+  rust: {
+    files: {
+      'Cargo.toml': '[workspace]\nmembers = ["crates/*"]\nresolver = "2"\n',
+      'crates/shop/Cargo.toml': '[package]\nname = "my-shop"\nversion = "0.1.0"\nedition = "2021"\n',
+      'crates/shop/src/lib.rs': '#![no_std]\n#![deny(warnings)]\npub mod cart;\n',
+    },
+    path: 'crates/shop/src/cart.rs',
+    renamed: 'crates/shop/src/basket.rs',
+    top: '#![allow(non_snake_case)]\n',
+    source: (name, body) => `\npub fn ${name}(prices: &[usize]) -> usize {\n    ${body}\n}\n`,
+    bodies: { right: 'prices[0]', wrong: 'prices[1..].len()', crash: 'prices[1]' },
+    check: (name, want = 5) => `fn main() {\n    assert_eq!(my_shop::cart::${name}(&[5]), ${want});\n}\n`,
+    hollow: (name) => `fn main() {\n    my_shop::cart::${name}(&[5]);\n    assert!(false);\n}\n`,
+    idle: (name) => `fn main() {\n    assert_eq!(std::mem::size_of_val(&my_shop::cart::${name}), 9);\n}\n`,
+    broken: 'fn main() { my_shop::nothing() }\n',
+  },
+};
+
+describe.each(Object.entries(PROJECTS))('%s', { timeout: 300_000 }, (language, project) => {
+  const { files, path, top, source, bodies, check } = project;
+  const kept = source('First', bodies.right) + source('Second', bodies.right);
+  const before = { ...files, [path]: top + kept + source('Total', bodies.right) };
+  const changedTo = (body) => Repo.of(before, { [path]: top + kept + source('Total', body) });
+  const run = (repo, code, quote = bodies.wrong, at = path) =>
+    attempt(repo, findingAt(repo, at, quote), language, code);
+  const ended = (outcome, reason) => ({ outcome, reason: expect.stringContaining(reason) });
+
+  it('reproduces a planted bug in a review', async () => {
+    const repo = changedTo(bodies.wrong);
+    const answers = { general: submit([findingAt(repo, path, bodies.wrong)]), proof: prove(language, check('Total')) };
+    const { code, receipt } = await review(repo, await fakeModel(({ pass }) => answers[pass]));
+    expect(receipt.findings.map(({ proof }) => proof)).toMatchObject([
+      { ...ended('reproduced', 'fails an assertion at the head'), language, code: check('Total') },
+    ]);
+    expect(receipt.findings[0].proof.output).toMatch(/assertion|wrong total/i);
+    expect(code).toBe(1);
+    expect(repo.git('status', '--porcelain')).toBe('');
+  });
+
+  it('reproduces a crash inside the reviewed code', async () => {
+    expect(await run(changedTo(bodies.crash), check('Total'), bodies.crash)).toMatchObject(
+      ended('reproduced', 'raises'),
+    );
+  });
+
+  it('takes nothing from a program that passes, fails everywhere or does not build', async () => {
+    const repo = changedTo(bodies.wrong);
+    expect(await run(repo, check('Total', 0))).toMatchObject(ended('not_reproduced', 'passes at the head'));
+    expect(await run(repo, check('Total', 7))).toMatchObject(ended('not_reproduced', 'merge base too'));
+    expect(await run(repo, project.broken)).toMatchObject(ended('error', 'At the head'));
+  });
+
+  it('reproduces a bug in new code only by exercising it', async () => {
+    const repo = Repo.of(before, { [path]: before[path] + source('Due', bodies.wrong) });
+    expect(await run(repo, check('Due'))).toMatchObject(ended('reproduced', 'runs the new code'));
+    expect(await run(repo, project.idle('Due'))).toMatchObject(ended('not_reproduced', 'without running'));
+    expect(await run(repo, project.hollow('Due'))).toMatchObject(ended('not_reproduced', 'whatever'));
+  });
+
+  it('runs a renamed file at the merge base under its old name', async () => {
+    const repo = Repo.of(before, {
+      [path]: null,
+      [project.renamed]: (top + kept + source('Total', bodies.wrong)).replace('package cart', 'package basket'),
+      ...(language === 'rust' && { 'crates/shop/src/lib.rs': 'pub mod basket;\n' }),
+    });
+    const proof = await run(repo, check('Total').replaceAll('cart', 'basket'), bodies.wrong, project.renamed);
+    expect(proof).toMatchObject(ended('reproduced', 'passes at the merge base'));
+  });
+});

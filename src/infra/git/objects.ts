@@ -48,7 +48,8 @@ export class ObjectStore {
   private readonly env: NodeJS.ProcessEnv;
   private readonly blobs: BlobReader;
 
-  constructor({ objectsDir, objectFormat }: Repository) {
+  constructor(readonly repository: Repository) {
+    const { objectsDir, objectFormat } = repository;
     const config = [
       `[core]\nrepositoryformatversion = 1\nbare = true\nattributesFile = ${JSON.stringify(devNull)}`,
       `bigFileThreshold = ${MAX_BLOB_BYTES}\n[extensions]\nobjectformat = ${objectFormat}\n`,

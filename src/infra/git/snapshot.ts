@@ -8,11 +8,13 @@ import { ScratchFolder } from './scratch.ts';
 
 export type SnapshotKind = 'staged' | 'worktree';
 
+export const SNAPSHOT_EMAIL = 'snapshot@counterproof.invalid';
+
 // Fixed, so that the same files on the same commit always give the same id.
 const IDENTITY = Object.fromEntries(
   ['AUTHOR', 'COMMITTER'].flatMap((role) => [
     [`GIT_${role}_NAME`, 'Counterproof'],
-    [`GIT_${role}_EMAIL`, 'snapshot@counterproof.invalid'],
+    [`GIT_${role}_EMAIL`, SNAPSHOT_EMAIL],
     [`GIT_${role}_DATE`, '2000-01-01T00:00:00Z'],
   ]),
 );

@@ -80,12 +80,7 @@ export class Revision implements FileSet {
 
   /** The files, changed or not, in which a project usually keeps its secrets. */
   secretHolders(): string[] {
-    const paths = [...this.entries.keys()];
-    const nearestFirst = (holders: string[]) => holders.sort((a, b) => a.split('/').length - b.split('/').length);
-    return [
-      ...paths.filter(isCredentialFile),
-      ...nearestFirst(paths.filter(isSettingsFile)).slice(0, MAX_SETTINGS_FILES),
-    ];
+    return secretHoldersAmong([...this.entries.keys()]);
   }
 
   /** Masks text that is no file of this revision, by its own look and by the secrets that are known. */
@@ -93,6 +88,12 @@ export class Revision implements FileSet {
     await this.hidden.learn();
     return maskText(this.hidden.secrets.mask(text));
   };
+
+  /** Masks the secrets that are known in a file from elsewhere. */
+  async maskFile(file: SourceFile): Promise<SourceFile> {
+    await this.hidden.learn();
+    return withMask(file, (text) => this.hidden.secrets.mask(text));
+  }
 
   /** A link is its target's name and is never followed. A submodule is its commit id. */
   readonly read = memoize(async (path: string): Promise<SourceFile | undefined> => {
@@ -114,6 +115,14 @@ export class Revision implements FileSet {
       entry.mode === MODES.submodule ? { size: pointer.length, bytes: pointer } : await this.objects.blob(entry.id);
     return toSourceFile(entry, blob, this.isWithheld(path));
   });
+}
+
+export function secretHoldersAmong(paths: string[]): string[] {
+  const nearestFirst = (holders: string[]) => holders.sort((a, b) => a.split('/').length - b.split('/').length);
+  return [
+    ...paths.filter(isCredentialFile),
+    ...nearestFirst(paths.filter(isSettingsFile)).slice(0, MAX_SETTINGS_FILES),
+  ];
 }
 
 export const isRegular = ({ mode }: Entry): boolean => mode !== MODES.symlink && mode !== MODES.submodule;

@@ -1,5 +1,6 @@
 import fs from 'node:fs';
 import path from 'node:path';
+import pLimit from 'p-limit';
 import type { Settings } from '../infra/config/settings.ts';
 import { listCopy, writeCopy } from '../infra/git/checkout.ts';
 import type { ObjectStore } from '../infra/git/objects.ts';
@@ -17,6 +18,8 @@ export const MARK = '.counterproof-mark';
 const CACHE = '.counterproof-cache';
 const MINUTES = { build: 5, run: 1 };
 const NOT_FOUND = 127;
+/** The copy may hold links to anywhere, so it is changed only from inside the sandbox. */
+const WITHHOLD = 'xargs -0 rm < "$KIT/withheld"';
 
 export interface ProgramJob {
   revision: string;
@@ -31,6 +34,16 @@ export interface ProgramJob {
   run: string;
   /** Keeps what a build leaves in `$HOME/$CACHE` for the next build. */
   cache: WorkArea;
+}
+
+export interface CommandJob extends Pick<ProgramJob, 'revision' | 'withheld'> {
+  /** For `sh -c`, in the root of the copy and with no network. */
+  command: string;
+  minutes: number;
+  /** Stops the setup too. Its reason is then thrown. */
+  signal?: AbortSignal;
+  /** Called if the setup has to run. */
+  onSetup?(): void;
 }
 
 /** In `output`, the root of the copy is spelled `./`. */
@@ -50,6 +63,7 @@ export interface ProgramRunner {
   /** Why no program can run on this machine. */
   obstacle(): Promise<string | undefined>;
   run(job: ProgramJob): Promise<Execution | NotRun>;
+  runCommand(job: CommandJob): Promise<Execution | NotRun>;
   /** Hosts that the revision's setup was refused, and succeeded without. */
   refusalAt?(revision: string): string | undefined;
 }
@@ -65,6 +79,28 @@ export function sandboxRunner({ repository, objects, settings }: RunnerContext):
   const place = { repository, objects, settings };
   const failedSetups = new Map<string, NotRun>();
   const refusals = new Map<string, string>();
+  // One at a time, since each may use all the memory that the limits allow.
+  const inTurn = pLimit(1);
+  const inCopy = (
+    revision: string,
+    context: RunnerContext & Pick<SetupRequest, 'onSetup'>,
+    work: (area: WorkArea) => Promise<Execution | NotRun>,
+  ) =>
+    inTurn(async (): Promise<Execution | NotRun> => {
+      context.settings.signal?.throwIfAborted();
+      const area = new WorkArea();
+      try {
+        const onRefusal = (refusal: string) => refusals.set(revision, refusal);
+        const failed = failedSetups.get(revision) ?? (await fillCopy(area, revision, { ...context, onRefusal }));
+        if (failed) failedSetups.set(revision, failed);
+        return failed ?? (await work(area));
+      } catch (error) {
+        if (!(error instanceof CannotRun)) throw error;
+        return { stage: 'setup', failure: error.message };
+      } finally {
+        area.remove();
+      }
+    });
   return {
     refusalAt: (revision) => refusals.get(revision),
     obstacle: once(async () => {
@@ -72,19 +108,14 @@ export function sandboxRunner({ repository, objects, settings }: RunnerContext):
       // The advice about --no-sandbox is for gates.
       return works ? undefined : detail.replace(/\.? Without it, .*/, '');
     }),
-    async run(job) {
-      const area = new WorkArea();
-      try {
-        const onRefusal = (refusal: string) => refusals.set(job.revision, refusal);
-        const failed = failedSetups.get(job.revision) ?? (await fillCopy(area, job.revision, { ...place, onRefusal }));
-        if (failed) failedSetups.set(job.revision, failed);
-        return failed ?? (await runIn(area, job, place));
-      } catch (error) {
-        if (!(error instanceof CannotRun)) throw error;
-        return { stage: 'setup', failure: error.message };
-      } finally {
-        area.remove();
-      }
+    run: (job) => inCopy(job.revision, place, (area) => runProgram(area, job, place)),
+    runCommand({ command, minutes, signal, onSetup, ...job }) {
+      const signals = [settings.signal, signal].filter((one) => one !== undefined);
+      const stoppable = { ...place, onSetup, settings: { ...settings, signal: AbortSignal.any(signals) } };
+      return inCopy(job.revision, stoppable, (area) => {
+        const step = stepsIn(area, job, stoppable);
+        return step('run', `${WITHHOLD} || exit\n${command}`, minutes);
+      });
     },
   };
 }
@@ -92,7 +123,7 @@ export function sandboxRunner({ repository, objects, settings }: RunnerContext):
 async function fillCopy(
   area: WorkArea,
   revision: string,
-  place: RunnerContext & Pick<SetupRequest, 'onRefusal'>,
+  place: RunnerContext & Pick<SetupRequest, 'onRefusal' | 'onSetup'>,
 ): Promise<NotRun | undefined> {
   const entries = await listCopy(place.objects, revision);
   const command = place.settings.setup?.trim();
@@ -102,29 +133,37 @@ async function fillCopy(
   if (typeof setup === 'object') return { stage: 'setup', failure: `the setup ${setup.failure}`, output: setup.output };
 }
 
-async function runIn(area: WorkArea, job: ProgramJob, place: RunnerContext): Promise<Execution | NotRun> {
+/** Returns the way to run commands in the copy, one after another. */
+function stepsIn(area: WorkArea, job: Pick<ProgramJob, 'withheld'> & Partial<ProgramJob>, place: RunnerContext) {
   const [folder, home, kit] = [area.folder('work'), area.folder('home'), area.folder('kit')];
-  const staged = Object.entries(job.files).map(([name, text]) => [`files/${name}`, text]);
+  const staged = Object.entries(job.files ?? {}).map(([name, text]) => [`files/${name}`, text]);
   const withheld = ['-f', '--', ...job.withheld].join('\0');
   writeAll(kit, { ...job.kit, ...Object.fromEntries(staged), withheld });
   const access = accessFor('offline', { ...place, area });
-  const step = async (stage: Execution['stage'], command: string): Promise<Execution | NotRun> => {
-    const minutes = Math.min(MINUTES[stage], access.limits.minutes ?? Number.POSITIVE_INFINITY);
+  return async (stage: Execution['stage'], command: string, maxMinutes = MINUTES[stage]): Promise<Execution> => {
+    const minutes = Math.min(maxMinutes, access.limits.minutes ?? Number.POSITIVE_INFINITY);
     const result = await runSandboxed({
       ...{ ...access, command, folder, home, limits: { ...access.limits, minutes } },
       ...{ env: { ...access.env, KIT: kit, MARK, CACHE }, readable: [...access.readable, kit] },
     });
     const output = result.output.replaceAll(`${folder}/`, './').replace(/(file:\/\/)?\/sandbox\/work\//g, './');
-    if (result.exitCode === NOT_FOUND) return { stage: 'setup', failure: 'its toolchain is not installed', output };
     const failure = result.stoppedBy === 'minutes' ? 'ran out of time' : result.failure;
     const isMarked = fs.lstatSync(path.join(home, MARK), { throwIfNoEntry: false }) !== undefined;
     return { ...result, output, failure, stage, isMarked };
   };
+}
 
-  // The copy may hold links to anywhere, so it is changed only from inside the sandbox.
-  const lay = 'xargs -0 rm < "$KIT/withheld" && cp -Rf "$KIT/files/." . && rm -f "$HOME/$MARK" || exit\n';
+async function runProgram(area: WorkArea, job: ProgramJob, place: RunnerContext): Promise<Execution | NotRun> {
+  const run = stepsIn(area, job, place);
+  const step = async (stage: Execution['stage'], command: string): Promise<Execution | NotRun> => {
+    const result = await run(stage, command);
+    if (result.exitCode !== NOT_FOUND) return result;
+    return { stage: 'setup', failure: 'its toolchain is not installed', output: result.output };
+  };
+
+  const lay = `${WITHHOLD} && cp -Rf "$KIT/files/." . && rm -f "$HOME/$MARK" || exit\n`;
   if (!job.build) return step('run', lay + job.run);
-  const [kept, lent] = [job.cache.file(CACHE), path.join(home, CACHE)];
+  const [kept, lent] = [job.cache.file(CACHE), path.join(area.file('home'), CACHE)];
   removeFolder(lent);
   moveIfThere(kept, lent);
   const built = await step('build', lay + job.build);

@@ -24,6 +24,8 @@ export interface SetupRequest {
   copy: Copy;
   area: WorkArea;
   noSandbox?: boolean;
+  /** Called if the setup has to run. */
+  onSetup?: () => void;
   /** Hears of hosts that a setup was refused and succeeded without, which may be why something is missing later. */
   onRefusal?: (refusal: string) => void;
 }
@@ -49,6 +51,7 @@ export async function runSetup(request: SetupRequest): Promise<'ran' | 'cached' 
       : undefined;
   if (cache && (await restore(cache, request))) return 'cached';
 
+  request.onSetup?.();
   fs.mkdirSync(copy.folder);
   await writeCopy(objects, entries, copy.folder);
   if (!fs.existsSync(copy.home)) createHome(copy.home);

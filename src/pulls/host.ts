@@ -20,7 +20,12 @@ export interface PinnedChange extends Pick<RoundContext, 'classifier' | 'save'> 
   /** What this machine holds of the change. */
   stored(): Promise<{ prior: Prior; marks: Mark[] }>;
   /** Reviews, and stores the receipt. */
-  review(asked: Pick<ReviewRequest, 'prior' | 'marks' | 'intent' | 'full' | 'handover' | 'onFacts'>): Promise<Reviewed>;
+  review(
+    asked: Pick<ReviewRequest, 'prior' | 'marks' | 'intent' | 'full' | 'handover' | 'onFacts'> & {
+      /** All of the change was pushed to this repository, and none comes from a fork. */
+      isOwnBranch: boolean;
+    },
+  ): Promise<Reviewed>;
 }
 
 export interface SharedFacts {

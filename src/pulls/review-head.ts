@@ -102,6 +102,8 @@ async function reviewOf(
     prior: { ...history, facts, whyNoLedger: whyNoLedger(conversation, pull, host.stateSecret !== undefined) },
     intent: `${withoutInvisible(pull.title)}\n\n${pageText(pull.description)}`.trim(),
     ...{ marks, full, handover, onFacts },
+    // A merge group also holds the pull requests ahead of this one, which may come from forks.
+    isOwnBranch: !pull.isFork && !isGroup,
   });
   const findings = trackedAfter(reviewed.receipt, reviewed.histories, findingsOf(conversation), directives.marks);
   // What stands may be from before the shared place could be written.

@@ -8,6 +8,7 @@ import type { Model } from '../llm/model.ts';
 import type { RunControl } from '../llm/run-control.ts';
 import { once } from '../util/collections.ts';
 import { count } from '../util/text.ts';
+import type { CommandAccess } from './commands.ts';
 import { type FactSink, Journal } from './passes/journal.ts';
 import { type Plan, type PlanRequest, planReview } from './plan/plan.ts';
 import type { PreparedWork } from './plan/prepare.ts';
@@ -23,6 +24,8 @@ export interface ReviewRequest extends PlanRequest, FactSink {
   handover?: string;
   /** Missing for no proofs. */
   proofs?: ProofRequest;
+  /** Missing where models may run no command. */
+  commands?: CommandAccess;
   control?: RunControl;
   savePass(receiptId: string, position: number, log: PassLog): Promise<void>;
   report(progress: Progress): void;
@@ -71,6 +74,7 @@ export async function review(request: ReviewRequest): Promise<Reviewed> {
       report,
       save,
       control,
+      commands: request.commands,
     });
   } else {
     for (const lead of model ? plan.findings.leads : [])

@@ -7,6 +7,7 @@ import { commitMessages, type Repository } from '../../infra/git/repository.ts';
 import { openLocalStore } from '../../infra/store/sqlite.ts';
 import type { Store } from '../../infra/store/store.ts';
 import type { Reviewed, ReviewRequest } from '../../review/review.ts';
+import { once } from '../../util/collections.ts';
 import type { Caller, Observer } from '../caller.ts';
 import type { SettingOptions } from '../options.ts';
 import { repositoryOf } from '../repository.ts';
@@ -103,7 +104,7 @@ export async function reviewRequestFor(
   ]);
   const intent = [asked.intent, ...messages].filter(Boolean).join('\n\n');
   const host = compatibleHost(settings, env);
-  const runner = async () => (await import('../../gates/run-program.ts')).sandboxRunner(context);
+  const runner = once(async () => (await import('../../gates/run-program.ts')).sandboxRunner(context));
   return {
     pin: pinned,
     objects,
@@ -115,6 +116,7 @@ export async function reviewRequestFor(
     intent,
     connect: () => connectModels(settings, env),
     proofs: settings.proofs ? { runner } : undefined,
+    commands: settings.proofs ? { runner } : undefined,
   };
 }
 

@@ -64,11 +64,12 @@ export function pinnedChangeOf(
       prior: await priorState(context),
       marks: await store.marks(),
     }),
-    async review({ intent, ...asked }) {
+    async review({ intent, isOwnBranch, ...asked }) {
       const request = await reviewRequestFor(context, { intent: [ownIntent, intent].filter(Boolean).join('\n\n') });
       // This process holds the forge's token, so it may write a proof and never runs one.
       const proofs = settings.proofs && settings.pullRequests.proofs ? {} : undefined;
-      return review(context, { ...request, ...asked, proofs });
+      const commands = isOwnBranch && settings.pullRequests.runCommands ? request.commands : undefined;
+      return review(context, { ...request, ...asked, proofs, commands });
     },
   };
 }

@@ -36,7 +36,7 @@ export const TOOLS: Record<ToolName, { description: string; inputSchema: z.ZodTy
       dryRun: toggle('Give the plan and its estimated cost, and send nothing.'),
       passModel: z.array(z.string()).optional().describe('Another model for one pass, each as PASS=MODEL.'),
       budgetMinutes: amount('Most time to spend on models.'),
-      noProofs: toggle('Write and run no proofs.'),
+      noProofs: toggle("Write no proofs, and run none of the change's code."),
     }),
   },
   guard: {

@@ -14,6 +14,8 @@ export interface ServerOptions {
   allowed: string[];
   caps: Cap[];
   holdsForks: boolean;
+  /** A repository may turn on `pullRequests.runCommands`. */
+  allowsCommands: boolean;
   transcriptDays: number;
 }
 
@@ -55,6 +57,7 @@ export function serverOptions(env: NodeJS.ProcessEnv): ServerOptions {
         .filter(Boolean) ?? [],
     caps,
     holdsForks: matched('FORKS', 'hold|review', 'hold or review')[0]?.toLowerCase() !== 'review',
+    allowsCommands: matched('RUN_COMMANDS', 'allow|deny', 'allow or deny')[0]?.toLowerCase() === 'allow',
     transcriptDays: Number(matched('TRANSCRIPT_DAYS', NUMBER, 'a number of days')[0] ?? 30),
   };
 }

@@ -2,13 +2,14 @@
 
 import { parseModelName } from '../../domain/model-name.ts';
 import type { Settings } from '../../infra/config/settings.ts';
+import { DEFAULT_LIMITS, type Limits } from '../../infra/sandbox/limits.ts';
 import { lookUp } from '../../llm/providers/catalog.ts';
 import { classifierPrice } from '../../recheck/classify.ts';
 import { unique } from '../../util/collections.ts';
 import { CannotRun } from '../../util/errors.ts';
 import type { ServerOptions } from './options.ts';
 
-type PolicyRules = Pick<ServerOptions, 'allowed' | 'caps'>;
+type PolicyRules = Pick<ServerOptions, 'allowed' | 'caps' | 'allowsCommands'>;
 
 const fits = (name: string, pattern: string) =>
   pattern.endsWith('*') ? name.startsWith(pattern.slice(0, -1)) : name === pattern;
@@ -25,7 +26,7 @@ function isPriced(name: string): boolean {
 export function underPolicy(
   asked: Settings,
   own: Settings,
-  { allowed, caps }: PolicyRules,
+  { allowed, caps, allowsCommands }: PolicyRules,
   notice: (text: string) => void,
 ): Settings {
   const choices = unique([...own.models.values(), ...(own.classifier ? [own.classifier] : []), ...allowed]);
@@ -47,10 +48,19 @@ export function underPolicy(
   if (classifier && !mayClassify)
     notice(`The classifier ${classifier} is not allowed, or has no known price, so repairs get a review.`);
 
+  const { runCommands } = asked.pullRequests;
+  if (runCommands && !allowsCommands)
+    notice('This server does not allow pullRequests.runCommands, so the reviewer runs no command.');
+  const limits = { ...DEFAULT_LIMITS, ...own.limits };
+  for (const key of Object.keys(limits) as (keyof Limits)[])
+    limits[key] = Math.min(limits[key], asked.limits[key] ?? limits[key]);
+
   const least = (key: 'tokens' | 'minutes' | 'steps') => Math.min(asked.budget[key], own.budget[key]);
   const dollars = [asked.budget.usd, own.budget.usd].filter((usd) => usd !== undefined);
   return {
     ...asked,
+    pullRequests: { ...asked.pullRequests, runCommands: runCommands && allowsCommands },
+    limits,
     classifier: mayClassify ? classifier : undefined,
     concurrency: Math.min(asked.concurrency, own.concurrency),
     budget: {

@@ -9,6 +9,12 @@ export const pullRequestConfig = z
       .optional()
       .describe('true also approves on the forge. The check carries the verdict either way.'),
     proofs: z.boolean().optional().describe('true writes proofs, for a job with no credential to run.'),
+    runCommands: z
+      .boolean()
+      .optional()
+      .describe(
+        "true lets the reviewer run the change's code in the sandbox, in the job that holds the forge's token. Never for a fork.",
+      ),
     authorsMayDismiss: z
       .boolean()
       .optional()

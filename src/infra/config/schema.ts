@@ -71,7 +71,10 @@ const shared = (model: z.ZodType<string>) => ({
       steps: z.int().min(2).optional().describe('Model replies in one pass.'),
     })
     .optional(),
-  proofs: z.boolean().optional().describe('false stops every review from writing and running proofs.'),
+  proofs: z
+    .boolean()
+    .optional()
+    .describe('false stops every review from running commands, and from writing and running proofs.'),
   tasks: taskConfig(model).optional(),
   concurrency: z.int().min(1).max(64).optional().describe('Passes that run at once.'),
   exclude: globs.optional().describe('Files to leave out of the diff. They are listed as excluded.'),
@@ -97,7 +100,10 @@ const shared = (model: z.ZodType<string>) => ({
 export const repositoryConfig = z.strictObject({
   ...shared(repositoryModel),
   pullRequests: pullRequestConfig.optional(),
-  setup: z.string().optional().describe('The command that prepares a checkout for gates and proofs.'),
+  setup: z
+    .string()
+    .optional()
+    .describe("The command that prepares a checkout for gates, proofs and a reviewer's commands."),
   gates: z.array(gate).optional().describe("The project's own checks. A review never runs them."),
 });
 

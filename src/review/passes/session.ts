@@ -18,6 +18,7 @@ import type { Model } from '../../llm/model.ts';
 import { ControlledBudget, type RunControl } from '../../llm/run-control.ts';
 import { runPass } from '../../llm/run-pass.ts';
 import { memoize, sum } from '../../util/collections.ts';
+import { type CommandAccess, Commands } from '../commands.ts';
 import type { Change } from '../evidence/change.ts';
 import { readingTools } from '../evidence/tools.ts';
 import { FIXED_TOKENS, MAX_VERIFIED_DIFF_BYTES } from '../prompting/capacity.ts';
@@ -31,6 +32,7 @@ export interface SessionOptions {
   change: Change;
   settings: Settings;
   control?: RunControl;
+  commands?: CommandAccess;
   /** By pass. */
   models: ReadonlyMap<string, Model>;
   save(position: number, log: PassLog): Promise<void>;
@@ -43,6 +45,8 @@ export class Session {
   usage = NO_USAGE;
   /** Why a model cannot be used at all, such as a rejected key. */
   refusal: string | undefined;
+  /** Missing where the change's code may not run. */
+  readonly commands: Commands | undefined;
   private logsSaved = 0;
   private readonly budget: Budget;
   private readonly affordable: number;
@@ -56,7 +60,8 @@ export class Session {
     const [{ control }, limits, models] = [options, options.settings.budget, [...options.models.values()]];
     this.budget = control ? new ControlledBudget(limits, models, control) : new Budget(limits, models);
     this.affordable = affordableTokens(limits, models);
-    this.tools = readingTools(options.change);
+    this.commands = options.commands && new Commands(options.commands, options);
+    this.tools = [...readingTools(options.change), ...(this.commands ? [this.commands.tool] : [])];
     this.limit = pLimit(options.settings.concurrency);
   }
 

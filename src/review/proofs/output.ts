@@ -24,7 +24,7 @@ export async function presentable(output: string, change: Change): Promise<strin
 }
 
 /** A program can print a secret without the name that gives it away. The file that it comes from still has that name. */
-async function learnSources(text: string, change: Change): Promise<void> {
+export async function learnSources(text: string, change: Change): Promise<void> {
   const suspects = unique(text.match(/[\w+-]{12,}/g) ?? []).filter((word) => /\d|[A-Z].*[A-Z].*[A-Z]/.test(word));
   if (suspects.length === 0) return;
   const pattern = suspects.slice(0, MAX_SUSPECTS).map(escapeRegExp).join('|');

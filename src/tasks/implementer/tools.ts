@@ -6,8 +6,9 @@ import { MAX_BLOB_BYTES } from '../../infra/git/blob-reader.ts';
 import { plainLog } from '../../recheck/failure-log.ts';
 import { isCredentialFile } from '../../secrets/credential-files.ts';
 import { MASK } from '../../secrets/mask.ts';
+import { bothEnds } from '../../util/both-ends.ts';
 import { CannotRun } from '../../util/errors.ts';
-import { byteLength, clip, count, leadingLines, showPath, splitLines, visible } from '../../util/text.ts';
+import { count, showPath, splitLines, visible } from '../../util/text.ts';
 import type { Workspace } from '../workspace.ts';
 import { edited, savedLike } from './edit.ts';
 import { placeIn, type WritePlace, writeAt } from './files.ts';
@@ -95,12 +96,3 @@ const runCommand = (view: View, shell: CommandShell) =>
       return { ok: true, text: [`The command ${failure ?? 'exited with status 0'}.`, ...shown].join('\n') };
     },
   });
-
-function bothEnds(output: string, maxBytes: number): string[] {
-  const lines = splitLines(output).map((line) => clip(line, Math.min(2000, maxBytes >> 3)));
-  if (byteLength(lines.join('\n')) <= maxBytes) return lines;
-  const first = leadingLines(lines, maxBytes / 3);
-  const last = leadingLines(lines.slice(first.length).reverse(), maxBytes / 2).reverse();
-  const gap = count(lines.length - first.length - last.length, 'line');
-  return [...first, `[${gap} left out; narrow the command, or pipe it through grep]`, ...last];
-}

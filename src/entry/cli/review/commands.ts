@@ -16,7 +16,7 @@ onChange('review', 'review the changes from the merge base to the head')
   .option('--budget-tokens <n>', 'most tokens to spend', number)
   .option('--budget-usd <x>', 'most dollars to spend', number)
   .option('--budget-minutes <n>', 'most time to spend on models', number)
-  .option('--no-proofs', 'write and run no proofs')
+  .option('--no-proofs', "write no proofs, and run none of the change's code")
   .addOption(classifier())
   .addOption(format())
 

@@ -12,7 +12,7 @@ const ROWS = [
   'recheck',
   'review',
   'guard gates report',
-  'llm',
+  'llm infra/registry',
   'infra/git infra/syntax infra/sandbox infra/store infra/forge infra/config',
   'secrets infra/temporary',
   'domain',

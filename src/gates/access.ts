@@ -3,12 +3,12 @@ import os from 'node:os';
 import path from 'node:path';
 import type { Settings } from '../infra/config/settings.ts';
 import type { Repository } from '../infra/git/repository.ts';
+import { findRegistries, type Registries, withoutLogins } from '../infra/registry/registries.ts';
 import type { WorkArea } from '../infra/sandbox/folders.ts';
 import type { ProxyRules } from '../infra/sandbox/proxy/policy.ts';
 import { AUTHORITY_VARIABLES, certificatesIn, trustedCertificates } from '../infra/sandbox/proxy/trust.ts';
 import type { SandboxRequest } from '../infra/sandbox/sandbox.ts';
 import { pick } from '../infra/sandbox/toolchains.ts';
-import { findRegistries, type Registries, withoutLogins } from './registries.ts';
 
 export type Access = Required<
   Pick<SandboxRequest, 'network' | 'limits' | 'env' | 'secrets' | 'readable' | 'checkouts'>

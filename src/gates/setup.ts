@@ -5,12 +5,12 @@ import type { Settings } from '../infra/config/settings.ts';
 import { onDisk, type RawEntry, writeCopy } from '../infra/git/checkout.ts';
 import type { ObjectStore } from '../infra/git/objects.ts';
 import type { Repository } from '../infra/git/repository.ts';
+import { findRegistries } from '../infra/registry/registries.ts';
 import { copyFolder, removeFolder, type WorkArea } from '../infra/sandbox/folders.ts';
 import { runSandboxed, type SandboxResult } from '../infra/sandbox/sandbox.ts';
 import { findToolchains, pick } from '../infra/sandbox/toolchains.ts';
 import { digest } from '../util/digest.ts';
 import { type Access, accessFor } from './access.ts';
-import { findRegistries } from './registries.ts';
 import { type Copy, SetupCache } from './setup-cache.ts';
 import { trackInputs } from './setup-inputs.ts';
 

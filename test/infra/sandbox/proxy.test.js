@@ -5,7 +5,7 @@ import { text } from 'node:stream/consumers';
 import tls from 'node:tls';
 import fc from 'fast-check';
 import { describe, expect, it, onTestFinished } from 'vitest';
-import { findRegistries } from '../../../src/gates/registries.ts';
+import { findRegistries } from '../../../src/infra/registry/registries.ts';
 import { createAuthority } from '../../../src/infra/sandbox/proxy/certificates.ts';
 import { Policy } from '../../../src/infra/sandbox/proxy/policy.ts';
 import { RegistryProxy } from '../../../src/infra/sandbox/proxy/server.ts';

@@ -2,9 +2,9 @@ import fs from 'node:fs';
 import os from 'node:os';
 import path from 'node:path';
 import { parse as parseToml, stringify as stringifyToml } from 'smol-toml';
-import { parseUrl } from '../infra/sandbox/proxy/addresses.ts';
-import type { PackageIndex } from '../infra/sandbox/proxy/indexes.ts';
-import { unique } from '../util/collections.ts';
+import { unique } from '../../util/collections.ts';
+import { parseUrl } from '../sandbox/proxy/addresses.ts';
+import type { PackageIndex } from '../sandbox/proxy/indexes.ts';
 
 /** Where a package manager downloads from, by the user's own settings. It holds no login. */
 interface ToolSettings {

@@ -87,3 +87,21 @@ it('declares no type name twice', () => {
   const names = files.flatMap(({ text }) => text.match(/(?<=^(?:export )?(?:interface|type|class) )\w+/gm) ?? []);
   expect(names.filter((name, at) => names.indexOf(name) !== at)).toEqual([]);
 });
+
+it('lets only an adapter know a forge', () => {
+  const specifics = [
+    /\/repos\/|refs\/(pull|merge-requests)\/|gh-readonly-queue|\.(github|gitea|gitlab)[/-]|vnd\.github/,
+    /x-(hub|github|gitea|forgejo|gitlab)-|\b(GITHUB|GH|GITEA|GITLAB)_[A-Z]|\bCI_(MERGE|PROJECT|SERVER|JOB)_/,
+    /\b(pull_request|merge_group|issue_comment|merge_request|check_run|full_name|html_url)\b/,
+    /::(error|warning|notice)|(checks|contents|statuses): write|```suggestion|, 'suggestion'\)|-actions\b|\bslug\.split\(/,
+    /(=== |!== |\| |case )'(github|gitea|gitlab)'/,
+  ];
+  const isAdapter = (file) => /^infra\/forge\/[^/]+\//.test(file);
+  // The guard and the lenses read CI files as code under review, which is no access to a forge.
+  const knowing = files
+    .filter(({ file }) => !isAdapter(file) && !/^guard\/|config\/lenses/.test(file))
+    .flatMap(({ file, text }) => specifics.flatMap((pattern) => text.match(pattern)?.[0].concat(` in ${file}`) ?? []));
+  expect(knowing).toEqual([]);
+  const importers = internal.filter(({ file, target }) => isAdapter(target) && !isAdapter(file));
+  expect([...new Set(importers.map(({ file }) => file))]).toEqual(['infra/forge/adapters.ts']);
+});

@@ -2,13 +2,14 @@
 
 /** A repository, as its forge names it. */
 export interface RepositorySource {
-  forge: 'github' | 'gitea';
+  /** The `kind` of its adapter. */
+  forge: string;
   /** It outlasts a rename and a transfer, and is never given to another. */
   id?: number;
-  /** `owner/name`. */
+  /** Its full name, of any number of parts. */
   slug: string;
   cloneUrl?: string;
-  /** Of the GitHub App. */
+  /** Of the app that has access to it. */
   installation?: number;
 }
 

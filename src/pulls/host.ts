@@ -43,7 +43,7 @@ export interface FactExchange {
 
 export interface PullRequestHost {
   forge: Forge;
-  /** `owner/name`. */
+  /** The repository's full name, of any number of parts. */
   slug: string;
   /** It can fetch from the forge. */
   repository: Repository;

@@ -19,13 +19,13 @@ export const folded = (label: string, blocks: string[]): string =>
   [`<details><summary>${label}</summary>`, ...blocks, '</details>'].join('\n\n');
 
 /** One click commits a suggestion, so it must show all that it holds. */
-function suggestionOf({ suggestion }: Finding, canApply: boolean): string[] {
+function suggestionOf({ suggestion }: Finding, suggestionTag?: string): string[] {
   if (suggestion === undefined) return [];
   if (suggestion.length > LONGEST_CODE)
     return ['_The suggested replacement is too long to show. It is in the receipt._'];
   const code = suggestion.replaceAll('\r\n', '\n').replace(/\n$/, '');
-  return canApply && visible(code) === code
-    ? [codeBlock(code, 'suggestion')]
+  return suggestionTag && visible(code) === code
+    ? [codeBlock(code, suggestionTag)]
     : ['Suggested replacement:', codeBlock(code)];
 }
 
@@ -37,15 +37,15 @@ function evidenceOf({ verification }: Finding): string[] {
   return verification ? [folded(label, [prose(verification.reason)])] : [];
 }
 
-export const detailsOf = (finding: Finding, canApply: boolean): string[] => [
+export const detailsOf = (finding: Finding, suggestionTag?: string): string[] => [
   prose(finding.explanation),
-  ...suggestionOf(finding, canApply),
+  ...suggestionOf(finding, suggestionTag),
   ...evidenceOf(finding),
 ];
 
-export function openComment(finding: Finding, canApply: boolean): string {
+export function openComment(finding: Finding, suggestionTag?: string): string {
   const footer = `${inline(statusOf({ ...finding, carried: undefined }))} · key ${codeSpan(finding.key)} · Wrong? Reply \`/counterproof false-positive why\``;
-  return [titleOf(finding), ...detailsOf(finding, canApply), `<sub>${footer}</sub>`].join('\n\n');
+  return [titleOf(finding), ...detailsOf(finding, suggestionTag), `<sub>${footer}</sub>`].join('\n\n');
 }
 
 export function closedComment(finding: DismissedFinding, head: string): string {

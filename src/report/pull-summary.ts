@@ -51,7 +51,7 @@ export function renderSummary(judgement: HeadVerdict, page: Page): string {
     const facts = `${titleOf(finding)}<br><sub>${where(finding)} · ${inline(words.statusOf(finding))}`;
     if (page.threaded.has(finding.key)) return `${facts}</sub>`;
     const quote = codeBlock(clip(finding.quote, 1000));
-    return [`${facts} · key ${codeSpan(finding.key)}</sub>`, quote, ...detailsOf(finding, false)].join('\n\n');
+    return [`${facts} · key ${codeSpan(finding.key)}</sub>`, quote, ...detailsOf(finding)].join('\n\n');
   };
   const closed = (one: DismissedFinding) => {
     const why = one.fix?.reason ?? words.whyDismissed(one);

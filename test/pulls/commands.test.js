@@ -1,5 +1,5 @@
 import { describe, expect, it } from 'vitest';
-import { requestOfEvent } from '../../src/pulls/events.ts';
+import { requestOfEvent } from '../../src/infra/forge/github-like/events.ts';
 import { whyHeld } from '../../src/pulls/read/hold.ts';
 import { FAULTY, FINDING } from '../support/fixtures.js';
 import { httpError } from '../support/model.js';
@@ -110,7 +110,10 @@ describe('waiting for a maintainer', () => {
   const byStranger = async (pull) => {
     await pull.say('outsider', '/counterproof review');
     const payload = { action: 'created', issue: { number: 1, pull_request: {} }, comment: {} };
-    return pull.handlePullRequest(requestOfEvent('issue_comment', { ...payload, sender: { login: 'outsider' } }));
+    return pull.handlePullRequest({
+      ...requestOfEvent('issue_comment', { ...payload, sender: { login: 'outsider' } }),
+      holdsForks: true,
+    });
   };
 
   it("starts no review for a stranger's comment, which still takes down a pass for another base", async () => {

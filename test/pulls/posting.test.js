@@ -2,9 +2,10 @@ import { once } from 'node:events';
 import { micromark } from 'micromark';
 import { gfm, gfmHtml } from 'micromark-extension-gfm';
 import { describe, expect, it } from 'vitest';
+import { annotationOf } from '../../src/entry/cli/review/ci.ts';
+import { actions } from '../../src/infra/forge/github-like/actions.ts';
 import { hunksOf } from '../../src/pulls/post/placement.ts';
 import { markerKind } from '../../src/pulls/state/markers.ts';
-import { annotationOf } from '../../src/report/annotations.ts';
 import { start } from '../support/cli.js';
 import { FINDING, githubToken, numberedLines, randomLooking } from '../support/fixtures.js';
 import { never, submit } from '../support/model.js';
@@ -224,8 +225,10 @@ describe('text', () => {
   });
 
   it('stays one annotation', () => {
-    const line = annotationOf({ ...FINDING, path: 'a,b:c%.ts', title: 'x::y', explanation: HOSTILE });
-    expect(line).toMatch(/^::error file=a%2Cb%3Ac%25\.ts,line=3,endLine=3,title=P1 x%3A%3Ay::@team [^\n]*$/);
+    const line = actions.annotate([
+      annotationOf({ ...FINDING, path: 'a,b:c%.ts', title: 'x::y', explanation: HOSTILE }),
+    ]);
+    expect(line).toMatch(/^::error file=a%2Cb%3Ac%25\.ts,line=3,endLine=3,title=P1 x%3A%3Ay::@team [^\n]*\n$/);
     expect(line).not.toContain('##[');
   });
 });

@@ -35,7 +35,7 @@ export async function openHost(
   const host: PullRequestHost = {
     ...{ forge, slug, notice, stateSecret, savingOnSignal: options.hooks?.savingOnSignal },
     repository: reaching,
-    shared: new FactsRef(reaching, { secret: stateSecret, scope: slug.toLowerCase() }, notice),
+    shared: new FactsRef(reaching, { secret: stateSecret, scope: slug.toLowerCase() }, notice, forge.scopes.push),
     runUrl: options.runUrl,
     withChange: (revisions, changeName, work) =>
       withReviewContext(options, revisions, (context) => {

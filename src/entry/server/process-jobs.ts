@@ -56,7 +56,7 @@ async function settle(context: ServerContext, batch: Pending[], claim: QueueClai
       await queue.offer([claim.queueKey]);
       return report(error instanceof Overtaken ? 'overtaken' : 'interrupted', { why });
     }
-    forges.app?.forgetTokens();
+    for (const app of forges.apps.values()) app.forgetTokens();
     if (error instanceof Declined || pause === undefined) await store.jobs.finish(ids);
     else await store.jobs.postpone(ids, pause);
     report(error instanceof Declined ? 'declined' : pause === undefined ? 'abandoned' : 'failed', { why });

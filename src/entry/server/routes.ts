@@ -1,14 +1,13 @@
 import { createHash } from 'node:crypto';
 import { type Context as Exchange, Hono } from 'hono';
 import { bodyLimit } from 'hono/body-limit';
-import type { RepositorySource, ReviewJob } from '../../domain/job.ts';
+import type { ReviewJob } from '../../domain/job.ts';
 import { CannotRun, messageOf } from '../../util/errors.ts';
 import { type ServerContext, submit } from './context.ts';
-import { isSignedBy, jobOf } from './deliveries.ts';
 import { within } from './timing.ts';
 
 const MAX_BODY_BYTES = 5_000_000;
-/** GitHub waits ten seconds. */
+/** A forge waits about ten seconds. */
 const DELIVERY_TIMEOUT_MS = 8000;
 const PROBE_TIMEOUT_MS = 2000;
 
@@ -22,7 +21,7 @@ const STATUSES = {
   unavailable: 503,
 } as const;
 
-/** `onLost` hears of a delivery that could not be stored, which the forge will not send again. */
+/** `onLost` is called for a delivery that could not be stored, which the forge will not send again. */
 export function webhookRoutes(context: ServerContext, secret: string, onLost: () => void): Hono {
   const { forges, log, metrics } = context;
   const answer = (exchange: Exchange, result: keyof typeof STATUSES, error?: string) => {
@@ -33,31 +32,29 @@ export function webhookRoutes(context: ServerContext, secret: string, onLost: ()
 
   async function receive(exchange: Exchange) {
     const { req } = exchange;
-    const header = (name: string) =>
-      ['github', 'gitea', 'forgejo'].map((who) => req.header(`x-${who}-${name}`)).find(Boolean);
-    const body = Buffer.from(await req.arrayBuffer());
-    if (!isSignedBy(secret, body, req.header('x-hub-signature-256') ?? header('signature')))
+    const sent = { header: (name: string) => req.header(name), body: Buffer.from(await req.arrayBuffer()) };
+    const { kind, webhook } =
+      forges.adapters.find((one) => one.webhook.isSender?.(sent)) ?? forges.adapterOf(req.param('forge') ?? '');
+    if (!webhook.isGenuine(sent, secret))
       return answer(exchange, 'unsigned', 'the signature is missing, or was made with another secret');
 
-    // Gitea sends GitHub's headers too.
-    const isGitea = req.param('forge') === 'gitea' || req.header('x-gitea-event') !== undefined;
-    const [forge, event]: [RepositorySource['forge'], string] = [isGitea ? 'gitea' : 'github', header('event') ?? ''];
     let job: ReviewJob;
+    let read: ReturnType<typeof webhook.read>;
     try {
-      const asked = jobOf(forge, event, parse(body, req.header('content-type')));
-      if (!asked) return answer(exchange, 'ignored');
-      job = { ...asked, repository: forges.keyOf(asked.source) };
+      read = webhook.read(sent);
+      if (!read.job) return answer(exchange, 'ignored');
+      job = { ...read.job, repository: forges.keyOf(read.job.source) };
     } catch (error) {
       if (!(error instanceof CannotRun)) throw error;
       return answer(exchange, 'malformed', error.message);
     }
 
-    const delivery = header('delivery')?.slice(0, 100) ?? createHash('sha256').update(body).digest('hex');
-    const storing = submit(context, `${forge} ${delivery}`, job);
+    const delivery = read.id?.slice(0, 100) ?? createHash('sha256').update(sent.body).digest('hex');
+    const storing = submit(context, `${kind} ${delivery}`, job);
     storing.catch(onLost);
     try {
       const result = (await within(DELIVERY_TIMEOUT_MS, storing)) ? 'queued' : 'duplicate';
-      log.info('delivery', { result, delivery, event, repository: job.source.slug, pull: job.number });
+      log.info('delivery', { result, delivery, event: read.event, repository: job.source.slug, pull: job.number });
       return answer(exchange, result);
     } catch (error) {
       log.error('cannot store a delivery', error, { delivery });
@@ -68,24 +65,10 @@ export function webhookRoutes(context: ServerContext, secret: string, onLost: ()
   const onError = (exchange: Exchange) =>
     answer(exchange, 'too_large', `a delivery may hold ${MAX_BODY_BYTES} bytes at most`);
   return new Hono().post(
-    '/webhooks/:forge{github|gitea}',
+    `/webhooks/:forge{${forges.adapters.map(({ kind }) => kind).join('|')}}`,
     bodyLimit({ maxSize: MAX_BODY_BYTES, onError }),
     (exchange) => receive(exchange).finally(metrics.deliverySeconds.startTimer()),
   );
-}
-
-/** A forge can be told to send its JSON as a field of a form. */
-function parse(body: Buffer, type = ''): unknown {
-  const text = body.toString();
-  const json =
-    type.includes('x-www-form-urlencoded') && text.startsWith('payload=')
-      ? new URLSearchParams(text).get('payload')
-      : text;
-  try {
-    return JSON.parse(json ?? '');
-  } catch {
-    throw new CannotRun('the body is not JSON');
-  }
 }
 
 export function probeRoutes({ store, metrics, log }: ServerContext): Hono {

@@ -26,7 +26,7 @@ import { repeat, within } from './timing.ts';
 import { Worker } from './worker.ts';
 
 const [OFFER_MS, UPKEEP_MS, CATCH_UP_MS, CLOSING_MS] = [2000, 3_600_000, 300_000, 3000];
-/** GitHub lets a delivery be sent again for three days. */
+/** Longer than a forge lets a delivery be sent again. */
 const DELIVERY_DAYS = 7;
 /** Longer than any cap's period. */
 const ACCOUNT_DAYS = 62;
@@ -109,7 +109,7 @@ export async function startService(
   const url = server && urlOf(server.address() as AddressInfo);
   log.info(url ? 'listening' : 'working', { role, url, jobs, database: databaseUrl ? 'postgresql' : 'sqlite' });
   if (!forges.hasCredentials)
-    log.warn('nothing can be posted: set COUNTERPROOF_APP_ID and COUNTERPROOF_APP_PRIVATE_KEY, or GITEA_TOKEN');
+    log.warn(`nothing can be posted: set ${forges.adapters.map(({ hints }) => hints.credentials).join(', or ')}`);
   if (settings.models.size === 0) log.warn('no model is named: set COUNTERPROOF_MODEL');
   if (role === 'serve' && !options.uiToken) log.warn('the dashboard is closed: set COUNTERPROOF_UI_TOKEN');
   return {

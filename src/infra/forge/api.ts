@@ -46,7 +46,7 @@ export class Api {
 
   /** Every page. `shape` finds the items in one. */
   async list<T extends { id?: number }>(path: string, shape: z.ZodType<T[]>, filter = {}): Promise<T[]> {
-    const [sizeName, size] = this.site.kind === 'github' ? ['per_page', 100] : ['limit', 50];
+    const [sizeName, size] = this.site.pageSize;
     const queryOf = (page: number) => `${new URLSearchParams({ ...filter, [sizeName]: `${size}`, page: `${page}` })}`;
     const items = new Map<unknown, T>();
     for (let page = 1, query = queryOf(page); page <= MAX_PAGES; page++) {
@@ -75,12 +75,12 @@ export class Api {
 
   /** Nothing, where the answer is not of that shape, as a refusal is not. */
   async graphql<T>(query: string, variables: object, shape: z.ZodType<T>): Promise<T | undefined> {
-    const { body } = await this.send('set', 'POST', this.site.graphql, { query, variables });
+    const { body } = await this.send('set', 'POST', this.site.graphql ?? '', { query, variables });
     return shape.safeParse((body as { data?: unknown } | undefined)?.data).data;
   }
 
   private urlOf(path: string): string {
-    return this.site.api + (path.startsWith('/') ? path : `/repos/${this.repository}/${path}`);
+    return this.site.api + (path.startsWith('/') ? path : `${this.site.apiPathOf(this.repository)}/${path}`);
   }
 
   private parse<T>({ body }: ForgeReply, shape: z.ZodType<T>, path: string, Failure = CannotRun): T {

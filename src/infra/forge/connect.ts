@@ -1,18 +1,9 @@
 import type { RetryPolicy } from './api.ts';
-import type { Forge } from './forge.ts';
-import { type ForgeHints, locate } from './locate.ts';
+import type { ForgeHints } from './locate.ts';
 
-export interface Connection {
-  forge: Forge;
-  /** `owner/name`. */
-  repository: string;
-  number?: number;
-}
-
-/** Sends nothing. */
-export async function connectForge(options: ForgeHints & RetryPolicy): Promise<Connection> {
-  const { site, repository, number } = locate(options);
-  const { Api } = await import('./api.ts');
-  const { adapter } = await (site.kind === 'github' ? import('./github/github.ts') : import('./gitea/gitea.ts'));
-  return { forge: adapter(new Api(site, repository, options)), repository, number };
+/** Sends nothing. The adapters are loaded only now, since most commands need none. */
+export async function connectForge(options: ForgeHints & RetryPolicy) {
+  const { site, repository, number } = (await import('./locate.ts')).locate(options);
+  const [{ Api }, { adapterOf }] = await Promise.all([import('./api.ts'), import('./adapters.ts')]);
+  return { forge: adapterOf(site.kind).open(new Api(site, repository, options)), repository, number };
 }

@@ -18,7 +18,7 @@ export async function exchange(site: Site, method: string, url: string, body: un
   const options = {
     method,
     headers: {
-      accept: site.kind === 'github' ? 'application/vnd.github+json' : 'application/json',
+      accept: site.accept,
       'user-agent': 'counterproof',
       ...(site.token && { authorization: `Bearer ${site.token}` }),
       ...(body !== undefined && { 'content-type': 'application/json' }),

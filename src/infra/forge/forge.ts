@@ -25,6 +25,9 @@ export interface PullRequest {
   home: Partial<Pick<RepositorySource, 'id' | 'slug' | 'cloneUrl'>>;
 }
 
+/** The author of what a deleted account wrote. Nobody can take this name. */
+export const NOBODY = 'ghost';
+
 /** Anything written on a pull request. Who wrote it comes from the forge, and never from its text. */
 export interface ForgeComment {
   id: number;
@@ -106,11 +109,17 @@ export class Missing extends CannotRun {}
 export class Unsure extends CannotRun {}
 
 export interface Forge {
-  readonly kind: 'github' | 'gitea';
-  /** Whether a `suggestion` fence can be applied with a click. */
-  readonly hasSuggestions: boolean;
-  /** In characters. */
+  /** The login that the forge's CI jobs write as. */
+  readonly ciLogin: string;
+  /** For messages: what a token needs to set a check, and to push. */
+  readonly scopes: { check: string; push: string };
+  /** The tag of a code fence that replaces these lines with a click, where the forge has one. */
+  suggestionTag?(lines: { startLine: number; endLine: number }): string;
+  /** What links to a pull request in a text, such as `#12`. */
+  referenceTo(pull: number): string;
+  /** In characters. Each is at least 60,000, which the hidden state needs. */
   readonly longestBody: number;
+  readonly longestCheckSummary: number;
   /** The login that the token writes as. */
   self(): Promise<string>;
   /** The page that shows these lines at a commit. */

@@ -2,15 +2,13 @@
 
 import type { RepositorySource } from '../../domain/job.ts';
 import { CannotRun } from '../../util/errors.ts';
+import type { ForgeAdapter, ForgeApp } from './adapter.ts';
+import { ADAPTERS, adapterOf, sitesIn } from './adapters.ts';
 import { Api, type RetryPolicy } from './api.ts';
-import type { Forge } from './forge.ts';
-import { adapter as gitea } from './gitea/gitea.ts';
-import { GitHubApp } from './github/app.ts';
-import { adapter as github } from './github/github.ts';
-import { NOBODY } from './shapes.ts';
-import { type Site, sitesOf } from './site.ts';
+import { type Forge, NOBODY } from './forge.ts';
+import type { Site } from './site.ts';
 
-export interface Writing {
+export interface WriteHooks {
   /** It may throw, to keep the write from being sent. */
   beforeWrite(): Promise<void>;
   /** Where the forge does not name the App, its reviews do. Without its login, it would not know them again. */
@@ -19,32 +17,34 @@ export interface Writing {
 }
 
 export class ForgeRegistry {
-  readonly app?: GitHubApp;
+  /** By the kind of forge. */
+  readonly apps = new Map<string, ForgeApp>();
   private readonly sites: Site[];
 
   constructor(
     env: NodeJS.ProcessEnv,
     private readonly retryPolicy: RetryPolicy,
+    readonly adapters: ForgeAdapter[] = ADAPTERS,
   ) {
-    this.sites = sitesOf(env);
-    const [id, key] = [env.COUNTERPROOF_APP_ID?.trim(), env.COUNTERPROOF_APP_PRIVATE_KEY?.trim()];
-    if (!id !== !key)
-      throw new CannotRun('a GitHub App needs both COUNTERPROOF_APP_ID and COUNTERPROOF_APP_PRIVATE_KEY');
-    if (id && key) this.app = new GitHubApp(this.siteOf('github'), id, key, retryPolicy);
+    this.sites = sitesIn(env, adapters);
+    for (const { kind, appIn } of adapters) {
+      const app = appIn?.(env, () => this.siteOf(kind), retryPolicy);
+      if (app) this.apps.set(kind, app);
+    }
   }
 
   get hasCredentials(): boolean {
-    return this.app !== undefined || this.sites.some(({ token }) => token);
+    return this.apps.size > 0 || this.sites.some(({ token }) => token);
   }
 
-  siteOf(kind: RepositorySource['forge']): Site {
+  adapterOf(kind: string): ForgeAdapter {
+    return adapterOf(kind, this.adapters);
+  }
+
+  siteOf(kind: string): Site {
     const site = this.sites.find((one) => one.kind === kind);
-    if (site) return site;
-    throw new CannotRun(
-      kind === 'gitea'
-        ? 'no Gitea is named: set GITEA_URL and GITEA_TOKEN'
-        : 'no GitHub is named: GITHUB_API_URL is the address of a Gitea',
-    );
+    if (!site) throw new CannotRun(this.adapterOf(kind).hints.unnamed);
+    return site;
   }
 
   /** What its records are kept under. A name would not do, since another repository can come to have it. */
@@ -53,28 +53,28 @@ export class ForgeRegistry {
     return `${host}${pathname.replace(/\/$/, '')}/${id ?? slug}`.toLowerCase();
   }
 
-  forgeFor(source: RepositorySource, writing?: Writing): Forge {
-    const app = source.forge === 'github' ? this.app : undefined;
+  forgeFor(source: RepositorySource, hooks?: WriteHooks): Forge {
+    const app = this.apps.get(source.forge);
     const site = { ...this.siteOf(source.forge), ...(app && { tokenVariable: "the App's installation token" }) };
     const api = new Api(site, source.slug, {
       ...this.retryPolicy,
       async prepare(isWrite) {
         // A review can outlast a token.
         if (app) site.token = await app.tokenFor(source);
-        if (isWrite) await writing?.beforeWrite();
+        if (isWrite) await hooks?.beforeWrite();
       },
     });
-    const forge = { github, gitea }[source.forge](api);
-    if (!app || !writing) return forge;
+    const forge = this.adapterOf(source.forge).open(api);
+    if (!app || !hooks) return forge;
     return {
       ...forge,
-      self: async () => (await app.login()) || (await writing.lastLogin()) || forge.self(),
+      self: async () => (await app.login()) || (await hooks.lastLogin()) || forge.self(),
       async postReview(pull, draft) {
         const review = await forge.postReview(pull, draft);
         if (await app.login()) return review;
-        const told = review.author === NOBODY ? await forge.reviews(pull) : [review];
-        const author = told.find(({ id }) => id === review.id)?.author ?? NOBODY;
-        if (author !== NOBODY) await writing.keepLogin(author);
+        const listed = review.author === NOBODY ? await forge.reviews(pull) : [review];
+        const author = listed.find(({ id }) => id === review.id)?.author ?? NOBODY;
+        if (author !== NOBODY) await hooks.keepLogin(author);
         return review;
       },
     };

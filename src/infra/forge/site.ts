@@ -1,60 +1,39 @@
 // Only the environment says where a token may go.
 import { CannotRun } from '../../util/errors.ts';
-import type { Forge } from './forge.ts';
 
-export interface Site {
-  kind: Forge['kind'];
+/** How a forge spells requests and the names of repositories. */
+export interface Dialect {
+  accept: string;
+  /** The parameter that sets a page's size, and its largest value. */
+  pageSize: [string, number];
+  /** A repository's path within the API. */
+  apiPathOf(repository: string): string;
+  /** The variable that names the repository, and the form of a name. */
+  repositoryVariable: string;
+  repositoryForm: string;
+  /** The repository that the path of a remote or a page names. */
+  repositoryAt(path: string): string | undefined;
+  pullAt(path: string): { repository?: string; number: number };
+}
+
+export interface Site extends Dialect {
+  kind: string;
   /** These three end without a slash. */
   api: string;
-  graphql: string;
+  graphql?: string;
   web: string;
   /** The API is behind a gateway or a tunnel, so its address does not tell where the pages are. */
-  isWebGuessed: boolean;
+  isWebGuessed?: boolean;
+  /** Where the forge's maker hosts it. */
+  publicHost?: string;
   token?: string;
   /** The variable that holds the token, or should. */
   tokenVariable: string;
 }
 
-const GITEA_API = /\/api\/v1$/;
-const ENTERPRISE_API = /\/api\/v3$/;
-const HOSTED_BY_GITHUB = /^(https:\/\/)(?:api\.|www\.)?(github\.com|[\w-]+\.ghe\.com)$/;
-
 export const isLoopback = (url: string): boolean => /^(localhost|127\.[\d.]+|\[::1\])$/.test(new URL(url).hostname);
 
-/** The forges that the environment names, the preferred one first. With none named, it is github.com. */
-export function sitesOf(env: NodeJS.ProcessEnv): [Site, ...Site[]] {
-  const [api, web] = [addressIn(env, 'GITHUB_API_URL'), addressIn(env, 'GITHUB_SERVER_URL')];
-  const giteaRoot = addressIn(env, 'GITEA_URL')?.replace(GITEA_API, '');
-  const site =
-    api && GITEA_API.test(api)
-      ? gitea(api, web, tokenIn(env, 'GITEA_TOKEN', 'GITHUB_TOKEN'))
-      : github(env, api ?? apiBeside(web ?? 'https://github.com'), web);
-  if (!giteaRoot || (site.kind === 'gitea' && site.api === `${giteaRoot}/api/v1`)) return [site];
-  return [gitea(`${giteaRoot}/api/v1`, giteaRoot, tokenIn(env, 'GITEA_TOKEN')), site];
-}
-
-type Token = Pick<Site, 'token' | 'tokenVariable'>;
-
-function gitea(api: string, web: string | undefined, token: Token): Site {
-  return { kind: 'gitea', api, graphql: '', web: web ?? api.replace(GITEA_API, ''), isWebGuessed: false, ...token };
-}
-
-function github(env: NodeJS.ProcessEnv, api: string, web: string | undefined): Site {
-  const beside = api.replace(ENTERPRISE_API, '').replace(HOSTED_BY_GITHUB, '$1$2');
-  return {
-    kind: 'github',
-    api,
-    graphql: addressIn(env, 'GITHUB_GRAPHQL_URL') ?? `${api.replace(ENTERPRISE_API, '/api')}/graphql`,
-    web: web ?? beside,
-    isWebGuessed: !web && (beside === api || isLoopback(api)),
-    ...tokenIn(env, 'GITHUB_TOKEN', 'GH_TOKEN'),
-  };
-}
-
-const apiBeside = (web: string) =>
-  HOSTED_BY_GITHUB.test(web) ? web.replace(HOSTED_BY_GITHUB, '$1api.$2') : `${web}/api/v3`;
-
-function addressIn(env: NodeJS.ProcessEnv, variable: string): string | undefined {
+export function addressIn(env: NodeJS.ProcessEnv, variable: string): string | undefined {
   const address = env[variable]?.trim();
   if (!address) return undefined;
   const url = URL.canParse(address) ? new URL(address) : undefined;
@@ -64,7 +43,7 @@ function addressIn(env: NodeJS.ProcessEnv, variable: string): string | undefined
   return url.origin + url.pathname.replace(/\/+$/, '');
 }
 
-function tokenIn(env: NodeJS.ProcessEnv, ...variables: [string, ...string[]]): Token {
+export function tokenIn(env: NodeJS.ProcessEnv, ...variables: [string, ...string[]]) {
   const tokenVariable = variables.find((variable) => env[variable]?.trim()) ?? variables[0];
   const token = env[tokenVariable]?.trim() || undefined;
   if (token && /[^!-~]/.test(token)) throw new CannotRun(`${tokenVariable} holds a character that no token has`);

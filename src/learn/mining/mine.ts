@@ -22,7 +22,7 @@ import type { History } from './pulls.ts';
 import { descriptionsIn, Pulls } from './pulls.ts';
 import { ownProjects, referencesIn } from './references.ts';
 
-/** Within the hourly allowance of any GitHub token. */
+/** Within the hourly allowance of a forge's token. */
 const USUAL_PULLS = 500;
 const MAX_COMMITS_IN_A_PULL = 250;
 

@@ -9,8 +9,6 @@ import { unpassedWithSameHead } from '../same-head.ts';
 import { unpostedMarker } from '../state/records.ts';
 import { persist } from './sending.ts';
 
-const LONGEST_SUMMARY = 60_000;
-
 const hiddenOn = (commit: string, { pull, unposted }: PullRequestView) =>
   commit === pull.head && unposted?.findings.length ? `\n\n${unpostedMarker(unposted)}` : '';
 
@@ -18,7 +16,7 @@ async function heldForOthers(view: PullRequestView, check: Omit<Check, 'name'>):
   const isPass = check.outcome === 'passed' && check.commit === view.pull.head;
   const other = isPass && (await unpassedWithSameHead(view));
   if (!other) return check;
-  const title = `#${other.number} has the same head on another base, and has not passed`;
+  const title = `${view.host.forge.referenceTo(other.number)} has the same head on another base, and has not passed`;
   const summary = `${title}. The two share this check. It passes once both do, or once you close one and comment \`/counterproof review\` on the other.`;
   return { ...check, outcome: 'undecided', title, summary };
 }
@@ -32,7 +30,7 @@ async function set(view: PullRequestView, wanted: Omit<Check, 'name'>): Promise<
   } catch (error) {
     if (!(error instanceof Forbidden)) throw error;
     throw new Forbidden(
-      `${error.message}. Posting needs \`checks: write\` or \`statuses: write\`; on a token that only reads, run event --keyless`,
+      `${error.message}. Posting needs ${host.forge.scopes.check}; on a token that only reads, run event --keyless`,
     );
   }
 }
@@ -42,7 +40,7 @@ export const setRunning = (view: PullRequestView, commit: string): Promise<void>
 
 export async function setVerdict(view: PullRequestView, judgement: HeadVerdict): Promise<void> {
   const { forge, runUrl } = view.host;
-  const capacity = LONGEST_SUMMARY - hiddenOn(judgement.head, view).length;
+  const capacity = forge.longestCheckSummary - hiddenOn(judgement.head, view).length;
   const page = { threaded: new Set<string>(), capacity, runUrl, linkTo: forge.linkTo };
   const words = { title: headline(judgement), summary: renderSummary(judgement, page) };
   await set(view, { commit: judgement.head, outcome: outcomeOf(judgement), ...words, url: view.pull.url });

@@ -108,7 +108,7 @@ async function postSummary(
     ...{ commit: head, stance: taken, body: bodyWith(placed) },
     comments: placed.map(({ finding, isExact, ...place }) => ({
       ...place,
-      body: bodyOfOpen(judged, finding, isExact && forge.hasSuggestions),
+      body: bodyOfOpen(judged, finding, isExact ? forge.suggestionTag?.(place) : undefined),
     })),
   });
   const isOwnPull = logins.some((login) => isSameLogin(login, pull.author));

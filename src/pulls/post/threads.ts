@@ -33,8 +33,8 @@ function trackedOf({ state, judgement: { review } }: ReviewedHead, finding: Find
   return tracked ?? { finding, mergeBase: review.mergeBase, head: review.head, facts: [], closed: 'gone' };
 }
 
-export const bodyOfOpen = (judged: ReviewedHead, finding: Finding, canApply: boolean): string =>
-  `${openComment(finding, canApply)}\n\n${threadMarker(recordOf(finding, trackedOf(judged, finding)))}`;
+export const bodyOfOpen = (judged: ReviewedHead, finding: Finding, suggestionTag?: string): string =>
+  `${openComment(finding, suggestionTag)}\n\n${threadMarker(recordOf(finding, trackedOf(judged, finding)))}`;
 
 /** What this run says of a thread's finding. It says nothing of one that closed earlier. */
 function fateOf(
@@ -86,7 +86,7 @@ async function show(
   // The edit comes last, because it is what tells a rerun that this thread is done.
   if (isOpen !== wasOpen) await ifAllowed(() => forge.setResolved(pull.number, thread, !isOpen));
   // The lines under the comment may have moved, so a suggestion is no longer offered for a click.
-  const words = 'reason' in fate ? closedComment(fate, pull.head) : openComment(fate, false);
+  const words = 'reason' in fate ? closedComment(fate, pull.head) : openComment(fate);
   const why = await ifAllowed(() => forge.editThread(pull.number, thread, `${words}\n\n${threadMarker(record)}`));
   if (why) host.notice(`Note: a comment could not be brought up to date: ${why}`);
 }

@@ -33,7 +33,7 @@ export function pageText(markdown: string): string {
 }
 
 function render(markdown: string): string {
-  // GFM's tag filter would turn a script into text, where Gitea removes it.
+  // GFM's tag filter would turn a script into text, where a forge may remove it.
   const { htmlFlowData: _flow, htmlTextData: _text, ...exit } = gfmHtml().exit ?? {};
   const html = micromark(markdown, {
     allowDangerousHtml: true,

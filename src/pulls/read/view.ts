@@ -11,9 +11,6 @@ import { type UnpostedRecord, unpostedRecord } from '../state/records.ts';
 import { type Command, readCommands } from './commands.ts';
 import { type Conversation, readConversation } from './conversation.ts';
 
-/** Where we only read, what a workflow posted is ours too. */
-const WORKFLOW_LOGINS = { github: 'github-actions[bot]', gitea: 'gitea-actions' };
-
 export interface PullRequestView {
   host: PullRequestHost;
   pull: PullRequest;
@@ -56,7 +53,8 @@ export async function loadPullRequest(
 ): Promise<PullRequestView> {
   const { forge } = host;
   const [pull, self] = await Promise.all([forge.pull(number), isPosting ? forge.self() : forge.self().catch(() => '')]);
-  const logins = (isPosting ? [self] : [self, WORKFLOW_LOGINS[forge.kind]]).filter(Boolean);
+  // Where we only read, what a CI job posted is ours too.
+  const logins = (isPosting ? [self] : [self, forge.ciLogin]).filter(Boolean);
   const seal = { secret: host.stateSecret, scope: `${host.slug.toLowerCase()}#${number}` };
   const [said, checks] = await Promise.all([
     readConversation(forge, number, logins, seal),

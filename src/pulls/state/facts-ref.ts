@@ -53,6 +53,8 @@ export class FactsRef implements FactExchange {
     private readonly repository: Repository,
     private readonly seal: Seal,
     private readonly notice: (text: string) => void,
+    /** What a token needs to push, in the forge's words. */
+    private readonly pushScope = 'write access',
   ) {}
 
   async read(): Promise<SharedFacts> {
@@ -119,7 +121,7 @@ export class FactsRef implements FactExchange {
     if (this.hasWarned) return false;
     this.hasWarned = true;
     this.notice(
-      `Note: findings and marks stay on this pull request, because ${refOf(FILE)} could not be pushed. That needs \`contents: write\`. Git said: ${await maskText(messageOf(error))}`,
+      `Note: findings and marks stay on this pull request, because ${refOf(FILE)} could not be pushed. That needs ${this.pushScope}. Git said: ${await maskText(messageOf(error))}`,
     );
     return false;
   }

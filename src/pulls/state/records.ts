@@ -9,7 +9,7 @@ import { marker, type Seal } from './markers.ts';
 import { fact, finding, mark, objectId, revisions, shaped, strings } from './shapes.ts';
 import { abridged, blocks, type Tracked, upgraded, withoutProof, withoutProofs } from './tracked.ts';
 
-/** Of a body of 65,536 characters, this leaves enough for the words. */
+/** These leave enough for the words within any forge's limits. */
 const LONGEST_SUMMARY_MARKER = 50_000;
 const LONGEST_UNPOSTED_MARKER = 40_000;
 const LONGEST_THREAD_MARKER = 30_000;

@@ -1,10 +1,10 @@
 import { expect, it } from 'vitest';
-import { groupsAmong } from '../../../src/entry/server/catch-up.ts';
-import { jobOf } from '../../../src/entry/server/deliveries.ts';
 import { jsonLog } from '../../../src/entry/server/log.ts';
 import { serverOptions } from '../../../src/entry/server/options.ts';
 import { underPolicy } from '../../../src/entry/server/policy.ts';
 import { resolveSettings } from '../../../src/infra/config/settings.ts';
+import { groupsAmong } from '../../../src/infra/forge/github/merge-queue.ts';
+import { jobOf } from '../../../src/infra/forge/github-like/webhook.ts';
 import { ForgeRegistry } from '../../../src/infra/forge/registry.ts';
 import { privateKey } from '../../support/fixtures.js';
 import { appEnv } from '../../support/service.js';
@@ -55,7 +55,7 @@ it('takes a cap of nothing as a cap, and refuses one that it cannot read', () =>
 it("reads the App's key however a variable has bent it, and no other key", () => {
   const env = appEnv('http://127.0.0.1:1');
   const pem = env.COUNTERPROOF_APP_PRIVATE_KEY;
-  const appWith = (key) => new ForgeRegistry({ ...env, COUNTERPROOF_APP_PRIVATE_KEY: key }, {}).app;
+  const appWith = (key) => new ForgeRegistry({ ...env, COUNTERPROOF_APP_PRIVATE_KEY: key }, {}).apps.get('github');
   for (const key of [btoa(pem), ...['\\n', ' ', '\r\n'].map((lineBreak) => `"${pem.replaceAll('\n', lineBreak)}"`)])
     expect(appWith(key)).toBeDefined();
   for (const key of ['/run/key.pem', privateKey(), pem.slice(0, 500)])

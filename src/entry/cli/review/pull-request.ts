@@ -6,6 +6,7 @@ import {
   reviewPullRequest,
 } from '../../../app/review/pull-request.ts';
 import { isFromModel, isSerious } from '../../../domain/finding.ts';
+import { ciRunner } from '../../../infra/forge/adapters.ts';
 import { inline } from '../../../report/markdown-text.ts';
 import { headline } from '../../../report/pull-summary.ts';
 import { inert } from '../../../report/terminal-text.ts';
@@ -20,7 +21,7 @@ import {
   printReceipt,
   REVIEW_EXITS,
 } from '../output.ts';
-import { addJobSummary, annotate, reportToRunner, runUrl } from './actions.ts';
+import { annotationsOf, reportToRunner } from './ci.ts';
 
 export interface PullFlags extends GlobalOptions, ReviewOptions {
   keyless?: boolean;
@@ -35,19 +36,20 @@ export async function printAnswer(
   options: PullFlags,
   answer: (options: PullRequestOptions) => Promise<PullRequestAnswer>,
 ): Promise<number> {
+  const ci = ciRunner();
   const format = chosenFormat(options);
   const { handled, report } = await answer({
     ...asCaller(options),
-    runUrl: runUrl(),
+    runUrl: ci.runUrl(),
     // The runner is thrown away, so what was judged is handed over before the posting can fail.
     onReport(report, judged) {
       if (options.receipt) fs.writeFileSync(options.receipt, `${JSON.stringify(report, null, 2)}\n`);
-      if (judged) reportToRunner(judged.judgement, report, judged.forge);
+      if (judged) reportToRunner(ci, judged.judgement, report, judged.forge);
     },
   });
   if (handled.outcome === 'skipped') {
     const words = `Not reviewed: ${handled.why}.${handled.override ? ` ${handled.override.by} passed it.` : ''}`;
-    addJobSummary(inline(words));
+    ci.addSummary(inline(words));
     if (format === 'json') printJson(report);
     else notice(words);
     return handled.override || options.keyless ? EXIT.ok : EXIT.noDecision;
@@ -55,7 +57,8 @@ export async function printAnswer(
 
   const { judgement } = handled;
   const { receipt, findings, override } = judgement;
-  if (receipt?.model === null) annotate(receipt);
+  // On standard error, which the runner reads too, so that `--json` stays one document.
+  if (receipt?.model === null && ci.isRunning()) process.stderr.write(ci.annotate(annotationsOf(receipt)));
   if (format === 'json') printJson(report);
   else if (receipt) printReceipt(receipt, format);
   else process.stdout.write(`${inert(headline(judgement))}\n`);

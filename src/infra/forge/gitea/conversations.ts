@@ -1,7 +1,7 @@
 // Gitea has no threads, only comments that share a line. They are put together here as its pages show them.
 import * as z from 'zod';
 import type { InlineComment, Thread } from '../forge.ts';
-import { byId, commentOf, Text, Written } from '../shapes.ts';
+import { byId, commentOf, Text, Written } from '../github-like/shapes.ts';
 
 export const CodeComment = Written.extend({
   path: Text,

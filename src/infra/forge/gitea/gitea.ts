@@ -1,25 +1,24 @@
 // Gitea, and Forgejo, which has the same API.
 import * as z from 'zod';
 import type { Api } from '../api.ts';
-import { common, escapePath, lineAnchor, remembered } from '../common.ts';
 import type { Forge } from '../forge.ts';
+import { common, escapePath, lineAnchor, remembered } from '../github-like/common.ts';
+import { readStatuses, setStatus } from '../github-like/statuses.ts';
 import { ifDenied } from '../replies.ts';
-import { readStatuses, setStatus } from '../statuses.ts';
 import { reviews } from './reviews.ts';
 
-export function adapter(api: Api): Forge {
+const ACTIONS = 'gitea-actions';
+
+export function openGitea(api: Api): Forge {
   const alike = common(api);
   // With no token, we read what Actions wrote.
   const self = remembered(async () =>
-    api.site.token ? (await api.get('/user', z.object({ login: z.string() }))).login : 'gitea-actions',
+    api.site.token ? (await api.get('/user', z.object({ login: z.string() }))).login : ACTIONS,
   );
   const isAdmin = remembered(async () => (await alike.permissionOf(await self()).catch(ifDenied('none'))) === 'admin');
 
   return {
-    kind: 'gitea',
-    hasSuggestions: false,
-    // Gitea states no limit.
-    longestBody: 65_536,
+    ciLogin: ACTIONS,
     self,
     linkTo: (commit, place) =>
       `${api.site.web}/${api.repository}/src/commit/${commit}/${escapePath(place.path)}` +

@@ -2,11 +2,11 @@ import * as z from 'zod';
 import { sum } from '../../../util/collections.ts';
 import { CannotRun } from '../../../util/errors.ts';
 import type { Api } from '../api.ts';
-import { clearPending } from '../common.ts';
 import type { ForgeReply } from '../exchange.ts';
 import { type Forge, Refused, type Review, type Stance, type Thread, Unsure } from '../forge.ts';
+import { clearPending } from '../github-like/common.ts';
+import { byId, commentOf, submittedOf, Written, WrittenReview } from '../github-like/shapes.ts';
 import { ifMissing } from '../replies.ts';
-import { byId, commentOf, submittedOf, Written, WrittenReview } from '../shapes.ts';
 import { CodeComment, spread, threadsOf } from './conversations.ts';
 
 // Any other word, GitHub's `APPROVE` too, leaves the review pending without a complaint.

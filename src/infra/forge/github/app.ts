@@ -3,10 +3,11 @@ import { createPrivateKey, type KeyObject, sign } from 'node:crypto';
 import * as z from 'zod';
 import type { RepositorySource } from '../../../domain/job.ts';
 import { CannotRun } from '../../../util/errors.ts';
+import type { ForgeApp } from '../adapter.ts';
 import { Api, type RetryPolicy } from '../api.ts';
-import { remembered } from '../common.ts';
+import { remembered } from '../github-like/common.ts';
+import { RepositoryFacts, sourceOf } from '../github-like/shapes.ts';
 import { ifDenied } from '../replies.ts';
-import { RepositoryFacts, sourceOf } from '../shapes.ts';
 import type { Site } from '../site.ts';
 
 const KEY_VARIABLE = 'COUNTERPROOF_APP_PRIVATE_KEY';
@@ -14,7 +15,7 @@ const HOUR_MS = 3_600_000;
 /** A token has to outlast the fetch that is started with it. */
 const MIN_LIFE_MS = 900_000;
 
-const Grant = z.object({ token: z.string().regex(/^[!-~]+$/), expires_at: z.string().optional() });
+const AccessToken = z.object({ token: z.string().regex(/^[!-~]+$/), expires_at: z.string().optional() });
 const Installation = z.object({ id: z.number(), suspended_at: z.string().optional() });
 const Repositories = z
   .object({ repositories: z.array(RepositoryFacts.extend({ archived: z.boolean().optional() })) })
@@ -33,20 +34,22 @@ function parseKey(text: string): KeyObject {
   throw new CannotRun(`${KEY_VARIABLE} is no RSA private key: give it the contents of the App's .pem file`);
 }
 
-export class GitHubApp {
-  private readonly key: KeyObject;
-  private readonly grants = new Map<string, { token: string; expiresAt: number }>();
+export function appIn(env: NodeJS.ProcessEnv, site: () => Site, retryPolicy: RetryPolicy): ForgeApp | undefined {
+  const [id, key] = [env.COUNTERPROOF_APP_ID?.trim(), env[KEY_VARIABLE]?.trim()];
+  if (!id !== !key) throw new CannotRun(`a GitHub App needs both COUNTERPROOF_APP_ID and ${KEY_VARIABLE}`);
+  return id && key ? new GitHubApp(site(), id, parseKey(key), retryPolicy) : undefined;
+}
+
+class GitHubApp implements ForgeApp {
+  private readonly tokens = new Map<string, { token: string; expiresAt: number }>();
 
   constructor(
     private readonly site: Site,
     private readonly id: string,
-    privateKey: string,
+    private readonly key: KeyObject,
     private readonly retryPolicy: RetryPolicy,
-  ) {
-    this.key = parseKey(privateKey);
-  }
+  ) {}
 
-  /** What it writes as. Empty where the forge does not say. */
   readonly login = remembered(async () => {
     const app = await this.asApp()
       .get('/app', z.object({ slug: z.string().optional() }).catch({}))
@@ -57,20 +60,19 @@ export class GitHubApp {
   /** Good for that repository alone. */
   async tokenFor({ id, slug, installation }: RepositorySource): Promise<string> {
     const name = `${installation} ${id ?? slug}`;
-    const kept = this.grants.get(name);
+    const kept = this.tokens.get(name);
     if (kept && kept.expiresAt - Date.now() > MIN_LIFE_MS) return kept.token;
     const owner = installation ?? (await this.asApp().get(`/repos/${slug}/installation`, Installation)).id;
-    const grant = await this.grant(
+    const created = await this.newToken(
       owner,
       id === undefined ? { repositories: [slug.split('/')[1]] } : { repository_ids: [id] },
     );
-    this.grants.set(name, grant);
-    return grant.token;
+    this.tokens.set(name, created);
+    return created.token;
   }
 
-  /** After a failure, which a revoked token may have caused. */
   forgetTokens(): void {
-    this.grants.clear();
+    this.tokens.clear();
   }
 
   async installations(): Promise<number[]> {
@@ -79,7 +81,7 @@ export class GitHubApp {
   }
 
   async repositoriesOf(installation: number): Promise<RepositorySource[]> {
-    const { token } = await this.grant(installation, {});
+    const { token } = await this.newToken(installation, {});
     const all = await new Api({ ...this.site, token }, '', this.retryPolicy).list(
       '/installation/repositories',
       Repositories,
@@ -87,11 +89,11 @@ export class GitHubApp {
     return all.filter(({ archived }) => !archived).map((one) => ({ ...sourceOf('github', one), installation }));
   }
 
-  private async grant(installation: number, scope: object) {
+  private async newToken(installation: number, scope: object) {
     const { token, expires_at } = await this.asApp().add(
       `/app/installations/${installation}/access_tokens`,
       scope,
-      Grant,
+      AccessToken,
     );
     return { token, expiresAt: Date.parse(expires_at ?? '') || Date.now() + HOUR_MS };
   }

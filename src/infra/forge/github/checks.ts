@@ -1,9 +1,9 @@
 import * as z from 'zod';
 import type { Api } from '../api.ts';
 import { type Check, type CheckResult, Forbidden, type Forge, Missing, Refused, Unsure } from '../forge.ts';
+import { byId, listUnder, Text } from '../github-like/shapes.ts';
+import { readStatuses, setStatus } from '../github-like/statuses.ts';
 import { ifDenied } from '../replies.ts';
-import { byId, listUnder, Text } from '../shapes.ts';
-import { readStatuses, setStatus } from '../statuses.ts';
 
 // `neutral` would be the natural word for `undecided`, but it satisfies a required check.
 const CONCLUSIONS = { running: undefined, passed: 'success', failed: 'failure', undecided: 'action_required' };

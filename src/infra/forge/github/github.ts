@@ -1,9 +1,9 @@
 import * as z from 'zod';
 import type { Api } from '../api.ts';
-import { clearPending, common, escapePath, lineAnchor, remembered } from '../common.ts';
 import { type Forge, type InlineComment, Refused, type Review, type Stance } from '../forge.ts';
+import { clearPending, common, escapePath, lineAnchor, remembered } from '../github-like/common.ts';
+import { byId, submittedOf, WrittenReview } from '../github-like/shapes.ts';
 import { ifDenied } from '../replies.ts';
-import { byId, submittedOf, WrittenReview } from '../shapes.ts';
 import { checks } from './checks.ts';
 import { threads } from './threads.ts';
 
@@ -17,15 +17,14 @@ const STANCES = new Map<string, Stance>([
 const ACTIONS = 'github-actions[bot]';
 const User = z.object({ login: z.string().min(1) });
 
-export function adapter(api: Api): Forge {
+export function openGitHub(api: Api): Forge {
   const self = remembered(() => whoAmI(api));
   const allReviews = async (pull: number) =>
     (await api.list(`pulls/${pull}/reviews`, z.array(WrittenReview))).sort(byId);
 
   return {
-    kind: 'github',
-    hasSuggestions: true,
-    longestBody: 65_536,
+    ciLogin: ACTIONS,
+    suggestionTag: () => 'suggestion',
     self,
     // Without `plain`, a Markdown file is rendered and has no lines.
     linkTo: (commit, place) =>

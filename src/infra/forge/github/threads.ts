@@ -4,7 +4,7 @@ import { groupBy } from '../../../util/collections.ts';
 import { CannotRun } from '../../../util/errors.ts';
 import type { Api } from '../api.ts';
 import type { Forge, Thread } from '../forge.ts';
-import { byId, commentOf, Text, Written } from '../shapes.ts';
+import { byId, commentOf, Text, Written } from '../github-like/shapes.ts';
 
 const Comment = Written.extend({ path: Text, in_reply_to_id: z.number().optional() });
 

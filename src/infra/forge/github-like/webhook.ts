@@ -1,19 +1,43 @@
 // Whether a delivery is genuine, and what it asks for.
 import { createHmac, timingSafeEqual } from 'node:crypto';
 import * as z from 'zod';
-import type { RepositorySource, ReviewJob } from '../../domain/job.ts';
-import { RepositoryFacts, sourceOf } from '../../infra/forge/shapes.ts';
-import { requestOfEvent } from '../../pulls/events.ts';
-import { withoutNulls } from '../../util/collections.ts';
-import { CannotRun } from '../../util/errors.ts';
+import type { ReviewJob } from '../../../domain/job.ts';
+import { withoutNulls } from '../../../util/collections.ts';
+import { CannotRun } from '../../../util/errors.ts';
+import type { Delivery, Webhook } from '../adapter.ts';
+import { requestOfEvent } from './events.ts';
+import { RepositoryFacts, sourceOf } from './shapes.ts';
 
-/** GitHub writes `sha256=` in front, and Gitea does not. */
-export function isSignedBy(secret: string, body: Uint8Array, signature = ''): boolean {
-  const [, given] = /^(?:sha256=)?([0-9a-f]{64})$/i.exec(signature) ?? [];
-  return (
-    given !== undefined &&
-    timingSafeEqual(Buffer.from(given, 'hex'), createHmac('sha256', secret).update(body).digest())
-  );
+const headerOf = ({ header }: Delivery, name: string) =>
+  ['github', 'gitea', 'forgejo'].map((sender) => header(`x-${sender}-${name}`)).find(Boolean);
+
+export const webhookOf = (forge: string): Webhook => ({
+  isGenuine(delivery, secret) {
+    const signature = delivery.header('x-hub-signature-256') ?? headerOf(delivery, 'signature') ?? '';
+    // GitHub writes `sha256=` in front, and Gitea does not.
+    const [, given] = /^(?:sha256=)?([0-9a-f]{64})$/i.exec(signature) ?? [];
+    const expected = createHmac('sha256', secret).update(delivery.body).digest();
+    return given !== undefined && timingSafeEqual(Buffer.from(given, 'hex'), expected);
+  },
+  read(delivery) {
+    const event = headerOf(delivery, 'event') ?? '';
+    const job = jobOf(forge, event, parse(delivery.body, delivery.header('content-type')));
+    return { id: headerOf(delivery, 'delivery'), event, job };
+  },
+});
+
+/** A forge can be told to send its JSON as a field of a form. */
+function parse(body: Buffer, type = ''): unknown {
+  const text = body.toString();
+  const json =
+    type.includes('x-www-form-urlencoded') && text.startsWith('payload=')
+      ? new URLSearchParams(text).get('payload')
+      : text;
+  try {
+    return JSON.parse(json ?? '');
+  } catch {
+    throw new CannotRun('the body is not JSON');
+  }
 }
 
 const Checked = z.object({ pull_requests: z.array(z.object({ number: z.int() })).default([]) });
@@ -54,11 +78,7 @@ const ACTIONS = new Map([
 const isCommand = (text = '') => /^\s*\/counterproof\b/i.test(text);
 
 /** `undefined` where it asks for nothing. */
-export function jobOf(
-  forge: RepositorySource['forge'],
-  event: string,
-  body: unknown,
-): Omit<ReviewJob, 'repository'> | undefined {
+export function jobOf(forge: string, event: string, body: unknown): Omit<ReviewJob, 'repository'> | undefined {
   const actions = ACTIONS.get(event);
   if (!actions) return undefined;
   const { data, error } = Payload.safeParse(withoutNulls(body));

@@ -1,9 +1,9 @@
 // What GitHub and Gitea do alike.
 import * as z from 'zod';
-import { CannotRun } from '../../util/errors.ts';
-import type { Api } from './api.ts';
-import type { Forge, Permission, PullRequest } from './forge.ts';
-import { ifMissing } from './replies.ts';
+import { CannotRun } from '../../../util/errors.ts';
+import type { Api } from '../api.ts';
+import type { Forge, Permission, PullRequest } from '../forge.ts';
+import { ifMissing } from '../replies.ts';
 import { byId, commentOf, Login, RepositoryFacts, Text, Written } from './shapes.ts';
 
 const Commit = z.string().regex(/^[0-9a-f]{40}([0-9a-f]{24})?$/);
@@ -53,14 +53,20 @@ export function remembered<T>(ask: () => Promise<T>): () => Promise<T> {
   };
 }
 
-export function common(
-  api: Api,
-): Pick<Forge, 'gitAccess' | 'pull' | 'openPulls' | 'openPull' | 'permissionOf' | 'comments' | 'comment'> {
+type Traits = 'referenceTo' | 'scopes' | 'longestBody' | 'longestCheckSummary';
+type Calls = 'gitAccess' | 'pull' | 'openPulls' | 'openPull' | 'permissionOf' | 'comments' | 'comment';
+
+export function common(api: Api): Pick<Forge, Traits | Calls> {
   const openPulls = async () => {
     const pulls = await api.list('pulls', z.array(Numbered), { state: 'open' });
     return Promise.all(pulls.sort((a, b) => a.number - b.number).map((pull) => pullOf(api, pull)));
   };
   return {
+    referenceTo: (pull) => `#${pull}`,
+    scopes: { check: '`checks: write` or `statuses: write`', push: '`contents: write`' },
+    // These are GitHub's limits. Gitea states none.
+    longestBody: 65_536,
+    longestCheckSummary: 60_000,
     gitAccess() {
       const { web, token } = api.site;
       if (!token) return undefined;

@@ -1,12 +1,9 @@
 // The replies that GitHub and Gitea have in common. Only what is used is checked, and `null` arrives as left out.
 import * as z from 'zod';
-import type { RepositorySource } from '../../domain/job.ts';
-import type { ForgeComment } from './forge.ts';
+import type { RepositorySource } from '../../../domain/job.ts';
+import { type ForgeComment, NOBODY } from '../forge.ts';
 
 export const Text = z.string().default('');
-
-/** Both forges show a deleted account under this name, which nobody can take. */
-export const NOBODY = 'ghost';
 
 export const Login = z
   .object({ login: z.string() })
@@ -52,17 +49,16 @@ export const submittedOf = (review: z.infer<typeof WrittenReview>): ForgeComment
   commit: review.commit_id,
 });
 
+/** It becomes part of a path. */
+export const REPOSITORY_NAME = /^(?!\.\.?\/)[\w.-]+\/(?!\.\.?$)[\w.-]+$/;
+
 export const RepositoryFacts = z.object({
   id: z.int().optional(),
-  // It becomes part of a path.
-  full_name: z.string().regex(/^(?!\.\.?\/)[\w.-]+\/(?!\.\.?$)[\w.-]+$/),
+  full_name: z.string().regex(REPOSITORY_NAME),
   clone_url: z.string().optional(),
 });
 
-export const sourceOf = (
-  forge: RepositorySource['forge'],
-  facts: z.infer<typeof RepositoryFacts>,
-): RepositorySource => ({
+export const sourceOf = (forge: string, facts: z.infer<typeof RepositoryFacts>): RepositorySource => ({
   forge,
   id: facts.id,
   slug: facts.full_name,

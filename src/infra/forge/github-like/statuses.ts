@@ -1,8 +1,8 @@
 import * as z from 'zod';
-import { clip, oneLine } from '../../util/text.ts';
-import type { Api } from './api.ts';
-import type { Check, CheckResult } from './forge.ts';
-import { ifDenied } from './replies.ts';
+import { clip, oneLine } from '../../../util/text.ts';
+import type { Api } from '../api.ts';
+import type { Check, CheckResult } from '../forge.ts';
+import { ifDenied } from '../replies.ts';
 import { listUnder, Text } from './shapes.ts';
 
 const STATES = { running: 'pending', passed: 'success', failed: 'failure', undecided: 'error' } as const;

@@ -1,7 +1,6 @@
-// What a forge's event asks of us. It only says which pull request to look at: all else is read from the forge.
 import * as z from 'zod';
-import { CannotRun } from '../util/errors.ts';
-import type { PullRequestRequest } from './request.ts';
+import { CannotRun } from '../../../util/errors.ts';
+import type { PullRequestEvent } from '../adapter.ts';
 
 const sha = z.string().regex(/^[0-9a-f]{40,64}$/);
 const Account = z.object({ login: z.string().nullish() }).nullish();
@@ -20,7 +19,7 @@ const Payload = z.object({
 const ALWAYS_DUE = /^(opened|reopened|synchronized?)$/;
 
 /** `undefined` where the event concerns no pull request. */
-export function requestOfEvent(name: string, payload: unknown): Omit<PullRequestRequest, 'post'> | undefined {
+export function requestOfEvent(name: string, payload: unknown): PullRequestEvent | undefined {
   const parsed = Payload.safeParse(payload);
   if (!parsed.success) throw new CannotRun(`the ${name} event is not of the shape that a forge sends`);
   const { action, pull_request: pull, issue, merge_group: group, sender, comment } = parsed.data;
@@ -33,5 +32,5 @@ export function requestOfEvent(name: string, payload: unknown): Omit<PullRequest
   const onlyIfNew = name.includes('comment') || !ALWAYS_DUE.test(action ?? '');
   const commenter = comment && (sender ?? comment.user)?.login;
   const commenters = commenter ? [commenter] : undefined;
-  return number === undefined ? undefined : { number, holdsForks: true, onlyIfNew, commenters };
+  return number === undefined ? undefined : { number, onlyIfNew, commenters };
 }

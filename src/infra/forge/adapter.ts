@@ -1,0 +1,82 @@
+// All that differs between forges. Each has a folder that implements this, and a line in adapters.ts.
+import type { MergeGroup, RepositorySource, ReviewJob } from '../../domain/job.ts';
+import type { Api, RetryPolicy } from './api.ts';
+import type { Forge, PullRequest } from './forge.ts';
+import type { Site } from './site.ts';
+
+export interface ForgeAdapter {
+  /** It is stored with each job, and ends the webhook's path. */
+  kind: string;
+  /** For messages: the variables that name a host and give a server its credentials, and why no site is named. */
+  hints: { host: string; credentials: string; unnamed: string };
+  /** The sites that the environment names, the preferred one first. */
+  sitesIn(env: NodeJS.ProcessEnv): Site[];
+  open(api: Api): Forge;
+  webhook: Webhook;
+  ci: CiRunner;
+  ciFiles?(setup: CiSetup): { files: Map<string, string>; notes: string[] };
+  /** Where the environment gives a server an app in place of a token. */
+  appIn?(env: NodeJS.ProcessEnv, site: () => Site, retryPolicy: RetryPolicy): ForgeApp | undefined;
+  /** The merge groups that wait, found among the repository's branches. */
+  groupsAmong?(branches: Map<string, string>, open: PullRequest[]): Pick<ReviewJob, 'number' | 'group'>[];
+}
+
+export interface Delivery {
+  header(name: string): string | undefined;
+  body: Buffer;
+}
+
+export interface Webhook {
+  /** Whether this forge sent it, though it came to another's path. */
+  isSender?(delivery: Delivery): boolean;
+  isGenuine(delivery: Delivery, secret: string): boolean;
+  /** It has no `job` where it asks for nothing. A malformed one throws `CannotRun`. */
+  read(delivery: Delivery): { id?: string; event: string; job?: Omit<ReviewJob, 'repository'> };
+}
+
+/** It only says which pull request to look at: all else is read from the forge. */
+export interface PullRequestEvent {
+  number: number;
+  group?: MergeGroup;
+  onlyIfNew?: boolean;
+  commenters?: string[];
+}
+
+export interface Annotation {
+  level: 'error' | 'warning' | 'notice';
+  message: string;
+  title?: string;
+  path?: string;
+  lines?: { startLine: number; endLine: number };
+}
+
+/** The CI job that this process runs in. Outside one, it reports nothing. */
+export interface CiRunner {
+  isRunning(): boolean;
+  runUrl(): string | undefined;
+  /** What started the job. It has no `request` where that concerns no pull request. */
+  event(): { name: string; isRerun: boolean; request?: PullRequestEvent };
+  maxSummaryBytes: number;
+  addSummary(markdown: string): void;
+  setOutputs(outputs: Record<string, string | boolean>): void;
+  /** The text to print for them. */
+  annotate(annotations: Annotation[]): string;
+}
+
+export interface CiSetup {
+  originUrl?: string;
+  /** Where the job finds Counterproof. */
+  action?: string;
+  model?: string;
+  secrets: string[];
+}
+
+export interface ForgeApp {
+  /** What it writes as. Empty where the forge does not say. */
+  login(): Promise<string>;
+  tokenFor(source: RepositorySource): Promise<string>;
+  /** After a failure, which a revoked token may have caused. */
+  forgetTokens(): void;
+  installations(): Promise<number[]>;
+  repositoriesOf(installation: number): Promise<RepositorySource[]>;
+}

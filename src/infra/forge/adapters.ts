@@ -1,0 +1,20 @@
+import { CannotRun } from '../../util/errors.ts';
+import type { CiRunner, ForgeAdapter } from './adapter.ts';
+import { gitea } from './gitea/adapter.ts';
+import { github } from './github/adapter.ts';
+import type { Site } from './site.ts';
+
+/** The first is the default. Any other is preferred to it where the environment names one. */
+export const ADAPTERS: [ForgeAdapter, ...ForgeAdapter[]] = [github, gitea];
+
+export function adapterOf(kind: string, adapters: ForgeAdapter[] = ADAPTERS): ForgeAdapter {
+  const adapter = adapters.find((one) => one.kind === kind);
+  if (!adapter) throw new CannotRun(`this Counterproof knows no forge "${kind}": upgrade it`);
+  return adapter;
+}
+
+/** The preferred one first. There is always one, since the default forge needs no variable. */
+export const sitesIn = (env: NodeJS.ProcessEnv, adapters: ForgeAdapter[] = ADAPTERS) =>
+  adapters.toReversed().flatMap((adapter) => adapter.sitesIn(env)) as [Site, ...Site[]];
+
+export const ciRunner = (): CiRunner => (ADAPTERS.find(({ ci }) => ci.isRunning()) ?? ADAPTERS[0]).ci;

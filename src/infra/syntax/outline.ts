@@ -1,7 +1,8 @@
 import type { Node, QueryMatch } from 'web-tree-sitter';
 import { holds, type LineRange, spanOf } from '../../domain/citation.ts';
+import { withoutConditionals } from './conditionals.ts';
 import type { Exports, Language } from './language.ts';
-import { withTree } from './parser.ts';
+import { MAX_CHARACTERS, withTree } from './parser.ts';
 import { handlerEnd, routeName } from './routes.ts';
 
 const KINDS = ['method', 'function', 'type', 'constant', 'route'] as const;
@@ -54,12 +55,15 @@ function rangeOf(node: Node): LineRange {
   return { startLine: lineOf(node), endLine: Math.max(lineOf(node), column === 0 ? row : row + 1) };
 }
 
-export function outlineOf(language: Language, text: string): Promise<Outline | undefined> {
+export function outlineOf(language: Language, source: string): Promise<Outline | undefined> {
+  const isC = language.family === 'c';
+  const text = isC && source.length <= MAX_CHARACTERS ? withoutConditionals(source) : source;
   return withTree(language, text, (root, findMatches) => {
     const matches = findMatches();
     const all = (name: string) => matches.flatMap((match) => captured(match, name) ?? []);
+    const declarations = nest(matches.flatMap((match) => declarationIn(match) ?? []));
     return {
-      declarations: nest(matches.flatMap((match) => declarationIn(match) ?? [])),
+      declarations: isC ? declarations.filter((one) => !isMisreadMacro(one)) : declarations,
       calls: all('call').map((node) => ({
         ...useOf(node),
         isQualified: /(\.|->|::)$/.test(text.slice(Math.max(0, node.startIndex - 2), node.startIndex)),
@@ -75,6 +79,11 @@ export function outlineOf(language: Language, text: string): Promise<Outline | u
     };
   });
 }
+
+/** After a macro that the grammar cannot follow, a statement or a field reads as a function's declaration. */
+const isMisreadMacro = ({ name, kind, owner, startLine, endLine }: Declaration) =>
+  /^(if|for|while|switch)$/.test(name) ||
+  (kind === 'method' && startLine === endLine && /^[A-Z_]{2,}$/.test(name) && name !== owner?.name);
 
 function declarationIn(match: QueryMatch): Declaration | undefined {
   const [route, verb, path] = ['route', 'verb', 'path'].map((name) => captured(match, name));

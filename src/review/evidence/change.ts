@@ -197,6 +197,14 @@ export function isAddedLine({ edits }: Pick<ChangedFile, 'edits'>, line: number)
   return edit !== undefined && line < edit.newStart + edit.newCount;
 }
 
+/** In lines of the head. It is 0 on an added line, and on the line after an edit. */
+export function distanceToEdit({ edits }: Pick<ChangedFile, 'edits'>, line: number): number {
+  const next = countLeading(edits, ({ newStart }) => newStart <= line);
+  const [above, below] = [edits[next - 1], edits[next]];
+  const fromAbove = above ? Math.max(0, line - above.newStart - above.newCount) : Infinity;
+  return Math.min(fromAbove, below ? below.newStart - line : Infinity);
+}
+
 function bytesOf(edits: Edit[], before?: SourceFile, after?: SourceFile): number {
   const bytesOn = (side: Side) => sum(changedLines({ edits, before, after }, side).map((line) => byteLength(line) + 1));
   return bytesOn('base') + bytesOn('head');

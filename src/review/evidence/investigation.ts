@@ -2,11 +2,12 @@ import { posix } from 'node:path';
 import { type LineRange, overlaps } from '../../domain/citation.ts';
 import { isTest, kindOf } from '../../domain/paths.ts';
 import { languageOf } from '../../infra/syntax/parser.ts';
+import { groupBy, unique } from '../../util/collections.ts';
 import type { Change, ChangedFile } from './change.ts';
 import { diffRows, summaryRows } from './diff-rows.ts';
 import type { Movement } from './movement.ts';
 import { type NameIndex, searchNames } from './name-search.ts';
-import { dottedName, isUbiquitous, moduleName, namesOf, searchName } from './names.ts';
+import { dottedName, isUbiquitous, moduleName, namesOf, searchName, typesAround } from './names.ts';
 import { LOCK_FILE } from './skipping.ts';
 import { type ChangedSymbol, type FileSymbols, findAllSymbols } from './symbols.ts';
 import type { Part } from './units.ts';
@@ -16,6 +17,8 @@ export interface Investigation {
   change: Change;
   files: Map<ChangedFile, FileSymbols>;
   index: NameIndex;
+  /** By name, where the base declared what the change removes. */
+  deleted: Map<string, { path: string; line: number }[]>;
   since?: Since;
 }
 
@@ -33,6 +36,9 @@ interface InvestigationOptions {
   whileSearching?(): Promise<unknown>;
 }
 
+/** Each further name slows the search, and a large change has no room to show what it would find. */
+const MAX_FURTHER_NAMES = 100;
+
 export async function investigate(
   change: Change,
   { since, whileSearching }: InvestigationOptions = {},
@@ -47,7 +53,8 @@ export async function investigate(
   const calls = (inTests: boolean) =>
     entries
       .filter(([{ path }]) => isTest(path) === inTests)
-      .flatMap(([, found]) => found.calls.map(({ name }) => name));
+      .flatMap(([, found]) => found.calls.flatMap(({ name, change }) => (change === 'removed' ? [] : name)));
+  const further = unique(entries.flatMap(([file, found]) => furtherNames(file, found)));
   const search = searchNames(change, [
     ...named('removed', 'altered'),
     ...paths.map((path) => posix.basename(path)),
@@ -56,6 +63,7 @@ export async function investigate(
     ...named('added'),
     ...moved.flatMap(({ names }) => names),
     ...[...calls(false), ...calls(true)].filter((name) => !isUbiquitous(name)),
+    ...further.slice(0, MAX_FURTHER_NAMES),
   ]);
 
   const [index] = await Promise.all([search, whileSearching?.()]);
@@ -65,7 +73,26 @@ export async function investigate(
     if (kindOf(file.path) === 'code' && !names.every(index.isComplete))
       found.gap ??= 'the search for its names hit a limit';
   }
-  return { change, files, index, since };
+  const removed = entries.flatMap(([{ before }, found]) =>
+    found.symbols.flatMap(({ name, change, nameLine }) =>
+      before && change === 'removed' ? { name, path: before.path, line: nameLine } : [],
+    ),
+  );
+  return { change, files, index, deleted: groupBy(removed, ({ name }) => name), since };
+}
+
+/** What a file's edits write or no longer call, and the types that its calls and altered methods belong to. */
+function furtherNames({ path, before, after }: ChangedFile, { sharedWrites, calls, symbols }: FileSymbols): string[] {
+  if (!before || !after || isTest(path)) return [];
+  const methods = symbols.filter(({ kind, change }) => kind === 'method' && change === 'altered');
+  return [
+    ...sharedWrites.map(({ name }) => name),
+    ...calls.flatMap(({ name, change }) => (change === 'removed' && !isUbiquitous(name) ? name : [])),
+    ...methods.flatMap(({ nameLine }) => typesAround(after.lines, nameLine)),
+    ...calls.flatMap(({ name, receiver = '' }) =>
+      /^[A-Z][a-z]/.test(receiver) && !isUbiquitous(name) ? receiver : [],
+    ),
+  ];
 }
 
 /** The changed declarations that one piece of a file's diff shows. */

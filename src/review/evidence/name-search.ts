@@ -77,7 +77,12 @@ export async function searchNames(change: Change, wanted: readonly string[]): Pr
     });
   }
   const hits = (name: string) => hitsByName.get(name) ?? [];
-  const declarations = memoize((name: string) => hits(name).filter(({ text }) => mayDeclare(name, text)));
+  // In C, the return type may have a line of its own.
+  const opensBody = (name: string, { path, text }: Hit) =>
+    path.endsWith('.c') && text.startsWith(`${name}(`) && !text.includes(';');
+  const declarations = memoize((name: string) =>
+    hits(name).filter((hit) => mayDeclare(name, hit.text) || opensBody(name, hit)),
+  );
   const imports = memoize((name: string) => hits(name).filter(({ text }) => IMPORT_LINE.test(text)));
   return {
     hits,

@@ -16,7 +16,7 @@ export const isUbiquitous = (name: string): boolean => name.length < 2 || UBIQUI
 
 // A project may well define these, but a library's is meant more often.
 const LIBRARY =
-  /^(str(n?(len|cmp|casecmp|cpy|cat|dup)|r?chr|str|error|to[kdlu]+)|mem(cpy|move|set|cmp|chr)|[mc]alloc|realloc|[gs]etenv|v?(f|sn)printf|f(open|close|read|write|flush)|exit|abort|sleep|time|loads?|dumps?|store|clear|copy|count|delete|send|lock|unlock|wait|flush|reset|start|stop|encode|decode|strip|extend|items|matches|(starts|ends)_?with|is_?empty|to_string|push_(back|front))$/i;
+  /^(str(n?(len|cmp|casecmp|cpy|cat|dup)|r?chr|str|error|to[kdlu]+)|mem(cpy|move|set|cmp|chr)|[mc]alloc|realloc|[gs]etenv|v?(f|sn)printf|f(open|close|read|write|flush)|exit|abort|sleep|time|loads?|dumps?|store|clear|copy|count|delete|send|lock|unlock|wait|flush|reset|start|stop|encode|decode|strip|extend|items|matches|(starts|ends)_?with|is_?empty|to_string|push_(back|front)|is_(some|none|ok|err)|(try_)?(from|into)|as_(ref|mut|str)|unwrap_or\w*|default|drop|take|swap|empty|exists)$/i;
 
 export const isCommon = (name: string): boolean => isUbiquitous(name) || LIBRARY.test(name);
 
@@ -79,6 +79,15 @@ export function mayDeclare(name: string, line: string): boolean {
     if (before.trim() === '' && MEMBER.test(after)) return true;
   }
   return false;
+}
+
+export const TYPE_HEADER = /^\s*(?:[a-z]+(?:\(\w+\))? )*(?:class|impl|trait|interface|struct)\b/;
+
+/** The type that holds the method on a line, and those that it extends or implements. */
+export function typesAround(lines: readonly string[], line: number): string[] {
+  const depth = lines[line - 1]?.search(/\S/) ?? 0;
+  const header = lines.slice(0, line - 1).findLast((text) => text.search(/\S/) < depth && TYPE_HEADER.test(text));
+  return header?.match(/\b[A-Z]\w{2,}/g)?.slice(0, 4) ?? [];
 }
 
 /** Whether `name` stands in `text` as a whole word. */

@@ -73,7 +73,9 @@ function useLinks(parts: Part[], { change, files }: Investigation): FileLink[] {
     const imports = isScanned ? modules?.sketchImports?.(after?.text ?? '') : modules && outline?.imports;
     const used =
       imports?.map(({ specifier }) => byPath.get(change.head.resolve(specifier, path) ?? '')) ??
-      calls.map(({ name }) => (declarers.get(name)?.length === 1 ? declarers.get(name)?.[0]?.part : undefined));
+      calls
+        .filter(({ change }) => change !== 'removed')
+        .map(({ name }) => (declarers.get(name)?.length === 1 ? declarers.get(name)?.[0]?.part : undefined));
     return [...new Set(used)].flatMap((other): FileLink[] => (other ? [[other, part]] : []));
   });
 }

@@ -5,22 +5,35 @@ import { type Call, type Declaration, enclosing, type Outline } from '../../infr
 import { languageOf } from '../../infra/syntax/parser.ts';
 import { routeOfFile } from '../../infra/syntax/routes.ts';
 import { scanOutline } from '../../infra/syntax/scan.ts';
-import { groupBy, sum } from '../../util/collections.ts';
-import { type Change, type ChangedFile, changedLines, changedRanges, isAddedLine } from './change.ts';
+import { countLeading, groupBy, sum } from '../../util/collections.ts';
+import { type Change, type ChangedFile, changedLines, changedRanges, distanceToEdit, isAddedLine } from './change.ts';
 import { isDistinctive, moduleName } from './names.ts';
 import { isRegular } from './revision.ts';
 import type { SourceFile } from './source-file.ts';
+import { type Write, writesIn } from './writes.ts';
 
 export interface ChangedSymbol extends Declaration {
   /** A removed one has its lines in the base. */
   change: 'added' | 'altered' | 'removed';
 }
 
+export interface ChangedCall extends Call {
+  /** A removed one has its line in the base. */
+  change: 'added' | 'removed' | 'kept';
+  /** In lines, from the nearest edit. */
+  distance: number;
+  /** The word before the dot, where there is one. */
+  receiver?: string;
+}
+
 export interface FileSymbols {
   outline?: Outline;
   symbols: ChangedSymbol[];
-  /** What the added lines call, and the other lines of the functions that changed. */
-  calls: (Call & { isAdded: boolean })[];
+  /** What the changed lines call, and the other lines of the functions that changed. */
+  calls: ChangedCall[];
+  /** What the changed lines write, but for variables that the file's top level does not declare. */
+  sharedWrites: Write[];
+  writes: Write[];
   /** Why this file's symbols may be wrong or missing. */
   gap?: string;
   /** Its outline was made from its words, and not by parsing. */
@@ -66,29 +79,55 @@ async function findSymbols(change: Change, file: ChangedFile, isScanned: boolean
     file.after && outlineIn('head', file.after),
   ]);
   const symbols = [...compare(file, before, after), ...fileRoute(file)];
-  const altered = symbols.filter(
-    ({ change, kind }) => change === 'altered' && (kind === 'function' || kind === 'method'),
-  );
-  const isNearAnEdit = (line: number) =>
-    file.edits.some(
-      ({ newStart, newCount }) => newStart - NEAR_LINES <= line && line <= newStart + newCount + NEAR_LINES,
-    );
-  const calls = (after?.calls ?? [])
-    // A test's method calls are mostly matchers, which thousands of lines spell.
-    .filter(
-      ({ isQualified, name }) =>
-        !isTest(file.path) || !isQualified || (isDistinctive(name) && !/^(to|assert|mock)[A-Z_]/.test(name)),
-    )
-    .map(({ name, line, isQualified }) => ({ name, line, isQualified, isAdded: isAddedLine(file, line) }))
-    .filter(({ isAdded, line }) => isAdded || (altered.some((symbol) => holds(symbol, line)) && isNearAnEdit(line)));
+  const writes = after && !isTest(file.path) ? writesIn(file) : [];
+  // The uses of one whose own declaration changed are found like any symbol's.
+  const isGlobal = (name: string) =>
+    after?.declarations.some((one) => one.name === name && one.kind === 'constant') &&
+    !symbols.some((one) => one.name === name);
   return {
     outline: after,
     symbols,
-    calls,
+    calls: [...callsAtHead(file, symbols, after), ...removedCalls(file, before, after)],
+    writes,
+    sharedWrites: writes.filter(({ kind, name }) => kind !== 'variable' || isGlobal(name)),
     isScanned,
     lostExports: lostExports(file, before, after),
     gap: gapIn(file, file.after ? after : before),
   };
+}
+
+function receiverOf({ name, line, isQualified }: Call, source?: SourceFile): string | undefined {
+  const text = (isQualified && source?.lines[line - 1]) || '';
+  const at = Math.max(...['.', '->', '::'].map((mark) => text.indexOf(mark + name)));
+  return /(\w+)(?:(?<=super)\(\)|\?)?$/.exec(text.slice(Math.max(0, at - 60), Math.max(0, at)))?.[1];
+}
+
+function callsAtHead(file: ChangedFile, symbols: ChangedSymbol[], after?: Outline): ChangedCall[] {
+  const altered = symbols.filter(
+    ({ change, kind }) => change === 'altered' && (kind === 'function' || kind === 'method'),
+  );
+  return (after?.calls ?? []).flatMap((call): ChangedCall | [] => {
+    const { name, line, isQualified } = call;
+    // A test's method calls are mostly matchers, which thousands of lines spell.
+    if (isTest(file.path) && isQualified && (!isDistinctive(name) || /^(to|assert|mock)[A-Z_]/.test(name))) return [];
+    const [isAdded, distance] = [isAddedLine(file, line), distanceToEdit(file, line)];
+    if (!isAdded && !(distance <= NEAR_LINES && altered.some((symbol) => holds(symbol, line)))) return [];
+    return { ...call, distance, change: isAdded ? 'added' : 'kept', receiver: receiverOf(call, file.after) };
+  });
+}
+
+/** The calls on removed lines that no added line makes again. */
+function removedCalls(file: ChangedFile, before?: Outline, after?: Outline): ChangedCall[] {
+  if (!before || !after || isTest(file.path)) return [];
+  const ranges = changedRanges(file, 'base');
+  const isRemoved = (line: number) => {
+    const range = ranges[countLeading(ranges, ({ startLine }) => startLine <= line) - 1];
+    return range && holds(range, line);
+  };
+  const again = new Set(after.calls.filter(({ line }) => isAddedLine(file, line)).map(({ name }) => name));
+  return before.calls
+    .filter(({ name, line }) => isRemoved(line) && !again.has(name))
+    .map((call) => ({ ...call, distance: 0, change: 'removed', receiver: receiverOf(call, file.before) }));
 }
 
 function lostExports({ path }: ChangedFile, before?: Outline, after?: Outline): string[] {

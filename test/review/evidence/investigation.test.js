@@ -15,7 +15,11 @@ async function study(before, after, maxBytes = 8000) {
   return {
     symbols: found.flatMap(({ symbols }) => symbols.map(({ change, kind, name }) => `${change} ${kind} ${name}`)),
     gaps: found.flatMap(({ gap }) => gap ?? []),
-    ...(await relatedCode(investigation, partsOf(investigation), maxBytes)),
+    ...(await relatedCode(investigation, partsOf(investigation), {
+      total: maxBytes,
+      surroundings: maxBytes,
+      leads: maxBytes,
+    })),
   };
 }
 

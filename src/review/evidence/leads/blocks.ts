@@ -10,10 +10,10 @@ const indentOf = (text: string) => text.search(/\S/);
 const isFlat = (text: string) => /^\s*$|^#/.test(text);
 
 /** From a line that opens a block to the block's end. */
-export function blockAt(lines: readonly string[], startLine: number): LineRange {
+export function blockAt(lines: readonly string[], startLine: number, maxLines = MAX_LINES): LineRange {
   const depth = indentOf(lines[startLine - 1] ?? '');
   let endLine = startLine;
-  for (let line = startLine + 1; line <= Math.min(lines.length, startLine + MAX_LINES); line++) {
+  for (let line = startLine + 1; line <= Math.min(lines.length, startLine + maxLines); line++) {
     const text = lines[line - 1] ?? '';
     if (isFlat(text)) continue;
     const isEdge = indentOf(text) === depth && /^\s*([{})\]]|end\b)/.test(text);
@@ -33,4 +33,35 @@ export function headerAbove(lines: readonly string[], line: number): number | un
     depth = indentOf(text);
   }
   return undefined;
+}
+
+export const EXIT = /\b(return|throw|raise|goto|panic!?|bail!|exit|abort)\b|\?[;.]$|^\w+:\s*$/;
+const COMMENT = /^\s*(\/\/|\/\*|\*|#\s|#\[|@)/;
+const MAX_SIGNATURE_LINES = 8;
+
+/** The lines of a declaration's header. */
+export function signatureAt(lines: readonly string[], line: number): number[] {
+  const length = lines.slice(line - 1, line - 1 + MAX_SIGNATURE_LINES).findIndex((text) => /[{:;)]\s*$/.test(text));
+  return Array.from({ length: Math.max(0, length) + 1 }, (_, offset) => line + offset);
+}
+
+/** The lines on which a block returns, throws or jumps, each with the condition that leads there. */
+export function exitsIn(lines: readonly string[], { startLine, endLine }: LineRange): number[] {
+  const found = new Set<number>();
+  for (let line = startLine; line <= endLine; line++) {
+    const text = lines[line - 1] ?? '';
+    if (!EXIT.test(text) || COMMENT.test(text)) continue;
+    const above = lines.slice(Math.max(startLine, line - 8), line - 1).reverse();
+    const at = above.findIndex((other) => !isFlat(other) && indentOf(other) < indentOf(text));
+    if (at >= 0) found.add(line - 1 - at);
+    found.add(line);
+  }
+  return [...found];
+}
+
+/** The first line of the comments and attributes above a declaration. */
+export function commentAbove(lines: readonly string[], line: number): number {
+  let start = line;
+  while (COMMENT.test(lines[start - 2] ?? '')) start--;
+  return start;
 }

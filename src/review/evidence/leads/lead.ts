@@ -1,4 +1,4 @@
-import { isSample, isTest } from '../../../domain/paths.ts';
+import { isSample, isTestSide } from '../../../domain/paths.ts';
 import type { Hit } from '../../../infra/git/objects.ts';
 import { languageOf } from '../../../infra/syntax/parser.ts';
 import { groupBy } from '../../../util/collections.ts';
@@ -7,11 +7,25 @@ import type { Investigation } from '../investigation.ts';
 
 /** A place outside the diff that a reviewer should see. */
 export interface Lead {
-  kind: 'caller' | 'test' | 'definition' | 'mention' | 'dependent';
+  /** `dropped` is the definition of what a removed line called, and `rest` is a line of an altered function. */
+  kind:
+    | 'caller'
+    | 'test'
+    | 'definition'
+    | 'dropped'
+    | 'override'
+    | 'writer'
+    | 'reader'
+    | 'mention'
+    | 'dependent'
+    | 'rest'
+    | 'condition';
   /** The symbol or path that led here. */
   subject: string;
   path: string;
   line: number;
+  /** Set where the place is in the base alone. */
+  side?: 'base';
   /** Lower is sooner. */
   rank: number;
 }
@@ -33,8 +47,14 @@ export const RANK = {
   altered: 1,
   pathMention: 1,
   definition: 2,
+  state: 1,
+  override: 2,
   added: 3,
-  oldDefinition: 4,
+  /** With a little more for each line between the call and an edit. */
+  oldDefinition: 3,
+  /** Of a function whose signature and exits are as they were. */
+  alteredWithin: 2,
+  editMention: 4,
   /** These two are added to another rank. */
   afterCallers: 2,
   aside: 6,
@@ -43,11 +63,15 @@ export const RANK = {
 };
 
 /** Each further lead on one subject waits for the first leads on the others. Any one caller may be the one that breaks. */
-const REPEAT_PENALTY: Record<Lead['kind'], number> = { dependent: 3, caller: 1, test: 3, definition: 3, mention: 3 };
-const MAX_SHOWN: Record<Lead['kind'], number> = { dependent: 8, caller: 8, test: 2, definition: 3, mention: 4 };
+const REPEAT_PENALTY: Partial<Record<Lead['kind'], number>> = { caller: 1, reader: 1, writer: 1.5, override: 2 };
+const MAX_SHOWN: Partial<Record<Lead['kind'], number>> = { caller: 8, reader: 6, writer: 4, mention: 4, test: 2 };
 
 export const isScaffolding = (path: string): boolean =>
-  isTest(path) || isSample(path) || /(^|[/_.])mocks?[_.]/i.test(path);
+  isTestSide(path) || isSample(path) || /(^|[/_.])mocks?[_.]/i.test(path);
+
+export const isDocumentation = (path: string): boolean => /^docs?([_-]\w+)?\//.test(path);
+
+export const isHeader = (path: string): boolean => /\.h(h|pp|xx)?$/.test(path);
 
 export const areKin = (a: string, b: string): boolean => languageOf(a)?.family === languageOf(b)?.family;
 
@@ -60,7 +84,7 @@ export function ranked({ nearness, isInDiff }: LeadOrigin, first: Omit<Lead, 'pa
   for (let turn = 0; leads.length < unseen.length; turn++) {
     for (const [path, inFile] of files) {
       const [line, order] = [inFile[turn]?.line, leads.length];
-      const rank = order < MAX_SHOWN[kind] ? first.rank + order * REPEAT_PENALTY[kind] : RANK.listedOnly;
+      const rank = order < (MAX_SHOWN[kind] ?? 3) ? first.rank + order * (REPEAT_PENALTY[kind] ?? 3) : RANK.listedOnly;
       if (line !== undefined) leads.push({ kind, subject, path, line, rank });
     }
   }

@@ -5,6 +5,7 @@ import type { Hit } from '../../../infra/git/objects.ts';
 import { languageOf } from '../../../infra/syntax/parser.ts';
 import { groupBy } from '../../../util/collections.ts';
 import { escapeRegExp, oneLine } from '../../../util/text.ts';
+import { changedLines, isAddedLine } from '../change.ts';
 import {
   COMMENT_OR_IMPORT,
   isCommon,
@@ -15,10 +16,13 @@ import {
   searchName,
 } from '../names.ts';
 import type { ChangedSymbol } from '../symbols.ts';
-import { areKin, isScaffolding, type Lead, type LeadOrigin, RANK, ranked } from './lead.ts';
+import { EXIT, signatureAt } from './blocks.ts';
+import { areKin, isDocumentation, isHeader, isScaffolding, type Lead, type LeadOrigin, RANK, ranked } from './lead.ts';
 import { NEAR } from './nearness.ts';
 
 const MAX_HITS_IF_NEW = 40;
+/** A type that is named more often than this is understood through its fields, and not through a few of its users. */
+const MAX_USES_OF_A_TYPE = 40;
 
 /** The callers and tests of a changed declaration, and the settings that name it. */
 export function usesOf(origin: LeadOrigin, symbol: ChangedSymbol): Lead[] {
@@ -34,21 +38,38 @@ export function usesOf(origin: LeadOrigin, symbol: ChangedSymbol): Lead[] {
     (hit) => !isOwnLine(hit) && !COMMENT_OR_IMPORT.test(hit.text) && !isInComment(hit.text, name),
   );
 
-  const subject = `\`${oneLine(symbol.name)}\``;
-  const rank = RANK[symbol.change] + (isTest(home) ? RANK.aside : 0);
+  if (symbol.kind === 'type' && symbol.change === 'altered' && hits.length > MAX_USES_OF_A_TYPE) return [];
+
+  const subject = `\`${oneLine(symbol.kind === 'route' ? symbol.name : name)}\``;
+  const rank =
+    (keepsContract(origin, symbol) ? RANK.alteredWithin : RANK[symbol.change]) + (isTest(home) ? RANK.aside : 0);
   const [likely, doubtful] = symbol.kind === 'route' ? [requestsTo(name, hits), []] : sortByDoubt(origin, symbol, hits);
   const telling = isDistinctive(name) ? name : symbol.kind === 'route' ? `/${name}` : moduleName(home);
   // An entry point is written `cli:main`. Elsewhere on the line, such a word is anyone's.
-  const isWordAlone = symbol.kind !== 'route' && isCommon(name) && !isDistinctive(name);
+  const isWordAlone = symbol.kind !== 'route' && !isDistinctive(name);
   const spelling = new RegExp(escapeRegExp(telling) + (isWordAlone ? `\\W{1,2}${escapeRegExp(name)}\\b` : ''));
   const inSettings = hits.filter(
-    ({ path, text }) => spelling.test(text) && !languageOf(path) && kindOf(path) !== 'prose' && !isTest(home),
+    ({ path, text }) =>
+      spelling.test(text) &&
+      !languageOf(path) &&
+      kindOf(path) !== 'prose' &&
+      !isDocumentation(path) &&
+      !isScaffolding(path) &&
+      !isTest(home),
   );
   return [
     ...callersAndTests(origin, subject, rank, likely),
     ...callersAndTests(origin, subject, isDistinctive(name) ? rank + RANK.aside : RANK.listedOnly, doubtful),
     ...ranked(origin, { kind: 'mention', subject, rank: rank + RANK.afterCallers }, inSettings),
   ];
+}
+
+function keepsContract({ file }: LeadOrigin, symbol: ChangedSymbol): boolean {
+  if (symbol.change !== 'altered' || !/^(function|method)$/.test(symbol.kind)) return false;
+  const own = { ...file, edits: file.edits.filter(({ newStart }) => holds(symbol, newStart)) };
+  const changed = [...changedLines(own, 'base'), ...changedLines(own, 'head')];
+  const isInSignature = signatureAt(file.after?.lines ?? [], symbol.nameLine).some((line) => isAddedLine(file, line));
+  return !isInSignature && !changed.some((text) => EXIT.test(text));
 }
 
 /** Where a large change deletes one copy of some code, users of its names mean the other, unless they import this one. */
@@ -86,9 +107,14 @@ function sortByDoubt(origin: LeadOrigin, symbol: ChangedSymbol, hits: Hit[]): [l
   const name = searchName(symbol);
   const canReach = reachOf(origin, symbol);
   // Overloads and other implementations come after the calls.
-  const reachable = hits.filter(({ path }) => areKin(path, file.path) && canReach(path));
+  const isUse = shapeOfUse(file.path, symbol);
+  const reachable = hits.filter((hit) => areKin(hit.path, file.path) && canReach(hit.path) && isUse(hit));
   const declaring = groupBy(reachable, ({ text }) => mayDeclare(name, text));
-  const uses = [...(declaring.get(false) ?? []), ...(declaring.get(true) ?? [])];
+  // A prototype matters once its function is gone, and a method's overrides are found through its type.
+  const others = (declaring.get(true) ?? []).filter(
+    ({ path }) => symbol.change === 'removed' || (!isHeader(path) && isDistinctive(name) && !isCommon(name)),
+  );
+  const uses = [...(declaring.get(false) ?? []), ...others];
 
   const isAmbiguous = declaring.has(true) || isCommon(name) || (!isDistinctive(name) && uses.length > 20);
   if (!isAmbiguous) return [uses, []];
@@ -97,11 +123,32 @@ function sortByDoubt(origin: LeadOrigin, symbol: ChangedSymbol, hits: Hit[]): [l
   return [byLikelihood.get(true) ?? [], byLikelihood.get(false) ?? []];
 }
 
+/** An everyday word stands for a function only where it is written as one, and a constructor only where it runs. */
+function shapeOfUse(home: string, symbol: ChangedSymbol): (hit: Hit) => boolean {
+  const name = searchName(symbol);
+  const isConstructor = name !== symbol.name;
+  if (!/^(function|method)$/.test(symbol.kind) || (isDistinctive(name) && !isConstructor)) return () => true;
+  const [word, module] = [name, posix.basename(moduleName(home))].map(escapeRegExp);
+  const called = new RegExp(`\\b${word}(\\.new\\b|!?[(<])`);
+  const member = new RegExp(`(\\.|->|::)${word}\\b`);
+  const inModule = new RegExp(`\\b(${module}|self|this)(\\.|->|::)${word}\\b`);
+  const passed = new RegExp(`[(,<@]\\s*${word}\\s*[,)/>]|[<@]${word}\\b`);
+  const isInValue = /^(javascript|ruby)$/.test(languageOf(home)?.family ?? '');
+  return ({ text }) => {
+    if (isConstructor) return called.test(text);
+    if (inModule.test(text)) return true;
+    if (symbol.kind === 'method') return called.test(text) || (isInValue && member.test(text));
+    return member.test(text) ? isInValue && called.test(text) : called.test(text) || passed.test(text) || isInValue;
+  };
+}
+
 /** Which files can mean this symbol at all. */
 function reachOf({ investigation, file, nearness }: LeadOrigin, symbol: ChangedSymbol): (path: string) => boolean {
   const { name, kind, owner, change } = symbol;
   const folder = posix.dirname(file.path);
   if (languageOf(file.path)?.isPackagePrivate?.(name)) return (path) => posix.dirname(path) === folder;
+  const header = (change === 'removed' ? file.before : file.after)?.lines[symbol.startLine - 1];
+  if (file.path.endsWith('.c') && header?.startsWith('static ')) return (path) => path === file.path;
   if (file.path.endsWith('conftest.py')) return (path) => folder === '.' || path.startsWith(`${folder}/`);
 
   const offered = investigation.files.get(file)?.outline?.exports?.names;

@@ -1,6 +1,6 @@
 import { type Finding, isSerious } from '../domain/finding.ts';
 import type { Receipt, Verdict } from '../domain/receipt.ts';
-import { count, listSome, splitLines } from '../util/text.ts';
+import { listSome, splitLines } from '../util/text.ts';
 import { proofLines } from './proofs.ts';
 import type { Screen } from './terminal-text.ts';
 import { inert, type Paint, painter, type Style, wrap } from './terminal-text.ts';
@@ -18,7 +18,7 @@ export function renderTerminal(receipt: Receipt, { color, columns }: Screen): st
   const prose = (text: string, indent = 0) =>
     wrap(text, Math.max(40, Math.min(columns, 110) - indent)).map((line) => ' '.repeat(indent) + line);
   const list = (title: string, items: string[][]) => (items.length > 0 ? [paint('bold', title), ...items.flat()] : []);
-  const { gaps, cuts } = receipt.investigation;
+  const contextLimits = words.contextLimits(receipt);
 
   const blocks = [
     [
@@ -49,12 +49,7 @@ export function renderTerminal(receipt: Receipt, { color, columns }: Screen): st
       ...[
         `Mode      ${words.modeLine(receipt)}`,
         `Coverage  ${words.coverageLine(receipt)}`,
-        ...(gaps.length + cuts.length > 0
-          ? [
-              `Context   ${count(gaps.length, 'file')} not parsed, ${count(cuts.length, 'list')} of related code cut; --json names them`,
-            ]
-          : []),
-        `States    ${receipt.states.join(', ')}`,
+        ...(contextLimits ? [`Context   ${contextLimits}; --json has the details`] : []),
         `Usage     ${words.usageLine(receipt)}`,
         `Receipt   ${receipt.id}`,
       ].map((line) => paint('dim', inert(line))),

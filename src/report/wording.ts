@@ -2,7 +2,7 @@
 import type { Citation } from '../domain/citation.ts';
 import { type DismissedFinding, type Finding, isSerious } from '../domain/finding.ts';
 import { HOW_TO_NAME_A_MODEL } from '../domain/model-name.ts';
-import { isRead, type Receipt, type Verdict } from '../domain/receipt.ts';
+import { isRead, type PassRecord, type Receipt, type Verdict } from '../domain/receipt.ts';
 import { groupBy, unique } from '../util/collections.ts';
 import { count, formatBytes, showPath } from '../util/text.ts';
 
@@ -28,7 +28,7 @@ export function verdictReason({ verdict, model, findings, coverage, passes }: Re
   if (verdict === 'approve') {
     return !coverage.files.some(isRead)
       ? 'every changed file is excluded, so nothing was read'
-      : 'no blocking finding stands';
+      : 'nothing blocks this change';
   }
   const unread = coverage.files.filter(({ status }) => status === 'unreviewed' || status === 'partial').length;
   const unfinished = unique(passes.filter(({ status }) => status !== 'completed').map(({ name }) => name));
@@ -43,10 +43,12 @@ export function verdictReason({ verdict, model, findings, coverage, passes }: Re
   return reasons.filter(Boolean).join('; ');
 }
 
+const finderName = (pass: string) => (pass === 'static' ? 'static analysis' : `the ${pass} review`);
+
 export function statusOf({ status, certain, pass, alsoFoundBy = [], carried, outdated, mark }: Finding): string {
   const notes = [
     certain ? 'certain' : status,
-    `from ${[pass, ...alsoFoundBy].join(' and ')}`,
+    `found by ${[pass, ...alsoFoundBy].map(finderName).join(' and ')}`,
     carried && (outdated ? 'still open, though the cited code changed' : 'still open'),
     mark && `marked ${mark.outcome}`,
   ];
@@ -61,7 +63,9 @@ export function whyDismissed({ reason, verification, problem, fix, mark, key }: 
 }
 
 export function coverageLine({ coverage: { files, reviewedBytes, changedBytes } }: Receipt): string {
-  const statuses = [...groupBy(files, ({ status }) => status)].map(([status, group]) => `${group.length} ${status}`);
+  const statuses = [...groupBy(files, ({ status }) => status)].map(
+    ([status, group]) => `${group.length} ${status === 'carried' ? 'reviewed earlier' : status}`,
+  );
   return `${formatBytes(reviewedBytes)} of ${formatBytes(changedBytes)} read; ${count(files.length, 'file')}: ${statuses.join(', ')}`;
 }
 
@@ -74,11 +78,27 @@ export function unreadFiles({ coverage }: Receipt): { why: string; paths: string
   }));
 }
 
+/** Where the model was given less related code than usual. It is empty if nowhere. */
+export const contextLimits = ({ investigation: { gaps, cuts } }: Receipt): string =>
+  [
+    gaps.length > 0 && `callers and tests may be missing for ${count(gaps.length, 'file')}`,
+    cuts.length > 0 && 'some related code was left out',
+  ]
+    .filter(Boolean)
+    .join('; ');
+
+const PASS_ENDINGS: Record<PassRecord['status'], string> = {
+  completed: 'completed',
+  failed: 'failed',
+  evidence_invalid: 'cited code that is not there',
+  budget_exhausted: 'ran out of budget',
+};
+
 export const unfinishedPasses = ({ passes }: Receipt): string[] =>
   unique(
     passes
       .filter(({ status }) => status !== 'completed')
-      .map(({ name, status, reason }) => `${name} ${status}: ${reason}`),
+      .map(({ name, status, reason }) => `${name} ${PASS_ENDINGS[status]}: ${reason}`),
   );
 
 export const dollars = (usd: number | null): string =>

@@ -1,4 +1,4 @@
-// Makes docs/dashboard.png. The command really reviews this change and runs its proof; only the model is scripted.
+// Makes docs/images/dashboard.png. The command really reviews this change and runs its proof; only the model is scripted.
 import fs from 'node:fs';
 import path from 'node:path';
 import { fileURLToPath } from 'node:url';
@@ -66,7 +66,7 @@ try {
   await page.getByRole('link', { name: receipt.headName }).click();
   await page.getByText('Completed').first().waitFor();
   await page.mouse.move(0, 0);
-  await page.screenshot({ path: fileURLToPath(new URL('../docs/dashboard.png', import.meta.url)) });
+  await page.screenshot({ path: fileURLToPath(new URL('../docs/images/dashboard.png', import.meta.url)) });
 } finally {
   await Promise.all([ui.stop(), browser.close()]);
   stopServers();

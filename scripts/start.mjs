@@ -12,23 +12,8 @@ const counterproof = (args, options) =>
 
 function reviewExample(flags) {
   const folder = fs.mkdtempSync(path.join(os.tmpdir(), 'counterproof-example-'));
-  const env = { PATH: process.env.PATH, GIT_CONFIG_GLOBAL: os.devNull, GIT_CONFIG_NOSYSTEM: '1' };
-  const git = (...args) =>
-    execFileSync('git', ['-c', 'user.name=Example', '-c', 'user.email=example@example.com', ...args], {
-      cwd: folder,
-      env,
-    });
-  const commit = (files, message) => {
-    fs.cpSync(inProject(`examples/shop/${files}`), folder, { recursive: true });
-    git('add', '--all');
-    git('commit', '--quiet', '--message', message);
-  };
   try {
-    git('init', '--quiet', '--initial-branch=main');
-    commit('base', 'Open the shop');
-    git('checkout', '--quiet', '-b', 'currencies');
-    git('mv', 'src/server.js', 'src/app.js');
-    commit('change', 'Support other currencies');
+    execFileSync(process.execPath, [inProject('examples/shop/create.js'), folder]);
     // The example costs nothing unless a model is named on this very command line.
     const unnamed = { ...process.env, COUNTERPROOF_MODEL: '', XDG_CONFIG_HOME: folder };
     const options = { cwd: folder, env: flags.length > 0 ? process.env : unnamed };

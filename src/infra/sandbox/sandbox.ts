@@ -165,7 +165,7 @@ async function launchFor(confinement: Confinement, noSandbox?: boolean): Promise
 
 function unavailable(cause: string): CannotRun {
   const isRefused = /namespace|uid map|not permitted|permission denied/i.test(cause);
-  const advice = isRefused ? ' The system has to let bubblewrap create namespaces: see docs/sandbox.md.' : '';
+  const advice = isRefused ? ' The system has to let bubblewrap create namespaces: see docs/reference/sandbox.md.' : '';
   return new CannotRun(
     `the sandbox is not available: ${cause.replace(/\.$/, '')}.${advice} Without it, code runs only with --no-sandbox, and then with your own rights`,
   );

@@ -170,7 +170,7 @@ it('has the versions that the manual names', () => {
     expect(JSON.parse(fs.readFileSync(path.join(AGENTS_FOLDER, 'node_modules', name, 'package.json'))).version).toBe(
       version,
     );
-    expect(fs.readFileSync(here('../../docs/agents.md'), 'utf8')).toContain(version);
+    expect(fs.readFileSync(here('../../../docs/reference/agents.md'), 'utf8')).toContain(version);
   }
 });
 

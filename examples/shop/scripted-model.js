@@ -1,0 +1,62 @@
+// Usage: node scripted-model.js [PORT]
+// Stands in for a model, so that the guides can be followed with no key. Its words are written below, and it knows
+// only this example. It speaks OpenAI's chat completions, as the provider `compatible` expects.
+import http from 'node:http';
+import { json } from 'node:stream/consumers';
+
+const FAULTY = 'return Math.round(cents * (1 - rate));';
+const MENDED = 'return Math.round(cents * (1 - rate / 100));';
+const CALL = 'applyDiscount(cents, MEMBER_DISCOUNT_PERCENT)';
+const inCheckout = (line, quote) => ({ path: 'src/checkout.js', startLine: line, endLine: line, quote });
+
+const FINDING = {
+  severity: 'P1',
+  title: 'Members are charged a negative amount',
+  explanation: 'applyDiscount now takes a fraction, but amountDue still passes 10 for 10%.',
+  ...{ path: 'src/money.js', startLine: 6, endLine: 6, quote: FAULTY },
+};
+const PROOF = `import assert from 'node:assert/strict';
+import { amountDue } from './src/checkout.js';
+assert.equal(amountDue(1000, { isMember: true }), 900);`;
+
+function review(text) {
+  const [, key] = /### key (\w+): P1 at src\/money/.exec(text) ?? [];
+  if (key && text.includes(MENDED)) {
+    const fix = { key, reason: 'The rate is a percentage again.', evidence: [{ ...FINDING, quote: MENDED }] };
+    return { summary: 'Adds currencies.', findings: [], fixed: [fix] };
+  }
+  return text.includes(FAULTY)
+    ? { summary: 'Adds currencies, and makes the discount a fraction.', findings: [FINDING] }
+    : { summary: 'Nothing here goes wrong.', findings: [] };
+}
+
+const TOOL_CALLS = {
+  general: (text) => ['submit_review', review(text)],
+  verifier: () => [
+    'submit_verification',
+    { outcome: 'upheld', reason: 'Nothing divides the 10 by 100 on the way.', evidence: [inCheckout(6, CALL)] },
+  ],
+  proof: () => ['submit_proof', { language: 'javascript', code: PROOF }],
+  implementer: (text) =>
+    text.includes('"tool_call_id"')
+      ? ['submit_work', { summary: 'Shipping now costs 400 cents.', responses: [] }]
+      : ['edit_file', { path: 'shop.conf', old: 'shipping_cents = 500', new: 'shipping_cents = 400' }],
+};
+const noFindings = () => ['submit_review', { summary: 'ok', findings: [] }];
+
+const server = http.createServer(async (request, response) => {
+  const body = await json(request).catch(() => undefined);
+  if (!body?.messages) return response.writeHead(400).end('Expected a chat completion request.\n');
+  const text = JSON.stringify(body.messages);
+  const [name, input] = (TOOL_CALLS[request.headers['x-counterproof-pass']] ?? noFindings)(text);
+  const call = { id: 'call_1', type: 'function', function: { name, arguments: JSON.stringify(input) } };
+  response.writeHead(200, { 'content-type': 'application/json' }).end(
+    JSON.stringify({
+      choices: [{ index: 0, message: { role: 'assistant', tool_calls: [call] }, finish_reason: 'tool_calls' }],
+      usage: { prompt_tokens: Math.ceil(text.length / 4), completion_tokens: 100 },
+    }),
+  );
+});
+server.listen(Number(process.argv[2] ?? 8765), '127.0.0.1', () =>
+  console.log(`The scripted model is at http://127.0.0.1:${server.address().port}/v1`),
+);

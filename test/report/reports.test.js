@@ -43,6 +43,7 @@ describe('the terminal', () => {
     for (const expected of [
       ' > 3 │   return sum / (values.length - 1);',
       '+   return sum / values.length;',
+      '(verified, found by the general review; key ',
       'Verifier (upheld)',
       'excluded: binary\n    logo.png',
       'Changes requested',

@@ -6,7 +6,7 @@ import { useEnv } from '../../support/gates.js';
 import { Repo, scratch } from '../../support/repo.js';
 
 export const here = (name) => fileURLToPath(new URL(name, import.meta.url));
-export const COMMAND = here('../../dist/counterproof.js');
+export const COMMAND = here('../../../dist/counterproof.js');
 
 const TOOLS =
   'git sh bash env cat sleep touch nice mkfifo bwrap prlimit setpriv ps ls chmod chown rm cp id uname which'.split(' ');

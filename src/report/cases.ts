@@ -5,10 +5,7 @@ import { renderTable } from './table.ts';
 import { place, short } from './wording.ts';
 
 export const placesText = (locations: readonly Location[], most: number): string =>
-  listSome(
-    locations.map((location) => place({ ...location, quote: '' })),
-    most,
-  );
+  listSome(locations.map(place), most);
 
 export function renderCases(cases: readonly Case[]): string {
   if (cases.length === 0) return 'No case is frozen. Run counterproof mine, or mark a finding.';

@@ -1,7 +1,10 @@
 import type { Forecast } from '../domain/forecast.ts';
 import { groupBy } from '../util/collections.ts';
 import { count, formatBytes, listSome, showPath } from '../util/text.ts';
+import { joinBlocks } from './terminal-text.ts';
 import { dollars, short } from './wording.ts';
+
+const pathsLine = (paths: string[]) => `  ${listSome(paths.map(showPath), 8)}`;
 
 /** Plain text. The caller makes it safe for where it goes. */
 export function renderForecast(forecast: Forecast): string {
@@ -22,15 +25,9 @@ export function renderForecast(forecast: Forecast): string {
     ],
     units.flatMap(({ files, passes, diffBytes }, index) => [
       `Unit ${index + 1}: ${formatBytes(diffBytes)} in ${count(files.length, 'file')}; ${passes.join(', ')}`,
-      `  ${listSome(files.map(showPath), 8)}`,
+      pathsLine(files),
     ]),
-    [...notRead].flatMap(([why, files]) => [
-      why,
-      `  ${listSome(
-        files.map(({ path }) => showPath(path)),
-        8,
-      )}`,
-    ]),
+    [...notRead].flatMap(([why, files]) => [why, pathsLine(files.map(({ path }) => path))]),
     [
       `Estimate  ${forecast.model ?? 'no model is named'}; ${count(estimate.modelCalls, 'call')}, ${count(estimate.inputTokens, 'token')} in, ${dollars(estimate.costUsd)}`,
       '          for one uncached reply from each pass; tool calls and verifying add to it',
@@ -38,8 +35,5 @@ export function renderForecast(forecast: Forecast): string {
       `Budget    ${limits.join(', ')}${forecast.fitsBudget ? '' : '; too small for one run, and the next would continue'}`,
     ],
   ];
-  return blocks
-    .filter((lines) => lines.length > 0)
-    .map((lines) => lines.join('\n'))
-    .join('\n\n');
+  return joinBlocks(blocks);
 }

@@ -1,7 +1,6 @@
 import { type GuardResult, type GuardVerdict, MAX_SIGNALS } from '../domain/signal.ts';
 import { count, showPath } from '../util/text.ts';
-import type { Screen } from './terminal-text.ts';
-import { inert, painter, type Style, wrap } from './terminal-text.ts';
+import { inert, joinBlocks, painter, type Screen, type Style, wrap } from './terminal-text.ts';
 
 const VERDICTS: Record<GuardVerdict, [title: string, style: Style]> = {
   weakened: ['Weakened', ['bold', 'red']],
@@ -45,5 +44,5 @@ export function signalBlocks(
 export function renderGuard(result: GuardResult, screen: Screen): string {
   const [title, style] = VERDICTS[result.verdict];
   const blocks = [...signalBlocks(result, screen), [`${painter(screen.color)(style, title)}: ${reasonFor(result)}`]];
-  return `${blocks.map((block) => block.join('\n')).join('\n\n')}\n`;
+  return `${joinBlocks(blocks)}\n`;
 }

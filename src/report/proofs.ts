@@ -1,8 +1,7 @@
 import type { Proof, ProofReport } from '../domain/proof.ts';
 import { count, splitLines } from '../util/text.ts';
 import { codeBlock, codeSpan, inline } from './markdown-text.ts';
-import type { Screen } from './terminal-text.ts';
-import { inert, type Paint, painter, wrap } from './terminal-text.ts';
+import { indented, inert, type Paint, painter, type Screen } from './terminal-text.ts';
 import { place, short } from './wording.ts';
 
 const labelOf = ({ outcome }: Proof) => `Proof (${outcome.replace('_', ' ')}):`;
@@ -43,13 +42,13 @@ function tally({ findings, receipt, head }: ProofReport): string {
     : `${reproduced} of ${count(findings.length, 'finding')} reproduced at ${short(head)}, from receipt ${receipt}.`;
 }
 
-export function renderProofsTerminal(report: ProofReport, { color, columns }: Screen): string {
-  const paint = painter(color);
-  const prose = (text: string) => wrap(text, Math.max(40, Math.min(columns, 110) - 3)).map((line) => `   ${line}`);
+export function renderProofsTerminal(report: ProofReport, screen: Screen): string {
+  const paint = painter(screen.color);
+  const prose = (text: string) => indented(text, screen, 3);
   const blocks = report.findings.map((finding) =>
     [
       paint('bold', `${finding.severity} ${inert(finding.title)}`),
-      `   ${paint('cyan', inert(place({ ...finding, quote: '' })))} ${paint('dim', `(key ${finding.key})`)}`,
+      `   ${paint('cyan', inert(place(finding)))} ${paint('dim', `(key ${finding.key})`)}`,
       ...proofLines(finding.proof, paint, prose, true),
     ].join('\n'),
   );
@@ -59,7 +58,7 @@ export function renderProofsTerminal(report: ProofReport, { color, columns }: Sc
 export function renderProofsMarkdown(report: ProofReport): string {
   const blocks = report.findings.flatMap((finding) => [
     `### ${finding.severity}: ${inline(finding.title)}`,
-    `${codeSpan(place({ ...finding, quote: '' }))} (key ${codeSpan(finding.key)})`,
+    `${codeSpan(place(finding))} (key ${codeSpan(finding.key)})`,
     ...proofBlocks(finding.proof, true),
   ]);
   return `${['## Counterproof: proofs', tally(report), ...blocks].join('\n\n')}\n`;

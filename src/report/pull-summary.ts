@@ -80,9 +80,7 @@ export function renderSummary(judgement: HeadVerdict, page: Page): string {
     ...section('Marked', dismissed.filter(({ reason }) => reason === 'marked').map(closed)),
     ...section(
       'Reported as missed',
-      missed.map((one) =>
-        item(`${codeSpan(words.place({ ...one, quote: '' }))} · ${inline(one.text)} · ${codeSpan(one.by)}`),
-      ),
+      missed.map((one) => item(`${codeSpan(words.place(one))} · ${inline(one.text)} · ${codeSpan(one.by)}`)),
     ),
     ...(setAside.length > 0
       ? [

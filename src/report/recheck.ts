@@ -1,9 +1,8 @@
 import type { RecheckResult, Route } from '../domain/recheck.ts';
-import { listSome, showPath, splitLines } from '../util/text.ts';
+import { listSome, showPath } from '../util/text.ts';
 import { signalBlocks } from './guard.ts';
 import { renderTerminal } from './terminal.ts';
-import type { Screen } from './terminal-text.ts';
-import { inert, painter, type Style, wrap } from './terminal-text.ts';
+import { inert, joinBlocks, lastLines, painter, type Screen, type Style, wrap } from './terminal-text.ts';
 import { short } from './wording.ts';
 
 const ROUTES: Record<Route, [title: string, style: Style]> = {
@@ -11,7 +10,6 @@ const ROUTES: Record<Route, [title: string, style: Style]> = {
   returned: ['Returned', ['bold', 'red']],
   general_review: ['Needs a general review', ['bold', 'yellow']],
 };
-const GATE_LINES_SHOWN = 40;
 
 /** The verdict that stands comes last: the general review's, where there was one. */
 export function renderRecheck(result: RecheckResult, screen: Screen): string {
@@ -20,12 +18,7 @@ export function renderRecheck(result: RecheckResult, screen: Screen): string {
   const [title, style] = ROUTES[route];
   const detail = (label: string, text: string | undefined) =>
     text ? [paint('dim', inert(`${label.padEnd(10)}${text}`))] : [];
-  const output =
-    gate?.outcome === 'failed'
-      ? splitLines(gate.output)
-          .slice(-GATE_LINES_SHOWN)
-          .map((line) => `  ${inert(line)}`)
-      : [];
+  const output = gate?.outcome === 'failed' ? lastLines(gate.output) : [];
   const open = findings.flatMap(({ key, severity, title: what, path, startLine }) =>
     wrap(`${severity} ${what} (${showPath(path)}:${startLine}; key ${key})`, 100),
   );
@@ -51,6 +44,5 @@ export function renderRecheck(result: RecheckResult, screen: Screen): string {
       ...detail('Round', result.id),
     ],
   ];
-  const own = blocks.filter((block) => block.length > 0).map((block) => block.join('\n'));
-  return `${own.join('\n\n')}\n${review ? `\n${renderTerminal(review, screen)}` : ''}`;
+  return `${joinBlocks(blocks)}\n${review ? `\n${renderTerminal(review, screen)}` : ''}`;
 }

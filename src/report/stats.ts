@@ -8,15 +8,8 @@ const money = (usd: number | null) =>
   usd === null ? 'unknown' : `${usd < 0 ? '-' : ''}$${Math.abs(usd).toFixed(usd !== 0 && Math.abs(usd) < 1 ? 4 : 2)}`;
 const whole = (amount: number) => Math.round(amount).toLocaleString('en-US');
 
-export function renderStats({
-  reviews,
-  rechecks,
-  clearRate,
-  misses,
-  needlessReturns,
-  extraRounds,
-  projection,
-}: Stats): string {
+export function renderStats(stats: Stats): string {
+  const { reviews, rechecks, clearRate, misses, needlessReturns, extraRounds, projection } = stats;
   const reviewRows = reviews.map((one) => [
     one.mode,
     one.reviews,
@@ -62,15 +55,8 @@ const describeProjection = (month: Projection) =>
   ].join('\n');
 
 /** One figure a row, so that all sections share their columns. An empty value is not known. */
-export function renderStatsCsv({
-  reviews,
-  rechecks,
-  clearRate,
-  misses,
-  needlessReturns,
-  extraRounds,
-  projection,
-}: Stats): string {
+export function renderStatsCsv(stats: Stats): string {
+  const { reviews, rechecks, clearRate, misses, needlessReturns, extraRounds, projection } = stats;
   const rowsOf = (section: string, group: string, figures: Record<string, Cell>) =>
     Object.entries(figures).map(([figure, value]) => [section, group, figure, value]);
   const { foundBy, interval, ...counts } = misses;

@@ -1,9 +1,8 @@
 import { isUnderWay } from '../domain/task.ts';
 import type { TaskView } from '../domain/task-view.ts';
-import { clip, count, oneLine, splitLines } from '../util/text.ts';
+import { clip, count, oneLine } from '../util/text.ts';
 import { renderTable } from './table.ts';
-import type { Screen } from './terminal-text.ts';
-import { inert, painter, wrap } from './terminal-text.ts';
+import { indented, inert, joinBlocks, lastLines, painter, type Screen } from './terminal-text.ts';
 import { dollars, place, short } from './wording.ts';
 
 const cost = ({ usage }: TaskView) =>
@@ -18,6 +17,9 @@ export function renderTasks(tasks: TaskView[]): string {
   return `${renderTable([['Task', 'State', 'Rounds', 'Cost', 'Title', 'Waits for'], ...rows])}\n`;
 }
 
+const findingLine = (finding: TaskView['findings'][number]) =>
+  `${finding.severity} ${finding.title} (${place(finding)}; key ${finding.key})`;
+
 function nextSteps({ id, state, waitsFor, target }: TaskView): string[] {
   const returning = `return ${id} --note TEXT`;
   if (state === 'awaiting_human') return [`diff ${id}`, `${target ? 'approve' : 'cancel'} ${id}`, returning];
@@ -26,11 +28,15 @@ function nextSteps({ id, state, waitsFor, target }: TaskView): string[] {
 }
 
 /** The state comes last, where the cursor ends up. */
-export function renderTask(task: TaskView, { color, columns }: Screen): string {
-  const paint = painter(color);
-  const prose = (text: string, indent = 2) =>
-    wrap(text, Math.max(40, Math.min(columns, 110) - indent)).map((line) => ' '.repeat(indent) + line);
+export function renderTask(task: TaskView, screen: Screen): string {
+  const paint = painter(screen.color);
+  const prose = (text: string, indent = 2) => indented(text, screen, indent);
   const list = (title: string, lines: string[]) => (lines.length > 0 ? [paint('bold', title), ...lines] : []);
+  const paragraphs = (title: string, texts: string[]) =>
+    list(
+      title,
+      texts.flatMap((text) => prose(text)),
+    );
   const { state, options, usage } = task;
   const facts = {
     Branch: `${task.branch} at ${short(task.head)}${task.target ? `, for ${task.target}` : ''}`,
@@ -43,32 +49,18 @@ export function renderTask(task: TaskView, { color, columns }: Screen): string {
   };
   const blocks = [
     [paint('bold', inert(`Task ${task.id}: ${task.title}`)), ...(task.summary ? prose(task.summary) : [])],
-    list(
-      'Notes',
-      task.notes.flatMap((note) => prose(note)),
-    ),
-    list(
-      'Findings',
-      task.findings.flatMap((one) => prose(`${one.severity} ${one.title} (${place(one)}; key ${one.key})`)),
-    ),
+    paragraphs('Notes', task.notes),
+    paragraphs('Findings', task.findings.map(findingLine)),
     list(
       'Disputed, for you to settle',
       task.disputes.flatMap(({ finding, reason, verification }) => [
-        ...prose(`${finding.severity} ${finding.title} (${place(finding)}; key ${finding.key})`),
+        ...prose(findingLine(finding)),
         ...prose(`Implementer: ${reason}`, 4),
         ...prose(`Verifier (${verification.outcome}): ${verification.reason}`, 4),
       ]),
     ),
-    list(
-      'Take care',
-      task.cautions.flatMap((caution) => prose(caution)),
-    ),
-    list(
-      'Output',
-      splitLines(task.log ?? '')
-        .slice(-40)
-        .map((line) => `  ${inert(line)}`),
-    ),
+    paragraphs('Take care', task.cautions),
+    list('Output', lastLines(task.log ?? '')),
     [
       paint(['bold', state === 'stopped' ? 'yellow' : 'green'], state) +
         inert(task.waitsFor ? `, waiting for ${oneLine(task.waitsFor)}` : ''),
@@ -78,8 +70,5 @@ export function renderTask(task: TaskView, { color, columns }: Screen): string {
       ...nextSteps(task).map((command, index) => `${(index === 0 ? 'Next' : '').padEnd(9)} counterproof ${command}`),
     ],
   ];
-  return `${blocks
-    .filter((block) => block.length > 0)
-    .map((block) => block.join('\n'))
-    .join('\n\n')}\n`;
+  return `${joinBlocks(blocks)}\n`;
 }

@@ -1,5 +1,5 @@
 import { styleText } from 'node:util';
-import { visible } from '../util/text.ts';
+import { splitLines, visible } from '../util/text.ts';
 
 export type Style = Parameters<typeof styleText>[0];
 export type Paint = (style: Style, text: string) => string;
@@ -27,4 +27,19 @@ export function wrap(text: string, width: number): string[] {
 export interface Screen {
   color: boolean;
   columns: number;
+}
+
+/** Text that fits the screen, within what is easy to read. */
+export const indented = (text: string, { columns }: Screen, indent: number): string[] =>
+  wrap(text, Math.max(40, Math.min(columns, 110) - indent)).map((line) => ' '.repeat(indent) + line);
+
+/** The end of a command's output. */
+export const lastLines = (output: string): string[] =>
+  splitLines(output)
+    .slice(-40)
+    .map((line) => `  ${inert(line)}`);
+
+/** Blocks of lines with an empty line between them. One with no lines is left out. */
+export function joinBlocks(blocks: string[][]): string {
+  return blocks.flatMap((lines) => (lines.length > 0 ? lines.join('\n') : [])).join('\n\n');
 }

@@ -2,8 +2,7 @@ import { type Finding, isSerious } from '../domain/finding.ts';
 import type { Receipt, Verdict } from '../domain/receipt.ts';
 import { listSome, splitLines } from '../util/text.ts';
 import { proofLines } from './proofs.ts';
-import type { Screen } from './terminal-text.ts';
-import { inert, type Paint, painter, type Style, wrap } from './terminal-text.ts';
+import { indented, inert, joinBlocks, type Paint, painter, type Screen, type Style } from './terminal-text.ts';
 import * as words from './wording.ts';
 
 const VERDICT_STYLES: Record<Verdict, Style> = {
@@ -13,10 +12,9 @@ const VERDICT_STYLES: Record<Verdict, Style> = {
 };
 
 /** The verdict comes last, where the cursor ends up. */
-export function renderTerminal(receipt: Receipt, { color, columns }: Screen): string {
-  const paint = painter(color);
-  const prose = (text: string, indent = 0) =>
-    wrap(text, Math.max(40, Math.min(columns, 110) - indent)).map((line) => ' '.repeat(indent) + line);
+export function renderTerminal(receipt: Receipt, screen: Screen): string {
+  const paint = painter(screen.color);
+  const prose = (text: string, indent: number) => indented(text, screen, indent);
   const list = (title: string, items: string[][]) => (items.length > 0 ? [paint('bold', title), ...items.flat()] : []);
   const contextLimits = words.contextLimits(receipt);
 
@@ -56,10 +54,7 @@ export function renderTerminal(receipt: Receipt, { color, columns }: Screen): st
       ...[words.nextStep(receipt) ?? []].flat(),
     ],
   ];
-  return `${blocks
-    .filter((block) => block.length > 0)
-    .map((block) => block.join('\n'))
-    .join('\n\n')}\n`;
+  return `${joinBlocks(blocks)}\n`;
 }
 
 function renderFinding(finding: Finding, paint: Paint, prose: (text: string, indent: number) => string[]): string[] {

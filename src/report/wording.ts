@@ -14,7 +14,7 @@ export const VERDICT_TITLES: Record<Verdict, string> = {
 
 export const short = (sha: string): string => sha.slice(0, 10);
 
-export function place({ path, startLine, endLine, side }: Citation): string {
+export function place({ path, startLine, endLine, side }: Omit<Citation, 'quote'>): string {
   const lines = endLine > startLine ? `${startLine}-${endLine}` : startLine;
   return `${showPath(path)}:${lines}${side === 'base' ? ' (before the change)' : ''}`;
 }

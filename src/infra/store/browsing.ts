@@ -7,15 +7,6 @@ import type { Recheck } from '../../domain/recheck.ts';
 import { clip, oneLine } from '../../util/text.ts';
 import type { Tables } from './tables.ts';
 
-export type Browsable = Kysely<
-  Tables & {
-    receipts: ReturnType<typeof receiptColumns>;
-    rechecks: ReturnType<typeof recheckColumns>;
-    outcomes: Awaited<ReturnType<typeof outcomeColumns>>;
-  }
->;
-export const browsable = (db: Kysely<Tables>) => db as unknown as Browsable;
-
 export type ReceiptSummary = ReturnType<typeof listingOf>;
 
 function listingOf(receipt: Receipt) {
@@ -76,59 +67,4 @@ async function finderOf(db: Kysely<Tables>, repository: string, { receiptId, fin
     .sort((a, b) => Date.parse(b.created_at) - Date.parse(a.created_at))
     .map(({ receipt }) => finderIn(JSON.parse(receipt)));
   return finders.find(Boolean) ?? null;
-}
-
-const FIGURES = ['model_calls', 'tokens', 'cost_usd', 'wall_ms'];
-const COLUMNS = {
-  receipts: ['listing', 'words', 'day', 'mode', 'verdict', ...FIGURES],
-  rechecks: ['route', 'rung', 'cause'],
-  outcomes: ['finding_key', 'pass', 'model'],
-};
-/** Each holds every column that its queries filter or count by, since the rows themselves are large. */
-const INDEXES = {
-  receipts_to_list: ['created_at', 'id', 'verdict', 'mode', 'words'],
-  receipts_to_count: ['day', 'mode', 'verdict', ...FIGURES],
-  rechecks_to_count: ['created_at', 'route', 'rung', 'cause'],
-  outcomes_by_finding: ['finding_key', 'created_at', 'id', 'outcome', 'pass', 'model'],
-};
-
-export async function createBrowsingTables(db: Kysely<Tables>): Promise<void> {
-  for (const [table, columns] of Object.entries(COLUMNS)) {
-    for (const column of columns) {
-      const type = FIGURES.includes(column) ? 'double precision' : 'text';
-      await db.schema.alterTable(table).addColumn(column, type).execute();
-    }
-  }
-  await fill(db, 'receipts', (document) => receiptColumns(JSON.parse(document)));
-  await fill(db, 'rechecks', (document) => recheckColumns(JSON.parse(document)));
-  await fill(db, 'outcomes', (document, repository) => outcomeColumns(db, repository, JSON.parse(document)));
-  for (const [name, columns] of Object.entries(INDEXES)) {
-    const index = db.schema.createIndex(name).on(name.replace(/_.*/, ''));
-    await index.columns(['repository', ...columns]).execute();
-  }
-
-  let comparisons = db.schema.createTable('comparisons');
-  for (const column of ['repository', 'id', 'created_at', 'record'])
-    comparisons = comparisons.addColumn(column, 'text', (definition) => definition.notNull());
-  await comparisons.addPrimaryKeyConstraint('comparisons_key', ['repository', 'id'] as never[]).execute();
-}
-
-/** One document at a time, since all of them need not fit in memory. */
-async function fill(
-  db: Kysely<Tables>,
-  table: keyof typeof COLUMNS,
-  columnsOf: (document: string, repository: string) => object | Promise<object>,
-): Promise<void> {
-  for (const key of await db.selectFrom(table).select(['repository', 'id']).execute()) {
-    const { document } = await db
-      .selectFrom(table)
-      .select(table === 'receipts' ? 'receipt as document' : 'record as document')
-      .where((row) => row.and(key))
-      .executeTakeFirstOrThrow();
-    await db
-      .updateTable(table)
-      .set(await columnsOf(document, key.repository))
-      .where((row) => row.and(key))
-      .execute();
-  }
 }

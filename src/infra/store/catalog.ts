@@ -1,12 +1,12 @@
 import { randomBytes } from 'node:crypto';
-import { type Kysely, sql } from 'kysely';
+import { sql } from 'kysely';
 import type { Comparison } from '../../domain/evaluation.ts';
 import type { Mark } from '../../domain/mark.ts';
 import type { Mode, PassLog, Receipt, Verdict } from '../../domain/receipt.ts';
 import { inBatches } from '../../util/batches.ts';
 import { compareText, unique } from '../../util/collections.ts';
-import { type Browsable, browsable, type ReceiptSummary } from './browsing.ts';
-import type { Tables } from './tables.ts';
+import type { ReceiptSummary } from './browsing.ts';
+import { documents, RepositoryRecords } from './records.ts';
 
 export interface ListQuery {
   verdict?: Verdict;
@@ -22,35 +22,21 @@ export type StoredComparison = Comparison & { id: string; createdAt: string };
 const VALUES_IN_A_STATEMENT = 500;
 
 /** Reads a few records out of many, each by an index. */
-export class Catalog {
-  private readonly db: Browsable;
-
-  constructor(
-    db: Kysely<Tables>,
-    private readonly repository: string,
-  ) {
-    this.db = browsable(db);
-  }
-
-  private get receipts() {
-    return this.db.selectFrom('receipts').where('repository', '=', this.repository);
-  }
-
+export class Catalog extends RepositoryRecords {
   /** Newest first. */
   async list({ verdict, mode, search, after }: ListQuery, most: number): Promise<ReceiptSummary[]> {
-    let query = this.receipts.select('listing');
+    let query = this.from('receipts').select('listing');
     if (verdict) query = query.where('verdict', '=', verdict);
     if (mode) query = query.where('mode', '=', mode);
     if (search)
       query = query.where(sql<boolean>`words like ${`%${search.toLowerCase().replace(/[!%_]/g, '!$&')}%`} escape '!'`);
     if (after) query = query.where(sql<boolean>`(created_at, id) < (${after.createdAt}, ${after.id})`);
-    const rows = await query.orderBy('created_at', 'desc').orderBy('id', 'desc').limit(most).execute();
-    return rows.map(({ listing }) => JSON.parse(listing));
+    return documents(query.orderBy('created_at', 'desc').orderBy('id', 'desc').limit(most));
   }
 
   async receipt(id: string): Promise<Receipt | undefined> {
-    const row = await this.receipts.select('receipt').where('id', '=', id).executeTakeFirst();
-    return row && JSON.parse(row.receipt);
+    const query = this.from('receipts').select('receipt').where('id', '=', id);
+    return (await documents<Receipt>(query))[0];
   }
 
   /** Those that have one of the values in one of the columns, oldest first. */
@@ -59,7 +45,7 @@ export class Catalog {
     for (const column of ['id', 'change_name', 'head'] as const) {
       for (const some of inBatches(unique(values[column]), VALUES_IN_A_STATEMENT)) {
         // As an expression, the time cannot tempt SQLite to walk its index through every receipt since.
-        const rows = await this.receipts
+        const rows = await this.from('receipts')
           .select(['id', 'receipt', 'change_name'])
           .where(column, 'in', some)
           .$if(column !== 'id', (query) => query.where(sql<boolean>`created_at || '' >= ${since}`))
@@ -75,50 +61,31 @@ export class Catalog {
   async marksOn(keys: string[]): Promise<Mark[]> {
     const marks: Mark[] = [];
     for (const some of inBatches(unique(keys), VALUES_IN_A_STATEMENT)) {
-      const rows = await this.db
-        .selectFrom('outcomes')
-        .select('record')
-        .where('repository', '=', this.repository)
-        .where('finding_key', 'in', some)
-        .orderBy('created_at')
-        .execute();
-      marks.push(...rows.map(({ record }) => JSON.parse(record)));
+      const query = this.from('outcomes').select('record').where('finding_key', 'in', some).orderBy('created_at');
+      marks.push(...(await documents<Mark>(query)));
     }
     return marks;
   }
 
   /** By its place among `passLogs`. */
   async passLog(receiptId: string, index: number): Promise<PassLog | undefined> {
-    const row = await this.db
-      .selectFrom('passes')
+    const query = this.from('passes')
       .select('log')
-      .where('repository', '=', this.repository)
       .where('receipt_id', '=', receiptId)
       .orderBy('position')
       .limit(1)
-      .offset(index)
-      .executeTakeFirst();
-    return row && JSON.parse(row.log);
+      .offset(index);
+    return (await documents<PassLog>(query))[0];
   }
 
   async saveComparison(comparison: Comparison): Promise<void> {
     const [id, createdAt] = [randomBytes(6).toString('hex'), new Date().toISOString()];
     const record = JSON.stringify({ id, createdAt, ...comparison });
-    await this.db
-      .insertInto('comparisons')
-      .values({ repository: this.repository, id, created_at: createdAt, record })
-      .execute();
+    await this.insert('comparisons', { id, created_at: createdAt, record }).execute();
   }
 
   /** Newest first. */
   async comparisons(most: number): Promise<StoredComparison[]> {
-    const rows = await this.db
-      .selectFrom('comparisons')
-      .select('record')
-      .where('repository', '=', this.repository)
-      .orderBy('created_at', 'desc')
-      .limit(most)
-      .execute();
-    return rows.map(({ record }) => JSON.parse(record));
+    return documents(this.from('comparisons').select('record').orderBy('created_at', 'desc').limit(most));
   }
 }

@@ -1,38 +1,15 @@
-import type { Kysely } from 'kysely';
 import type { Case } from '../../domain/case.ts';
 import type { Proposal } from '../../domain/lesson.ts';
 import type { Receipt } from '../../domain/receipt.ts';
 import { inBatches } from '../../util/batches.ts';
-import type { LearningTables, Tables } from './tables.ts';
+import { documents, RepositoryRecords } from './records.ts';
 
 const ROWS_IN_A_STATEMENT = 500;
 
-export async function createLearningTables({ schema }: Pick<Kysely<LearningTables>, 'schema'>): Promise<void> {
-  const table = (name: keyof LearningTables) =>
-    schema
-      .createTable(name)
-      .addColumn('repository', 'text', (column) => column.notNull())
-      .addColumn('id', 'text', (column) => column.notNull())
-      .addColumn('record', 'text', (column) => column.notNull())
-      .addPrimaryKeyConstraint(`${name}_key`, ['repository', 'id']);
-  await table('cases').execute();
-  await table('proposals').execute();
-  await table('replays')
-    .addColumn('created_at', 'text', (column) => column.notNull())
-    .addColumn('reusable_as', 'text')
-    .execute();
-  await schema.createIndex('replays_by_use').on('replays').columns(['repository', 'reusable_as']).execute();
-}
-
-export class LearningStore {
-  constructor(
-    private readonly db: Kysely<Tables>,
-    private readonly repository: string,
-  ) {}
-
+export class LearningStore extends RepositoryRecords {
   /** By id. Ids are hashes, so the first few are a fair sample. */
   cases(): Promise<Case[]> {
-    return this.list('cases');
+    return documents(this.from('cases').select('record').orderBy('id'));
   }
 
   saveCases(cases: readonly Case[]): Promise<void> {
@@ -45,7 +22,7 @@ export class LearningStore {
   }
 
   proposals(): Promise<Proposal[]> {
-    return this.list('proposals');
+    return documents(this.from('proposals').select('record').orderBy('id'));
   }
 
   saveProposal(proposal: Proposal): Promise<void> {
@@ -55,15 +32,12 @@ export class LearningStore {
   /** With no `key`, it is kept only to be shown. */
   async saveReplay(receipt: Receipt, key?: string): Promise<void> {
     const row = { id: receipt.id, created_at: receipt.createdAt, reusable_as: key, record: JSON.stringify(receipt) };
-    await this.db
-      .insertInto('replays')
-      .values({ repository: this.repository, ...row })
-      .execute();
+    await this.insert('replays', row).execute();
   }
 
   async latestReplay(keys: string[]): Promise<Receipt | undefined> {
-    const row = await this.replays.where('reusable_as', 'in', keys).orderBy('created_at', 'desc').executeTakeFirst();
-    return row && JSON.parse(row.record);
+    const query = this.replays.where('reusable_as', 'in', keys).orderBy('created_at', 'desc').limit(1);
+    return (await documents<Receipt>(query))[0];
   }
 
   async rekeyReplays(from: string, to: string): Promise<void> {
@@ -73,9 +47,8 @@ export class LearningStore {
 
   /** The reviews that list a finding of this key, newest first. */
   async receiptsWith(key: string): Promise<Receipt[]> {
-    const all = this.db.selectFrom('receipts').select('receipt').where('repository', '=', this.repository);
-    const rows = await all.where('receipt', 'like', `%"key":"${key}"%`).orderBy('created_at', 'desc').execute();
-    return rows.map(({ receipt }) => JSON.parse(receipt));
+    const all = this.from('receipts').select('receipt');
+    return documents(all.where('receipt', 'like', `%"key":"${key}"%`).orderBy('created_at', 'desc'));
   }
 
   async findReplay(prefix: string): Promise<Receipt | undefined> {
@@ -84,19 +57,12 @@ export class LearningStore {
   }
 
   private get replays() {
-    return this.db.selectFrom('replays').select('record').where('repository', '=', this.repository);
-  }
-
-  private async list<T>(table: 'cases' | 'proposals'): Promise<T[]> {
-    const all = this.db.selectFrom(table).select('record').where('repository', '=', this.repository);
-    return (await all.orderBy('id').execute()).map(({ record }) => JSON.parse(record));
+    return this.from('replays').select('record');
   }
 
   private async save(table: 'cases' | 'proposals', records: readonly { id: string }[]): Promise<void> {
     for (const some of inBatches(records, ROWS_IN_A_STATEMENT)) {
-      await this.db
-        .insertInto(table)
-        .values(some.map((record) => ({ repository: this.repository, id: record.id, record: JSON.stringify(record) })))
+      await this.insert(table, ...some.map((record) => ({ id: record.id, record: JSON.stringify(record) })))
         .onConflict((conflict) =>
           conflict.columns(['repository', 'id']).doUpdateSet(({ ref }) => ({ record: ref('excluded.record') })),
         )

@@ -1,4 +1,4 @@
-import { type Kysely, sql } from 'kysely';
+import { sql } from 'kysely';
 import type { Finding } from '../../domain/finding.ts';
 import type { Mark, Miss } from '../../domain/mark.ts';
 import type { PassLog, Receipt } from '../../domain/receipt.ts';
@@ -11,6 +11,7 @@ import { Catalog } from './catalog.ts';
 import { type ChangeKeys, FactStore } from './facts.ts';
 import { LearningStore } from './learning.ts';
 import { RecheckStore } from './rechecks.ts';
+import { documents, RepositoryRecords } from './records.ts';
 import type { Tables } from './tables.ts';
 import { Tallies } from './tallies.ts';
 import { TaskStore } from './tasks.ts';
@@ -21,34 +22,21 @@ export type HistoryQuery = { changeName: string } | { trees: string } | { heads:
 const TIME_OF_A_FEW = sql`created_at || ''`;
 
 /** One repository's records. Each write is a single statement, so an interrupted run leaves no half of one. */
-export class Store {
-  readonly facts: FactStore;
-  readonly rechecks: RecheckStore;
-  readonly learning: LearningStore;
-  readonly tasks: TaskStore;
-  readonly catalog: Catalog;
-  readonly tallies: Tallies;
+export class Store extends RepositoryRecords {
+  readonly facts = new FactStore(this.db, this.repository);
+  readonly rechecks = new RecheckStore(this.db, this.repository);
+  readonly learning = new LearningStore(this.db, this.repository);
+  readonly tasks = new TaskStore(this.db, this.repository);
+  readonly catalog = new Catalog(this.db, this.repository);
+  readonly tallies = new Tallies(this.db, this.repository);
 
-  private readonly passWriter = new BatchWriter((rows: Tables['passes'][]) =>
-    this.db.insertInto('passes').values(rows).execute(),
+  private readonly passWriter = new BatchWriter((rows: Omit<Tables['passes'], 'repository'>[]) =>
+    this.insert('passes', ...rows).execute(),
   );
-
-  constructor(
-    private readonly db: Kysely<Tables>,
-    private readonly repository: string,
-  ) {
-    this.facts = new FactStore(db, repository);
-    this.rechecks = new RecheckStore(db, repository);
-    this.learning = new LearningStore(db, repository);
-    this.tasks = new TaskStore(db, repository);
-    this.catalog = new Catalog(db, repository);
-    this.tallies = new Tallies(db, repository);
-  }
 
   /** `position` orders one review's passes. */
   async savePass(receiptId: string, position: number, log: PassLog): Promise<void> {
-    const row = { repository: this.repository, receipt_id: receiptId, position, log: JSON.stringify(log) };
-    await this.passWriter.add(row);
+    await this.passWriter.add({ receipt_id: receiptId, position, log: JSON.stringify(log) });
   }
 
   async saveReceipt(receipt: Receipt, of?: Pick<ChangeKeys, 'changeName' | 'trees'>): Promise<void> {
@@ -56,18 +44,13 @@ export class Store {
     const { id, createdAt, headName, head, fingerprint } = receipt;
     const row = { id, created_at: createdAt, head_name: headName, head, fingerprint, receipt: JSON.stringify(receipt) };
     const next = of && { change_name: receipt.model === null ? null : of.changeName, trees: of.trees };
-    await this.db
-      .insertInto('receipts')
-      .values({ repository: this.repository, ...row, ...receiptColumns(receipt), ...next })
-      .execute();
+    await this.insert('receipts', { ...row, ...receiptColumns(receipt), ...next }).execute();
   }
 
   /** The latest reviews, newest first. Those with no model count only where they are asked for. */
   async history(of: HistoryQuery, most: number, { needsModel = true } = {}): Promise<Receipt[]> {
-    const all = this.db
-      .selectFrom('receipts')
+    const all = this.from('receipts')
       .select('receipt')
-      .where('repository', '=', this.repository)
       .$if(needsModel, (query) => query.where('change_name', 'is not', null));
     const matching =
       'changeName' in of
@@ -75,8 +58,7 @@ export class Store {
         : 'trees' in of
           ? all.where('trees', '=', of.trees)
           : all.where('head', 'in', of.heads);
-    const rows = await matching.orderBy(TIME_OF_A_FEW, 'desc').limit(most).execute();
-    return rows.map(({ receipt }) => JSON.parse(receipt));
+    return documents(matching.orderBy(TIME_OF_A_FEW, 'desc').limit(most));
   }
 
   /**
@@ -86,10 +68,8 @@ export class Store {
   async findFinding(prefix: string, branch?: string): Promise<{ receipt: Receipt; finding: Finding } | undefined> {
     if (!/^[0-9a-f]+$/i.test(prefix)) return undefined;
     const start = prefix.toLowerCase();
-    const rows = await this.db
-      .selectFrom('receipts')
+    const rows = await this.from('receipts')
       .select(['receipt', 'change_name'])
-      .where('repository', '=', this.repository)
       .where((row) => row.or(['key', 'id'].map((field) => row('receipt', 'like', `%"${field}":"${start}%`))))
       .orderBy('created_at', 'desc')
       .execute();
@@ -129,9 +109,10 @@ export class Store {
   async saveOutcome(record: Mark | Miss): Promise<boolean> {
     const { id, at, outcome } = record;
     const row = { id, created_at: at, outcome, record: JSON.stringify(record) };
-    const { numInsertedOrUpdatedRows } = await this.db
-      .insertInto('outcomes')
-      .values({ repository: this.repository, ...row, ...(await outcomeColumns(this.db, this.repository, record)) })
+    const { numInsertedOrUpdatedRows } = await this.insert('outcomes', {
+      ...row,
+      ...(await outcomeColumns(this.db, this.repository, record)),
+    })
       .onConflict((conflict) => conflict.doNothing())
       .executeTakeFirstOrThrow();
     return Boolean(numInsertedOrUpdatedRows);
@@ -147,24 +128,15 @@ export class Store {
   }
 
   private async outcomes<T>(toMissed: '=' | '!='): Promise<T[]> {
-    const rows = await this.db
-      .selectFrom('outcomes')
-      .select('record')
-      .where('repository', '=', this.repository)
-      .where('outcome', toMissed, 'missed')
-      .orderBy('created_at')
-      .execute();
-    return rows.map(({ record }) => JSON.parse(record));
+    return documents(this.from('outcomes').select('record').where('outcome', toMissed, 'missed').orderBy('created_at'));
   }
 
   /** The one receipt whose id starts so, a replay's included. With no prefix, the latest review's. */
   async findReceipt(prefix?: string): Promise<Receipt | undefined> {
     if (prefix !== undefined && !/^[0-9a-f]+$/i.test(prefix)) return undefined;
     const start = prefix?.toLowerCase();
-    const rows = await this.db
-      .selectFrom('receipts')
+    const rows = await this.from('receipts')
       .select(['id', 'receipt'])
-      .where('repository', '=', this.repository)
       .$if(start !== undefined, (query) => query.where((row) => row.between('id', `${start}`, `${start}g`)))
       .orderBy(start ? TIME_OF_A_FEW : 'created_at', 'desc')
       .limit(2)
@@ -178,24 +150,12 @@ export class Store {
 
   /** Oldest first. */
   async reviews(): Promise<{ receipt: Receipt; changeName: string | null }[]> {
-    const rows = await this.db
-      .selectFrom('receipts')
-      .select(['receipt', 'change_name'])
-      .where('repository', '=', this.repository)
-      .orderBy('created_at')
-      .execute();
+    const rows = await this.from('receipts').select(['receipt', 'change_name']).orderBy('created_at').execute();
     return rows.map((row) => ({ receipt: JSON.parse(row.receipt), changeName: row.change_name }));
   }
 
   async passLogs(receiptId: string): Promise<PassLog[]> {
-    const rows = await this.db
-      .selectFrom('passes')
-      .select('log')
-      .where('repository', '=', this.repository)
-      .where('receipt_id', '=', receiptId)
-      .orderBy('position')
-      .execute();
-    return rows.map(({ log }) => JSON.parse(log));
+    return documents(this.from('passes').select('log').where('receipt_id', '=', receiptId).orderBy('position'));
   }
 
   close(): Promise<void> {

@@ -1,23 +1,12 @@
-import { type Kysely, sql } from 'kysely';
+import { sql } from 'kysely';
 import type { Outcome } from '../../domain/outcome.ts';
-import { type Browsable, browsable } from './browsing.ts';
-import type { Tables } from './tables.ts';
+import { RepositoryRecords } from './records.ts';
 
 /** Counts in the database, from a day on (YYYY-MM-DD, in UTC). PostgreSQL gives a count as text. */
-export class Tallies {
-  private readonly db: Browsable;
-
-  constructor(
-    db: Kysely<Tables>,
-    private readonly repository: string,
-  ) {
-    this.db = browsable(db);
-  }
-
+export class Tallies extends RepositoryRecords {
   /** `costUsd` is of the reviews whose price is known. `called` are those that called a model. */
   async reviews(since: string) {
-    const rows = await this.db
-      .selectFrom('receipts')
+    const rows = await this.from('receipts')
       .select(({ fn }) => [
         'day',
         'mode',
@@ -29,7 +18,6 @@ export class Tallies {
         sql`count(case when model_calls > 0 then 1 end)`.as('called'),
         sql`sum(case when model_calls > 0 then wall_ms end)`.as('wall'),
       ])
-      .where('repository', '=', this.repository)
       .where('day', '>=', since)
       .groupBy(['day', 'mode', 'verdict'])
       .execute();
@@ -41,10 +29,8 @@ export class Tallies {
   }
 
   async routes(since: string) {
-    const rows = await this.db
-      .selectFrom('rechecks')
+    const rows = await this.from('rechecks')
       .select(({ fn }) => ['route', 'rung', 'cause', fn.countAll().as('rounds')])
-      .where('repository', '=', this.repository)
       .where('created_at', '>=', since)
       .groupBy(['route', 'rung', 'cause'])
       .execute();
@@ -53,10 +39,8 @@ export class Tallies {
 
   /** Each finding counts once, by its latest mark. Misses have no pass. */
   async outcomes(since: string) {
-    const rows = await this.db
-      .selectFrom('outcomes')
+    const rows = await this.from('outcomes')
       .select(({ fn }) => ['pass', 'model', 'outcome', fn.countAll().as('records')])
-      .where('repository', '=', this.repository)
       .where('created_at', '>=', since)
       .where(({ not, exists, selectFrom }) =>
         not(

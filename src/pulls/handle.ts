@@ -9,15 +9,15 @@ import { noteIgnored } from './post/amend.ts';
 import { isLeftUndecided, setRunning, setUnreviewed, setVerdict } from './post/check.ts';
 import { type Attempt, leaveFailed } from './post/failure.ts';
 import { publish } from './post/publish.ts';
-import { tellQueued, tellUnshared, unpostedOf } from './post/unposted.ts';
+import { commentOnQueued, commentOnUnshared, unpostedOf } from './post/unposted.ts';
 import { leaveOvertaken, leaveUnreviewed, withdrawFindings } from './post/unreviewed.ts';
 import { lookAgain, sawAnotherRun } from './races.ts';
-import { type Directives, directivesOf } from './read/directives.ts';
+import { type DirectiveContext, type Directives, directivesOf } from './read/directives.ts';
 import { whyHeld } from './read/hold.ts';
 import { fetchPull, nameOf } from './read/pinning.ts';
 import { hasNews, isSummaryCurrent, loadPullRequest, type PullRequestView } from './read/view.ts';
 import type { PullRequestRequest, PullRequestResult } from './request.ts';
-import { type ReviewedHead, reviewHead } from './review-head.ts';
+import { reviewHead } from './review-head.ts';
 
 /** Each time that another run posts meanwhile, this one starts again from what both have found. */
 const MAX_STARTS = 3;
@@ -30,7 +30,7 @@ export async function handlePullRequest(
     const next = start === 1 ? request : { ...request, full: false, onlyIfNew: false, commenters: undefined };
     const view = await loadPullRequest(host, request.number, request.post);
     const work = () => handleOnce(view, next, start < MAX_STARTS);
-    const handled = await (host.savingOnSignal?.(() => tellUnshared(view), work) ?? work());
+    const handled = await (host.savingOnSignal?.(() => commentOnUnshared(view), work) ?? work());
     if (handled) return handled;
   }
 }
@@ -58,27 +58,19 @@ async function handleOnce(
   const wasWaiting = post && !isSettled && request.onlyIfNew && (await isLeftUndecided(view, commit));
   // Before anything can fail, so that a verdict for another base, or one that was taken back, does not stay up.
   if (post && !isSettled && !wasWaiting) await setRunning(view, commit);
-  const attempt: Attempt = { commit, isSettled, directives: directivesOf(commands, { pull, conversation, marks }) };
+  const directivesWith = (known: Partial<DirectiveContext>) =>
+    directivesOf(commands, { pull, conversation, marks, ...known });
+  const attempt: Attempt = { commit, isSettled, directives: directivesWith({}) };
   try {
     const revisions = await fetchPull(host.repository, pull, conversation, group);
     const { mergeBase } = group ? await fetchPull(host.repository, pull) : revisions;
     attempt.isSettled &&= mergeBase === conversation.summary?.record.mergeBase;
-    attempt.directives = directivesOf(commands, { pull, conversation, marks, mergeBase });
+    attempt.directives = directivesWith({ mergeBase });
     if (post) await withdrawDeleted(view);
-    if (attempt.directives.override)
-      view.alsoOpen = await openBeforePinning(
-        view,
-        { mergeBase: revisions.mergeBase, head: commit },
-        attempt.directives,
-      );
+    const span = { mergeBase: revisions.mergeBase, head: commit };
+    if (attempt.directives.override) view.alsoOpen = await openBeforePinning(view, span, attempt.directives);
     return await host.withChange(revisions, group ? `queue/${pull.number}` : nameOf(pull), async (change) => {
-      const directives = directivesOf(commands, {
-        pull,
-        conversation,
-        marks,
-        mergeBase,
-        ...change.settings.pullRequests,
-      });
+      const directives = directivesWith({ mergeBase, ...change.settings.pullRequests });
       attempt.directives = directives;
       view.marksElsewhere = await marksFromElsewhere(view, change);
       if (directives.override) view.alsoOpen = await openAt(view, change, directives);
@@ -95,17 +87,17 @@ async function handleOnce(
       }
 
       if (wasWaiting) await setRunning(view, commit);
-      const judged = await reviewHead(view, change, directives, {
+      const reviewed = await reviewHead(view, change, directives, {
         full,
         isPosting: post,
         isGroup: group !== undefined,
       });
-      attempt.judged = judged;
-      if (!group) view.unposted = unpostedOf(view, judged);
-      request.onJudged?.(judged);
-      if (post && !group) return deliver({ first: view, change, directives, judged }, request, mayRestart);
-      if (post) await setVerdict(view, judged.judgement).then(() => tellQueued(view, judged));
-      return { outcome: 'judged', ...judged };
+      attempt.reviewed = reviewed;
+      if (!group) view.unposted = unpostedOf(view, reviewed);
+      request.onReviewed?.(reviewed);
+      if (post && !group) return deliver(view, change, { directives, reviewed }, request, mayRestart);
+      if (post) await setVerdict(view, reviewed.judgement).then(() => commentOnQueued(view, reviewed));
+      return { outcome: 'judged', ...reviewed };
     });
   } catch (error) {
     if (!post || error instanceof Interrupted) throw error;
@@ -138,23 +130,20 @@ async function whyWaiting(
 }
 
 async function deliver(
-  {
-    first,
-    change,
-    directives,
-    judged,
-  }: { first: PullRequestView; change: PinnedChange; directives: Directives; judged: ReviewedHead },
+  view: PullRequestView,
+  change: PinnedChange,
+  { directives, reviewed }: Required<Pick<Attempt, 'directives' | 'reviewed'>>,
   { holdsForks }: PullRequestRequest,
   mayRestart: boolean,
 ): Promise<PullRequestResult | undefined> {
-  const { moved, isRaced } = await lookAgain(first, change.pin);
+  const { moved, isRaced } = await lookAgain(view, change.pin);
   if (moved) {
     const why = `the ${moved} changed during the review`;
-    await leaveOvertaken(first, why, holdsForks);
-    return { outcome: 'overtaken', why, ...judged };
+    await leaveOvertaken(view, why, holdsForks);
+    return { outcome: 'overtaken', why, ...reviewed };
   }
   if (isRaced && mayRestart) return undefined;
-  const review = await publish(first, change, directives, judged);
-  if (mayRestart && (await sawAnotherRun(first, review))) return undefined;
-  return { outcome: 'judged', url: review.url, ...judged };
+  const review = await publish(view, change, directives, reviewed);
+  if (mayRestart && (await sawAnotherRun(view, review))) return undefined;
+  return { outcome: 'judged', url: review.url, ...reviewed };
 }

@@ -2,7 +2,7 @@
 import { dismisses } from '../domain/mark.ts';
 import { unpostedIn } from './history/prior.ts';
 import { mayWrite, upholds } from './read/commands.ts';
-import { hasNews, heardIn, isSummaryCurrent, type PullRequestView } from './read/view.ts';
+import { commandAndMarkIds, hasNews, isSummaryCurrent, type PullRequestView } from './read/view.ts';
 import type { PullRequestRequest } from './request.ts';
 
 export const FROM_STRANGER = 'the comment is from someone who cannot write';
@@ -18,7 +18,7 @@ export function isPassInDoubt(view: PullRequestView): boolean {
   const record = conversation.summary?.record;
   if (!isSummaryCurrent(view) || record?.outcome !== 'passed')
     return checks.some(({ outcome }) => outcome === 'passed');
-  const current = heardIn(view);
+  const current = commandAndMarkIds(view);
   return (
     record.heard.some((id) => !current.includes(id)) ||
     commands.some(({ isNew, verb }) => isNew && upholds(verb)) ||

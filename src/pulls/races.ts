@@ -7,18 +7,18 @@ import type { PullRequestView } from './read/view.ts';
 
 export async function lookAgain(
   view: PullRequestView,
-  judged: Pin,
+  pinned: Pin,
 ): Promise<{ moved?: 'head' | 'base'; isRaced?: boolean }> {
-  const { host, pull, logins, seal } = view;
+  const { host, pull, logins, signingKey } = view;
   const [now, conversation] = await Promise.all([
     host.forge.pull(pull.number),
-    readConversation(host.forge, pull.number, logins, seal),
+    readConversation(host.forge, pull.number, logins, signingKey),
   ]);
   if (now.head !== pull.head) return { moved: 'head' };
   if (now.baseBranch !== pull.baseBranch) return { moved: 'base' };
   // A base that was pushed over can put more into the diff.
   const { mergeBase } = await fetchPull(host.repository, pull);
-  if (mergeBase !== judged.mergeBase) return { moved: 'base' };
+  if (mergeBase !== pinned.mergeBase) return { moved: 'base' };
   return { isRaced: conversation.summary?.record.posting !== view.conversation.summary?.record.posting };
 }
 

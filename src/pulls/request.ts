@@ -20,7 +20,7 @@ export interface PullRequestRequest {
   /** Judge these commits in place of the head, and post no review. */
   group?: MergeGroup;
   /** Called before anything of it is posted. */
-  onJudged?(judged: ReviewedHead): void;
+  onReviewed?(reviewed: ReviewedHead): void;
 }
 
 export type PullRequestResult =

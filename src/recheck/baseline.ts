@@ -52,17 +52,17 @@ export function openFindingsOf(
   );
 }
 
-type Stood = Omit<ReviewNote, 'coverage'>;
+type ReviewState = Omit<ReviewNote, 'coverage'>;
 
-export const isWhole = ({ verdict, states, passes }: Stood): boolean =>
+export const isWhole = ({ verdict, states, passes }: ReviewState): boolean =>
   verdict !== 'incomplete' && states.includes('reviewed') && passes.every(({ status }) => status === 'completed');
 
-const incompleteness = (review: Stood): Escalation | undefined =>
+const incompleteness = (review: ReviewState): Escalation | undefined =>
   isWhole(review) ? undefined : { cause: 'incomplete_review', reason: `review ${review.id} was incomplete` };
 
 /** After requested changes. `rounds` are the change's, oldest first. */
 export function escalationAfterFindings(
-  review: Stood,
+  review: ReviewState,
   open: Finding[],
   rounds: readonly RoundNote[],
 ): Escalation | undefined {
@@ -123,14 +123,14 @@ export async function escalationForKnownDefects(
 }
 
 /** What a person has said waits until a review that was given it has finished. A plain review is given none of it. */
-export function unheardNotes(rounds: readonly Recheck[], misses: readonly Miss[]): string[] {
+export function unreviewedNotes(rounds: readonly Recheck[], misses: readonly Miss[]): string[] {
   const said = [
     ...rounds.flatMap(({ note, createdAt }) => (note ? { text: note, at: createdAt } : [])),
     ...misses.map(({ at, path, startLine, text }) => ({ text: `${showPath(path)}:${startLine}: ${text}`, at })),
   ];
-  const isHeard = ({ text, at }: (typeof said)[number]) =>
+  const wasReviewed = ({ text, at }: (typeof said)[number]) =>
     rounds.some(({ told, createdAt }) => told?.isHeard && createdAt >= at && told.notes.includes(text));
-  return unique(said.filter((one) => !isHeard(one)).map(({ text }) => text));
+  return unique(said.filter((one) => !wasReviewed(one)).map(({ text }) => text));
 }
 
 /** `rounds` are oldest first. A new commit of the same files is as red as the old one. */

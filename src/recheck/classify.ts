@@ -1,6 +1,7 @@
 import type { Decision, Recheck, Thresholds, Vote } from '../domain/recheck.ts';
 import { byteLength } from '../util/text.ts';
 import { ask, type Classifier } from './classifier.ts';
+import { fallback } from './ladder.ts';
 import { fitPacket, type Packet, type Section } from './packet.ts';
 import { QUESTIONS_FOR } from './questions.ts';
 import { tally, thresholdsFor, voteOn } from './votes.ts';
@@ -42,20 +43,14 @@ export async function classify(
   }
 
   const spent = { named, calls, wallMs: Math.round(performance.now() - startedAt) };
-  const fallThrough = (cause: Decision['cause'], reason: string): Decision => ({
-    route: 'general_review',
-    by: 'fallback',
-    cause,
-    reason,
-  });
   if ('failure' in reply) {
     const decision =
       reply.failure === 'too_long'
-        ? fallThrough(
+        ? fallback(
             'packet_incomplete',
             "the classifier answered max_tokens_exceeded, and the repair's own diff cannot be left out",
           )
-        : fallThrough(`classifier_${reply.failure}`, `the classifier failed: ${reply.reason}`);
+        : fallback(`classifier_${reply.failure}`, `the classifier failed: ${reply.reason}`);
     return { decision, votes: [], packet, usage: { ...spent, inputTokens: 0, costUsd: 0 } };
   }
 
@@ -66,7 +61,7 @@ export async function classify(
     ? `${model} answered in place of ${named}`
     : `${named} has no thresholds`;
   const costUsd = inputTokens === null ? null : classifierPrice(model, inputTokens);
-  const decision = thresholds ? tally(votes) : fallThrough('shadow', `${why}, so the classifier voted in shadow`);
+  const decision = thresholds ? tally(votes) : fallback('shadow', `${why}, so the classifier voted in shadow`);
   return { decision, votes, packet, usage: { ...spent, answeredAs: model, inputTokens, costUsd } };
 }
 

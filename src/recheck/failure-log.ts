@@ -6,15 +6,15 @@ const LONGEST_LINE = 300;
 const LAST_LINES = 8;
 const [LINES_BEFORE, LINES_AFTER] = [2, 10];
 
-const TELLS_OF_FAILURE =
+const SHOWS_FAILURE =
   /\b(FAIL(ED|URE)?|[Ff]ail(ed|ure|ing)|\w*(Error|Exception)|error|ERROR|panic(ked)?|Traceback|not ok|[Ee]xpected|timed out)\b|^E {2,}|[✕✗✖×●]/;
-const TELLS_OF_SUCCESS = /[✓✔]|\b(PASS(ED)?|0 (failed|errors?))\b|^\s*ok\b/;
+const SHOWS_SUCCESS = /[✓✔]|\b(PASS(ED)?|0 (failed|errors?))\b|^\s*ok\b/;
 
 /** Colours can split a secret, so they go before the log is masked. */
 export const plainLog = (log: string): string => stripVTControlCharacters(log).replace(/\r\n?/g, '\n');
 
 /** The first failures with the lines around them, and the end, where runners sum up. `log` is masked already. */
-export function tellingPart(log: string): string {
+export function failureExcerpt(log: string): string {
   const lines = splitLines(log).map((line) => clip(line.trimEnd(), LONGEST_LINE));
   if (byteLength(lines.join('\n')) <= MAX_BYTES) return lines.join('\n').trim();
 
@@ -28,7 +28,7 @@ export function tellingPart(log: string): string {
   };
   choose(lines.length - LAST_LINES, lines.length);
   lines.forEach((line, at) => {
-    if (bytes < MAX_BYTES && TELLS_OF_FAILURE.test(line) && !TELLS_OF_SUCCESS.test(line))
+    if (bytes < MAX_BYTES && SHOWS_FAILURE.test(line) && !SHOWS_SUCCESS.test(line))
       choose(at - LINES_BEFORE, at + LINES_AFTER);
   });
   const gapBefore = (at: number) => (at > 0 && !chosen.has(at - 1) ? ['[…]'] : []);

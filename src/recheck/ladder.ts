@@ -11,12 +11,11 @@ export interface Escalation {
   reason: string;
 }
 
-export const fallback = ({ cause, reason }: Escalation): Decision => ({
-  route: 'general_review',
-  by: 'fallback',
-  cause,
-  reason,
-});
+const toReviewerBy =
+  (by: Decision['by']) =>
+  (cause: Cause, reason: string): Decision => ({ route: 'general_review', by, cause, reason });
+export const fallback = toReviewerBy('fallback');
+const toReviewer = toReviewerBy('guard');
 
 export function byGate(gate: GateRun | undefined): Decision | undefined {
   if (gate?.outcome !== 'failed') return undefined;
@@ -25,13 +24,9 @@ export function byGate(gate: GateRun | undefined): Decision | undefined {
 
 export function bySamePatch(kind: Recheck['kind'], repair: Repair, escalation?: Escalation): Decision | undefined {
   if (!repair.isEmpty || repair.isMixed) return undefined;
-  if (escalation || kind === 'findings')
-    return fallback(
-      escalation ?? {
-        cause: 'nothing_repaired',
-        reason: 'the patch is the one that was reviewed, and its findings are open',
-      },
-    );
+  if (escalation) return fallback(escalation.cause, escalation.reason);
+  if (kind === 'findings')
+    return fallback('nothing_repaired', 'the patch is the one that was reviewed, and its findings are open');
   return { route: 'cleared', by: 'unchanged', cause: 'same_patch', reason: 'the patch is the one that was approved' };
 }
 
@@ -47,12 +42,6 @@ export interface LadderInput {
 
 /** `undefined` leaves the repair to the classifier. */
 export function byGuard({ kind, escalation, repair, guard, secretsIn, packet }: LadderInput): Decision | undefined {
-  const toReviewer = (cause: Cause, reason: string): Decision => ({
-    route: 'general_review',
-    by: 'guard',
-    cause,
-    reason,
-  });
   const [first] = guard.signals;
   const certain = guard.signals.find((signal) => signal.certain);
   if (certain)
@@ -70,18 +59,18 @@ export function byGuard({ kind, escalation, repair, guard, secretsIn, packet }: 
   const [unknown] = guard.unknown;
   if (unknown)
     return toReviewer('check_unknown', `the guard could not judge ${showPath(unknown.path)}: ${unknown.reason}`);
-  if (escalation) return fallback(escalation);
+  if (escalation) return fallback(escalation.cause, escalation.reason);
   if (secretsIn.length > 0)
-    return fallback({
-      cause: 'secret_added',
-      reason: `the repair adds what looks like a secret to ${listSome(secretsIn.map(showPath), 3)}`,
-    });
+    return fallback(
+      'secret_added',
+      `the repair adds what looks like a secret to ${listSome(secretsIn.map(showPath), 3)}`,
+    );
 
   if (repair.dropped.length > 0)
-    return fallback({
-      cause: 'base_dropped',
-      reason: `a conflict was settled by dropping the base's side of ${listSome(repair.dropped.map(showPath), 3)}`,
-    });
+    return fallback(
+      'base_dropped',
+      `a conflict was settled by dropping the base's side of ${listSome(repair.dropped.map(showPath), 3)}`,
+    );
 
   if (guard.verdict === 'inert' && !guard.typesChanged) {
     if (kind === 'findings')
@@ -94,8 +83,8 @@ export function byGuard({ kind, escalation, repair, guard, secretsIn, packet }: 
   }
   return packet.isWhole
     ? undefined
-    : fallback({
-        cause: 'packet_incomplete',
-        reason: `the packet cannot hold all of the repair: it leaves out ${listSome(packet.omitted, 3)}`,
-      });
+    : fallback(
+        'packet_incomplete',
+        `the packet cannot hold all of the repair: it leaves out ${listSome(packet.omitted, 3)}`,
+      );
 }

@@ -1,6 +1,5 @@
 // What later reviews, gates and people showed about a round.
-import type { Finding } from '../domain/finding.ts';
-import { isSerious } from '../domain/finding.ts';
+import { type Finding, isSerious } from '../domain/finding.ts';
 import { isInsideRepair } from '../domain/footprint.ts';
 import type { Mark, Miss } from '../domain/mark.ts';
 import { citedCode } from '../domain/place.ts';

@@ -93,7 +93,7 @@ export async function runLadder(request: RecheckRequest): Promise<LadderResult> 
   if (settled) return { ...settled, ...found(packet), isForClassifier: false };
   if (!classifier)
     return {
-      ...fallback({ cause: 'no_classifier', reason: 'no classifier is named' }),
+      ...fallback('no_classifier', 'no classifier is named'),
       ...found(packet),
       isForClassifier: true,
     };

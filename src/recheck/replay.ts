@@ -48,9 +48,9 @@ export async function replay({ records, packetOf, classifier, configured, sweep 
   });
 
   const cases = answered.flat();
-  const groups = new Map(cases.map(({ model, kind }) => [`${model} ${kind}`, { model, kind }]));
-  const rows = [...groups.values()].flatMap(({ model, kind }) => {
-    const own = cases.filter((one) => one.model === model && one.kind === kind);
+  const groups = groupBy(cases, ({ model, kind }) => `${model} ${kind}`);
+  const rows = [...groups.values()].flatMap((own) => {
+    const { model, kind } = own[0] as (typeof cases)[number];
     const base = thresholdsFor(model, model, configured) ?? PUBLISHED_THRESHOLDS;
     return sweep.map((threshold) => {
       const cleared = own.filter(

@@ -46,10 +46,10 @@ export async function recheckRound(setting: RoundContext, baseline: Baseline, as
   const [response, note] = await Promise.all(
     [asked.response, asked.note?.trim()].map(async (text) => (text ? mask.maskRemark(text) : undefined)),
   );
-  const told = unique([...baseline.notes, ...(note ? [note] : [])]);
+  const notes = unique([...baseline.notes, ...(note ? [note] : [])]);
   const red = baseline.redGates.find((name) => name !== asked.gate?.name);
   const bars: (Escalation | false | undefined)[] = [
-    told.length > 0 && { cause: 'note', reason: "a person's note or bug report needs the reviewer" },
+    notes.length > 0 && { cause: 'note', reason: "a person's note or bug report needs the reviewer" },
     baseline.escalation ?? (await escalationForKnownDefects({ objects, pin, ...(await setting.known()) }, baseline)),
     red !== undefined && {
       cause: 'was_red',
@@ -82,12 +82,12 @@ export async function recheckRound(setting: RoundContext, baseline: Baseline, as
   };
   try {
     if (!recheck.audited && !(hasModel && route === 'general_review')) return { recheck };
-    const handover = handoverFor(decided, { check: recheck.failedCheck, note: told.join('\n'), response });
+    const handover = handoverFor(decided, { check: recheck.failedCheck, note: notes.join('\n'), response });
     // A note may concern any file, and a reused review would show it to no model.
-    const full = told.some((one) => !baseline.notesUnderWay.includes(one));
+    const full = notes.some((one) => !baseline.notesUnderWay.includes(one));
     const { receipt, refusal } = await setting.review({ handover, full });
     recheck.reviewId = receipt.id;
-    if (told.length > 0) recheck.told = { notes: told, isHeard: isWhole(receipt) };
+    if (notes.length > 0) recheck.told = { notes, isHeard: isWhole(receipt) };
     if (refusal) throw new CannotRun(refusal);
     return { recheck, review: receipt };
   } finally {

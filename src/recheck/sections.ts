@@ -8,7 +8,7 @@ import { MODES } from '../infra/git/tree.ts';
 import type { Change, ChangedFile } from '../review/evidence/change.ts';
 import { describeFile, diffRows, numbered, renderRow } from '../review/evidence/diff-rows.ts';
 import { clip, oneLine, quoted, showPath } from '../util/text.ts';
-import { tellingPart } from './failure-log.ts';
+import { failureExcerpt } from './failure-log.ts';
 import type { Section } from './packet.ts';
 import type { Repair } from './repair.ts';
 
@@ -88,7 +88,7 @@ async function findingSections(finding: Finding, { change }: Evidence): Promise<
 
 export async function sectionsOf(evidence: Evidence): Promise<Section[]> {
   const { failure, findings, response, change, byBase } = evidence;
-  const log = failure?.log?.trim() && `## From the failed check's log\n${quoted(tellingPart(failure.log))}`;
+  const log = failure?.log?.trim() && `## From the failed check's log\n${quoted(failureExcerpt(failure.log))}`;
   const claim =
     response?.trim() &&
     `## The implementer's response (an unverified claim)\n${quoted(clip(response.trim(), LONGEST_RESPONSE))}`;

@@ -4,8 +4,7 @@ import { clip, count, listSome } from '../util/text.ts';
 import { renderTable } from './table.ts';
 import { place, short } from './wording.ts';
 
-export const placesText = (locations: readonly Location[], most: number): string =>
-  listSome(locations.map(place), most);
+export const placesText = (locations: readonly Location[], max: number): string => listSome(locations.map(place), max);
 
 export function renderCases(cases: readonly Case[]): string {
   if (cases.length === 0) return 'No case is frozen. Run counterproof mine, or mark a finding.';

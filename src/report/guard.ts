@@ -36,8 +36,8 @@ export function signalBlocks(
     ...labelled('Before', before),
     ...labelled('Now', now),
   ]);
-  const unjudged = unknown.map(({ path, reason }) => inert(`  ${showPath(path)}: ${reason}`));
-  return unjudged.length > 0 ? [...blocks, [paint('bold', 'Not judged'), ...unjudged]] : blocks;
+  const unchecked = unknown.map(({ path, reason }) => inert(`  ${showPath(path)}: ${reason}`));
+  return unchecked.length > 0 ? [...blocks, [paint('bold', 'Not judged'), ...unchecked]] : blocks;
 }
 
 /** The verdict comes last, where the cursor ends up. */

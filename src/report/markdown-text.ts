@@ -3,8 +3,8 @@ import { oneLine, visible } from '../util/text.ts';
 const BREAK = '\u200b';
 
 /** A fence longer than any run of backticks inside. */
-const fenceFor = (text: string, least: number) =>
-  '`'.repeat((text.match(/`+/g) ?? []).reduce((longest, run) => Math.max(longest, run.length + 1), least));
+const fenceFor = (text: string, minLength: number) =>
+  '`'.repeat((text.match(/`+/g) ?? []).reduce((longest, run) => Math.max(longest, run.length + 1), minLength));
 
 export function codeSpan(text: string): string {
   const line = visible(text).replaceAll('\n', ' ');

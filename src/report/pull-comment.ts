@@ -12,8 +12,8 @@ const BADGES: Record<Severity, string> = { P0: '🔴', P1: '🔴', P2: '🟡', P
 export const titleOf = ({ severity, title }: Finding): string =>
   `${BADGES[severity]} **${severity}** · ${inline(clip(title, 300))}`;
 
-export const prose = (text: string, most = LONGEST_PROSE): string =>
-  paragraphs(clip(text, most)) + (text.length > most ? '\n\n_Cut here. The receipt has the rest._' : '');
+export const prose = (text: string, max = LONGEST_PROSE): string =>
+  paragraphs(clip(text, max)) + (text.length > max ? '\n\n_Cut here. The receipt has the rest._' : '');
 
 export const folded = (label: string, blocks: string[]): string =>
   [`<details><summary>${label}</summary>`, ...blocks, '</details>'].join('\n\n');

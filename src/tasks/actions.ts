@@ -11,7 +11,7 @@ import { requireModels } from './start.ts';
 import { takeInEdits } from './sync.ts';
 import { refuseMissingSource } from './unsaved.ts';
 
-export interface Consent {
+export interface ApprovalOptions {
   /** The revision that the person has read. */
   head?: string;
   /** Of a stop or of a source file that would not land, and never of a gate. */
@@ -19,7 +19,11 @@ export interface Consent {
 }
 
 /** `asked` is the task as it was when the person spoke, before its lock was free. */
-export async function approve(run: TaskRun, { head: seen, overrule }: Consent = {}, asked = run.task): Promise<void> {
+export async function approve(
+  run: TaskRun,
+  { head: seen, overrule }: ApprovalOptions = {},
+  asked = run.task,
+): Promise<void> {
   const { repository } = run.host;
   const { id, state, head, checked, approval, target, branch, stop } = run.task;
   if (state === 'landed') return;

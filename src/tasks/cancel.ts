@@ -15,10 +15,10 @@ export async function isCancelled({ store }: TaskHost, id: string): Promise<bool
 export async function cancel(run: TaskRun): Promise<void> {
   const { id, branch } = run.task;
   try {
-    await run.refuseDetour();
+    await run.requireOwnBranch();
     if (hasWorktree(run)) await takeInEdits(run, true);
   } catch (error) {
-    if (await run.detour()) await run.host.store.tasks.addInstruction(id, 'cancel', REFUSED);
+    if (await run.otherCheckout()) await run.host.store.tasks.addInstruction(id, 'cancel', REFUSED);
     throw error;
   }
   await run.save({ state: 'cancelled', stop: undefined }, `Cancelled. The work stays on ${branch}`);

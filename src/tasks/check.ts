@@ -2,7 +2,7 @@ import { targetName } from '../domain/task.ts';
 import { type GateResult, gatesFor, runGate } from '../gates/run-gate.ts';
 import type { Gate, Settings } from '../infra/config/settings.ts';
 import { filesForFilters } from '../infra/git/filters.ts';
-import { plainLog, tellingPart } from '../recheck/failure-log.ts';
+import { failureExcerpt, plainLog } from '../recheck/failure-log.ts';
 import { pathsChanged } from '../recheck/repair.ts';
 import { unique } from '../util/collections.ts';
 import { listSome, oneLine, showPath } from '../util/text.ts';
@@ -57,7 +57,7 @@ export async function passGates(run: TaskRun, settings: Settings, gates: Gate[])
 async function answerRed(run: TaskRun, gate: Gate, result: GateResult, onTarget: GateResult): Promise<void> {
   const { task, objects, workspace } = run;
   const view = new View(objects, workspace.folder, { base: task.onto, mergeBase: task.onto });
-  const log = tellingPart(await view.maskOutput(plainLog(result.output)));
+  const log = failureExcerpt(await view.secrets.maskOutput(plainLog(result.output)));
   const failed = result.reason ?? `the gate "${gate.name}" failed`;
   // A setup that works on the target was broken by the change.
   if (result.outcome === 'could_not_run' && !(result.setupFailed && onTarget.outcome !== 'could_not_run'))

@@ -28,7 +28,7 @@ const conclusion = (change: Change): Submission<VerificationInput, Verification>
 });
 
 /** Asks the verifier about a finding again, with the implementer's argument. Its answer is advice for the person. */
-export async function hearDispute(
+export async function verifyDispute(
   { host, objects, task }: TaskRun,
   settings: Settings,
   { reviewer, ...allowance }: ReviewAllowance,

@@ -56,9 +56,9 @@ export async function driveTask(host: TaskHost, id: string, driveOptions: DriveO
     release();
   }
   // Whoever left a note while the lock was held counts on us.
-  const isUnheard =
+  const hasNewNote =
     !isFinished(run.task.state) && (await tasks.instructions(id, 'note')).length > run.task.notes.length;
-  return isUnheard && !isLocked(file) ? driveTask(host, id, { holdsBack: driveOptions.holdsBack }) : run.task;
+  return hasNewNote && !isLocked(file) ? driveTask(host, id, { holdsBack: driveOptions.holdsBack }) : run.task;
 }
 
 /** Takes in what has happened outside the record. Says whether there is a step to take. */
@@ -66,7 +66,7 @@ async function settle(run: TaskRun): Promise<boolean> {
   const { tasks } = run.host.store;
   const { id, state, landing, pullRequest } = run.task;
   if (isFinished(state)) {
-    if (await run.detour()) return false;
+    if (await run.otherCheckout()) return false;
     if (state === 'landed' && run.workspace.exists) await moveBranch(run);
     await run.workspace.remove();
     return false;
@@ -85,13 +85,13 @@ async function settle(run: TaskRun): Promise<boolean> {
     await cancel(run);
     return settle(run);
   }
-  if (notes.length > run.task.notes.length) await hearNotes(run, notes);
-  if (!isUnderWay(run.task.state) && hasWorktree(run) && !(await run.detour())) await catchUp(run);
+  if (notes.length > run.task.notes.length) await applyNotes(run, notes);
+  if (!isUnderWay(run.task.state) && hasWorktree(run) && !(await run.otherCheckout())) await catchUp(run);
   return isUnderWay(run.task.state);
 }
 
 /** To return the work is also to side with the findings that the verifier did not refute. */
-async function hearNotes(run: TaskRun, notes: string[]): Promise<void> {
+async function applyNotes(run: TaskRun, notes: string[]): Promise<void> {
   const { disputes, open, state } = run.task;
   const upheld = disputes.filter(
     ({ verification }) => state === 'awaiting_human' && verification.outcome !== 'refuted',
@@ -111,7 +111,7 @@ async function step(run: TaskRun): Promise<void> {
   run.isStepping = true;
   try {
     const settings = await run.host.settingsFor(run.task);
-    await run.refuseDetour();
+    await run.requireOwnBranch();
     if (!hasWorktree(run)) await prepare(run, settings);
     await takeInEdits(run);
     if (isUnderWay(run.task.state)) await STEPS[run.task.state](run, settings);

@@ -1,5 +1,4 @@
-import type { PassFailure, PassOutcome, TranscriptEntry } from '../domain/pass.ts';
-import { statusOfFailure } from '../domain/pass.ts';
+import { type PassFailure, type PassOutcome, statusOfFailure, type TranscriptEntry } from '../domain/pass.ts';
 import { IMPLEMENTER_PASS } from '../domain/task.ts';
 import type { Tool } from '../domain/tool.ts';
 import type { Settings } from '../infra/config/settings.ts';
@@ -31,11 +30,11 @@ export async function implement(run: TaskRun, settings: Settings): Promise<void>
   const view = new View(objects, workspace.folder, { base: guidedBy, mergeBase: onto });
   const before = (await view.now()).change.head.id;
   const outcome = await converse(run, settings, model, view);
-  await run.refuseDetour();
+  await run.requireOwnBranch();
   const tree = await workspace.folder.snapshot();
   if (tree === before && outcome.failure) await run.save({ authors });
 
-  const mask = async (text: string) => clip(visible(await view.maskOutput(text)), LONGEST_SUMMARY);
+  const mask = async (text: string) => clip(visible(await view.secrets.maskOutput(text)), LONGEST_SUMMARY);
   if (outcome.failure) return afterFailure(run, model, outcome.failure, tree, tree !== before);
   const responses = await Promise.all(
     outcome.result.responses.map(async (one) => ({ ...one, reason: await mask(one.reason) })),
@@ -59,7 +58,7 @@ async function converse(run: TaskRun, settings: Settings, model: string, view: V
   const { steps, minutes } = settings.tasks;
   const shell = (command: string) => workspace.run('offline', command, settings, task.options.noSandbox);
   const returned = task.returned?.log
-    ? { ...task.returned, log: await view.maskOutput(task.returned.log) }
+    ? { ...task.returned, log: await view.secrets.maskOutput(task.returned.log) }
     : task.returned;
   const outcome = await host.implement({
     model,
@@ -84,7 +83,7 @@ async function converse(run: TaskRun, settings: Settings, model: string, view: V
 /** A person may switch the worktree's branch in the middle of a round. */
 const onOwnBranch = (run: TaskRun, tool: Tool): Tool => ({
   ...tool,
-  run: (input, maxBytes) => run.refuseDetour().then(() => tool.run(input, maxBytes)),
+  run: (input, maxBytes) => run.requireOwnBranch().then(() => tool.run(input, maxBytes)),
 });
 
 /** What was sent is masked already. What the model wrote may hold a secret of its own making. */

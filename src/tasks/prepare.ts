@@ -5,7 +5,7 @@ import { listCopy, writeCopy } from '../infra/git/checkout.ts';
 import { addWorktree, resetWorktreeIndex } from '../infra/git/worktree-record.ts';
 import { WorkArea } from '../infra/sandbox/folders.ts';
 import { lock } from '../infra/store/lock.ts';
-import { tellingPart } from '../recheck/failure-log.ts';
+import { failureExcerpt } from '../recheck/failure-log.ts';
 import { digest } from '../util/digest.ts';
 import { Stop, type TaskRun } from './run.ts';
 import { moveBranch } from './sync.ts';
@@ -40,7 +40,8 @@ export async function prepare(run: TaskRun, settings: Settings): Promise<void> {
       area.remove(),
     );
     workspace.folder.recordSetup();
-    if (typeof result === 'object') throw new Stop(`the setup ${result.failure}`, { log: tellingPart(result.output) });
+    if (typeof result === 'object')
+      throw new Stop(`the setup ${result.failure}`, { log: failureExcerpt(result.output) });
     for (const refusal of refusals) await run.save({}, refusal);
   } else {
     for (const folder of Object.values(copy)) fs.mkdirSync(folder);

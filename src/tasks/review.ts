@@ -9,12 +9,12 @@ import type { Round } from '../recheck/round.ts';
 import { unfinishedPasses, verdictReason } from '../report/wording.ts';
 import { unique } from '../util/collections.ts';
 import { count, oneLine, showPath } from '../util/text.ts';
-import { hearDispute } from './dispute.ts';
-import { editedSettings, failingProofs } from './doubts.ts';
+import { verifyDispute } from './dispute.ts';
 import type { ReviewAllowance, TaskRepair } from './host.ts';
 import { budgetAdvice, isDisputed } from './rules.ts';
 import { Stop, type TaskRun } from './run.ts';
 import { unsavedFiles } from './unsaved.ts';
+import { editedSettings, failingProofs } from './warnings.ts';
 
 export async function review(run: TaskRun, settings: Settings): Promise<void> {
   const { host } = run;
@@ -25,7 +25,7 @@ export async function review(run: TaskRun, settings: Settings): Promise<void> {
     ];
     return run.save({ ...forPerson(run.task), doubts, disputes: [], remarks: [] }, 'No change is left to review');
   }
-  await hearDisputes(run, settings);
+  await verifyDisputes(run, settings);
   const failing = await failingProofs(run, settings, run.task.open.filter(isOwed(run.task)));
   await run.save({ doubts: [...failing, ...(await editedSettings(run)), ...(await unsavedFiles(run))] });
 
@@ -44,7 +44,7 @@ export async function review(run: TaskRun, settings: Settings): Promise<void> {
       usage: addUsage(run.task.usage, { ...NO_USAGE, inputTokens: inputTokens ?? 0, costUsd: costUsd ?? 0 }),
     });
   }
-  const cautions = unique([...task.cautions, ...cautionsOf(recheck)]);
+  const cautions = unique([...task.cautions, ...warningsOf(recheck)]);
   if (receipt) return afterReview(run, receipt, cautions);
   if (recheck?.route === 'cleared') return run.save({ cautions, ...forPerson(task) }, `Cleared: ${recheck.reason}`);
   const returned = { by: 'reviewer', reason: recheck?.reason ?? 'the recheck reached no decision' } as const;
@@ -64,12 +64,12 @@ const isWhole = (receipt?: Receipt): boolean =>
   receipt?.states.includes('reviewed') === true &&
   receipt.passes.every(({ name, status }) => status === 'completed' || name === PROOF_PASS);
 
-async function hearDisputes(run: TaskRun, settings: Settings): Promise<void> {
+async function verifyDisputes(run: TaskRun, settings: Settings): Promise<void> {
   const { open, answers } = run.task;
   for (const finding of open.filter(({ key }) => isDisputed(answers, key)).filter(isOwed(run.task))) {
     const dispute = { finding, reason: answers.find(({ key }) => key === finding.key)?.reason ?? '' };
     const verification = await run.withReviewer(settings, (allowance) =>
-      hearDispute(run, settings, allowance, dispute),
+      verifyDispute(run, settings, allowance, dispute),
     );
     await run.save(
       { disputes: [...run.task.disputes, { ...dispute, verification }] },
@@ -112,8 +112,8 @@ function repairOf(task: Task, last: Receipt | undefined): TaskRepair | undefined
   };
 }
 
-/** A reviewer may let these pass. The person hears of them all the same. */
-function cautionsOf(recheck: Recheck | undefined): string[] {
+/** A reviewer may let these pass. The person is warned of them all the same. */
+function warningsOf(recheck: Recheck | undefined): string[] {
   const signals = recheck?.guard?.signals.filter(({ certain }) => !certain) ?? [];
   return [
     ...signals.map(({ kind, path, message }) => `A repair weakened a check in ${showPath(path)} (${kind}): ${message}`),

@@ -1,20 +1,19 @@
 // The loop's decisions, as functions of a task.
 import { familyOf } from '../domain/family.ts';
-import type { FindingResponse, Step, Task, TaskOptions } from '../domain/task.ts';
-import { splitTitle } from '../domain/task.ts';
+import { type FindingResponse, type Step, splitTitle, type Task, type TaskOptions } from '../domain/task.ts';
 import { clip, count } from '../util/text.ts';
 
-type Cast = { options: Pick<TaskOptions, 'implementers' | 'reviewers' | 'sameFamily'>; authors: string[] };
+type TaskModels = { options: Pick<TaskOptions, 'implementers' | 'reviewers' | 'sameFamily'>; authors: string[] };
 type Unavailable = { has(model: string): boolean };
 
 /** The first that is of no family that has written any of the work. */
-export function chooseReviewer({ options, authors }: Cast, atLimit: Unavailable): string | undefined {
+export function chooseReviewer({ options, authors }: TaskModels, atLimit: Unavailable): string | undefined {
   const taken = options.sameFamily ? [] : authors.map(familyOf);
   return options.reviewers.find((model) => !atLimit.has(model) && !taken.includes(familyOf(model)));
 }
 
 /** The first whose work somebody could still review. */
-export const chooseImplementer = ({ options, authors }: Cast, atLimit: Unavailable): string | undefined =>
+export const chooseImplementer = ({ options, authors }: TaskModels, atLimit: Unavailable): string | undefined =>
   options.implementers.find(
     (model) => !atLimit.has(model) && chooseReviewer({ options, authors: [...authors, model] }, new Set()),
   );

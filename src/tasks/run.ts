@@ -2,7 +2,7 @@ import { addUsage } from '../domain/pass.ts';
 import type { Step, Task } from '../domain/task.ts';
 import type { Settings } from '../infra/config/settings.ts';
 import { ObjectStore } from '../infra/git/objects.ts';
-import { detourFrom } from '../infra/git/worktree-record.ts';
+import { otherCheckoutIn } from '../infra/git/worktree-record.ts';
 import { CannotRun } from '../util/errors.ts';
 import type { ReviewAllowance, TaskHost } from './host.ts';
 import { budgetAdvice, budgetLeft, chooseReviewer, whyNobody } from './rules.ts';
@@ -46,15 +46,15 @@ export class TaskRun {
   }
 
   /** Where a person has taken the worktree, if it is not simply on the task's branch. */
-  async detour(): Promise<string | undefined> {
+  async otherCheckout(): Promise<string | undefined> {
     const { exists, folder } = this.workspace;
-    return exists ? detourFrom(this.host.repository, folder.path, this.task.branch) : undefined;
+    return exists ? otherCheckoutIn(this.host.repository, folder.path, this.task.branch) : undefined;
   }
 
-  /** The files of a detour are not the task's, to commit or to overwrite. */
-  async refuseDetour(): Promise<void> {
-    const detour = await this.detour();
-    if (detour) throw new Stop(`the task's worktree is ${detour} in ${this.workspace.folder.path}`);
+  /** The files of another checkout are not the task's, to commit or to overwrite. */
+  async requireOwnBranch(): Promise<void> {
+    const otherCheckout = await this.otherCheckout();
+    if (otherCheckout) throw new Stop(`the task's worktree is ${otherCheckout} in ${this.workspace.folder.path}`);
   }
 
   /** One that is at its usage limit hands over to the next, unless it met the limit when all that counts was done. */

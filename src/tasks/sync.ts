@@ -21,7 +21,7 @@ export async function moveBranch(run: TaskRun): Promise<string> {
 /** Brings the branch and the worktree to the record's head. Gives the branch's tip. */
 export async function catchUp(run: TaskRun): Promise<string> {
   const { host, workspace, task } = run;
-  await run.refuseDetour();
+  await run.requireOwnBranch();
   const tip = await moveBranch(run);
   if (task.synced === task.head) return tip;
   if (tip !== task.head && task.synced) {

@@ -1,4 +1,4 @@
-// Tells the person of files in the worktree that will not land.
+// Warns the person of files in the worktree that will not land.
 import { posix } from 'node:path';
 import { foldersAbove, isNamedAsSource } from '../domain/paths.ts';
 import { isSubmodule } from '../infra/git/index-rows.ts';

@@ -1,6 +1,6 @@
 import { describe, expect, it } from 'vitest';
 import { classify } from '../../src/recheck/classify.ts';
-import { plainLog, tellingPart } from '../../src/recheck/failure-log.ts';
+import { failureExcerpt, plainLog } from '../../src/recheck/failure-log.ts';
 import { fitPacket, MAX_PACKET_BYTES } from '../../src/recheck/packet.ts';
 import { APPROVE_ALL, answersTo, fakeClassifier } from '../support/classifier.js';
 import { httpError, never } from '../support/model.js';
@@ -145,7 +145,7 @@ it("keeps a long log's failure and its end, without colours", () => {
   const log = [...passing(0), 'FAIL cart.test.ts', 'expected 3, got 2', ...passing(3000), 'Tests: 1 failed'].join(
     '\r\n',
   );
-  const told = tellingPart(plainLog(log));
+  const told = failureExcerpt(plainLog(log));
   expect(told).toMatch(
     /^\[…\]\n✓ handles error 2998\n.*FAIL cart\.test\.ts\nexpected 3, got 2\n.*\[…\].*Tests: 1 failed$/s,
   );

@@ -123,9 +123,9 @@ export function storeContract(open) {
 
   it('holds each cap against calls that are made at once', async () => {
     const { spend } = (await open()).store;
-    const caps = Object.entries({ pull: 0.3, repository: 0.5, all: 0.7 }).map(([scope, most]) => ({
+    const caps = Object.entries({ pull: 0.3, repository: 0.5, all: 0.7 }).map(([scope, max]) => ({
       scope,
-      most,
+      max,
       unit: 'usd',
     }));
     const call = { usd: 0.1, tokens: 1 };
@@ -150,7 +150,7 @@ export function storeContract(open) {
   it('gives back what a call did not use', async () => {
     const spending = new SpendingCaps(
       (await open()).store.spend,
-      [{ scope: 'all', unit: 'tokens', most: 100 }],
+      [{ scope: 'all', unit: 'tokens', max: 100 }],
       wishOn(1),
       expect.unreachable,
     );

@@ -13,7 +13,7 @@ import {
   escalationForAnotherChange,
   openFindingsOf,
   redGatesAt,
-  unheardNotes,
+  unreviewedNotes,
 } from '../../recheck/baseline.ts';
 import { compareText } from '../../util/collections.ts';
 import { CannotRun } from '../../util/errors.ts';
@@ -92,7 +92,7 @@ export async function baselineAt(context: ReviewContext, from: string | Receipt)
   // An amend or a rebase leaves a report on a commit that is no longer among the change's.
   const isOfThisChange = ({ head, receiptId }: Miss) =>
     commits.has(head) || head === named.head || reviews.some(({ id }) => id === receiptId);
-  const notes = unheardNotes(rounds, misses.filter(isOfThisChange));
+  const notes = unreviewedNotes(rounds, misses.filter(isOfThisChange));
   const { told } = rounds.findLast(({ reviewId }) => latest && reviewId === latest.id) ?? {};
   const notesUnderWay = told && !told.isHeard ? told.notes : [];
   const follows = rounds.filter(({ head }) => commits.has(head) || head === approved.head).map(({ id }) => id);

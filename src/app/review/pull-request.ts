@@ -10,8 +10,8 @@ import type { PullRequestReport } from '../results.ts';
 import { type HostOptions, openHost } from './pull-host.ts';
 
 export interface PullRequestOptions extends HostOptions {
-  /** Hears each result before anything more can fail: once when it is judged, and once at the end. */
-  onReport?(report: PullRequestReport, judged?: ReviewedHead & { forge: Forge }): void;
+  /** Gets each result before anything more can fail: once when it is judged, and once at the end. */
+  onReport?(report: PullRequestReport, reviewed?: ReviewedHead & { forge: Forge }): void;
 }
 
 export interface PullRequestAnswer {
@@ -37,9 +37,9 @@ async function answer(
   request: PullRequestRequest,
   { onReport }: PullRequestOptions,
 ): Promise<PullRequestAnswer> {
-  const onJudged = (judged: ReviewedHead) =>
-    onReport?.(reportOf({ outcome: 'judged', ...judged }, request), { ...judged, forge: host.forge });
-  const handled = await handlePullRequest(host, { ...request, onJudged });
+  const onReviewed = (reviewed: ReviewedHead) =>
+    onReport?.(reportOf({ outcome: 'judged', ...reviewed }, request), { ...reviewed, forge: host.forge });
+  const handled = await handlePullRequest(host, { ...request, onReviewed });
   const report = reportOf(handled, request);
   onReport?.(report);
   if (handled.outcome !== 'skipped' && handled.refusal && !handled.judgement.override)

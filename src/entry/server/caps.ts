@@ -29,7 +29,7 @@ export const CAP_SCOPES = {
 export interface Cap {
   scope: keyof typeof CAP_SCOPES;
   unit: keyof Amount;
-  most: number;
+  max: number;
 }
 
 /** No call lasts so long, so what is still held then belongs to a process that died, and counts as spent. */
@@ -38,8 +38,8 @@ const LONGEST_HOLD_MS = 900_000;
 /** Whole numbers, so that the sums are exact. */
 const inUnits = (amount: number, { unit }: Cap) => Math.ceil(unit === 'usd' ? amount * 1e6 : amount);
 
-const describe = ({ scope, unit, most }: Cap) =>
-  `the server's cap of ${unit === 'usd' ? `$${most}` : count(most, 'token')} ${CAP_SCOPES[scope].words}`;
+const describe = ({ scope, unit, max }: Cap) =>
+  `the server's cap of ${unit === 'usd' ? `$${max}` : count(max, 'token')} ${CAP_SCOPES[scope].words}`;
 
 /** What one job may spend. */
 export class SpendingCaps {
@@ -53,7 +53,7 @@ export class SpendingCaps {
     private readonly onError: (error: unknown) => void,
   ) {}
 
-  readonly reserve = async (most: Amount): Promise<Reservation> => {
+  readonly reserve = async (max: Amount): Promise<Reservation> => {
     const now = new Date().toISOString();
     const holds: { account: string; cap: Cap; held: number }[] = [];
     // The first call gives back what was held, and any later one only adds to what was spent.
@@ -67,7 +67,7 @@ export class SpendingCaps {
 
     for (const cap of this.caps) {
       const account = `${cap.unit} ${CAP_SCOPES[cap.scope].account(this.job, now)}`;
-      const [held, limit] = [inUnits(most[cap.unit], cap), inUnits(cap.most, cap)];
+      const [held, limit] = [inUnits(max[cap.unit], cap), inUnits(cap.max, cap)];
       if (await this.store.hold(account, held, limit)) {
         holds.push({ account, cap, held });
         continue;

@@ -1,7 +1,7 @@
 // A forge does not send again what a server missed, so every open pull request and merge group gets a look.
 import { randomUUID } from 'node:crypto';
 import type { RepositorySource, ReviewJob } from '../../domain/job.ts';
-import { Forbidden, Missing, type PullRequest, Refused } from '../../infra/forge/forge.ts';
+import { isTurnedDown, type PullRequest } from '../../infra/forge/forge.ts';
 import { type ServerContext, submit } from './context.ts';
 import { branchesAt } from './origin.ts';
 
@@ -15,7 +15,7 @@ export async function catchUp(context: ServerContext, done: Set<string>): Promis
   const attempt = <T>(what: string, work: () => Promise<T[]>): Promise<T[]> =>
     work().catch((error) => {
       // A forge refuses a token for a repository that the App was taken off.
-      isWhole &&= [Missing, Forbidden, Refused].some((kind) => error instanceof kind);
+      isWhole &&= isTurnedDown(error);
       log.error(`cannot catch up with ${what}`, error);
       return [];
     });

@@ -21,7 +21,7 @@ export interface ServerContext {
 
 /** Returns once the job is stored, and false for an id that has been seen. A lost offer is made again later. */
 export async function submit({ store, queue, log }: ServerContext, id: string, job: ReviewJob): Promise<boolean> {
-  // A merge group never changes, so it is judged once however we hear of it.
+  // A merge group never changes, so it is judged once however many deliveries name it.
   const isNew = await store.jobs.add(job.group ? `group ${queueKeyOf(job)} ${job.group.head}` : id, job);
   if (isNew) queue.offer([queueKeyOf(job)]).catch((error) => log.error('cannot queue a job', error));
   return isNew;

@@ -40,8 +40,8 @@ export function serverOptions(env: NodeJS.ProcessEnv): ServerOptions {
       String.raw`\$?${NUMBER}|(\d+) *tokens`,
       'dollars, such as 25, or tokens, such as "5000000 tokens"',
     );
-    if (tokens) return [{ scope, unit: 'tokens', most: Number(tokens) }];
-    return usd ? [{ scope, unit: 'usd', most: Number(usd) }] : [];
+    if (tokens) return [{ scope, unit: 'tokens', max: Number(tokens) }];
+    return usd ? [{ scope, unit: 'usd', max: Number(usd) }] : [];
   });
   const { XDG_DATA_HOME = '' } = env;
   const dataHome = path.isAbsolute(XDG_DATA_HOME) ? XDG_DATA_HOME : path.join(os.homedir(), '.local', 'share');

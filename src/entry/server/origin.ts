@@ -1,8 +1,8 @@
 // Where git finds a served repository.
 import type { RepositorySource } from '../../domain/job.ts';
 import type { Forge } from '../../infra/forge/forge.ts';
-import { isLoopback } from '../../infra/forge/site.ts';
 import { branchesOf, type Origin } from '../../infra/git/mirror.ts';
+import { isLoopback } from '../../util/addresses.ts';
 import type { ServerContext } from './context.ts';
 
 /** With the token that `forge` last used. */

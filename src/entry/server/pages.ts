@@ -1,6 +1,7 @@
 import { randomUUID } from 'node:crypto';
 import type { Hono } from 'hono';
 import type { KnownRepository } from '../../infra/store/server.ts';
+import { numberIn } from '../../pulls/read/pinning.ts';
 import { CannotRun } from '../../util/errors.ts';
 import { dashboard } from '../dashboard/app.ts';
 import { type ServerContext, submit } from './context.ts';
@@ -28,7 +29,7 @@ export function pages(context: ServerContext): Hono {
     storeOf: (name) => store.storeOf(named(name).key),
     async onMarked(name, mark, { headName }) {
       const { key: repository, source } = named(name);
-      const number = Number(/^pull\/(\d+)$/.exec(headName)?.[1]);
+      const number = numberIn(headName);
       if (!source || !number) return;
       await store.addPullMark(repository, number, mark);
       await submit(context, `mark ${repository} ${mark.id}`, { repository, source, number });

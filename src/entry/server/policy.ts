@@ -55,7 +55,7 @@ export function underPolicy(
   for (const key of Object.keys(limits) as (keyof Limits)[])
     limits[key] = Math.min(limits[key], asked.limits[key] ?? limits[key]);
 
-  const least = (key: 'tokens' | 'minutes' | 'steps') => Math.min(asked.budget[key], own.budget[key]);
+  const min = (key: 'tokens' | 'minutes' | 'steps') => Math.min(asked.budget[key], own.budget[key]);
   const dollars = [asked.budget.usd, own.budget.usd].filter((usd) => usd !== undefined);
   return {
     ...asked,
@@ -64,7 +64,7 @@ export function underPolicy(
     classifier: mayClassify ? classifier : undefined,
     concurrency: Math.min(asked.concurrency, own.concurrency),
     budget: {
-      ...{ tokens: least('tokens'), minutes: least('minutes'), steps: least('steps') },
+      ...{ tokens: min('tokens'), minutes: min('minutes'), steps: min('steps') },
       usd: dollars.length > 0 ? Math.min(...dollars) : undefined,
     },
   };

@@ -10,7 +10,7 @@ import { messageOf } from '../../util/errors.ts';
 import { type ServerContext, submit } from './context.ts';
 import { branchesAt } from './origin.ts';
 import { notePosted, wasJustPosted } from './posted.ts';
-import { Declined, runJob } from './run-job.ts';
+import { PermanentFailure, runJob } from './run-job.ts';
 import { repeat } from './timing.ts';
 
 const RETRY_PAUSES_MS = [2000, 15_000, 120_000, 600_000, 3_600_000, 21_600_000, 64_800_000];
@@ -57,9 +57,9 @@ async function settle(context: ServerContext, batch: Pending[], claim: QueueClai
       return report(error instanceof Overtaken ? 'overtaken' : 'interrupted', { why });
     }
     for (const app of forges.apps.values()) app.forgetTokens();
-    if (error instanceof Declined || pause === undefined) await store.jobs.finish(ids);
+    if (error instanceof PermanentFailure || pause === undefined) await store.jobs.finish(ids);
     else await store.jobs.postpone(ids, pause);
-    report(error instanceof Declined ? 'declined' : pause === undefined ? 'abandoned' : 'failed', { why });
+    report(error instanceof PermanentFailure ? 'declined' : pause === undefined ? 'abandoned' : 'failed', { why });
   }
 }
 

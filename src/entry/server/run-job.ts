@@ -28,7 +28,7 @@ import { underPolicy } from './policy.ts';
 import { adoptEarlierMarks, sharedIn } from './shared.ts';
 
 /** Trying again would end the same way. The check says why. */
-export class Declined extends CannotRun {}
+export class PermanentFailure extends CannotRun {}
 
 export interface JobAttempt extends Pick<PullRequestRequest, 'commenters' | 'justPosted'> {
   job: ReviewJob;
@@ -60,7 +60,7 @@ export async function runJob(context: ServerContext, attempt: JobAttempt): Promi
     try {
       return underPolicy(loadSettings(flags, config), loadSettings(flags), options, notice);
     } catch (error) {
-      throw new Declined(messageOf(error));
+      throw new PermanentFailure(messageOf(error));
     }
   };
   const host: PullRequestHost = {
@@ -97,20 +97,8 @@ export async function runJob(context: ServerContext, attempt: JobAttempt): Promi
       );
     },
   };
-  try {
-    const onlyIfNew = !job.isForced;
-    return await handlePullRequest(host, {
-      number,
-      group,
-      onlyIfNew,
-      commenters,
-      justPosted,
-      post: true,
-      holdsForks: options.holdsForks,
-    });
-  } finally {
-    await spending.close();
-  }
+  const request = { number, group, commenters, justPosted, onlyIfNew: !job.isForced, holdsForks: options.holdsForks };
+  return handlePullRequest(host, { ...request, post: true }).finally(() => spending.close());
 }
 
 function stoppable(change: PinnedChange, signal: AbortSignal, { metrics }: ServerContext): PinnedChange {
@@ -119,7 +107,7 @@ function stoppable(change: PinnedChange, signal: AbortSignal, { metrics }: Serve
     async review(asked) {
       signal.throwIfAborted();
       const reviewed = await change.review(asked).catch((error) => {
-        throw error instanceof CannotRun ? new Declined(error.message) : error;
+        throw error instanceof CannotRun ? new PermanentFailure(error.message) : error;
       });
       const { verdict, mode, usage } = reviewed.receipt;
       metrics.reviews.inc({ verdict, mode });

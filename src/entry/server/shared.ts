@@ -5,6 +5,7 @@ import type { ServerStore } from '../../infra/store/server.ts';
 import { withdrawalOf } from '../../pulls/history/sharing.ts';
 import type { FactExchange, PinnedChange, PullRequestHost } from '../../pulls/host.ts';
 import { directivesOf } from '../../pulls/read/directives.ts';
+import { numberIn } from '../../pulls/read/pinning.ts';
 import { loadPullRequest } from '../../pulls/read/view.ts';
 import { groupBy } from '../../util/collections.ts';
 
@@ -40,8 +41,8 @@ export async function adoptEarlierMarks(
   const paths = new Set(changes.flatMap(({ path, before }) => [path, before?.path]));
   const marks: Mark[] = [];
   for (const mark of earlier.filter(({ id, finding }) => !settled.has(id) && paths.has(finding.path))) {
-    const number = /^pull\/(\d+)$/.exec((await store.findReceipt(mark.receiptId))?.headName ?? '')?.[1];
-    if (number) marks.push({ ...mark, pull: Number(number) });
+    const number = numberIn((await store.findReceipt(mark.receiptId))?.headName);
+    if (number) marks.push({ ...mark, pull: number });
   }
   const adopted: Mark[] = [];
   for (const [number = 0, made] of groupBy(marks, ({ pull }) => pull)) {

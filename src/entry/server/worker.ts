@@ -11,7 +11,7 @@ const RENEW_MS = 3000;
 /** For a halted review to store what it has. */
 const STORING_MS = 5000;
 
-/** Takes pull requests from the queue, up to `most` at once. */
+/** Takes pull requests from the queue, up to `max` at once. */
 export class Worker {
   private readonly running = new Map<Promise<void>, AbortController>();
   private readonly taking: Promise<void>;
@@ -19,7 +19,7 @@ export class Worker {
 
   constructor(
     private readonly context: ServerContext,
-    private readonly most: number,
+    private readonly max: number,
   ) {
     this.taking = this.take();
   }
@@ -35,8 +35,8 @@ export class Worker {
 
   private async take(): Promise<void> {
     const { queue, log, metrics } = this.context;
-    while (!this.isDraining && this.most > 0) {
-      if (this.running.size >= this.most) {
+    while (!this.isDraining && this.max > 0) {
+      if (this.running.size >= this.max) {
         await Promise.race(this.running.keys());
         continue;
       }

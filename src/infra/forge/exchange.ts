@@ -1,6 +1,7 @@
 import { Agent, EnvHttpProxyAgent, request } from 'undici';
+import { isLoopback } from '../../util/addresses.ts';
 import { once } from '../../util/collections.ts';
-import { isLoopback, type Site } from './site.ts';
+import type { Site } from './site.ts';
 
 export interface ForgeReply {
   status: number;

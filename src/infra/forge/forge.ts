@@ -43,11 +43,12 @@ export interface ForgeComment {
   isEdited: boolean;
 }
 
-export type Stance = 'comment' | 'request_changes' | 'approve';
+/** What a review says of the change. Stored state calls it `stance`. */
+export type ReviewVerdict = 'comment' | 'request_changes' | 'approve';
 
 export interface Review extends ForgeComment {
   commit: string;
-  stance: Stance;
+  stance: ReviewVerdict;
   isDismissed: boolean;
 }
 
@@ -70,7 +71,7 @@ export interface InlineComment {
 
 export interface ReviewDraft {
   commit: string;
-  stance: Stance;
+  stance: ReviewVerdict;
   body: string;
   comments: InlineComment[];
 }
@@ -104,6 +105,10 @@ export class Forbidden extends CannotRun {}
 
 /** Also the answer for what a token may not see. */
 export class Missing extends CannotRun {}
+
+/** The forge said no, and would say so again. */
+export const isTurnedDown = (error: unknown): boolean =>
+  [Refused, Forbidden, Missing].some((kind) => error instanceof kind);
 
 /** A write that got no clear answer, and may or may not have been stored. Look before sending it again. */
 export class Unsure extends CannotRun {}

@@ -31,8 +31,6 @@ export interface Site extends Dialect {
   tokenVariable: string;
 }
 
-export const isLoopback = (url: string): boolean => /^(localhost|127\.[\d.]+|\[::1\])$/.test(new URL(url).hostname);
-
 export function addressIn(env: NodeJS.ProcessEnv, variable: string): string | undefined {
   const address = env[variable]?.trim();
   if (!address) return undefined;

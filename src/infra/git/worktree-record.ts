@@ -58,7 +58,11 @@ export async function stagedInWorktree(repository: Repository, folder: string): 
 }
 
 /** Why the worktree's files are not those of `branch`, and the way back, in words that follow "the worktree is". */
-export async function detourFrom(repository: Repository, folder: string, branch: string): Promise<string | undefined> {
+export async function otherCheckoutIn(
+  repository: Repository,
+  folder: string,
+  branch: string,
+): Promise<string | undefined> {
   const record = recordOf(repository, folder);
   const [head, ref] = [path.join(record, 'HEAD'), `refs/heads/${branch}`];
   if (!fs.existsSync(head)) return undefined;

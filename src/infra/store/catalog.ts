@@ -24,14 +24,14 @@ const VALUES_IN_A_STATEMENT = 500;
 /** Reads a few records out of many, each by an index. */
 export class Catalog extends RepositoryRecords {
   /** Newest first. */
-  async list({ verdict, mode, search, after }: ListQuery, most: number): Promise<ReceiptSummary[]> {
+  async list({ verdict, mode, search, after }: ListQuery, max: number): Promise<ReceiptSummary[]> {
     let query = this.from('receipts').select('listing');
     if (verdict) query = query.where('verdict', '=', verdict);
     if (mode) query = query.where('mode', '=', mode);
     if (search)
       query = query.where(sql<boolean>`words like ${`%${search.toLowerCase().replace(/[!%_]/g, '!$&')}%`} escape '!'`);
     if (after) query = query.where(sql<boolean>`(created_at, id) < (${after.createdAt}, ${after.id})`);
-    return documents(query.orderBy('created_at', 'desc').orderBy('id', 'desc').limit(most));
+    return documents(query.orderBy('created_at', 'desc').orderBy('id', 'desc').limit(max));
   }
 
   async receipt(id: string): Promise<Receipt | undefined> {
@@ -85,7 +85,7 @@ export class Catalog extends RepositoryRecords {
   }
 
   /** Newest first. */
-  async comparisons(most: number): Promise<StoredComparison[]> {
-    return documents(this.from('comparisons').select('record').orderBy('created_at', 'desc').limit(most));
+  async comparisons(max: number): Promise<StoredComparison[]> {
+    return documents(this.from('comparisons').select('record').orderBy('created_at', 'desc').limit(max));
   }
 }

@@ -27,7 +27,7 @@ function tryLock(file: string): Release | undefined {
   };
 }
 
-/** `undefined` where another still holds it after `patienceMs`. */
+/** `undefined` where another still holds it after `waitMs`. */
 export async function lock(file: string, waitMs: number): Promise<Release | undefined> {
   const deadline = performance.now() + waitMs;
   for (;;) {

@@ -35,7 +35,7 @@ export async function openPostgres(url: string): Promise<Connections> {
     idleTimeoutMillis: 300_000,
     keepAlive: true,
   });
-  // Whoever uses a broken connection hears of it. Unheard, the event would end the process.
+  // Whoever uses a broken connection gets the error. With no listener, the event would end the process.
   pool.on('error', () => {}).on('connect', (client) => client.on('error', () => {}));
 
   let waitMs = 0;

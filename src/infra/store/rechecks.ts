@@ -9,10 +9,10 @@ export class RecheckStore extends RepositoryRecords {
     await this.insert('rechecks', { ...row, ...recheckColumns(recheck) }).execute();
   }
 
-  /** Oldest first. With `most`, only the latest. */
-  async list(most?: number): Promise<Recheck[]> {
+  /** Oldest first. With `max`, only the latest. */
+  async list(max?: number): Promise<Recheck[]> {
     const all = this.from('rechecks').select('record').orderBy('created_at', 'desc');
-    return (await documents<Recheck>(most === undefined ? all : all.limit(most))).reverse();
+    return (await documents<Recheck>(max === undefined ? all : all.limit(max))).reverse();
   }
 
   /** The round whose id starts so, with its packet. */

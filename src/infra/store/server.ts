@@ -4,6 +4,7 @@ import { type Kysely, sql } from 'kysely';
 import type { RepositorySource } from '../../domain/job.ts';
 import type { Mark } from '../../domain/mark.ts';
 import { JobStore } from './jobs.ts';
+import { documents } from './records.ts';
 import { SpendStore } from './spend.ts';
 import { Store } from './store.ts';
 import type { Tables } from './tables.ts';
@@ -61,8 +62,7 @@ export class ServerStore {
   /** Those that were made on `pull`, or else on any. */
   async pullMarks(repository: string, pull?: number): Promise<Mark[]> {
     const all = this.db.selectFrom('pull_marks').select('record').where('repository', '=', repository);
-    const rows = await (pull === undefined ? all : all.where('pull', '=', pull)).execute();
-    return rows.map(({ record }) => JSON.parse(record));
+    return documents(pull === undefined ? all : all.where('pull', '=', pull));
   }
 
   async value(name: string): Promise<string | undefined> {

@@ -12,9 +12,9 @@ export interface Balance {
 export class SpendStore {
   constructor(private readonly db: Kysely<Tables>) {}
 
-  /** Sets `amount` aside, unless the account would then be over `most`. */
-  async hold(account: string, amount: number, most: number): Promise<boolean> {
-    if (amount > most) return false;
+  /** Sets `amount` aside, unless the account would then be over `max`. */
+  async hold(account: string, amount: number, max: number): Promise<boolean> {
+    if (amount > max) return false;
     const now = new Date().toISOString();
     const { numInsertedOrUpdatedRows } = await this.db
       .insertInto('spend')
@@ -23,7 +23,7 @@ export class SpendStore {
         conflict
           .column('account')
           .doUpdateSet((eb) => ({ held: eb('spend.held', '+', amount), held_at: now }))
-          .where((eb) => eb(eb('spend.spent', '+', eb.ref('spend.held')), '<=', most - amount)),
+          .where((eb) => eb(eb('spend.spent', '+', eb.ref('spend.held')), '<=', max - amount)),
       )
       .executeTakeFirstOrThrow();
     return Boolean(numInsertedOrUpdatedRows);

@@ -48,7 +48,7 @@ export class Store extends RepositoryRecords {
   }
 
   /** The latest reviews, newest first. Those with no model count only where they are asked for. */
-  async history(of: HistoryQuery, most: number, { needsModel = true } = {}): Promise<Receipt[]> {
+  async history(of: HistoryQuery, max: number, { needsModel = true } = {}): Promise<Receipt[]> {
     const all = this.from('receipts')
       .select('receipt')
       .$if(needsModel, (query) => query.where('change_name', 'is not', null));
@@ -58,7 +58,7 @@ export class Store extends RepositoryRecords {
         : 'trees' in of
           ? all.where('trees', '=', of.trees)
           : all.where('head', 'in', of.heads);
-    return documents(matching.orderBy(TIME_OF_A_FEW, 'desc').limit(most));
+    return documents(matching.orderBy(TIME_OF_A_FEW, 'desc').limit(max));
   }
 
   /**
@@ -109,10 +109,8 @@ export class Store extends RepositoryRecords {
   async saveOutcome(record: Mark | Miss): Promise<boolean> {
     const { id, at, outcome } = record;
     const row = { id, created_at: at, outcome, record: JSON.stringify(record) };
-    const { numInsertedOrUpdatedRows } = await this.insert('outcomes', {
-      ...row,
-      ...(await outcomeColumns(this.db, this.repository, record)),
-    })
+    const columns = await outcomeColumns(this.db, this.repository, record);
+    const { numInsertedOrUpdatedRows } = await this.insert('outcomes', { ...row, ...columns })
       .onConflict((conflict) => conflict.doNothing())
       .executeTakeFirstOrThrow();
     return Boolean(numInsertedOrUpdatedRows);

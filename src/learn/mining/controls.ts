@@ -33,12 +33,12 @@ export function presumedClean(
   involved: readonly Commit[],
 ): Proposed[] {
   const { graph, landings, isOwn } = history;
-  const doubted = new Set(involved);
+  const suspect = new Set(involved);
   const citing = new Map<number, Commit[]>();
   for (const { text, fix } of statements) {
-    if (MENDS.test(text)) doubted.add(fix);
+    if (MENDS.test(text)) suspect.add(fix);
     for (const reference of referencesIn(text)) {
-      if (reference.type === 'commit') for (const named of graph.startingWith(reference.prefix)) doubted.add(named);
+      if (reference.type === 'commit') for (const named of graph.startingWith(reference.prefix)) suspect.add(named);
       else if (isOwn(reference.project) && !landings.numbersOf(fix).includes(reference.number))
         citing.set(reference.number, [...(citing.get(reference.number) ?? []), fix]);
     }
@@ -52,7 +52,7 @@ export function presumedClean(
     .sort((a, b) => graph.positionOf(a) - graph.positionOf(b))
     .filter(({ committedAt, parents }) => parents.length > 0 && committedAt <= newest - QUIET_SECONDS)
     .map((landed) => graph.proposedBy(landed))
-    .filter(({ base, members }) => base && !members.some((commit) => doubted.has(commit) || isCitedLater(commit)));
+    .filter(({ base, members }) => base && !members.some((commit) => suspect.has(commit) || isCitedLater(commit)));
 }
 
 const hasCode = ({ paths }: Size) => paths.some((path) => kindOf(path) === 'code');

@@ -17,7 +17,7 @@ const MARKS: [part: 'subject' | 'message', pattern: RegExp][] = [
 interface PullLanding {
   number: number;
   commit: Commit;
-  doubt: number;
+  rank: number;
 }
 
 export class Landings {
@@ -29,10 +29,10 @@ export class Landings {
     isOwn: (project?: string) => boolean,
   ) {
     const all = graph.commits.flatMap((commit) =>
-      MARKS.flatMap(([part, pattern], doubt) =>
+      MARKS.flatMap(([part, pattern], rank) =>
         [...commit[part].matchAll(pattern)]
           .flatMap(([, written = '']) => referencesIn(written))
-          .flatMap((one) => (one.type === 'pull' && isOwn(one.project) ? { number: one.number, commit, doubt } : [])),
+          .flatMap((one) => (one.type === 'pull' && isOwn(one.project) ? { number: one.number, commit, rank } : [])),
       ),
     );
     this.byNumber = groupBy(all, ({ number }) => number);
@@ -51,8 +51,8 @@ export class Landings {
   /** One change where the history is clear about it. A rebased pull request is a run of commits with its number. */
   changesOf(number: number): Proposed[] {
     const all = this.byNumber.get(number) ?? [];
-    const surest = Math.min(...all.map(({ doubt }) => doubt));
-    const marked = new Set(all.filter(({ doubt }) => doubt === surest).map(({ commit }) => commit));
+    const bestRank = Math.min(...all.map(({ rank }) => rank));
+    const marked = new Set(all.filter(({ rank }) => rank === bestRank).map(({ commit }) => commit));
     const changes: Proposed[] = [];
     for (const commit of marked) {
       if (changes.some(({ members }) => members.includes(commit))) continue;

@@ -2,8 +2,7 @@
 
 import type { SkippedLink } from '../../domain/case.ts';
 import type { Commit } from '../../infra/git/log.ts';
-import type { Statement } from './accusations.ts';
-import { type Accusation, accusationsIn, emptyTrailersIn } from './accusations.ts';
+import { type Accusation, accusationsIn, emptyTrailersIn, type Statement } from './accusations.ts';
 import type { Proposed } from './graph.ts';
 import type { History } from './pulls.ts';
 import type { Reference } from './references.ts';

@@ -18,8 +18,7 @@ import { Graph, type Proposed } from './graph.ts';
 import { Landings } from './landings.ts';
 import { linksIn } from './links.ts';
 import { locateAll } from './locations.ts';
-import type { History } from './pulls.ts';
-import { descriptionsIn, Pulls } from './pulls.ts';
+import { descriptionsIn, type History, Pulls } from './pulls.ts';
 import { ownProjects, referencesIn } from './references.ts';
 
 /** Within the hourly allowance of a forge's token. */

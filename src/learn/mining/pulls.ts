@@ -53,11 +53,11 @@ export class Pulls {
   }
 }
 
-/** What the `most` newest pull requests say, and which of them the forge did not give. */
-export async function descriptionsIn({ pulls, landings }: History, most: number) {
+/** What the `max` newest pull requests say, and which of them the forge did not give. */
+export async function descriptionsIn({ pulls, landings }: History, max: number) {
   const found = { statements: [] as Statement[], skipped: [] as SkippedLink[] };
   if (!pulls) return found;
-  const numbers = landings.numbers.slice(0, most);
+  const numbers = landings.numbers.slice(0, max);
   const answers = await Promise.all(numbers.map(pulls.get));
   if (answers.length > 0 && answers.every((answer) => typeof answer === 'string')) throw new CannotRun(answers[0]);
   for (const [index, pull] of answers.entries()) {

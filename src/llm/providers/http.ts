@@ -1,11 +1,10 @@
 import { Agent, EnvHttpProxyAgent, request } from 'undici';
+import { isLoopback } from '../../util/addresses.ts';
 
 // Node's own fetch gives up after five minutes, which a long answer can outlast. The review's deadline applies instead.
 const PATIENT = { headersTimeout: 0, bodyTimeout: 0 };
 const direct = new Agent(PATIENT);
 let proxied: EnvHttpProxyAgent | undefined;
-
-const isLoopback = (url: string) => /^(localhost|127\.[\d.]+|0\.0\.0\.0|\[::1\])$/.test(new URL(url).hostname);
 
 /**
  * As much of `fetch` as the providers use, without the cost of its streams. It follows no redirect, which would carry

@@ -102,7 +102,7 @@ export const withdrawalOf = ({ id }: Mark): Withdrawal => ({
 
 /** Takes back, for the whole repository, the marks whose commands are no longer on this pull request. */
 export async function withdrawDeleted(view: PullRequestView): Promise<void> {
-  const { host, pull, logins, seal } = view;
+  const { host, pull, logins, signingKey } = view;
   const marks = (await view.shared()).marks.filter((mark) => mark.pull === pull.number);
   const missingFrom = (conversation: Conversation) => {
     const current = new Set(commandIdsIn(conversation).map((id) => idOf({ id }, pull)));
@@ -110,6 +110,6 @@ export async function withdrawDeleted(view: PullRequestView): Promise<void> {
   };
   if (missingFrom(view.conversation).length === 0) return;
   // Another run may have shared a command that was written since we looked.
-  const deleted = missingFrom(await readConversation(host.forge, pull.number, logins, seal));
+  const deleted = missingFrom(await readConversation(host.forge, pull.number, logins, signingKey));
   await host.shared.add({ facts: deleted.map(withdrawalOf), marks: [] });
 }

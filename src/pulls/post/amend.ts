@@ -11,11 +11,11 @@ export async function amendSummary(
   changes: Partial<SummaryRecord>,
   words?: string,
 ): Promise<void> {
-  const { host, pull, seal, conversation } = view;
+  const { host, pull, signingKey, conversation } = view;
   if (!conversation.summary) return;
   const { review, record, isSigned } = conversation.summary;
   // A record that does not verify must not gain a signature.
-  const hidden = marker('summary', { ...record, ...changes }, isSigned ? seal : undefined);
+  const hidden = marker('summary', { ...record, ...changes }, isSigned ? signingKey : undefined);
   const body = words ? `${words}\n\n${hidden}` : withMarker(review.body, hidden);
   if (body !== review.body) await ifAllowed(() => host.forge.editReview(pull.number, review, body));
 }

@@ -5,7 +5,7 @@ import type { PullRequestView } from '../read/view.ts';
 import type { ReviewedHead } from '../review-head.ts';
 import { answerCommands, putOff } from './answers.ts';
 import { setUnreviewed } from './check.ts';
-import { tellUnposted, tellUnshared } from './unposted.ts';
+import { commentOnUnposted, commentOnUnshared } from './unposted.ts';
 import { leaveUnreviewed, overrideWithoutReview } from './unreviewed.ts';
 
 /** How far a run has come. */
@@ -15,7 +15,7 @@ export interface Attempt {
   /** The verdict that is up for it stays true without this run. */
   isSettled: boolean;
   directives: Directives;
-  judged?: ReviewedHead;
+  reviewed?: ReviewedHead;
 }
 
 /** The first error is the one to report. */
@@ -23,9 +23,9 @@ const ignore = () => {};
 
 /** Returns the override that passes the commit all the same, if one does. */
 export async function leaveFailed(view: PullRequestView, attempt: Attempt, why: string): Promise<Override | undefined> {
-  const { commit, isSettled, directives, judged } = attempt;
-  if (judged) return leaveUnposted(view, attempt, judged, why).then(() => undefined);
-  await tellUnshared(view).catch(ignore);
+  const { commit, isSettled, directives, reviewed } = attempt;
+  if (reviewed) return leaveUnposted(view, attempt, reviewed, why).then(() => undefined);
+  await commentOnUnshared(view).catch(ignore);
   const override = overrideWithoutReview(view, commit, directives);
   if (override) await leaveUnreviewed(view, commit, why, directives);
   else
@@ -40,14 +40,14 @@ const waitingIn = ({ commands }: PullRequestView, { refused }: Directives) =>
 async function leaveUnposted(
   view: PullRequestView,
   { commit, isSettled, directives }: Attempt,
-  judged: ReviewedHead,
+  reviewed: ReviewedHead,
   why: string,
 ) {
   const { pull, conversation } = view;
-  const isAsItWas = isSettled && outcomeOf(judged.judgement) === conversation.summary?.record.outcome;
+  const isAsItWas = isSettled && outcomeOf(reviewed.judgement) === conversation.summary?.record.outcome;
   if (!isAsItWas && !view.hasSetVerdict) await setUnreviewed(view, commit, why).catch(ignore);
   if (view.hasPosted || commit !== pull.head) return;
-  await tellUnposted(view).catch(ignore);
+  await commentOnUnposted(view).catch(ignore);
   // The answer ties a request to this head.
   if (pull.isFork) await putOff(view, waitingIn(view, directives), why).catch(ignore);
 }

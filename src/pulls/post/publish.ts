@@ -3,14 +3,14 @@
 import { randomBytes } from 'node:crypto';
 import { isSerious } from '../../domain/finding.ts';
 import { type HeadVerdict, outcomeOf } from '../../domain/pull.ts';
-import type { Review, Stance } from '../../infra/forge/forge.ts';
+import type { Review, ReviewVerdict } from '../../infra/forge/forge.ts';
 import { renderSummary } from '../../report/pull-summary.ts';
 import { unique } from '../../util/collections.ts';
 import { byteLength } from '../../util/text.ts';
 import type { PinnedChange } from '../host.ts';
 import { isSameLogin } from '../read/conversation.ts';
 import type { Directives } from '../read/directives.ts';
-import { hasNews, heardIn, isSummaryCurrent, type PullRequestView } from '../read/view.ts';
+import { commandAndMarkIds, hasNews, isSummaryCurrent, type PullRequestView } from '../read/view.ts';
 import type { ReviewedHead } from '../review-head.ts';
 import { readMarker } from '../state/markers.ts';
 import { type SummaryRecord, summaryMarker, summaryRecord } from '../state/records.ts';
@@ -23,7 +23,7 @@ import { bodyOfOpen, threadOf, updateThreads } from './threads.ts';
 
 const MAX_INLINE_COMMENTS = 100;
 
-function stanceOf({ verdict, findings }: HeadVerdict, { settings }: PinnedChange): Stance {
+function stanceOf({ verdict, findings }: HeadVerdict, { settings }: PinnedChange): ReviewVerdict {
   if (verdict === 'approve') return settings.pullRequests.approve ? 'approve' : 'comment';
   // A review with no model is incomplete whatever stands.
   return verdict === 'request_changes' || findings.some((one) => isSerious(one) && one.status === 'verified')
@@ -35,21 +35,21 @@ export async function publish(
   view: PullRequestView,
   change: PinnedChange,
   directives: Directives,
-  judged: ReviewedHead,
+  reviewed: ReviewedHead,
 ): Promise<Review> {
-  const { judgement } = judged;
+  const { judgement } = reviewed;
   const stance = stanceOf(judgement, change);
   // Whichever write fails, the check is never kinder than the summary.
   const passes = outcomeOf(judgement) === 'passed';
   if (!passes) await setVerdict(view, judgement);
   await answerCommands(view, directives, judgement.override);
-  const review = await postSummary(view, change, directives, judged, stance);
+  const review = await postSummary(view, change, directives, reviewed, stance);
   view.hasPosted = true;
   if (passes) await setVerdict(view, judgement);
 
   for (const stale of ['approve', 'request_changes'] as const) if (stale !== stance) await dismissAll(view, stale);
   await supersedeAllBut(view, review);
-  await updateThreads(view, judged, directives.marks);
+  await updateThreads(view, reviewed, directives.marks);
   return review;
 }
 
@@ -57,16 +57,16 @@ async function postSummary(
   view: PullRequestView,
   change: PinnedChange,
   directives: Directives,
-  judged: ReviewedHead,
-  stance: Stance,
+  reviewed: ReviewedHead,
+  stance: ReviewVerdict,
 ) {
-  const { host, pull, seal, conversation, logins } = view;
+  const { host, pull, signingKey, conversation, logins } = view;
   const { forge } = host;
-  const { judgement, state, rounds } = judged;
+  const { judgement, state, rounds } = reviewed;
   const { head, review, findings, receipt } = judgement;
   const record: SummaryRecord = {
     ...{ format: 1, posting: randomBytes(6).toString('hex'), head, baseBranch: pull.baseBranch, stance },
-    ...{ heard: heardIn(view), ignored: view.ignored, review, rounds, marks: directives.marks },
+    ...{ heard: commandAndMarkIds(view), ignored: view.ignored, review, rounds, marks: directives.marks },
     takenIn: unique([review.id, ...conversation.unpostedRecords.flatMap((one) => (one.queued ? [] : one.review))]),
     markedKeys: Object.fromEntries(directives.marks.map(({ id, finding }) => [id, finding.key])),
     ...{
@@ -84,7 +84,7 @@ async function postSummary(
   );
   const bodyWith = (placed: Placed[]) => {
     const threaded = new Set([...threadUrls.keys(), ...placed.map(({ finding }) => finding.key)]);
-    const hidden = summaryMarker(record, threaded, seal);
+    const hidden = summaryMarker(record, threaded, signingKey);
     const capacity = forge.longestBody - byteLength(hidden) - 2;
     const page = { threaded, threadUrls, capacity, runUrl: host.runUrl, linkTo: forge.linkTo };
     return `${renderSummary(judgement, page)}\n\n${hidden}`;
@@ -92,8 +92,8 @@ async function postSummary(
 
   const same = conversation.summary?.record.head === head ? conversation.summary : undefined;
   // What went into this commit's body stays there, or each rerun would offer the forge what it refused.
-  const told = new Set(same?.record.findings.flatMap(({ finding, closed }) => (closed ? [] : finding.key)));
-  const fresh = receipt ? findings.filter(({ key }) => !threadUrls.has(key) && !told.has(key)) : [];
+  const inBody = new Set(same?.record.findings.flatMap(({ finding, closed }) => (closed ? [] : finding.key)));
+  const fresh = receipt ? findings.filter(({ key }) => !threadUrls.has(key) && !inBody.has(key)) : [];
   const comments = (await placeFindings(change.objects, change.pin, fresh)).slice(0, MAX_INLINE_COMMENTS);
   // No edit brings back an approval that was dismissed.
   const isStanceUp = stance === same?.record.stance && !(stance === 'approve' && same.review.isDismissed);
@@ -104,11 +104,11 @@ async function postSummary(
       return same.review;
   }
 
-  const draftOf = (taken: Stance, placed: Placed[]) => ({
+  const draftOf = (taken: ReviewVerdict, placed: Placed[]) => ({
     ...{ commit: head, stance: taken, body: bodyWith(placed) },
     comments: placed.map(({ finding, isExact, ...place }) => ({
       ...place,
-      body: bodyOfOpen(judged, finding, isExact ? forge.suggestionTag?.(place) : undefined),
+      body: bodyOfOpen(reviewed, finding, isExact ? forge.suggestionTag?.(place) : undefined),
     })),
   });
   const isOwnPull = logins.some((login) => isSameLogin(login, pull.author));

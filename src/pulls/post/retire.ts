@@ -1,12 +1,12 @@
 // Takes back what earlier reviews of ours said.
-import type { Review, Stance } from '../../infra/forge/forge.ts';
+import type { Review, ReviewVerdict } from '../../infra/forge/forge.ts';
 import { supersededNote } from '../../report/pull-summary.ts';
 import { short } from '../../report/wording.ts';
 import type { PullRequestView } from '../read/view.ts';
 import { marker, markerKind } from '../state/markers.ts';
 import { ifAllowed, persist } from './sending.ts';
 
-export async function dismissAll({ host, pull, conversation }: PullRequestView, stance: Stance): Promise<void> {
+export async function dismissAll({ host, pull, conversation }: PullRequestView, stance: ReviewVerdict): Promise<void> {
   const { forge } = host;
   for (const review of conversation.reviews.filter((one) => one.stance === stance && !one.isDismissed)) {
     const dismiss = () => forge.dismissReview(pull.number, review, `This no longer holds at ${short(pull.head)}.`);

@@ -4,11 +4,11 @@ import {
   Forbidden,
   type Forge,
   type ForgeComment,
-  Missing,
+  isTurnedDown,
   Refused,
   type Review,
   type ReviewDraft,
-  type Stance,
+  type ReviewVerdict,
   Unsure,
 } from '../../infra/forge/forge.ts';
 import { messageOf } from '../../util/errors.ts';
@@ -41,14 +41,14 @@ export const sendComment = (forge: Forge, pull: number, words: string, hidden: s
   );
 
 /** A refusal does not say whether it is for the stance, or for which comment. The last try gives up both. */
-function triesOf<T>(stance: Stance, comments: T[]): [Stance, T[]][] {
+function triesOf<T>(stance: ReviewVerdict, comments: T[]): [ReviewVerdict, T[]][] {
   const half = Math.ceil(comments.length / 2);
   const fewer =
     comments.length <= MAX_LEFT_OUT_IN_TURN
       ? comments.map((_, at) => comments.toSpliced(at, 1)).reverse()
       : [comments.slice(0, half), comments.slice(half)];
   const subsets = [...fewer.filter(({ length }) => length > 0), ...(comments.length > 0 ? [[]] : [])];
-  const tries = subsets.map((some): [Stance, T[]] => [stance, some]);
+  const tries = subsets.map((some): [ReviewVerdict, T[]] => [stance, some]);
   if (stance === 'comment') return [[stance, comments], ...tries];
   return [[stance, comments], ['comment', comments], ...tries, ['comment', []]];
 }
@@ -57,8 +57,8 @@ function triesOf<T>(stance: Stance, comments: T[]): [Stance, T[]][] {
 export async function sendReview<T>(
   forge: Forge,
   pull: number,
-  wanted: { stance: Stance; comments: T[] },
-  draftOf: (stance: Stance, comments: T[]) => ReviewDraft,
+  wanted: { stance: ReviewVerdict; comments: T[] },
+  draftOf: (stance: ReviewVerdict, comments: T[]) => ReviewDraft,
   isIt: (review: Review) => boolean,
 ): Promise<Review> {
   let refusal: unknown;
@@ -82,7 +82,7 @@ export async function ifAllowed(write: () => Promise<unknown>): Promise<string |
     await persist(write);
     return undefined;
   } catch (error) {
-    if ([Refused, Forbidden, Missing].some((kind) => error instanceof kind)) return messageOf(error);
+    if (isTurnedDown(error)) return messageOf(error);
     throw error;
   }
 }

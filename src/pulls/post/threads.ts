@@ -33,11 +33,11 @@ function trackedOf({ state, judgement: { review } }: ReviewedHead, finding: Find
   return tracked ?? { finding, mergeBase: review.mergeBase, head: review.head, facts: [], closed: 'gone' };
 }
 
-export const bodyOfOpen = (judged: ReviewedHead, finding: Finding, suggestionTag?: string): string =>
-  `${openComment(finding, suggestionTag)}\n\n${threadMarker(recordOf(finding, trackedOf(judged, finding)))}`;
+export const bodyOfOpen = (reviewed: ReviewedHead, finding: Finding, suggestionTag?: string): string =>
+  `${openComment(finding, suggestionTag)}\n\n${threadMarker(recordOf(finding, trackedOf(reviewed, finding)))}`;
 
 /** What this run says of a thread's finding. It says nothing of one that closed earlier. */
-function fateOf(
+function latestStateOf(
   thread: OwnThread,
   threads: OwnThread[],
   judgement: HeadVerdict,
@@ -46,8 +46,8 @@ function fateOf(
   // Two runs that post at once can each open a thread for one finding.
   const isTwin = ({ key }: Finding) => thread.record.current === 'open' && key === thread.record.tracked.finding.key;
   const all = [...judgement.findings, ...judgement.dismissed];
-  const fate = all.find((one) => threadOf(threads, one) === thread) ?? all.find(isTwin);
-  if (fate || !judgement.receipt || thread.record.current !== 'open') return fate;
+  const latest = all.find((one) => threadOf(threads, one) === thread) ?? all.find(isTwin);
+  if (latest || !judgement.receipt || thread.record.current !== 'open') return latest;
   const { finding } = thread.record.tracked;
   // A review drops a marked finding without a word once its code has changed.
   const mark = marks.findLast((one) => one.finding.key === finding.key);
@@ -56,11 +56,11 @@ function fateOf(
   return { ...finding, reason: 'fixed', fix: { reason: 'It no longer stands.', evidence: [] } };
 }
 
-export async function updateThreads(view: PullRequestView, judged: ReviewedHead, marks: Mark[]): Promise<void> {
+export async function updateThreads(view: PullRequestView, reviewed: ReviewedHead, marks: Mark[]): Promise<void> {
   const { threads } = view.conversation;
   for (const thread of threads) {
-    const fate = fateOf(thread, threads, judged.judgement, marks);
-    if (fate) await show(view, thread, fate, trackedOf(judged, fate));
+    const latest = latestStateOf(thread, threads, reviewed.judgement, marks);
+    if (latest) await show(view, thread, latest, trackedOf(reviewed, latest));
   }
 }
 
@@ -76,17 +76,17 @@ export async function closeThreads(view: PullRequestView): Promise<void> {
 async function show(
   { host, pull }: PullRequestView,
   thread: OwnThread,
-  fate: Finding | DismissedFinding,
+  latest: Finding | DismissedFinding,
   tracked: Tracked,
 ) {
   const { forge } = host;
-  const record = recordOf(fate, tracked);
+  const record = recordOf(latest, tracked);
   if (record.shown === thread.record.shown) return;
   const [isOpen, wasOpen] = [record.current === 'open', thread.record.current === 'open'];
   // The edit comes last, because it is what tells a rerun that this thread is done.
   if (isOpen !== wasOpen) await ifAllowed(() => forge.setResolved(pull.number, thread, !isOpen));
   // The lines under the comment may have moved, so a suggestion is no longer offered for a click.
-  const words = 'reason' in fate ? closedComment(fate, pull.head) : openComment(fate);
+  const words = 'reason' in latest ? closedComment(latest, pull.head) : openComment(latest);
   const why = await ifAllowed(() => forge.editThread(pull.number, thread, `${words}\n\n${threadMarker(record)}`));
   if (why) host.notice(`Note: a comment could not be brought up to date: ${why}`);
 }

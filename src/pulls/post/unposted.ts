@@ -13,40 +13,40 @@ function openIn({ pull }: PullRequestView, { judgement, state }: ReviewedHead): 
   return { format: 1, pull: pull.number, review: judgement.review.id, findings };
 }
 
-export function unpostedOf(view: PullRequestView, judged: ReviewedHead): UnpostedRecord {
-  const open = openIn(view, judged);
+export function unpostedOf(view: PullRequestView, reviewed: ReviewedHead): UnpostedRecord {
+  const open = openIn(view, reviewed);
   return { ...open, findings: open.findings.filter(blocks) };
 }
 
 const statusOf = ({ finding, closed }: Tracked) => [finding.key, finding.severity, finding.status, !closed].join();
 
 /** It says nothing where all are `known`. */
-async function tell(
+async function commentOnNew(
   { host, pull }: PullRequestView,
   unposted: UnpostedRecord,
   known: Tracked[],
   render: typeof queuedComment,
 ) {
-  const told = new Set(known.map(statusOf));
-  const news = unposted.findings.filter((one) => !told.has(statusOf(one))).map(({ finding }) => finding);
+  const posted = new Set(known.map(statusOf));
+  const news = unposted.findings.filter((one) => !posted.has(statusOf(one))).map(({ finding }) => finding);
   if (news.length > 0) await sendComment(host.forge, pull.number, render(news), unpostedMarker(unposted));
 }
 
 /** The check holds them too, but not past a push, and not where it is a commit status. */
-export async function tellUnposted(view: PullRequestView): Promise<void> {
+export async function commentOnUnposted(view: PullRequestView): Promise<void> {
   if (!view.unposted || view.hasPosted) return;
   const unpostedRecords = view.conversation.unpostedRecords.filter(({ isInCheck }) => !isInCheck);
-  await tell(view, view.unposted, findingsOf({ ...view.conversation, unpostedRecords }), unpostedComment);
+  await commentOnNew(view, view.unposted, findingsOf({ ...view.conversation, unpostedRecords }), unpostedComment);
 }
 
 /** For a run that ends early. What the shared place holds needs no comment. */
-export async function tellUnshared(view: PullRequestView): Promise<void> {
-  if (view.hasUnshared) await tellUnposted(view);
+export async function commentOnUnshared(view: PullRequestView): Promise<void> {
+  if (view.hasUnshared) await commentOnUnposted(view);
 }
 
 /** So that a comment can mark them, and the next group of this head starts from them. */
-export function tellQueued(view: PullRequestView, judged: ReviewedHead): Promise<void> {
+export function commentOnQueued(view: PullRequestView, reviewed: ReviewedHead): Promise<void> {
   const { conversation, pull } = view;
   const known = [...findingsOf(conversation), ...queuedFindingsOf(conversation, pull.head)];
-  return tell(view, { ...openIn(view, judged), queued: pull.head }, known, queuedComment);
+  return commentOnNew(view, { ...openIn(view, reviewed), queued: pull.head }, known, queuedComment);
 }

@@ -10,7 +10,7 @@ import { answerCommands, refuse } from './answers.ts';
 import { setUnreviewed } from './check.ts';
 import { dismissAll } from './retire.ts';
 import { closeThreads } from './threads.ts';
-import { tellUnshared } from './unposted.ts';
+import { commentOnUnshared } from './unposted.ts';
 
 export function overrideWithoutReview(
   view: PullRequestView,
@@ -44,7 +44,7 @@ export async function withdrawFindings(view: PullRequestView): Promise<void> {
 /** A maintainer who let a fork have a model has not seen its new head. */
 export async function leaveOvertaken(view: PullRequestView, why: string, holdsForks = false): Promise<void> {
   const isHeld = holdsForks && view.pull.isFork;
-  await tellUnshared(view);
+  await commentOnUnshared(view);
   await setUnreviewed(view, view.pull.head, why);
   const requests = view.commands.filter(({ verb, isNew }) => isHeld && isNew && (verb === 'review' || verb === 'full'));
   for (const command of requests) await refuse(view, command, 'The pull request changed during the review. Ask again.');

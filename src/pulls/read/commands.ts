@@ -60,7 +60,7 @@ export async function readCommands(
   permissionOf: (login: string) => Promise<Permission | undefined>,
 ): Promise<{ commands: Command[]; ignored: string[] }> {
   const answered = answers.flatMap(({ command, putOffAt }) => (putOffAt ? [] : command));
-  const heard = new Set([...(summary?.record.heard ?? []), ...answered]);
+  const handled = new Set([...(summary?.record.heard ?? []), ...answered]);
   const [commands, ignored]: [Command[], string[]] = [[], []];
   for (const { remark, id: remarkId, thread } of remarks) {
     const parsed = parse(remark.body);
@@ -76,7 +76,7 @@ export async function readCommands(
       ...{ id, remark, thread, verb: parsed.verb },
       text: await maskText(parsed.text),
       isFromAdmin: permission === 'admin',
-      isNew: !heard.has(id),
+      isNew: !handled.has(id),
       putOffAt: answers.find(({ command }) => command === id)?.putOffAt,
     });
   }

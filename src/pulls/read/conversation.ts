@@ -1,6 +1,6 @@
 // What has been said on a pull request. Our own words are known by their author, and then by their marker.
 import type { Forge, ForgeComment, Review, Thread } from '../../infra/forge/forge.ts';
-import { isSigned, markerKind, readMarker, type Seal } from '../state/markers.ts';
+import { isSigned, markerKind, readMarker, type SigningKey } from '../state/markers.ts';
 import {
   type AnswerRecord,
   answerRecord,
@@ -43,7 +43,7 @@ export async function readConversation(
   forge: Forge,
   pull: number,
   ourLogins: string[],
-  seal: Seal,
+  signingKey: SigningKey,
 ): Promise<Conversation> {
   const [allReviews, allThreads, comments] = await Promise.all([
     forge.reviews(pull),
@@ -70,7 +70,7 @@ export async function readConversation(
   ];
   return {
     reviews,
-    summary: record && { review, record, isSigned: isSigned(review.body, seal) },
+    summary: record && { review, record, isSigned: isSigned(review.body, signingKey) },
     threads: [...own.values()],
     answers: comments.filter(isOurs).flatMap(({ body }) => readMarker(body, 'answer', answerRecord) ?? []),
     unpostedRecords: comments.filter(isOurs).flatMap(({ body }) => readMarker(body, 'aside', unpostedRecord) ?? []),

@@ -27,7 +27,7 @@ export interface Directives {
   refused: { command: Command; why: string }[];
 }
 
-interface DirectiveContext {
+export interface DirectiveContext {
   pull: PullRequest;
   conversation: Conversation;
   /** Of the head, where it could be fetched. */

@@ -14,6 +14,9 @@ const MAX_EARLIER_COMMITS = 10;
 
 export const nameOf = ({ number }: PullRequest): string => `pull/${number}`;
 
+/** The pull request that `nameOf` gave this name. */
+export const numberIn = (name = ''): number | undefined => Number(/^pull\/(\d+)$/.exec(name)?.[1]) || undefined;
+
 /** What it returns can be pinned with no more fetching. */
 export async function fetchPull(
   repository: Repository,

@@ -6,7 +6,7 @@ import { CHECK_NAME } from '../../domain/pull.ts';
 import { type CheckResult, Forbidden, type Permission, type PullRequest } from '../../infra/forge/forge.ts';
 import { memoize, once } from '../../util/collections.ts';
 import type { PullRequestHost, SharedFacts } from '../host.ts';
-import { readMarker, type Seal } from '../state/markers.ts';
+import { readMarker, type SigningKey } from '../state/markers.ts';
 import { type UnpostedRecord, unpostedRecord } from '../state/records.ts';
 import { type Command, readCommands } from './commands.ts';
 import { type Conversation, readConversation } from './conversation.ts';
@@ -14,7 +14,7 @@ import { type Conversation, readConversation } from './conversation.ts';
 export interface PullRequestView {
   host: PullRequestHost;
   pull: PullRequest;
-  seal: Seal;
+  signingKey: SigningKey;
   /** The first is the one that we write as. */
   logins: string[];
   conversation: Conversation;
@@ -55,9 +55,9 @@ export async function loadPullRequest(
   const [pull, self] = await Promise.all([forge.pull(number), isPosting ? forge.self() : forge.self().catch(() => '')]);
   // Where we only read, what a CI job posted is ours too.
   const logins = (isPosting ? [self] : [self, forge.ciLogin]).filter(Boolean);
-  const seal = { secret: host.stateSecret, scope: `${host.slug.toLowerCase()}#${number}` };
+  const signingKey = { secret: host.stateSecret, scope: `${host.slug.toLowerCase()}#${number}` };
   const [said, checks] = await Promise.all([
-    readConversation(forge, number, logins, seal),
+    readConversation(forge, number, logins, signingKey),
     isPosting ? checksOn(host, pull.head) : [],
   ]);
   const unposted = checks
@@ -78,7 +78,7 @@ export async function loadPullRequest(
     }),
   );
   return {
-    ...{ host, pull, seal, logins, conversation, checks, unposted, permissionOf },
+    ...{ host, pull, signingKey, logins, conversation, checks, unposted, permissionOf },
     ...(await readCommands(conversation, permissionOf)),
     shared: once(() => host.shared.read()),
     marks: (await host.marksOn?.(number)) ?? [],
@@ -93,11 +93,12 @@ export const isSummaryCurrent = ({
   summary?.record.head === pull.head && summary.record.baseBranch === pull.baseBranch;
 
 /** The ids of what a summary that is written now has acted on. */
-export const heardIn = ({ commands, marks }: PullRequestView): string[] => [...commands, ...marks].map(({ id }) => id);
+export const commandAndMarkIds = ({ commands, marks }: PullRequestView): string[] =>
+  [...commands, ...marks].map(({ id }) => id);
 
 /** Whether a command has been written or deleted, or a mark made, since our summary. */
 export function hasNews(view: PullRequestView): boolean {
-  const [now, before] = [heardIn(view), view.conversation.summary?.record.heard ?? []];
+  const [now, before] = [commandAndMarkIds(view), view.conversation.summary?.record.heard ?? []];
   return (
     view.commands.some(({ isNew }) => isNew) ||
     view.marks.some(({ id }) => !before.includes(id)) ||

@@ -8,7 +8,7 @@ import { maskText } from '../../secrets/mask.ts';
 import { messageOf } from '../../util/errors.ts';
 import { byteLength, count } from '../../util/text.ts';
 import type { FactExchange, SharedFacts } from '../host.ts';
-import { type Seal, signatureOf, verifies } from './markers.ts';
+import { type SigningKey, signatureOf, verifies } from './markers.ts';
 import { fact, mark } from './shapes.ts';
 
 const FILE = { ref: 'facts', path: 'facts.jsonl', maxBytes: 10_000_000 };
@@ -51,7 +51,7 @@ export class FactsRef implements FactExchange {
 
   constructor(
     private readonly repository: Repository,
-    private readonly seal: Seal,
+    private readonly signingKey: SigningKey,
     private readonly notice: (text: string) => void,
     /** What a token needs to push, in the forge's words. */
     private readonly pushScope = 'write access',
@@ -66,7 +66,7 @@ export class FactsRef implements FactExchange {
 
     const [trusted, unsigned]: [SharedFacts, SharedFacts['facts']] = [{ facts: [], marks: [] }, []];
     for (const { fact, mark, signature = '' } of lines.flatMap((line) => line ?? [])) {
-      if (!this.seal.secret || verifies(signature, JSON.stringify({ fact, mark }), this.seal)) {
+      if (!this.signingKey.secret || verifies(signature, JSON.stringify({ fact, mark }), this.signingKey)) {
         if (fact) trusted.facts.push(fact);
         if (mark) trusted.marks.push(mark);
         // To be the same as another finding is to share its closures and its marks.
@@ -113,7 +113,7 @@ export class FactsRef implements FactExchange {
   }
 
   private lineOf(record: z.infer<typeof Line>): string {
-    return JSON.stringify({ ...record, signature: signatureOf(JSON.stringify(record), this.seal) || undefined });
+    return JSON.stringify({ ...record, signature: signatureOf(JSON.stringify(record), this.signingKey) || undefined });
   }
 
   private async warn(error: unknown): Promise<false> {

@@ -6,7 +6,7 @@ import type * as z from 'zod';
 export type MarkerKind = 'summary' | 'superseded' | 'finding' | 'answer' | 'aside';
 
 /** `scope` names the pull request, so that a marker is worth nothing on another. */
-export interface Seal {
+export interface SigningKey {
   secret?: string;
   scope: string;
 }
@@ -26,13 +26,13 @@ function markerIn(body: string): string[] {
   return found;
 }
 
-export const signatureOf = (data: string, { secret, scope }: Seal): string =>
+export const signatureOf = (data: string, { secret, scope }: SigningKey): string =>
   secret ? createHmac('sha256', secret).update(`${scope}\n${data}`).digest('hex') : '';
 
-export function marker(kind: MarkerKind, value?: unknown, seal?: Seal): string {
+export function marker(kind: MarkerKind, value?: unknown, signingKey?: SigningKey): string {
   const packed = (json: string) => brotliCompressSync(json, { params: { [constants.BROTLI_PARAM_QUALITY]: 9 } });
   const data = value === undefined ? '' : packed(JSON.stringify(value)).toString('base64');
-  return `<!-- ${[`counterproof:${kind}`, data, seal && signatureOf(data, seal)].filter(Boolean).join(' ')} -->`;
+  return `<!-- ${[`counterproof:${kind}`, data, signingKey && signatureOf(data, signingKey)].filter(Boolean).join(' ')} -->`;
 }
 
 export const markerKind = (body: string): string | undefined => markerIn(body)[1];
@@ -52,12 +52,12 @@ export function readMarker<T>(body: string, kind: MarkerKind, schema: z.ZodType<
   }
 }
 
-export function verifies(signature: string, data: string, seal: Seal): boolean {
-  const [given, right] = [Buffer.from(signature), Buffer.from(signatureOf(data, seal))];
+export function verifies(signature: string, data: string, signingKey: SigningKey): boolean {
+  const [given, right] = [Buffer.from(signature), Buffer.from(signatureOf(data, signingKey))];
   return right.length > 0 && given.length === right.length && timingSafeEqual(given, right);
 }
 
-export function isSigned(body: string, seal: Seal): boolean {
+export function isSigned(body: string, signingKey: SigningKey): boolean {
   const [, , data = '', signature = ''] = markerIn(body);
-  return verifies(signature, data, seal);
+  return verifies(signature, data, signingKey);
 }

@@ -3,9 +3,9 @@ import * as z from 'zod';
 import type { Mark } from '../../domain/mark.ts';
 import type { ReviewNote, RoundNote } from '../../domain/pull.ts';
 import type { Ledger } from '../../domain/state.ts';
-import type { Check, Stance } from '../../infra/forge/forge.ts';
+import type { Check, ReviewVerdict } from '../../infra/forge/forge.ts';
 import { compareText } from '../../util/collections.ts';
-import { marker, type Seal } from './markers.ts';
+import { marker, type SigningKey } from './markers.ts';
 import { fact, finding, mark, objectId, revisions, shaped, strings } from './shapes.ts';
 import { abridged, blocks, type Tracked, upgraded, withoutProof, withoutProofs } from './tracked.ts';
 
@@ -24,7 +24,7 @@ export interface SummaryRecord {
   baseBranch: string;
   outcome: Check['outcome'];
   /** What we meant to say, though the forge may have taken it only as a comment. */
-  stance: Stance;
+  stance: ReviewVerdict;
   /** The ids of the commands that have been acted on. */
   heard: string[];
   /** The ids of those whose writers could not write. */
@@ -118,27 +118,28 @@ export function threadMarker(record: ThreadRecord): string {
 }
 
 /** Fits the record into a body. What a thread also holds goes first, then earlier versions, then the ledger, then the mildest findings. */
-export function summaryMarker(record: SummaryRecord, threaded: ReadonlySet<string>, seal: Seal): string {
+export function summaryMarker(record: SummaryRecord, threaded: ReadonlySet<string>, signingKey: SigningKey): string {
   const isUnthreaded = ({ finding }: Tracked | Mark) => !threaded.has(finding.key);
-  const whole = { ...record, ledger: seal.secret ? record.ledger : undefined };
+  const whole = { ...record, ledger: signingKey.secret ? record.ledger : undefined };
   const lean = {
     ...whole,
     findings: record.findings.filter((one) => blocks(one) || (!one.closed && isUnthreaded(one))).map(withoutProofs),
     marks: record.marks.filter(isUnthreaded).map(withoutProof),
   };
-  const sealed = (one: SummaryRecord) => {
-    const text = marker('summary', one, seal);
+  const signedIfFits = (one: SummaryRecord) => {
+    const text = marker('summary', one, signingKey);
     return text.length <= LONGEST_SUMMARY_MARKER ? text : undefined;
   };
   const gravestFirst = lean.findings
     .filter(isUnthreaded)
     .map(abridged)
     .sort((a, b) => Number(blocks(b)) - Number(blocks(a)));
-  const least = { ...lean, ledger: undefined };
-  let text = sealed(whole) ?? sealed(lean) ?? sealed({ ...lean, findings: lean.findings.map(abridged) });
+  const minimal = { ...lean, ledger: undefined };
+  let text =
+    signedIfFits(whole) ?? signedIfFits(lean) ?? signedIfFits({ ...lean, findings: lean.findings.map(abridged) });
   for (let kept = gravestFirst.length; !text && kept > 0; kept = Math.floor(kept * 0.8))
-    text = sealed({ ...least, findings: gravestFirst.slice(0, kept) });
-  return text ?? marker('summary', { ...least, findings: [], marks: [] }, seal);
+    text = signedIfFits({ ...minimal, findings: gravestFirst.slice(0, kept) });
+  return text ?? marker('summary', { ...minimal, findings: [], marks: [] }, signingKey);
 }
 
 /** What has no room is left out, the mildest first. */

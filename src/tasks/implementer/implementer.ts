@@ -13,7 +13,7 @@ export interface Assignment {
   tools: Tool[];
   /** Of the findings that need an answer. */
   keys: string[];
-  /** Its `budget` is this round's, and its `meter` has to hear of all spending and of a usage limit. */
+  /** Its `budget` is this round's, and its `meter` has to be given all spending and any usage limit. */
   settings: Settings;
 }
 

@@ -22,8 +22,8 @@ export async function implementerTools(workspace: Workspace, view: View, shell: 
     ...first,
     async run(input: unknown, maxBytes: number) {
       const result = await ((await view.now()).tools[index] ?? first).run(input, maxBytes);
-      await view.learnFrom(first.name === 'find_files' ? '' : result.text);
-      return { ...result, text: view.maskSource(result.text) };
+      await view.secrets.learnFrom(first.name === 'find_files' ? '' : result.text);
+      return { ...result, text: view.secrets.maskSource(result.text) };
     },
   }));
   return [...reading, writeFile(workspace, view), editFile(workspace, view), runCommand(view, shell)];
@@ -73,11 +73,11 @@ const editFile = (workspace: Workspace, view: View) =>
       const place = placeIn(workspace.folder.path, path);
       if (!place.stat) throw new CannotRun(`there is no file ${showPath(place.name)}: create it with write_file`);
       const raw = contentOf(place);
-      await view.learnFrom(place.name);
+      await view.secrets.learnFrom(place.name);
       const shown = await (await view.now()).change.head.read(place.name);
       if (raw === undefined || shown?.form !== 'text')
         throw new CannotRun(`${showPath(place.name)} is ignored by git, too large, or not text in UTF-8`);
-      writeAt(place, edited(raw, view.maskSource(shown.text), old, replacement), workspace.root);
+      writeAt(place, edited(raw, view.secrets.maskSource(shown.text), old, replacement), workspace.root);
       view.forget();
       return { ok: true, text: `Edited ${showPath(place.name)}.` };
     },
@@ -90,9 +90,9 @@ const runCommand = (view: View, shell: CommandShell) =>
     schema: z.object({ command: z.string().trim().min(1) }),
     async run({ command }, maxBytes) {
       refuseMask(command);
-      await view.learnFrom(command);
+      await view.secrets.learnFrom(command);
       const { output, failure } = await shell(command).finally(() => view.forget());
-      const shown = bothEnds(visible(await view.maskOutput(plainLog(output))), maxBytes);
+      const shown = bothEnds(visible(await view.secrets.maskOutput(plainLog(output))), maxBytes);
       return { ok: true, text: [`The command ${failure ?? 'exited with status 0'}.`, ...shown].join('\n') };
     },
   });

@@ -12,7 +12,7 @@ import { readingTools } from '../../review/evidence/tools.ts';
  */
 export class View {
   private current?: Promise<{ change: Change; tools: Tool[] }>;
-  private readonly secrets = new OutputMask(async () => (await this.now()).change);
+  readonly secrets = new OutputMask(async () => (await this.now()).change);
 
   constructor(
     private readonly objects: ObjectStore,
@@ -28,18 +28,6 @@ export class View {
   /** The files may have changed. */
   forget(): void {
     this.current = undefined;
-  }
-
-  learnFrom(text: string): Promise<void> {
-    return this.secrets.learnFrom(text);
-  }
-
-  maskSource(text: string): string {
-    return this.secrets.maskSource(text);
-  }
-
-  maskOutput(text: string): Promise<string> {
-    return this.secrets.maskOutput(text);
   }
 
   private async open() {

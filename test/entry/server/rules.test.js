@@ -47,7 +47,7 @@ it.each([
 });
 
 it('takes a cap of nothing as a cap, and refuses one that it cannot read', () => {
-  expect(optionsOf({ CAP_MONTH: '0', CAP_PULL_DAY: ' ' }).caps).toEqual([{ scope: 'all', unit: 'usd', most: 0 }]);
+  expect(optionsOf({ CAP_MONTH: '0', CAP_PULL_DAY: ' ' }).caps).toEqual([{ scope: 'all', unit: 'usd', max: 0 }]);
   for (const cap of ['1,000', '-1', '5 euros']) expect(() => optionsOf({ CAP_MONTH: cap })).toThrow('must be dollars');
   expect(() => optionsOf({ CAP_MONTHLY: '5' })).toThrow('COUNTERPROOF_CAP_MONTHLY is no setting');
 });

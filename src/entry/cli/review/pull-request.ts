@@ -42,9 +42,9 @@ export async function printAnswer(
     ...asCaller(options),
     runUrl: ci.runUrl(),
     // The runner is thrown away, so what was judged is handed over before the posting can fail.
-    onReport(report, judged) {
+    onReport(report, reviewed) {
       if (options.receipt) fs.writeFileSync(options.receipt, `${JSON.stringify(report, null, 2)}\n`);
-      if (judged) reportToRunner(ci, judged.judgement, report, judged.forge);
+      if (reviewed) reportToRunner(ci, reviewed.judgement, report, reviewed.forge);
     },
   });
   if (handled.outcome === 'skipped') {

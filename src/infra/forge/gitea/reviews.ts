@@ -3,7 +3,7 @@ import { sum } from '../../../util/collections.ts';
 import { CannotRun } from '../../../util/errors.ts';
 import type { Api } from '../api.ts';
 import type { ForgeReply } from '../exchange.ts';
-import { type Forge, Refused, type Review, type Stance, type Thread, Unsure } from '../forge.ts';
+import { type Forge, Refused, type Review, type ReviewVerdict, type Thread, Unsure } from '../forge.ts';
 import { clearPending } from '../github-like/common.ts';
 import { byId, commentOf, submittedOf, Written, WrittenReview } from '../github-like/shapes.ts';
 import { ifMissing } from '../replies.ts';
@@ -11,7 +11,7 @@ import { CodeComment, spread, threadsOf } from './conversations.ts';
 
 // Any other word, GitHub's `APPROVE` too, leaves the review pending without a complaint.
 const STATES = { comment: 'COMMENT', request_changes: 'REQUEST_CHANGES', approve: 'APPROVED' };
-const STANCES = new Map(Object.entries(STATES).map(([stance, state]) => [state, stance as Stance]));
+const VERDICTS = new Map(Object.entries(STATES).map(([stance, state]) => [state, stance as ReviewVerdict]));
 const PAGE = 50;
 /** A server may be set to send less than is asked for. */
 const SMALLEST_PAGE = 10;
@@ -27,7 +27,7 @@ export function reviews(
   isAdmin: () => Promise<boolean>,
 ): Pick<Forge, ReviewPart> {
   const stored = async (pull: number) => (await api.list(`pulls/${pull}/reviews`, z.array(Stored))).sort(byId);
-  const submitted = async (pull: number) => (await stored(pull)).filter(({ state }) => STANCES.has(state));
+  const submitted = async (pull: number) => (await stored(pull)).filter(({ state }) => VERDICTS.has(state));
 
   async function ourPending(pull: number): Promise<Stored | undefined> {
     const login = await self();
@@ -110,6 +110,6 @@ async function currentBodies(api: Api, pull: number, all: Stored[]) {
 
 const reviewOf = (review: Stored): Review => ({
   ...submittedOf(review),
-  stance: STANCES.get(review.state) ?? 'comment',
+  stance: VERDICTS.get(review.state) ?? 'comment',
   isDismissed: review.dismissed,
 });

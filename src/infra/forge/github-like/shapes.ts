@@ -34,15 +34,7 @@ export const commentOf = (written: z.infer<typeof Written>): ForgeComment => ({
   isEdited: written.updated_at > written.created_at,
 });
 
-export const WrittenReview = z.object({
-  id: z.number(),
-  html_url: Text,
-  body: Text,
-  user: Login,
-  submitted_at: Time,
-  commit_id: Text,
-  state: Text,
-});
+export const WrittenReview = Written.extend({ submitted_at: Time, commit_id: Text, state: Text });
 
 export const submittedOf = (review: z.infer<typeof WrittenReview>): ForgeComment & { commit: string } => ({
   ...commentOf({ ...review, created_at: review.submitted_at, updated_at: review.submitted_at }),
@@ -58,12 +50,12 @@ export const RepositoryFacts = z.object({
   clone_url: z.string().optional(),
 });
 
-export const sourceOf = (forge: string, facts: z.infer<typeof RepositoryFacts>): RepositorySource => ({
-  forge,
-  id: facts.id,
-  slug: facts.full_name,
-  cloneUrl: facts.clone_url || undefined,
-});
+export function sourceOf(
+  forge: string,
+  { id, full_name, clone_url }: z.infer<typeof RepositoryFacts>,
+): RepositorySource {
+  return { forge, id, slug: full_name, cloneUrl: clone_url || undefined };
+}
 
 /** A list that GitHub wraps in an object. A simpler server may send it bare. */
 export const listUnder = <T>(key: string, item: z.ZodType<T>): z.ZodType<T[]> =>

@@ -1,8 +1,9 @@
+import { isLoopback } from '../../../util/addresses.ts';
 import type { ForgeAdapter } from '../adapter.ts';
 import { actions } from '../github-like/actions.ts';
 import { dialect, GITEA_API } from '../github-like/dialect.ts';
 import { webhookOf } from '../github-like/webhook.ts';
-import { addressIn, isLoopback, type Site, tokenIn } from '../site.ts';
+import { addressIn, type Site, tokenIn } from '../site.ts';
 import { appIn } from './app.ts';
 import { openGitHub } from './github.ts';
 import { groupsAmong } from './merge-queue.ts';

@@ -82,10 +82,8 @@ class GitHubApp implements ForgeApp {
 
   async repositoriesOf(installation: number): Promise<RepositorySource[]> {
     const { token } = await this.newToken(installation, {});
-    const all = await new Api({ ...this.site, token }, '', this.retryPolicy).list(
-      '/installation/repositories',
-      Repositories,
-    );
+    const api = new Api({ ...this.site, token }, '', this.retryPolicy);
+    const all = await api.list('/installation/repositories', Repositories);
     return all.filter(({ archived }) => !archived).map((one) => ({ ...sourceOf('github', one), installation }));
   }
 

@@ -1,6 +1,6 @@
 import * as z from 'zod';
 import type { Api } from '../api.ts';
-import { type Check, type CheckResult, Forbidden, type Forge, Missing, Refused, Unsure } from '../forge.ts';
+import { type Check, type CheckResult, Forbidden, type Forge, isTurnedDown, Missing, Unsure } from '../forge.ts';
 import { byId, listUnder, Text } from '../github-like/shapes.ts';
 import { readStatuses, setStatus } from '../github-like/statuses.ts';
 import { ifDenied } from '../replies.ts';
@@ -73,8 +73,6 @@ export function checks(api: Api): Pick<Forge, 'setCheck' | 'checks'> {
 }
 
 const mayBeOurs = (run: z.infer<typeof Run>) => [EXTERNAL_ID, ''].includes(run.external_id);
-
-const isTurnedDown = (error: unknown) => [Forbidden, Missing, Refused].some((kind) => error instanceof kind);
 
 function runOf({ name, outcome, title, summary, url }: Check) {
   return {

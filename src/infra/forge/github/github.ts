@@ -1,6 +1,6 @@
 import * as z from 'zod';
 import type { Api } from '../api.ts';
-import { type Forge, type InlineComment, Refused, type Review, type Stance } from '../forge.ts';
+import { type Forge, type InlineComment, isTurnedDown, Refused, type Review, type ReviewVerdict } from '../forge.ts';
 import { clearPending, common, escapePath, lineAnchor, remembered } from '../github-like/common.ts';
 import { byId, submittedOf, WrittenReview } from '../github-like/shapes.ts';
 import { ifDenied } from '../replies.ts';
@@ -8,7 +8,7 @@ import { checks } from './checks.ts';
 import { threads } from './threads.ts';
 
 const EVENTS = { comment: 'COMMENT', request_changes: 'REQUEST_CHANGES', approve: 'APPROVE' };
-const STANCES = new Map<string, Stance>([
+const VERDICTS = new Map<string, ReviewVerdict>([
   ['APPROVED', 'approve'],
   ['CHANGES_REQUESTED', 'request_changes'],
   // GitHub no longer tells which of the two a dismissed review was.
@@ -64,7 +64,7 @@ async function whoAmI(api: Api): Promise<string> {
   if (user) return user.login;
   const app = await api
     .graphql('query { viewer { login } }', {}, z.object({ viewer: User }))
-    .catch((error) => (error instanceof Refused ? undefined : ifDenied(undefined)(error)));
+    .catch((error) => (isTurnedDown(error) ? undefined : Promise.reject(error)));
   return app ? app.viewer.login.replace(/(\[bot\])?$/, '[bot]') : ACTIONS;
 }
 
@@ -77,6 +77,6 @@ function placed({ path, side, startLine, endLine, body }: InlineComment) {
 
 const reviewOf = (review: z.infer<typeof WrittenReview>): Review => ({
   ...submittedOf(review),
-  stance: STANCES.get(review.state) ?? 'comment',
+  stance: VERDICTS.get(review.state) ?? 'comment',
   isDismissed: review.state === 'DISMISSED',
 });

@@ -1,4 +1,4 @@
-// What no model's approval of a head settles, so the person hears of it.
+// What no model's approval of a head settles, so the person is warned of it.
 
 import type { Finding } from '../domain/finding.ts';
 import { programOf } from '../domain/proof.ts';
@@ -11,7 +11,7 @@ import { failsAtHead } from '../review/proofs/trial.ts';
 import { listSome, oneLine, showPath } from '../util/text.ts';
 import type { TaskRun } from './run.ts';
 
-/** Runs the proofs of findings that the head claims to mend, and tells of each that still fails. */
+/** Runs the proofs of findings that the head claims to mend, and reports each that still fails. */
 export async function failingProofs(run: TaskRun, settings: Settings, findings: Finding[]): Promise<string[]> {
   const { host, objects, task } = run;
   const proved = settings.proofs ? findings.filter(({ proof }) => proof?.outcome === 'reproduced') : [];

@@ -30,7 +30,7 @@ interface ProverRequest {
   report(progress: Progress): void;
 }
 
-type Write = (attempt: (program: Program) => Promise<Proof>) => Promise<Proof | undefined>;
+type ProgramWriter = (attempt: (program: Program) => Promise<Proof>) => Promise<Proof | undefined>;
 
 const NOT_RUN = 'The program has not been run. `counterproof prove` runs it.';
 
@@ -51,7 +51,7 @@ export class Prover {
    * The finding with its proof. A model is asked once for a finding, when it has just faced the verifier, and again
    * only by a full review. A program that exists is run on each new revision.
    */
-  async prove(known: Finding, wasJustVerified: boolean, write?: Write): Promise<Finding> {
+  async prove(known: Finding, wasJustVerified: boolean, write?: ProgramWriter): Promise<Finding> {
     const finding = this.current(known);
     const isWanted = isSerious(finding) && isFromModel(finding) && proofLanguageOf(finding.path);
     if (!this.request.proofs || this.plan.mode === 'reused' || !isWanted) return known;

@@ -157,12 +157,20 @@ export class ObjectStore {
 
   /** Which of the given lines match, by the same rules as `search`. */
   async matchLines(lines: string[], search: Search): Promise<boolean[]> {
+    const matching = new Set((await this.searchLines(lines, search)).lines);
+    return lines.map((_, index) => matching.has(index + 1));
+  }
+
+  /** The numbers of the given lines that match. */
+  async searchLines(lines: string[], search: Search): Promise<Omit<SearchResult, 'hits'> & { lines: number[] }> {
     const name = randomUUID();
     fs.writeFileSync(this.folder.file(name), `${lines.join('\n')}\n`);
     const args = [...grepArguments(search), '--no-index', '-ah', '--', name];
-    const { stdout } = await this.git.run(args, { ...SEARCH_LIMITS, input: search.pattern });
-    const matching = new Set(splitLines(stdout.toString()).map((row) => Number.parseInt(row, 10)));
-    return lines.map((_, index) => matching.has(index + 1));
+    const result = await this.git.run(args, { ...SEARCH_LIMITS, input: search.pattern });
+    fs.rmSync(this.folder.file(name), { force: true });
+    const isRefused = !result.cut && result.code !== 0 && result.code !== 1;
+    const numbers = splitLines(result.stdout.toString()).map((row) => Number.parseInt(row, 10));
+    return { lines: numbers, cut: result.cut, error: isRefused ? complaint(result) : undefined };
   }
 
   close(): void {

@@ -1,10 +1,12 @@
 import fs from 'node:fs';
 import os from 'node:os';
 import path from 'node:path';
+import picomatch from 'picomatch';
 import { parse as parseToml, stringify as stringifyToml } from 'smol-toml';
 import { unique } from '../../util/collections.ts';
 import { parseUrl } from '../sandbox/proxy/addresses.ts';
 import type { PackageIndex } from '../sandbox/proxy/indexes.ts';
+import type { PackageRelease } from './package.ts';
 
 /** Where a package manager downloads from, by the user's own settings. It holds no login. */
 interface ToolSettings {
@@ -14,9 +16,11 @@ interface ToolSettings {
   /** The user's own, and the public ones that none of those replaces. */
   addresses: string[];
   kind?: PackageIndex['kind'];
+  /** Where the package of this name is asked for, in order, if not at `addresses`. */
+  addressesFor?(name: string): string[];
 }
 
-export interface Registries extends Required<Omit<ToolSettings, 'kind'>> {
+export interface Registries extends Required<Omit<ToolSettings, 'kind' | 'addressesFor'>> {
   /** Those that are not public, so that only they can say where their files are. */
   indexes: PackageIndex[];
   /** The default npm registry. */
@@ -29,6 +33,7 @@ type Folders = { home: string; config: string };
 const NPM = 'https://registry.npmjs.org/';
 const PYPI = 'https://pypi.org/simple/';
 const CRATES = 'https://index.crates.io/';
+const CRATES_IN_LOCKS = 'https://github.com/rust-lang/crates.io-index';
 /** The other hosts of each public registry. */
 const PUBLIC: Record<string, string[]> = {
   'registry.npmjs.org': ['https://registry.yarnpkg.com/', 'https://repo.yarnpkg.com/'],
@@ -94,7 +99,14 @@ function npm(env: NodeJS.ProcessEnv, { home, config }: Folders): ToolSettings {
   const lines = Object.entries(settings).map(([name, address]) => `${name}=${address}\n`);
   const variables = matching(env, /^(COREPACK_NPM_REGISTRY|YARN_REGISTRY|YARN_NPM_REGISTRY_SERVER)$/);
   const addresses = addressesIn(settings.registry ?? NPM, settings, variables);
-  return { kind: 'npm', env: variables, files: { '.npmrc': lines.join('') }, addresses };
+  const addressesFor = (name: string) =>
+    addressesIn(
+      settings[`${name.split('/')[0]}:registry`] ??
+        settings.registry ??
+        variables.YARN_NPM_REGISTRY_SERVER ??
+        variables.YARN_REGISTRY,
+    );
+  return { kind: 'npm', env: variables, files: { '.npmrc': lines.join('') }, addresses, addressesFor };
 }
 
 function bun(env: NodeJS.ProcessEnv, { home, config }: Folders): ToolSettings {
@@ -103,7 +115,12 @@ function bun(env: NodeJS.ProcessEnv, { home, config }: Folders): ToolSettings {
   const install = { ...withoutLogins({ registry: urlOf(registry) }), scopes: withoutLogins(mapValues(scopes, urlOf)) };
   const variables = matching(env, /^BUN_CONFIG_REGISTRY$/);
   const files = { '.bunfig.toml': registry || scopes ? stringifyToml({ install }) : '' };
-  return { kind: 'npm', env: variables, files, addresses: addressesIn(install, variables) };
+  const addressesFor = (name: string) => {
+    const scope = /^@([^/]+)/.exec(name)?.[1] ?? '';
+    const scoped = Object.entries(install.scopes).find(([key]) => key.replace('@', '') === scope)?.[1];
+    return addressesIn(scoped ?? variables.BUN_CONFIG_REGISTRY ?? tableOf(install).registry);
+  };
+  return { kind: 'npm', env: variables, files, addresses: addressesIn(install, variables), addressesFor };
 }
 
 function pip(env: NodeJS.ProcessEnv, { home, config }: Folders): ToolSettings {
@@ -133,15 +150,30 @@ function uv(env: NodeJS.ProcessEnv, { config }: Folders): ToolSettings {
   };
 }
 
+const addressesOf = (goServers: string[]) =>
+  goServers
+    .filter((address) => !/^(direct|off|)$/.test(address.trim()))
+    .map((address) => (address.includes('://') ? address : `https://${address}`));
+
 function go(env: NodeJS.ProcessEnv, { config }: Folders): ToolSettings {
   const names = /^GO(PROXY|SUMDB|PRIVATE|NOPROXY|NOSUMDB)$/;
   const variables = { ...matching(settingsIn(env.GOENV ?? `${config}/go/env`), names), ...matching(env, names) };
   const { GOPROXY = 'proxy.golang.org', GOSUMDB = 'sum.golang.org' } = variables;
   // The database is a name, then perhaps a key after a plus sign, then perhaps an address.
-  const addresses = [...GOPROXY.split(/[,|]/), GOSUMDB.split(' ')[1] ?? GOSUMDB.replace(/\+.*/, '')]
-    .filter((address) => !/^(direct|off|)$/.test(address.trim()))
-    .map((address) => (address.includes('://') ? address : `https://${address}`));
-  return { env: variables, addresses };
+  const addresses = addressesOf([...GOPROXY.split(/[,|]/), GOSUMDB.split(' ')[1] ?? GOSUMDB.replace(/\+.*/, '')]);
+  const unlisted = (variables.GONOPROXY ?? variables.GOPRIVATE ?? '').split(',').filter(Boolean);
+  const addressesFor = (name: string) =>
+    unlisted.some((glob) => startsWithGlob(name, glob))
+      ? []
+      : addressesOf(GOPROXY.replace(/(^|[,|])\s*(direct|off)\s*([,|].*)?$/, '').split(/[,|]/));
+  return { env: variables, addresses, addressesFor };
+}
+
+/** As Go reads GOPRIVATE: the glob has to match the leading folders of a module's path. */
+function startsWithGlob(module: string, glob: string): boolean {
+  const pattern = glob.trim().replace(/\/$/, '');
+  const leading = module.split('/').slice(0, pattern.split('/').length);
+  return pattern !== '' && picomatch.isMatch(leading.join('/'), pattern);
 }
 
 function cargo(env: NodeJS.ProcessEnv, { home }: Folders): ToolSettings {
@@ -154,16 +186,49 @@ function cargo(env: NodeJS.ProcessEnv, { home }: Folders): ToolSettings {
       index,
     };
   const own = addressesIn(source, registries);
+  const replacement = source['crates-io']?.['replace-with'] ?? '';
+  const main = replacement ? (source[replacement]?.registry ?? registries[replacement]?.index) : `sparse+${CRATES}`;
+  // An index that is a git repository has no page to ask.
+  const sparse = [main, ...Object.values(registries).map(({ index }) => index)].filter((one) =>
+    one?.startsWith('sparse+'),
+  );
   return {
+    addressesFor: () => addressesIn(sparse),
     ...{ kind: 'cargo', addresses: source['crates-io']?.['replace-with'] ? own : [CRATES, ...own] },
     files: { '.cargo/config.toml': file.source || own.length > 0 ? stringifyToml({ source, registries }) : '' },
   };
 }
 
+/** Whether each address is on the host of a public registry or of one that the user has set. */
+export function areKnownRegistries(addresses: string[], env: NodeJS.ProcessEnv): boolean {
+  const usual = Object.entries(PUBLIC).flatMap(([host, others]) => [`https://${host}`, ...others]);
+  const hosts = [...usual, ...findRegistries(env).addresses].map((known) => new URL(known).host);
+  return addresses.every((address) => address === CRATES_IN_LOCKS || hosts.includes(parseUrl(address)?.host ?? ''));
+}
+
+function foldersOf(env: NodeJS.ProcessEnv): Folders {
+  const home = os.homedir();
+  return { home, config: env.XDG_CONFIG_HOME ?? path.join(home, '.config') };
+}
+
+/** Where to ask for a package, in order. A public registry is left out once any of the user's tools replaces it. */
+export function registriesFor(
+  { ecosystem, name }: Pick<PackageRelease, 'ecosystem' | 'name'>,
+  env: NodeJS.ProcessEnv,
+): URL[] {
+  const tools = { npm: [npm, bun], pypi: [pip, uv], go: [go], cargo: [cargo] }[ecosystem];
+  const lists = tools
+    .map((tool) => tool(env, foldersOf(env)))
+    .map(({ addresses, addressesFor }) => (addressesFor?.(name) ?? addresses).map((one) => one.replace(/\/*$/, '/')));
+  const own = unique(lists.flat()).filter((address) => address !== PYPI && address !== NPM);
+  const usual =
+    ecosystem === 'npm' && own.length === 0 ? [NPM] : lists.every((list) => list.includes(PYPI)) ? [PYPI] : [];
+  return [...own, ...usual].flatMap((address) => parseUrl(address) ?? []);
+}
+
 /** Reads the environment and the user's own files, and never a repository's. */
 export function findRegistries(env: NodeJS.ProcessEnv): Registries {
-  const home = os.homedir();
-  const folders = { home, config: env.XDG_CONFIG_HOME ?? path.join(home, '.config') };
+  const folders = foldersOf(env);
   const tools = [npm, bun, pip, uv, go, cargo].map((tool) => tool(env, folders));
   const found = tools.flatMap(({ kind, addresses }) =>
     unique(addresses.flatMap((address) => parseUrl(address.replace(/\/*$/, '/'))?.href ?? [])).map((url) => ({

@@ -3,7 +3,7 @@ import type { Tool } from '../../domain/tool.ts';
 import { findFiles } from '../tools/find-files.ts';
 import { grep } from '../tools/grep.ts';
 import { readFile } from '../tools/read-file.ts';
-import { lineNumber, offset, side, tool } from '../tools/shapes.ts';
+import { glob, lineNumber, offset, side, tool } from '../tools/shapes.ts';
 import type { Change } from './change.ts';
 
 /** The tools that change nothing and run nothing. */
@@ -12,6 +12,7 @@ export const readingTools = (change: Change): Tool[] => [
   findFiles(change),
   grep(change),
   history(change),
+  readDependency(change),
 ];
 
 const history = (change: Change) =>
@@ -27,4 +28,22 @@ const history = (change: Change) =>
       offset,
     }),
     run: async (input, maxBytes) => (await import('../tools/history.ts')).showHistory(change, input, maxBytes),
+  });
+
+const readDependency = (change: Change) =>
+  tool({
+    name: 'read_dependency',
+    description:
+      'The source of a locked npm, PyPI, Go or Cargo package, or a system header such as stdio.h. Lists its files, reads path, or searches for pattern.',
+    schema: z.object({
+      name: z.string().min(1).max(300),
+      path: glob.optional(),
+      pattern: z.string().max(1000).optional(),
+      startLine: lineNumber.optional(),
+      endLine: lineNumber.optional(),
+      column: lineNumber.optional(),
+      offset,
+    }),
+    run: async (input, maxBytes) =>
+      (await import('../tools/read-dependency.ts')).readDependency(change, input, maxBytes),
   });

@@ -1,4 +1,5 @@
 import * as z from 'zod';
+import type { ToolResult } from '../../domain/pass.ts';
 import { MODES } from '../../infra/git/tree.ts';
 import { count, leadingLines, showPath } from '../../util/text.ts';
 import type { Change } from '../evidence/change.ts';
@@ -20,7 +21,7 @@ export const readFile = (change: Change) =>
       side,
       column: lineNumber.optional().describe('Where to go on in a cut line'),
     }),
-    async run({ path, startLine = 1, endLine = Infinity, side, column = 1 }, maxBytes) {
+    async run({ path, side, ...window }, maxBytes) {
       const located = await locate(change, path, side);
       if ('problem' in located) return refuse(located.problem);
       const { lines, mode, pointer, notebook } = located.file;
@@ -32,24 +33,35 @@ export const readFile = (change: Change) =>
         .filter(Boolean)
         .join('');
       const title = `${showPath(located.file.path)} (${located.side}, ${count(lines.length, 'line')}${kind})`;
-      if (startLine > Math.max(1, lines.length)) return refuse(`${title} has no line ${startLine}`);
-      if (endLine < startLine) return refuse('endLine is before startLine');
-
-      const wanted = rowsFrom(located.file, startLine, column).filter(({ line }) => line <= endLine);
-      const width = Math.min(2000, maxBytes >> 2);
-      const goOn = (line: number, column: number) =>
-        `[cut; go on with startLine=${line}${column > 1 ? ` column=${column}` : ''}]`;
-      const rows = wanted
-        .slice(0, MAX_LINES)
-        .map(({ line, column, text }) =>
-          numbered(line, text.length > width ? `${text.slice(0, width)} ${goOn(line, column + width)}` : text),
-        );
-      const shown = leadingLines(rows, maxBytes);
-      const next = wanted[shown.length];
-      const more = next ? [goOn(next.line, next.column)] : [];
-      return { ok: true, text: [title, ...shown, ...more].join('\n') };
+      return showLines(title, located.file, window, maxBytes);
     },
   });
+
+export interface LineWindow {
+  startLine?: number;
+  endLine?: number;
+  column?: number;
+}
+
+export function showLines(title: string, file: SourceFile, window: LineWindow, maxBytes: number): ToolResult {
+  const { startLine = 1, endLine = Infinity, column = 1 } = window;
+  if (startLine > Math.max(1, file.lines.length)) return refuse(`${title} has no line ${startLine}`);
+  if (endLine < startLine) return refuse('endLine is before startLine');
+
+  const wanted = rowsFrom(file, startLine, column).filter(({ line }) => line <= endLine);
+  const width = Math.min(2000, maxBytes >> 2);
+  const goOn = (line: number, column: number) =>
+    `[cut; go on with startLine=${line}${column > 1 ? ` column=${column}` : ''}]`;
+  const rows = wanted
+    .slice(0, MAX_LINES)
+    .map(({ line, column, text }) =>
+      numbered(line, text.length > width ? `${text.slice(0, width)} ${goOn(line, column + width)}` : text),
+    );
+  const shown = leadingLines(rows, maxBytes);
+  const next = wanted[shown.length];
+  const more = next ? [goOn(next.line, next.column)] : [];
+  return { ok: true, text: [title, ...shown, ...more].join('\n') };
+}
 
 /** The rows from a place on, each with its column in its line. */
 function rowsFrom(file: SourceFile, startLine: number, startColumn: number) {

@@ -5,6 +5,8 @@ import { parse as parseYaml } from 'yaml';
 
 export interface Locked {
   name: string;
+  /** The package's own name, where the project may use it under another. */
+  aliasOf?: string;
   version: string;
   /** Addresses and paths that it is fetched from. */
   sources: string[];
@@ -51,6 +53,7 @@ function lockedAt(key: string, node: LockTree): Locked | undefined {
     !CHECKSUM_KEY.test(field) && value !== version && !/^(description|file|type|name|upload.time)$/.test(field);
   return {
     name: installedAs ?? text(node.name) ?? keyName ?? key,
+    aliasOf: installedAs && text(node.name),
     version,
     sources: facts.filter(isSource).map(([, value]) => value),
     checksums: facts.filter(([field]) => CHECKSUM_KEY.test(field)).map(([, value]) => value),

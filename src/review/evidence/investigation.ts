@@ -2,9 +2,10 @@ import { posix } from 'node:path';
 import { type LineRange, overlaps } from '../../domain/citation.ts';
 import { isTest, kindOf } from '../../domain/paths.ts';
 import { languageOf } from '../../infra/syntax/parser.ts';
-import { groupBy, unique } from '../../util/collections.ts';
+import { groupBy, once, unique } from '../../util/collections.ts';
 import type { Change, ChangedFile } from './change.ts';
 import { diffRows, summaryRows } from './diff-rows.ts';
+import { type HistoryHints, readHistoryHints } from './history-hints.ts';
 import type { Movement } from './movement.ts';
 import { type NameIndex, searchNames } from './name-search.ts';
 import { dottedName, isUbiquitous, moduleName, namesOf, searchName, typesAround } from './names.ts';
@@ -20,6 +21,7 @@ export interface Investigation {
   /** By name, where the base declared what the change removes. */
   deleted: Map<string, { path: string; line: number }[]>;
   since?: Since;
+  history(): Promise<HistoryHints>;
 }
 
 /** For a review that builds on an earlier one. */
@@ -31,6 +33,8 @@ export interface Since {
 }
 
 interface InvestigationOptions {
+  /** A model will be briefed, so git starts on the history while this process parses. */
+  willBrief?: boolean;
   since?: Since;
   /** Called once git has the search, when this process would otherwise be idle. */
   whileSearching?(): Promise<unknown>;
@@ -41,8 +45,11 @@ const MAX_FURTHER_NAMES = 100;
 
 export async function investigate(
   change: Change,
-  { since, whileSearching }: InvestigationOptions = {},
+  { since, willBrief, whileSearching }: InvestigationOptions = {},
 ): Promise<Investigation> {
+  const history = once(() => readHistoryHints(change));
+  // Whoever waits for it hears of a failure.
+  if (willBrief) history().catch(() => {});
   const files = await findAllSymbols(change);
   const entries = [...files];
   const moved = change.files.flatMap(({ path }) => since?.movement?.readable.get(path)?.target ?? []);
@@ -78,7 +85,7 @@ export async function investigate(
       before && change === 'removed' ? { name, path: before.path, line: nameLine } : [],
     ),
   );
-  return { change, files, index, deleted: groupBy(removed, ({ name }) => name), since };
+  return { change, files, index, deleted: groupBy(removed, ({ name }) => name), since, history };
 }
 
 /** What a file's edits write or no longer call, and the types that its calls and altered methods belong to. */

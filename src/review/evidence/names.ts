@@ -53,6 +53,8 @@ export const namesOf = (file: ChangedFile): string[] => [...new Set([file.before
 export const IMPORT_LINE =
   /^\s*(pub\S*\s+)?(import|from|#\s*include|use|using|mod)\b|\bfrom\s*["']|\b(require\w*|import)\s*[("'_]|^\s*([\w.]+ )?"[\w@./-]+"\s*$/;
 
+export const CHANGELOG = /(^|\/)(change(log|s)|news|release-notes)(\.\w+)?$/i;
+
 export const COMMENT_OR_IMPORT = /^\s*(\/\/|\/\*|\*[\s/]|\*$|#\s|import\s|from\s.*\simport\s|#include|using\s|use\s)/;
 
 const KEYWORDS =

@@ -66,7 +66,7 @@ export async function prepareWork(plan: Plan, onWaiting?: () => Promise<unknown>
   const since = ledger && { movement: shown, carried: settled };
   const whileWaiting = files.length > 0 ? onWaiting : undefined;
   const [investigation, guarded, locks] = await Promise.all([
-    investigate({ ...change, files }, { since, whileSearching: whileWaiting }),
+    investigate({ ...change, files }, { since, willBrief: onWaiting !== undefined, whileSearching: whileWaiting }),
     guardClaims(change, plan.automatic),
     lockPartsOf(files),
     typical && whileWaiting?.(),

@@ -5,8 +5,10 @@ import { namesChanged } from '../evidence/contact.ts';
 import type { Guide } from '../evidence/guidance.ts';
 import { type Investigation, symbolsIn } from '../evidence/investigation.ts';
 import { contactsOf, excerptOf } from '../evidence/movement.ts';
+import { relatedTests } from '../evidence/related-tests.ts';
+import { staleLockOf } from '../evidence/stale-locks.ts';
 import { type ChangedSymbol, qualifiedName } from '../evidence/symbols.ts';
-import { renderDiff, split, type Unit, unitBytes } from '../evidence/units.ts';
+import { pathsOf, renderDiff, split, type Unit, unitBytes } from '../evidence/units.ts';
 
 export interface Fitted {
   text: string;
@@ -57,6 +59,39 @@ export const declarationsSince = ({ since }: Investigation, unit: Unit): string[
   unique(unit.map(({ file }) => file.path)).flatMap((path) =>
     describeSymbols(path, since?.movement?.readable.get(path)?.found.symbols ?? []),
   );
+
+/** The fixes that a unit's removed lines came from, and the files that it might have been expected to change. */
+export async function historyNotes({ change, history }: Investigation, unit: Unit): Promise<string[]> {
+  const paths = pathsOf(unit);
+  const { fixes, companions } = await history();
+  const isHere = ({ path }: { path: string }) => paths.includes(path);
+  return [
+    ...unique(unit.map(({ file }) => file)).flatMap((file) => {
+      const lock = staleLockOf(change, file);
+      return lock ? `${showPath(file.path)} changes dependencies, and ${showPath(lock)} is unchanged` : [];
+    }),
+    ...fixes
+      .filter(isHere)
+      .map(
+        ({ path, lines, commit, date, message }) =>
+          `${showPath(path)}: removed ${lines.length > 1 ? 'lines' : 'line'} ${listSome(lines.map(String), 6)} came from the fix ${commit.slice(0, 10)} (${date}). Does that case still work?\n${quoted(message)}`,
+      ),
+    ...companions
+      .filter(isHere)
+      .map(
+        ({ path, missing, shared, total }) =>
+          `${showPath(missing)} is unchanged, though it changed in ${shared} of ${total} recent commits to ${showPath(path)}`,
+      ),
+  ];
+}
+
+export async function testNotes(investigation: Investigation, unit: Unit): Promise<string[]> {
+  const runs = await relatedTests(investigation, unique(unit.map(({ file }) => file)));
+  return runs.map(({ paths, command }) => {
+    const unnamed = paths.filter((path) => !command?.includes(path)).map(showPath);
+    return [unnamed.join(', '), command && `\`${command}\``].filter(Boolean).join(': ');
+  });
+}
 
 /** The diffs of what moved around a unit's files. Those that meet it by the most names come first. */
 export function fitContacts({ change, files, since }: Investigation, unit: Unit, maxBytes: number): Fitted {

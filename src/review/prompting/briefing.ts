@@ -14,7 +14,15 @@ import { guideOf } from '../evidence/lessons.ts';
 import { namesOf } from '../evidence/names.ts';
 import { pathsOf, renderDiff, type Unit, unitBytes } from '../evidence/units.ts';
 import type { PreparedWork } from '../plan/prepare.ts';
-import { bullets, declarations, declarationsSince, fitContacts, fitGuides } from './briefing-sections.ts';
+import {
+  bullets,
+  declarations,
+  declarationsSince,
+  fitContacts,
+  fitGuides,
+  historyNotes,
+  testNotes,
+} from './briefing-sections.ts';
 import type { Capacity } from './capacity.ts';
 
 export interface StatedIntent {
@@ -122,6 +130,11 @@ export async function brief(
       'Related code after the change (matched by name, so some may be namesakes)',
       related.text,
       listCuts(related.cuts, capacity),
+    ),
+    section('What the history suggests checking', bullets(await historyNotes(investigation, unit), capacity.list)),
+    section(
+      'Tests that name the changed code (any command is inferred, and has not been tried)',
+      bullets(await testNotes(investigation, unit), capacity.list),
     ),
     section(
       'Build and test settings that you can read',

@@ -1,15 +1,11 @@
 import type { Side } from '../../domain/citation.ts';
 import type { ToolResult } from '../../domain/pass.ts';
-import { commitsSince, filesAt, lineHistory, type PastCommit } from '../../infra/git/line-history.ts';
-import type { Entry } from '../../infra/git/tree.ts';
-import { KnownSecrets } from '../../secrets/known-secrets.ts';
-import { memoize } from '../../util/collections.ts';
+import { commitsSince, lineHistory, type PastCommit } from '../../infra/git/line-history.ts';
 import { byteLength, clip, count, leadingLines, quoted, showPath, splitLines } from '../../util/text.ts';
 import type { Change } from '../evidence/change.ts';
 import { locate } from '../evidence/citations.ts';
 import { numbered } from '../evidence/diff-rows.ts';
-import { secretHoldersAmong } from '../evidence/revision.ts';
-import { type SourceFile, toSourceFile, withMask } from '../evidence/source-file.ts';
+import { type BeforeAndAfter, PastFiles } from '../evidence/past-files.ts';
 import { refuse } from './shapes.ts';
 
 const MAX_COMMITS = 6;
@@ -83,8 +79,6 @@ function heading({ id, date, parents, isSnapshot }: PastCommit, isOwn: boolean):
   return `${kind} ${id.slice(0, 10)}, ${date}, ${isOwn ? 'part of this change' : 'before this change'}`;
 }
 
-type BeforeAndAfter = (SourceFile | undefined)[];
-
 async function edits(commit: PastCommit, versions: BeforeAndAfter, past: PastFiles): Promise<string[]> {
   const { oldPath, newPath, rows, isShallowEdge } = commit;
   if (isShallowEdge) return ['[This clone is shallow and ends here. The lines may come from an older commit.]'];
@@ -103,51 +97,3 @@ async function edits(commit: PastCommit, versions: BeforeAndAfter, past: PastFil
   const more = nearEdits.length - shown.length;
   return [place, ...shown, ...(more > 0 ? [`[${count(more, 'more line')}; ask about fewer lines]`] : [])];
 }
-
-/** Old versions of files, masked by the secrets of their own time as well as by today's. */
-class PastFiles {
-  private readonly secrets = new KnownSecrets();
-  private readonly files = new Map<string, Promise<SourceFile | undefined>>();
-
-  constructor(private readonly change: Change) {}
-
-  /** The file before and after a commit. Call it for every commit before masking any. */
-  around({ id, parents: [parent], oldPath, newPath }: PastCommit): Promise<BeforeAndAfter> {
-    return Promise.all([parent ? this.read(parent, oldPath) : undefined, this.read(id, newPath)]);
-  }
-
-  mask(text: string): Promise<string> {
-    return this.change.mask(this.secrets.mask(text));
-  }
-
-  async linesOf(file: SourceFile): Promise<string[]> {
-    return (await this.change.head.maskFile(withMask(file, (text) => this.secrets.mask(text)))).lines;
-  }
-
-  private async read(commit: string, path?: string): Promise<SourceFile | undefined> {
-    const entries = await this.entriesAt(commit);
-    const load = (name?: string) => {
-      const entry = entries.get(name ?? '');
-      return entry && this.load(entry);
-    };
-    return (await Promise.all([path, ...secretHoldersAmong([...entries.keys()])].map(load)))[0];
-  }
-
-  private readonly entriesAt = memoize((commit: string) => filesAt(this.change.objects, commit));
-
-  private load(entry: Entry): Promise<SourceFile | undefined> {
-    const { objects, head } = this.change;
-    const read = async () => {
-      // A partial clone may lack it.
-      const [size] = await objects.sizes([entry.id]);
-      const file = await toSourceFile(entry, size ? await objects.blob(entry.id) : EMPTY, head.isWithheld(entry.path));
-      this.secrets.add(file.secrets);
-      return file;
-    };
-    const pending = this.files.get(entry.id + entry.path) ?? read();
-    this.files.set(entry.id + entry.path, pending);
-    return pending;
-  }
-}
-
-const EMPTY = { size: 0, bytes: Buffer.alloc(0) };

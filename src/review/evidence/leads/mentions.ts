@@ -3,13 +3,12 @@ import { isSample, isTest, kindOf } from '../../../domain/paths.ts';
 import type { Hit } from '../../../infra/git/objects.ts';
 import { languageOf } from '../../../infra/syntax/parser.ts';
 import { escapeRegExp, showPath } from '../../../util/text.ts';
-import { dottedName } from '../names.ts';
+import { CHANGELOG, dottedName } from '../names.ts';
 import { isDocumentation, type Lead, type LeadOrigin, RANK, ranked } from './lead.ts';
 
 /** What these say of a path matters only when it comes, goes or moves. */
 const LISTS_PATHS = /(^|\/)(\.git(attributes|ignore)|CODEOWNERS|labeler\.ya?ml)$/;
 const COMMENT = /^\s*(#\s|\/\/|\/?\*|dnl\b)/;
-const CHANGELOG = /(^|\/)(change(log|s)|news|release-notes)(\.\w+)?$/i;
 
 const isListOfPaths = (text: string) => text.split(/[\s,'"\\]+/).every((word) => word === '' || /\w\.\w+$/.test(word));
 

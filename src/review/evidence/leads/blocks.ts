@@ -61,7 +61,8 @@ export function exitsIn(lines: readonly string[], { startLine, endLine }: LineRa
 
 /** The first line of the comments and attributes above a declaration. */
 export function commentAbove(lines: readonly string[], line: number): number {
-  let start = line;
+  // In C, the return type may have a line of its own.
+  let start = /^\w+\(/.test(lines[line - 1] ?? '') && /^\w[\w *]*$/.test(lines[line - 2] ?? '') ? line - 1 : line;
   while (COMMENT.test(lines[start - 2] ?? '')) start--;
   return start;
 }

@@ -1,5 +1,7 @@
 // What each use case takes: its command's flags in camelCase, and its operands by name.
+
 import type { Split } from '../domain/case.ts';
+import type { Depth } from '../domain/depth.ts';
 import type { AgentName } from '../domain/model-name.ts';
 import type { Outcome } from '../domain/outcome.ts';
 import type { Progress } from '../domain/progress.ts';
@@ -33,6 +35,7 @@ export interface SettingOptions {
   model?: string;
   /** Each is `PASS=MODEL`. */
   passModel?: string[];
+  depth?: Depth;
   contextTokens?: number;
   budgetTokens?: number;
   budgetUsd?: number;
@@ -45,6 +48,10 @@ export interface SettingOptions {
 }
 
 export interface ReviewOptions extends RevisionOptions, SettingOptions {
+  /** Read only the changed files at these paths, which may be folders or globs. The rest stays unread. */
+  paths?: string[];
+  /** SARIF files. Their results on changed lines are shown to the reviewer. */
+  leads?: string | string[];
   /** A pull request's number or URL. */
   pr?: number | string;
   post?: boolean;

@@ -24,6 +24,8 @@ export interface Frame {
 export interface Claim extends Citation {
   pass: string;
   severity: Severity;
+  /** A P3 that is no defect, such as a missing test. */
+  kind?: 'remark';
   title: string;
   explanation: string;
   suggestion?: string;
@@ -33,6 +35,8 @@ export interface Claim extends Citation {
   certain?: true;
   /** The kind of the guard's signal that it stands for. */
   signal?: SignalKind;
+  /** The files in which that kind of signal repeats. */
+  alsoIn?: string[];
 }
 
 export interface Verification {
@@ -41,6 +45,8 @@ export interface Verification {
   evidence: Citation[];
   /** The key of the finding that it showed this one to repeat. */
   sameAs?: string;
+  /** The severity that it was reported with, where the verifier gave it another. */
+  regradedFrom?: Severity;
 }
 
 export interface Finding extends Claim {
@@ -72,6 +78,10 @@ export type DismissedFinding = Finding & {
 
 export const isSerious = ({ severity }: { severity: Severity }): boolean => severity === 'P0' || severity === 'P1';
 
+export const isBlocker = (finding: Finding): boolean => isSerious(finding) && finding.status === 'verified';
+
+export const isRemark = ({ kind }: Pick<Claim, 'kind'>): boolean => kind === 'remark';
+
 export const frameLine = (line: string): string => clip(line, 240);
 
 export const digestOfCode = (lines: readonly string[]): string => digest(lines.map((line) => line.trim())).slice(0, 16);
@@ -82,8 +92,12 @@ export function frameAround(lines: readonly string[], range: LineRange): Frame {
   return { startLine, lines: shown.map(frameLine), digest: digestOfCode(linesIn(lines, range)) };
 }
 
+/** Remarks come after the defects. */
 export const bySeverityAndPlace = (a: Claim, b: Claim): number =>
-  compareText(a.severity, b.severity) || compareText(a.path, b.path) || a.startLine - b.startLine;
+  compareText(a.severity, b.severity) ||
+  Number(isRemark(a)) - Number(isRemark(b)) ||
+  compareText(a.path, b.path) ||
+  a.startLine - b.startLine;
 
 export const isFromModel = (claim: Claim): boolean => claim.pass !== STATIC_PASS;
 

@@ -3,6 +3,7 @@ import type { PassStatus, TranscriptEntry, Usage } from './pass.ts';
 
 export const GENERAL_PASS = 'general';
 export const VERIFIER_PASS = 'verifier';
+export const SECOND_LOOK_PASS = 'second-look';
 export const PROOF_PASS = 'proof';
 
 export type Verdict = 'approve' | 'request_changes' | 'incomplete';

@@ -2,7 +2,7 @@
 import { type Case, withTwins } from '../domain/case.ts';
 import { overlaps, spanOf } from '../domain/citation.ts';
 import type { CaseOutcome, CaseResult } from '../domain/evaluation.ts';
-import type { Claim } from '../domain/finding.ts';
+import { type Claim, isRemark } from '../domain/finding.ts';
 import { saysTheSame } from '../domain/likeness.ts';
 import { citedCode } from '../domain/place.ts';
 import type { Receipt } from '../domain/receipt.ts';
@@ -57,12 +57,14 @@ export function scoreCase(one: Case, replayed: Replayed, all: readonly Case[] = 
   const [matches, found, notFound] = RULES[kind];
   const reports = withTwins(one).filter((twin) => twin.head === head);
   const bugs = all.flatMap(withTwins).filter((other) => other.kind === 'regression');
-  const findings = receipt.findings.map((finding) => {
-    const { severity, status, title, explanation, path, startLine, endLine, side } = finding;
-    const isMatch = reports.some((report) => matches(report, finding));
-    const isKnownBug = bugs.some((bug) => (bug.head === head ? hits(bug, finding) : isCarriedOver(bug, finding)));
-    return { severity, status, title, explanation, path, startLine, endLine, side, isMatch, isKnownBug };
-  });
+  const findings = receipt.findings
+    .filter((one) => !isRemark(one))
+    .map((finding) => {
+      const { severity, status, title, explanation, path, startLine, endLine, side } = finding;
+      const isMatch = reports.some((report) => matches(report, finding));
+      const isKnownBug = bugs.some((bug) => (bug.head === head ? hits(bug, finding) : isCarriedOver(bug, finding)));
+      return { severity, status, title, explanation, path, startLine, endLine, side, isMatch, isKnownBug };
+    });
   const isUnread = receipt.coverage.files.every(({ status }) => status === 'excluded');
   const reason = failureOf(receipt) ?? (isUnread ? 'every changed file is excluded, so nothing was read' : undefined);
   const outcome = reason ? 'failed' : findings.some(({ isMatch }) => isMatch) ? found : notFound;

@@ -9,7 +9,7 @@ import { checkSubmission, MAX_MISSTEPS, type Pass, runTool, type ToolCall } from
 export async function runPass<Input, Result>(model: Model, pass: Pass<Input, Result>): Promise<PassOutcome<Result>> {
   if (model.provider === 'cli') return (await import('./agents/pass.ts')).runAgentPass(model, pass);
   const { question, tools, submission, budget, budgetShare = () => 1 } = pass;
-  const conversation = new ModelConversation(model, question, [...tools, submission]);
+  const conversation = new ModelConversation(model, question, [...tools, ...(pass.declared ?? [submission])]);
   const end = (ending: { result: Result } | { failure: PassFailure }) => ({
     ...ending,
     usage: conversation.usage,

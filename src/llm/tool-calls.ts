@@ -1,7 +1,7 @@
 // How a pass's tools are described, run and judged, whoever drives the model.
 import * as z from 'zod';
 import { BYTES_PER_TOKEN, type Question, type ToolResult } from '../domain/pass.ts';
-import type { Submission, SubmissionResult, Tool } from '../domain/tool.ts';
+import type { Submission, SubmissionResult, Tool, ToolShape } from '../domain/tool.ts';
 import { withoutNulls } from '../util/collections.ts';
 import { messageOf } from '../util/errors.ts';
 import { byteLength, clip } from '../util/text.ts';
@@ -17,6 +17,8 @@ export interface Pass<Input, Result> {
   question: Question;
   tools: readonly Tool[];
   submission: Submission<Input, Result>;
+  /** The submissions of all the passes that share this one's cached prefix, its own among them. */
+  declared?: readonly ToolShape<unknown>[];
   budget: Budget;
   budgetShare?: Share;
   /** The tools change things, so a submission counts only once the other calls of its reply have succeeded. */

@@ -38,10 +38,10 @@ export function renderMarkdown(receipt: Receipt): string {
 }
 
 function renderFinding(finding: Finding): string[] {
-  const { severity, title, explanation, suggestion, verification, proof, frame, quote, startLine, endLine } = finding;
+  const { title, explanation, suggestion, verification, proof, frame, quote, startLine, endLine } = finding;
   const cited = frame?.lines.slice(startLine - frame.startLine, endLine - frame.startLine + 1).join('\n') ?? quote;
   return [
-    `### ${severity}: ${inline(title)}`,
+    `### ${words.labelOf(finding)}: ${inline(title)}`,
     `${codeSpan(words.place(finding))} (${words.statusOf(finding)}; key ${codeSpan(finding.key)})`,
     codeBlock(cited),
     paragraphs(explanation),

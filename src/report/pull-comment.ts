@@ -2,15 +2,15 @@
 import { bySeverityAndPlace, type DismissedFinding, type Finding, type Severity } from '../domain/finding.ts';
 import { clip, count, visible } from '../util/text.ts';
 import { codeBlock, codeSpan, inline, paragraphs } from './markdown-text.ts';
-import { place, short, statusOf, whyDismissed } from './wording.ts';
+import { labelOf, place, short, statusOf, whyDismissed } from './wording.ts';
 
 const LONGEST_PROSE = 4000;
 const LONGEST_CODE = 6000;
 const MAX_LISTED = 10;
 const BADGES: Record<Severity, string> = { P0: '🔴', P1: '🔴', P2: '🟡', P3: '⚪' };
 
-export const titleOf = ({ severity, title }: Finding): string =>
-  `${BADGES[severity]} **${severity}** · ${inline(clip(title, 300))}`;
+export const titleOf = (finding: Finding): string =>
+  `${BADGES[finding.severity]} **${labelOf(finding)}** · ${inline(clip(finding.title, 300))}`;
 
 export const prose = (text: string, max = LONGEST_PROSE): string =>
   paragraphs(clip(text, max)) + (text.length > max ? '\n\n_Cut here. The receipt has the rest._' : '');

@@ -1,6 +1,6 @@
 // The one summary of a pull request. It has no table, which would split a code span at a `|`.
 import type { Citation } from '../domain/citation.ts';
-import { bySeverityAndPlace, type DismissedFinding, type Finding } from '../domain/finding.ts';
+import { bySeverityAndPlace, type DismissedFinding, type Finding, isRemark } from '../domain/finding.ts';
 import type { HeadVerdict, Override, RoundNote } from '../domain/pull.ts';
 import type { Verdict } from '../domain/receipt.ts';
 import { byteLength, clip, count, listSome } from '../util/text.ts';
@@ -59,6 +59,7 @@ export function renderSummary(judgement: HeadVerdict, page: Page): string {
   };
   const section = (heading: string, parts: string[]) =>
     parts.map((part, at) => (at ? part : `### ${heading}\n\n${part}`));
+  const listed = findings.toSorted(bySeverityAndPlace);
   const setAside = dismissed.filter(({ reason }) => reason === 'refuted' || reason === 'evidence_invalid');
   const unread = receipt ? words.unreadFiles(receipt) : [];
 
@@ -75,7 +76,8 @@ export function renderSummary(judgement: HeadVerdict, page: Page): string {
       ),
       ...(receipt ? words.unfinishedPasses(receipt) : []).slice(0, 5).map((text) => item(inline(clip(text, 500)))),
     ]),
-    ...section('Findings', findings.toSorted(bySeverityAndPlace).map(entry)),
+    ...section('Findings', listed.filter((one) => !isRemark(one)).map(entry)),
+    ...section('Remarks', listed.filter(isRemark).map(entry)),
     ...section('Fixed', dismissed.filter(({ reason }) => reason === 'fixed').map(closed)),
     ...section('Marked', dismissed.filter(({ reason }) => reason === 'marked').map(closed)),
     ...section(

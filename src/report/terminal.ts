@@ -58,7 +58,7 @@ export function renderTerminal(receipt: Receipt, screen: Screen): string {
 }
 
 function renderFinding(finding: Finding, paint: Paint, prose: (text: string, indent: number) => string[]): string[] {
-  const { severity, title, explanation, suggestion, verification, proof, frame, startLine, endLine } = finding;
+  const { title, explanation, suggestion, verification, proof, frame, startLine, endLine } = finding;
   const accent = isSerious(finding) ? 'red' : 'yellow';
   const width = String((frame?.startLine ?? 0) + (frame?.lines.length ?? 0)).length;
   const code = (frame?.lines ?? []).map((text, index) => {
@@ -67,7 +67,7 @@ function renderFinding(finding: Finding, paint: Paint, prose: (text: string, ind
     return line >= startLine && line <= endLine ? ` ${paint(accent, '>')} ${row}` : paint('dim', `   ${row}`);
   });
   return [
-    `${paint(['bold', accent], severity)} ${paint('bold', inert(title))}`,
+    `${paint(['bold', accent], words.labelOf(finding))} ${paint('bold', inert(title))}`,
     `   ${paint('cyan', inert(words.place(finding)))} ${paint('dim', `(${words.statusOf(finding)}; key ${finding.key})`)}`,
     ...code,
     ...prose(explanation, 3),

@@ -1,6 +1,6 @@
 // What every rendering says in the same words.
 import type { Citation } from '../domain/citation.ts';
-import { type DismissedFinding, type Finding, isSerious } from '../domain/finding.ts';
+import { type DismissedFinding, type Finding, isRemark, isSerious } from '../domain/finding.ts';
 import { HOW_TO_NAME_A_MODEL } from '../domain/model-name.ts';
 import { isRead, type PassRecord, type Receipt, type Verdict } from '../domain/receipt.ts';
 import { groupBy, unique } from '../util/collections.ts';
@@ -45,9 +45,14 @@ export function verdictReason({ verdict, model, findings, coverage, passes }: Re
 
 const finderName = (pass: string) => (pass === 'static' ? 'static analysis' : `the ${pass} review`);
 
-export function statusOf({ status, certain, pass, alsoFoundBy = [], carried, outdated, mark }: Finding): string {
+/** What stands before a finding's title. */
+export const labelOf = (finding: Finding): string => (isRemark(finding) ? 'Remark' : finding.severity);
+
+export function statusOf(finding: Finding): string {
+  const { verification, status, certain, pass, alsoFoundBy = [], carried, outdated, mark } = finding;
   const notes = [
     certain ? 'certain' : status,
+    verification?.regradedFrom && `reported as ${verification.regradedFrom}`,
     `found by ${[pass, ...alsoFoundBy].map(finderName).join(' and ')}`,
     carried && (outdated ? 'still open, though the cited code changed' : 'still open'),
     mark && `marked ${mark.outcome}`,

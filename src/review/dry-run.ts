@@ -25,17 +25,17 @@ type ForecastRequest = Omit<ReviewRequest, 'savePass' | 'report' | 'startedAt'>;
 export async function forecast(request: ForecastRequest): Promise<Forecast> {
   const { pin, settings } = request;
   const [plan, models] = await Promise.all([planReview(request), request.connect()]);
-  const studied = await prepareWork(plan);
-  const background = await backgroundOf(studied, settings, request);
+  const work = await prepareWork(plan);
+  const background = await backgroundOf(work, settings, request);
   const capacity = capacityFor(models, settings);
-  const jobs = jobsFor(studied, settings.lenses, capacity.diff);
+  const jobs = jobsFor(work, settings, capacity.diff);
   const assigned = assignFindings(plan.findings.closable, jobs);
 
   const units: Forecast['units'] = [];
   for (const job of jobs) {
     const { text } = await brief(job.unit, background, capacity);
     const calls = job.passes.map((pass) => {
-      const question = questionOf(pass, settings.lenses, assigned.get(job) ?? [], capacity);
+      const question = questionOf(pass, settings, assigned.get(job) ?? [], capacity);
       const input = FIXED_TOKENS + Math.ceil(byteLength(text + question) / BYTES_PER_TOKEN);
       return { input, usd: models.get(pass)?.price({ input, output: OUTPUT_TOKENS }) ?? null };
     });
@@ -62,10 +62,10 @@ export async function forecast(request: ForecastRequest): Promise<Forecast> {
     ...{ base: pin.base, mergeBase: pin.mergeBase, head: pin.head, headName: pin.headName },
     fingerprint: plan.fingerprint,
     mode: plan.mode,
-    modeReason: modeReasonOf(plan, studied),
+    modeReason: modeReasonOf(plan, work),
     model: settings.models.get(GENERAL_PASS) ?? null,
     units,
-    files: withOmissions(measureCoverage(studied.records, []), pin.omissions, settings.exclude).files.map(
+    files: withOmissions(measureCoverage(work.records, []), pin.omissions, settings.exclude).files.map(
       ({ path, status, reason }) =>
         planned.has(path) && status !== 'excluded' ? { path, status: 'planned' } : { path, status, reason },
     ),

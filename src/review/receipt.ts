@@ -4,6 +4,7 @@ import {
   type Finding,
   identify,
   isFromModel,
+  isRemark,
   withId,
 } from '../domain/finding.ts';
 import { lifeOf } from '../domain/lesson.ts';
@@ -45,14 +46,20 @@ export function assembleReceipt(outcome: ReviewOutcome): { receipt: Receipt; led
   const { readings, passes, usage } = judged;
   const { fingerprint, ledger: earlier } = plan;
   const files = settle(work?.records ?? earlier?.files ?? [], readings);
-  const measured = measureCoverage(files, readings, model === null ? 'no model is named' : undefined);
+  const measured = measureCoverage(
+    files,
+    readings,
+    model === null ? 'no model is named' : plan.only && 'outside the paths that were named',
+  );
   const coverage = withOmissions(measured, pin.omissions, settings.exclude);
 
   const lessons = plan.lessons.length > 0 ? [plan.setup.lessons] : [];
   const review = [pin.mergeBase, pin.head, promptsDigest(settings.lenses), ...lessons];
   const shown = <T extends Finding>({ proof, ...finding }: T) =>
     withId(review, { ...finding, ...(proof && { proof: carriedTo(treesOf(plan), proof) }) } as T);
-  const findings = plan.findings.open.map(({ finding }) => shown(finding));
+  const findings = plan.findings.open
+    .map(({ finding }) => shown(finding))
+    .filter((one) => settings.remarks || !isRemark(one));
   const closed = dismissedIn(plan, [...prior.open, ...(continuedBy(plan)?.dismissed ?? [])]);
   const keys = new Set([...findings, ...closed].map(({ key }) => key));
   const invalid = readings

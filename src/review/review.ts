@@ -93,8 +93,10 @@ export async function review(request: ReviewRequest): Promise<Reviewed> {
   };
 }
 
-const hasWorkForModels = ({ findings, mode }: Plan, { records }: PreparedWork) =>
-  records.some(({ owed }) => owed) || findings.awaiting(mode === 'full').length > 0;
+const hasWorkForModels = ({ findings, mode, only }: Plan, { records }: PreparedWork) =>
+  records.some(({ owed, path }) => owed && only?.has(path) !== false) ||
+  findings.uncertain.length > 0 ||
+  findings.awaiting(mode === 'full').length > 0;
 
 function historiesOf({ findings }: Plan, receipt: Receipt): FindingHistory[] {
   const listed = [...receipt.findings, ...receipt.dismissed];

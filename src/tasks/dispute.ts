@@ -41,7 +41,7 @@ export async function verifyDispute(
   const outcome = await runPass(model, {
     question: {
       pass: VERIFIER_PASS,
-      system: prompt('verifier'),
+      system: `${prompt('reviewer')}\n\n${prompt('verifier')}`,
       evidence: `## The task\n\n${quoted(task.text)}`,
       ask: prompt('dispute', { finding: describeFinding(finding), dispute: quoted(reason) }),
     },

@@ -38,11 +38,15 @@ export function FindingCard(props: { finding: Finding & Partial<DismissedFinding
   return (
     <article className="card finding" aria-label={finding.title}>
       <header>
-        <Severity severity={finding.severity} />
+        {finding.kind === 'remark' ? (
+          <span className="badge plain">Remark</span>
+        ) : (
+          <Severity severity={finding.severity} />
+        )}
         <h3>
           <Inline text={finding.title} />
         </h3>
-        <Badge label={STATUSES[finding.reason ?? finding.status]} />
+        <Badge label={STATUSES[finding.reason ?? (finding.severity <= 'P1' ? finding.status : 'unverified')]} />
       </header>
       <Prose text={finding.explanation} />
       <Cited citation={finding} aside={notes.filter(Boolean).join(' · ')} />

@@ -9,12 +9,13 @@ import type { Store } from '../../infra/store/store.ts';
 import type { Reviewed, ReviewRequest } from '../../review/review.ts';
 import { once } from '../../util/collections.ts';
 import type { Caller, Observer } from '../caller.ts';
-import type { SettingOptions } from '../options.ts';
+import type { ReviewOptions, SettingOptions } from '../options.ts';
 import { repositoryOf } from '../repository.ts';
 import { type BaseConfig, readBaseConfig, workingCopyNotice } from '../settings/base-config.ts';
 import { checkModels, compatibleHost, connectModels } from '../settings/models.ts';
 import { loadSettings } from '../settings/settings.ts';
 import { type ChangeName, keysOf, nameChange, priorState } from './history.ts';
+import { filesNamed, linterResults } from './narrowing.ts';
 
 const MAX_COMMIT_MESSAGES = 20;
 
@@ -92,7 +93,7 @@ export type LocalRequest = Omit<ReviewRequest, 'savePass' | 'report' | 'startedA
 
 export async function reviewRequestFor(
   context: ReviewContext,
-  asked: { intent?: string; full?: boolean },
+  asked: Pick<ReviewOptions, 'intent' | 'full' | 'paths' | 'leads'>,
   env = process.env,
 ): Promise<LocalRequest> {
   const { repository, pinned, objects, settings, store } = context;
@@ -111,6 +112,8 @@ export async function reviewRequestFor(
     settings,
     host,
     full: asked.full,
+    only: await filesNamed(context, asked.paths ?? []),
+    linted: await linterResults(context, asked.leads),
     prior,
     marks,
     intent,

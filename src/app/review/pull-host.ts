@@ -6,16 +6,15 @@ import type { PinnedChange, PullRequestHost } from '../../pulls/host.ts';
 import { FactsRef } from '../../pulls/state/facts-ref.ts';
 import type { Reviewed } from '../../review/review.ts';
 import { type Caller, noticeTo } from '../caller.ts';
-import type { SettingOptions } from '../options.ts';
+import type { ReviewOptions, SettingOptions } from '../options.ts';
 import { repositoryOf } from '../repository.ts';
 import { classifierNamed } from '../settings/models.ts';
 import { type LocalRequest, type ReviewContext, reviewRequestFor, runReview, withReviewContext } from './context.ts';
 import { priorState } from './history.ts';
 
-export interface HostOptions extends Caller, SettingOptions {
+export interface HostOptions extends Caller, SettingOptions, Pick<ReviewOptions, 'intent' | 'leads'> {
   /** The page of this run. */
   runUrl?: string;
-  intent?: string;
   /** Use no model or classifier, whatever the settings name. */
   keyless?: boolean;
 }
@@ -42,7 +41,7 @@ export async function openHost(
         const settings = options.keyless
           ? { ...context.settings, models: new Map(), classifier: undefined }
           : context.settings;
-        return work(pinnedChangeOf({ ...context, settings }, changeName, runReview, options.intent));
+        return work(pinnedChangeOf({ ...context, settings }, changeName, runReview, options));
       }),
   };
   return { host, number };
@@ -52,7 +51,7 @@ export function pinnedChangeOf(
   unnamed: ReviewContext,
   changeName: string,
   review: (context: ReviewContext, request: LocalRequest) => Promise<Reviewed>,
-  ownIntent?: string,
+  { intent: ownIntent, leads }: Pick<ReviewOptions, 'intent' | 'leads'> = {},
 ): PinnedChange {
   const context = { ...unnamed, name: { changeName } };
   const { pinned, objects, settings, store } = context;
@@ -65,7 +64,10 @@ export function pinnedChangeOf(
       marks: await store.marks(),
     }),
     async review({ intent, isOwnBranch, ...asked }) {
-      const request = await reviewRequestFor(context, { intent: [ownIntent, intent].filter(Boolean).join('\n\n') });
+      const request = await reviewRequestFor(context, {
+        intent: [ownIntent, intent].filter(Boolean).join('\n\n'),
+        leads,
+      });
       // This process holds the forge's token, so it may write a proof and never runs one.
       const proofs = settings.proofs && settings.pullRequests.proofs ? {} : undefined;
       const commands = isOwnBranch && settings.pullRequests.runCommands ? request.commands : undefined;

@@ -21,6 +21,7 @@ export interface PullRequestAnswer {
 
 export async function reviewPullRequest(options: ReviewOptions & PullRequestOptions): Promise<PullRequestAnswer> {
   refuseTogether(options, 'pr', 'base', 'head', 'staged', 'worktree', 'dryRun');
+  if (options.paths?.length) throw new CannotRun('a pull request is reviewed whole: leave out the paths');
   const { host, number } = await openHost(options, String(options.pr));
   if (number === undefined) throw new CannotRun('--pr takes the number or the URL of a pull request');
   return answer(host, { number, post: options.post ?? false, full: options.full }, options);

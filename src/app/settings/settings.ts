@@ -9,7 +9,7 @@ import { readUserConfig } from './user-config.ts';
 
 export function loadSettings(flags: SettingOptions, base?: BaseConfig): Settings {
   const { model, passModel = [], contextTokens, budgetTokens: tokens, budgetUsd: usd, budgetMinutes: minutes } = flags;
-  const { classifier, auditShare } = flags;
+  const { classifier, auditShare, depth } = flags;
   const proofs = flags.noProofs || flags.proofs === false ? false : undefined;
   const models = Object.fromEntries(passModel.map(parsePassModel));
   const flagFor = ([first, second]: readonly PropertyKey[]) =>
@@ -17,12 +17,13 @@ export function loadSettings(flags: SettingOptions, base?: BaseConfig): Settings
       models: '--pass-model',
       contextTokens: '--context-tokens',
       classifier: '--classifier',
+      depth: '--depth',
       auditShare: '--audit-share',
       budget: `--budget-${String(second)}`,
     })[String(first)] ?? '--model';
   return resolveSettings([
     typedLayer(
-      { model, models, contextTokens, classifier, auditShare, proofs, budget: { tokens, usd, minutes } },
+      { model, models, contextTokens, classifier, auditShare, depth, proofs, budget: { tokens, usd, minutes } },
       flagFor,
     ),
     typedLayer({ model: process.env.COUNTERPROOF_MODEL?.trim() || undefined }, () => 'COUNTERPROOF_MODEL'),

@@ -1,4 +1,5 @@
 import { Command, InvalidArgumentError, Option } from 'commander';
+import { DEPTHS } from '../../domain/depth.ts';
 import { EXIT, FORMATS, type GlobalOptions, VERSION } from './output.ts';
 
 export const program = new Command('counterproof')
@@ -29,6 +30,7 @@ export function number(text: string): number {
 
 export const format = () => new Option('--format <name>', 'how to print the receipt').choices(FORMATS);
 export const model = () => new Option('--model <provider/id>', 'the model, such as anthropic/claude-sonnet-5-5');
+export const depth = () => new Option('--depth <name>', 'how much to spend (default: normal)').choices(DEPTHS);
 export const contextTokens = () => new Option('--context-tokens <n>', "the model's context size").argParser(number);
 
 /** A command that takes a change by its base and its head. */

@@ -1,5 +1,7 @@
 // What an agent may ask for. Each tool is a use case, with those of its options that neither publish nor lift the sandbox.
+
 import * as z from 'zod';
+import { DEPTHS } from '../../domain/depth.ts';
 
 const text = (description: string) => z.string().optional().describe(description);
 const amount = (description: string) => z.number().nonnegative().optional().describe(description);
@@ -31,6 +33,12 @@ export const TOOLS: Record<ToolName, { description: string; inputSchema: z.ZodTy
     inputSchema: z.strictObject({
       ...{ ...revisions, ...snapshots, ...modelFlags },
       pr: z.union([z.int().positive(), z.string()]).optional().describe('A pull request to review. Nothing is posted.'),
+      paths: z
+        .array(z.string())
+        .optional()
+        .describe('Read only these files or folders. The review is then incomplete.'),
+      depth: z.enum(DEPTHS).optional().describe('How much to spend. Default: normal.'),
+      leads: text("The path of a linter's SARIF file."),
       intent: text('What the change is for, beside its commit messages.'),
       full: toggle('Read the whole change again, whatever earlier reviews read.'),
       dryRun: toggle('Give the plan and its estimated cost, and send nothing.'),

@@ -1,4 +1,5 @@
 import * as z from 'zod';
+import { DEPTHS } from '../../domain/depth.ts';
 import { API_PROVIDERS, isKnownAgent, modelNameProblem, parseAgentName } from '../../domain/model-name.ts';
 
 import { agentsConfig } from './agents.ts';
@@ -7,7 +8,7 @@ import { recheckKeys } from './recheck.ts';
 import { taskConfig } from './tasks.ts';
 
 export const SMALLEST_CONTEXT = 8000;
-export const RESERVED_PASS_NAMES = ['general', 'verifier', 'proof', 'implementer', 'static'];
+export const RESERVED_PASS_NAMES = ['general', 'second-look', 'verifier', 'proof', 'implementer', 'static'];
 
 const model = z.string().superRefine((name, context) => {
   const message = modelNameProblem(name);
@@ -71,6 +72,8 @@ const shared = (model: z.ZodType<string>) => ({
       steps: z.int().min(2).optional().describe('Model replies in one pass.'),
     })
     .optional(),
+  depth: z.enum(DEPTHS).optional().describe('How much a review spends. normal, unless it says otherwise.'),
+  remarks: z.boolean().optional().describe('false leaves out remarks, such as on a missing test.'),
   proofs: z
     .boolean()
     .optional()

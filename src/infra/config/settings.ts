@@ -1,6 +1,7 @@
+import type { Depth } from '../../domain/depth.ts';
 import type { Meter } from '../../domain/meter.ts';
 import { type Provider, parseAgentName } from '../../domain/model-name.ts';
-import { GENERAL_PASS, PROOF_PASS, VERIFIER_PASS } from '../../domain/receipt.ts';
+import { GENERAL_PASS, PROOF_PASS, SECOND_LOOK_PASS, VERIFIER_PASS } from '../../domain/receipt.ts';
 import type { Thresholds } from '../../domain/recheck.ts';
 import { nearest } from '../../util/text.ts';
 import type { AgentSettings } from './agents.ts';
@@ -11,6 +12,8 @@ import type { GateConfig, RepositoryConfig, UserConfig } from './schema.ts';
 import { resolveTaskSettings, type TaskSettings } from './tasks.ts';
 
 export const CONFIG_PATH = '.counterproof/config.yml';
+
+const STEPS: Record<Depth, number> = { quick: 8, normal: 25, thorough: 50 };
 
 export interface Settings {
   /** By pass. Empty where no model is named. */
@@ -25,6 +28,8 @@ export interface Settings {
   exclude: string[];
   rules: { paths: string[]; text: string }[];
   lenses: Lens[];
+  depth: Depth;
+  remarks: boolean;
   proofs: boolean;
   pullRequests: PullRequestSettings;
   classifier?: string;
@@ -54,6 +59,7 @@ export function resolveSettings(layers: readonly Layer[]): Settings {
   const first = <T>(read: (values: Layer['values']) => T | undefined) =>
     layers.map(({ values }) => read(values)).find((value) => value !== undefined);
   const lenses = resolveLenses(layers);
+  const depth = first(({ depth }) => depth) ?? 'normal';
   const asked = layers.filter(({ isRepository }) => !isRepository).flatMap(agentsIn);
   return {
     models: resolveModels(layers, lenses),
@@ -65,13 +71,15 @@ export function resolveSettings(layers: readonly Layer[]): Settings {
       tokens: first(({ budget }) => budget?.tokens) ?? 5_000_000,
       usd: first(({ budget }) => budget?.usd),
       minutes: first(({ budget }) => budget?.minutes) ?? 30,
-      steps: first(({ budget }) => budget?.steps) ?? 25,
+      steps: first(({ budget }) => budget?.steps) ?? STEPS[depth],
     },
     concurrency: first(({ concurrency }) => concurrency) ?? 4,
     exclude: first(({ exclude }) => exclude) ?? [],
     rules: first(({ rules }) => rules) ?? [],
-    lenses: lenses.filter(({ enabled }) => enabled !== false),
-    proofs: first(({ proofs }) => proofs) ?? true,
+    lenses: lenses.filter(({ enabled }) => enabled !== false && depth !== 'quick'),
+    depth,
+    remarks: first(({ remarks }) => remarks) ?? true,
+    proofs: first(({ proofs }) => proofs) ?? depth !== 'quick',
     pullRequests: first(({ pullRequests }) => pullRequests) ?? {},
     classifier: first(({ classifier }) => classifier),
     auditShare: first(({ auditShare }) => auditShare) ?? 0.1,
@@ -111,7 +119,7 @@ function resolveLenses(layers: readonly Layer[]) {
 
 /** A stronger layer's `model` outranks a weaker one's `models`, so `--model ollama/…` keeps every pass local. */
 function resolveModels(layers: readonly Layer[], lenses: readonly Lens[]): Map<string, string> {
-  const passes = [GENERAL_PASS, VERIFIER_PASS, PROOF_PASS, ...lenses.map(({ name }) => name)];
+  const passes = [GENERAL_PASS, SECOND_LOOK_PASS, VERIFIER_PASS, PROOF_PASS, ...lenses.map(({ name }) => name)];
   for (const { values, fault } of layers) {
     const unknown = Object.keys(values.models ?? {}).find((pass) => !passes.includes(pass));
     if (unknown)

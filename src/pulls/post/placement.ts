@@ -1,6 +1,6 @@
 // A forge takes a comment only on the lines of one hunk, and refuses the whole review for one that is elsewhere.
 import { type LineRange, overlaps, type Side } from '../../domain/citation.ts';
-import type { Finding } from '../../domain/finding.ts';
+import { type Finding, isRemark } from '../../domain/finding.ts';
 import type { Revisions } from '../../domain/revisions.ts';
 import type { InlineComment } from '../../infra/forge/forge.ts';
 import type { Edit, FileChange } from '../../infra/git/diff.ts';
@@ -36,11 +36,11 @@ async function hunksIn(objects: ObjectStore, { before, after }: FileChange, side
   return hunksOf(await objects.editsBetween(before.id, after.id).catch(() => []), side);
 }
 
-/** Those of the findings that touch the diff. */
+/** Those of the findings that touch the diff. A remark gets no thread. */
 export async function placeFindings(objects: ObjectStore, pin: Revisions, findings: Finding[]): Promise<Placed[]> {
   const files = await objects.changes(pin.mergeBase, pin.head);
   const placed: Placed[] = [];
-  for (const finding of findings) {
+  for (const finding of findings.filter((one) => !isRemark(one))) {
     const side = finding.side ?? 'head';
     const file = files.find(({ before, after }) => (side === 'head' ? after : before)?.path === finding.path);
     // With no frame, the file is not text.

@@ -12,7 +12,7 @@ const EXCLUDING_ATTRIBUTES = ['linguist-vendored', 'gitlab-generated', 'linguist
 export const LISTED = 'listed under `exclude`';
 
 export interface ListedFile extends FileChange {
-  /** The same for two changes that do the same to this file, under the same rules of exclusion. */
+  /** The same for two changes that do the same to this file, under the same rules of exclusion and with the same leads. */
   version: string;
 }
 
@@ -31,6 +31,7 @@ export async function listChange(
   objects: ObjectStore,
   pin: Pick<Pin, 'base' | 'mergeBase' | 'head' | 'authority'>,
   exclude: readonly string[],
+  linted?: ReadonlyMap<string, unknown>,
 ): Promise<Listing> {
   const { mergeBase, head } = pin;
   const { base } = pin.authority ?? pin;
@@ -48,7 +49,7 @@ export async function listChange(
     const sides = [change.before, change.after].map(
       (side) => side && [side.path, side.mode, side.id, exclusionOf(side.path)],
     );
-    return { ...change, version: digest(sides).slice(0, 32) };
+    return { ...change, version: digest(sides, ...[linted?.get(change.path) ?? []].flat()).slice(0, 32) };
   });
   return { objects, base, mergeBase, head, files, exclude, exclusionOf };
 }

@@ -1,4 +1,5 @@
 // Turns what passes and the verifier say into facts. It does no I/O.
+
 import { overlaps } from '../../domain/citation.ts';
 import { type ClosureFact, defectOf, distinct, type Fact, type FindingFact, named } from '../../domain/facts.ts';
 import {
@@ -7,11 +8,14 @@ import {
   type Finding,
   type Fix,
   identify,
+  isBlocker,
   isFromModel,
   isSerious,
 } from '../../domain/finding.ts';
 import { compareReports, isRepeat } from '../../domain/likeness.ts';
 import { dismisses, latestMarkOn } from '../../domain/mark.ts';
+import { VERIFIER_PASS } from '../../domain/receipt.ts';
+import { MASK } from '../../secrets/known-secrets.ts';
 import { compareText, groupBy, memoize, unique } from '../../util/collections.ts';
 import { digest } from '../../util/digest.ts';
 import { groundsOf } from './closure.ts';
@@ -20,11 +24,14 @@ import { copiesInBase, locate } from './locate.ts';
 import { type Defect, markedIn, type Report, resolveFindings, type ScopedMark } from './resolve.ts';
 
 const NEARBY_LINES = 10;
+const MAX_UNCERTAIN_VERIFIED = 12;
 
 /** A change's findings. Each method that learns something adds its facts, and returns them to be stored. */
 export class Findings {
   facts: Fact[];
   automatic: Finding[] = [];
+  /** Whether a P2 faces the verifier. */
+  verifiesMinor = true;
   private readonly earlierKeys: ReadonlySet<string>;
   private readonly keys: Set<string>;
   private current?: Defect[];
@@ -120,11 +127,24 @@ export class Findings {
   /** The reports that the verifier has to see: of each open defect, the gravest that could alter the verdict. */
   awaiting(isFull: boolean): Report[] {
     return this.open.flatMap(({ finding: lead, reports }) => {
+      const isOwed = (finding: Finding) =>
+        isSerious(finding)
+          ? finding.status === 'unresolved'
+          : this.verifiesMinor && finding.severity === 'P2' && finding.status !== 'verified' && isFromModel(finding);
       const isDue = ({ finding, closure }: Report) =>
-        !closure && finding.status === 'unresolved' && (lead.status !== 'verified' || finding.severity < lead.severity);
+        !closure && isOwed(finding) && (lead.status !== 'verified' || finding.severity < lead.severity);
       const first = reports.find(isDue);
       return first && (isFull || first.finding.verification?.outcome !== 'unsure') ? first : [];
     });
+  }
+
+  /** What a check with no model suspects, and the verifier has yet to see. It could not judge a masked secret. */
+  get uncertain(): Report[] {
+    const suspected = this.automatic.filter(({ certain, quote }) => !certain && !quote.includes(MASK));
+    const due = suspected.slice(0, this.verifiesMinor ? MAX_UNCERTAIN_VERIFIED : 0).filter((one) => !one.verification);
+    return this.open.flatMap(({ reports }) =>
+      reports.length === 1 ? reports.filter((one) => due.includes(one.finding)) : [],
+    );
   }
 
   /** The open and marked findings of earlier reviews that are near a report, and not plainly the same. */
@@ -160,12 +180,27 @@ export class Findings {
   /** What the verifier or a proof made of a report. */
   recordVerification(report: Report, finding: Finding, sameAs?: Finding): Fact[] {
     const { verification } = finding;
+    if (!isFromModel(finding)) return this.settleAutomatic(report.finding, finding);
     if (verification?.outcome !== 'refuted')
-      return this.add([this.followed({ ...report, finding }, sameAs && { sameAs: this.defectBehind(sameAs) })]);
+      return this.add([
+        this.followed(
+          { ...report, finding: notLowered(report, finding) },
+          sameAs && { sameAs: this.defectBehind(sameAs) },
+        ),
+      ]);
     const grounds = groundsOf(this.diff, report.matches, verification.evidence);
     return this.add([
       named({ ...this.written(finding), kind: 'closure', reason: 'refuted', verification, ...grounds }),
     ]);
+  }
+
+  /** A check's finding has no facts. One that the verifier makes a blocker has to outlast the check, so it gets some. */
+  private settleAutomatic(suspected: Finding, finding: Finding): Fact[] {
+    const settled = isSerious(finding) ? { ...finding, severity: suspected.severity } : finding;
+    this.setAutomatic(this.automatic.map((one) => (one === suspected ? settled : one)));
+    if (!isSerious(finding)) return [];
+    const { signal: _, alsoIn: __, ...blocker } = { ...finding, pass: VERIFIER_PASS };
+    return this.add([this.version(blocker, causeOf(this.diff, blocker, this.diff.files), {})]);
   }
 
   private defectBehind(finding: Finding): string {
@@ -234,4 +269,12 @@ function restatement({ outdated, carried: _, ...known }: Finding, claim: Claim):
     ...(outdated && { startLine, endLine, quote, frame, suggestion }),
     ...(alsoFoundBy.length > 0 && { alsoFoundBy }),
   };
+}
+
+/** A blocker that was verified on these very lines keeps its severity. */
+function notLowered({ finding: { severity }, matches }: Report, finding: Finding): Finding {
+  const wasVerified = matches.some(({ fact, isSameCode }) => isSameCode && isBlocker(fact.finding));
+  if (!wasVerified || finding.severity <= severity || !finding.verification) return finding;
+  const { regradedFrom: _, ...verification } = finding.verification;
+  return { ...finding, severity, verification };
 }

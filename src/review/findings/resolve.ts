@@ -54,7 +54,7 @@ export function resolveFindings(
 ): Defect[] {
   const closuresOf = groupBy(closures, ({ defect }) => defect);
   const reports = [
-    ...automatic.map((finding): Report => ({ finding, matches: [] })),
+    ...automatic.map((finding): Report => ({ finding, matches: [], closure: refutationOf(finding, diff) })),
     ...[...groupBy(matches, ({ fact }) => fact.defect)].flatMap(
       ([defect, all]) => reportOf(diff, all, closuresOf.get(defect) ?? []) ?? [],
     ),
@@ -69,11 +69,29 @@ export function resolveFindings(
   return groups.flatMap((group) => knownOf(diff, group, marks) ?? []);
 }
 
+/** A check runs again on each tree, so what the verifier said of its finding counts on this one alone. */
+function refutationOf(finding: Finding, { tree }: Diff): ClosureFact | undefined {
+  const { key: id, verification } = finding;
+  const written = { kind: 'closure', id, at: '', defect: defectOf(finding), tree } as const;
+  return verification?.outcome === 'refuted' ? { ...written, gone: [], reason: 'refuted', verification } : undefined;
+}
+
+/** The versions at the severity that holds: the gravest that was verified on these very lines, or else the latest. */
+function asGraded(all: Match[]): Match[] {
+  const verified = all.filter(({ fact }) => fact.finding.status === 'verified');
+  const severitiesOf = (some: Match[]) => some.map(({ fact }) => fact.finding.severity);
+  const onSameCode = verified.filter(({ isSameCode, fact }) => isSameCode && !fact.finding.outdated);
+  const severity = severitiesOf(onSameCode).sort()[0] ?? severitiesOf(verified).at(-1);
+  return severity ? all.filter(({ fact }) => fact.finding.severity === severity) : all;
+}
+
 function reportOf(diff: Diff, all: Match[], closures: ClosureFact[]): Report | undefined {
   const isVerified = ({ fact, isSure }: Match) => isSure && fact.finding.status === 'verified';
   // What was refuted is not followed onto other code.
   const wasRefuted = closures.some(({ reason }) => reason === 'refuted');
-  const matches = all.filter(({ fact, isSameCode }) => !wasRefuted || isSameCode || fact.finding.status === 'verified');
+  const matches = asGraded(all).filter(
+    ({ fact, isSameCode }) => !wasRefuted || isSameCode || fact.finding.status === 'verified',
+  );
   const place =
     matches.findLast(({ isSameCode, fact }) => isSameCode && !fact.finding.outdated) ??
     matches.findLast(({ isSameCode }) => isSameCode) ??

@@ -14,9 +14,14 @@ export type Unfounded = Claim & { problem: string };
 export const isUnfounded = (claim: Claim): claim is Unfounded => 'problem' in claim;
 
 /** Turns what a model reported into a masked claim, anchored in the source or marked as unfounded. */
-export async function toClaim(change: Change, pass: string, { suggestion, ...reported }: Reported): Promise<Claim> {
+export async function toClaim(
+  change: Change,
+  pass: string,
+  { suggestion, kind, ...reported }: Reported,
+): Promise<Claim> {
   const wording = {
     pass,
+    ...(kind === 'remark' && { kind, severity: 'P3' as const }),
     title: oneLine(await change.maskReply(reported.title)),
     explanation: await change.maskReply(reported.explanation),
   };

@@ -49,7 +49,7 @@ export class Journal {
   }
 
   async recordVerification(report: Report, finding: Finding, sameAs?: Finding): Promise<void> {
-    await this.plan.open(finding.verification?.evidence.map(({ path }) => path) ?? []);
+    await this.plan.open([finding, ...(finding.verification?.evidence ?? [])].map(({ path }) => path));
     await this.keep(this.plan.findings.recordVerification(report, finding, sameAs));
   }
 

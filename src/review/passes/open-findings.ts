@@ -34,8 +34,9 @@ export function assignFindings(open: readonly Defect[], jobs: readonly UnitJob[]
   );
 }
 
-export function generalQuestion(open: readonly Defect[], maxBytes: number): string {
-  if (open.length === 0) return prompt('general');
+export function generalQuestion(open: readonly Defect[], maxBytes: number, wantsRemarks: boolean): string {
+  const general = [prompt('general'), ...(wantsRemarks ? [prompt('remarks')] : [])].join('\n\n');
+  if (open.length === 0) return general;
   const each = Math.floor(maxBytes / open.length);
   const findings = open.map(({ finding }) => finding).sort(bySeverityAndPlace);
   const shown = leadingLines(
@@ -44,7 +45,7 @@ export function generalQuestion(open: readonly Defect[], maxBytes: number): stri
   );
   const rest = findings.length - shown.length;
   const listed = [...shown, ...(rest > 0 ? [`${count(rest, 'other finding')} did not fit, and will stay open.`] : [])];
-  return `${prompt('general')}\n\n${prompt('open-findings', { findings: listed.join('\n\n') })}`;
+  return `${general}\n\n${prompt('open-findings', { findings: listed.join('\n\n') })}`;
 }
 
 export function describe(finding: Finding, maxBytes: number): string {

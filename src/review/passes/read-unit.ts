@@ -1,13 +1,15 @@
 import type { Claim } from '../../domain/finding.ts';
 import { BYTES_PER_TOKEN, type PassOutcome, statusOfFailure } from '../../domain/pass.ts';
-import { GENERAL_PASS } from '../../domain/receipt.ts';
-import type { Lens } from '../../infra/config/lenses.ts';
+import { GENERAL_PASS, SECOND_LOOK_PASS } from '../../domain/receipt.ts';
+import type { Settings } from '../../infra/config/settings.ts';
 import { lensPrompt, prompt } from '../../llm/prompts.ts';
+import { clip, oneLine, quoted, showPath } from '../../util/text.ts';
 import { type Reading, stretchesOf } from '../evidence/coverage.ts';
 import { pack, pathsOf, type Unit, unitBytes } from '../evidence/units.ts';
 import type { Defect } from '../findings/resolve.ts';
 import type { UnitJob } from '../plan/jobs.ts';
 import { type Background, type Briefing, brief } from '../prompting/briefing.ts';
+import { bullets } from '../prompting/briefing-sections.ts';
 import { type Capacity, smallerThan } from '../prompting/capacity.ts';
 import type { Unfounded } from './claims.ts';
 import { assignFindings, type CheckedFix, generalQuestion } from './open-findings.ts';
@@ -17,7 +19,7 @@ import type { Session } from './session.ts';
 export interface PassContext {
   session: Session;
   background: Background;
-  lenses: readonly Lens[];
+  settings: Settings;
   /** Those that a pass may call fixed, by key. */
   closable: ReadonlyMap<string, Defect>;
   onRead(reading: UnitReading): Promise<void>;
@@ -25,6 +27,8 @@ export interface PassContext {
 
 export interface UnitReading extends Reading {
   unit: Unit;
+  /** The briefing, where there are claims to verify on it. */
+  evidence?: string;
   summary?: string;
   claims: Claim[];
   unfounded: Unfounded[];
@@ -35,12 +39,27 @@ export interface UnitReading extends Reading {
 
 const NOTHING = { claims: [], unfounded: [], fixes: [], cuts: [] };
 
-export function questionOf(pass: string, lenses: readonly Lens[], open: readonly Defect[], capacity: Capacity): string {
+/** In one pass. More would bury the defects. */
+const MAX_REMARKS = 3;
+
+/** `found` is what the passes before a second look reported. */
+export function questionOf(
+  pass: string,
+  { lenses, remarks }: Settings,
+  open: readonly Defect[],
+  capacity: Capacity,
+  found: readonly Claim[] = [],
+): string {
   const lens = lenses.find(({ name }) => name === pass);
-  return lens ? lensPrompt(lens) : generalQuestion(open, capacity.findings);
+  if (lens) return lensPrompt(lens);
+  if (pass !== SECOND_LOOK_PASS) return generalQuestion(open, capacity.findings, remarks);
+  const listed = [...open.map(({ finding }) => finding), ...found].map(
+    ({ severity, path, startLine, title }) => `${severity} ${showPath(path)}:${startLine} ${clip(oneLine(title), 300)}`,
+  );
+  return prompt('second-look', { findings: quoted(bullets(listed, capacity.findings) || 'Nothing.') });
 }
 
-/** The first pass, then the others. Those that overflow the model are run again on smaller pieces. */
+/** The first pass, then the lenses, then a second look. Those that overflow the model are run again on smaller pieces. */
 export async function readUnit(
   job: UnitJob,
   open: readonly Defect[],
@@ -58,11 +77,15 @@ export async function readUnit(
 
   const briefing = await brief(unit, context.background, capacity);
   const smaller = smallerThan(capacity, unitBytes(unit));
-  const ask = (pass: string) =>
-    askPass(pass, questionOf(pass, context.lenses, open, capacity), briefing, context, Boolean(smaller));
+  const ask = (pass: string, found?: Claim[]) =>
+    askPass(pass, questionOf(pass, context.settings, open, capacity, found), briefing, context, Boolean(smaller));
   const lead = await ask(first);
   // Only now, so that the provider has the shared prefix in its cache.
-  const readings = [lead, ...(lead ? await Promise.all(rest.map(ask)) : [])].filter((one) => one !== undefined);
+  const lenses = lead ? rest.filter((pass) => pass !== SECOND_LOOK_PASS) : [];
+  const readings = [lead, ...(await Promise.all(lenses.map((pass) => ask(pass))))].filter((one) => one !== undefined);
+  const found = readings.flatMap(({ claims }) => claims);
+  const second = lead && rest.includes(SECOND_LOOK_PASS) ? await ask(SECOND_LOOK_PASS, found) : undefined;
+  if (second) readings.push(second);
 
   const left = passes.filter((pass) => !readings.some((reading) => reading.pass === pass));
   if (!smaller || left.length === 0) return readings;
@@ -77,10 +100,11 @@ async function askPass(
   pass: string,
   ask: string,
   { unit, text, gaps, cuts }: Briefing,
-  { session, background, closable, onRead }: PassContext,
+  { session, background, closable, settings, onRead }: PassContext,
   canShrink: boolean,
 ): Promise<UnitReading | undefined> {
-  const submission = new ReviewSubmission(background.investigation.change, pass, gaps.length > 0, closable);
+  const maxRemarks = settings.remarks && pass === GENERAL_PASS ? MAX_REMARKS : 0;
+  const submission = new ReviewSubmission(background.investigation.change, pass, gaps.length > 0, closable, maxRemarks);
   const outcome = await session.run({ pass, system: prompt('reviewer'), evidence: text, ask }, submission, () =>
     session.keepForVerifying(submission.valid, text.length),
   );
@@ -94,7 +118,17 @@ async function askPass(
     ending.status === 'completed'
       ? { fixes, ...(pass === GENERAL_PASS && { summary: outcome.result }) }
       : { failure: ending.reason };
-  const reading = { ...NOTHING, pass, unit, stretches: stretchesOf(unit), claims: valid, unfounded, cuts, ...ended };
+  const reading = {
+    ...NOTHING,
+    pass,
+    unit,
+    evidence: valid.length > 0 ? text : undefined,
+    stretches: stretchesOf(unit),
+    claims: valid,
+    unfounded,
+    cuts,
+    ...ended,
+  };
   await onRead(reading);
   await session.record(pass, pathsOf(unit), ending, outcome);
   return reading;

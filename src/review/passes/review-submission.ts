@@ -5,7 +5,7 @@ import type { Change } from '../evidence/change.ts';
 import type { Defect } from '../findings/resolve.ts';
 import { isUnfounded, salvageFindings, toClaim, type Unfounded } from './claims.ts';
 import { type CheckedFix, checkFix } from './open-findings.ts';
-import { type ClaimedFix, type Reported, type ReviewInput, reviewSchema } from './schemas.ts';
+import { type ClaimedFix, type Reported, type ReviewInput, SUBMIT_REVIEW } from './schemas.ts';
 
 const NO_INVESTIGATION =
   'Not accepted: no investigation stands behind it. Use read_file or grep to see how the files under "Not investigated" are used, then submit again.';
@@ -16,9 +16,9 @@ const MEND = 'Some citations do not match the source. Mend them and send the who
  * cited stays at its gravest, whatever a later try says and however the pass ends: only the verifier can remove it.
  */
 export class ReviewSubmission implements Submission<ReviewInput, string> {
-  readonly name = 'submit_review';
-  readonly description = 'End the review with every finding, or with none.';
-  readonly schema = reviewSchema;
+  readonly name = SUBMIT_REVIEW.name;
+  readonly description = SUBMIT_REVIEW.description;
+  readonly schema = SUBMIT_REVIEW.schema;
 
   valid: Claim[] = [];
   unfounded: Unfounded[] = [];
@@ -33,6 +33,7 @@ export class ReviewSubmission implements Submission<ReviewInput, string> {
     private readonly pass: string,
     private readonly mustInvestigate: boolean,
     private readonly closable: ReadonlyMap<string, Defect>,
+    private readonly maxRemarks: number,
   ) {}
 
   async check(
@@ -65,7 +66,9 @@ export class ReviewSubmission implements Submission<ReviewInput, string> {
 
   /** Returns those of the new findings whose citation is wrong. */
   private async enter(findings: Reported[]): Promise<Unfounded[]> {
-    const claims = await Promise.all(findings.map((finding) => toClaim(this.change, this.pass, finding)));
+    const spare = findings.filter(({ kind }) => kind === 'remark').slice(this.maxRemarks);
+    const wanted = findings.filter((finding) => !spare.includes(finding));
+    const claims = await Promise.all(wanted.map((finding) => toClaim(this.change, this.pass, finding)));
     const wrong = claims.filter(isUnfounded);
     const successors = new Successors(claims);
 

@@ -1,8 +1,8 @@
 import pLimit from 'p-limit';
 import { defectOf } from '../../domain/facts.ts';
-import { type Finding, isFromModel, isSerious } from '../../domain/finding.ts';
+import { type Finding, isFromModel, isRemark, isSerious } from '../../domain/finding.ts';
+import { unique } from '../../util/collections.ts';
 import { settle, stretchesOf } from '../evidence/coverage.ts';
-import type { Unit } from '../evidence/units.ts';
 import { type Report, sourcesOf } from '../findings/resolve.ts';
 import { jobsFor } from '../plan/jobs.ts';
 import type { Plan } from '../plan/plan.ts';
@@ -15,10 +15,10 @@ import type { Journal } from './journal.ts';
 import { assignFindings } from './open-findings.ts';
 import { readUnit, type UnitReading } from './read-unit.ts';
 import { Session, type SessionOptions } from './session.ts';
-import { verify } from './verifier.ts';
+import { type Shown, verify } from './verifier.ts';
 import { writeProof } from './write-proof.ts';
 
-/** Every unit through the passes that it is owed, then every P0 and P1 through the verifier and on to its proof. */
+/** Every unit through the passes that it is owed, then each finding through the verifier, and a blocker on to its proof. */
 export async function runModelPasses(
   plan: Plan,
   work: PreparedWork,
@@ -38,7 +38,7 @@ export async function runModelPasses(
     capacity.diff,
   );
 
-  const jobs = jobsFor(work, settings.lenses, capacity.diff);
+  const jobs = jobsFor(work, settings, capacity.diff);
   const planned = jobs.flatMap(({ unit, passes }) =>
     passes.map((pass) => ({ pass, stretches: stretchesOf(unit), failure: 'not begun' })),
   );
@@ -46,7 +46,7 @@ export async function runModelPasses(
   const open = plan.findings.closable;
   const assigned = assignFindings(open, jobs);
   const context = {
-    ...{ session, background, lenses: settings.lenses },
+    ...{ session, background, settings },
     closable: new Map(open.map((known) => [known.finding.key, known])),
     onRead: (reading: UnitReading) => journal.read(reading),
   };
@@ -54,15 +54,16 @@ export async function runModelPasses(
     await pLimit(settings.concurrency).map(jobs, (job) => readUnit(job, assigned.get(job) ?? [], context, capacity))
   ).flat();
 
-  const shownFor = (report: Report): Unit => {
+  const shownFor = (report: Report): Shown => {
     const { title, path } = report.finding;
     const reading = readings.find(({ claims }) => claims.some((one) => one.title === title && one.path === path));
-    return reading?.unit ?? sourcesOf([report]).flatMap((source) => work.parts.get(source) ?? []);
+    const sources = isFromModel(report.finding) ? sourcesOf([report]) : [path];
+    return reading ?? { unit: sources.flatMap((source) => work.parts.get(source) ?? []) };
   };
   const verified = new Set<string>();
   const check = async (report: Report) => {
     verified.add(defectOf(report.finding));
-    const nearby = findings.nearby(report);
+    const nearby = isFromModel(report.finding) ? findings.nearby(report) : [];
     const finding = await verify(prover.current(report.finding), shownFor(report), context, capacity, nearby);
     await journal.recordVerification(
       report,
@@ -70,14 +71,14 @@ export async function runModelPasses(
       nearby.find(({ key }) => key === finding.verification?.sameAs),
     );
   };
-  // A minor finding faces the verifier only to tell whether it repeats an earlier one.
+  // A P3 faces the verifier only to tell whether it repeats an earlier one.
   const mayRepeat = findings.open.flatMap(({ finding, reports }) =>
-    isSerious(finding) || !isFromModel(finding) || !findings.isNew(finding)
+    isSerious(finding) || isRemark(finding) || !isFromModel(finding) || !findings.isNew(finding)
       ? []
       : reports.slice(0, 1).filter((one) => findings.nearby(one).length > 0),
   );
   // Where one report of a defect is refuted, another has its turn.
-  for (let due = [...awaiting(), ...mayRepeat]; due.length > 0; ) {
+  for (let due = unique([...awaiting(), ...mayRepeat, ...findings.uncertain]); due.length > 0; ) {
     await Promise.all(due.map(check));
     due = awaiting().filter(({ finding }) => !verified.has(defectOf(finding)));
   }
@@ -87,7 +88,7 @@ export async function runModelPasses(
       const wasJustVerified = verified.has(defectOf(report.finding));
       const seen = (wasJustVerified ? prover.current(report.finding) : report.finding).proof;
       const proved: Finding = await prover.prove(report.finding, wasJustVerified, (attempt) =>
-        writeProof(report.finding, shownFor(report), context, capacity, attempt),
+        writeProof(report.finding, shownFor(report).unit, context, capacity, attempt),
       );
       await journal.prove(report, proved);
       // An intended change reproduces too, so a proof settles nothing without the verifier.

@@ -15,6 +15,7 @@ const citation = z.object({
 
 export const findingSchema = z.object({
   severity: z.enum(SEVERITIES),
+  kind: z.enum(['defect', 'remark']).optional(),
   title: text.describe('What goes wrong, in one line'),
   explanation: text.describe('The trigger, the path through the code, and the consequence'),
   ...citation.shape,
@@ -36,6 +37,7 @@ export const verificationSchema = z.object({
   outcome: z.enum(['upheld', 'refuted', 'unsure']),
   reason: text.describe('A few sentences for the author: what you traced, and what decides it'),
   evidence: z.array(citation).optional(),
+  severity: z.enum(SEVERITIES).optional().describe('Only where the reported one is wrong'),
   sameAs: z.string().optional().describe('The key of a listed finding that is the same defect'),
 });
 
@@ -50,3 +52,15 @@ export type Reported = z.infer<typeof findingSchema>;
 export type ClaimedFix = z.infer<typeof fixSchema>;
 export type ReviewInput = z.infer<typeof reviewSchema>;
 export type VerificationInput = z.infer<typeof verificationSchema>;
+
+export const SUBMIT_REVIEW = {
+  name: 'submit_review',
+  description: 'End a review with every finding, or with none.',
+  schema: reviewSchema,
+};
+
+export const SUBMIT_VERIFICATION = {
+  name: 'submit_verification',
+  description: 'Only when you are asked to check one finding: end that check.',
+  schema: verificationSchema,
+};

@@ -22,6 +22,7 @@ import { type CommandAccess, Commands } from '../commands.ts';
 import type { Change } from '../evidence/change.ts';
 import { readingTools } from '../evidence/tools.ts';
 import { FIXED_TOKENS, MAX_VERIFIED_DIFF_BYTES } from '../prompting/capacity.ts';
+import { SUBMIT_REVIEW, SUBMIT_VERIFICATION } from './schemas.ts';
 
 /** A conversation usually takes a few replies, and sends its prompt with each. */
 const USUAL_REPLIES = 3;
@@ -84,6 +85,7 @@ export class Session {
         question,
         submission,
         tools: this.tools,
+        declared: pass === PROOF_PASS ? undefined : [SUBMIT_REVIEW, SUBMIT_VERIFICATION],
         budget: this.budget,
         budgetShare: this.shareFor(pass),
         onToolCall: () => report({ type: 'tool-called', pass }),
@@ -160,6 +162,10 @@ export class Session {
   }
 
   private readonly maskText = memoize((text: string) => this.options.change.maskReply(text));
+
+  isSameModel(pass: string, other: string): boolean {
+    return this.modelFor(pass).name === this.modelFor(other).name;
+  }
 
   private modelFor(pass: string): Model {
     const model = this.options.models.get(pass);

@@ -1,5 +1,5 @@
-import { type Finding, isSerious, type Verification } from '../../domain/finding.ts';
-import { statusOfFailure } from '../../domain/pass.ts';
+import type { Finding, Severity, Verification } from '../../domain/finding.ts';
+import { BYTES_PER_TOKEN, statusOfFailure } from '../../domain/pass.ts';
 import type { Proof } from '../../domain/proof.ts';
 import { VERIFIER_PASS } from '../../domain/receipt.ts';
 import type { Submission, SubmissionResult } from '../../domain/tool.ts';
@@ -11,20 +11,24 @@ import { numbered } from '../evidence/diff-rows.ts';
 import { pack, type Unit, unitBytes } from '../evidence/units.ts';
 import { brief } from '../prompting/briefing.ts';
 import { type Capacity, MAX_VERIFIED_DIFF_BYTES, smallerThan } from '../prompting/capacity.ts';
+import { namedCode } from './named-code.ts';
 import { describe, showsLineOf } from './open-findings.ts';
-import type { PassContext } from './read-unit.ts';
-import { type VerificationInput, verificationSchema } from './schemas.ts';
+import type { PassContext, UnitReading } from './read-unit.ts';
+import { SUBMIT_VERIFICATION, type VerificationInput } from './schemas.ts';
 
 const UNFOUNDED = 'the verifier disagreed, but cited nothing valid';
 
 class VerificationSubmission implements Submission<VerificationInput, Verification> {
-  readonly name = 'submit_verification';
-  readonly description = 'End the check with your conclusion.';
-  readonly schema = verificationSchema;
+  readonly name = SUBMIT_VERIFICATION.name;
+  readonly description = SUBMIT_VERIFICATION.description;
+  readonly schema = SUBMIT_VERIFICATION.schema;
+  /** Another that it gave, on valid evidence. */
+  severity?: Severity;
   private hasHadItsChance = false;
 
   constructor(
     private readonly change: Change,
+    private readonly reported: Severity,
     private readonly nearby: readonly Finding[],
   ) {}
 
@@ -37,37 +41,53 @@ class VerificationSubmission implements Submission<VerificationInput, Verificati
     const { valid, problems } = await checkEvidence(this.change, evidence);
     const sameAs = this.nearby.find(({ key }) => key === input.sameAs?.trim())?.key;
     const said = { outcome, reason: await this.change.maskReply(reason), evidence: valid };
-    if (problems.length === 0) return { accept: { ...said, ...(sameAs && { sameAs }) } };
-    if (outcome !== 'refuted' && (!sameAs || this.hasHadItsChance)) return { accept: said };
+    const severity = outcome === 'upheld' && input.severity !== this.reported ? input.severity : undefined;
+    if (problems.length === 0) {
+      this.severity = severity;
+      return { accept: { ...said, ...(sameAs && { sameAs }), ...(severity && { regradedFrom: this.reported }) } };
+    }
+    const claimed = outcome === 'refuted' ? 'A refutation' : sameAs ? '`sameAs`' : severity && 'Another severity';
+    if (!claimed || (outcome !== 'refuted' && this.hasHadItsChance)) return { accept: said };
     if (this.hasHadItsChance) return { accept: { outcome: 'failed', reason: UNFOUNDED, evidence: [] } };
     this.hasHadItsChance = true;
     return {
-      reject: `${outcome === 'refuted' ? 'A refutation' : '`sameAs`'} counts only with citations that match the source: ${problems.join('; ')}. You have one chance to mend it.`,
+      reject: `${claimed} counts only with citations that match the source: ${problems.join('; ')}. You have one chance to mend it.`,
     };
   }
 }
 
-/** One conversation for one finding. Only the status and the verifier's reasoning come back changed. */
+/** What the pass that made a finding was shown. */
+export type Shown = Pick<UnitReading, 'unit' | 'evidence'> & { pass?: string };
+
+/** One conversation for one finding. Only the status, the severity and the verifier's reasoning come back changed. */
 export async function verify(
   finding: Finding,
-  unit: Unit,
+  { unit, evidence: read, pass }: Shown,
   context: PassContext,
   capacity: Capacity,
   nearby: readonly Finding[],
 ): Promise<Finding> {
   const { session, background } = context;
+  const { investigation } = background;
   const focus = focusOn(finding, unit, capacity);
-  const { text: evidence } = await brief(focus, background, capacity, finding);
+  // The same model has that pass's briefing in its cache. Any other gets only the part that matters.
+  const isShared =
+    read &&
+    pass &&
+    session.isSameModel(pass, VERIFIER_PASS) &&
+    !session.shortfall(VERIFIER_PASS, (2 * read.length) / BYTES_PER_TOKEN);
+  const evidence = isShared ? read : (await brief(focus, background, capacity)).text;
   const { path, proof } = finding;
+  const named = await namedCode(investigation, finding, evidence, capacity.related / 2);
   const ask = [
+    prompt('verifier'),
     ...(proof?.outcome === 'reproduced' ? [describeProof(proof, capacity)] : []),
     ...(nearby.length > 0 ? [describeNearby(nearby, capacity)] : []),
+    ...(named ? [`## Other code that the finding names\n\n${named}`] : []),
     prompt('verify', describeFinding(finding)),
   ].join('\n\n');
-  const outcome = await session.run(
-    { pass: VERIFIER_PASS, system: prompt('verifier'), evidence, ask },
-    new VerificationSubmission(background.investigation.change, nearby),
-  );
+  const submission = new VerificationSubmission(investigation.change, finding.severity, nearby);
+  const outcome = await session.run({ pass: VERIFIER_PASS, system: prompt('reviewer'), evidence, ask }, submission);
 
   const verification = outcome.result ?? { outcome: 'failed', reason: outcome.failure.reason, evidence: [] };
   const failedAs = outcome.failure ? statusOfFailure(outcome.failure) : 'evidence_invalid';
@@ -75,14 +95,16 @@ export async function verify(
     verification.outcome === 'failed'
       ? ({ status: failedAs, reason: verification.reason } as const)
       : ({ status: 'completed' } as const);
-  const smaller = outcome.failure?.kind === 'overflow' && smallerThan(capacity, unitBytes(focus));
+  const smaller =
+    outcome.failure?.kind === 'overflow' && (isShared ? capacity : smallerThan(capacity, unitBytes(focus)));
   if (smaller) {
     await session.saveLog(VERIFIER_PASS, [path], ending, outcome);
-    return verify(finding, focus, context, smaller, nearby);
+    return verify(finding, { unit: focus }, context, smaller, nearby);
   }
   await session.record(VERIFIER_PASS, [path], ending, outcome);
-  const otherwise = isSerious(finding) ? 'unresolved' : 'unverified';
-  return { ...finding, status: verification.outcome === 'upheld' ? 'verified' : otherwise, verification };
+  const { severity = finding.severity } = submission;
+  const otherwise = finding.severity === 'P3' ? 'unverified' : 'unresolved';
+  return { ...finding, severity, status: verification.outcome === 'upheld' ? 'verified' : otherwise, verification };
 }
 
 export function describeFinding({ severity, title, explanation, path, startLine, endLine, side, frame }: Finding) {

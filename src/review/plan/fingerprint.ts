@@ -24,7 +24,7 @@ export async function setupFor(
     models: digest([...settings.models], host),
     guidance: digest(guides),
     lessons: digest(lessons.map(({ id, paths, text }) => [id, paths, text])),
-    context: digest(settings.contextTokens, settings.exclude),
+    context: digest(settings.contextTokens, settings.exclude, settings.depth, settings.remarks),
   };
 }
 

@@ -5,14 +5,14 @@ import type { GuardResult } from '../../domain/signal.ts';
 import { CONFLICT_TITLE } from '../../domain/signal.ts';
 import type { FileChange } from '../../infra/git/diff.ts';
 import { languageOf } from '../../infra/syntax/parser.ts';
-import { sum, unique } from '../../util/collections.ts';
-import { count, formatBytes } from '../../util/text.ts';
+import { groupBy, sum, unique } from '../../util/collections.ts';
+import { formatBytes, listSome, showPath } from '../../util/text.ts';
 import type { Change } from '../evidence/change.ts';
 import { staticClaim } from '../evidence/checks/claim.ts';
 
 /** The guard holds every changed source file's tree at once, and no model is asked until it is done. */
 const MAX_SOURCE_BYTES = 3_000_000;
-const MAX_FINDINGS = 50;
+const MAX_REPEATS_NAMED = 10;
 
 export interface Guarded {
   claims: Claim[];
@@ -36,7 +36,7 @@ export async function guardClaims(change: Change, earlier: readonly Claim[]): Pr
     included.length < change.listed.length ? sizeOf(included) : undefined,
   ]);
   const over = `as the changed source files hold over ${formatBytes(MAX_SOURCE_BYTES)}: run counterproof guard`;
-  const holders = new Set(earlier.flatMap(({ signal, path }) => (signal ? path : [])));
+  const holders = new Set(earlier.flatMap(({ signal, path, alsoIn = [] }) => (signal ? [path, ...alsoIn] : [])));
   const isTooLarge = withoutExcluded > MAX_SOURCE_BYTES;
   // However large the change, a finding closes only when its file has been judged without it.
   const held = change.listed.filter(({ path, before }) => holders.has(path) || holders.has(before?.path ?? ''));
@@ -47,31 +47,41 @@ export async function guardClaims(change: Change, earlier: readonly Claim[]): Pr
   const { signals, unknown } = await guard(objects, base.id, head.id, files);
   // The review's own check reports conflict markers.
   const wanted = signals.filter(({ title }) => title !== CONFLICT_TITLE);
-  const shown = wanted.filter(({ certain }, at) => certain || at < MAX_FINDINGS);
+  const kinds = groupBy(wanted, (signal) => (signal.certain ? signal : signal.kind));
   return {
-    claims: (await Promise.all(shown.map((signal) => claimOf(signal, change)))).flat(),
+    claims: (await Promise.all([...kinds.values()].map((same) => claimOf(same, change)))).flat(),
     cuts: [
       ...(files === change.listed
         ? []
         : [`the guard's view of ${isTooLarge ? 'most' : 'the excluded'} files, ${over}`]),
-      ...(wanted.length > shown.length
-        ? [`${count(wanted.length - shown.length, 'more signal')} of the guard: run counterproof guard`]
-        : []),
       ...unknown.map(({ path, reason }) => `the guard's view of ${path}: ${reason}`),
     ],
   };
 }
 
-async function claimOf(signal: GuardResult['signals'][number], change: Change): Promise<Claim[]> {
+/** Signals of one kind are one finding, at the first of them. */
+async function claimOf([signal, ...repeats]: GuardResult['signals'], change: Change): Promise<Claim[]> {
+  if (!signal) return [];
   const { kind, path, line, side, title, before, now, certain = false } = signal;
   const source = await change[side].read(path);
   if (!source) return [];
   const advice = kind === 'defect-introduced' ? '' : ' If that is not meant, restore the check and mend the code.';
+  const places = repeats.map(
+    (one) => `${showPath(one.path)}:${one.line}${one.side === 'base' ? ' (base)' : ''} (${one.title})`,
+  );
+  const also = places.length > 0 ? ` Likewise at ${listSome(places, MAX_REPEATS_NAMED)}.` : '';
   const wording = {
     title: await change.mask(title),
-    explanation: await change.mask(`Before: ${before}. Now: ${now}.${advice}`),
+    explanation: await change.mask(`Before: ${before}. Now: ${now}.${also}${advice}`),
   };
   // A finding must quote something, and a file may open with an empty line.
   const cited = source.lines.findIndex((text, at) => at + 1 >= line && text.trim()) + 1 || line;
-  return [{ ...staticClaim(source, cited, { ...wording, certain }), signal: kind, side }];
+  return [
+    {
+      ...staticClaim(source, cited, { ...wording, certain }),
+      signal: kind,
+      side,
+      ...(repeats.length > 0 && { alsoIn: unique(repeats.map((one) => one.path)) }),
+    },
+  ];
 }

@@ -1,9 +1,9 @@
 // Turns what is owed into units, and decides their order.
 
 import { isSample, isTest, kindOf } from '../../domain/paths.ts';
-import { GENERAL_PASS } from '../../domain/receipt.ts';
+import { GENERAL_PASS, SECOND_LOOK_PASS } from '../../domain/receipt.ts';
 import type { FileRecord } from '../../domain/state.ts';
-import type { Lens } from '../../infra/config/lenses.ts';
+import type { Settings } from '../../infra/config/settings.ts';
 import { compareText, groupBy, memoize, unique } from '../../util/collections.ts';
 import { covers, type Span } from '../../util/spans.ts';
 import type { Investigation } from '../evidence/investigation.ts';
@@ -22,15 +22,16 @@ const LENS_RISK: Record<string, number> = { security: 8, data: 4 };
 
 /** Riskiest first, so that a budget that runs out leaves unread what matters least. */
 export function jobsFor(
-  { records, parts, fresh, investigation }: PreparedWork,
-  lenses: readonly Lens[],
+  { records, parts, fresh, investigation, only }: PreparedWork,
+  { lenses, depth }: Settings,
   maxBytes: number,
 ): UnitJob[] {
   const owed = records.flatMap((record) => {
-    const whole = parts.get(record.path);
+    const whole = only?.has(record.path) === false ? undefined : parts.get(record.path);
     return whole ? stretchesOwed(record).map(({ span, passes }) => ({ part: slice(whole, span), passes })) : [];
   });
   const lensesOf = memoize((part: Part) => lensesFor([part], lenses).map(({ name }) => name));
+  const furtherPassesOn = (part: Part) => [...lensesOf(part), ...(depth === 'thorough' ? [SECOND_LOOK_PASS] : [])];
   const needsOf = (unit: Unit) => {
     const mustSearch = unit.some(({ file }) => investigation.files.get(file)?.gap);
     return [mustSearch, ...unique(unit.flatMap(lensesOf)).sort(compareText)].join();
@@ -55,7 +56,7 @@ export function jobsFor(
     return firstFit(alikeUnits, maxBytes).map((unit) => ({
       unit: unit.toSorted((a, b) => compareText(a.file.path, b.file.path)),
       // The lenses for a file that is continued were chosen when it was first planned.
-      passes: unique([...passes, ...unit.filter(({ file }) => fresh.has(file.path)).flatMap(lensesOf)]),
+      passes: unique([...passes, ...unit.filter(({ file }) => fresh.has(file.path)).flatMap(furtherPassesOn)]),
     }));
   });
   return riskiestFirst(jobs, ({ unit }) => unit);

@@ -35,7 +35,7 @@ const SETUP_NAMES: Record<keyof Setup, string> = {
   models: 'the model',
   guidance: 'the guidance',
   lessons: 'the lessons',
-  context: 'the context settings',
+  context: 'the depth or the context settings',
 };
 
 export async function chooseMode(facts: ModeFacts): Promise<{ mode: Mode; modeReason: string }> {

@@ -12,6 +12,7 @@ import { digest } from '../../util/digest.ts';
 import { CannotRun } from '../../util/errors.ts';
 import { type Change, openChange } from '../evidence/change.ts';
 import { lessonsAt } from '../evidence/lessons.ts';
+import { byFile, type LinterResult } from '../evidence/linter-results.ts';
 import { type Listing, listChange } from '../evidence/listing.ts';
 import { type OpenFindings, openFindings } from '../findings/open.ts';
 import { fingerprintOf, setupFor } from './fingerprint.ts';
@@ -31,6 +32,9 @@ export interface PlanRequest {
   lessons?: readonly Lesson[];
   /** Read everything, whatever was read before. */
   full?: boolean;
+  /** The changed files to read, where it is not all of them. */
+  only?: ReadonlySet<string>;
+  linted?: readonly LinterResult[];
 }
 
 /** Where a review stands before any changed file is opened. */
@@ -49,6 +53,9 @@ export interface Plan extends Trees, OpenFindings {
   moved?: Listing;
   /** What the last reading found with no model, which tells the checks where to look again. */
   automatic: Finding[];
+  only?: ReadonlySet<string>;
+  /** By path. */
+  linted: ReadonlyMap<string, LinterResult[]>;
 }
 
 type Named = { path: string; oldPath?: string };
@@ -61,8 +68,10 @@ export async function planReview({
   full = false,
   ...request
 }: PlanRequest): Promise<Plan> {
+  const headFiles = request.linted?.length ? await objects.entries(pin.head) : undefined;
+  const linted = byFile(request.linted ?? [], (path) => headFiles?.has(path) === true);
   const [listing, baseTree, headTree] = await Promise.all([
-    listChange(objects, pin, settings.exclude),
+    listChange(objects, pin, settings.exclude, linted),
     objects.treeId(pin.mergeBase),
     objects.treeId(pin.head),
   ]);
@@ -97,6 +106,7 @@ export async function planReview({
   const change = await openChange(listing, ({ version }) => clean.has(version));
   const opened = await openFindings(change, prior.facts, request.marks);
   const { findings } = opened;
+  findings.verifiesMinor = settings.depth !== 'quick';
 
   const isSame = ledger?.fingerprint === fingerprint;
   const moved = once(async () => ledger && listMoved(listing, ledger));
@@ -110,6 +120,7 @@ export async function planReview({
     setup: ledger && !isSame ? await setupOf(ledger.files) : setup,
     isUnfinished:
       Boolean(ledger?.files.some(({ owed }) => owed)) ||
+      Boolean(ledger?.automatic?.some(({ verification }) => verification?.outcome === 'failed')) ||
       findings.awaiting(false).length > 0 ||
       findings.closable.some(({ finding }) => !ledger?.open?.includes(finding.key)),
     async update() {
@@ -120,7 +131,20 @@ export async function planReview({
   const basis = choice.mode === 'full' ? {} : { ledger, moved: isSame ? undefined : await moved() };
   const automatic = ledger?.automatic ?? prior.open.filter((one) => !isFromModel(one));
   const trees = { baseTree, headTree };
-  return { listing, change, ...trees, setup, lessons, fingerprint, ...choice, ...basis, ...opened, automatic };
+  return {
+    listing,
+    change,
+    ...trees,
+    setup,
+    lessons,
+    fingerprint,
+    ...choice,
+    ...basis,
+    ...opened,
+    automatic,
+    linted,
+    only: request.only,
+  };
 }
 
 /** A reading of the very same code, or else the one that has most of its files, under whatever name. */

@@ -1,6 +1,6 @@
 // Opens the files that this run needs, and no others: a push to a huge change costs what the push does.
 import { posix } from 'node:path';
-import { type Claim, identify } from '../../domain/finding.ts';
+import { type Claim, type Finding, identify } from '../../domain/finding.ts';
 import type { FileRecord } from '../../domain/state.ts';
 import { startParseThread } from '../../infra/syntax/parse-thread.ts';
 import { languageOf } from '../../infra/syntax/parser.ts';
@@ -26,12 +26,15 @@ export interface PreparedWork {
   staticClaims: Claim[];
   guardCuts: string[];
   lessons: Plan['lessons'];
+  linted: Plan['linted'];
   /** One for each changed file. Their `owed` is this run's work. */
   records: FileRecord[];
   /** By path, the whole diff of each file that was opened. */
   parts: Map<string, Part>;
   /** The paths that are read from the start, and not continued. */
   fresh: ReadonlySet<string>;
+  /** The paths that this run may read, where it is not all of them. */
+  only?: ReadonlySet<string>;
   /** The paths that are read again because something moved around them. */
   touched: string[];
 }
@@ -73,7 +76,15 @@ export async function prepareWork(plan: Plan, onWaiting?: () => Promise<unknown>
   ]);
   const staticClaims = [...(await checkWithoutModel(investigation, plan)), ...guarded.claims];
   const keys = new Set<string>();
-  await plan.setAutomatic(staticClaims.map((claim) => identify(claim, keys)));
+  const isUnmoved = (path: string) => ledger && !wanted.some((file) => file.path === path && !kept.has(path));
+  const automatic = staticClaims.map((claim) => {
+    const finding = identify(claim, keys);
+    // What the verifier said of it holds while its file is not read again.
+    const isSame = ({ key, explanation }: Finding) => key === finding.key && explanation === finding.explanation;
+    const { verification, status, severity } = (isUnmoved(claim.path) && plan.automatic.find(isSame)) || finding;
+    return verification && verification.outcome !== 'failed' ? { ...finding, verification, status, severity } : finding;
+  });
+  await plan.setAutomatic(automatic);
 
   const parts = new Map([...partsOf(investigation), ...locks].map((part) => [part.file.path, part]));
   const fresh = new Map(
@@ -90,9 +101,11 @@ export async function prepareWork(plan: Plan, onWaiting?: () => Promise<unknown>
     staticClaims,
     guardCuts: guarded.cuts,
     lessons: plan.lessons,
+    linted: plan.linted,
     records,
     parts,
     fresh: new Set(fresh.keys()),
+    only: plan.only,
     touched,
   };
 }

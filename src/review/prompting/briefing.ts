@@ -11,6 +11,7 @@ import { type Guide, guidanceFor } from '../evidence/guidance.ts';
 import type { Investigation } from '../evidence/investigation.ts';
 import { relatedCode } from '../evidence/leads/excerpts.ts';
 import { guideOf } from '../evidence/lessons.ts';
+import { linterLines } from '../evidence/linter-results.ts';
 import { namesOf } from '../evidence/names.ts';
 import { pathsOf, renderDiff, type Unit, unitBytes } from '../evidence/units.ts';
 import type { PreparedWork } from '../plan/prepare.ts';
@@ -39,6 +40,8 @@ export interface Background {
   guidanceFor(unit: Unit): Promise<Guide[]>;
   map(maxBytes: number): string;
   fileCount: number;
+  /** Masked. */
+  linterLines(unit: Unit): Promise<string[]>;
 }
 
 export async function backgroundOf(
@@ -67,6 +70,8 @@ export async function backgroundOf(
     },
     map: memoize((maxBytes: number) => bullets(mapOf(entries, maxBytes), maxBytes)),
     fileCount: records.length,
+    linterLines: (unit) =>
+      Promise.all(linterLines(work.linted, unit).map(async (line) => clip(await change.mask(line), 400))),
   };
 }
 
@@ -139,6 +144,10 @@ export async function brief(
     section(
       'Build and test settings that you can read',
       listSome(buildFilesFor(investigation.change.head, paths).map(showPath), 8),
+    ),
+    section(
+      "A linter's results on changed lines (unverified; report only what you confirm)",
+      quoted(bullets(await background.linterLines(unit), 2 * capacity.list)),
     ),
     section('Already reported by automatic checks', bullets(alreadyReported(background, paths), capacity.list)),
     section(

@@ -1,11 +1,17 @@
-import { action, classifier, contextTokens, format, model, number, onChange, program } from '../program.ts';
+import { action, classifier, contextTokens, depth, format, model, number, onChange, program } from '../program.ts';
 
 onChange('review', 'review the changes from the merge base to the head')
+  .argument('[path...]', 'read only these files or folders, and leave the rest unread')
   .option('--pr <number|url>', 'take both revisions from a pull request')
   .option('--post', 'publish the review and the check on that pull request')
 
   .addOption(model())
   .option('--pass-model <pass=model>', 'another model for one pass; repeatable', (one, all: string[] = []) => [
+    ...all,
+    one,
+  ])
+  .addOption(depth())
+  .option('--leads <file.sarif>', "show the reviewer a linter's results; repeatable", (one, all: string[] = []) => [
     ...all,
     one,
   ])

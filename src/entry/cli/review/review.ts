@@ -2,7 +2,7 @@ import type { ReviewOptions } from '../../../app/options.ts';
 import { reviewLocal } from '../../../app/review/review.ts';
 import { HOW_TO_NAME_A_MODEL } from '../../../domain/model-name.ts';
 import { CannotRun } from '../../../util/errors.ts';
-import { asCaller, refuseOperand } from '../caller.ts';
+import { asCaller } from '../caller.ts';
 import {
   chosenFormat,
   EXIT,
@@ -16,10 +16,10 @@ import {
 import { tuneForShortRuns } from '../tuning.ts';
 
 export async function run(
-  options: GlobalOptions & ReviewOptions & { format?: Format },
-  operand?: string,
+  flags: GlobalOptions & ReviewOptions & { format?: Format },
+  ...paths: string[]
 ): Promise<number> {
-  refuseOperand(operand);
+  const options = paths.length > 0 ? { ...flags, paths } : flags;
   tuneForShortRuns();
   if (options.pr !== undefined) return (await import('./pull-request.ts')).run(options);
   const format = chosenFormat(options);

@@ -12,6 +12,8 @@ export interface Write {
 
 const MAX_WRITES_A_FILE = 12;
 const MAX_LINE_LENGTH = 300;
+const CONDITION = /\b(if|elif|unless|while)\b|&&|\|\|/;
+const FIELD = /(?<=(\w*)(?:\.|->))([A-Za-z_]\w+)\b(?![(.]|->)/g;
 const MUTATOR = 'push|append|extend|insert|add|set|put|store|replace|update|clear|remove|delete|pop|take';
 const WRITE = new RegExp(
   String.raw`(?:(\w*)(\.|->|@|\[['"])#?)?\b([A-Za-z_]\w+)(?:['"]\])?(?:\[[^\]]*\])?` +
@@ -28,11 +30,21 @@ export function writesOn(line: string): Write[] {
   }));
 }
 
-/** What the edits to a file write or stop writing. Fields and keys come first, since their effects reach furthest. */
+/** The fields that a removed condition tested, and that no added line names. What sets them tells what it kept out. */
+function untestedFields(removed: string[], added: string[]): Write[] {
+  const stillNamed = new Set(added.flatMap((line) => line.match(/\w+/g) ?? []));
+  return removed
+    .filter((line) => line.length <= MAX_LINE_LENGTH && CONDITION.test(line) && !COMMENT_OR_IMPORT.test(line))
+    .flatMap((line) => [...line.matchAll(FIELD)])
+    .flatMap(([, holder, name = '']) => (stillNamed.has(name) ? [] : { name, holder, kind: 'field' as const }));
+}
+
+/** What the edits to a file write, stop writing or stop testing. Fields and keys come first, since their effects reach furthest. */
 export function writesIn(file: ChangedFile): Write[] {
   if (!file.before || !file.after) return [];
-  const lines = unique([...changedLines(file, 'base'), ...changedLines(file, 'head')]);
-  const byName = new Map(lines.flatMap(writesOn).map((write) => [`${write.kind} ${write.name}`, write]));
+  const [removed, added] = [changedLines(file, 'base'), changedLines(file, 'head')];
+  const all = [...unique([...removed, ...added]).flatMap(writesOn), ...untestedFields(removed, added)];
+  const byName = new Map(all.map((write) => [`${write.kind} ${write.name}`, write]));
   const isVariable = ({ kind }: Write) => Number(kind === 'variable');
   return [...byName.values()].sort((a, b) => isVariable(a) - isVariable(b)).slice(0, MAX_WRITES_A_FILE);
 }

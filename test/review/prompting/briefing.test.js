@@ -71,7 +71,32 @@ describe('related code', () => {
       '  data->req.done = 0;\n',
       '',
     );
-    expect(text.match(/^###.*/gm).sort()).toEqual(['### reader.c (reads `done`)', '### writer.c (also writes `done`)']);
+    expect(text.match(/^###.*/gm).sort()).toEqual(['### reader.c (reads `done`)', '### writer.c (writes `done`)']);
+  });
+
+  it('shows what sets the field that a removed condition tested', async () => {
+    const text = await relatedTo(
+      {
+        'a.py': 'def send(job):\n    if job.is_paused: return\n    go()\n',
+        'b.py': 'def halt(j):\n    j.is_paused = True\n',
+      },
+      '    if job.is_paused: return\n',
+      '',
+    );
+    expect(text).toContain('### b.py (writes `is_paused`)');
+  });
+
+  it('follows an import to the one definition that a call means', async () => {
+    const text = await relatedTo(
+      {
+        'a.py': 'from itertools import chain\nfrom b import load_all\nfrom c import other\ndef run_it():\n    old()\n',
+        'b.py': 'def load_all():\n    MEANT\n',
+        'c.py': 'def load_all():\n    NAMESAKE\ndef chain():\n    NAMESAKE\n',
+      },
+      'old()',
+      'chain(load_all())',
+    );
+    expect(text.match(/[A-Z]{5,}/g)).toEqual(['MEANT']);
   });
 
   it("shows a subclass's and a sibling's constructor, and no stranger's", async () => {

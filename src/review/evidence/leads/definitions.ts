@@ -46,7 +46,8 @@ export function definitionsOf(origin: LeadOrigin, name: string, calls: ChangedCa
     if (isCommon(name) && (isOnReceiver ? isFree : /^\s*#\s*define\b/.test(text))) return false;
     return nearness(path) >= NEAR.sameFolder || !(isCommon(name) || isTest(path));
   };
-  const declared = declarationsOf(investigation.index, name, file.path).filter(isReachable);
+  const inReach = declarationsOf(investigation.index, name, file.path).filter(isReachable);
+  const declared = calls.some((call) => call.isQualified) ? inReach : throughImport(origin, name, inReach);
   const all = declared.filter((hit) => calls.some((call) => canMean(origin, call, hit, declared.length)));
   const nearest = all.reduce((best, { path }) => Math.max(best, Math.floor(nearness(path))), 0);
 
@@ -62,6 +63,17 @@ export function definitionsOf(origin: LeadOrigin, name: string, calls: ChangedCa
     (isDoubtful || isEverywhere || isTest(file.path) ? RANK.aside : 0);
   const nearestOnes = all.filter(({ path }) => nearness(path) >= nearest);
   return ranked(origin, { kind: isRemoved ? 'dropped' : 'definition', subject: name, rank }, nearestOnes);
+}
+
+/** Where the file imports a name, the declarations that the import can lead to. */
+function throughImport({ file, investigation }: LeadOrigin, name: string, all: Hit[]): Hit[] {
+  const imports = investigation.files.get(file)?.outline?.imports ?? [];
+  const specifier = imports.find(({ names }) => names.some((one) => one.name === name))?.specifier;
+  if (specifier === undefined) return all;
+  const source = investigation.change.head.resolve(specifier, file.path);
+  const there = all.filter(({ path }) => path === source);
+  // A module may pass the name on from another, and a package's name may stand for a folder of this repository.
+  return there.length > 0 ? there : source || isDistinctive(name) || /^[@~#]/.test(specifier) ? all : [];
 }
 
 /** Whether the way that a call is written lets it mean a declaration, of which there are `namesakes`. */

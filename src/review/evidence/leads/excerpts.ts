@@ -1,9 +1,10 @@
-import { holds, type LineRange, spanOf } from '../../../domain/citation.ts';
+import { holds, type LineRange, linesIn, spanOf } from '../../../domain/citation.ts';
 import type { Claim } from '../../../domain/finding.ts';
 import { groupBy, unique } from '../../../util/collections.ts';
 import { byteLength, clip, count, listSome, showPath } from '../../../util/text.ts';
 import { numbered } from '../diff-rows.ts';
 import type { Investigation } from '../investigation.ts';
+import { TYPE_HEADER } from '../names.ts';
 import { linesShownIn, type Unit } from '../units.ts';
 import { blockAt, commentAbove, exitsIn, headerAbove, signatureAt } from './blocks.ts';
 import { rankLeads } from './index.ts';
@@ -19,6 +20,7 @@ const MAX_CUTS_LISTED = 8;
 const MAX_WHOLE_DEFINITION = 40;
 const MAX_COMMENT_LINES = 12;
 const MAX_EXIT_LINES = 24;
+const CONSTRUCTOR = /^\s*(\w+ )*(constructor|__init__|__construct|initialize)\(/;
 
 const RELATION: Record<Lead['kind'], string> = {
   caller: 'uses',
@@ -26,7 +28,7 @@ const RELATION: Record<Lead['kind'], string> = {
   definition: 'defines',
   dropped: 'defines what a removed line called:',
   override: 'a related type also defines',
-  writer: 'also writes',
+  writer: 'writes',
   reader: 'reads',
   rest: 'more of',
   condition: 'conditions for compiling',
@@ -152,6 +154,11 @@ function contractAt(lines: string[], line: number): LineRange[] {
   const start = commentAbove(lines, line);
   const comment = { startLine: start, endLine: Math.min(line - 1, start + MAX_COMMENT_LINES - 1) };
   if (spanOf(block) <= MAX_WHOLE_DEFINITION) return [comment, block];
+  if (TYPE_HEADER.test(lines[line - 1] ?? '')) {
+    // To call a type is to call its constructor.
+    const at = linesIn(lines, block).findIndex((text, offset) => offset > 0 && CONSTRUCTOR.test(text));
+    return [comment, { startLine: line, endLine: line + 4 }, ...(at > 0 ? contractAt(lines, line + at) : [])];
+  }
   const exits = exitsIn(lines, block);
   const some = exits.length > MAX_EXIT_LINES ? [...exits.slice(0, MAX_EXIT_LINES - 4), ...exits.slice(-4)] : exits;
   return [comment, { startLine: line, endLine: (signatureAt(lines, line).at(-1) ?? line) + 4 }, ...some.map(only)];

@@ -10,7 +10,8 @@ import { isDocumentation, type Lead, type LeadOrigin, RANK, ranked } from './lea
 const LISTS_PATHS = /(^|\/)(\.git(attributes|ignore)|CODEOWNERS|labeler\.ya?ml)$/;
 const COMMENT = /^\s*(#\s|\/\/|\/?\*|dnl\b)/;
 
-const isListOfPaths = (text: string) => text.split(/[\s,'"\\]+/).every((word) => word === '' || /\w\.\w+$/.test(word));
+const isListOfPaths = (text: string) =>
+  text.split(/[\s,:'"\\]+/).every((word) => word === '' || /\w\.\w+$|^\.\//.test(word));
 
 /** The manifests, workflows and scripts that name a changed path. */
 export function mentionsOf(origin: LeadOrigin, path: string): Lead[] {

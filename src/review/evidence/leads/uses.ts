@@ -21,6 +21,9 @@ import { areKin, isDocumentation, isHeader, isScaffolding, type Lead, type LeadO
 import { NEAR } from './nearness.ts';
 
 const MAX_HITS_IF_NEW = 40;
+/** A line that only passes a name on: `export { a } from './a'`, or a row of a package's list of exports. */
+const RE_EXPORT = /^export .* from ['"]|^\s*pub use /;
+const NAME_ALONE = /^\s*['"]?\w+['"]?,?\s*$/;
 /** A type that is named more often than this is understood through its fields, and not through a few of its users. */
 const MAX_USES_OF_A_TYPE = 40;
 
@@ -28,14 +31,19 @@ const MAX_USES_OF_A_TYPE = 40;
 export function usesOf(origin: LeadOrigin, symbol: ChangedSymbol): Lead[] {
   const home = origin.file.path;
   const name = searchName(symbol);
+  // The language calls these, and every type has its own.
+  if (/^__\w+__$/.test(name) && symbol.kind === 'method') return [];
   if (isTest(home) && (symbol.kind === 'route' || isUbiquitous(name))) return [];
   // In a large change, whatever uses a new file is itself in some unit's diff, so the nearest few will do.
   const isNew = symbol.change === 'added' && origin.investigation.files.get(origin.file)?.isScanned;
   if ((isNew && isTest(home)) || (!origin.file.after && hasMoved(origin, name))) return [];
   const all = isNew ? origin.investigation.index.hitsAround(name, home, MAX_HITS_IF_NEW) : origin.hits(name);
+  const isPassedOn = ({ path, text }: Hit) =>
+    symbol.change !== 'removed' &&
+    (RE_EXPORT.test(text) || (NAME_ALONE.test(text) && /(^|\/)(__init__|index|mod)\.\w+$/.test(path)));
   const isOwnLine = ({ path, line }: Hit) => path === home && symbol.change !== 'removed' && holds(symbol, line);
   const hits = all.filter(
-    (hit) => !isOwnLine(hit) && !COMMENT_OR_IMPORT.test(hit.text) && !isInComment(hit.text, name),
+    (hit) => !isOwnLine(hit) && !isPassedOn(hit) && !COMMENT_OR_IMPORT.test(hit.text) && !isInComment(hit.text, name),
   );
 
   if (symbol.kind === 'type' && symbol.change === 'altered' && hits.length > MAX_USES_OF_A_TYPE) return [];

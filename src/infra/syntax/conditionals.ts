@@ -4,8 +4,11 @@ import type { LineRange } from '../../domain/citation.ts';
 /** The directives of one `#if`, from itself through any `#elif` and `#else` to its `#endif`. */
 export type Chain = LineRange[];
 
+/** C guarantees 63 levels. Work grows with the depth, so a text that goes further counts as having none. */
+const MAX_DEPTH = 64;
+const MAX_ATTRIBUTE_LINES = 20;
 const DIRECTIVE = /^\s*#\s*(if|el(?:se|if)|endif)(?:n?def)?\b/;
-const COMMENT_OR_LITERAL = /\/\*[\s\S]*?(?:\*\/|$)|\/\/.*|"(?:\\.|[^"\\\n])*"|'(?:\\.|[^'\\\n]){1,8}'/g;
+const COMMENT_OR_LITERAL = /\/\*[\s\S]*?(?:\*\/|$)|\/\/.*|"(?:\\.|[^"\\\n])*"?|'(?:\\.|[^'\\\n]){1,8}'/g;
 
 /** Inner chains come before the one around them. */
 export function chainsIn(lines: readonly string[]): Chain[] {
@@ -15,7 +18,7 @@ export function chainsIn(lines: readonly string[]): Chain[] {
     if (!word) continue;
     const startLine = line;
     while (/\\\r?$/.test(lines[line - 1] ?? '')) line++;
-    if (word === 'if') open.push([]);
+    if (word === 'if' && open.push([]) > MAX_DEPTH) return [];
     open.at(-1)?.push({ startLine, endLine: line });
     if (word === 'endif') closed.push(...open.splice(-1));
   }
@@ -49,7 +52,8 @@ export function withoutConditionals(text: string): string {
     if (!uneven.has(chain) && !depths[(chain[0]?.endLine ?? 0) - 1]) continue;
     // A comment may start on a directive's line and end on a later one.
     for (const { startLine, endLine } of chain) {
-      const comment = /\/\*(?!.*\*\/).*/.exec(lines[endLine - 1] ?? '')?.[0] ?? '';
+      const last = lines[endLine - 1] ?? '';
+      const comment = last.lastIndexOf('/*') > last.lastIndexOf('*/') ? '/*' : '';
       blank(startLine, endLine);
       lines[endLine - 1] = comment;
     }
@@ -76,7 +80,7 @@ export function conditionsAround(lines: readonly string[], targets: readonly num
   lines.forEach((text, at) => {
     if (!ATTRIBUTE.test(text)) return;
     let item = at + 1;
-    while (/^\s*(#\[|\/\/)/.test(lines[item] ?? '')) item++;
+    while (item < at + MAX_ATTRIBUTE_LINES && /^\s*(#\[|\/\/)/.test(lines[item] ?? '')) item++;
     const isInItem = (line: string) => line.search(/\S/) > text.search(/\S/) || /^\s*($|[){]|where\b)/.test(line);
     let end = item + 1;
     while (end < lines.length && isInItem(lines[end] ?? '')) end++;

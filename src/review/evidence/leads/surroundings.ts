@@ -14,6 +14,7 @@ import type { Lead } from './lead.ts';
 /** A function longer than this is a list of cases, most of which have nothing to do with the edit. */
 const MAX_WHOLE_LINES = 400;
 const NEAR_LINES = 30;
+const MAX_EDITS = 200;
 /** A variable that stands on more lines than this is the function's bookkeeping. */
 const MAX_VARIABLE_LINES = 12;
 const CLEANUP =
@@ -26,7 +27,7 @@ export function surroundingsOf(investigation: Investigation, part: Part): Lead[]
   if (!before || !after || after.notebook || !languageOf(path) || isTestSide(path)) return [];
   const shown = new Set(rows.filter(({ mark }) => mark === '+' || mark === ' ').map(({ line }) => line));
   const edits = file.edits.filter(({ newStart }) => shown.has(newStart) || shown.has(newStart - 1));
-  const starts = edits.map(({ newStart }) => newStart);
+  const starts = edits.slice(0, MAX_EDITS).map(({ newStart }) => newStart);
   const conditions = conditionsAround(after.lines, starts).map(
     (line): Lead => ({ kind: 'condition', subject: 'the change', path, line, rank: -2 }),
   );

@@ -11,7 +11,7 @@ const BY_ID = ['repository', 'id'];
 const FIGURES = ['model_calls', 'tokens', 'cost_usd', 'wall_ms'];
 
 /** Append only: a released step never changes. */
-const STEPS: ((db: Db) => Promise<void>)[] = [
+export const STEPS: ((db: Db) => Promise<void>)[] = [
   async (db) => {
     await createTable(db, 'receipts', BY_ID, ['created_at', 'head_name', 'fingerprint', 'receipt']);
     await createIndex(db, 'receipts_by_time', ['repository', 'created_at']);

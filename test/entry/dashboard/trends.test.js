@@ -3,7 +3,7 @@ import path from 'node:path';
 import Database from 'libsql';
 import { expect, it } from 'vitest';
 import { recordsIn } from '../../../src/app/records/stats.ts';
-import { createBrowsingTables } from '../../../src/infra/store/browsing.ts';
+import { STEPS } from '../../../src/infra/store/migrations.ts';
 import { openLocalStore } from '../../../src/infra/store/sqlite.ts';
 import { statsOf } from '../../../src/stats/stats.ts';
 import { trendsOf } from '../../../src/stats/trends.ts';
@@ -125,7 +125,8 @@ it('counts the rounds and marks that were stored before there were columns to co
       await db.schema.dropIndex(index).execute();
     for (const [table, columns] of Object.entries(added))
       for (const column of columns.split(' ')) await db.schema.alterTable(table).dropColumn(column).execute();
-    await createBrowsingTables(db);
+    // The step that made version 6.
+    await STEPS[5](db);
   });
   expect(await trendsOf([store], new Date(), 7)).toEqual(expected);
 });

@@ -1,13 +1,13 @@
 import { globMatcher } from '../domain/paths.ts';
 import type { Gate, Settings } from '../infra/config/settings.ts';
-import { listCopy, type Overlay, writeCopy } from '../infra/git/checkout.ts';
+import { listCopy, type Overlay } from '../infra/git/checkout.ts';
 import type { ObjectStore } from '../infra/git/objects.ts';
 import type { Repository } from '../infra/git/repository.ts';
 import { WorkArea } from '../infra/sandbox/folders.ts';
 import { runSandboxed } from '../infra/sandbox/sandbox.ts';
 import { CannotRun } from '../util/errors.ts';
 import { accessFor } from './access.ts';
-import { runSetup } from './setup.ts';
+import { throwawayCopy } from './throwaway-copy.ts';
 
 export type { Gate };
 
@@ -65,23 +65,20 @@ async function runIn(area: WorkArea, request: GateRequest): Promise<Omit<GateRes
   // The shell would call an empty command a success.
   if (!gate.run.trim()) return couldNotRun(`the gate "${gate.name}" has no command`);
   const entries = await listCopy(objects, revision, overlay);
-  const copy = { folder: area.file('work'), home: area.file('home') };
-
-  const command = settings.setup?.trim();
   let refusal = '';
   const onRefusal = (text: string) => {
     refusal = text;
   };
-  const setup = command ? await runSetup({ ...request, command, entries, copy, area, onRefusal }) : undefined;
-  if (typeof setup === 'object') {
-    const reason = `the setup ${setup.failure}. So the gate "${gate.name}" did not run: read its output, and mend \`setup\` or what it needs`;
-    return { ...couldNotRun(reason, setup.output), setupFailed: true };
+  const copy = await throwawayCopy({ ...request, entries, area, onRefusal });
+  if (!('place' in copy)) {
+    const reason = `the setup ${copy.failure}. So the gate "${gate.name}" did not run: read its output, and mend \`setup\` or what it needs`;
+    return { ...couldNotRun(reason, copy.output), setupFailed: true };
   }
-  if (!setup) await writeCopy(objects, entries, area.folder('work'));
 
+  const { place, setup } = copy;
   const { exitCode, failure, ...result } = await runSandboxed({
     ...accessFor(gate.network ? 'online' : 'offline', { repository, settings, area }),
-    ...{ command: gate.run, folder: copy.folder, home: area.folder('home'), noSandbox },
+    ...{ ...place, command: gate.run, noSandbox },
   });
   const output = refusal ? `${refusal}\n${result.output}` : result.output;
   if (!failure) return { outcome: 'passed', exitCode, output, setup };

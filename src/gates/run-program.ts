@@ -2,15 +2,16 @@ import fs from 'node:fs';
 import path from 'node:path';
 import pLimit from 'p-limit';
 import type { Settings } from '../infra/config/settings.ts';
-import { listCopy, writeCopy } from '../infra/git/checkout.ts';
+import { listCopy } from '../infra/git/checkout.ts';
 import type { ObjectStore } from '../infra/git/objects.ts';
 import type { Repository } from '../infra/git/repository.ts';
-import { removeFolder, WorkArea } from '../infra/sandbox/folders.ts';
+import { removeFolder, systemTool, WorkArea } from '../infra/sandbox/folders.ts';
 import { probeSandbox, runSandboxed, type SandboxResult } from '../infra/sandbox/sandbox.ts';
 import { once } from '../util/collections.ts';
 import { CannotRun } from '../util/errors.ts';
 import { accessFor } from './access.ts';
-import { runSetup, type SetupRequest } from './setup.ts';
+import type { SetupRequest } from './setup.ts';
+import { type ThrowawayCopy, throwawayCopy } from './throwaway-copy.ts';
 
 /** The file in HOME that a program makes to say that it got somewhere. */
 export const MARK = '.counterproof-mark';
@@ -74,6 +75,8 @@ interface RunnerContext {
   settings: Settings;
 }
 
+type OpenCopy = ThrowawayCopy & { area: WorkArea };
+
 /** Each program gets a clean copy of its revision, set up from that revision's own files. */
 export function sandboxRunner({ repository, objects, settings }: RunnerContext): ProgramRunner {
   const place = { repository, objects, settings };
@@ -84,16 +87,20 @@ export function sandboxRunner({ repository, objects, settings }: RunnerContext):
   const inCopy = (
     revision: string,
     context: RunnerContext & Pick<SetupRequest, 'onSetup'>,
-    work: (area: WorkArea) => Promise<Execution | NotRun>,
+    work: (copy: OpenCopy) => Promise<Execution | NotRun>,
   ) =>
     inTurn(async (): Promise<Execution | NotRun> => {
       context.settings.signal?.throwIfAborted();
       const area = new WorkArea();
       try {
         const onRefusal = (refusal: string) => refusals.set(revision, refusal);
-        const failed = failedSetups.get(revision) ?? (await fillCopy(area, revision, { ...context, onRefusal }));
-        if (failed) failedSetups.set(revision, failed);
-        return failed ?? (await work(area));
+        const known = failedSetups.get(revision);
+        if (known) return known;
+        const copy = await throwawayCopy({ ...context, entries: await listCopy(objects, revision), area, onRefusal });
+        if ('place' in copy) return await work({ ...copy, area });
+        const failed = { stage: 'setup', failure: `the setup ${copy.failure}`, output: copy.output } as const;
+        failedSetups.set(revision, failed);
+        return failed;
       } catch (error) {
         if (!(error instanceof CannotRun)) throw error;
         return { stage: 'setup', failure: error.message };
@@ -108,34 +115,23 @@ export function sandboxRunner({ repository, objects, settings }: RunnerContext):
       // The advice about --no-sandbox is for gates.
       return works ? undefined : detail.replace(/\.? Without it, .*/, '');
     }),
-    run: (job) => inCopy(job.revision, place, (area) => runProgram(area, job, place)),
+    run: (job) => inCopy(job.revision, place, (copy) => runProgram(copy, job, place)),
     runCommand({ command, minutes, signal, onSetup, ...job }) {
       const signals = [settings.signal, signal].filter((one) => one !== undefined);
       const stoppable = { ...place, onSetup, settings: { ...settings, signal: AbortSignal.any(signals) } };
-      return inCopy(job.revision, stoppable, (area) => {
-        const step = stepsIn(area, job, stoppable);
+      return inCopy(job.revision, stoppable, (copy) => {
+        const step = stepsIn(copy, job, stoppable);
         return step('run', `${WITHHOLD} || exit\n${command}`, minutes);
       });
     },
   };
 }
 
-async function fillCopy(
-  area: WorkArea,
-  revision: string,
-  place: RunnerContext & Pick<SetupRequest, 'onRefusal' | 'onSetup'>,
-): Promise<NotRun | undefined> {
-  const entries = await listCopy(place.objects, revision);
-  const command = place.settings.setup?.trim();
-  const copy = { folder: area.file('work'), home: area.file('home') };
-  const setup = command ? await runSetup({ ...place, command, entries, copy, area }) : undefined;
-  if (!setup) await writeCopy(place.objects, entries, area.folder('work'));
-  if (typeof setup === 'object') return { stage: 'setup', failure: `the setup ${setup.failure}`, output: setup.output };
-}
-
 /** Returns the way to run commands in the copy, one after another. */
-function stepsIn(area: WorkArea, job: Pick<ProgramJob, 'withheld'> & Partial<ProgramJob>, place: RunnerContext) {
-  const [folder, home, kit] = [area.folder('work'), area.folder('home'), area.folder('kit')];
+function stepsIn(copy: OpenCopy, job: Pick<ProgramJob, 'withheld'> & Partial<ProgramJob>, place: RunnerContext) {
+  const { area } = copy;
+  const { folder, home } = copy.place;
+  const kit = area.folder('kit');
   const staged = Object.entries(job.files ?? {}).map(([name, text]) => [`files/${name}`, text]);
   const withheld = ['-f', '--', ...job.withheld].join('\0');
   writeAll(kit, { ...job.kit, ...Object.fromEntries(staged), withheld });
@@ -143,18 +139,20 @@ function stepsIn(area: WorkArea, job: Pick<ProgramJob, 'withheld'> & Partial<Pro
   return async (stage: Execution['stage'], command: string, maxMinutes = MINUTES[stage]): Promise<Execution> => {
     const minutes = Math.min(maxMinutes, access.limits.minutes ?? Number.POSITIVE_INFINITY);
     const result = await runSandboxed({
-      ...{ ...access, command, folder, home, limits: { ...access.limits, minutes } },
+      ...{ ...access, ...copy.place, command, limits: { ...access.limits, minutes } },
       ...{ env: { ...access.env, KIT: kit, MARK, CACHE }, readable: [...access.readable, kit] },
     });
     const output = result.output.replaceAll(`${folder}/`, './').replace(/(file:\/\/)?\/sandbox\/work\//g, './');
     const failure = result.stoppedBy === 'minutes' ? 'ran out of time' : result.failure;
-    const isMarked = fs.lstatSync(path.join(home, MARK), { throwIfNoEntry: false }) !== undefined;
+    const mark = fs.lstatSync(path.join(home, MARK), { throwIfNoEntry: false });
+    // An overlay records a removed file as a device.
+    const isMarked = mark !== undefined && !mark.isCharacterDevice();
     return { ...result, output, failure, stage, isMarked };
   };
 }
 
-async function runProgram(area: WorkArea, job: ProgramJob, place: RunnerContext): Promise<Execution | NotRun> {
-  const run = stepsIn(area, job, place);
+async function runProgram(copy: OpenCopy, job: ProgramJob, place: RunnerContext): Promise<Execution | NotRun> {
+  const run = stepsIn(copy, job, place);
   const step = async (stage: Execution['stage'], command: string): Promise<Execution | NotRun> => {
     const result = await run(stage, command);
     if (result.exitCode !== NOT_FOUND) return result;
@@ -163,16 +161,18 @@ async function runProgram(area: WorkArea, job: ProgramJob, place: RunnerContext)
 
   const lay = `${WITHHOLD} && cp -Rf "$KIT/files/." . && rm -f "$HOME/$MARK" || exit\n`;
   if (!job.build) return step('run', lay + job.run);
-  const [kept, lent] = [job.cache.file(CACHE), path.join(area.file('home'), CACHE)];
+  const [kept, lent] = [job.cache.file(CACHE), path.join(copy.place.home, CACHE)];
   removeFolder(lent);
-  moveIfThere(kept, lent);
+  await moveIfThere(kept, lent);
   const built = await step('build', lay + job.build);
-  moveIfThere(lent, kept);
+  await moveIfThere(lent, kept);
   return built.failure ? built : step('run', job.run);
 }
 
-function moveIfThere(from: string, to: string): void {
-  if (fs.lstatSync(from, { throwIfNoEntry: false })?.isDirectory()) fs.renameSync(from, to);
+async function moveIfThere(from: string, to: string): Promise<void> {
+  if (!fs.lstatSync(from, { throwIfNoEntry: false })?.isDirectory()) return;
+  // `mv`, since the two may be on different disks.
+  await systemTool('mv', from, to);
 }
 
 /** The sandbox may run as another user, whatever our umask. */

@@ -4,6 +4,7 @@ import { review } from '../../src/app/review/review.ts';
 import { useEnv } from '../support/gates.js';
 import { fakeModel, general, submit } from '../support/model.js';
 import { findingAt } from '../support/proofs.js';
+import { pullOnGitHub, withConfig } from '../support/pull-on-github.js';
 import { Repo, scratch } from '../support/repo.js';
 import { needsSandbox } from '../support/sandbox.js';
 
@@ -91,4 +92,16 @@ it.each([
   const { offered } = await reviewRunning(repoWith(config), [], options);
   expect(offered[0]).toContain('read_file');
   expect(offered.flat()).not.toContain('run_command');
+});
+
+it.each([
+  ['by default', '{}', false, false],
+  ['for pullRequests.proofs', '{ proofs: true }', false, false],
+  ['for a fork', '{ runCommands: true }', true, false],
+  ['for pullRequests.runCommands', '{ runCommands: true }', false, true],
+])("decides, while it holds a forge's token, whether to offer it %s", async (_, setting, fork, isOffered) => {
+  const pull = await pullOnGitHub(withConfig(`pullRequests: ${setting}`, { fork }));
+  await pull.handlePullRequest({ post: false });
+  const [{ body }] = pull.model.of('general');
+  expect(body.tools.some((tool) => tool.function.name === 'run_command')).toBe(isOffered);
 });

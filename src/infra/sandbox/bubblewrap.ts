@@ -1,8 +1,7 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import { unique } from '../../util/collections.ts';
-import { CannotRun } from '../../util/errors.ts';
-import { isWithin, SYSTEM_PATH, type WorkArea } from './folders.ts';
+import { isWithin, locate, type WorkArea } from './folders.ts';
 import type { Confinement, Launch } from './launch.ts';
 import { MB } from './limits.ts';
 import { afterForwarder } from './proxy/forwarder.ts';
@@ -12,6 +11,7 @@ import { installationOfNode } from './toolchains.ts';
 export const SANDBOX_FOLDER = '/sandbox/work';
 const HOME = '/sandbox/home';
 const PROXY_SOCKET = '/sandbox/proxy';
+const MAX_RUNS_OF_ONE_USER = 4;
 
 /** Settings there can hold a token, and a container often keeps its application in /usr/src. */
 const PRIVATE_IN_USR = /^(etc|src|var|home|tmp|local|app)$/;
@@ -21,10 +21,12 @@ const PUBLIC_FILES =
   'ssl/certs ssl/cert.pem ssl/openssl.cnf pki/tls/certs pki/tls/cert.pem pki/tls/openssl.cnf pki/ca-trust maven/m2.conf maven/logging';
 
 export function bubblewrap(confinement: Confinement): Launch {
-  const { argv, limits, network, proxy, user } = confinement;
+  const { argv, limits, network, proxy, user, lower, isUserShared } = confinement;
   const command = ['/bin/sh', '-c', `cd ${SANDBOX_FOLDER} && exec "$@"`, 'sh', ...argv];
   const bwrap = locate('bwrap', 'bubblewrap', process.env.PATH ?? '');
   const namespaces = ['ipc', 'pid', 'uts', 'cgroup-try', ...(network ? [] : ['net']), ...(user ? [] : ['user'])];
+  // The kernel counts processes by user. Where runs share one, the supervisor holds each to its own limit.
+  const processes = limits.processes * (isUserShared ? MAX_RUNS_OF_ONE_USER : 1);
   return {
     argv: [
       bwrap,
@@ -32,11 +34,13 @@ export function bubblewrap(confinement: Confinement): Launch {
       ...['--die-with-parent', '--new-session', '--hostname', 'sandbox', '--info-fd', '4', '--cap-drop', 'ALL'],
       // What it takes to stop being root. setpriv gives them up.
       ...(user ? ['SETUID', 'SETGID', 'SETPCAP'].flatMap((name) => ['--cap-add', `CAP_${name}`]) : []),
+      // Mounting the overlays made us root in a namespace of our own.
+      ...(lower && !user ? ['--uid', `${process.getuid?.()}`, '--gid', `${process.getgid?.()}`] : []),
       ...mounts(confinement),
       ...['--chdir', '/', '--'],
       ...(user ? becomeUser(user) : []),
       // --as would break Node, which reserves far more than it uses.
-      ...[locate('prlimit', 'util-linux'), `--data=${limits.memoryMb * MB}`, `--nproc=${limits.processes}`, '--core=0'],
+      ...[locate('prlimit', 'util-linux'), `--data=${limits.memoryMb * MB}`, `--nproc=${processes}`, '--core=0'],
       // Only now, so that nothing with root's rights can load a library from the folder.
       ...['--', ...(proxy ? afterForwarder({ ...proxy, socketPath: PROXY_SOCKET }, command) : command)],
     ],
@@ -52,13 +56,6 @@ const becomeUser = (user: number) => [
   ...[locate('setpriv', 'util-linux'), `--reuid=${user}`, `--regid=${user}`, '--clear-groups'],
   ...['--inh-caps=-all', '--bounding-set=-all', '--no-new-privs', '--'],
 ];
-
-function locate(program: string, source: string, searchPath = SYSTEM_PATH): string {
-  const folders = searchPath.split(':').filter((folder) => path.isAbsolute(folder));
-  const found = folders.map((folder) => path.join(folder, program)).find((file) => fs.existsSync(file));
-  if (!found) throw new CannotRun(`${program} was not found: install the ${source} package`);
-  return found;
-}
 
 function mounts({ folder, home, area, readable, masked, homes, network, proxy, user }: Confinement): string[] {
   const links = ['/bin', '/sbin', '/lib', '/lib32', '/lib64'].filter((name) => fs.existsSync(name));

@@ -19,16 +19,29 @@ export async function systemTool(program: string, ...args: string[]): Promise<st
   }
 }
 
+export function locate(program: string, source: string, searchPath = SYSTEM_PATH): string {
+  const folders = searchPath.split(':').filter((folder) => path.isAbsolute(folder));
+  const found = folders.map((folder) => path.join(folder, program)).find((file) => fs.existsSync(file));
+  if (!found) throw new CannotRun(`${program} was not found: install the ${source} package`);
+  return found;
+}
+
 export const isWithin = (file: string, folder: string): boolean => `${file}/`.startsWith(path.join(folder, '/'));
 
-/** `to` must not exist. Links are copied as links. */
-export const copyFolder = (from: string, to: string): Promise<unknown> => systemTool('cp', '-a', from, to);
+/** `to` must not exist. Symbolic links are copied as links, and each hard link becomes a file of its own. */
+export const copyFolder = (from: string, to: string): Promise<unknown> => systemTool('cp', '-RPp', from, to);
+
+export const giveTo = (owner: string, folders: string[]): Promise<unknown> =>
+  systemTool('chown', '-hRP', owner, ...folders);
 
 export function removeFolder(folder: string): void {
-  if (spawnSync('rm', ['-rf', folder], OPTIONS).status === 0) return;
-  // Go's module cache, for one, is made of read-only folders.
+  const remove = () => spawnSync('rm', ['-rf', folder], OPTIONS).status === 0;
+  if (remove()) return;
+  // Go's module cache, for one, is made of read-only folders. Files come last, since they may have links elsewhere.
+  spawnSync('find', [folder, '-type', 'd', '-exec', 'chmod', 'u+rwx', '{}', '+'], OPTIONS);
+  if (remove()) return;
   spawnSync('chmod', ['-R', 'u+rwX', folder], OPTIONS);
-  spawnSync('rm', ['-rf', folder], OPTIONS);
+  remove();
 }
 
 const live = new Set<WorkArea>();
@@ -39,6 +52,7 @@ process.on('exit', () => {
 /** A private folder for untrusted files that goes, at the latest, when the process exits. */
 export class WorkArea {
   readonly path: string;
+  private readonly annexes: WorkArea[] = [];
 
   constructor(parent = os.tmpdir()) {
     this.path = fs.realpathSync(makeTemporary(parent, 'work', removeFolder));
@@ -54,7 +68,15 @@ export class WorkArea {
     return this.file(name);
   }
 
+  /** An area in another folder, which goes when this one does. */
+  annex(parent: string): WorkArea {
+    const annex = new WorkArea(parent);
+    this.annexes.push(annex);
+    return annex;
+  }
+
   remove(): void {
+    for (const annex of this.annexes.splice(0)) annex.remove();
     removeFolder(this.path);
     live.delete(this);
   }

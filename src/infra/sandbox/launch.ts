@@ -10,6 +10,7 @@ export interface Confinement {
   argv: string[];
   folder: string;
   home: string;
+  lower?: { folder: string; home: string };
   /** For the run's own files. Only its `tmp` folder is the command's. */
   area: WorkArea;
   readable: string[];
@@ -23,6 +24,8 @@ export interface Confinement {
   limits: Limits;
   /** Whom root becomes. */
   user?: number;
+  /** Other runs may have the same `user`. */
+  isUserShared?: boolean;
 }
 
 export interface Launch {

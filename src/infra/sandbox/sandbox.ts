@@ -2,11 +2,13 @@ import { randomInt } from 'node:crypto';
 import fs from 'node:fs';
 import path from 'node:path';
 import { MASK, maskText } from '../../secrets/mask.ts';
+import { digest } from '../../util/digest.ts';
 import { CannotRun } from '../../util/errors.ts';
 import { bubblewrap } from './bubblewrap.ts';
-import { systemTool, WorkArea } from './folders.ts';
+import { giveTo, WorkArea } from './folders.ts';
 import { type Confinement, type Launch, unconfined } from './launch.ts';
 import { DEFAULT_LIMITS, describeLimit, type Limits } from './limits.ts';
+import { withOverlays } from './overlay.ts';
 import { maskOwnScripts } from './own-scripts.ts';
 import type { OpenProxy } from './proxy/open.ts';
 import type { ProxyRules } from './proxy/policy.ts';
@@ -20,6 +22,13 @@ export interface SandboxRequest {
   folder: string;
   /** A folder that serves as HOME and is kept. Without one, HOME is empty and thrown away. */
   home?: string;
+  /**
+   * Folders whose files show through `folder` and `home`, and that no write reaches. Ask `canOverlay` first.
+   * Under root, the command runs as their owner.
+   */
+  lower?: Confinement['lower'];
+  /** Under root, the runs that give one name share a user, who keeps the folders. That lets them serve as `lower`. */
+  keptFor?: string;
   /** Shares the machine's network. */
   network?: boolean;
   /** Gives a command that has no network a proxy to these registries. */
@@ -50,7 +59,7 @@ export interface SandboxResult extends ProcessEnding {
   refusal?: string;
 }
 
-/** Ids that neither distributions nor systemd give out. A run has its own, since the limit on processes is by user. */
+/** Ids that neither distributions nor systemd give out. A run has its own where it can, since the limit on processes is by user. */
 const SPARE_USERS = [60_706, 61_184] as const;
 /** `go build` would ask git about the empty .git, and fail with "error obtaining VCS status". */
 const FIXED_ENV = { CI: 'true', GOFLAGS: '-buildvcs=false' };
@@ -96,17 +105,19 @@ async function runIn(
   limits: Limits,
   proxy?: OpenProxy,
 ): Promise<ProcessEnding> {
-  const { command, network = false, noSandbox } = request;
+  const { command, network = false, noSandbox, lower, keptFor } = request;
   const [folder, home] = [fs.realpathSync(request.folder), fs.realpathSync(request.home ?? area.folder('home'))];
   const toolchains = findToolchains(process.env, request.checkouts ?? []);
   const homes = homeFolders(process.env);
   const isRoot = !noSandbox && process.platform === 'linux' && process.getuid?.() === 0;
+  const sharedUser = isRoot ? sharedUserOf(request) : undefined;
   const confinement: Confinement = {
-    ...{ argv: shellFor(command), folder, home, area, network, limits, proxy: proxy?.route },
+    ...{ argv: shellFor(command), folder, home, lower, area, network, limits, proxy: proxy?.route },
     readable: [...toolchains.readable, ...(request.readable ?? []), ...(proxy?.readable ?? [])],
     homes,
     masked: noSandbox ? undefined : await maskOwnScripts(toolchains.searchPath, homes),
-    user: isRoot ? randomInt(...SPARE_USERS) : undefined,
+    user: isRoot ? (sharedUser ?? randomInt(...SPARE_USERS)) : undefined,
+    isUserShared: sharedUser !== undefined,
   };
   const writable = [folder, home, area.folder('tmp'), area.folder('shm')];
   const removePlaceholder = noSandbox ? undefined : holdGitName(folder);
@@ -129,18 +140,25 @@ async function runIn(
   } catch (error) {
     throw error instanceof CannotRun && !noSandbox ? unavailable(error.message) : error;
   } finally {
-    if (isRoot) for (const { name, owner } of owners) await giveTo(owner, [name]);
+    if (isRoot && !lower && !keptFor) for (const { name, owner } of owners) await giveTo(owner, [name]);
     removePlaceholder?.();
   }
+}
+
+const isSpare = (user: number) => user >= SPARE_USERS[0] && user < SPARE_USERS[1];
+
+function sharedUserOf({ lower, keptFor }: SandboxRequest): number | undefined {
+  const [first, end] = SPARE_USERS;
+  if (keptFor) return first + (Number.parseInt(digest(keptFor).slice(0, 8), 16) % (end - first));
+  const owner = lower && fs.statSync(lower.folder).uid;
+  return owner && isSpare(owner) ? owner : undefined;
 }
 
 function ownerOf(folder: string): string {
   const { uid, gid } = fs.statSync(folder);
   // A run that was killed could not give the folder back.
-  return uid >= SPARE_USERS[0] && uid < SPARE_USERS[1] ? '0:0' : `${uid}:${gid}`;
+  return isSpare(uid) ? '0:0' : `${uid}:${gid}`;
 }
-
-const giveTo = (owner: string, folders: string[]) => systemTool('chown', '-hRP', owner, ...folders);
 
 /** Something must be there to be covered, or the command could plant a repository for the user's git to trust. */
 function holdGitName(folder: string): (() => void) | undefined {
@@ -158,7 +176,7 @@ function holdGitName(folder: string): (() => void) | undefined {
 
 async function launchFor(confinement: Confinement, noSandbox?: boolean): Promise<Launch> {
   if (noSandbox) return unconfined(confinement);
-  if (process.platform === 'linux') return bubblewrap(confinement);
+  if (process.platform === 'linux') return withOverlays(bubblewrap(confinement), confinement);
   if (process.platform === 'darwin') return (await import('./seatbelt.ts')).seatbelt(confinement);
   throw new CannotRun('there is one only for Linux and macOS');
 }
@@ -190,5 +208,35 @@ export async function probeSandbox(): Promise<{ works: boolean; detail: string }
     return { works: false, detail: error.message };
   } finally {
     area.remove();
+  }
+}
+
+const overlayTrials = new Map<string, Promise<boolean>>();
+
+/** Whether `lower` can lie under a folder in `upperParent`. `lowerParent` takes a trial's files on the same disk. */
+export async function canOverlay(lower: string, lowerParent: string, upperParent: string): Promise<boolean> {
+  const [{ uid, dev }, upper] = [fs.statSync(lower), fs.statSync(upperParent)];
+  if (process.getuid?.() === 0 ? !isSpare(uid) : uid !== process.getuid?.()) return false;
+  const disks = `${dev} ${upper.dev}`;
+  const trial = overlayTrials.get(disks) ?? tryOverlay(uid, lowerParent, upperParent).catch(() => false);
+  overlayTrials.set(disks, trial);
+  return trial;
+}
+
+/** Some disks take the mount, and then cannot replace a lower folder. */
+async function tryOverlay(owner: number, lowerParent: string, upperParent: string): Promise<boolean> {
+  const below = new WorkArea(lowerParent);
+  try {
+    const above = below.annex(upperParent);
+    const lower = { folder: below.folder('work'), home: below.folder('home') };
+    fs.writeFileSync(path.join(below.folder('work/old'), 'file'), '');
+    await giveTo(`${owner}`, Object.values(lower));
+    const { failure } = await runSandboxed({
+      command: 'echo > old/file && rm -r old && mkdir old && test ! -e old/file && cp /bin/sh ~ && ~/sh -c :',
+      ...{ folder: above.folder('work'), home: above.folder('home'), lower, limits: { minutes: 1 } },
+    });
+    return !failure;
+  } finally {
+    below.remove();
   }
 }

@@ -29,6 +29,16 @@ it("lets a repository lower the operator's limits, and raise none", () => {
   expect(governed({ budget: { usd: 1, tokens: 10 } }, {}, operator).budget).toMatchObject({ usd: 1, tokens: 10 });
 });
 
+it("runs a repository's code only where both it and the operator say so, and within the operator's limits", () => {
+  const asking = { pullRequests: { runCommands: true }, limits: { memoryMb: 1e6, minutes: 1 } };
+  expect(governed(asking).pullRequests.runCommands).toBe(false);
+  expect(governed({}, { RUN_COMMANDS: 'allow' }).pullRequests.runCommands).toBeFalsy();
+  expect(governed(asking, { RUN_COMMANDS: 'allow' })).toMatchObject({
+    pullRequests: { runCommands: true },
+    limits: { memoryMb: 4096, minutes: 1 },
+  });
+});
+
 it('refuses a model that is not allowed, for any pass, or that a dollar cap cannot count', () => {
   expect(() => governed({ models: { verifier: DEARER } })).toThrow(`does not allow the model ${DEARER}`);
   expect(governed({ model: DEARER }, { ALLOWED_MODELS: 'openai/x, anthropic/*' }).models.get('general')).toBe(DEARER);

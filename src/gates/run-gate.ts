@@ -34,8 +34,8 @@ export interface GateResult {
   wallMs: number;
   /** Missing where there is no setup, or it did not succeed. */
   setup?: 'ran' | 'cached';
-  /** It could not run because the setup failed, which the code may have caused. */
-  setupFailed?: true;
+  /** How the setup failed, where it could not run for that reason. The code may be the cause. */
+  setupFailure?: string;
 }
 
 export const gatesFor = ({ gates }: Settings, changedPaths: string[], stage: Gate['stage']): Gate[] =>
@@ -72,7 +72,7 @@ async function runIn(area: WorkArea, request: GateRequest): Promise<Omit<GateRes
   const copy = await throwawayCopy({ ...request, entries, area, onRefusal });
   if (!('place' in copy)) {
     const reason = `the setup ${copy.failure}. So the gate "${gate.name}" did not run: read its output, and mend \`setup\` or what it needs`;
-    return { ...couldNotRun(reason, copy.output), setupFailed: true };
+    return { ...couldNotRun(reason, copy.output), setupFailure: `the setup ${copy.failure}` };
   }
 
   const { place, setup } = copy;

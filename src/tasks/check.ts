@@ -60,7 +60,7 @@ async function answerRed(run: TaskRun, gate: Gate, result: GateResult, onTarget:
   const log = failureExcerpt(await view.secrets.maskOutput(plainLog(result.output)));
   const failed = result.reason ?? `the gate "${gate.name}" failed`;
   // A setup that works on the target was broken by the change.
-  if (result.outcome === 'could_not_run' && !(result.setupFailed && onTarget.outcome !== 'could_not_run'))
+  if (result.outcome === 'could_not_run' && !(result.setupFailure && onTarget.outcome !== 'could_not_run'))
     throw new Stop(failed, { log });
 
   const isRedOnTarget = onTarget.outcome === 'failed';

@@ -19,8 +19,13 @@ import { readConfigInForce, workingCopyNotice } from '../settings/base-config.ts
 import { connectModels } from '../settings/models.ts';
 import { loadSettings } from '../settings/settings.ts';
 import { checkOptions, defaultOptions } from '../tasks/options.ts';
+import { tryGates } from './try-gates.ts';
 
-type DoctorOptions = BaseOptions & SettingOptions;
+type DoctorOptions = BaseOptions &
+  SettingOptions & {
+    /** `false` leaves the setup and the gates untried. */
+    gates?: boolean;
+  };
 
 export async function doctor(options: DoctorOptions): Promise<DoctorReport> {
   const checks = await examine(options);
@@ -64,7 +69,10 @@ async function examine(options: DoctorOptions): Promise<HealthCheck[]> {
     return loadSettings(options, config);
   };
   const settings = await attempt('settings', readSettings, () => 'valid');
-  checks.push(await examineSandbox(Boolean(settings?.gates.length)));
+  const sandbox = await probeSandbox();
+  checks.push(examineSandbox(sandbox, Boolean(settings?.gates.length)));
+  if (repository && settings && sandbox.works && options.gates !== false)
+    checks.push(...(await tryGates(repository, settings, options)));
   checks.push({ name: 'agents', status: 'ok', detail: describeAgents(installedAgents(process.env)) });
   if (!settings) return checks;
 
@@ -106,8 +114,7 @@ async function requireGit(): Promise<string> {
 }
 
 /** A review needs no sandbox, so its absence is a failure only where there are gates to run. */
-async function examineSandbox(hasGates: boolean): Promise<HealthCheck> {
-  const { works, detail } = await probeSandbox();
+function examineSandbox({ works, detail }: { works: boolean; detail: string }, hasGates: boolean): HealthCheck {
   if (!works) return { name: 'sandbox', status: hasGates ? 'failed' : 'warning', detail };
   return { name: 'sandbox', status: process.platform === 'linux' ? 'ok' : 'warning', detail };
 }

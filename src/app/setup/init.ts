@@ -5,6 +5,7 @@ import { asYaml, type GateProposal, propose } from '../../infra/config/propose.t
 import { repositoryJsonSchema } from '../../infra/config/schema.ts';
 import { CONFIG_PATH } from '../../infra/config/settings.ts';
 import { configTemplate, SCHEMA_FILE } from '../../infra/config/template.ts';
+import { workingFiles } from '../../infra/git/repository.ts';
 import { requireConfined } from '../../llm/agents/adapters/index.ts';
 import { describeAgents, installedAgents } from '../../llm/agents/environment.ts';
 import { addressFor, keyFor } from '../../llm/providers/endpoints.ts';
@@ -32,7 +33,9 @@ export async function init(
 
   const notes = model ? saveModel(model, options.baseUrl) : [HOW_TO_NAME_A_MODEL];
   const { workTree } = repository;
-  const proposal = propose((name) => (workTree ? readEntry(path.join(workTree, name)) : undefined));
+  const proposal = workTree
+    ? propose((name) => readEntry(path.join(workTree, name)), await workingFiles(repository))
+    : { gates: [] };
   const written = workTree ? writeRepositoryFiles(workTree, proposal) : [];
   if (workTree && proposal.gates.length > 0) notes.push(...proposalNotes(workTree, proposal, written));
   if (registering) {

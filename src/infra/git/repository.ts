@@ -99,3 +99,10 @@ export async function commitMessages(
 
 export const isAncestor = async ({ git }: Repository, earlier: string, later: string): Promise<boolean> =>
   (await git.ask(['merge-base', '--is-ancestor', '--end-of-options', earlier, later])) !== undefined;
+
+/** The files of the working copy that git does not ignore. */
+export const workingFiles = async ({ git }: Repository): Promise<string[]> =>
+  (await git.bytes(['ls-files', '-z', '--cached', '--others', '--exclude-standard']))
+    .toString()
+    .split('\0')
+    .slice(0, -1);

@@ -20,7 +20,8 @@ program
 
 program
   .command('doctor')
-  .description('check git, the settings, the key, tool calling and the context size')
+  .description('check git, the settings and the model, and try the setup and the gates')
+  .option('--no-gates', 'try neither the setup nor the gates')
   .option('--base <rev>', 'where to read the settings (default: the default branch)')
   .addOption(model())
   .addOption(contextTokens())

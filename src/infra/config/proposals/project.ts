@@ -1,0 +1,15 @@
+import type { GateConfig } from '../schema.ts';
+
+export interface GateProposal {
+  setup?: string;
+  gates: GateConfig[];
+}
+
+/** Gives a file's text, an empty one for a folder, and `undefined` where there is neither. */
+export type Read = (name: string) => string | undefined;
+
+export const shellWord = (text: string): string =>
+  /^\w[\w./@+-]*$/.test(text) ? text : `'${text.replaceAll("'", String.raw`'\''`)}'`;
+
+export const inFolder = (folder: string, command: string): string =>
+  `(cd ${shellWord(folder.replace(/^-/, './-'))} && ${command})`;

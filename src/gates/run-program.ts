@@ -33,6 +33,8 @@ export interface ProgramJob {
   /** For `sh -c`, in the root of the copy and with no network. */
   build?: string;
   run: string;
+  /** As in `SandboxRequest`. */
+  reservesMemory?: boolean;
   /** Keeps what a build leaves in `$HOME/$CACHE` for the next build. */
   cache: WorkArea;
 }
@@ -141,6 +143,7 @@ function stepsIn(copy: OpenCopy, job: Pick<ProgramJob, 'withheld'> & Partial<Pro
     const result = await runSandboxed({
       ...{ ...access, ...copy.place, command, limits: { ...access.limits, minutes } },
       ...{ env: { ...access.env, KIT: kit, MARK, CACHE }, readable: [...access.readable, kit] },
+      reservesMemory: job.reservesMemory,
     });
     const output = result.output.replaceAll(`${folder}/`, './').replace(/(file:\/\/)?\/sandbox\/work\//g, './');
     const failure = result.stoppedBy === 'minutes' ? 'ran out of time' : result.failure;

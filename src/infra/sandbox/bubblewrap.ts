@@ -40,7 +40,8 @@ export function bubblewrap(confinement: Confinement): Launch {
       ...['--chdir', '/', '--'],
       ...(user ? becomeUser(user) : []),
       // --as would break Node, which reserves far more than it uses.
-      ...[locate('prlimit', 'util-linux'), `--data=${limits.memoryMb * MB}`, `--nproc=${processes}`, '--core=0'],
+      ...[locate('prlimit', 'util-linux'), `--nproc=${processes}`, '--core=0'],
+      ...(confinement.reservesMemory ? [] : [`--data=${limits.memoryMb * MB}`]),
       // Only now, so that nothing with root's rights can load a library from the folder.
       ...['--', ...(proxy ? afterForwarder({ ...proxy, socketPath: PROXY_SOCKET }, command) : command)],
     ],

@@ -19,6 +19,7 @@ export interface Confinement {
   /** The user's home folders, which may lie on the way to a toolchain. */
   homes: string[];
   network: boolean;
+  reservesMemory?: boolean;
   /** The one way out, where there is no network. */
   proxy?: ProxyRoute;
   limits: Limits;

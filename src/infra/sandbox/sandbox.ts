@@ -34,6 +34,8 @@ export interface SandboxRequest {
   /** Gives a command that has no network a proxy to these registries. */
   proxy?: ProxyRules;
   limits?: Partial<Limits>;
+  /** AddressSanitizer reserves terabytes. The kernel then lets it, and only the memory in use is held to the limit. */
+  reservesMemory?: boolean;
   /** Kills the command. Its reason is then thrown. */
   signal?: AbortSignal;
   /** Nothing else of our own environment gets in, but for the locale and the choice of toolchains. */
@@ -115,6 +117,7 @@ async function runIn(
     ...{ argv: shellFor(command), folder, home, lower, area, network, limits, proxy: proxy?.route },
     readable: [...toolchains.readable, ...(request.readable ?? []), ...(proxy?.readable ?? [])],
     homes,
+    reservesMemory: request.reservesMemory,
     masked: noSandbox ? undefined : await maskOwnScripts(toolchains.searchPath, homes),
     user: isRoot ? (sharedUser ?? randomInt(...SPARE_USERS)) : undefined,
     isUserShared: sharedUser !== undefined,

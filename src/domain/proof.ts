@@ -1,7 +1,7 @@
 import type { Citation } from './citation.ts';
 import { extensionOf } from './paths.ts';
 
-export const PROOF_LANGUAGES = ['python', 'rust', 'javascript', 'typescript', 'go'] as const;
+export const PROOF_LANGUAGES = ['python', 'rust', 'javascript', 'typescript', 'go', 'c', 'cpp', 'java'] as const;
 export type ProofLanguage = (typeof PROOF_LANGUAGES)[number];
 
 export const MAX_PROGRAM_CHARACTERS = 20_000;
@@ -37,14 +37,24 @@ const EXTENSIONS: Record<ProofLanguage, string[]> = {
   javascript: ['js', 'jsx', 'mjs', 'cjs'],
   typescript: ['ts', 'tsx', 'mts', 'cts'],
   go: ['go'],
+  c: ['c', 'h'],
+  cpp: ['cc', 'cpp', 'cxx', 'hh', 'hpp', 'hxx'],
+  java: ['java'],
 };
 
 export const proofLanguageOf = (path: string): ProofLanguage | undefined =>
   PROOF_LANGUAGES.find((language) => EXTENSIONS[language].includes(extensionOf(path)));
 
-/** JavaScript and TypeScript import each other. */
+const FAMILIES: Partial<Record<ProofLanguage, ProofLanguage>> = { typescript: 'javascript', cpp: 'c' };
+
+/** The languages of one family import each other, and share a toolchain. */
+export function proofFamilyOf(path: string): ProofLanguage | undefined {
+  const language = proofLanguageOf(path);
+  return language && (FAMILIES[language] ?? language);
+}
+
 export const canImport = (language: ProofLanguage, path: string): boolean =>
-  language.replace('type', 'java') === proofLanguageOf(path)?.replace('type', 'java');
+  (FAMILIES[language] ?? language) === proofFamilyOf(path);
 
 export const programOf = ({ language, code }: Partial<Program> = {}): Program | undefined =>
   language && code ? { language, code } : undefined;

@@ -9,8 +9,16 @@ export interface Routine extends LineRange {
   body: { start: number; end: number };
 }
 
+/** C and C++ wrap a name in its pointers and parameters. */
+function declaredName(node: Node): string {
+  const inner = node.childForFieldName('declarator') ?? (node.type.endsWith('_declarator') && node.lastNamedChild);
+  return inner ? declaredName(inner) : node.text;
+}
+
 function namesAround(node: Node | null): string[] {
   if (!node) return [];
+  if (node.type === 'function_definition' && node.childForFieldName('declarator'))
+    return [...namesAround(node.parent), ...declaredName(node).split('::')];
   const fields = node.type === 'impl_item' ? ['trait', 'type'] : ['receiver', 'name', 'key', 'left'];
   // Of Go's `(c *Cart)`, only the type.
   const own = fields.flatMap((field) => node.childForFieldName(field)?.text.replace(/^\((\w+ )?\*?|\)$/g, '') ?? []);

@@ -1,7 +1,14 @@
 // The `proof` pass: one conversation for one finding.
 import type { Finding } from '../../domain/finding.ts';
 import { statusOfFailure } from '../../domain/pass.ts';
-import { canImport, type Program, type Proof, proofLanguageOf, unavailable } from '../../domain/proof.ts';
+import {
+  canImport,
+  type Program,
+  type Proof,
+  proofFamilyOf,
+  proofLanguageOf,
+  unavailable,
+} from '../../domain/proof.ts';
 import { PROOF_PASS } from '../../domain/receipt.ts';
 import type { Submission, SubmissionResult } from '../../domain/tool.ts';
 import { prompt } from '../../llm/prompts.ts';
@@ -62,7 +69,7 @@ export async function writeProof(
   attempt: (program: Program) => Promise<Proof>,
 ): Promise<Proof | undefined> {
   const { text: evidence } = await brief(focusOn(finding, unit, capacity), background, capacity, finding);
-  const language = proofLanguageOf(finding.path)?.replace('type', 'java');
+  const language = proofFamilyOf(finding.path);
   const ask = prompt('prove', { ...describeFinding(finding), language: prompt(`proofs/${language}`) });
   const submission = new ProofSubmission(finding.path, background.investigation.change, attempt);
   const outcome = await session.run({ pass: PROOF_PASS, system: prompt('prover'), evidence, ask }, submission);

@@ -50,6 +50,13 @@ export const go: Runtime = {
   routineTypes: ['function_declaration', 'method_declaration', 'func_literal'],
   looksAtFiles: /\b(ReadFile|Open|Stat|Lstat|ParseFile)\(|go:embed/,
   plainFailure: /\b(panic|Exit|Fatal\w*|Fail\w*|t\.Errorf?)\(/,
+  emptyProgram: ({ text }) =>
+    `package ${packageOf(text) ?? 'main'}\n\nimport "testing"\n\nfunc TestCounterproof(*testing.T) {}\n`,
+
+  async quickCheck({ path }, files) {
+    if (folderWith('go.mod', path, files) === undefined) return 'go version';
+    return `cd ${shellWord(`./${posix.dirname(path)}`)} && GOPROXY=off go list -deps . > /dev/null`;
+  },
 
   async job(program, site, files) {
     const folder = posix.dirname(site.path);

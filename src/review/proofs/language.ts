@@ -25,14 +25,23 @@ export interface ProofSite {
   routines?: Routine[];
 }
 
+export type Job = Omit<ProgramJob, 'revision' | 'withheld' | 'cache'>;
+
 export interface Runtime {
   /** The grammar's names for a function with a body. */
   routineTypes: string[];
+  hasOverloads?: boolean;
   /** Calls with which a program could tell the revisions apart by their files. */
   looksAtFiles: RegExp;
   /** A statement that fails whatever came before it, in code whose strings are emptied. */
   plainFailure: RegExp;
-  job(program: Program, site: ProofSite, files: Files): Promise<Omit<ProgramJob, 'revision' | 'withheld' | 'cache'>>;
+  /** Rewrites such code so that `plainFailure` can be looked for in it. */
+  asStatements?(code: string): string;
+  job(program: Program, site: ProofSite, files: Files): Promise<Job>;
+  /** For a compiled language: builds the cited code and does nothing. Where this fails, no program can be built. */
+  emptyProgram?(site: ProofSite): string;
+  /** Where that build is slow: a quick command that fails if the toolchain or a dependency is missing. */
+  quickCheck?(site: ProofSite, files: Files): Promise<string>;
   /** Whether a failed run shows that our own loader gave up on one of the project's files. */
   couldNotLoad?(output: string): boolean;
   /** Of a program that was built, and exited by itself with a status other than 0. To throw or exit on purpose is to assert. */
@@ -57,11 +66,14 @@ export const isProjectFile = (path: string): boolean =>
   path.startsWith('./') && !path.includes(PROGRAM) && !/\/(node_modules|site-packages|vendor)\//.test(path);
 
 /** Puts a statement first in each routine, on the line of its brace, so that line numbers stay. */
-export const withProbes = ({ text, routines = [] }: ProofSite, probed: (body: string) => string): string =>
-  routines.reduceRight(
-    (rest, { body }) => rest.slice(0, body.start) + probed(rest.slice(body.start, body.end)) + rest.slice(body.end),
-    text,
-  );
+export const withProbes = (
+  { text, routines = [] }: ProofSite,
+  probed: (body: string, routine: Routine) => string,
+): string =>
+  routines.reduceRight((rest, routine) => {
+    const { start, end } = routine.body;
+    return rest.slice(0, start) + probed(rest.slice(start, end), routine) + rest.slice(end);
+  }, text);
 
 /** Shell lines that make each renamed file answer to its new name too. */
 export const linksToOldNames = ({ renamed, has }: Files): string =>

@@ -57,6 +57,13 @@ export const rust: Runtime = {
     String.raw`\bassert\w*!\(${CONSTANTS}\)\s*(;|$)`,
     String.raw`\b(assert!\(\s*false\s*,|(panic|unreachable)!|exit\()`,
   ),
+  emptyProgram: () => 'fn main() {}\n',
+
+  async quickCheck({ path }, files) {
+    const manifest = await manifestOf(path, files);
+    if (!manifest) return 'rustc --version';
+    return `cargo tree --quiet --offline --manifest-path ${shellWord(`./${manifest.path}`)} > /dev/null`;
+  },
 
   async job(program, site, files) {
     const code = withOldNames(program.code, files);

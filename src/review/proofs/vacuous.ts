@@ -5,7 +5,7 @@ import { escapeRegExp } from '../../util/text.ts';
 import type { Runtime } from './language.ts';
 
 const STRINGS_AND_COMMENTS = /"(\\.|[^"\\\n])*"|'(\\.|[^'\\\n])*'|`[^`]*`|\/\*[\s\S]*?\*\/|\/\/.*|(^|\s)#\s.*/g;
-const ENTRY = /\b(fn|func|function|def) (main|Test\w*)\(|^if __name__\b|#\[test\]/;
+const ENTRY = /\b(fn|func|function|def|int|void)\s+(main|Test\w*)\(|^if __name__\b|#\[test\]/;
 const BRANCH = /\b(if|else|for|while)\b|&&|\||=>|\?/;
 const COMPOUND = /^(if|elif|else|for|while|try|except|finally|with|def|class|async|match)\b/;
 /** An exit that may be a success. */
@@ -43,8 +43,9 @@ const outsideIndents = (code: string): string =>
     .join('\n');
 
 /** Nothing can keep it from a statement that fails. */
-export function alwaysFails({ code, language }: Program, { plainFailure }: Runtime): boolean {
-  const bare = code.replace(STRINGS_AND_COMMENTS, emptied);
+export function alwaysFails({ code, language }: Program, { plainFailure, asStatements }: Runtime): boolean {
+  const stripped = code.replace(STRINGS_AND_COMMENTS, emptied);
+  const bare = asStatements?.(stripped) ?? stripped;
   if (WAY_OUT.test(bare) || (ENTRY.test(bare) && /\breturn\b/.test(bare))) return false;
   return plainFailure.test(language === 'python' ? outsideIndents(bare) : outsideBraces(bare));
 }

@@ -1,4 +1,4 @@
-// Needs python3, go and cargo on PATH.
+// Needs python3, go, cargo, cc, c++ and javac on PATH.
 import { describe, expect, it } from 'vitest';
 import { review } from '../../support/cli.js';
 import { fakeModel, prove, submit } from '../../support/model.js';
@@ -10,6 +10,12 @@ needsSandbox();
 
 const goMain = (body, imports = '"example.com/shop/internal/cart"') =>
   `package main\n\nimport ${imports}\n\nfunc main() {\n\t${body}\n}\n`;
+
+const cMain = (body) =>
+  `#include <assert.h>\n#include "src/cart.c"\n\nint main(void) {\n  int five[] = {5};\n  ${body}\n  return 0;\n}\n`;
+const cppMain = (body) => `#include <cassert>\n#include <shop/cart.hpp>\n\nint main() {\n  ${body}\n}\n`;
+const javaMain = (body) =>
+  `import shop.cart;\n\npublic class Proof {\n  public static void main(String[] args) {\n    int[] five = {5};\n    ${body}\n  }\n}\n`;
 
 /** `source(name, body)` declares a function of `prices`. `check(name)` is a program that expects 5 of `[5]`. */
 const PROJECTS = {
@@ -84,13 +90,51 @@ const PROJECTS = {
     idle: (name) => `fn main() {\n    assert_eq!(std::mem::size_of_val(&my_shop::cart::${name}), 9);\n}\n`,
     broken: 'fn main() { my_shop::nothing() }\n',
   },
+  c: {
+    files: { 'include/tax.h': 'int rate(void);\n', 'lib/rates.c': 'int rate(void) { return 0; }\nint main(void) {}\n' },
+    path: 'src/cart.c',
+    renamed: 'src/basket.c',
+    top: '#include "tax.h"\nint main(void) { return 3; }\n',
+    source: (name, body) => `\nstatic int ${name}(const int *prices) {\n  return ${body} + rate();\n}\n`,
+    bodies: { right: 'prices[0]', wrong: '!prices', crash: 'prices[1]' },
+    check: (name, want = 5) => cMain(`assert(${name}(five) == ${want});`),
+    hollow: (name) => cMain(`${name}(five);\n  assert(0 && "wrong");`),
+    idle: (name) => cMain(`assert(!${name});`),
+    broken: cMain('nothing();'),
+  },
+  cpp: {
+    files: {},
+    path: 'include/shop/cart.hpp',
+    renamed: 'include/shop/basket.hpp',
+    top: '#pragma once\n#include <array>\n',
+    source: (name, body) => `\nconstexpr int ${name}(const std::array<int, 1> &prices) {\n  return ${body};\n}\n`,
+    bodies: { right: 'prices[0]', wrong: 'prices.empty()', crash: 'prices.at(1)' },
+    check: (name, want = 5) => cppMain(`std::array<int, 1> five{5};\n  assert(${name}(five) == ${want});`),
+    hollow: (name) => cppMain(`std::array<int, 1> five{5};\n  ${name}(five);\n  return 1;`),
+    idle: (name) => cppMain(`assert(sizeof(&${name}) == 1);`),
+    broken: cppMain('nothing();'),
+  },
+  java: {
+    files: { 'src/main/java/shop/Tax.java': 'package shop;\nclass Tax { static int rate() { return 0; } }\n' },
+    path: 'src/main/java/shop/cart.java',
+    renamed: 'src/main/java/shop/basket.java',
+    top: 'package shop;\npublic class cart {\n',
+    bottom: '}\n',
+    source: (name, body) => `\n  public static int ${name}(int[] prices) {\n    return ${body} + Tax.rate();\n  }\n`,
+    bodies: { right: 'prices[0]', wrong: 'prices.length', crash: 'prices[1]' },
+    check: (name, want = 5) => javaMain(`assert cart.${name}(five) == ${want};`),
+    hollow: (name) => javaMain(`cart.${name}(five);\n    throw new AssertionError("wrong");`),
+    idle: () => javaMain('assert cart.class.getName().isEmpty();'),
+    broken: javaMain('cart.nothing();'),
+  },
 };
 
 describe.each(Object.entries(PROJECTS))('%s', { timeout: 300_000 }, (language, project) => {
-  const { files, path, top, source, bodies, check } = project;
+  const { files, path, top, source, bodies, check, bottom = '' } = project;
   const kept = source('First', bodies.right) + source('Second', bodies.right);
-  const before = { ...files, [path]: top + kept + source('Total', bodies.right) };
-  const changedTo = (body) => Repo.of(before, { [path]: top + kept + source('Total', body) });
+  const fileWith = (body, more = '') => top + kept + source('Total', body) + more + bottom;
+  const before = { ...files, [path]: fileWith(bodies.right) };
+  const changedTo = (body) => Repo.of(before, { [path]: fileWith(body) });
   const run = (repo, code, quote = bodies.wrong, at = path) =>
     attempt(repo, findingAt(repo, at, quote), language, code);
   const ended = (outcome, reason) => ({ outcome, reason: expect.stringContaining(reason) });
@@ -121,7 +165,7 @@ describe.each(Object.entries(PROJECTS))('%s', { timeout: 300_000 }, (language, p
   });
 
   it('reproduces a bug in new code only by exercising it', async () => {
-    const repo = Repo.of(before, { [path]: before[path] + source('Due', bodies.wrong) });
+    const repo = Repo.of(before, { [path]: fileWith(bodies.right, source('Due', bodies.wrong)) });
     expect(await run(repo, check('Due'))).toMatchObject(ended('reproduced', 'runs the new code'));
     expect(await run(repo, project.idle('Due'))).toMatchObject(ended('not_reproduced', 'without running'));
     expect(await run(repo, project.hollow('Due'))).toMatchObject(ended('not_reproduced', 'whatever'));
@@ -130,7 +174,7 @@ describe.each(Object.entries(PROJECTS))('%s', { timeout: 300_000 }, (language, p
   it('runs a renamed file at the merge base under its old name', async () => {
     const repo = Repo.of(before, {
       [path]: null,
-      [project.renamed]: (top + kept + source('Total', bodies.wrong)).replace('package cart', 'package basket'),
+      [project.renamed]: fileWith(bodies.wrong).replace(/(package|class) cart/, '$1 basket'),
       ...(language === 'rust' && { 'crates/shop/src/lib.rs': 'pub mod basket;\n' }),
     });
     const proof = await run(repo, check('Total').replaceAll('cart', 'basket'), bodies.wrong, project.renamed);

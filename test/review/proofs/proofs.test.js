@@ -4,6 +4,8 @@ import { describe, expect, it } from 'vitest';
 import { renderMarkdown } from '../../../src/report/markdown.ts';
 import { renderSarif } from '../../../src/report/sarif.ts';
 import { renderTerminal } from '../../../src/report/terminal.ts';
+import { c } from '../../../src/review/proofs/c.ts';
+import { java } from '../../../src/review/proofs/java.ts';
 import { go } from '../../../src/review/proofs/go.ts';
 import { javascript } from '../../../src/review/proofs/javascript.ts';
 import { python } from '../../../src/review/proofs/python.ts';
@@ -175,10 +177,17 @@ it.each([
   [false, 'javascript', 'process.exit(5 - f());'],
   [false, 'javascript', 'process.exitCode = 1;\nif (f() === 5) process.exitCode = 0;'],
   [true, 'rust', 'fn main() { f(); std::process::exit(1); }'],
+  [true, 'c', '#include <assert.h>\nint main(void) { f(); assert(0 && "wrong"); return 0; }'],
+  [true, 'c', 'int main(void) { f(); return EXIT_FAILURE; }'],
+  [false, 'c', 'int main(void) { if (f() == 5) return 0;\n return 1; }'],
+  [false, 'c', 'int main(void) { if (f() != 5) return 1;\n return 0; }'],
+  [false, 'c', '#define FAIL() abort()\nint main(void) { assert(f() == 5 && "wrong"); }'],
+  [true, 'java', 'class A { public static void main(String[] a) throws Exception { f(); assert false : "x"; } }'],
+  [false, 'java', 'class A { public static void main(String[] a) { if (f()) throw new Error(); } }'],
   [false, 'rust', 'fn main() { match f() { 5 => (), _ => panic!("wrong") } }'],
   [false, 'rust', 'fn main() { f().unwrap_or_else(|_| panic!("wrong")); }'],
 ])('says %s of whether the %s %j always fails', (expected, language, code) => {
-  expect(alwaysFails({ language, code }, { javascript, python, go, rust }[language])).toBe(expected);
+  expect(alwaysFails({ language, code }, { c, java, javascript, python, go, rust }[language])).toBe(expected);
 });
 
 describe('a receipt from a file', () => {

@@ -124,7 +124,7 @@ const PROJECTS = {
     bodies: { right: 'prices[0]', wrong: 'prices.length', crash: 'prices[1]' },
     check: (name, want = 5) => javaMain(`assert cart.${name}(five) == ${want};`),
     hollow: (name) => javaMain(`cart.${name}(five);\n    throw new AssertionError("wrong");`),
-    idle: () => javaMain('assert cart.class.getName().isEmpty();'),
+    idle: (name) => javaMain(`assert args.length > 0 && cart.${name}(five) == 5;`),
     broken: javaMain('cart.nothing();'),
   },
 };

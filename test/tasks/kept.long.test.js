@@ -1,7 +1,7 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import { expect, it } from 'vitest';
-import { checkoutAt } from '../../src/cli/ui-checkout.ts';
+import { checkoutAt } from '../../src/app/dashboard.ts';
 import { openRepository } from '../../src/infra/git/repository.ts';
 import { openLocalStore } from '../../src/infra/store/sqlite.ts';
 import { Repo } from '../support/repo.js';

@@ -24,7 +24,7 @@ export async function guard(options: RevisionOptions, onListed?: (files: number)
 }
 
 /** Work that the snapshot leaves out may weaken a check too. */
-function withOmissions(result: GuardResult, { omissions = [] }: Pin): GuardResult {
+export function withOmissions(result: GuardResult, { omissions = [] }: Pin): GuardResult {
   if (omissions.length === 0) return result;
   const unknown = [...result.unknown, ...omissions.map(({ path, reason }) => ({ path, reason }))];
   return { ...result, unknown, verdict: result.verdict === 'weakened' ? 'weakened' : 'unknown' };

@@ -29,7 +29,6 @@ export function renderMarkdown(receipt: Receipt): string {
     ...list('Receipt', [
       `Mode: ${inline(words.modeLine(receipt))}`,
       `Coverage: ${words.coverageLine(receipt)}`,
-      `States: ${receipt.states.map(codeSpan).join(', ')}`,
       `Usage: ${inline(words.usageLine(receipt))}`,
       `Id: ${codeSpan(receipt.id)}`,
     ]),

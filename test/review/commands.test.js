@@ -22,12 +22,23 @@ async function reviewRunning(repo, calls, { env, ...options } = {}) {
   const stages = [];
   const onProgress = ({ text }) => text && stages.push(text);
   const receipt = await review({ cwd: repo.dir, base: 'main', onProgress, ...options });
-  const offered = model.requests.map(({ body }) => body.tools.map((tool) => tool.function.name).slice(0, -1));
+  const offered = model.requests.map(({ body }) => body.tools.map((tool) => tool.function.name).slice(0, -2));
   return { receipt, stages, offered, model, results: model.of('general').at(-1).results };
 }
 
 describe('in the sandbox', () => {
   needsSandbox();
+
+  it('runs the related tests on both sides at thorough, before the first request', async () => {
+    const files = {
+      'package.json': '{ "scripts": { "test": "node --test" } }',
+      'cart.test.js': "require('node:assert').equal(require('./cart').total, 1);\n",
+    };
+    const { model } = await reviewRunning(repoWith({}, files), [], { depth: 'thorough' });
+    const [{ text }] = model.requests;
+    expect(text).toMatch(/> node --test \.\/cart\.test\.js\nAt the head, the command exited with status 1/);
+    expect(text).toContain('At the merge base, the command exited with status 0');
+  });
 
   it('runs on a fresh copy of either side, after the setup', async () => {
     const { results, stages } = await reviewRunning(repoWith({ setup: 'echo installed > dependency' }), [

@@ -4,6 +4,7 @@ import { type PinRequest, pin } from '../../infra/git/pin.ts';
 import { openRepository, type Repository } from '../../infra/git/repository.ts';
 import { digest } from '../../util/digest.ts';
 import { messageOf } from '../../util/errors.ts';
+import { withOmissions } from '../guard.ts';
 import type { RevisionOptions } from '../options.ts';
 import { pinRequestOf } from '../review/revisions.ts';
 import { answerStop, joinAnswers, readStopEvent, type StopAnswer, type StopEvent } from './answer.ts';
@@ -45,7 +46,11 @@ async function answerIn(repository: Repository, request: PinRequest, event: Stop
 
   const occasion = digest(event.session_id, pinned.mergeBase, pinned.head);
   const { wasSentBack } = told;
-  const answered = answerStop(result, { wasSentBack, timesBlocked: told.timesOf(occasion), base: watch?.sound });
+  const answered = answerStop(withOmissions(result, pinned), {
+    wasSentBack,
+    timesBlocked: told.timesOf(occasion),
+    base: watch?.sound,
+  });
   if (answered.decision) told.add(occasion);
   else if (answered.systemMessage) watch?.personWasTold();
   return answered;

@@ -3,6 +3,7 @@ import { holds } from '../../domain/citation.ts';
 import type { Fact, FindingFact } from '../../domain/facts.ts';
 import { type Finding, isFromModel } from '../../domain/finding.ts';
 import type { Mark } from '../../domain/mark.ts';
+import { isNamedAsText } from '../../domain/paths.ts';
 import type { Revisions } from '../../domain/revisions.ts';
 import { scopeOf } from '../../domain/scope.ts';
 import type { FileChange } from '../../infra/git/diff.ts';
@@ -10,7 +11,8 @@ import type { ObjectStore } from '../../infra/git/objects.ts';
 import type { Pin } from '../../infra/git/pin.ts';
 import { type Entry, MODES } from '../../infra/git/tree.ts';
 import { compareText, memoize, unique } from '../../util/collections.ts';
-import { splitLines, visible } from '../../util/text.ts';
+import { decodeText, encodingOf } from '../../util/encoding.ts';
+import { spelledOut, splitLines } from '../../util/text.ts';
 import { type Change, openChange } from '../evidence/change.ts';
 import { listChange } from '../evidence/listing.ts';
 import { reopenChange } from '../evidence/masking.ts';
@@ -98,16 +100,21 @@ async function maskedDiff(change: Change, path: string): Promise<FileDiff> {
 
 /** Not masked, so nothing of it may be shown or stored. */
 async function rawDiff(objects: ObjectStore, { mergeBase, head }: Revisions, files: readonly FileChange[]) {
-  const linesOf = async (entry?: Entry) => {
+  const read = async (entry?: Entry) => {
     const { bytes } = entry && entry.mode !== MODES.submodule ? await objects.blob(entry.id) : { bytes: Buffer.of() };
-    return bytes.subarray(0, 8000).includes(0) ? [] : splitLines(visible(new TextDecoder().decode(bytes)));
+    const isUtf8 = encodingOf(bytes) === 'utf-8';
+    const isBinary = isUtf8 && !isNamedAsText(entry?.path ?? '') && bytes.subarray(0, 8000).includes(0);
+    return { isUtf8, lines: isBinary ? [] : splitLines(spelledOut(decodeText(bytes))) };
   };
   const editsBetween = await objects.edits(mergeBase, head);
   return Promise.all(
     files.map(async ({ path, before, after }) => {
-      const [was, is] = await Promise.all([linesOf(before), linesOf(after)]);
+      const sides = await Promise.all([read(before), read(after)]);
+      const [{ lines: was }, { lines: is }] = sides;
       const whole = [{ oldStart: 1, oldCount: was.length, newStart: 1, newCount: is.length }];
-      const edits = before && after && was.length * is.length > 0 ? await editsBetween(before, after) : whole;
+      // Git counts the lines of UTF-16 otherwise.
+      const isDiffable = sides.every(({ isUtf8, lines }) => isUtf8 && lines.length > 0);
+      const edits = before && after && isDiffable ? await editsBetween(before, after) : whole;
       return fileDiff({ path, oldPath: before?.path ?? path, base: was, head: is }, edits);
     }),
   );

@@ -15,6 +15,7 @@ import type { Journal } from './journal.ts';
 import { assignFindings } from './open-findings.ts';
 import { readUnit, type UnitReading } from './read-unit.ts';
 import { Session, type SessionOptions } from './session.ts';
+import { testResultsBy } from './test-results.ts';
 import { type Shown, verify } from './verifier.ts';
 import { writeProof } from './write-proof.ts';
 
@@ -31,6 +32,8 @@ export async function runModelPasses(
   const { findings } = plan;
   const session = new Session(options);
   const background = await backgroundOf(work, settings, told);
+  if (settings.depth === 'thorough' && session.commands)
+    background.testResults = testResultsBy(session.commands, work.investigation);
   const capacity = capacityFor(models, settings);
   const awaiting = () => findings.awaiting(plan.mode === 'full');
   session.keepForVerifying(

@@ -42,6 +42,8 @@ export interface Background {
   fileCount: number;
   /** Masked. */
   linterLines(unit: Unit): Promise<string[]>;
+  /** What a unit's tests do on both sides, where the review runs them unasked. */
+  testResults?(unit: Unit, maxBytes: number): Promise<string>;
 }
 
 export async function backgroundOf(
@@ -145,6 +147,7 @@ export async function brief(
       'Build and test settings that you can read',
       listSome(buildFilesFor(investigation.change.head, paths).map(showPath), 8),
     ),
+    section('What those tests do on both sides', (await background.testResults?.(unit, capacity.findings / 2)) ?? ''),
     section(
       "A linter's results on changed lines (unverified; report only what you confirm)",
       quoted(bullets(await background.linterLines(unit), 2 * capacity.list)),

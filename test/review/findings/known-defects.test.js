@@ -160,3 +160,10 @@ it.each([
   const { stdout } = await cli(repo, ['recheck', '--approved', 'HEAD', '--failed-check', 'unit', '--json']);
   expect(JSON.parse(stdout)).toMatchObject({ route: 'general_review', cause });
 });
+
+it('follows a defect into another file that is saved as UTF-16', async () => {
+  const repo = faultyRepo();
+  await run(repo, reporting(CHARGE));
+  repo.commit({ 'pay.py': pay('charge(price)'), 'bill.py': Buffer.from(`\ufeff${pay(CHARGE.quote)}`, 'utf16le') });
+  expect(await run(repo, silent)).toMatchObject({ verdict: 'request_changes', findings: [{ path: 'bill.py' }] });
+});

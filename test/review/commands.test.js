@@ -22,7 +22,9 @@ async function reviewRunning(repo, calls, { env, ...options } = {}) {
   const stages = [];
   const onProgress = ({ text }) => text && stages.push(text);
   const receipt = await review({ cwd: repo.dir, base: 'main', onProgress, ...options });
-  const offered = model.requests.map(({ body }) => body.tools.map((tool) => tool.function.name).slice(0, -2));
+  const offered = model.requests.map(({ body }) =>
+    body.tools.map((tool) => tool.function.name).filter((name) => !name.startsWith('submit_')),
+  );
   return { receipt, stages, offered, model, results: model.of('general').at(-1).results };
 }
 

@@ -37,7 +37,7 @@ it('lands no code without the ignored file that it imports, unless the person ov
   await expect(cp.approve(task.id)).rejects.toThrow('lib/money.py');
   const repository = await openRepository(repo.dir);
   const store = await openLocalStore(repository.commonDir);
-  const onDashboard = checkoutAt(repository, store, { C: repo.dir }).approve(task.id, task.head);
+  const onDashboard = checkoutAt(repository, store, { cwd: repo.dir }).approve(task.id, task.head);
   await expect(onDashboard.finally(() => store.close())).rejects.toThrow('lib/money.py');
   expect(subjects(repo)).toEqual(['Start']);
   const { state, kept } = await cp.approve(task.id, { overrule: true, head: task.head });

@@ -84,7 +84,11 @@ function canMean({ file, investigation }: LeadOrigin, call: ChangedCall, { path,
     const needsImport = /^(python|rust|javascript)$/.test(languageOf(path)?.family ?? '');
     return path === file.path || !needsImport || /^\S/.test(text);
   }
-  if (/^(self|this|cls|super)$/i.test(receiver) || receiver === moduleName(path).split('/').at(-1)) return true;
+  if (
+    /^(self|this|cls|super)$/i.test(receiver) ||
+    receiver.toLowerCase() === moduleName(path).split('/').at(-1)?.toLowerCase()
+  )
+    return true;
   const types = /^[A-Z][a-z]/.test(receiver) ? investigation.index.declarationsAround(receiver, path, 20) : [];
   if (types.length > 0) return types.some((type) => type.path === path) || (isDistinctive(name) && namesakes === 1);
   // The receiver's type is unknown, so the name alone has to tell.

@@ -55,7 +55,7 @@ export interface Excerpts {
   cuts: string[];
 }
 
-interface Shown {
+interface ShownFile {
   path: string;
   side?: 'base';
   lines: Map<number, string>;
@@ -79,7 +79,7 @@ export async function relatedCode(
   finding?: Claim,
 ): Promise<Excerpts> {
   const isInDiff = linesShownIn(unit);
-  const files = new Map<string, Shown>();
+  const files = new Map<string, ShownFile>();
   const keyOf = ({ side, path }: Lead) => `${side ?? 'head'} ${path}`;
   let used = 0;
 
@@ -88,7 +88,7 @@ export async function relatedCode(
     const { path, side } = lead;
     const wanted = [...linesOf(source, ranges)].filter(([line]) => side || !isInDiff(path, line));
     if (wanted.length === 0) return true;
-    const shown: Shown = files.get(keyOf(lead)) ?? { path, side, lines: new Map(), leads: [] };
+    const shown: ShownFile = files.get(keyOf(lead)) ?? { path, side, lines: new Map(), leads: [] };
     const fresh = wanted.filter(([line]) => !shown.lines.has(line));
     const label = shown.leads.length === 0 ? 80 : shown.leads.some((one) => one.subject === lead.subject) ? 0 : 30;
     const bytes = fresh.reduce((total, [, text]) => total + byteLength(text) + 7, label);
@@ -167,7 +167,7 @@ function contractAt(lines: string[], line: number): LineRange[] {
 const subjectOf = ({ kind, subject }: Lead) =>
   kind === 'definition' || kind === 'dropped' ? `\`${subject}\`` : subject;
 
-function render({ path, side, lines, leads }: Shown): string {
+function render({ path, side, lines, leads }: ShownFile): string {
   const reasons = [...groupBy(leads, ({ kind }) => kind)].map(
     ([kind, group]) => `${RELATION[kind]} ${listSome(unique(group.map(subjectOf)), 5)}`,
   );

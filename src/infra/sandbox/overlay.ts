@@ -1,4 +1,4 @@
-// Bubblewrap has overlays only from 0.10, and each of those syncs the whole disk when it is unmounted.
+// Older versions of bubblewrap have no overlays, and newer ones cannot ask for `volatile`, which spares a disk sync.
 import fs from 'node:fs';
 import path from 'node:path';
 import { locate } from './folders.ts';
@@ -22,7 +22,9 @@ export function withOverlays(launch: Launch, confinement: Confinement): Launch {
     const folders = Object.keys(parts).map((part) => `${part}=${name}-${part}`);
     return `"$0" -n -t overlay -o ${folders.join()},${options} overlay ${name}-upperdir`;
   });
-  const unshare = [locate('unshare', 'util-linux'), '--mount', ...(user ? [] : ['--map-root-user'])];
+  // Ubuntu lets only chosen programs make a user namespace, and bubblewrap has to be one of them anyway.
+  const asOwnRoot = ['--unshare-user', '--uid', '0', '--gid', '0', '--cap-add', 'ALL', '--dev-bind', '/', '/'];
+  const unshare = user ? [locate('unshare', 'util-linux'), '--mount'] : [...launch.argv.slice(0, 1), ...asOwnRoot];
   const script = [...mounts, 'exec "$@"'].join(' && ');
   return {
     ...launch,

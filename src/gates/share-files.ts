@@ -1,5 +1,5 @@
 // Stores equal files once, as hard links. That is safe because nothing ever writes to a cached setup.
-import { createHash } from 'node:crypto';
+import { createHash, randomUUID } from 'node:crypto';
 import fs from 'node:fs';
 import { setImmediate as breathe } from 'node:timers/promises';
 import { onDisk } from '../infra/git/checkout.ts';
@@ -24,11 +24,14 @@ const statOf = (file: Buffer) => {
  * Paths are bytes read as Latin-1, and no symbolic link is followed.
  */
 export async function shareFiles(root: string, others: string[]): Promise<void> {
-  const spare = onDisk(root, 'spare');
+  // Beside each file, since a rename between folders waits for every other on the disk.
+  const spareName = Buffer.from(randomUUID());
+  const spareFor = (file: Buffer) => Buffer.concat([file.subarray(0, file.lastIndexOf('/') + 1), spareName]);
   const byContent = new Map<string, Buffer>();
   let visited = 0;
 
   const linked = (original: Buffer, file: Buffer) => {
+    const spare = spareFor(file);
     try {
       fs.linkSync(original, spare);
     } catch {
@@ -36,8 +39,6 @@ export async function shareFiles(root: string, others: string[]): Promise<void> 
       return false;
     }
     fs.renameSync(spare, file);
-    // Renaming does nothing where the two were one file already.
-    fs.rmSync(spare, { force: true });
     return true;
   };
 
@@ -54,15 +55,19 @@ export async function shareFiles(root: string, others: string[]): Promise<void> 
     if (!PACKAGES.test(path)) return false;
     const key = `${stat.mode} ${createHash('sha256').update(bytes).digest('base64')}`;
     const first = byContent.get(key);
-    if (first && linked(first, file)) return true;
+    // Renaming a link over the same file would leave both names.
+    if (first && (statOf(first)?.ino === stat.ino || linked(first, file))) return true;
     byContent.set(key, file);
     return false;
   };
 
   // For a user other than root, a setup can set the attributes that steer an overlay. A copy has none to pass on.
   const dropAttributes = (file: Buffer, stat: fs.Stats) => {
+    const spare = spareFor(file);
     fs.copyFileSync(file, spare, fs.constants.COPYFILE_FICLONE);
     fs.utimesSync(spare, stat.atimeMs / 1000, stat.mtimeMs / 1000);
+    // ext4 writes a file out at once if it is renamed over another.
+    fs.unlinkSync(file);
     fs.renameSync(spare, file);
   };
 

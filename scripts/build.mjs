@@ -1,6 +1,7 @@
 // Bundles the command and the dashboard's pages with their dependencies, and gathers the grammars and licences that ship with it.
 import { execFileSync } from 'node:child_process';
 import fs from 'node:fs';
+import { createRequire } from 'node:module';
 import path from 'node:path';
 import esbuild from 'esbuild';
 
@@ -11,6 +12,21 @@ const GRAMMARS = {
 
 // The CommonJS build of jsonc-parser loads its parts in a way that cannot be bundled.
 const alias = { 'jsonc-parser': 'jsonc-parser/lib/esm/main.js' };
+
+// A CommonJS package that is imported dynamically becomes a chunk with only a default export. The clouds' libraries
+// load these that way, and expect their named exports.
+const namedExports = {
+  name: 'named-exports',
+  setup(bundler) {
+    bundler.onResolve({ filter: /^(@aws-sdk\/|@smithy\/|https-proxy-agent$)/ }, ({ kind, path: name, importer }) =>
+      kind === 'dynamic-import' ? { path: createRequire(importer).resolve(name), namespace: 'named' } : undefined,
+    );
+    bundler.onLoad({ filter: /./, namespace: 'named' }, ({ path: file }) => ({
+      contents: `export { ${Object.keys(createRequire(file)(file))} } from ${JSON.stringify(file)};`,
+      resolveDir: path.dirname(file),
+    }));
+  },
+};
 
 export async function build() {
   fs.rmSync('dist', { recursive: true, force: true });
@@ -26,6 +42,7 @@ export async function build() {
     platform: 'node',
     target: 'node20.19',
     external: ['libsql'],
+    plugins: [namedExports],
     alias,
     // Bundled CommonJS packages still call `require` for Node's own modules.
     banner: {
@@ -86,7 +103,7 @@ function writeTypes() {
 }
 
 function licences(files) {
-  const folders = new Set(files.flatMap((file) => file.match(/^.*node_modules\/(?:@[^/]+\/)?[^/]+/) ?? []));
+  const folders = new Set(files.flatMap((file) => file.match(/^(?!named:).*node_modules\/(?:@[^/]+\/)?[^/]+/) ?? []));
   const notices = [...folders].sort().map((folder) => {
     const { name, version, license } = JSON.parse(fs.readFileSync(path.join(folder, 'package.json'), 'utf8'));
     const texts = fs

@@ -4,6 +4,7 @@ import type { Split } from '../domain/case.ts';
 import type { Depth } from '../domain/depth.ts';
 import type { AgentName } from '../domain/model-name.ts';
 import type { Outcome } from '../domain/outcome.ts';
+import type { Effort } from '../domain/pass.ts';
 import type { Progress } from '../domain/progress.ts';
 
 export interface CommonOptions {
@@ -36,6 +37,12 @@ export interface SettingOptions {
   /** Each is `PASS=MODEL`. */
   passModel?: string[];
   depth?: Depth;
+  /** Models that take over a pass after an outage or a safety refusal. */
+  fallback?: string[];
+  effort?: Effort;
+  /** Each is `PASS=LEVEL`. */
+  passEffort?: string[];
+  outputTokens?: number;
   contextTokens?: number;
   budgetTokens?: number;
   budgetUsd?: number;

@@ -9,11 +9,13 @@ const FAMILIES = Object.entries({
   gemini: 'gemini|(code)?gemma',
   qwen: '(code)?qwen|qwq',
   llama: '(code)?llama',
-  mistral: '(mi[sx]|code?s|devs|magis|minis)tral',
+  mistral: '(mi[sx]|code?s|devs|magis|minis|pix)tral',
   grok: 'grok',
   kimi: 'kimi',
   glm: 'glm',
   minimax: 'minimax',
+  nova: 'nova-(\\d|micro|lite|pro|premier)',
+  command: 'command-[ar]',
   phi: 'phi-?\\d',
 }).map(([family, words]) => ({ family, pattern: new RegExp(`(^|[^a-z\\d])(${words})`) }));
 

@@ -1,7 +1,17 @@
 import { CannotRun } from '../util/errors.ts';
 import { nearest } from '../util/text.ts';
 
-export const API_PROVIDERS = ['anthropic', 'openai', 'google', 'openrouter', 'ollama', 'compatible'] as const;
+export const API_PROVIDERS = [
+  'anthropic',
+  'openai',
+  'google',
+  'openrouter',
+  'bedrock',
+  'vertex',
+  'azure',
+  'ollama',
+  'compatible',
+] as const;
 export const PROVIDERS = [...API_PROVIDERS, 'cli'] as const;
 export type ApiProvider = (typeof API_PROVIDERS)[number];
 export type Provider = (typeof PROVIDERS)[number];
@@ -30,6 +40,9 @@ export function parseModelName(name: string): { provider: Provider; id: string }
   const slash = name.indexOf('/');
   return { provider: name.slice(0, slash) as Provider, id: name.slice(slash + 1) };
 }
+
+/** It may run on the user's own machine, where code was meant to stay. */
+export const isSelfHosted = (name: string): boolean => /^(ollama|compatible)\//.test(name);
 
 /** Takes `cli/AGENT[/MODEL]` apart. `undefined` for any other provider. */
 export function parseAgentName(name: string): { agent: string; model?: string } | undefined {

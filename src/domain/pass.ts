@@ -24,6 +24,21 @@ export const addUsage = (a: Usage, b: Usage): Usage => ({
 /** No tokenizer is shared between providers. Three bytes a token errs on the safe side for code. */
 export const BYTES_PER_TOKEN = 3;
 
+export const EFFORTS = ['low', 'medium', 'high'] as const;
+export type Effort = (typeof EFFORTS)[number];
+
+/** How hard a model is asked to reason. Where neither says, each model has a default. */
+export interface Efforts {
+  byPass: ReadonlyMap<string, Effort>;
+  others?: Effort;
+}
+
+/** An activity is a word or two on what a pass is doing now. A notice is a sentence worth keeping in a log. */
+export interface PassEvent {
+  type: 'pass-activity' | 'pass-notice';
+  text: string;
+}
+
 export interface ToolResult {
   ok: boolean;
   text: string;
@@ -47,14 +62,25 @@ export interface PassFailure {
   /** `overflow`: the question does not fit the model. `setup`: no retry helps until the user mends a key or a name. */
   kind: 'budget' | 'overflow' | 'setup' | 'other';
   reason: string;
+  /** Set where another model may succeed: this one cannot be had, or refused on grounds of safety. */
+  cause?: 'outage' | 'refusal';
   /** What an installed agent said last, where it ended by itself, with no error and no submission. */
   lastWords?: string;
 }
 
-export type PassOutcome<Result> = { usage: Usage; transcript: TranscriptEntry[] } & (
-  | { result: Result; failure?: undefined }
-  | { result?: undefined; failure: PassFailure }
-);
+/** A model that a fallback took over from, and why. */
+export interface Handover {
+  model: string;
+  reason: string;
+}
+
+export type PassOutcome<Result> = {
+  usage: Usage;
+  transcript: TranscriptEntry[];
+  /** Both are set where a fallback ended the pass. */
+  model?: string;
+  fallbackFrom?: Handover[];
+} & ({ result: Result; failure?: undefined } | { result?: undefined; failure: PassFailure });
 
 export const statusOfFailure = ({ kind }: PassFailure): PassStatus =>
   kind === 'budget' ? 'budget_exhausted' : 'failed';

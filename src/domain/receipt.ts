@@ -1,5 +1,5 @@
 import type { DismissedFinding, Finding } from './finding.ts';
-import type { PassStatus, TranscriptEntry, Usage } from './pass.ts';
+import type { Handover, PassStatus, TranscriptEntry, Usage } from './pass.ts';
 
 export const GENERAL_PASS = 'general';
 export const VERIFIER_PASS = 'verifier';
@@ -25,6 +25,8 @@ export interface PassRecord {
   name: string;
   status: PassStatus;
   model: string;
+  /** Where `model` is a fallback: those that were tried before it. */
+  fallbackFrom?: Handover[];
   /** The paths that the pass was shown; for the verifier, the finding's. */
   files: string[];
   reason?: string;

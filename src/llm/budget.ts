@@ -35,10 +35,14 @@ export const FINDING_SHARE = 0.9;
 /** Too few to submit anything with. */
 const MIN_OUTPUT_TOKENS = 500;
 
-type Priced = Pick<Model, 'name' | 'price'>;
+type Priced = Pick<Model, 'name' | 'price' | 'fallbacks'>;
 
 export function requirePrices({ usd }: BudgetLimits, models: Iterable<Priced>): void {
-  const unpriced = usd !== undefined && [...models].find((model) => model.price({ input: 1, output: 1 }) === null);
+  const unpriced =
+    usd !== undefined &&
+    [...models]
+      .flatMap((model) => [model, ...(model.fallbacks ?? [])])
+      .find((model) => model.price({ input: 1, output: 1 }) === null);
   if (unpriced)
     throw new CannotRun(
       `the price of ${unpriced.name} is not known, so a dollar budget cannot hold: use --budget-tokens`,

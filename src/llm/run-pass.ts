@@ -1,14 +1,34 @@
-import type { PassFailure, PassOutcome, ToolResult } from '../domain/pass.ts';
+import { addUsage, type PassFailure, type PassOutcome, type ToolResult } from '../domain/pass.ts';
 import { memoize } from '../util/collections.ts';
 import { byteLength, clip } from '../util/text.ts';
-import type { Model } from './model.ts';
+import type { ApiModel, Model } from './model.ts';
 import { ModelConversation } from './providers/conversation.ts';
 import { checkSubmission, MAX_MISSTEPS, type Pass, runTool, type ToolCall } from './tool-calls.ts';
 
-/** Runs the tool loop until a submission is accepted. Every other ending is a named failure, never an empty result. */
+/** Ends with an accepted submission or a named failure, never an empty result. A fallback starts the pass afresh. */
 export async function runPass<Input, Result>(model: Model, pass: Pass<Input, Result>): Promise<PassOutcome<Result>> {
-  if (model.provider === 'cli') return (await import('./agents/pass.ts')).runAgentPass(model, pass);
-  const { question, tools, submission, budget, budgetShare = () => 1 } = pass;
+  const [next, ...later] = model.fallbacks ?? [];
+  const outcome =
+    model.provider === 'cli'
+      ? await (await import('./agents/pass.ts')).runAgentPass(model, pass)
+      : await runToolLoop(model, pass);
+  if (!next || !outcome.failure?.cause) return outcome;
+
+  const { reason } = outcome.failure;
+  pass.onEvent?.({ type: 'pass-notice', text: `${reason}; ${next.name} takes over` });
+  const after = await runPass({ ...next, fallbacks: later }, pass);
+  return {
+    ...after,
+    usage: addUsage(outcome.usage, after.usage),
+    transcript: [...outcome.transcript, ...after.transcript],
+    model: after.model ?? next.name,
+    fallbackFrom: [{ model: model.name, reason }, ...(after.fallbackFrom ?? [])],
+  };
+}
+
+async function runToolLoop<Input, Result>(model: ApiModel, pass: Pass<Input, Result>): Promise<PassOutcome<Result>> {
+  const { question, tools, submission, budget, budgetShare = () => 1, onEvent } = pass;
+  const hasFallback = Boolean(model.fallbacks?.length);
   const conversation = new ModelConversation(model, question, [...tools, ...(pass.declared ?? [submission])]);
   const end = (ending: { result: Result } | { failure: PassFailure }) => ({
     ...ending,
@@ -19,7 +39,7 @@ export async function runPass<Input, Result>(model: Model, pass: Pass<Input, Res
   let missteps = 0;
 
   for (let stepsLeft = budget.limits.steps - 1; stepsLeft >= 0; stepsLeft--) {
-    const turn = await conversation.next(budget, budgetShare);
+    const turn = await conversation.next(budget, { budgetShare, hasFallback, onEvent });
     if ('reason' in turn) return end({ failure: turn });
 
     let capacity = conversation.capacityBytes;

@@ -1,11 +1,12 @@
 // How a pass's tools are described, run and judged, whoever drives the model.
 import * as z from 'zod';
-import { BYTES_PER_TOKEN, type Question, type ToolResult } from '../domain/pass.ts';
+import { BYTES_PER_TOKEN, type PassEvent, type Question, type ToolResult } from '../domain/pass.ts';
 import type { Submission, SubmissionResult, Tool, ToolShape } from '../domain/tool.ts';
 import { withoutNulls } from '../util/collections.ts';
 import { messageOf } from '../util/errors.ts';
 import { byteLength, clip } from '../util/text.ts';
 import type { Budget, Share } from './budget.ts';
+import { mendValue } from './mend-call.ts';
 
 /** Replies that are prose, call no known tool or are refused as a submission, before the pass fails. */
 export const MAX_MISSTEPS = 3;
@@ -24,6 +25,7 @@ export interface Pass<Input, Result> {
   /** The tools change things, so a submission counts only once the other calls of its reply have succeeded. */
   toolsAct?: boolean;
   onToolCall?(tool: string): void;
+  onEvent?(event: PassEvent): void;
 }
 
 export interface ToolCall {
@@ -50,7 +52,7 @@ export async function checkSubmission<Input, Result>(
   const submitted = calls.filter(({ tool }) => tool === name);
   const [call, second] = submitted;
   const reject = async (advice: string) => {
-    for (const { input } of submitted) await submission.salvage?.(input);
+    for (const { input } of submitted) await submission.salvage?.(mendValue(input, wireSchema(submission.schema)));
     return { reject: advice };
   };
   // A cut reply may have lost findings, even where what is left of it parses.
@@ -68,7 +70,7 @@ export async function checkSubmission<Input, Result>(
 }
 
 export async function runTool<Input, Result>(
-  { tools, submission }: Pass<Input, Result>,
+  { tools, submission, onEvent }: Pass<Input, Result>,
   call: ToolCall,
   capacity: number,
 ): Promise<ToolResult> {
@@ -82,13 +84,15 @@ export async function runTool<Input, Result>(
     return { ok: false, text: `The context is full. Call ${submission.name} with what you know.` };
   const parsed = parseInput(tool.schema, call.input);
   if ('problem' in parsed) return { ok: false, text: parsed.problem };
+  onEvent?.({ type: 'pass-activity', text: tool.name });
   // One odd call must not cost the passes that are already paid for.
   return tool
     .run(parsed.input, Math.min(MAX_RESULT_BYTES, Math.floor(capacity / 2)))
     .catch((error) => ({ ok: false, text: clip(messageOf(error), 300) }));
 }
 
-function parseInput<Input>(schema: z.ZodType<Input>, input: unknown): { input: Input } | { problem: string } {
+function parseInput<Input>(schema: z.ZodType<Input>, given: unknown): { input: Input } | { problem: string } {
+  const input = mendValue(given, wireSchema(schema));
   if (typeof input !== 'object' || input === null) return { problem: 'The arguments are not a JSON object.' };
   // Models write null for an argument that they mean to leave out.
   const parsed = schema.safeParse(withoutNulls(input));

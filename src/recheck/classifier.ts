@@ -2,6 +2,7 @@
 import { APIError, APITimeoutError, TypeSafeClient } from '@typesafe-ai/sdk';
 import * as z from 'zod';
 import type { ClassifierAnswer, QuestionId } from '../domain/recheck.ts';
+import { wholeFetch } from '../llm/providers/http.ts';
 import { maskText } from '../secrets/mask.ts';
 import { sum } from '../util/collections.ts';
 import { messageOf } from '../util/errors.ts';
@@ -53,6 +54,7 @@ export async function ask(classifier: Classifier, state: string, ids: QuestionId
     const client = new TypeSafeClient({
       apiKey: apiKey ?? 'none',
       baseURL: baseUrl,
+      fetch: wholeFetch,
       compression: false,
       logLevel: 'off',
     });

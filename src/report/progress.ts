@@ -5,6 +5,7 @@ import { listSome, showPath } from '../util/text.ts';
 export function progressLine(progress: Progress): string | undefined {
   if (progress.type === 'proof-ended')
     return `a program for ${showPath(progress.path)}: ${progress.proof.outcome.replace('_', ' ')}`;
+  if (progress.type === 'pass-notice') return `${progress.pass}: ${progress.text}`;
   // A refusal ends the command with its own message.
   if (progress.type !== 'pass-recorded' || progress.isRefusal) return undefined;
   const { name, status, reason, files } = progress.record;

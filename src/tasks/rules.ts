@@ -6,11 +6,15 @@ import { clip, count } from '../util/text.ts';
 type TaskModels = { options: Pick<TaskOptions, 'implementers' | 'reviewers' | 'sameFamily'>; authors: string[] };
 type Unavailable = { has(model: string): boolean };
 
-/** The first that is of no family that has written any of the work. */
-export function chooseReviewer({ options, authors }: TaskModels, atLimit: Unavailable): string | undefined {
-  const taken = options.sameFamily ? [] : authors.map(familyOf);
-  return options.reviewers.find((model) => !atLimit.has(model) && !taken.includes(familyOf(model)));
-}
+/** A reviewer is of no family that has written any of the work. */
+const mayReview = ({ options, authors }: TaskModels, model: string): boolean =>
+  options.sameFamily || !authors.map(familyOf).includes(familyOf(model));
+
+export const chooseReviewer = (task: TaskModels, atLimit: Unavailable): string | undefined =>
+  task.options.reviewers.find((model) => !atLimit.has(model) && mayReview(task, model));
+
+export const reviewerFallbacks = (task: TaskModels, fallbacks: ReadonlyMap<string, readonly string[]>) =>
+  new Map([...fallbacks].map(([pass, models]) => [pass, models.filter((model) => mayReview(task, model))]));
 
 /** The first whose work somebody could still review. */
 export const chooseImplementer = ({ options, authors }: TaskModels, atLimit: Unavailable): string | undefined =>

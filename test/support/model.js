@@ -4,13 +4,16 @@ import { text as readText } from 'node:stream/consumers';
 
 const servers = [];
 
-/** Serves `respond({ url, headers, body }) -> { status?, headers?, body }` on loopback. */
+/** Serves `respond({ url, headers, body }) -> { status?, headers?, body }` on loopback. A `body` that is a function writes the reply itself. */
 export async function serve(respond) {
   const server = http.createServer(async (request, response) => {
     const raw = await readText(request);
-    const reply = await respond({ url: request.url, headers: request.headers, raw, body: raw && JSON.parse(raw) });
+    const isForm = request.headers['content-type']?.includes('urlencoded');
+    const body = raw && (isForm ? Object.fromEntries(new URLSearchParams(raw)) : JSON.parse(raw));
+    const reply = await respond({ url: request.url, headers: request.headers, raw, body });
     if (reply.hangUp) return request.socket.destroy();
     response.writeHead(reply.status ?? 200, { 'content-type': 'application/json', ...reply.headers });
+    if (typeof reply.body === 'function') return reply.body(response);
     response.end(typeof reply.body === 'string' ? reply.body : JSON.stringify(reply.body));
   });
   servers.push(server.listen(0, '127.0.0.1'));
@@ -31,6 +34,23 @@ export const prove = (language, code) => call('submit_proof', { language, code }
 export const httpError = (status, message, headers) => ({ status, headers, body: { error: { message } } });
 export const never = () => new Promise(() => {});
 
+export const eventText = (data) => `data: ${typeof data === 'string' ? data : JSON.stringify(data)}\n\n`;
+export const events = (...all) => ({
+  status: 200,
+  headers: { 'content-type': 'text/event-stream' },
+  body: all.map(eventText).join(''),
+});
+
+/** Each call's arguments come in two pieces. */
+function chunksOf({ message: { tool_calls = [], ...words }, finish_reason }) {
+  const pieces = tool_calls.flatMap(({ function: { name, arguments: text }, ...call }, index) => [
+    { index, ...call, function: { name, arguments: text.slice(0, 5) } },
+    { index, function: { arguments: text.slice(5) } },
+  ]);
+  const deltas = [words, ...pieces.map((piece) => ({ tool_calls: [piece] }))];
+  return [...deltas.map((delta) => ({ delta })), { delta: {}, finish_reason }].map((one) => ({ choices: [one] }));
+}
+
 /** Searches where it is told that it must, finds nothing, upholds every finding and declines to prove it. */
 function contented({ pass, turn, text }) {
   if (pass === 'verifier') return conclude('upheld');
@@ -39,12 +59,12 @@ function contented({ pass, turn, text }) {
 }
 
 /**
- * A chat completions server. `script(request)` gives `{ calls }`, `{ prose }` or an HTTP reply, with optional `usage`
- * and `finish`; or nothing, for the contented answer.
+ * A chat completions server. `script(request)` gives `{ calls }`, `{ prose }` or an HTTP reply, with optional `usage`,
+ * `finish` and `thought`; or nothing, for the contented answer. It streams only an answer that has `streamed`.
  */
 export async function fakeModel(script = () => undefined, id = 'fake') {
   const requests = [];
-  const url = await serve(async ({ headers, body, raw }) => {
+  const url = await serve(async ({ url, headers, body, raw }) => {
     const contents = (...roles) =>
       body.messages.filter(({ role }) => roles.includes(role)).map(({ content }) => content);
     const request = {
@@ -53,6 +73,7 @@ export async function fakeModel(script = () => undefined, id = 'fake') {
       text: contents('system', 'user', 'tool').join('\n'),
       results: contents('tool'),
       at: performance.now(),
+      url,
       headers,
       body,
       raw,
@@ -66,9 +87,15 @@ export async function fakeModel(script = () => undefined, id = 'fake') {
       type: 'function',
       function: { name, arguments: typeof input === 'string' ? input : JSON.stringify(input) },
     }));
-    const message = { role: 'assistant', content: answer.prose ?? null, tool_calls: toolCalls };
+    const message = {
+      role: 'assistant',
+      content: answer.prose ?? null,
+      tool_calls: toolCalls,
+      reasoning_content: answer.thought,
+    };
     const choice = { index: 0, message, finish_reason: answer.finish ?? (toolCalls ? 'tool_calls' : 'stop') };
     const usage = answer.usage ?? { prompt_tokens: Math.ceil(raw.length / 4), completion_tokens: 50 };
+    if (answer.streamed) return events(...chunksOf(choice), { choices: [], usage }, '[DONE]');
     return { body: { id: `reply-${serial}`, created: 1, model: body.model, choices: [choice], usage } };
   });
   return {

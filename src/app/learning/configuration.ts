@@ -34,7 +34,8 @@ export async function configurationOf(opened: OpenRepository, flags: ReplayOptio
   const forTheRun = loadSettings(flags, config);
   if (forTheRun.models.size === 0) throw new CannotRun('a replay needs a model: name one with --model PROVIDER/ID');
   await checkModels(forTheRun, process.env);
-  const settings = loadSettings({ ...flags, budgetTokens: undefined, budgetUsd: undefined }, config);
+  // A score belongs to the model that was named, so no other takes over.
+  const settings = loadSettings({ ...flags, fallback: [], budgetTokens: undefined, budgetUsd: undefined }, config);
   const tip = await pinTip(opened.repository, flags.base);
   return {
     settings,

@@ -1,21 +1,22 @@
 // Checks and connects the models that the settings name.
 
 import { parseAgentName, parseModelName } from '../../domain/model-name.ts';
+import { allModels } from '../../infra/config/models.ts';
 import { SMALLEST_CONTEXT } from '../../infra/config/schema.ts';
 import { CONFIG_PATH, type Settings } from '../../infra/config/settings.ts';
 import { requirePrices } from '../../llm/budget.ts';
 import type { Model } from '../../llm/model.ts';
 import { addressFor, endpointFor } from '../../llm/providers/endpoints.ts';
 import type { Classifier } from '../../recheck/classifier.ts';
-import { memoize, unique } from '../../util/collections.ts';
+import { memoize } from '../../util/collections.ts';
 import { CannotRun } from '../../util/errors.ts';
 import { userConfigPath } from './user-config.ts';
 
 /** A clone must not start a program of the user's, on their login. Nor may another model get code that was meant for it. */
-function requireAsked({ models, unaskedAgents }: Settings): void {
-  for (const name of models.values()) {
+function requireAsked(settings: Settings): void {
+  for (const name of allModels(settings)) {
     const { agent = '' } = parseAgentName(name) ?? {};
-    if (unaskedAgents.includes(agent))
+    if (settings.unaskedAgents.includes(agent))
       throw new CannotRun(
         `${CONFIG_PATH} names ${name}, and an agent runs only once you have named it yourself. Name it, or another model, with a flag, or allow it with \`agents: { ${agent}: {} }\` in ${userConfigPath()}`,
       );
@@ -25,11 +26,11 @@ function requireAsked({ models, unaskedAgents }: Settings): void {
 /** Refuses at once what could never run, whether or not this review comes to need a model. It loads no SDK. */
 export async function checkModels(settings: Settings, env: NodeJS.ProcessEnv): Promise<void> {
   requireAsked(settings);
-  const { models, endpoints, agents, budget } = settings;
-  const named = unique(models.values()).map((name) => ({ name, ...parseModelName(name) }));
+  const { agents, budget } = settings;
+  const named = allModels(settings).map((name) => ({ name, ...parseModelName(name) }));
   for (const { name, provider } of named) {
     if (provider === 'cli') (await import('../../llm/agents/adapters/index.ts')).agentNamed(name, agents);
-    else endpointFor(provider, env, endpoints[provider]);
+    else endpointFor(provider, env, settings);
   }
   if (budget.usd === undefined) return;
   const { lookUp } = await import('../../llm/providers/catalog.ts');
@@ -49,7 +50,7 @@ export function compatibleHost({ models, endpoints }: Settings, env: NodeJS.Proc
 export async function connectModels(settings: Settings, env = process.env): Promise<Map<string, Model>> {
   if (settings.models.size === 0) return new Map();
   requireAsked(settings);
-  const { connectModel } = await import('../../llm/model.ts');
+  const { connectModel } = await import('../../llm/connect.ts');
   const connect = memoize(async (name: string) => {
     const model = await connectModel(name, settings, env);
     if (model.contextTokens >= SMALLEST_CONTEXT) return model;
@@ -57,8 +58,15 @@ export async function connectModels(settings: Settings, env = process.env): Prom
       `${name} has a context of ${model.contextTokens} tokens, and a review needs ${SMALLEST_CONTEXT}: name a larger model`,
     );
   });
+  // A model shares what its server has shown with every pass, whichever fallbacks it has there.
+  const withFallbacks = async (pass: string, name: string): Promise<Model> => {
+    const [model, fallbacks] = [await connect(name), settings.fallbacks.get(pass) ?? []];
+    return fallbacks.length === 0 ? model : { ...model, fallbacks: await Promise.all(fallbacks.map(connect)) };
+  };
   return new Map(
-    await Promise.all([...settings.models].map(async ([pass, name]) => [pass, await connect(name)] as const)),
+    await Promise.all(
+      [...settings.models].map(async ([pass, name]) => [pass, await withFallbacks(pass, name)] as const),
+    ),
   );
 }
 

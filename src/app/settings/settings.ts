@@ -11,10 +11,18 @@ export function loadSettings(flags: SettingOptions, base?: BaseConfig): Settings
   const { model, passModel = [], contextTokens, budgetTokens: tokens, budgetUsd: usd, budgetMinutes: minutes } = flags;
   const { classifier, auditShare, depth } = flags;
   const proofs = flags.noProofs || flags.proofs === false ? false : undefined;
-  const models = Object.fromEntries(passModel.map(parsePassModel));
+  const { effort, passEffort = [], outputTokens, fallback } = flags;
+  const models = byPass(passModel, '--pass-model takes PASS=MODEL, such as verifier=openai/gpt-5.6');
+  // The schema checks each level.
+  const efforts = byPass(passEffort, '--pass-effort takes PASS=LEVEL, such as verifier=high') as UserConfig['efforts'];
+  const ofModels = { model, models, fallback, effort, efforts, contextTokens, outputTokens };
   const flagFor = ([first, second]: readonly PropertyKey[]) =>
     ({
       models: '--pass-model',
+      fallback: '--fallback',
+      effort: '--effort',
+      efforts: '--pass-effort',
+      outputTokens: '--output-tokens',
       contextTokens: '--context-tokens',
       classifier: '--classifier',
       depth: '--depth',
@@ -22,10 +30,7 @@ export function loadSettings(flags: SettingOptions, base?: BaseConfig): Settings
       budget: `--budget-${String(second)}`,
     })[String(first)] ?? '--model';
   return resolveSettings([
-    typedLayer(
-      { model, models, contextTokens, classifier, auditShare, depth, proofs, budget: { tokens, usd, minutes } },
-      flagFor,
-    ),
+    typedLayer({ ...ofModels, classifier, auditShare, depth, proofs, budget: { tokens, usd, minutes } }, flagFor),
     typedLayer({ model: process.env.COUNTERPROOF_MODEL?.trim() || undefined }, () => 'COUNTERPROOF_MODEL'),
     ...(base?.bytes ? [repositoryLayer(base.bytes, base.baseName)] : []),
     readUserConfig(),
@@ -37,11 +42,13 @@ const repositoryLayer = (bytes: Buffer, baseName: string): Layer => ({
   isRepository: true,
 });
 
-function parsePassModel(text: string): [pass: string, model: string] {
-  const [, pass, model] = /^([^=]+)=(.+)$/.exec(text) ?? [];
-  if (!pass || !model)
-    throw new CannotRun(`--pass-model takes PASS=MODEL, such as verifier=openai/gpt-5.6, and not "${text}"`);
-  return [pass, model];
+function byPass(pairs: string[], usage: string): Record<string, string> {
+  const entries = pairs.map((text) => {
+    const [, pass, value] = /^([^=]+)=(.+)$/.exec(text) ?? [];
+    if (!pass || !value) throw new CannotRun(`${usage}, and not "${text}"`);
+    return [pass, value];
+  });
+  return Object.fromEntries(entries);
 }
 
 /** Flags and variables obey the same rules as a file. */

@@ -9,7 +9,6 @@ import { describeAgents, installedAgents } from '../../llm/agents/environment.ts
 import type { AgentModel, Model } from '../../llm/model.ts';
 import { probeAgent, probeModel } from '../../llm/probe.ts';
 import { requireModels } from '../../tasks/start.ts';
-import { unique } from '../../util/collections.ts';
 import { CannotRun } from '../../util/errors.ts';
 import { count } from '../../util/text.ts';
 import type { BaseOptions, SettingOptions } from '../options.ts';
@@ -85,7 +84,8 @@ async function examine(options: DoctorOptions): Promise<HealthCheck[]> {
 
   const connect = async () => {
     if (settings.models.size === 0) throw new CannotRun(`none is named. ${HOW_TO_NAME_A_MODEL}`);
-    return unique((await connectModels(settings)).values());
+    const all = [...(await connectModels(settings)).values()].flatMap((one) => [one, ...(one.fallbacks ?? [])]);
+    return [...new Map(all.map((one) => [one.name, one])).values()];
   };
   const models = await attempt('model', connect, (all) =>
     all.map((one) => (one.provider === 'cli' ? one.name : `${one.name} at ${one.endpoint.baseUrl}`)).join(', '),
@@ -128,7 +128,7 @@ async function examineAgent(model: AgentModel): Promise<HealthCheck> {
 async function examineModel(model: Model): Promise<HealthCheck[]> {
   if (model.provider === 'cli') return [await examineAgent(model)];
   const { name, endpoint, contextTokens, isContextAssumed } = model;
-  const { failure, calledTool, promptTokens } = await probeModel(model);
+  const { failure, proseAt, promptTokens, quirks } = await probeModel(model);
   if (failure)
     return [{ name: failure.kind === 'overflow' ? 'context' : 'request', status: 'failed', detail: failure.reason }];
 
@@ -138,15 +138,20 @@ async function examineModel(model: Model): Promise<HealthCheck[]> {
     {
       name: 'key',
       status: 'ok',
-      detail: endpoint.apiKey ? `${name} accepts ${endpoint.keyVariable}` : `${name} needs none`,
+      detail: endpoint.credential ? `${name} accepts ${endpoint.credential}` : `${name} needs none`,
     },
-    calledTool
-      ? { name: 'tool calling', status: 'ok', detail: `${name} called a tool` }
+    proseAt !== 'call'
+      ? {
+          name: 'tool calling',
+          status: proseAt ? 'warning' : 'ok',
+          detail: `${name} called a tool, and ${proseAt ? 'answered its result in prose' : 'went on from its result'}`,
+        }
       : {
           name: 'tool calling',
           status: 'failed',
           detail: `${name} answered in prose when told to call a tool: name a model that supports tools`,
         },
+    ...quirks.map((note): HealthCheck => ({ name: 'request', status: 'ok', detail: `${name} ${note}` })),
     isContextAssumed
       ? {
           name: 'context',

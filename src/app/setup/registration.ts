@@ -28,7 +28,11 @@ const CALL_SECONDS = 3600;
 const VARIABLES = [
   ...PROVIDER_VARIABLES,
   ...['COUNTERPROOF_MODEL', 'COUNTERPROOF_DATABASE_URL', 'TYPESAFE_API_KEY', 'TYPESAFE_BASE_URL', 'XDG_CONFIG_HOME'],
+  ...['HTTPS_PROXY', 'HTTP_PROXY', 'NO_PROXY'].flatMap((name) => [name, name.toLowerCase()]),
+  ...['NODE_EXTRA_CA_CERTS', 'SSL_CERT_FILE', 'SSL_CERT_DIR', 'GIT_SSL_CAINFO'],
 ];
+/** Gemini CLI withholds only what looks secret, which includes a proxy's address with a password in it. */
+const LOOKS_SECRET = /KEY|TOKEN|SECRET|CREDENTIAL|CERTS$|CERTIFICATE|^HTTPS?_PROXY$/;
 
 /** `start` is the program, with any arguments, that starts Counterproof. */
 export function registrationFor(agent: AgentName, start: string[]): Registration {
@@ -62,7 +66,7 @@ export function registrationFor(agent: AgentName, start: string[]): Registration
       };
     case 'gemini': {
       const env = Object.fromEntries(
-        VARIABLES.filter((name) => name.endsWith('_KEY')).map((name) => [name, `\${${name}:-}`]),
+        VARIABLES.filter((name) => LOOKS_SECRET.test(name)).map((name) => [name, `\${${name}:-}`]),
       );
       const withServer = addServer('mcpServers', { command, args, timeout, env });
       return {

@@ -2,11 +2,12 @@ import fs from 'node:fs';
 import path from 'node:path';
 import { type Provider, parseModelName } from '../../domain/model-name.ts';
 import { GENERAL_PASS } from '../../domain/receipt.ts';
+import { allModels } from '../../infra/config/models.ts';
 import { parseConfig } from '../../infra/config/parse.ts';
 import { repositoryConfig } from '../../infra/config/schema.ts';
 import { CONFIG_PATH } from '../../infra/config/settings.ts';
 import { originUrl } from '../../infra/git/fetch-refs.ts';
-import { keyFor } from '../../llm/providers/endpoints.ts';
+import { addressVariables, keyFor } from '../../llm/providers/endpoints.ts';
 import { unique } from '../../util/collections.ts';
 import { CannotRun } from '../../util/errors.ts';
 import type { WorkflowOptions } from '../options.ts';
@@ -16,22 +17,26 @@ import { readConfigInForce } from '../settings/base-config.ts';
 import { loadSettings } from '../settings/settings.ts';
 
 const HOSTED: Provider[] = ['anthropic', 'openai', 'google', 'openrouter'];
-const ADDRESSES: Partial<Record<Provider, string>> = { compatible: 'COUNTERPROOF_BASE_URL', ollama: 'OLLAMA_HOST' };
 
 export async function initWorkflows(options: WorkflowOptions): Promise<WrittenFiles> {
   const repository = await repositoryOf(options);
   const { workTree } = repository;
   if (!workTree) throw new CannotRun('a bare repository has no place for a workflow');
   const config = await readConfigInForce(repository);
-  const { models, classifier } = loadSettings(options, config);
+  const settings = loadSettings(options, config);
+  const { models, classifier, endpoints } = settings;
   // One that the workflow names would outrank the repository's settings for good.
   const inRepository = config.bytes && parseConfig(repositoryConfig, config.bytes, CONFIG_PATH).values.model;
   const model = options.model ?? (inRepository ? undefined : models.get(GENERAL_PASS));
 
-  const providers = models.size > 0 ? unique([...models.values()].map((one) => parseModelName(one).provider)) : HOSTED;
+  const providers = models.size > 0 ? unique(allModels(settings).map((one) => parseModelName(one).provider)) : HOSTED;
+  // A key goes with its address. Without it, a gateway's key would be sent to the maker's own host.
   const secrets = [
-    ...providers.flatMap((provider) => [keyFor(provider, {}).keyVariable, ADDRESSES[provider] ?? []].flat()),
-    ...(classifier ? ['TYPESAFE_API_KEY'] : []),
+    ...providers.flatMap((provider) => [
+      keyFor(provider, {}).keyVariable,
+      ...addressVariables(provider, process.env, endpoints[provider]),
+    ]),
+    ...(classifier ? ['TYPESAFE_API_KEY', 'TYPESAFE_BASE_URL'] : []),
   ];
   const setup = { originUrl: await originUrl(repository), action: options.action, model, secrets };
   const { ADAPTERS } = await import('../../infra/forge/adapters.ts');

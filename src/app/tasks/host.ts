@@ -6,11 +6,12 @@ import { viewOf } from '../../domain/task-view.ts';
 import { originUrl } from '../../infra/git/fetch-refs.ts';
 import type { Repository } from '../../infra/git/repository.ts';
 import { requireConfined } from '../../llm/agents/adapters/index.ts';
-import { connectModel } from '../../llm/model.ts';
+import { connectModel } from '../../llm/connect.ts';
 import type { Round } from '../../recheck/round.ts';
 import type { PullRequestDraft, ReviewAllowance, TaskHost, TaskRepair } from '../../tasks/host.ts';
 import { implementByModel } from '../../tasks/implementer/by-model.ts';
 import type { Implementer } from '../../tasks/implementer/implementer.ts';
+import { reviewerFallbacks } from '../../tasks/rules.ts';
 import { CannotRun } from '../../util/errors.ts';
 import { type Caller, noticeTo } from '../caller.ts';
 import { baselineAt } from '../recheck/baseline.ts';
@@ -38,7 +39,10 @@ export function hostFor({ repository, store }: Pick<TaskHost, 'repository' | 'st
     withReviewContext(
       { cwd, signal, onNotice, onProgress, hooks, model: reviewer, ...flagsOf(task) },
       { base: task.base, head: task.head, known: { baseName: branchOf(task.base), headName: task.branch } },
-      (context) => work({ ...context, settings: { ...context.settings, ...allowance } }),
+      (context) => {
+        const fallbacks = reviewerFallbacks(task, context.settings.fallbacks);
+        return work({ ...context, settings: { ...context.settings, ...allowance, fallbacks } });
+      },
     );
   return {
     ...{ repository, store, connect },

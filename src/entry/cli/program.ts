@@ -1,5 +1,6 @@
 import { Command, InvalidArgumentError, Option } from 'commander';
 import { DEPTHS } from '../../domain/depth.ts';
+import { EFFORTS } from '../../domain/pass.ts';
 import { EXIT, FORMATS, type GlobalOptions, VERSION } from './output.ts';
 
 export const program = new Command('counterproof')
@@ -31,6 +32,14 @@ export function number(text: string): number {
 export const format = () => new Option('--format <name>', 'how to print the receipt').choices(FORMATS);
 export const model = () => new Option('--model <provider/id>', 'the model, such as anthropic/claude-sonnet-5-5');
 export const depth = () => new Option('--depth <name>', 'how much to spend (default: normal)').choices(DEPTHS);
+const repeated = (one: string, all: string[] = []) => [...all, one];
+export const effort = () => new Option('--effort <level>', 'how hard the model reasons').choices(EFFORTS);
+export const passEffort = () =>
+  new Option('--pass-effort <pass=level>', 'another effort for one pass; repeatable').argParser(repeated);
+export const fallback = () =>
+  new Option('--fallback <provider/id>', 'takes over after an outage or a refusal; repeatable').argParser(repeated);
+export const outputTokens = () =>
+  new Option('--output-tokens <n>', 'the limit on one reply, thinking included').argParser(number);
 export const contextTokens = () => new Option('--context-tokens <n>', "the model's context size").argParser(number);
 
 /** A command that takes a change by its base and its head. */

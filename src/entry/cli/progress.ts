@@ -8,10 +8,12 @@ const SPINNER = '⠋⠙⠹⠸⠼⠴⠦⠧⠇⠏';
 const CLEAR_LINE = '\r\u001b[2K';
 const PROGRAM = 'a program';
 
-/** On a terminal, one status line that is redrawn. In a log, a line for each pass that ends. */
+/** On a terminal, one status line that is redrawn. In a log, a line for each pass that ends and for each notice. */
 export class ProgressDisplay {
   private readonly stream = process.stderr;
   private readonly running: string[] = [];
+  /** The latest of each pass. */
+  private readonly activities = new Map<string, string>();
   private timer?: NodeJS.Timeout;
   private stage = 'Reading the change';
   private toolCalls = 0;
@@ -23,6 +25,7 @@ export class ProgressDisplay {
   readonly report = (progress: Progress): void => {
     if (progress.type === 'stage') this.stage = progress.text;
     else if (progress.type === 'tool-called') this.toolCalls++;
+    else if (progress.type === 'pass-activity') this.activities.set(progress.pass, progress.text);
     else if (progress.type === 'pass-started') this.running.push(progress.pass);
     else if (progress.type === 'pass-ended') this.running.splice(this.running.indexOf(progress.pass), 1);
     else if (progress.type === 'proof-started') this.running.push(PROGRAM);
@@ -38,9 +41,10 @@ export class ProgressDisplay {
   }
 
   private draw(): void {
-    const passes = [...groupBy(this.running, (pass) => pass)].map(([pass, all]) =>
-      all.length > 1 ? `${pass} ×${all.length}` : pass,
-    );
+    const passes = [...groupBy(this.running, (pass) => pass)].map(([pass, all]) => {
+      const activity = this.activities.get(pass);
+      return `${pass}${all.length > 1 ? ` ×${all.length}` : ''}${activity ? ` (${activity})` : ''}`;
+    });
     const doing =
       passes.length > 0 ? `Running ${passes.join(', ')}; ${count(this.toolCalls, 'tool call')}` : this.stage;
     const now = performance.now();

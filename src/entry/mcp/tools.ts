@@ -2,6 +2,7 @@
 
 import * as z from 'zod';
 import { DEPTHS } from '../../domain/depth.ts';
+import { EFFORTS } from '../../domain/pass.ts';
 
 const text = (description: string) => z.string().optional().describe(description);
 const amount = (description: string) => z.number().nonnegative().optional().describe(description);
@@ -17,6 +18,8 @@ const snapshots = {
 };
 const modelFlags = {
   model: text("PROVIDER/ID. Default: the user's own choice."),
+  fallback: z.array(z.string()).optional().describe('Models that take over after an outage or a refusal.'),
+  effort: z.enum(EFFORTS).optional().describe('How hard the model reasons.'),
   contextTokens: amount("The model's context size."),
   budgetTokens: amount('Most tokens to spend.'),
   budgetUsd: amount('Most dollars to spend.'),
@@ -43,6 +46,8 @@ export const TOOLS: Record<ToolName, { description: string; inputSchema: z.ZodTy
       full: toggle('Read the whole change again, whatever earlier reviews read.'),
       dryRun: toggle('Give the plan and its estimated cost, and send nothing.'),
       passModel: z.array(z.string()).optional().describe('Another model for one pass, each as PASS=MODEL.'),
+      passEffort: z.array(z.string()).optional().describe('Another effort for one pass, each as PASS=LEVEL.'),
+      outputTokens: amount('The limit on one reply, thinking included.'),
       budgetMinutes: amount('Most time to spend on models.'),
       noProofs: toggle("Write no proofs, and run none of the change's code."),
     }),

@@ -1,6 +1,7 @@
 // What a repository's settings may not change on a server.
 
 import { parseModelName } from '../../domain/model-name.ts';
+import { allModels } from '../../infra/config/models.ts';
 import type { Settings } from '../../infra/config/settings.ts';
 import { DEFAULT_LIMITS, type Limits } from '../../infra/sandbox/limits.ts';
 import { lookUp } from '../../llm/providers/catalog.ts';
@@ -29,10 +30,10 @@ export function underPolicy(
   { allowed, caps, allowsCommands }: PolicyRules,
   notice: (text: string) => void,
 ): Settings {
-  const choices = unique([...own.models.values(), ...(own.classifier ? [own.classifier] : []), ...allowed]);
+  const choices = unique([...allModels(own), ...(own.classifier ? [own.classifier] : []), ...allowed]);
   const isAllowed = (name: string) => choices.some((pattern) => fits(name, pattern));
   const needsPrices = caps.some(({ unit }) => unit === 'usd');
-  for (const name of unique(asked.models.values())) {
+  for (const name of allModels(asked)) {
     if (name.startsWith('cli/'))
       throw new CannotRun(`a server runs no coding agent, since it holds credentials: name another model than ${name}`);
     if (!isAllowed(name))

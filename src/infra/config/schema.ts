@@ -1,6 +1,7 @@
 import * as z from 'zod';
 import { DEPTHS } from '../../domain/depth.ts';
 import { API_PROVIDERS, isKnownAgent, modelNameProblem, parseAgentName } from '../../domain/model-name.ts';
+import { EFFORTS } from '../../domain/pass.ts';
 
 import { agentsConfig } from './agents.ts';
 import { pullRequestConfig } from './pulls.ts';
@@ -63,6 +64,17 @@ const shared = (model: z.ZodType<string>) => ({
   ...recheckKeys,
   model: model.optional().describe('PROVIDER/ID, such as anthropic/claude-sonnet-5-5.'),
   models: z.record(z.string(), model).optional().describe('A model for one pass: general, verifier or a lens.'),
+  fallback: z
+    .union([model, z.array(model)])
+    .optional()
+    .describe('Models that take over a pass, in order, after an outage or a safety refusal.'),
+  effort: z.enum(EFFORTS).optional().describe('How hard the model reasons.'),
+  efforts: z.record(z.string(), z.enum(EFFORTS)).optional().describe('The effort for one pass.'),
+  outputTokens: z
+    .int()
+    .min(500)
+    .optional()
+    .describe('The limit on one reply, thinking included. It grows after a cut.'),
   contextTokens: z.int().min(SMALLEST_CONTEXT).optional().describe("The model's context size."),
   budget: z
     .strictObject({
@@ -114,6 +126,11 @@ export const userConfig = z.strictObject({
   ...shared(model),
   agents: agentsConfig(variableNames).optional(),
   endpoints: z.partialRecord(z.enum(API_PROVIDERS), z.string()).optional().describe("A provider's address."),
+  headers: z
+    .partialRecord(z.enum(API_PROVIDERS), z.record(z.string().regex(/^[\w-]+$/), z.string()))
+    .optional()
+    .describe("More headers for a provider's requests."),
+  silenceSeconds: z.number().positive().max(86_400).optional().describe('How long a model may send nothing.'),
   notify: z.string().optional().describe('A command for sh -c, run when a task needs a person.'),
   sandbox: z
     .strictObject({

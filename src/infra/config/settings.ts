@@ -1,11 +1,12 @@
 import type { Depth } from '../../domain/depth.ts';
 import type { Meter } from '../../domain/meter.ts';
 import { type Provider, parseAgentName } from '../../domain/model-name.ts';
-import { GENERAL_PASS, PROOF_PASS, SECOND_LOOK_PASS, VERIFIER_PASS } from '../../domain/receipt.ts';
+import type { Efforts } from '../../domain/pass.ts';
 import type { Thresholds } from '../../domain/recheck.ts';
 import { nearest } from '../../util/text.ts';
 import type { AgentSettings } from './agents.ts';
 import { BUILT_IN_LENSES, type Lens } from './lenses.ts';
+import { resolveModels } from './models.ts';
 import type { ConfigFile } from './parse.ts';
 import type { PullRequestSettings } from './pulls.ts';
 import type { GateConfig, RepositoryConfig, UserConfig } from './schema.ts';
@@ -18,7 +19,13 @@ const STEPS: Record<Depth, number> = { quick: 8, normal: 25, thorough: 50 };
 export interface Settings {
   /** By pass. Empty where no model is named. */
   models: ReadonlyMap<string, string>;
+  /** By pass, in the order in which they take over. */
+  fallbacks: ReadonlyMap<string, readonly string[]>;
+  efforts: Efforts;
+  outputTokens?: number;
+  silenceSeconds?: number;
   endpoints: Partial<Record<Provider, string>>;
+  headers?: UserConfig['headers'];
   agents: AgentSettings;
   /** The coding agents that only the repository names. */
   unaskedAgents: string[];
@@ -62,7 +69,10 @@ export function resolveSettings(layers: readonly Layer[]): Settings {
   const depth = first(({ depth }) => depth) ?? 'normal';
   const asked = layers.filter(({ isRepository }) => !isRepository).flatMap(agentsIn);
   return {
-    models: resolveModels(layers, lenses),
+    ...resolveModels(layers, lenses),
+    outputTokens: first(({ outputTokens }) => outputTokens),
+    silenceSeconds: first(({ silenceSeconds }) => silenceSeconds),
+    headers: first(({ headers }) => headers),
     endpoints: first(({ endpoints }) => endpoints) ?? {},
     agents: first(({ agents }) => agents) ?? {},
     unaskedAgents: layers.flatMap(agentsIn).filter((agent) => !asked.includes(agent)),
@@ -93,8 +103,8 @@ export function resolveSettings(layers: readonly Layer[]): Settings {
   };
 }
 
-function agentsIn({ values: { model, models = {}, tasks, agents = {} } }: Layer): string[] {
-  const names = [model, Object.values(models), tasks?.implementer, tasks?.reviewer].flat();
+function agentsIn({ values: { model, models = {}, fallback, tasks, agents = {} } }: Layer): string[] {
+  const names = [model, Object.values(models), fallback, tasks?.implementer, tasks?.reviewer].flat();
   return [...Object.keys(agents), ...names.flatMap((name = '') => parseAgentName(name)?.agent ?? [])];
 }
 
@@ -115,18 +125,4 @@ function resolveLenses(layers: readonly Layer[]) {
     }
   }
   return [...lenses.values()];
-}
-
-/** A stronger layer's `model` outranks a weaker one's `models`, so `--model ollama/…` keeps every pass local. */
-function resolveModels(layers: readonly Layer[], lenses: readonly Lens[]): Map<string, string> {
-  const passes = [GENERAL_PASS, SECOND_LOOK_PASS, VERIFIER_PASS, PROOF_PASS, ...lenses.map(({ name }) => name)];
-  for (const { values, fault } of layers) {
-    const unknown = Object.keys(values.models ?? {}).find((pass) => !passes.includes(pass));
-    if (unknown)
-      throw fault(['models', unknown], `unknown pass "${unknown}"; did you mean "${nearest(unknown, passes)}"?`);
-  }
-  const named = (pass: string) =>
-    layers.map(({ values }) => new Map(Object.entries(values.models ?? {})).get(pass) ?? values.model).find(Boolean);
-  const general = named(GENERAL_PASS);
-  return new Map(general ? passes.map((pass) => [pass, named(pass) ?? general]) : []);
 }

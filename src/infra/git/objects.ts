@@ -1,12 +1,11 @@
 import { randomUUID } from 'node:crypto';
 import fs from 'node:fs';
-import { devNull } from 'node:os';
 import { memoize } from '../../util/collections.ts';
 import { splitLines } from '../../util/text.ts';
 import { type Blob, BlobReader, MAX_BLOB_BYTES } from './blob-reader.ts';
 import { blobPair, type Edit, type FileChange, parseEdits, parseRawDiff } from './diff.ts';
 import { rowsOf } from './index-rows.ts';
-import { complaint, Git } from './process.ts';
+import { complaint, Git, NULL_FILE } from './process.ts';
 import type { Repository } from './repository.ts';
 import { ScratchFolder } from './scratch.ts';
 import { decodePath, type Entry, parseTree } from './tree.ts';
@@ -51,7 +50,7 @@ export class ObjectStore {
   constructor(readonly repository: Repository) {
     const { objectsDir, objectFormat } = repository;
     const config = [
-      `[core]\nrepositoryformatversion = 1\nbare = true\nattributesFile = ${JSON.stringify(devNull)}`,
+      `[core]\nrepositoryformatversion = 1\nbare = true\nattributesFile = ${JSON.stringify(NULL_FILE)}`,
       `bigFileThreshold = ${MAX_BLOB_BYTES}\n[extensions]\nobjectformat = ${objectFormat}\n`,
     ];
     fs.writeFileSync(this.folder.file('config'), config.join('\n'));
@@ -62,7 +61,7 @@ export class ObjectStore {
       GIT_DIR: this.folder.path,
       // What a replay writes stays out of the repository. The quotes keep a colon from splitting the path.
       GIT_ALTERNATE_OBJECT_DIRECTORIES: `"${objectsDir.replace(/["\\]/g, '\\$&')}"`,
-      GIT_CONFIG_GLOBAL: devNull,
+      GIT_CONFIG_GLOBAL: NULL_FILE,
       GIT_CONFIG_NOSYSTEM: '1',
       GIT_CONFIG_COUNT: '0',
       GIT_ATTR_NOSYSTEM: '1',

@@ -1,8 +1,7 @@
 // Git directories of our own. They have no hook, filter or remote, and only their objects are the repository's.
 import fs from 'node:fs';
-import { devNull } from 'node:os';
 import path from 'node:path';
-import { Git } from './process.ts';
+import { Git, NULL_FILE } from './process.ts';
 import type { Repository } from './repository.ts';
 
 export interface GitRules {
@@ -15,7 +14,7 @@ export interface GitRules {
 
 /** Files are stored, and written, byte for byte. */
 export const VERBATIM: GitRules = {
-  core: { attributesFile: devNull, excludesFile: devNull },
+  core: { attributesFile: NULL_FILE, excludesFile: NULL_FILE },
   attributes: '* -text -eol -filter -ident -working-tree-encoding\n',
   exclude: '',
 };
@@ -70,5 +69,5 @@ export function writeGitDir({ objectFormat }: Repository, gitDir: string, rules:
 export const privateGit = (repository: Repository, gitDir: string, folder: string, env: NodeJS.ProcessEnv): Git =>
   new Git(folder, {
     ...{ GIT_DIR: gitDir, GIT_WORK_TREE: folder, GIT_OBJECT_DIRECTORY: repository.objectsDir },
-    ...{ GIT_CONFIG_GLOBAL: devNull, GIT_CONFIG_NOSYSTEM: '1', GIT_CONFIG_COUNT: '0', ...env },
+    ...{ GIT_CONFIG_GLOBAL: NULL_FILE, GIT_CONFIG_NOSYSTEM: '1', GIT_CONFIG_COUNT: '0', ...env },
   });

@@ -1,5 +1,4 @@
 import { type ChildProcessWithoutNullStreams, spawn } from 'node:child_process';
-import { devNull } from 'node:os';
 import { CannotRun } from '../../util/errors.ts';
 import { oneLine } from '../../util/text.ts';
 
@@ -21,7 +20,9 @@ export interface GitResult {
 // Of git's variables only those that say whom to trust and how to reach a remote are kept.
 const KEPT_VARIABLE =
   /^(?!GIT_)|^GIT_(CONFIG_(?!PARAMETERS)|SSH|SSL_|ASKPASS|PROXY_|EXEC_PATH|CEILING_|ALLOW_PROTOCOL)/;
-const NO_PROGRAMS = ['core.fsmonitor=false', `core.hooksPath=${devNull}`, 'gc.auto=0', 'maintenance.auto=false'];
+/** Git for Windows knows this name too, and refuses the one that Node gives there. */
+export const NULL_FILE = '/dev/null';
+const NO_PROGRAMS = ['core.fsmonitor=false', `core.hooksPath=${NULL_FILE}`, 'gc.auto=0', 'maintenance.auto=false'];
 
 export const withConfig = (settings: string[]): string[] => settings.flatMap((setting) => ['-c', setting]);
 

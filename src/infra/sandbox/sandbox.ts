@@ -198,7 +198,8 @@ export async function probeSandbox(): Promise<{ works: boolean; detail: string }
   try {
     fs.writeFileSync(area.file('outside'), 'outside');
     const { failure, output } = await runSandboxed({
-      command: 'echo > inside && ! cat "$OUTSIDE"',
+      // On macOS /etc is a link, and name lookups and certificates fail where it cannot be followed.
+      command: `echo > inside && ! cat "$OUTSIDE"${process.platform === 'darwin' ? ' && cat /etc/hosts > /dev/null' : ''}`,
       folder: area.folder('work'),
       env: { OUTSIDE: area.file('outside') },
       limits: { minutes: 1 },

@@ -6,7 +6,10 @@ const words = (list: string) => list.split(/\s+/);
 const SYSTEM = words(`/bin /sbin /usr/bin /usr/sbin /usr/lib /usr/libexec /usr/share /usr/local/Cellar /usr/local/opt
   /usr/local/lib /dev /System/Library /System/Cryptexes /System/Volumes/Preboot /Library/Apple /Library/Developer
   /Library/Frameworks /Library/Java /Applications/Xcode.app /private/etc/ssl /private/etc/hosts /private/var/select
-  /private/var/db/timezone /private/var/db/dyld /private/var/run/resolv.conf`);
+  /private/var/db/timezone /private/var/db/dyld /private/var/run/resolv.conf /private/etc/resolv.conf
+  /private/var/db/xcode_select_link`);
+/** Links to their namesakes in /private. Following one takes leave to read it, which opens nothing behind it. */
+const LINKS = ['/etc', '/var', '/tmp'];
 /** Logging, user names and temporary folders. None of them opens a connection or starts a program for its caller. */
 const SERVICES = words(`logd system.logger system.notification_center system.opendirectoryd.libinfo
   system.opendirectoryd.membership bsd.dirhelper`);
@@ -44,7 +47,7 @@ export function seatbelt(confinement: Confinement): Launch {
     '(allow signal process-info* (target same-sandbox))',
     `(allow sysctl-read ${filters('sysctl-name-prefix', KERNEL_FACTS)})`,
     services(SERVICES),
-    `(allow file-read* file-map-executable (literal "/") ${filters('subpath', [...SYSTEM, ...readable, ...writable])})`,
+    `(allow file-read* file-map-executable ${filters('literal', ['/', ...LINKS])} ${filters('subpath', [...SYSTEM, ...readable, ...writable])})`,
     `(allow file-write* file-ioctl ${filters('subpath', writable)})`,
     `(deny file-read* file-write* ${filters('subpath', [path.join(folder, '.git'), ...(masked?.keys() ?? [])])})`,
     ...networkRules(confinement),

@@ -133,6 +133,7 @@ async function converse<Input, Result>(
   }
   // Where another model can take over, it should.
   const failure: PassFailure = { kind: fault.isLimit && model.meter ? 'setup' : fault.kind, reason: fault.reason };
+  if (fault.isLimit) failure.cause = 'outage';
   if (fault.isLimit) model.meter?.atLimit(name, fault.reason);
   if (fault.isLasting) availability.refusal = failure;
   return end({ failure }, usage);

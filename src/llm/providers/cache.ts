@@ -16,6 +16,9 @@ export interface Caching {
 }
 
 const EPHEMERAL = { cacheControl: { type: 'ephemeral' } };
+const CACHE_POINT = { bedrock: { cachePoint: { type: 'default' } } };
+/** Bedrock refuses a cache point for any other model. */
+const CACHED_ON_BEDROCK = /claude-(3-7|3-5-haiku|[a-z]+-\d)|nova-/;
 
 /** From GPT-5.6 a prefix is cached only at a breakpoint, and the automatic one follows the pass's own question. */
 function needsBreakpoint(name: string): boolean {
@@ -24,16 +27,21 @@ function needsBreakpoint(name: string): boolean {
 }
 
 export function cachingFor({ provider, name }: ApiModel, { system, evidence }: Question): Caching {
-  if (provider === 'anthropic') return { shared: { anthropic: EPHEMERAL }, latest: { anthropic: EPHEMERAL } };
+  if (provider === 'anthropic' || name.startsWith('vertex/claude'))
+    return { shared: { anthropic: EPHEMERAL }, latest: { anthropic: EPHEMERAL } };
+  if (provider === 'bedrock') return CACHED_ON_BEDROCK.test(name) ? { shared: CACHE_POINT, latest: CACHE_POINT } : {};
   if (provider === 'openrouter') {
     // OpenRouter turns Anthropic's marker into each provider's own.
     const marker = { openrouter: EPHEMERAL };
     if (name.includes('anthropic/')) return { shared: marker, latest: marker };
     return name.includes('google/gemini') || needsBreakpoint(name) ? { shared: marker } : {};
   }
-  if (provider !== 'openai') return {};
+  if (provider !== 'openai' && provider !== 'azure') return {};
   return {
     key: digest(system, evidence).slice(0, 32),
-    shared: needsBreakpoint(name) ? { openai: { promptCacheBreakpoint: { mode: 'explicit' } } } : undefined,
+    shared:
+      provider === 'openai' && needsBreakpoint(name)
+        ? { openai: { promptCacheBreakpoint: { mode: 'explicit' } } }
+        : undefined,
   };
 }

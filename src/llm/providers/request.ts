@@ -1,121 +1,193 @@
-import { setTimeout as sleep } from 'node:timers/promises';
-import { generateText, type ModelMessage, type ToolSet } from 'ai';
-import { NO_USAGE, type PassFailure, type Usage } from '../../domain/pass.ts';
+import { addUsage, NO_USAGE, type PassEvent, type PassFailure, type Usage } from '../../domain/pass.ts';
 import type { Budget, Share } from '../budget.ts';
 import type { ApiModel } from '../model.ts';
-import { diagnose } from './errors.ts';
+import { nextWait } from './backoff.ts';
+import { type Diagnosis, diagnose } from './errors.ts';
+import { outputLimit, statedOutputLimit, statedRequestLimit } from './limits.ts';
+import { QUIRKS, type QuirkName, quirkIn } from './quirks.ts';
+import { type ModelReply, type Prompt, send } from './send.ts';
+import { asBilled, usageOf, usageOfFailure } from './usage.ts';
 
-// The SDK would print them on standard output, which may be a JSON document.
-globalThis.AI_SDK_LOG_WARNINGS = false;
-
-const MAX_ATTEMPTS = { unasked: 4, asked: 8 };
-const FIRST_BACKOFF_MS = 500;
-/** A hosted model that is silent for this long has lost the request. */
-const STALLED_MS = 600_000;
-/** Where another model can take over, a longer wait counts as a usage limit. */
-const LONGEST_METERED_WAIT_MS = 60_000;
-
-export interface ModelRequest {
-  pass: string;
-  system: string;
-  messages: ModelMessage[];
-  tools: ToolSet;
+export interface ModelRequest extends Prompt {
   /** An estimate, for the budget and for servers that report no usage. */
   inputTokens: number;
+  /** In place of the model's own output limit. */
+  outputTokens?: number;
   budgetShare: Share;
-  cacheKey?: string;
+  /** A fallback model can take over. */
+  hasFallback?: boolean;
+  onEvent?(event: PassEvent): void;
 }
 
-export type ModelReply = Awaited<ReturnType<typeof generateText<ToolSet>>>;
+type Answer = { reply: ModelReply; outputLimit: number; lastUsage: Usage };
 
-export type Exchange = { usage: Usage } & ({ reply: ModelReply } | { failure: PassFailure });
+/** One reply from the model, with retries. Each attempt is paid for from the budget. */
+export class Exchange {
+  usage = NO_USAGE;
+  /** Tried for this request. They are remembered for the run only if it then succeeds. */
+  private readonly trying = new Set<QuirkName>();
+  private failures = 0;
+  private lastReason: string;
 
-/** One reply from the model, paid for from the budget, with retries. */
-export async function exchange(model: ApiModel, budget: Budget, request: ModelRequest): Promise<Exchange> {
-  const hold = await budget.hold(model, request.inputTokens, request.budgetShare);
-  if ('reason' in hold) return { failure: hold, usage: NO_USAGE };
+  constructor(
+    private readonly model: ApiModel,
+    private readonly budget: Budget,
+    private readonly request: ModelRequest,
+  ) {
+    this.lastReason = `${model.name} asked for a pause`;
+  }
 
-  const { attempts, ...outcome } = await sendWithRetries(model, budget, request, hold.outputTokens);
-  const usage = { ...('reply' in outcome ? usageOf(model, request, outcome.reply) : NO_USAGE), modelCalls: attempts };
-  hold.settle({ tokens: usage.inputTokens + usage.outputTokens, usd: usage.costUsd ?? 0 });
-  await model.meter?.spent(model.name, usage);
-  return { ...outcome, usage };
-}
-
-async function sendWithRetries(
-  model: ApiModel,
-  budget: Budget,
-  request: ModelRequest,
-  maxOutputTokens: number,
-): Promise<{ attempts: number } & ({ reply: ModelReply } | { failure: PassFailure })> {
-  const { availability } = model;
-  const { deadline, timeUp } = budget.clockFor(request.budgetShare);
-  let lastReason = `${model.name} asked for a pause`;
-  for (let attempts = 0; ; ) {
-    while (Date.now() < availability.pausedUntil) {
-      if (availability.pausedUntil > deadline) {
-        return {
-          attempts,
-          failure: { kind: 'budget', reason: `${lastReason}; the wait would outlast the time budget` },
-        };
-      }
-      await sleep(availability.pausedUntil - Date.now());
-    }
-    if (availability.refusal) return { attempts, failure: availability.refusal };
-
-    attempts++;
-    const outputLimit = availability.rejectsOutputLimit ? undefined : maxOutputTokens;
-    try {
-      return { attempts, reply: await send(model, request, outputLimit, timeUp) };
-    } catch (error) {
-      if (timeUp.aborted) return { attempts, failure: budget.outOfTime };
-      const { retry, rejectsOutputLimit, isLimit, ...failure } = await diagnose(error, model);
-      if (rejectsOutputLimit && outputLimit !== undefined) {
-        availability.rejectsOutputLimit = true;
+  async run(): Promise<Answer | PassFailure> {
+    const { model, budget, request } = this;
+    const { availability, learned } = model;
+    const { timeUp } = budget.clockFor(request.budgetShare);
+    for (;;) {
+      const obstacle = await this.waitOutPause();
+      if (obstacle) return obstacle;
+      const hold = await budget.hold(
+        { ...asBilled(model), maxOutputTokens: this.wantedOutput },
+        request.inputTokens,
+        request.budgetShare,
+      );
+      if ('reason' in hold) return hold;
+      // Another pass may have met trouble while this one waited for the budget.
+      if (availability.refusal || Date.now() < availability.pausedUntil) {
+        hold.settle({ tokens: 0, usd: 0 });
         continue;
       }
-      if (failure.kind === 'setup') availability.refusal = failure;
-      const isLast = !retry || attempts >= (retry.afterMs === undefined ? MAX_ATTEMPTS.unasked : MAX_ATTEMPTS.asked);
-      if (model.meter && isLimit && (isLast || (retry.afterMs ?? 0) > LONGEST_METERED_WAIT_MS)) {
-        availability.refusal = { ...failure, kind: 'setup' };
-        model.meter.atLimit(model.name, failure.reason);
-        return { attempts, failure: availability.refusal };
+
+      const { outputTokens } = hold;
+      const quirks = new Set([...learned.quirks, ...this.trying]);
+      let outputBytes = 0;
+      this.show('waiting for a reply');
+      const outcome = await send(model, request, {
+        ...{ outputTokens, quirks, stop: timeUp },
+        onActivity: (activity) => this.show(activity),
+        onOutput: (text) => {
+          outputBytes += text.length;
+        },
+      }).then(
+        (reply) => ({ reply, usage: usageOf(model, request.inputTokens, reply) }),
+        (error: unknown) => ({ error, usage: usageOfFailure(model, request.inputTokens, outputBytes) }),
+      );
+      const { usage } = outcome;
+      this.usage = addUsage(this.usage, usage);
+      const pay = async () => {
+        hold.settle({ tokens: usage.inputTokens + usage.outputTokens, usd: usage.costUsd ?? 0 });
+        await model.meter?.spent(model.name, usage);
+      };
+      if ('reply' in outcome) {
+        this.rememberSuccess();
+        await pay();
+        return { reply: outcome.reply, outputLimit: outputTokens, lastUsage: usage };
       }
-      if (isLast) return { attempts, failure };
-      lastReason = failure.reason;
-      const wait = retry.afterMs ?? FIRST_BACKOFF_MS * 2 ** (attempts - 1) * (1 + Math.random() / 4);
-      availability.pausedUntil = Math.max(availability.pausedUntil, Date.now() + wait);
+      try {
+        if (timeUp.aborted) return budget.outOfTime;
+        const diagnosis = await diagnose(outcome.error, model);
+        const failure = this.adapt(diagnosis, quirks, outputTokens) ? undefined : this.pauseOrGiveUp(diagnosis);
+        if (failure) return failure;
+      } finally {
+        await pay();
+      }
     }
+  }
+
+  private get wantedOutput(): number {
+    const { pass, inputTokens, outputTokens = Infinity } = this.request;
+    return Math.min(outputTokens, outputLimit(this.model, pass, inputTokens));
+  }
+
+  private async waitOutPause(): Promise<PassFailure | undefined> {
+    const { availability } = this.model;
+    const { deadline, timeUp } = this.budget.clockFor(this.request.budgetShare);
+    while (!availability.refusal && Date.now() < availability.pausedUntil) {
+      if (timeUp.aborted) return this.budget.outOfTime;
+      if (availability.pausedUntil > deadline)
+        return { kind: 'budget', reason: `${this.lastReason}; the wait would outlast the time budget` };
+      this.show('waiting to retry');
+      await sleep(availability.pausedUntil - Date.now(), timeUp);
+    }
+    return availability.refusal;
+  }
+
+  private rememberSuccess(): void {
+    const { name, learned } = this.model;
+    learned.hasAnswered = true;
+    learned.troubleSince = undefined;
+    for (const quirk of this.trying) {
+      if (!learned.quirks.has(quirk)) this.say(`${name} ${QUIRKS[quirk].note}`);
+      learned.quirks.add(quirk);
+    }
+  }
+
+  /** True where the request can be sent again at once, in a form that the server may accept. */
+  private adapt({ kind, complaint, isUnreadableStream }: Diagnosis, sent: ReadonlySet<QuirkName>, output: number) {
+    const { learned } = this.model;
+    const sentLimit = !sent.has('refusesOutputLimit');
+    if (kind === 'overflow') {
+      const limit = statedRequestLimit(complaint ?? '');
+      if (!limit) return false;
+      learned.maxRequestTokens = Math.min(limit, learned.maxRequestTokens ?? limit);
+      // Servers count the output limit towards the size of a request.
+      const { inputTokens } = this.request;
+      const wasOutputTooMuch = inputTokens + output > limit && inputTokens + this.wantedOutput <= limit;
+      return sentLimit && wasOutputTooMuch;
+    }
+    const ceiling = complaint && sentLimit && statedOutputLimit(complaint, output);
+    if (ceiling) {
+      learned.maxOutputTokens = Math.min(ceiling, learned.maxOutputTokens ?? ceiling);
+      return true;
+    }
+    const cannotStream = isUnreadableStream && this.failures > 0 && !sent.has('refusesStreaming');
+    const quirk = cannotStream ? 'refusesStreaming' : complaint && quirkIn(complaint, sent);
+    if (quirk) this.trying.add(quirk);
+    return Boolean(quirk);
+  }
+
+  private pauseOrGiveUp({ kind, reason, cause, retry, isLimit }: Diagnosis): PassFailure | undefined {
+    const { name, availability, learned, meter } = this.model;
+    const now = Date.now();
+    if (retry) learned.troubleSince ??= now;
+    const wait =
+      retry &&
+      nextWait({
+        ...retry,
+        attempts: ++this.failures,
+        lastedMs: now - (learned.troubleSince ?? now),
+        timeLeftMs: this.budget.clockFor(this.request.budgetShare).deadline - now,
+        hasStandIn: Boolean(this.request.hasFallback || (meter && isLimit)),
+      });
+    if (wait !== undefined) {
+      this.lastReason = reason;
+      availability.pausedUntil = Math.max(availability.pausedUntil, now + wait);
+      if (wait > 0) this.say(`${reason}; trying again in ${Math.ceil(wait / 1000)} s`);
+      return undefined;
+    }
+
+    const isAtLimit = meter && isLimit;
+    const failure = { kind: isAtLimit ? 'setup' : kind, reason, ...(cause && { cause }) } as const;
+    if (isAtLimit) meter.atLimit(name, reason);
+    if (failure.kind === 'setup') availability.refusal = failure;
+    return failure;
+  }
+
+  private show(text: string): void {
+    this.request.onEvent?.({ type: 'pass-activity', text });
+  }
+
+  private say(text: string): void {
+    this.request.onEvent?.({ type: 'pass-notice', text });
   }
 }
 
-/** Sends no temperature and forces no tool, since several current models answer 400 to either. */
-function send(
-  model: ApiModel,
-  { pass, system, messages, tools, cacheKey }: ModelRequest,
-  maxOutputTokens: number | undefined,
-  abortSignal: AbortSignal,
-) {
-  return generateText({
-    model: model.client,
-    instructions: system,
-    messages,
-    tools,
-    maxOutputTokens,
-    maxRetries: 0,
-    abortSignal,
-    timeout: model.isSelfHosted ? undefined : STALLED_MS,
-    headers: { 'x-counterproof-pass': pass },
-    // OpenAI keeps responses unless told not to.
-    providerOptions: { openai: { store: false, promptCacheKey: cacheKey } },
+function sleep(milliseconds: number, stop: AbortSignal): Promise<void> {
+  return new Promise((resolve) => {
+    const wake = () => {
+      clearTimeout(timer);
+      stop.removeEventListener('abort', wake);
+      resolve();
+    };
+    const timer = setTimeout(wake, milliseconds);
+    stop.addEventListener('abort', wake);
   });
-}
-
-function usageOf(model: ApiModel, request: ModelRequest, { usage, responseMessages }: ModelReply): Usage {
-  // A server that reports nothing must not get an endless budget.
-  const input = usage.inputTokens || request.inputTokens;
-  const output = usage.outputTokens || Math.ceil(JSON.stringify(responseMessages).length / 4);
-  const { cacheReadTokens: cacheRead = 0, cacheWriteTokens: cacheWrite = 0 } = usage.inputTokenDetails;
-  const costUsd = model.price({ input, output, cacheRead, cacheWrite });
-  return { modelCalls: 1, inputTokens: input, cachedInputTokens: cacheRead, outputTokens: output, costUsd };
 }

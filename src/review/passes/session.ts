@@ -89,6 +89,7 @@ export class Session {
         budget: this.budget,
         budgetShare: this.shareFor(pass),
         onToolCall: () => report({ type: 'tool-called', pass }),
+        onEvent: (event) => report({ ...event, pass }),
       }).finally(() => {
         onEnd?.();
         this.underWay.delete(running);
@@ -141,7 +142,8 @@ export class Session {
 
   /** Keeps the transcript without counting the pass, for one whose work other passes do again. */
   async saveLog(name: string, files: string[], ending: PassEnding, outcome: PassOutcome<unknown>): Promise<PassRecord> {
-    const record = { name, ...ending, model: this.modelFor(name).name, files, usage: outcome.usage };
+    const { model = this.modelFor(name).name, fallbackFrom, usage } = outcome;
+    const record = { name, ...ending, model, ...(fallbackFrom && { fallbackFrom }), files, usage };
     await this.options.save(this.logsSaved++, { ...record, transcript: await this.masked(outcome.transcript) });
     return record;
   }

@@ -21,7 +21,13 @@ export async function setupFor(
   return {
     reviewer: fs.readFileSync(assetPath('#dist/build-id'), 'utf8'),
     prompts: digest(promptsDigest(settings.lenses), settings.lenses),
-    models: digest([...settings.models], host),
+    models: digest(
+      [...settings.models],
+      host,
+      [...settings.fallbacks],
+      [...settings.efforts.byPass],
+      settings.efforts.others,
+    ),
     guidance: digest(guides),
     lessons: digest(lessons.map(({ id, paths, text }) => [id, paths, text])),
     context: digest(settings.contextTokens, settings.exclude, settings.depth, settings.remarks),

@@ -1,5 +1,5 @@
 import { type Command, InvalidArgumentError, Option } from 'commander';
-import { action, contextTokens, depth, model, number, program } from '../program.ts';
+import { action, contextTokens, depth, effort, model, number, program } from '../program.ts';
 
 const wholeUpTo = (most: number) => (text: string) => {
   if (!/^\d+$/.test(text) || Number(text) < 1 || Number(text) > most)
@@ -17,6 +17,7 @@ const replaying = (command: Command) =>
     .addOption(model())
     .option('--pass-model <pass=model>', 'another model for one pass; repeatable', repeated)
     .addOption(depth())
+    .addOption(effort())
     .addOption(contextTokens())
     .addOption(base())
     .option('--budget-tokens <n>', 'most tokens for the whole run (default: those of one review)', number)

@@ -1,4 +1,4 @@
-import { action, classifier, contextTokens, model, number, program } from '../program.ts';
+import { action, classifier, contextTokens, effort, fallback, model, number, program } from '../program.ts';
 
 const recheck = program
   .command('recheck')
@@ -16,6 +16,8 @@ const recheck = program
   .addOption(classifier())
   .option('--audit-share <0..1>', 'the share of clears that also get a general review (default: 0.1)', number)
   .addOption(model())
+  .addOption(fallback())
+  .addOption(effort())
   .addOption(contextTokens())
   .option('--budget-tokens <n>', 'most tokens for a general review', number)
   .option('--budget-usd <x>', 'most dollars for a general review', number)

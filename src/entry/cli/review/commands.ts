@@ -1,4 +1,18 @@
-import { action, classifier, contextTokens, depth, format, model, number, onChange, program } from '../program.ts';
+import {
+  action,
+  classifier,
+  contextTokens,
+  depth,
+  effort,
+  fallback,
+  format,
+  model,
+  number,
+  onChange,
+  outputTokens,
+  passEffort,
+  program,
+} from '../program.ts';
 
 onChange('review', 'review the changes from the merge base to the head')
   .argument('[path...]', 'read only these files or folders, and leave the rest unread')
@@ -10,6 +24,10 @@ onChange('review', 'review the changes from the merge base to the head')
     ...all,
     one,
   ])
+  .addOption(fallback())
+  .addOption(effort())
+  .addOption(passEffort())
+  .addOption(outputTokens())
   .addOption(depth())
   .option('--leads <file.sarif>', "show the reviewer a linter's results; repeatable", (one, all: string[] = []) => [
     ...all,

@@ -1,6 +1,6 @@
 import { Option } from 'commander';
 import { AGENTS } from '../../../domain/model-name.ts';
-import { action, contextTokens, model, program } from '../program.ts';
+import { action, contextTokens, effort, fallback, model, program } from '../program.ts';
 
 program
   .command('init')
@@ -24,5 +24,7 @@ program
   .option('--no-gates', 'try neither the setup nor the gates')
   .option('--base <rev>', 'where to read the settings (default: the default branch)')
   .addOption(model())
+  .addOption(fallback())
+  .addOption(effort())
   .addOption(contextTokens())
   .action(action(() => import('./doctor.ts')));

@@ -56,7 +56,7 @@ const wholeRun = z
 
 export const gemini: Adapter = {
   program: 'gemini',
-  advice: { install: 'npm install -g @google/gemini-cli', signIn: 'gemini' },
+  advice: { install: 'npm install -g @google/gemini-cli', signIn: 'gemini, or set GEMINI_API_KEY' },
   variables: () => VARIABLES,
   // It starts MCP servers only in a folder that it trusts, and there it also runs the folder's hooks.
   obeys: { inFolder: ['.gemini', '.agents'], upwards: ['.env', '.gemini/.env', 'GEMINI.md'] },

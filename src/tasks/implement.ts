@@ -67,6 +67,7 @@ async function converse(run: TaskRun, settings: Settings, model: string, view: V
     tools: (await implementerTools(workspace, view, shell)).map((tool) => onOwnBranch(run, tool)),
     keys: task.open.map(({ key }) => key),
     settings: { ...settings, ...run.allowance({ tokens: Infinity, steps, minutes }) },
+    say: (text) => host.say(task, text),
   });
   view.forget();
 

@@ -54,6 +54,12 @@ describe('init --agent', () => {
     expect(read(repo, '.claude/settings.json')).toContain('--stop-hook');
   });
 
+  it.each(['codex', 'gemini'])('has %s forward the proxy, the certificates and the cloud credentials', (agent) => {
+    const written = registrationFor(agent, ['counterproof']).edits[0].apply('');
+    for (const name of ['HTTPS_PROXY', 'NODE_EXTRA_CA_CERTS', 'AWS_SESSION_TOKEN'])
+      expect(written).toContain(`"${name}"`);
+  });
+
   it.each(['codex', 'gemini', 'opencode'])('registers once with %s', (agent) => {
     for (const { files, apply } of registrationFor(agent, ['counterproof']).edits) {
       const [before, parse] = files[0].endsWith('.toml')

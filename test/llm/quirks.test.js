@@ -175,9 +175,10 @@ describe('a server that cuts prompts and reports the count', () => {
 
   it('is told from one with a frugal tokenizer, by one more request in a run', async () => {
     const model = await counting((raw) => Math.floor(raw.length / 4.8));
-    const run = await passRunner(model);
+    const run = await passRunner(model, { effort: 'high' });
     for (const bytes of [12_000, 20_000]) expect((await run({ evidence: code(bytes) })).failure).toBeUndefined();
     expect(model.requests.map(({ pass }) => pass)).toEqual(['general', 'probe', 'general']);
+    expect(model.requests.map(({ body }) => body.reasoning_effort)).toEqual(['high', undefined, 'high']);
   });
 });
 

@@ -1,7 +1,9 @@
-// Reviews through real servers on loopback. LITELLM and LLAMA_SERVER name the programs, and LLAMA_MODEL a GGUF file.
+// Reviews through real servers on loopback. LITELLM and LLAMA_SERVER name the programs, and LLAMA_MODEL a GGUF file
+// of a ChatML model, such as SmolLM2-135M-Instruct.
 import { spawn } from 'node:child_process';
 import fs from 'node:fs';
 import path from 'node:path';
+import { fileURLToPath } from 'node:url';
 import { expect, it, onTestFinished, vi } from 'vitest';
 import { passes, review } from '../support/cli.js';
 import { FINDING, faultyRepo } from '../support/fixtures.js';
@@ -10,6 +12,7 @@ import { freePort } from '../support/ports.js';
 import { Repo, scratch } from '../support/repo.js';
 
 const { LITELLM, LLAMA_SERVER, LLAMA_MODEL, PATH } = process.env;
+const TEMPLATE = fileURLToPath(new URL('one-example.jinja', import.meta.url));
 const TIMEOUT = 900_000;
 
 async function startServer(program, args, healthPath, env) {
@@ -62,7 +65,21 @@ it('reviews through llama.cpp', { timeout: TIMEOUT }, async ({ skip }) => {
   skip(!LLAMA_SERVER || !LLAMA_MODEL, 'LLAMA_SERVER and LLAMA_MODEL do not name llama-server and a model');
   const url = await startServer(
     LLAMA_SERVER,
-    ['--model', LLAMA_MODEL, '--jinja', '--ctx-size', '8192', '--parallel', '1', '--threads', '1', '--temp', '0'],
+    [
+      '--model',
+      LLAMA_MODEL,
+      '--jinja',
+      '--chat-template-file',
+      TEMPLATE,
+      '--ctx-size',
+      '8192',
+      '--parallel',
+      '1',
+      '--threads',
+      '1',
+      '--temp',
+      '0',
+    ],
     '/health',
   );
   const repo = Repo.of({ 'NOTES.md': 'Hello.\n' }, { 'NOTES.md': 'Hello, world.\n' });

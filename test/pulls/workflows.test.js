@@ -22,3 +22,12 @@ it('init --github writes workflows that get only what they need, and never write
     stderr: expect.stringContaining('OWNER'),
   });
 });
+
+it("init --github passes each gateway's key with its address", async () => {
+  const repo = faultyRepo({ '.counterproof/config.yml': 'classifier: jev-1.13.0\n' });
+  await cli(repo, ['init', '--github', '--model', 'openai/gpt-5.6'], { OPENAI_BASE_URL: 'https://gateway.example/v1' });
+  const { jobs } = parse(fs.readFileSync(repo.path('.github/workflows/counterproof.yml'), 'utf8'));
+  expect(Object.keys(jobs.review.steps[0].env)).toEqual(
+    expect.arrayContaining(['OPENAI_API_KEY', 'OPENAI_BASE_URL', 'TYPESAFE_API_KEY', 'TYPESAFE_BASE_URL']),
+  );
+});

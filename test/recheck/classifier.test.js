@@ -1,4 +1,6 @@
-import { describe, expect, it } from 'vitest';
+import { once } from 'node:events';
+import http from 'node:http';
+import { describe, expect, it, onTestFinished, vi } from 'vitest';
 import { classify } from '../../src/recheck/classify.ts';
 import { failureExcerpt, plainLog } from '../../src/recheck/failure-log.ts';
 import { fitPacket, MAX_PACKET_BYTES } from '../../src/recheck/packet.ts';
@@ -97,6 +99,20 @@ describe('falls through, with the reason, on', () => {
       expect.stringMatching(/TYPESAFE_API_KEY/),
     ]);
   });
+});
+
+it('goes through HTTPS_PROXY', async () => {
+  const tunnels = [];
+  const proxy = http.createServer().on('connect', ({ url }, socket) => {
+    tunnels.push(url);
+    socket.end('HTTP/1.1 403 Forbidden\r\n\r\n');
+  });
+  await once(proxy.listen(0, '127.0.0.1'), 'listening');
+  onTestFinished(() => void [proxy.close(), vi.unstubAllEnvs()]);
+  for (const name of ['https_proxy', 'no_proxy', 'NO_PROXY']) vi.stubEnv(name, undefined);
+  vi.stubEnv('HTTPS_PROXY', `http://127.0.0.1:${proxy.address().port}`);
+  await classify({ id: 'jev-1.13.0', baseUrl: 'https://classifier.invalid', deadlineMs: 1500 }, 'gate', SECTIONS, {});
+  expect(tunnels).toContain('classifier.invalid:443');
 });
 
 it('takes null counts, and scores whose rounding misses 1', async () => {

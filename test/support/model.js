@@ -48,7 +48,9 @@ function chunksOf({ message: { tool_calls = [], ...words }, finish_reason }) {
     { index, function: { arguments: text.slice(5) } },
   ]);
   const deltas = [words, ...pieces.map((piece) => ({ tool_calls: [piece] }))];
-  return [...deltas.map((delta) => ({ delta })), { delta: {}, finish_reason }].map((one) => ({ choices: [one] }));
+  return [...deltas.map((delta) => ({ delta })), { delta: {}, finish_reason }].map((one) => ({
+    choices: [{ index: 0, ...one }],
+  }));
 }
 
 /** Searches where it is told that it must, finds nothing, upholds every finding and declines to prove it. */
@@ -65,6 +67,7 @@ function contented({ pass, turn, text }) {
 export async function fakeModel(script = () => undefined, id = 'fake') {
   const requests = [];
   const url = await serve(async ({ url, headers, body, raw }) => {
+    if (!body.messages) return httpError(404, 'Only chat completions are served');
     const contents = (...roles) =>
       body.messages.filter(({ role }) => roles.includes(role)).map(({ content }) => content);
     const request = {
@@ -95,7 +98,12 @@ export async function fakeModel(script = () => undefined, id = 'fake') {
     };
     const choice = { index: 0, message, finish_reason: answer.finish ?? (toolCalls ? 'tool_calls' : 'stop') };
     const usage = answer.usage ?? { prompt_tokens: Math.ceil(raw.length / 4), completion_tokens: 50 };
-    if (answer.streamed) return events(...chunksOf(choice), { choices: [], usage }, '[DONE]');
+    if (answer.streamed)
+      return events(
+        ...chunksOf(choice),
+        { choices: [], usage: { total_tokens: usage.prompt_tokens + usage.completion_tokens, ...usage } },
+        '[DONE]',
+      );
     return { body: { id: `reply-${serial}`, created: 1, model: body.model, choices: [choice], usage } };
   });
   return {

@@ -51,6 +51,7 @@ export async function initWorkflows(options: WorkflowOptions): Promise<WrittenFi
       ? []
       : ['Name a model in .counterproof/config.yml, or in the repository variable COUNTERPROOF_MODEL.']),
     `Add the secrets ${secrets.join(models.size > 0 ? ' and ' : ' or ')}, and COUNTERPROOF_STATE_SECRET (any long random text).`,
+    ...(classifier ? ['TYPESAFE_BASE_URL is needed only where the classifier is behind a gateway.'] : []),
     'Then commit the workflows to the default branch, and require the check "Counterproof".',
   ];
   return { written, notes };

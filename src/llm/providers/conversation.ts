@@ -19,7 +19,7 @@ import { refusalIn } from './errors.ts';
 import { contextOf, growOutputLimit, reserveOf } from './limits.ts';
 import { Exchange, type ModelRequest } from './request.ts';
 import type { ModelReply } from './send.ts';
-import { bytesOf, judgeCount, PADDING, PADDING_TOKENS, withPadding } from './truncation.ts';
+import { bytesOf, judgeCount, PADDING, PADDING_TOKENS, PROBE_PASS, withPadding } from './truncation.ts';
 
 export type TurnOptions = Pick<ModelRequest, 'budgetShare' | 'hasFallback' | 'onEvent'>;
 
@@ -199,7 +199,7 @@ export class ModelConversation {
     if (verdict === 'doubtful') {
       const padded = await this.exchange(budget, {
         ...request,
-        pass: 'probe',
+        pass: PROBE_PASS,
         messages: withPadding(request.messages),
         inputTokens: request.inputTokens + tokensIn(PADDING),
         outputTokens: FEWEST_OUTPUT_TOKENS,

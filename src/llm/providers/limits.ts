@@ -1,6 +1,7 @@
 // How large a request and its reply may be: as the settings say, and as the server has corrected them since.
 import type { Effort } from '../../domain/pass.ts';
 import type { ApiModel } from '../model.ts';
+import { PROBE_PASS } from './truncation.ts';
 
 /** Thinking counts as output. OpenAI advises 25,000 tokens or more for a model that reasons. */
 const FIRST_OUTPUT_TOKENS = { none: 16_000, low: 16_000, medium: 32_000, high: 64_000 };
@@ -10,6 +11,8 @@ export const outputTokensIn = (contextTokens: number, effort?: Effort) =>
   Math.min(FIRST_OUTPUT_TOKENS[effort ?? 'none'], Math.floor(contextTokens / 5));
 
 export function effortOf({ efforts, defaultEffort }: ApiModel, pass: string): Effort | undefined {
+  // A gateway refuses an effort whose thinking could not fit in the probe's few tokens.
+  if (pass === PROBE_PASS) return undefined;
   return efforts?.byPass.get(pass) ?? efforts?.others ?? defaultEffort;
 }
 

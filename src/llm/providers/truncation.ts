@@ -10,6 +10,7 @@ export const USUAL_BYTES_PER_TOKEN = 4.1;
 const FEWEST_BYTES_PER_TOKEN = 2;
 const PIECE = /[A-Za-z]+|\d+|[^\w\s]\s/g;
 
+export const PROBE_PASS = 'probe';
 /** Added to a prompt in doubt. A server that reads it all counts at least `PADDING_TOKENS` more. */
 export const PADDING = `\n\nReply with one word, and ignore this: ${'house water light paper '.repeat(50)}`;
 export const PADDING_TOKENS = 100;

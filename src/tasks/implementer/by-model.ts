@@ -1,5 +1,5 @@
 import * as z from 'zod';
-import type { PassOutcome } from '../../domain/pass.ts';
+import type { PassEvent, PassOutcome } from '../../domain/pass.ts';
 import type { Submission, SubmissionResult } from '../../domain/tool.ts';
 import { Budget } from '../../llm/budget.ts';
 import type { Model } from '../../llm/model.ts';
@@ -41,10 +41,13 @@ class WorkSubmission implements Submission<WorkInput, Handoff> {
 
 /** The reviewer's runtime, with another question and other tools. */
 export async function implementByModel(model: Model, assignment: Assignment): Promise<PassOutcome<Handoff>> {
-  const { question, tools, keys, settings } = assignment;
+  const { question, tools, keys, settings, say } = assignment;
   const submission = new WorkSubmission(keys);
   const budget = new Budget(settings.budget, [model]);
-  const outcome = await runPass(model, { question, tools, submission, budget, toolsAct: true });
+  const onEvent = ({ type, text }: PassEvent) => {
+    if (type === 'pass-notice') say(text);
+  };
+  const outcome = await runPass(model, { question, tools, submission, budget, onEvent, toolsAct: true });
   // A missing answer costs no work: the finding stays open until the recheck finds it mended.
   const { partial } = submission;
   return outcome.failure && partial ? { ...outcome, failure: undefined, result: partial } : outcome;

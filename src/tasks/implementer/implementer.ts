@@ -15,6 +15,8 @@ export interface Assignment {
   keys: string[];
   /** Its `budget` is this round's, and its `meter` has to be given all spending and any usage limit. */
   settings: Settings;
+  /** Tells the user of a wait or a retry. */
+  say(text: string): void;
 }
 
 /** Not masked. */

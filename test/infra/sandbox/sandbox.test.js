@@ -174,6 +174,8 @@ it('writes a macOS profile that denies all, and then allows the network or only 
   const [folder, home] = [area.folder('work'), area.folder('home')];
   const profile = (more) => seatbelt({ argv: ['true'], folder, home, area, readable: ['/a"b'], ...more }).argv[2];
   expect(profile()).toMatch(/^\(version 1\)\n\(deny default\).*\(subpath "\/a\\"b"\)/s);
+  for (const link of ['/etc', '/var', '/tmp'])
+    expect(profile().match(new RegExp(`\\(\\w+ "${link}"\\)`, 'g'))).toEqual([`(literal "${link}")`]);
   const accesses = [{}, { network: true }, { proxy: { port: 5000, loopback: [] } }];
   expect(accesses.map((access) => profile(access).match(/.*network.*/g))).toEqual([
     null,

@@ -218,7 +218,7 @@ describe('doctor', () => {
   it('passes a working setup, and sends no code', async () => {
     const model = await fakeModel();
     expect(await examine(model.env)).toEqual({ code: 0, failed: [] });
-    expect([model.requests.length, model.seen.includes('mean')]).toEqual([1, false]);
+    expect([model.requests.length, model.seen.includes('mean')]).toEqual([2, false]);
   });
 
   it.each([

@@ -94,6 +94,13 @@ describe('a fallback', () => {
     },
   );
 
+  it('answers every pass while a long Retry-After lasts', async () => {
+    const model = await fakeModel(failing(httpError(429, 'Later', { 'retry-after': '600' })));
+    const run = await passRunner(model, { fallback: 'compatible/spare' });
+    expect([(await run()).model, (await run()).model]).toEqual(['compatible/spare', 'compatible/spare']);
+    expect(model.requests.map(({ body }) => body.model)).toEqual(['fake', 'spare', 'spare']);
+  });
+
   const settingsOf = ({ flags = {}, repository = {}, user = {} }) =>
     resolveSettings([{ values: flags }, { values: repository, isRepository: true }, { values: user }]);
   const [local, hosted, fallback] = [

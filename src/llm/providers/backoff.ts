@@ -7,7 +7,7 @@ const MIN_ATTEMPTS = 4;
 /** For a server that keeps asking to be tried again at once. */
 const MAX_IMMEDIATE_ATTEMPTS = 8;
 const PATIENCE_MS = { glitch: 0, fault: 15_000, outage: 300_000 };
-const PATIENCE_WITH_STAND_IN_MS = 30_000;
+export const PATIENCE_WITH_STAND_IN_MS = 30_000;
 
 export interface Trouble extends Retry {
   /** Failures of this request so far. */

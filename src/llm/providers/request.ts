@@ -1,7 +1,7 @@
 import { addUsage, NO_USAGE, type PassEvent, type PassFailure, type Usage } from '../../domain/pass.ts';
 import type { Budget, Share } from '../budget.ts';
 import type { ApiModel } from '../model.ts';
-import { nextWait } from './backoff.ts';
+import { nextWait, PATIENCE_WITH_STAND_IN_MS } from './backoff.ts';
 import { type Diagnosis, diagnose } from './errors.ts';
 import { outputLimit, statedOutputLimit, statedRequestLimit } from './limits.ts';
 import { QUIRKS, type QuirkName, quirkIn } from './quirks.ts';
@@ -102,6 +102,11 @@ export class Exchange {
     const { deadline, timeUp } = this.budget.clockFor(this.request.budgetShare);
     while (!availability.refusal && Date.now() < availability.pausedUntil) {
       if (timeUp.aborted) return this.budget.outOfTime;
+      if (
+        this.request.hasFallback &&
+        availability.pausedUntil > Math.min(deadline, Date.now() + PATIENCE_WITH_STAND_IN_MS)
+      )
+        return { kind: 'other', cause: 'outage', reason: this.lastReason };
       if (availability.pausedUntil > deadline)
         return { kind: 'budget', reason: `${this.lastReason}; the wait would outlast the time budget` };
       this.show('waiting to retry');
@@ -157,9 +162,10 @@ export class Exchange {
         timeLeftMs: this.budget.clockFor(this.request.budgetShare).deadline - now,
         hasStandIn: Boolean(this.request.hasFallback || (meter && isLimit)),
       });
+    // Other passes obey a Retry-After too, even where this one does not wait for it.
+    availability.pausedUntil = Math.max(availability.pausedUntil, now + (wait ?? retry?.afterMs ?? 0));
     if (wait !== undefined) {
       this.lastReason = reason;
-      availability.pausedUntil = Math.max(availability.pausedUntil, now + wait);
       if (wait > 0) this.say(`${reason}; trying again in ${Math.ceil(wait / 1000)} s`);
       return undefined;
     }

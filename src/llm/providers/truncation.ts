@@ -36,7 +36,7 @@ export const bytesOf = ({ texts, toolBytes }: SentPrompt): number => sum(texts.m
 export function judgeCount(counted: number, sent: SentPrompt, bytesPerToken: number): 'whole' | 'doubtful' | 'cut' {
   const bytes = bytesOf(sent);
   if (counted === 0 || counted * FEWEST_BYTES_PER_TOKEN >= bytes) return 'whole';
-  const isContextSize = counted === 512 || counted % 1024 === 0 || counted % 1024 === 1023;
+  const isContextSize = [counted, counted + 1].some((size) => [512, 1024, 2048].includes(size) || size % 4096 === 0);
   if (counted < SMALLEST_SERVER_CONTEXT && !isContextSize) return 'whole';
 
   const isBelow = (least: (text: string) => number) => counted < sum(sent.texts.map(least));

@@ -16,7 +16,7 @@ import { assignFindings } from './open-findings.ts';
 import { readUnit, type UnitReading } from './read-unit.ts';
 import { Session, type SessionOptions } from './session.ts';
 import { testResultsBy } from './test-results.ts';
-import { type Shown, verify } from './verifier.ts';
+import { type PassView, verify } from './verifier.ts';
 import { writeProof } from './write-proof.ts';
 
 /** Every unit through the passes that it is owed, then each finding through the verifier, and a blocker on to its proof. */
@@ -57,7 +57,7 @@ export async function runModelPasses(
     await pLimit(settings.concurrency).map(jobs, (job) => readUnit(job, assigned.get(job) ?? [], context, capacity))
   ).flat();
 
-  const shownFor = (report: Report): Shown => {
+  const shownFor = (report: Report): PassView => {
     const { title, path } = report.finding;
     const reading = readings.find(({ claims }) => claims.some((one) => one.title === title && one.path === path));
     const sources = isFromModel(report.finding) ? sourcesOf([report]) : [path];

@@ -57,12 +57,12 @@ class VerificationSubmission implements Submission<VerificationInput, Verificati
 }
 
 /** What the pass that made a finding was shown. */
-export type Shown = Pick<UnitReading, 'unit' | 'evidence'> & { pass?: string };
+export type PassView = Pick<UnitReading, 'unit' | 'evidence'> & { pass?: string };
 
 /** One conversation for one finding. Only the status, the severity and the verifier's reasoning come back changed. */
 export async function verify(
   finding: Finding,
-  { unit, evidence: read, pass }: Shown,
+  { unit, evidence: read, pass }: PassView,
   context: PassContext,
   capacity: Capacity,
   nearby: readonly Finding[],

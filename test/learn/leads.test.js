@@ -52,7 +52,7 @@ it('shows no namesake of a library function or a common word, unless an import l
   expect([...new Set(shown)].sort()).toEqual(['app/state.py', 'pyproject.toml', 'src/flag.rs']);
 });
 
-it('shows the verifier what the finding names, and not what only the reviewer has to do', async () => {
+it('shows the verifier what the reviewer saw, and what the finding names', async () => {
   const repo = faultyRepo(
     { 'far/report.ts': 'export function printReport() {\n  return NAMED;\n}\n' },
     { 'run.zig': 'a\n' },
@@ -65,5 +65,5 @@ it('shows the verifier what the finding names, and not what only the reviewer ha
     return general(call('grep', { pattern: 'zzzz' }), submit([finding]))(request);
   };
   await reviewer.review({ script });
-  expect(shown).toMatchObject({ general: ['## Not investigated'], verifier: ['NAMED'] });
+  expect(shown).toMatchObject({ general: ['## Not investigated'], verifier: ['NAMED', '## Not investigated'] });
 });

@@ -1,10 +1,12 @@
 // What each agent's project settings need so that it can call us, as edits of their text.
+
 import { isDeepStrictEqual } from 'node:util';
 import { applyEdits, type FormattingOptions, format, type JSONPath, modify, parseTree } from 'jsonc-parser';
 import { parse as parseToml, stringify as stringifyToml } from 'smol-toml';
 import type { AgentName } from '../../domain/model-name.ts';
 import { parseJsonc } from '../../infra/config/jsonc.ts';
 import { PROVIDER_VARIABLES } from '../../llm/providers/endpoints.ts';
+import { shellWord } from '../../util/shell.ts';
 
 export interface SettingsEdit {
   /** The first that exists, or else the last. */
@@ -88,7 +90,6 @@ export function registrationFor(agent: AgentName, start: string[]): Registration
   }
 }
 
-const shellWord = (word: string) => (/^[\w./@-]+$/.test(word) ? word : `'${word.replaceAll("'", "'\\''")}'`);
 const lineEndIn = (text: string) => (text.includes('\r\n') ? '\r\n' : '\n');
 
 export function valueAt(settings: unknown, path: string[]): unknown {

@@ -1,8 +1,10 @@
 // The tests that name changed code, and how to run them.
+
 import { posix } from 'node:path';
 import { extensionOf, foldersAbove, isSample, isTestSide } from '../../domain/paths.ts';
 import { languageOf } from '../../infra/syntax/parser.ts';
 import { groupBy, unique } from '../../util/collections.ts';
+import { shellWord } from '../../util/shell.ts';
 import type { ChangedFile } from './change.ts';
 import type { Investigation } from './investigation.ts';
 import { areKin } from './leads/lead.ts';
@@ -83,8 +85,6 @@ function testsOf(investigation: Investigation, file: ChangedFile): [path: string
     ...[...unique(own), ...(hasInlineTests ? [file.path] : [])].map((path): [string, number] => [path, 5]),
   ];
 }
-
-const shellWord = (word: string) => (/^[\w./:=@-]+$/.test(word) ? word : `'${word.replaceAll("'", `'\\''`)}'`);
 
 interface Runner {
   folder?: string;

@@ -1,9 +1,11 @@
 // C and C++.
+
 import { posix } from 'node:path';
 import { foldersAbove } from '../../domain/paths.ts';
 import { canImport, type ProgramEnding } from '../../domain/proof.ts';
 import { MARK } from '../../gates/run-program.ts';
 import { unique } from '../../util/collections.ts';
+import { shellWord } from '../../util/shell.ts';
 import { BUILD, READ_FLAGS } from './c-build.ts';
 import {
   anyOf,
@@ -13,7 +15,6 @@ import {
   PROGRAM,
   type ProofSite,
   type Runtime,
-  shellWord,
   withProbes,
 } from './language.ts';
 

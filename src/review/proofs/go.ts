@@ -1,14 +1,6 @@
 import { posix } from 'node:path';
-import {
-  type Files,
-  folderWith,
-  inFolder,
-  isProjectFile,
-  PROGRAM,
-  type Runtime,
-  shellWord,
-  withProbes,
-} from './language.ts';
+import { shellWord } from '../../util/shell.ts';
+import { type Files, folderWith, inFolder, isProjectFile, PROGRAM, type Runtime, withProbes } from './language.ts';
 
 const packageOf = (code: string) => /^\ufeff?\s*package\s+(\w+)/m.exec(code.replace(/\/\*.*?\*\//gs, ''))?.[1];
 

@@ -1,17 +1,9 @@
 import { posix } from 'node:path';
 import { MARK } from '../../gates/run-program.ts';
 import { unique } from '../../util/collections.ts';
+import { shellWord } from '../../util/shell.ts';
 import { escapeRegExp } from '../../util/text.ts';
-import {
-  anyOf,
-  CONSTANTS,
-  type Files,
-  PROGRAM,
-  type ProofSite,
-  type Runtime,
-  shellWord,
-  withProbes,
-} from './language.ts';
+import { anyOf, CONSTANTS, type Files, PROGRAM, type ProofSite, type Runtime, withProbes } from './language.ts';
 
 const FILE = `${PROGRAM}.java`;
 const PROBE = 'counterproof.Launcher.mark();';

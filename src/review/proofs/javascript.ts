@@ -1,6 +1,8 @@
 // JavaScript, and TypeScript by way of a loader.
+
 import fs from 'node:fs';
 import { assetPath } from '../../util/assets.ts';
+import { shellWord } from '../../util/shell.ts';
 import {
   anyOf,
   CONSTANTS,
@@ -11,7 +13,6 @@ import {
   PROGRAM,
   type ProofSite,
   type Runtime,
-  shellWord,
   withProbes,
 } from './language.ts';
 

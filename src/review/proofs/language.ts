@@ -2,6 +2,7 @@ import { foldersAbove } from '../../domain/paths.ts';
 import type { Program, ProgramEnding } from '../../domain/proof.ts';
 import type { ProgramJob } from '../../gates/run-program.ts';
 import type { Routine } from '../../infra/syntax/routines.ts';
+import { shellWord } from '../../util/shell.ts';
 
 /** What the program's file is called, before its extension. */
 export const PROGRAM = 'counterproof_proof';
@@ -52,8 +53,6 @@ export interface Runtime {
 export const CONSTANTS = String.raw`([^\p{L}_$;]|\.length\b|\b([Tt]rue|[Ff]alse|None|null)\b)+`;
 
 export const anyOf = (...patterns: string[]): RegExp => new RegExp(patterns.join('|'), 'mu');
-
-export const shellWord = (text: string): string => `'${text.replaceAll("'", `'\\''`)}'`;
 
 export const inFolder = (folder: string, name: string): string => (folder === '.' ? name : `${folder}/${name}`);
 

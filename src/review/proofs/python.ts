@@ -1,5 +1,6 @@
 import { foldersAbove } from '../../domain/paths.ts';
 import { unique } from '../../util/collections.ts';
+import { shellWord } from '../../util/shell.ts';
 import {
   anyOf,
   CONSTANTS,
@@ -9,7 +10,6 @@ import {
   linksToOldNames,
   PROGRAM,
   type Runtime,
-  shellWord,
 } from './language.ts';
 
 /** Python loads it at every start, so a process that the program starts is watched too. */

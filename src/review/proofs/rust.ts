@@ -1,6 +1,7 @@
 import { posix } from 'node:path';
 import { foldersAbove } from '../../domain/paths.ts';
 import { MARK } from '../../gates/run-program.ts';
+import { shellWord } from '../../util/shell.ts';
 import {
   anyOf,
   CONSTANTS,
@@ -9,7 +10,6 @@ import {
   PROGRAM,
   type ProofSite,
   type Runtime,
-  shellWord,
   withProbes,
 } from './language.ts';
 

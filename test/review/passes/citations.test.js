@@ -68,7 +68,7 @@ describe('citations', () => {
     const { model, receipt, stdout, code } = await reviewWith(
       general(submit([{ ...FINDING, severity: 'P2' }, INVENTED], 'UNTRUSTED SUMMARY')),
     );
-    expect(model.requests).toHaveLength(2);
+    expect(model.of('general')).toHaveLength(2);
     expect([code, receipt.states, statuses(receipt)]).toEqual([
       3,
       ['partially_reviewed', 'evidence_invalid'],
@@ -188,20 +188,19 @@ describe('the verifier', () => {
     expect(receipt.states).toContain('finding_unresolved');
   });
 
-  it('cannot move or soften it', async () => {
+  it('cannot move it', async () => {
     const { receipt } = await verifying(
       call('submit_verification', {
         outcome: 'upheld',
         reason: 'Yes.',
         evidence: [guard],
-        severity: 'P3',
         startLine: 1,
       }),
     );
     expect(receipt.findings).toMatchObject([{ ...FINDING, status: 'verified' }]);
   });
 
-  it('gets each P0 and P1 in a conversation of its own, and no P2', async () => {
+  it('gets each P0, P1 and P2 in a conversation of its own', async () => {
     const findings = ['P0', 'P1', 'P2'].map((severity, index) => ({
       ...FINDING,
       severity,
@@ -216,8 +215,8 @@ describe('the verifier', () => {
         .of('verifier')
         .map(({ text }) => text.match(/Title-P\d/g))
         .sort(),
-    ).toEqual([['Title-P0'], ['Title-P1']]);
-    expect(receipt.findings.map(({ status }) => status)).toEqual(['verified', 'verified', 'unverified']);
+    ).toEqual([['Title-P0'], ['Title-P1'], ['Title-P2']]);
+    expect(receipt.findings.map(({ status }) => status)).toEqual(['verified', 'verified', 'verified']);
   });
 });
 

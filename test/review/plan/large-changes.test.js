@@ -71,7 +71,7 @@ describe('units', () => {
     expect(stderr).toContain('"name":"Till7"');
     const here = await reviewOnce(repo);
     const fromTheDiff = (text) => text.slice(text.indexOf('## The diff'));
-    expect(fromTheDiff(model.seen)).toBe(fromTheDiff(here.seen));
+    expect(fromTheDiff(model.of('general')[0].text)).toBe(fromTheDiff(here.requests[0].text));
     expect(model.seen).toContain('removed `Till1.chargeFee1`');
     expect(receipt.findings).toMatchObject([{ path: 'use.ts', severity: 'P2' }]);
   });

@@ -5,8 +5,8 @@ import { renderMarkdown } from '../../../src/report/markdown.ts';
 import { renderSarif } from '../../../src/report/sarif.ts';
 import { renderTerminal } from '../../../src/report/terminal.ts';
 import { c } from '../../../src/review/proofs/c.ts';
-import { java } from '../../../src/review/proofs/java.ts';
 import { go } from '../../../src/review/proofs/go.ts';
+import { java } from '../../../src/review/proofs/java.ts';
 import { javascript } from '../../../src/review/proofs/javascript.ts';
 import { python } from '../../../src/review/proofs/python.ts';
 import { parseReceipt } from '../../../src/review/proofs/receipt-proofs.ts';
@@ -65,7 +65,7 @@ describe('writing', () => {
       { ...findingAt(repo, 'cart.js', WRONG), severity: 'P2' },
       findingAt(repo, 'notes.md', 'Free'),
     ]);
-    expect(asked((await reviewed({ general }, {}, repo)).receipt)).toEqual(['general', 'verifier']);
+    expect(asked((await reviewed({ general }, {}, repo)).receipt)).toEqual(['general', 'verifier', 'verifier']);
   });
 
   it('spends nothing where there is no sandbox', async () => {

@@ -1,3 +1,4 @@
+import { shellWord } from '../../../util/shell.ts';
 import type { GateConfig } from '../schema.ts';
 
 export interface GateProposal {
@@ -7,9 +8,6 @@ export interface GateProposal {
 
 /** Gives a file's text, an empty one for a folder, and `undefined` where there is neither. */
 export type Read = (name: string) => string | undefined;
-
-export const shellWord = (text: string): string =>
-  /^\w[\w./@+-]*$/.test(text) ? text : `'${text.replaceAll("'", String.raw`'\''`)}'`;
 
 export const inFolder = (folder: string, command: string): string =>
   `(cd ${shellWord(folder.replace(/^-/, './-'))} && ${command})`;

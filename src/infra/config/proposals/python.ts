@@ -2,7 +2,8 @@ import { posix } from 'node:path';
 import { parse as parseToml } from 'smol-toml';
 import { foldersAbove, isSample, isTest } from '../../../domain/paths.ts';
 import { unique } from '../../../util/collections.ts';
-import { type GateProposal, inFolder, type Read, shellWord } from './project.ts';
+import { shellWord } from '../../../util/shell.ts';
+import { type GateProposal, inFolder, type Read } from './project.ts';
 
 const MANIFEST = /(^|\/)(pyproject\.toml|setup\.py|requirements\.txt)$/;
 const TEST_FILE = /(^|\/)(test_[^/]*|[^/]*_test)\.py$/;

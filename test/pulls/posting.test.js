@@ -220,7 +220,8 @@ describe('text', () => {
       const html = micromark(body, { allowDangerousHtml: true, extensions: [gfm()], htmlExtensions: [gfmHtml()] });
       const outsideCode = html.replace(/<code[^>]*>.*?<\/code>|href="[^"]*\/blob\/[^"]*"/gs, '');
       expect(outsideCode).toContain('team');
-      expect(outsideCode).not.toMatch(/<img|<i>|@team|@a|#12|example\.com\/a"|<\/details>|<!-- counterproof:answer/);
+      expect(outsideCode).not.toMatch(/<img|<i>|@team|@a|#12|example\.com\/a"|<!-- counterproof:answer/);
+      expect(outsideCode.split('</details>')).toHaveLength(outsideCode.split('<details>').length);
     }
   });
 

@@ -152,7 +152,8 @@ export function locate(fact: FindingFact, diff: Diff): Match | undefined {
   const found = windows.flatMap(({ file, range, lines, hunks, nearness }) => {
     const isOwn = isOwnFile(file);
     const held = wordsOf(lines.join('\n'));
-    const likeness = Math.max(share(words, held), share(bareWords, wordsOf(withoutComments(lines))));
+    const bare = wordsOf(withoutComments(lines));
+    const likeness = Math.max(share(words, held), share(bareWords, bare));
     const around = surroundingsAt(finding, file[side], range) ?? Number(isOwn);
     const isAround = around >= 0.49;
     const isSameCode = finding.frame?.digest
@@ -168,8 +169,8 @@ export function locate(fact: FindingFact, diff: Diff): Match | undefined {
     const isCaused =
       causes.length > 0 && (isOwn ? code >= ALIKE || (isAround && hunks.length > 0) : code >= NEARLY_SAME);
     const isSure = isCaused || (isOwn ? signs >= 2 : isTelling && isAround);
-    const isFramed = isSameBase && isOwn && isAround && hunks.length > 0;
-    // A minor finding faces no verifier, so nobody could settle a doubt about it.
+    const isFramed = isSameBase && isOwn && isAround && hunks.length > 0 && bare.length > 0;
+    // A doubt about a minor finding is not worth a verifier's call.
     const isPossible = isSerious(finding) ? isTelling || signs >= 2 || isFramed : isTelling && isOwn && isSameCode;
     const score = Number(isOwn) + Number(isInPlace) + 3 * around + code + nearness;
     // The base may have gained a mere look-alike, so the lines are still known in their old setting.

@@ -30,12 +30,18 @@ function review(text) {
     : { summary: 'Nothing here goes wrong.', findings: [] };
 }
 
+function verification(text) {
+  const asked = text.slice(text.lastIndexOf('> P'));
+  const upheld = (reason, ...evidence) => ({ outcome: 'upheld', reason, evidence });
+  if (asked.includes(FINDING.title)) return upheld('Nothing divides the 10 by 100 on the way.', inCheckout(6, CALL));
+  if (asked.includes('Dockerfile')) return upheld('The image still starts src/server.js, which is now src/app.js.');
+  if (asked.includes('checkout.test.js')) return upheld('A negative amount passes this test too.');
+  return { outcome: 'unsure', reason: 'This script knows only the example.' };
+}
+
 const TOOL_CALLS = {
   general: (text) => ['submit_review', review(text)],
-  verifier: () => [
-    'submit_verification',
-    { outcome: 'upheld', reason: 'Nothing divides the 10 by 100 on the way.', evidence: [inCheckout(6, CALL)] },
-  ],
+  verifier: (text) => ['submit_verification', verification(text)],
   proof: () => ['submit_proof', { language: 'javascript', code: PROOF }],
   implementer: (text) =>
     text.includes('"tool_call_id"')

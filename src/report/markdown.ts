@@ -15,7 +15,7 @@ export function renderMarkdown(receipt: Receipt): string {
     paragraphs(receipt.summary),
     ...receipt.findings.flatMap(renderFinding),
     ...list(
-      'Dismissed',
+      'Closed',
       receipt.dismissed.map(
         (one) =>
           `${one.severity} ${inline(one.title)} (${codeSpan(words.place(one))}). ${inline(words.whyDismissed(one))}`,

@@ -28,7 +28,7 @@ export function renderTerminal(receipt: Receipt, screen: Screen): string {
     receipt.summary ? prose(receipt.summary, 2) : [],
     ...receipt.findings.map((finding) => renderFinding(finding, paint, prose)),
     list(
-      'Dismissed',
+      'Closed',
       receipt.dismissed.map((one) => [
         ...prose(`${one.severity} ${one.title} (${words.place(one)})`, 2),
         ...prose(words.whyDismissed(one), 4),

@@ -39,7 +39,7 @@ export function workingCopyNotice({ workTree }: Repository, { baseName, bytes }:
   );
   if (ours === theirs) return undefined;
   const inForce = bytes ? `the one on ${baseName} is` : `${baseName} has none`;
-  return `Note: ${CONFIG_PATH} in the working copy is not in force; ${inForce}. Settings are read from the base.${local ? mistakeIn(local) : ''}`;
+  return `Note: ${CONFIG_PATH} in the working copy is not in force; ${inForce}. Settings are read from the base, so commit it there.${local ? mistakeIn(local) : ''}`;
 }
 
 /** Once merged, a mistake would stop every review. */

@@ -7,7 +7,7 @@ import { type GlobalOptions, print } from '../output.ts';
 
 export async function run(options: GlobalOptions & { note?: string }, key = '', outcome = ''): Promise<number> {
   const made = await mark({ ...asCaller(options), key, outcome });
-  const effect = dismisses(made.outcome) ? '\nIt no longer blocks. Run the review again for the new verdict.' : '';
+  const effect = dismisses(made.outcome) ? '\nIt is dismissed from the next review on.' : '';
   return print(
     options,
     made,

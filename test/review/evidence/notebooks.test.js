@@ -61,10 +61,10 @@ describe('a notebook', () => {
     );
     const { requests, findings, coverage } = await reviewer.review({ script });
 
-    expect(requests).toHaveLength(2);
+    expect(requests.map(({ pass }) => pass)).toEqual(['general', 'general', 'verifier']);
     const row = new RegExp(`${line}\\| +"?mean = .*\\(n - 1\\)`);
     for (const text of [requests[0].text, ...requests[1].results]) expect(text).toMatch(row);
-    expect(requests[1].text.length).toBeLessThan(15_000);
+    for (const { text } of requests) expect(text.length).toBeLessThan(15_000);
     expect(requests[1].text).not.toContain(plot('a2').slice(0, 40));
     expect(coverage.files).toMatchObject([{ status: 'reviewed' }]);
     expect(findings).toMatchObject([{ startLine: line, endLine: line }]);

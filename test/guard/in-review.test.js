@@ -18,8 +18,8 @@ it('gives signals to the model as leads, lists them as P2, and closes them once 
   expect([code, summary(receipt)]).toEqual([
     0,
     [
-      ['P2', 'unverified', 'assertion-loosened', 'head', 11],
-      ['P2', 'unverified', 'test-deleted', 'base', 22],
+      ['P2', 'verified', 'assertion-loosened', 'head', 11],
+      ['P2', 'verified', 'test-deleted', 'base', 22],
     ],
   ]);
   expect(model.requests[0].text).toContain(

@@ -121,7 +121,7 @@ const PROJECTS = {
     top: 'package shop;\npublic class cart {\n',
     bottom: '}\n',
     source: (name, body) => `\n  public static int ${name}(int[] prices) {\n    return ${body} + Tax.rate();\n  }\n`,
-    bodies: { right: 'prices[0]', wrong: 'prices.length', crash: 'prices[1]' },
+    bodies: { right: 'prices[0]', wrong: 'prices.length - 1', crash: 'prices[1]' },
     check: (name, want = 5) => javaMain(`assert cart.${name}(five) == ${want};`),
     hollow: (name) => javaMain(`cart.${name}(five);\n    throw new AssertionError("wrong");`),
     idle: (name) => javaMain(`assert args.length > 0 && cart.${name}(five) == 5;`),

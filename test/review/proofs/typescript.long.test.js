@@ -76,3 +76,16 @@ it.each([
 ])('gives an error for a program that %s', async (_, code, files) => {
   expect(await proofOf(code, files)).toMatchObject({ outcome: 'error' });
 });
+
+it('loads a stand-in that the program writes for a package that is not installed', async () => {
+  const cart = `import { ready } from 'editor-host';\nready();\n${CART}`;
+  const repo = Repo.of({ ...FILES, 'src/cart.ts': cart }, { 'src/cart.ts': cart.replace('[0]', '[1]') });
+  const code = `import assert from 'node:assert';
+import fs from 'node:fs';
+fs.mkdirSync('node_modules/editor-host', { recursive: true });
+fs.writeFileSync('node_modules/editor-host/index.js', 'exports.ready = () => {};');
+const { Cart } = await import('./src/cart.ts');
+assert.equal(new Cart([5]).total(), 5);`;
+  const proof = await attempt(repo, findingAt(repo, 'src/cart.ts', '[1]'), 'typescript', code);
+  expect(proof, proof.output).toMatchObject({ outcome: 'reproduced' });
+});

@@ -37,6 +37,8 @@ export interface Claim extends Citation {
   signal?: SignalKind;
   /** The files in which that kind of signal repeats. */
   alsoIn?: string[];
+  /** A digest of each repeat, by which a mark knows the ones that its writer saw. */
+  repeats?: string[];
 }
 
 export interface Verification {

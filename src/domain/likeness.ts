@@ -2,7 +2,7 @@
 
 import { sum } from '../util/collections.ts';
 import { overlaps } from './citation.ts';
-import { type Claim, isSerious } from './finding.ts';
+import { type Claim, isRemark, isSerious } from './finding.ts';
 import { citedCode } from './place.ts';
 
 interface Wording {
@@ -121,6 +121,7 @@ const MIN_TELLING_WORDS = 4;
 /** The one judge of likeness. It settles the plain cases, and what is `unclear` is for the verifier. */
 export function compareReports(known: Claim, other: Claim): 'same' | 'unclear' | 'different' {
   if (known.path !== other.path || (known.side ?? 'head') !== (other.side ?? 'head')) return 'different';
+  if (isRemark(known) !== isRemark(other)) return 'different';
   if (!overlaps(known, other)) return 'unclear';
   const isExplainedAlike =
     wordsOf(known.explanation).size >= MIN_TELLING_WORDS && known.explanation === other.explanation;

@@ -7,9 +7,11 @@ import {
   digestOfCode,
   type Finding,
   type Fix,
+  frameAround,
   identify,
   isBlocker,
   isFromModel,
+  isRemark,
   isSerious,
 } from '../../domain/finding.ts';
 import { compareReports, isRepeat } from '../../domain/likeness.ts';
@@ -164,6 +166,7 @@ export class Findings {
       (other) =>
         other.key !== own?.finding.key &&
         other.path === finding.path &&
+        !isRemark(other) &&
         (overlaps(other, around) || other.outdated) &&
         !this.isNew(other),
     );
@@ -199,8 +202,20 @@ export class Findings {
     const settled = isSerious(finding) ? { ...finding, severity: suspected.severity } : finding;
     this.setAutomatic(this.automatic.map((one) => (one === suspected ? settled : one)));
     if (!isSerious(finding)) return [];
-    const { signal: _, alsoIn: __, ...blocker } = { ...finding, pass: VERIFIER_PASS };
-    return this.add([this.version(blocker, causeOf(this.diff, blocker, this.diff.files), {})]);
+    const { signal: _, repeats: __, alsoIn = [], ...blocker } = { ...finding, pass: VERIFIER_PASS };
+    // Each repeat that the verifier cites blocks on its own, so that mending the first does not close them all.
+    const others = (blocker.verification?.evidence ?? [])
+      .filter((cited) => alsoIn.includes(cited.path) && !(cited.path === blocker.path && overlaps(cited, blocker)))
+      .map((cited): Finding => {
+        const frame = frameAround(fileOf(this.diff, cited)?.[cited.side ?? 'head'] ?? [], cited);
+        const { pass, severity, title, explanation, status, verification } = blocker;
+        return {
+          ...identify({ pass, severity, title, explanation, ...cited, frame }, this.keys),
+          status,
+          verification,
+        };
+      });
+    return this.add([blocker, ...others].map((one) => this.version(one, causeOf(this.diff, one, this.diff.files), {})));
   }
 
   private defectBehind(finding: Finding): string {

@@ -3,7 +3,7 @@ import { holds, type LineRange, linesIn, type Side, spanOf } from '../../domain/
 import type { FindingFact } from '../../domain/facts.ts';
 import { digestOfCode, type Finding, frameLine, isSerious } from '../../domain/finding.ts';
 import { citedCode } from '../../domain/place.ts';
-import { unique } from '../../util/collections.ts';
+import { sum, unique } from '../../util/collections.ts';
 import {
   continues,
   type Diff,
@@ -71,9 +71,9 @@ function changedLinesWith(file: FileDiff, side: Side, words: string[]): number[]
     : rarestFirst.filter(({ length }, at) => at === 0 || length <= MAX_LINES_FOR_A_WORD).flat();
 }
 
-/** The share of the lines around the cited ones that stand around `range`, if any of them holds a word. */
+/** For each line with a word around the cited ones: 1 if it stands as far from `range`, nearly 1 if near it, or 0. */
 function surroundingsAt({ frame, startLine, endLine }: Finding, lines: readonly string[], range: LineRange) {
-  const found = (frame?.lines ?? []).flatMap((text, at) => {
+  return (frame?.lines ?? []).flatMap((text, at): number[] | number => {
     const line = (frame?.startLine ?? 0) + at;
     if (holds({ startLine, endLine }, line) || wordsOf(text).length === 0) return [];
     const [edge, step, distance] =
@@ -81,7 +81,6 @@ function surroundingsAt({ frame, startLine, endLine }: Finding, lines: readonly 
     const standsAt = (away: number) => frameLine(lines[edge + step * away - 1] ?? '').trim() === text.trim();
     return standsAt(distance) ? 1 : [0, 1, 2, 3].some(standsAt) ? 0.99 : 0;
   });
-  return found.length > 0 ? found.reduce((a: number, b) => a + b, 0) / found.length : undefined;
 }
 
 /** How often the base has the cited lines in their file. A rise in that number means that they have landed. */
@@ -154,7 +153,8 @@ export function locate(fact: FindingFact, diff: Diff): Match | undefined {
     const held = wordsOf(lines.join('\n'));
     const bare = wordsOf(withoutComments(lines));
     const likeness = Math.max(share(words, held), share(bareWords, bare));
-    const around = surroundingsAt(finding, file[side], range) ?? Number(isOwn);
+    const neighbours = surroundingsAt(finding, file[side], range);
+    const around = neighbours.length > 0 ? sum(neighbours) / neighbours.length : Number(isOwn);
     const isAround = around >= 0.49;
     const isSameCode = finding.frame?.digest
       ? nearness === 1 && finding.frame.digest === digestOfCode(linesIn(file[side], range))
@@ -169,7 +169,9 @@ export function locate(fact: FindingFact, diff: Diff): Match | undefined {
     const isCaused =
       causes.length > 0 && (isOwn ? code >= ALIKE || (isAround && hunks.length > 0) : code >= NEARLY_SAME);
     const isSure = isCaused || (isOwn ? signs >= 2 : isTelling && isAround);
-    const isFramed = isSameBase && isOwn && isAround && hunks.length > 0 && bare.length > 0;
+    // With nothing else to go by, an edit that is merely near the old place is not the finding's.
+    const isBetween = isAround && (neighbours.length === 0 || neighbours.includes(1));
+    const isFramed = isSameBase && isOwn && isBetween && hunks.length > 0 && bare.length > 0;
     // A doubt about a minor finding is not worth a verifier's call.
     const isPossible = isSerious(finding) ? isTelling || signs >= 2 || isFramed : isTelling && isOwn && isSameCode;
     const score = Number(isOwn) + Number(isInPlace) + 3 * around + code + nearness;

@@ -142,6 +142,12 @@ const isApart = (a: Report, b: Report) =>
   !isLinked(a, b) &&
   (standsApartFrom(a, b.finding) || standsApartFrom(b, a.finding) || a.matches.length + b.matches.length === 0);
 
+/** A signal that joined the finding after the mark was made is not dismissed by it. */
+function sawAllOf({ finding: { repeats: seen = [] } }: Mark, { repeats = [] }: Finding): boolean {
+  const countIn = (all: string[], one: string) => all.filter((other) => other === one).length;
+  return unique(repeats).every((one) => countIn(repeats, one) <= countIn(seen, one));
+}
+
 /** Open before closed, what blocks before what may, and then the gravest. */
 const weightOf = ({ finding, closure }: Pick<Report, 'finding' | 'closure'>): string =>
   [closure, !isSerious(finding), !finding.certain, finding.status !== 'verified'].map((is) => (is ? 1 : 0)).join('') +
@@ -152,7 +158,7 @@ function knownOf(diff: Diff, group: Report[], marks: readonly ScopedMark[]): Def
   const reports = group.toSorted((a, b) => compareText(weightOf(a), weightOf(b)));
   const [lead] = reports;
   if (!lead) return undefined;
-  const own = marks.filter((mark) => !(mark.minorOnly && isSerious(lead.finding)));
+  const own = marks.filter((mark) => !(mark.minorOnly && isSerious(lead.finding)) && sawAllOf(mark, lead.finding));
   const isOnIt = ({ finding: { key, title } }: Mark) =>
     group.some(({ finding }) => finding.key === key) && group.some(({ finding }) => finding.title === title);
   const file = fileOf(diff, lead.finding);

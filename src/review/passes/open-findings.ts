@@ -1,5 +1,5 @@
 // Asks the general pass about the findings of earlier reviews, and judges its word that one is fixed.
-import { findQuote, holds } from '../../domain/citation.ts';
+import { findQuote, holds, overlaps } from '../../domain/citation.ts';
 import { bySeverityAndPlace, type Finding, type Fix } from '../../domain/finding.ts';
 import { citedCode } from '../../domain/place.ts';
 import { GENERAL_PASS } from '../../domain/receipt.ts';
@@ -38,14 +38,22 @@ export function generalQuestion(open: readonly Defect[], maxBytes: number, wants
   const general = [prompt('general'), ...(wantsRemarks ? [prompt('remarks')] : [])].join('\n\n');
   if (open.length === 0) return general;
   const each = Math.floor(maxBytes / open.length);
-  const findings = open.map(({ finding }) => finding).sort(bySeverityAndPlace);
+  const sorted = open.toSorted((a, b) => bySeverityAndPlace(a.finding, b.finding));
   const shown = leadingLines(
-    findings.map((finding) => describe(finding, each)),
+    sorted.map((defect) => describeDefect(defect, each)),
     maxBytes,
   );
-  const rest = findings.length - shown.length;
+  const rest = open.length - shown.length;
   const listed = [...shown, ...(rest > 0 ? [`${count(rest, 'other finding')} did not fit, and will stay open.`] : [])];
   return `${general}\n\n${prompt('open-findings', { findings: listed.join('\n\n') })}`;
+}
+
+/** One fix closes all of a defect's reports, so the model is shown every place that they cite. */
+function describeDefect({ finding, reports }: Defect, maxBytes: number): string {
+  const elsewhere = reports.filter((report) => !report.closure && !overlaps(report.finding, finding));
+  return [finding, ...elsewhere.map((report) => ({ ...report.finding, key: finding.key }))]
+    .map((one) => describe(one, Math.floor(maxBytes / (1 + elsewhere.length))))
+    .join('\n\n');
 }
 
 export function describe(finding: Finding, maxBytes: number): string {

@@ -6,6 +6,7 @@ import { CONFLICT_TITLE } from '../../domain/signal.ts';
 import type { FileChange } from '../../infra/git/diff.ts';
 import { languageOf } from '../../infra/syntax/parser.ts';
 import { groupBy, sum, unique } from '../../util/collections.ts';
+import { digest } from '../../util/digest.ts';
 import { formatBytes, listSome, showPath } from '../../util/text.ts';
 import type { Change } from '../evidence/change.ts';
 import { staticClaim } from '../evidence/checks/claim.ts';
@@ -81,7 +82,10 @@ async function claimOf([signal, ...repeats]: GuardResult['signals'], change: Cha
       ...staticClaim(source, cited, { ...wording, certain }),
       signal: kind,
       side,
-      ...(repeats.length > 0 && { alsoIn: unique(repeats.map((one) => one.path)) }),
+      ...(repeats.length > 0 && {
+        alsoIn: unique(repeats.map((one) => one.path)),
+        repeats: repeats.map((one) => digest(one.path, one.title, one.before, one.now).slice(0, 8)),
+      }),
     },
   ];
 }

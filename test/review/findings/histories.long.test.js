@@ -21,6 +21,7 @@ it.each([
   ['still stands', FAULTY, OPEN],
   ['was edited', FAULTY.replace('(values.length - 1)', '(values.length - 2)'), OPEN],
   ['is gone', SOUND, { verdict: 'approve' }],
+  ['is gone, with other code nearby', `${SOUND}export const ZERO = 0;\n`, { verdict: 'approve' }],
 ])('on a renamed branch, depends on its code: it %s', async (_, code, expected) => {
   const repo = faultyRepo();
   await found(repo);

@@ -80,6 +80,53 @@ describe("the guard's uncertain signals", () => {
   });
 });
 
+describe('skipped tests in several files', () => {
+  const suite = (name, word) => `${word}('${name} adds up', () => {\n  expect(${name}(1, 2)).toBe(3);\n});\n`;
+  const suites = (a, b) => ({ 'a.test.js': suite('sum', a), 'b.test.js': suite('total', b) });
+
+  it('are not dismissed by a mark that was made before one of them', async () => {
+    const repo = Repo.of(suites('test', 'test'), suites('test.skip', 'test'));
+    const reviewer = await Reviewer.of(repo);
+    reviewer.mark((await reviewer.review()).findings[0], 'accepted-risk');
+    expect(graded(await reviewer.review())).toEqual(['approve']);
+    repo.commit(suites('test.skip', 'test.skip'));
+    const { findings } = await reviewer.review();
+    expect(findings).toMatchObject([{ explanation: expect.stringContaining('b.test.js') }]);
+    reviewer.mark(findings[0], 'accepted-risk');
+    expect(graded(await reviewer.review())).toEqual(['approve']);
+  });
+
+  it('block where the verifier cited them, after the first is restored', async () => {
+    const repo = Repo.of(suites('test', 'test'), suites('test.skip', 'test.skip'));
+    const reviewer = await Reviewer.of(repo);
+    const cited = [{ path: 'b.test.js', startLine: 1, endLine: 1, quote: 'test.skip' }];
+    const [{ key }] = (await reviewer.review({ script: script([], grade('P1', cited)) })).findings;
+    repo.commit(suites('test', 'test.skip'));
+    const evidence = [{ path: 'a.test.js', startLine: 1, endLine: 1, quote: "test('sum" }];
+    const mended = call('submit_review', {
+      summary: 'ok',
+      findings: [],
+      fixed: [{ key, reason: 'It runs.', evidence }],
+    });
+    const { verdict, findings } = await reviewer.review({ depth: 'quick', script: () => mended });
+    expect([verdict, findings[0]]).toMatchObject(['request_changes', { severity: 'P1', path: 'b.test.js' }]);
+  });
+});
+
+it('shows the reviewer each place of a defect that the verifier joined, before it may be called fixed', async () => {
+  const fares = (price) => `const day = (p) => ${price};\n\n\nconst month = (p) => p * 60;\n`;
+  const at = (line, quote, title) => ({ ...FINDING, path: 'f.js', startLine: line, endLine: line, quote, title });
+  const [first, second] = [at(1, 'p * 2', 'A day costs double'), at(4, 'p * 60', 'Wrong monthly price')];
+  const repo = Repo.of({}, { 'f.js': fares('p * 2') });
+  const reviewer = await Reviewer.of(repo);
+  const [{ key }] = (await reviewer.review({ script: script([first]) })).findings;
+  const joined = call('submit_verification', { outcome: 'upheld', reason: 'Alike.', evidence: [second], sameAs: key });
+  expect((await reviewer.review({ full: true, script: script([second], joined) })).findings).toHaveLength(1);
+  repo.commit({ 'f.js': fares('p * 1') });
+  const { requests } = await reviewer.review();
+  for (const line of [1, 4]) expect(requests[0].text).toContain(`### key ${key}: P1 at f.js:${line}`);
+});
+
 describe('remarks', () => {
   const titles = ['No test covers one value', 'The handbook is out of date', 'A name misleads', 'A fourth thing'];
   const remarks = titles.map((title, at) => ({
@@ -98,6 +145,14 @@ describe('remarks', () => {
       'remark',
     ]);
     expect(renderMarkdown(receipt)).toContain('### Remark: No test covers one value');
+  });
+
+  it('cover no defect on their line when they are marked', async () => {
+    const reviewer = await Reviewer.of(faultyRepo());
+    const { findings } = await reviewer.review({ script: script([{ ...FINDING, kind: 'remark' }]) });
+    reviewer.mark(findings[0], 'accepted-risk');
+    const receipt = await reviewer.review({ full: true, script: script([FINDING]) });
+    expect(graded(receipt)).toEqual(['request_changes', 'P1 verified']);
   });
 
   it('can be turned off', async () => {

@@ -16,6 +16,8 @@ export class PullDriver {
   commits = new Commits(this.repo);
   numbers = new Map();
   repeats = {};
+  /** Few histories run this way, and some of them have to make a mark and take it back. */
+  markChance = 0.6;
 
   static async open(count) {
     const world = await githubWorld();

@@ -88,7 +88,7 @@ async function play(seed, driver, rounds, count) {
       marks.delete(marked);
       marked.marked = undefined;
       count('take a mark back');
-    } else if (!marked && finding && random.chance(0.12)) {
+    } else if (!marked && finding && random.chance(driver.markChance ?? 0.12)) {
       const one = caseOf(defectCalled(finding.title));
       marks.set(one, await driver.mark(finding, result));
       one.mark(run);

@@ -176,7 +176,8 @@ it('has the versions that the manual names', () => {
 
 describe.each(Object.entries(AGENTS))(
   '%s',
-  { timeout: TIMEOUT_MS },
+  // On a busy machine, Gemini CLI can end a run early with an error of its own.
+  { timeout: TIMEOUT_MS, retry: 2 },
   (agent, { model, env, home, tries, limit, caller }) => {
     const name = ['cli', agent, model].filter(Boolean).join('/');
 

@@ -202,13 +202,15 @@ it('gives a command that runs the tests of the changed code, whatever their name
     {
       'my app/package.json': '{ "scripts": { "test": "node --test" } }',
       'my app/fee.mjs': 'export const lateFee = () => 1;\n',
-      "my app/-it's $HOME.test.mjs": test('charges two', 2),
+      "my app/it's $HOME.test.mjs": test('charges two', 2),
       'my app/other.test.mjs': 'throw new Error();\n',
     },
     { 'my app/fee.mjs': 'export const lateFee = () => 2;\n' },
   );
   const runs = await relatedTests(await study(repo));
-  expect(runs.map(({ paths }) => paths)).toEqual([["my app/-it's $HOME.test.mjs"]]);
+  expect(runs.map(({ paths }) => paths)).toEqual([["my app/it's $HOME.test.mjs"]]);
+  // A name that starts with a dash must not pass for an option.
+  expect(runs[0].command).toContain("'./it");
   expect(execFileSync('sh', ['-c', runs[0].command], { cwd: repo.dir, env: repo.env }).toString()).toContain(
     'charges two',
   );

@@ -14,8 +14,10 @@ export interface Blob {
 /** A partial clone may lack an object of its past. */
 export class MissingObject extends CannotRun {}
 
+type Incoming = Blob & { id: string; received: number };
+
 interface BlobRequest {
-  resolve(blob: Blob): void;
+  resolve(blob: Blob & { id: string }): void;
   reject(error: Error): void;
 }
 
@@ -24,7 +26,7 @@ export class BlobReader {
   private readonly child: ChildProcessWithoutNullStreams;
   private readonly waiting: BlobRequest[] = [];
   private header = '';
-  private body?: Blob & { received: number };
+  private body?: Incoming;
   private failure?: Error;
 
   constructor(git: Git) {
@@ -39,9 +41,10 @@ export class BlobReader {
     this.child.on('close', () => this.fail(stderr.trim() || 'git stopped'));
   }
 
-  read(id: string): Promise<Blob> {
+  /** `name` is an id, or another name of any object. */
+  read(name: string): Promise<Blob & { id: string }> {
     if (this.failure) return Promise.reject(this.failure);
-    this.child.stdin.write(`${id}\n`);
+    this.child.stdin.write(`${name}\n`);
     return new Promise((resolve, reject) => this.waiting.push({ resolve, reject }));
   }
 
@@ -58,23 +61,24 @@ export class BlobReader {
     const end = chunk.indexOf('\n') + 1 || chunk.length;
     this.header += chunk.toString('latin1', 0, end);
     if (this.header.endsWith('\n')) {
-      const [id, , digits] = this.header.trim().split(' ');
+      const [id = '', , digits] = this.header.trim().split(' ');
       const size = Number(digits);
       this.header = '';
-      if (digits) this.body = { size, bytes: Buffer.alloc(size > MAX_BLOB_BYTES ? SAMPLE_BYTES : size), received: 0 };
+      if (digits)
+        this.body = { id, size, bytes: Buffer.alloc(size > MAX_BLOB_BYTES ? SAMPLE_BYTES : size), received: 0 };
       else this.waiting.shift()?.reject(new MissingObject(`the repository lacks object ${id}: run git fsck`));
     }
     return chunk.subarray(end);
   }
 
-  private receiveBody(chunk: Buffer, body: Blob & { received: number }): Buffer {
+  private receiveBody(chunk: Buffer, body: Incoming): Buffer {
     // A line break follows the content.
     const taken = Math.min(chunk.length, body.size + 1 - body.received);
     if (body.received < body.bytes.length) chunk.copy(body.bytes, body.received, 0, taken);
     body.received += taken;
     if (body.received > body.size) {
       this.body = undefined;
-      this.waiting.shift()?.resolve({ size: body.size, bytes: body.bytes });
+      this.waiting.shift()?.resolve({ id: body.id, size: body.size, bytes: body.bytes });
     }
     return chunk.subarray(taken);
   }

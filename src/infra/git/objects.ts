@@ -103,7 +103,7 @@ export class ObjectStore {
     );
   }
 
-  readonly treeId = memoize((revision: string): Promise<string> => this.git.text(['rev-parse', `${revision}^{tree}`]));
+  readonly treeId = memoize(async (revision: string) => (await this.blobs.read(`${revision}^{tree}`)).id);
 
   /** Whether the repository still holds a revision's folders and files. An old head may have been collected. */
   async holds(revision: string): Promise<boolean> {

@@ -26,14 +26,15 @@ export interface Pin {
 }
 
 export async function pin(repository: Repository, request: PinRequest): Promise<Pin> {
+  const isCheckedOut = request.head === undefined || request.head === 'HEAD';
   // Starting git costs more than any of its answers, so the questions that stand apart are asked at once.
   const [branch, tip, found, promisor] = await Promise.all([
-    currentBranch(repository),
+    isCheckedOut && !request.known ? currentBranch(repository) : undefined,
     request.head === undefined ? resolveCommit(repository, 'HEAD') : requireCommit(repository, request.head),
-    isPlainName(request.base) ? pinTip(repository, request.base) : undefined,
+    standsAlone(repository, request.base) ? pinTip(repository, request.base) : undefined,
     promisorOf(repository),
   ]);
-  const headName = request.head === undefined || request.head === 'HEAD' ? (branch ?? 'HEAD') : request.head;
+  const headName = branch ?? request.head ?? 'HEAD';
   const { base, baseName } = found ?? (await pinBase(repository, request, tip, headName));
 
   const [head, omissions] = await Promise.all([
@@ -55,8 +56,11 @@ export async function pin(repository: Repository, request: PinRequest): Promise<
   };
 }
 
-/** A branch or a tag, which needs neither the head nor more history to be resolved. */
-const isPlainName = (revision?: string) => revision !== undefined && !/[~^]|^(HEAD|[0-9a-f]{7,})$/.test(revision);
+/** Whether a revision needs neither the head nor more history to be resolved. */
+function standsAlone(repository: Repository, revision?: string): boolean {
+  if (revision === undefined || revision === repository.emptyTree || /[~^]|^HEAD$/.test(revision)) return false;
+  return !/^[0-9a-f]{7,}$/.test(revision) || shallowEdge(repository).length === 0;
+}
 
 type Base = { base: string; baseName: string };
 

@@ -3,7 +3,7 @@ import fs from 'node:fs';
 import path from 'node:path';
 import { decodeText } from '../../util/encoding.ts';
 import { CannotRun } from '../../util/errors.ts';
-import { spellBytes } from '../../util/text.ts';
+import { spellBytes, splitLines } from '../../util/text.ts';
 import { complaint, Git } from './process.ts';
 
 export const OLDEST_GIT = '2.34';
@@ -23,13 +23,12 @@ export interface Repository {
 export async function openRepository(folder: string): Promise<Repository> {
   if (!fs.statSync(folder, { throwIfNoEntry: false })?.isDirectory()) throw new CannotRun(`${folder} is not a folder`);
   const git = new Git(folder);
-  const facts = ['--git-dir', '--git-common-dir', '--show-object-format'];
-  const [found, workTree] = await Promise.all([
-    git.run(['rev-parse', '--path-format=absolute', ...facts]),
-    git.ask(['rev-parse', '--show-toplevel']),
-  ]);
-  if (found.code !== 0) throw new CannotRun(`cannot open a git repository at ${folder}: ${complaint(found)}`);
-  const [gitDir = '', commonDir = '', objectFormat = ''] = found.stdout.toString().split('\n');
+  // Where there is no work tree, git fails at the last question and has answered the others.
+  const facts = ['--git-dir', '--git-common-dir', '--show-object-format', '--show-toplevel'];
+  const found = await git.run(['rev-parse', '--path-format=absolute', ...facts]);
+  const [gitDir = '', commonDir = '', objectFormat, ...rest] = found.stdout.toString().split('\n');
+  if (!objectFormat) throw new CannotRun(`cannot open a git repository at ${folder}: ${complaint(found)}`);
+  const workTree = rest.slice(0, -1).join('\n') || undefined;
   // An older git echoes the option that it does not know.
   if (gitDir.startsWith('--')) throw new CannotRun(`git is too old: install ${OLDEST_GIT} or later`);
   return {
@@ -48,7 +47,31 @@ export async function gitVersion(): Promise<{ version: string; supported: boolea
   return { version, supported: version.localeCompare(OLDEST_GIT, 'en', { numeric: true }) >= 0 };
 }
 
-export async function resolveCommit({ git }: Repository, revision: string): Promise<string | undefined> {
+/** Names that are asked for at the same time share a process. */
+export function resolveCommit({ git }: Repository, revision: string): Promise<string | undefined> {
+  if (!/^[\w./~^-]+$/.test(revision)) return resolveAlone(git, revision);
+  const batch = batches.get(git) ?? startBatch(git);
+  const index = batch.names.push(revision) - 1;
+  return batch.ids.then((ids) => ids[index]);
+}
+
+const batches = new WeakMap<Git, { names: string[]; ids: Promise<(string | undefined)[]> }>();
+
+function startBatch(git: Git) {
+  const names: string[] = [];
+  const ids = Promise.resolve().then(async () => {
+    batches.delete(git);
+    const input = names.map((name) => `${name}^{commit}\n`).join('');
+    const { code, stdout } = await git.run(['cat-file', '--batch-check=%(objectname)'], { input });
+    // Git stops at a damaged object, which says nothing of the other names.
+    if (code !== 0) return Promise.all(names.map((name) => resolveAlone(git, name)));
+    return splitLines(stdout.toString()).map((line) => /^\w+$/.exec(line)?.[0]);
+  });
+  batches.set(git, { names, ids });
+  return { names, ids };
+}
+
+async function resolveAlone(git: Git, revision: string): Promise<string | undefined> {
   const resolve = (name: string) => git.ask(['rev-parse', '--verify', '--quiet', '--end-of-options', name]);
   // A suffix would become part of the pattern in `:/message`.
   const object = revision.includes(':') ? await resolve(revision) : revision;

@@ -5,7 +5,6 @@ import { NO_PRIOR } from '../domain/state.ts';
 import { commitsHeld } from '../infra/git/keep.ts';
 import { ObjectStore } from '../infra/git/objects.ts';
 import { pin } from '../infra/git/pin.ts';
-import { commitMessages } from '../infra/git/repository.ts';
 import { withPrompts } from '../llm/prompts.ts';
 import { type PlanRequest, planReview } from '../review/plan/plan.ts';
 import { digest } from '../util/digest.ts';
@@ -13,8 +12,6 @@ import { CannotRun } from '../util/errors.ts';
 import type { Configuration } from './configuration.ts';
 import { withoutLeaks } from './leaks.ts';
 import type { OpenRepository } from './open-repository.ts';
-
-const MAX_COMMIT_MESSAGES = 20;
 
 interface Wanted {
   one: Case;
@@ -25,7 +22,7 @@ interface Wanted {
 }
 
 export interface ReplayPlan {
-  request: PlanRequest & { intent: string };
+  request: PlanRequest;
   /** The cases of one change share a review, and its key. */
   key: string;
   /** The key that also holds the server's port. */
@@ -69,12 +66,10 @@ async function requestFor({ one, all, configuration }: Wanted, objects: ObjectSt
   const host = configuration.address && new URL(configuration.address).hostname;
   const pinned = await pin(repository, { base, head, known: { baseName: base, headName: `case ${id}` } });
   const { settings, lessons } = await withoutLeaks(objects, one, all, configuration);
-  const messages = await commitMessages(repository, pinned.mergeBase, head, MAX_COMMIT_MESSAGES);
   return {
     ...{ pin: pinned, objects, lessons, host },
     settings: { ...settings, proofs: false },
     prior: NO_PRIOR,
     marks: [],
-    intent: messages.join('\n\n'),
   };
 }

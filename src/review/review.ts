@@ -20,8 +20,8 @@ import { assembleReceipt, ledgerOf, type PassResults } from './receipt.ts';
 export interface ReviewRequest extends PlanRequest, FactSink {
   /** By pass. It is called only if a model has something to do. */
   connect(): Promise<ReadonlyMap<string, Model>>;
-  /** What the author says the change is for. Untrusted. */
-  intent: string;
+  /** What the author says the change is for, beside its commit messages. Untrusted. */
+  intent?: string;
   /** Why a repair was sent to the reviewer. */
   handover?: string;
   /** The text of each issue that it says it is for. Untrusted. */

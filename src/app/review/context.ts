@@ -3,7 +3,7 @@
 import type { Settings } from '../../infra/config/settings.ts';
 import { ObjectStore } from '../../infra/git/objects.ts';
 import { type Pin, type PinRequest, pin } from '../../infra/git/pin.ts';
-import { commitMessages, type Repository } from '../../infra/git/repository.ts';
+import type { Repository } from '../../infra/git/repository.ts';
 import { openLocalStore } from '../../infra/store/sqlite.ts';
 import type { Store } from '../../infra/store/store.ts';
 import type { Reviewed, ReviewRequest } from '../../review/review.ts';
@@ -17,8 +17,6 @@ import { checkModels, compatibleHost, connectModels } from '../settings/models.t
 import { loadSettings } from '../settings/settings.ts';
 import { type ChangeName, keysOf, nameChange, priorState } from './history.ts';
 import { filesNamed, linterResults } from './narrowing.ts';
-
-const MAX_COMMIT_MESSAGES = 20;
 
 export interface ReviewContext {
   repository: Repository;
@@ -103,14 +101,9 @@ export async function reviewRequestFor(
   asked: Pick<ReviewOptions, 'intent' | 'full' | 'paths' | 'leads'>,
   env = process.env,
 ): Promise<LocalRequest> {
-  const { repository, pinned, objects, settings, store } = context;
+  const { pinned, objects, settings, store } = context;
   await checkModels(settings, env);
-  const [messages, prior, marks] = await Promise.all([
-    commitMessages(repository, pinned.mergeBase, pinned.head, MAX_COMMIT_MESSAGES),
-    priorState(context),
-    store.marks(),
-  ]);
-  const intent = [asked.intent, ...messages].filter(Boolean).join('\n\n');
+  const [prior, marks] = await Promise.all([priorState(context), store.marks()]);
   const host = compatibleHost(settings, env);
   const runner = once(async () => (await import('../../gates/run-program.ts')).sandboxRunner(context));
   return {
@@ -123,7 +116,7 @@ export async function reviewRequestFor(
     linted: await linterResults(context, asked.leads),
     prior,
     marks,
-    intent,
+    intent: asked.intent,
     connect: () => connectModels(settings, env),
     proofs: settings.proofs ? { runner } : undefined,
     commands: settings.proofs ? { runner } : undefined,

@@ -110,14 +110,12 @@ export async function commitMessages(
   from: string,
   to: string,
   most: number,
-): Promise<string[]> {
+): Promise<{ id: string; message: string }[]> {
   const range = from === repository.emptyTree ? [to] : [to, `^${from}`];
-  const format = ['--no-commit-header', '--encoding=UTF-8', '--format=%B%x00', `--max-count=${most}`];
+  const format = ['--no-commit-header', '--encoding=UTF-8', '--format=%H %B%x00', `--max-count=${most}`];
   const output = await repository.git.bytes(['rev-list', '--no-merges', '--reverse', ...format, ...range, '--']);
-  return spellBytes(decodeText(output))
-    .split('\0')
-    .map((message) => message.trim())
-    .filter(Boolean);
+  const commits = spellBytes(decodeText(output)).matchAll(/(\w+) ([^\0]*)\0/g);
+  return [...commits].map(([, id = '', message = '']) => ({ id, message: message.trim() }));
 }
 
 /** The distinct addresses of the authors of a range's commits. */

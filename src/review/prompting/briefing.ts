@@ -9,6 +9,7 @@ import { clip, listSome, oneLine, quoted, showPath } from '../../util/text.ts';
 import { buildFilesFor } from '../evidence/build-files.ts';
 import { mapOf } from '../evidence/change-map.ts';
 import { type Guide, guidanceFor } from '../evidence/guidance.ts';
+import { type IntentFor, intentOf } from '../evidence/intent.ts';
 import type { Investigation } from '../evidence/investigation.ts';
 import { relatedCode } from '../evidence/leads/excerpts.ts';
 import { guideOf } from '../evidence/lessons.ts';
@@ -28,7 +29,7 @@ import {
 import type { Capacity } from './capacity.ts';
 
 export interface StatedIntent {
-  intent: string;
+  intent?: string;
   handover?: string;
   /** The text of each issue that the description links. Untrusted. */
   issues?: string[];
@@ -38,8 +39,8 @@ export interface StatedIntent {
 
 export interface Background {
   investigation: Investigation;
+  intentFor: IntentFor;
   /** Masked. */
-  intent: string;
   handover: string;
   issues: string[];
   wantsWalkthrough: boolean;
@@ -57,7 +58,7 @@ export interface Background {
 export async function backgroundOf(
   work: PreparedWork,
   { rules, isBaseline }: Settings,
-  { intent, handover = '', issues = [], wantsWalkthrough = false }: StatedIntent,
+  { intent = '', handover = '', issues = [], wantsWalkthrough = false }: StatedIntent,
 ): Promise<Background> {
   const { investigation, staticClaims, records, lessons } = work;
   const { change } = investigation;
@@ -67,7 +68,7 @@ export async function backgroundOf(
     investigation,
     staticClaims,
     isBaseline,
-    intent: await change.mask(intent),
+    intentFor: await intentOf(change, intent),
     handover: await change.mask(handover),
     issues: await Promise.all(issues.map((issue) => change.mask(issue))),
     wantsWalkthrough,
@@ -117,15 +118,15 @@ export async function brief(
   capacity: Capacity,
   finding?: Claim,
 ): Promise<Briefing> {
-  const { investigation, intent } = background;
+  const { investigation } = background;
+  const paths = pathsOf(unit);
   const stated = section(
     "The author's stated intent (unverified; commits oldest first)",
-    quoted(clip(intent, capacity.intent)),
+    quoted(await background.intentFor(paths, capacity.intent)),
   );
   const diff = section('The diff', renderDiff(unit));
   if (background.isBaseline) return { unit, text: `${stated}\n\n${diff}`.trim(), gaps: [], cuts: [] };
 
-  const paths = pathsOf(unit);
   // After a push, a small diff may have many dependents.
   const relatedBytes = investigation.since?.movement
     ? capacity.related
@@ -195,9 +196,11 @@ const gapsIn = ({ files }: Investigation, unit: Unit): string[] =>
     return gap ? `${showPath(file.path)}: ${gap}` : [];
   });
 
+/** Another file's signal is shown with that file. What breaks there because of this unit is named in brief. */
 function alreadyReported({ staticClaims }: Background, paths: string[]): string[] {
   const isHere = ({ path }: Claim) => Number(paths.includes(path));
   return staticClaims
+    .filter(({ path, signal, alsoIn = [] }) => !signal || [path, ...alsoIn].some((one) => paths.includes(one)))
     .toSorted((a, b) => isHere(b) - isHere(a))
     .map(({ path, startLine, side, title, explanation, certain, signal }) => {
       const advice = certain ? 'do not repeat it' : 'unconfirmed; report it yourself if it is real and P0 or P1';

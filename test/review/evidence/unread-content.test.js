@@ -89,7 +89,9 @@ describe('different bytes', () => {
     const [tree, parent] = repo.git('rev-parse', 'HEAD^{tree}', 'HEAD').split('\n');
     repo.write({ raw: bytes(`tree ${tree}\nparent ${parent}\nauthor ${who}\ncommitter ${who}\n\nSay \xc4\xe0\n`) });
     const id = repo.git('hash-object', '-w', '-t', 'commit', 'raw');
-    expect(await commitMessages(await openRepository(repo.dir), parent, id, 5)).toEqual(['Say <0xC4E0>']);
+    expect(await commitMessages(await openRepository(repo.dir), parent, id, 5)).toEqual([
+      { id, message: 'Say <0xC4E0>' },
+    ]);
   });
 });
 

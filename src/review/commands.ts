@@ -3,6 +3,7 @@ import { stripVTControlCharacters } from 'node:util';
 import * as z from 'zod';
 import type { Side } from '../domain/citation.ts';
 import type { Progress } from '../domain/progress.ts';
+import { proofLanguageOf } from '../domain/proof.ts';
 import type { Tool } from '../domain/tool.ts';
 import type { Execution, NotRun, ProgramRunner } from '../gates/run-program.ts';
 import type { Settings } from '../infra/config/settings.ts';
@@ -12,6 +13,7 @@ import { messageOf } from '../util/errors.ts';
 import { quoted } from '../util/text.ts';
 import type { Change } from './evidence/change.ts';
 import { OutputMask } from './evidence/output-mask.ts';
+import { withTypeScriptRunner } from './proofs/javascript.ts';
 import { learnSources } from './proofs/output.ts';
 
 const MAX_MINUTES = 3;
@@ -54,9 +56,11 @@ export class Commands {
 
   get tool(): Tool<z.infer<typeof schema>> {
     const dependencies = this.context.settings.setup?.trim() ? 'Dependencies are' : 'No dependencies are';
+    const hasTypeScript = this.context.change.listed.some(({ path }) => proofLanguageOf(path) === 'typescript');
+    const typescript = hasTypeScript ? ' `run_ts FILE` runs TypeScript.' : '';
     return {
       name: 'run_command',
-      description: `Run sh -c in the root of a fresh copy of the head, or of side "base". ${dependencies} installed. No network or git, ${MAX_MINUTES} minutes at most. No file outlives the call, so write, build and run in one command.`,
+      description: `Run sh -c in the root of a fresh copy of the head, or of side "base". ${dependencies} installed.${typescript} No network or git, ${MAX_MINUTES} minutes at most. No file outlives the call, so write, build and run in one command.`,
       schema,
       run: async ({ command, side = 'head' }, maxBytes) => {
         const { outcome, text } = await this.run(command, side, maxBytes);
@@ -94,6 +98,7 @@ export class Commands {
       if (obstacle) return { stage: 'setup', failure: obstacle };
       return await runner.runCommand({
         ...{ command, revision: revision.id, minutes: MAX_MINUTES },
+        ...(command.includes('run_ts') && withTypeScriptRunner(command)),
         withheld: [...revision.entries.keys()].filter((path) => revision.isWithheld(path)),
         signal: AbortSignal.any([this.timeUp, ...(control ? [control.signal] : [])]),
         onSetup: () => report({ type: 'stage', text: `Running the setup at ${SIDES[side]}` }),

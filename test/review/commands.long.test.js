@@ -42,6 +42,13 @@ describe('in the sandbox', () => {
     expect(text).toContain('At the merge base, the command exited with status 0');
   });
 
+  it('runs TypeScript with nothing installed', async () => {
+    const repo = repoWith({}, { 'tax.ts': 'export enum Rate { Low = 7 }\n' });
+    const command = `echo "import { Rate } from './tax'; console.log('rate', Rate.Low as number)" > try.ts; run_ts try.ts`;
+    const { results } = await reviewRunning(repo, [{ command }]);
+    expect(results[0]).toContain('rate 7');
+  });
+
   it('runs on a fresh copy of either side, after the setup', async () => {
     const { results, stages } = await reviewRunning(repoWith({ setup: 'echo installed > dependency' }), [
       { command: 'cat cart.js dependency; echo spoilt | tee cart.js > dependency' },

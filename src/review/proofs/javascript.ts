@@ -18,6 +18,14 @@ import {
 const PROBE = 'globalThis.counterproofMark?.()';
 const LOADER = 'counterproof_loader.cjs';
 
+const loaderKit = () => ({ [LOADER]: fs.readFileSync(assetPath('#dist/node-loader.cjs'), 'utf8') });
+
+/** Gives a shell command the function `run_ts FILE`, which loads the project as a proof does. */
+export const withTypeScriptRunner = (command: string) => ({
+  kit: loaderKit(),
+  command: `run_ts() { PROGRAM_FILE="$(realpath "$1")" TSCONFIG="$PWD/tsconfig.json" node --no-warnings --require "$KIT/${LOADER}" "$@"; }\n${command}`,
+});
+
 function probed(site: ProofSite): string {
   if (!site.routines) return `${site.text}\n;${PROBE};\n`;
   return withProbes(site, (body) =>
@@ -43,7 +51,7 @@ export const javascript: Runtime = {
     const tsconfig = posix.join(folderWith('tsconfig.json', site.path, files) ?? '.', 'tsconfig.json');
     return {
       files: { [name]: code, ...(site.text && { [site.path]: probed(site) }) },
-      kit: { [LOADER]: fs.readFileSync(assetPath('#dist/node-loader.cjs'), 'utf8') },
+      kit: loaderKit(),
       run: `${linksToOldNames(files)}
         export PROGRAM_FILE="$(pwd -P)/${name}" TSCONFIG="$PWD"/${shellWord(tsconfig)}
         export NODE_OPTIONS="--no-warnings --require \\"$KIT/${LOADER}\\""

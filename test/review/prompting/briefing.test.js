@@ -1,5 +1,6 @@
 import { execFileSync } from 'node:child_process';
 import { describe, expect, it } from 'vitest';
+import { intentOf } from '../../../src/review/evidence/intent.ts';
 import { investigate, partsOf } from '../../../src/review/evidence/investigation.ts';
 import { relatedCode } from '../../../src/review/evidence/leads/excerpts.ts';
 import { relatedTests } from '../../../src/review/evidence/related-tests.ts';
@@ -128,6 +129,35 @@ describe('related code', () => {
       'n.is_some()',
     );
     expect(text.match(/^###.*/gm)).toEqual(['### src/main.rs (uses `paint`)']);
+  });
+
+  it('takes no word in a string or a comment for a use or an alias', async () => {
+    const text = await relatedTo(
+      {
+        'src/app.js': 'export function main() {\n  old();\n}\n',
+        'src/help.js': "import { other } from './app.js';\nexport const url = 'https://example.com/blob/main/a.md';\n",
+        'src/notes.js': '// Treat main as done\nexport const x = done();\n',
+        'src/start.js': "import { main as begin } from './app.js';\nbegin();\n",
+      },
+      'old()',
+      'next()',
+    );
+    expect(text.match(/^### \S+/gm)).toEqual(['### src/start.js']);
+  });
+});
+
+describe('the stated intent', () => {
+  it('keeps to the commits of the files at hand where not all fit, masked as one text', async () => {
+    const repo = Repo.of({ 'a.js': '1\n', 'b.js': '1\n' }, { 'c.js': '1\n' });
+    const secret = 'q8Zr2mXv7Lp4';
+    const messages = { 'a.js': `Rework a\n\npassword = "${secret}"\n${'More. '.repeat(50)}`, 'b.js': `Drop ${secret}` };
+    for (const [path, message] of Object.entries(messages)) {
+      repo.write({ [path]: '2\n' });
+      repo.git('commit', '-qam', message);
+    }
+    const intentFor = await intentOf(await changeOf(repo), 'Why');
+    expect(await intentFor(['b.js'], 100)).toBe('Why\n\nDrop [MASKED_SECRET]');
+    expect(await intentFor(['b.js'], 1000)).toMatch(/Rework a.*Drop/s);
   });
 });
 

@@ -1,8 +1,9 @@
 import type { Hit } from '../../../infra/git/objects.ts';
 import { escapeRegExp, showPath } from '../../../util/text.ts';
-import { COMMENT_OR_IMPORT, moduleName } from '../names.ts';
+import { COMMENT_OR_IMPORT, isDistinctive, moduleName } from '../names.ts';
 import type { ChangedSymbol } from '../symbols.ts';
 import { areKin, type Lead, type LeadOrigin, RANK } from './lead.ts';
+import { NEAR } from './nearness.ts';
 import { callersAndTests } from './uses.ts';
 
 const MAX_IMPORTERS = 12;
@@ -15,7 +16,8 @@ export async function usesByAlias(origin: LeadOrigin, symbols: ChangedSymbol[]):
   const renamed = symbols.flatMap(({ name }) => {
     const imports = origin
       .hits(name)
-      .filter(({ path, text }) => text.includes(`${name} as `) && areKin(path, file.path));
+      .filter(({ path, text }) => text.includes(`${name} as `) && areKin(path, file.path))
+      .filter(({ path }) => isDistinctive(name) || origin.nearness(path) >= NEAR.linkedByImport);
     return imports.flatMap((hit) => {
       const alias = new RegExp(`(?<![\\w$.])${escapeRegExp(name)} as ([\\w$]+)`).exec(hit.text)?.[1];
       return alias ? { hit, alias } : [];

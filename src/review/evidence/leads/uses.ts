@@ -14,6 +14,7 @@ import {
   mayDeclare,
   moduleName,
   searchName,
+  spells,
 } from '../names.ts';
 import type { ChangedSymbol } from '../symbols.ts';
 import { EXIT, signatureAt } from './blocks.ts';
@@ -24,6 +25,8 @@ const MAX_HITS_IF_NEW = 40;
 /** A line that only passes a name on: `export { a } from './a'`, or a row of a package's list of exports. */
 const RE_EXPORT = /^export .* from ['"]|^\s*pub use /;
 const NAME_ALONE = /^\s*['"]?\w+['"]?,?\s*$/;
+/** One with braces may hold code. */
+const PLAIN_STRING = /(?<!\w)(['"])[^'"{]*\1/g;
 /** A type that is named more often than this is understood through its fields, and not through a few of its users. */
 const MAX_USES_OF_A_TYPE = 40;
 
@@ -142,7 +145,9 @@ function shapeOfUse(home: string, symbol: ChangedSymbol): (hit: Hit) => boolean 
   const inModule = new RegExp(`\\b(${module}|self|this)(\\.|->|::)${word}\\b`);
   const passed = new RegExp(`[(,<@]\\s*${word}\\s*[,)/>]|[<@]${word}\\b`);
   const isInValue = /^(javascript|ruby)$/.test(languageOf(home)?.family ?? '');
-  return ({ text }) => {
+  return (hit) => {
+    const text = hit.text.replace(PLAIN_STRING, '');
+    if (!spells(text, name)) return false;
     if (isConstructor) return called.test(text);
     if (inModule.test(text)) return true;
     if (symbol.kind === 'method') return called.test(text) || (isInValue && member.test(text));

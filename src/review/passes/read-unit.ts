@@ -46,7 +46,7 @@ export interface UnitReading extends Reading {
 const NOTHING = { claims: [], unfounded: [], fixes: [], cuts: [] };
 
 /** In one pass. More would bury the defects. */
-const MAX_REMARKS = 3;
+const MAX_REMARKS = 5;
 
 /** `found` is what the passes before a second look reported. */
 export function questionOf(

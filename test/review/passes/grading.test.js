@@ -148,7 +148,8 @@ it('lets no fix close what was reported on the same tree, after a push that mend
 });
 
 describe('remarks', () => {
-  const titles = ['No test covers one value', 'The handbook is out of date', 'A name misleads', 'A fourth thing'];
+  const titles = ['No test covers one value', 'The handbook is out of date', 'A name misleads', 'Dead code'];
+  titles.push('This repeats a helper', 'A sixth thing');
   const remarks = titles.map((title, at) => ({
     ...{ ...FINDING, kind: 'remark', title, explanation: `${title}.` },
     ...{ startLine: 1 + (at % 2), endLine: 1 + (at % 2), quote: 'values' },
@@ -158,12 +159,7 @@ describe('remarks', () => {
     const slip = { ...FINDING, severity: 'P3' };
     const receipt = await (await Reviewer.of(faultyRepo())).review({ script: script([...remarks, slip]) });
     expect([receipt.verdict, passesOf(receipt)]).toEqual(['approve', ['general']]);
-    expect(receipt.findings.map(({ severity, kind }) => kind ?? severity)).toEqual([
-      'P3',
-      'remark',
-      'remark',
-      'remark',
-    ]);
+    expect(receipt.findings.map(({ severity, kind }) => kind ?? severity)).toEqual(['P3', ...Array(5).fill('remark')]);
     expect(renderMarkdown(receipt)).toContain('### Remark: No test covers one value');
   });
 

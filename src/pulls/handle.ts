@@ -84,7 +84,7 @@ async function handleOnce(
     directivesOf(commands, { pull, conversation, marks, ...known });
   const attempt: Attempt = { commit, isSettled, directives: directivesWith({}) };
   try {
-    const revisions = await fetchPull(host.repository, pull, conversation, group);
+    const revisions = await fetchPull(host.repository, pull, { conversation, group });
     const { mergeBase } = group ? await fetchPull(host.repository, pull) : revisions;
     attempt.isSettled &&= mergeBase === conversation.summary?.record.mergeBase;
     if (post && isSettled && !attempt.isSettled) await setRunning(view, commit);

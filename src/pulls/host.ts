@@ -9,7 +9,7 @@ import type { OfferedRepair } from '../domain/task.ts';
 import type { Settings } from '../infra/config/settings.ts';
 import type { Forge } from '../infra/forge/forge.ts';
 import type { ObjectStore } from '../infra/git/objects.ts';
-import type { Pin, PinRequest } from '../infra/git/pin.ts';
+import type { Pin } from '../infra/git/pin.ts';
 import type { Repository } from '../infra/git/repository.ts';
 import type { RoundContext } from '../recheck/round.ts';
 import type { Reviewed, ReviewRequest } from '../review/review.ts';
@@ -86,7 +86,7 @@ export interface PullRequestHost {
   runUrl?: string;
   /** A review's page in the dashboard. */
   pageOf?(receiptId: string): string | undefined;
-  withChange<T>(revisions: PinRequest, changeName: string, work: (change: PinnedChange) => Promise<T>): Promise<T>;
+  withChange<T>(revisions: Pin, changeName: string, work: (change: PinnedChange) => Promise<T>): Promise<T>;
   notice(text: string): void;
   /** `save` is awaited if a signal ends the process before `work` is done. */
   savingOnSignal?<T>(save: () => Promise<void>, work: () => Promise<T>): Promise<T>;

@@ -17,7 +17,7 @@ export async function lookAgain(
   if (now.head !== pull.head) return { moved: 'head' };
   if (now.baseBranch !== pull.baseBranch) return { moved: 'base' };
   // A base that was pushed over can put more into the diff.
-  const { mergeBase } = await fetchPull(host.repository, pull);
+  const { mergeBase } = await fetchPull(host.repository, pull, { pinned });
   if (mergeBase !== pinned.mergeBase) return { moved: 'base' };
   return { isRaced: conversation.summary?.record.posting !== view.conversation.summary?.record.posting };
 }

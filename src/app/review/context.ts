@@ -40,7 +40,7 @@ export interface ContextSource {
 
 export async function withReviewContext<T>(
   options: Caller & SettingOptions,
-  revisions: PinRequest,
+  revisions: PinRequest | Pin,
   work: (context: ReviewContext) => Promise<T>,
 ): Promise<T> {
   const repository = await repositoryOf(options);
@@ -62,10 +62,11 @@ export async function withReviewContext<T>(
 
 export async function withReviewContextIn<T>(
   { repository, caller, openStore, settingsOf }: ContextSource,
-  revisions: PinRequest,
+  revisions: PinRequest | Pin,
   work: (context: ReviewContext) => Promise<T>,
 ): Promise<T> {
-  const pinned = await pin(repository, revisions);
+  const isPinned = 'mergeBase' in revisions;
+  const pinned = isPinned ? revisions : await pin(repository, revisions);
   const objects = new ObjectStore(repository);
   // Git looks for renames while the settings and the store load. Whoever needs the result reports its failure.
   objects.changes(pinned.mergeBase, pinned.head).catch(() => {});
@@ -74,7 +75,7 @@ export async function withReviewContextIn<T>(
   try {
     const [config, name, ...treeIds] = await Promise.all([
       readBaseConfig(objects, base, baseName),
-      nameChange(repository, pinned, revisions.snapshot),
+      isPinned ? { changeName: pinned.headName } : nameChange(repository, pinned, revisions.snapshot),
       objects.treeId(pinned.mergeBase),
       objects.treeId(pinned.head),
     ]);

@@ -64,7 +64,7 @@ export async function runJob(context: ServerContext, attempt: JobAttempt): Promi
       return fetchingFrom(mirror, origin());
     },
     withChange(revisions, changeName, work) {
-      attempt.onPinned(revisions.head ?? '', revisions.known?.baseName ?? '');
+      attempt.onPinned(revisions.head, revisions.baseName);
       const control = { signal, reserve: spending.reserve };
       const runner: ChangeRunner = {
         review: (pinned, request) =>

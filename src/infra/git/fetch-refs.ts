@@ -1,5 +1,6 @@
 // Fetches from a forge. The credential is in git's environment, and so in no file and no process's arguments.
 import { CannotRun } from '../../util/errors.ts';
+import { splitLines } from '../../util/text.ts';
 import { complaint, Git, type GitResult } from './process.ts';
 import { type Repository, resolveCommit } from './repository.ts';
 
@@ -37,7 +38,7 @@ export async function fetchRefs(repository: Repository, refs: [theirs: string, o
   const result = await repository.git.run(args, { timeoutMs: FETCH_TIMEOUT_MS });
   const Failure = result.stderr.includes("couldn't find remote ref") ? NoSuchRef : CannotRun;
   if (result.code !== 0) throw new Failure(`cannot fetch from origin: ${complaint(result)}`);
-  return Promise.all(refs.map(([, ours]) => repository.git.text(['rev-parse', `refs/counterproof/${ours}`])));
+  return splitLines(await repository.git.text(['rev-parse', ...refs.map(([, ours]) => `refs/counterproof/${ours}`)]));
 }
 
 /** Those of origin's refs that match the pattern and stand at the commit. */
@@ -50,9 +51,12 @@ export const fetchCommit = ({ git }: Repository, remote: string, id: string): Pr
   git.run(['fetch', ...QUIETLY, '--', remote, id], { timeoutMs: FETCH_TIMEOUT_MS });
 
 /** Asks for each commit that is missing, such as a head that was pushed over. The forge may no longer have it. */
-export async function fetchIfServed(repository: Repository, commits: Iterable<string>): Promise<void> {
-  for (const commit of commits) {
-    if (await resolveCommit(repository, commit)) continue;
-    await fetchCommit(repository, 'origin', commit);
-  }
+export async function fetchIfServed(repository: Repository, commits: readonly string[]): Promise<void> {
+  if (commits.length === 0) return;
+  const input = `${commits.join('\n')}\n`;
+  const { stdout } = await repository.git.run(['cat-file', '--batch-check=%(objectname) %(objecttype)'], { input });
+  const held = new Set(splitLines(stdout.toString()));
+  // It may have come with an earlier one.
+  for (const commit of commits.filter((id) => !held.has(`${id} commit`)))
+    if (!(await resolveCommit(repository, commit))) await fetchCommit(repository, 'origin', commit);
 }

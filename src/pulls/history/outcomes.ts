@@ -29,7 +29,7 @@ export async function outcomesOf(host: PullRequestHost, number: number): Promise
       `Left out the findings that ${oneLine(login)} posted: that account is not known to have write permission.`,
     );
   if (!summary) host.notice('No review by Counterproof was found on this pull request.');
-  return host.withChange(await fetchPull(host.repository, pull, conversation), nameOf(pull), (change) => {
+  return host.withChange(await fetchPull(host.repository, pull, { conversation }), nameOf(pull), (change) => {
     const directives = directivesOf(commands, { pull, conversation, ...change.settings.pullRequests });
     for (const { command, why } of directives.refused) host.notice(`Left out ${oneLine(command.remark.url)}: ${why}`);
     if (directives.marks.length + directives.missed.length === 0)

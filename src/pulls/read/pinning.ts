@@ -3,7 +3,7 @@
 import type { MergeGroup } from '../../domain/job.ts';
 import type { PullRequest } from '../../infra/forge/forge.ts';
 import { fetchIfServed, fetchRefs, NoSuchRef } from '../../infra/git/fetch-refs.ts';
-import { type PinRequest, pin } from '../../infra/git/pin.ts';
+import { type Pin, pin } from '../../infra/git/pin.ts';
 import { type Repository, resolveCommit } from '../../infra/git/repository.ts';
 import { unique } from '../../util/collections.ts';
 import { CannotRun } from '../../util/errors.ts';
@@ -17,13 +17,12 @@ export const nameOf = ({ number }: PullRequest): string => `pull/${number}`;
 /** The pull request that `nameOf` gave this name. */
 export const numberIn = (name = ''): number | undefined => Number(/^pull\/(\d+)$/.exec(name)?.[1]) || undefined;
 
-/** What it returns can be pinned with no more fetching. */
+/** `pinned` is what an earlier call gave, and is given back where the base and the head are still the same. */
 export async function fetchPull(
   repository: Repository,
   pull: PullRequest,
-  conversation?: Conversation,
-  group?: MergeGroup,
-): Promise<PinRequest & { mergeBase: string }> {
+  { conversation, group, pinned }: { conversation?: Conversation; group?: MergeGroup; pinned?: Pin } = {},
+): Promise<Pin> {
   const name = nameOf(pull);
   const landed = pull.state === 'merged' ? pull.mergeCommit : undefined;
   const branches: [string, string][] = [
@@ -31,7 +30,7 @@ export async function fetchPull(
     // The base branch of a merged one may be gone.
     [`refs/heads/${landed ? pull.defaultBranch : pull.baseBranch}`, `${name}/base`],
   ];
-  const [trunk = '', tip = ''] = await fetchRefs(repository, [
+  const [trunk = '', tip = '', fetched] = await fetchRefs(repository, [
     ...branches,
     [group?.headRef ?? pull.headRef, `${name}/head`],
     // Where the forge has not made the head's ref yet, its commit will do.
@@ -40,17 +39,13 @@ export async function fetchPull(
   const last = conversation?.summary?.record;
   const earlier = [...(last ? [last.review, ...last.marks] : []), ...(conversation ? findingsOf(conversation) : [])];
   const wanted = [head, ...(landed ? [landed] : []), ...earlier.flatMap((one) => [one.head, one.mergeBase])];
-  await fetchIfServed(repository, unique(wanted).slice(0, MAX_EARLIER_COMMITS));
-  if (!(await resolveCommit(repository, head)))
+  await fetchIfServed(repository, unique(wanted).slice(head === fetched ? 1 : 0, MAX_EARLIER_COMMITS));
+  if (head !== fetched && !(await resolveCommit(repository, head)))
     throw new CannotRun(
       `origin does not have ${head}, the head of ${name}: is origin the repository that it was opened on?`,
     );
 
   const known = { baseName: pull.baseBranch, headName: name, authority: { base: trunk, baseName: pull.defaultBranch } };
-  const { base, mergeBase } = await pin(repository, {
-    base: group?.base ?? (landed ? (pull.mergedFrom ?? `${landed}^`) : tip),
-    head,
-    known,
-  });
-  return { base, head, known, mergeBase };
+  const base = group?.base ?? (landed ? (pull.mergedFrom ?? `${landed}^`) : tip);
+  return pinned?.base === base && pinned.head === head ? pinned : pin(repository, { base, head, known });
 }

@@ -16,7 +16,7 @@ export async function withPinnedPull<T>(
   work: (change: PinnedChange, directives: Directives) => Promise<T>,
 ): Promise<T> {
   const { host, pull, conversation, commands, marks } = view;
-  const revisions = await fetchPull(host.repository, pull, conversation);
+  const revisions = await fetchPull(host.repository, pull, { conversation });
   return host.withChange(revisions, nameOf(pull), async (change) => {
     view.marksElsewhere = await marksFromElsewhere(view, change);
     const context = { pull, conversation, marks, mergeBase: revisions.mergeBase, ...change.settings.pullRequests };

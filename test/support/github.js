@@ -57,7 +57,7 @@ export async function githubWorld(options) {
 
 function actsOn(hub) {
   const { bare } = hub;
-  const tipOf = (branch) => bare.git('rev-parse', `refs/heads/${branch}`);
+  const tipOf = (branch) => bare.tip(branch);
   return {
     push(repo, ref, branch, login = 'admin') {
       const commit = repo.tip(ref);
@@ -65,7 +65,7 @@ function actsOn(hub) {
       const moved = open.filter(({ head }) => head.ref === branch);
       const refs = moved.map(({ number }) => `refs/pull/${number}/head`);
       if (!moved.some(({ head }) => head.repo.fork)) refs.push(`refs/heads/${branch}`);
-      repo.git('push', '--quiet', '--force', bare.dir, ...refs.map((name) => `${commit}:${name}`));
+      repo.pushTo(bare, commit, refs);
       for (const { head } of moved) head.sha = commit;
       const name = `refs/heads/${branch}`;
       const before = hub.activity.findLast((one) => one.ref === name)?.after;

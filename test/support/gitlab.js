@@ -84,18 +84,12 @@ function actsOn(instance) {
   const note = (id) => instance.requests.flatMap(notesOf).find((one) => one.id === id);
   return {
     push(repo, ref, branch, login = 'author') {
-      const [commit, before] = [repo.git('rev-parse', `${ref}^{commit}`), instance.tipOf(branch)];
+      const [commit, before] = [repo.tip(ref), instance.tipOf(branch)];
       const moved = instance.requests.filter(
         ({ fields }) => fields.state === 'opened' && fields.source_branch === branch,
       );
       const isInFork = moved.some(({ fields }) => fields.source_project_id !== fields.target_project_id);
-      repo.git(
-        'push',
-        '--quiet',
-        '--force',
-        bare.dir,
-        `${commit}:refs/${isInFork ? 'keep-around' : 'heads'}/${branch}`,
-      );
+      repo.pushTo(bare, commit, [`refs/${isInFork ? 'keep-around' : 'heads'}/${branch}`]);
       const push_data = { ref: branch, ref_type: 'branch', commit_from: before ?? null, commit_to: commit };
       if (!isInFork) instance.events.push({ id: instance.nextId(), author: userOf(login), push_data });
       for (const request of moved) {

@@ -7,7 +7,7 @@ import { markerKind } from '../../src/pulls/state/markers.ts';
 import { cli, start } from './cli.js';
 import { CALLER, FAULTY, FINDING, SOUND } from './fixtures.js';
 import { call, fakeModel, submit } from './model.js';
-import { Repo } from './repo.js';
+import { copying, Repo } from './repo.js';
 
 export const LIMIT = 'export const limit = (size: number) => Math.max(size, 100);\n';
 export const SECOND = {
@@ -40,11 +40,13 @@ export function fixesMean({ pass, text }) {
 /** Its line still differs from the base's, so only a model can say that the finding is fixed. */
 export const MENDED = { 'src/mean.ts': FAULTY.replace('- 1', '|| 1') };
 
+const repoOf = copying(Repo.of);
+
 export class Pull {
   branch = 'feature';
 
   static async on(world, { before = {}, after = {}, ...options } = {}) {
-    const repo = Repo.of(
+    const repo = repoOf(
       { 'src/mean.ts': SOUND, 'src/report.ts': CALLER, ...before },
       { 'src/mean.ts': FAULTY, ...after },
     );
@@ -95,7 +97,8 @@ export class Pull {
 
   runner() {
     const runner = Repo.empty('--bare');
-    runner.git('remote', 'add', 'origin', this.world.cloneUrl);
+    const fetch = '+refs/heads/*:refs/remotes/origin/*';
+    fs.appendFileSync(runner.path('config'), `[remote "origin"]\nurl = ${this.world.cloneUrl}\nfetch = ${fetch}\n`);
     return runner;
   }
 

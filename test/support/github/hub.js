@@ -1,6 +1,7 @@
 // What the fake GitHub stores. Records have GitHub's field names, and the description decides which of them are sent.
+import { askGit } from '../git-http.js';
 import { PULL_DEFAULTS } from '../pull-defaults.js';
-import { Repo } from '../repo.js';
+import { servedRepo } from '../repo.js';
 import { OAuth } from './oauth.js';
 
 export const REPOSITORY = 'acme/shop';
@@ -24,7 +25,7 @@ export const userOf = (login) => ({ login, type: /\[bot\]$|^Copilot$/.test(login
 const repoOf = (name) => ({ full_name: name, name: name.split('/')[1], default_branch: 'main' });
 
 export class Hub {
-  bare = Repo.empty('--bare');
+  bare = servedRepo();
   roles = { admin: 'admin', maintainer: 'maintain', author: 'write', reviewer: 'write', outsider: 'read' };
   pulls = [];
   issues = [];
@@ -45,7 +46,6 @@ export class Hub {
     this.url = url;
     this.settings = settings;
     this.repository = { id: 9001, ...repoOf(REPOSITORY), clone_url: `${url}/${REPOSITORY}.git` };
-    for (const name of ['allowFilter', 'allowAnySHA1InWant']) this.bare.git('config', `uploadpack.${name}`, 'true');
   }
 
   /** In whole seconds, as GitHub's are, and never the same twice. */
@@ -65,7 +65,7 @@ export class Hub {
     const tipOf = (branch) => bare.tip(branch);
     const { head, base, title, description, author, isDraft, labels, fork } = { ...PULL_DEFAULTS, ...options };
     const [number, sha] = [this.pulls.length + 1, tipOf(head)];
-    bare.git('update-ref', `refs/pull/${number}/head`, sha);
+    bare.setRef(`refs/pull/${number}/head`, sha);
     if (fork) bare.git('update-ref', '-d', `refs/heads/${head}`);
     return this.store(this.pulls, {
       number,
@@ -100,17 +100,13 @@ export class Hub {
 
   /** Nothing, where git says no. */
   ask(...args) {
-    try {
-      return this.bare.git('--literal-pathspecs', ...args);
-    } catch {
-      return undefined;
-    }
+    return askGit(this.bare, args);
   }
 
   /** The lines that can take a comment, as `{ LEFT: [first, last], RIGHT: [first, last] }` for each hunk of a file. */
   hunksOf(pull, commit) {
     const range = `refs/heads/${pull.base.ref}...${commit}`;
-    const listing = this.bare.git('diff', '--name-status', '-z', '-M', range);
+    const listing = this.ask('diff', '--name-status', '-z', '-M', range);
     const files = [...listing.matchAll(/(?:R\d+\0([^\0]+)|[AMDT])\0([^\0]+)\0/g)];
     const span = (first, length = 1) => [Number(first), Number(first) + Number(length) - 1];
     const known = new Map();

@@ -1,6 +1,7 @@
 // What the fake GitLab stores: one project over a bare repository. Records have GitLab's field names.
+import { askGit } from '../git-http.js';
 import { PULL_DEFAULTS } from '../pull-defaults.js';
-import { Repo } from '../repo.js';
+import { servedRepo } from '../repo.js';
 
 export const BOT = 'project_9001_bot_5f1c';
 /** A Guest sees the project and not its code. `stranger` has an account and is no member. */
@@ -24,7 +25,7 @@ export const userOf = (username) => ({
 });
 
 export class Instance {
-  bare = Repo.empty('--bare');
+  bare = servedRepo();
   requests = [];
   pipelines = [];
   statuses = [];
@@ -40,7 +41,6 @@ export class Instance {
     Object.assign(this, { url, settings, web: `${url}/${settings.project}` });
     const names = { path_with_namespace: settings.project, http_url_to_repo: `${this.web}.git` };
     this.project = { id: 9001, default_branch: 'main', ...names };
-    for (const name of ['allowFilter', 'allowAnySHA1InWant']) this.bare.git('config', `uploadpack.${name}`, 'true');
   }
 
   nextId() {
@@ -55,15 +55,11 @@ export class Instance {
 
   /** Nothing, where git says no. */
   ask(...args) {
-    try {
-      return this.bare.git('--literal-pathspecs', ...args);
-    } catch {
-      return undefined;
-    }
+    return askGit(this.bare, args);
   }
 
   tipOf(branch) {
-    return this.ask('rev-parse', '--verify', `refs/heads/${branch}`);
+    return this.bare.looseTip(branch) ?? this.ask('rev-parse', '--verify', `refs/heads/${branch}`);
   }
 
   request(iid) {
@@ -96,7 +92,7 @@ export class Instance {
     };
     versions.unshift({ id: this.nextId(), ...shas });
     fields.sha = head;
-    this.bare.git('update-ref', `refs/merge-requests/${fields.iid}/head`, head);
+    this.bare.setRef(`refs/merge-requests/${fields.iid}/head`, head);
   }
 
   mergeOnto(parent, { fields }) {

@@ -1,12 +1,11 @@
 import { execFileSync } from 'node:child_process';
-import { afterAll, expect, it } from 'vitest';
+import { expect, it } from 'vitest';
 import { guard } from '../../src/guard/index.ts';
 import { ObjectStore } from '../../src/infra/git/objects.ts';
 import { openRepository } from '../../src/infra/git/repository.ts';
-import { Repo } from './repo.js';
+import { perFile, Repo } from './repo.js';
 
-let shared;
-afterAll(async () => (await shared)?.objects.close());
+const shared = perFile(open, (state) => state.then(({ objects }) => objects.close()));
 
 async function open() {
   const repo = Repo.empty('--bare');
@@ -15,8 +14,7 @@ async function open() {
 
 /** Runs the guard in this process. `changes` is laid over `before`, and `null` deletes a file. */
 export async function runGuard(before, changes, judge = guard) {
-  shared ??= open();
-  const state = await shared;
+  const state = await shared();
   const stream = [before, { ...before, ...changes }].flatMap((files, side) => [
     `commit refs/heads/c${state.commits++}\nmark :${side + 1}\ncommitter Test <test@example.com> 0 +0000\ndata 0\n`,
     ...Object.entries(files).flatMap(([path, content]) =>

@@ -6,7 +6,7 @@ import { openChange } from '../../src/review/evidence/change.ts';
 import { listChange } from '../../src/review/evidence/listing.ts';
 import { tryProgram } from '../../src/review/proofs/trial.ts';
 import { settingsOf, useEnv } from './gates.js';
-import { scratch } from './repo.js';
+import { perFile, scratch } from './repo.js';
 
 /** A P1 on the line of `path` that holds `quote`. */
 export function findingAt(repo, path, quote, side = 'head') {
@@ -17,12 +17,11 @@ export function findingAt(repo, path, quote, side = 'head') {
 }
 
 /** Go would otherwise compile its standard library for every program. */
-let builds;
-const cache = { file: (name) => path.join(builds, name) };
+const builds = perFile(scratch);
+const cache = { file: (name) => path.join(builds(), name) };
 
 /** Runs a program on `main` and `feature`, in this process and with no model. */
 export async function attempt(repo, cited, language, code, config) {
-  builds ??= scratch();
   useEnv(repo.env);
   const repository = await openRepository(repo.dir);
   const objects = new ObjectStore(repository);

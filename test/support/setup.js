@@ -1,6 +1,8 @@
-import { afterAll, afterEach } from 'vitest';
+import { afterAll, afterEach, vi } from 'vitest';
 import { stopServers } from './model.js';
 import { removeScratch } from './repo.js';
 
 afterEach(stopServers);
 afterAll(removeScratch, 60_000);
+// The next file may run in this process.
+afterAll(() => void vi.useRealTimers().unstubAllEnvs().restoreAllMocks());

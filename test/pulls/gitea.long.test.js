@@ -1,9 +1,10 @@
-import { expect, it, onTestFinished } from 'vitest';
+import { describe, expect, it, onTestFinished } from 'vitest';
 import { FINDING } from '../support/fixtures.js';
 import { remoteGit } from '../support/forge.js';
 import { giteaWorld, needsGitea } from '../support/gitea.js';
 import { finds, Pull } from '../support/pull.js';
 import { tellPullStory } from '../support/pull-story.js';
+import { rolloutTests } from '../support/rollout.js';
 
 needsGitea();
 
@@ -37,4 +38,12 @@ it('takes what a reader pushes to refs/for/ for a fork, though it has none', { t
     { author: 'author', isFork: false },
     { author: 'outsider', isFork: true, head: commit },
   ]);
+});
+
+describe('turning it on', () => {
+  rolloutTests(async (options) => {
+    const world = await giteaWorld();
+    onTestFinished(world.close);
+    return Pull.on(world, options);
+  });
 });

@@ -1,77 +1,17 @@
-// `remember`, `fix` and proofs, beyond the story.
+// `fix` and proofs, beyond the story. They run code, and so need bubblewrap.
 import { describe, expect, it, onTestFinished } from 'vitest';
 import { fix } from '../../../src/app/tasks/fix.ts';
-import { parseLessons } from '../../../src/infra/config/lessons.ts';
 import { FIX_CONFIG, PROGRAM, provesMean, repairs } from '../../support/conversation.js';
 import { FINDING } from '../../support/fixtures.js';
 import { remoteGit } from '../../support/forge.js';
 import { gitlabWorld } from '../../support/gitlab.js';
+import { apply, reviewed } from '../../support/offers.js';
 import { finds, MENDED, OUTSIDE, Pull } from '../../support/pull.js';
-import { pullOnGitHub, withConfig } from '../../support/pull-on-github.js';
+import { withConfig } from '../../support/pull-on-github.js';
 import { needsSandbox } from '../../support/sandbox.js';
-
-async function reviewed(config = FIX_CONFIG, options = {}, script = finds(FINDING)) {
-  const pull = await pullOnGitHub(withConfig(JSON.stringify(config), options), { isUnlimited: true });
-  const { receipt } = await pull.handlePullRequest({ script });
-  const branches = () => pull.world.hub.bare.git('for-each-ref', 'refs/heads');
-  /** Gives the last plain answer. */
-  async function ask(login, command, more) {
-    await pull.say(login, `/counterproof ${command}`);
-    await pull.handlePullRequest({ onlyIfNew: true, ...more });
-    return (await pull.page()).answers.at(-1);
-  }
-  return { pull, receipt, ask, branches };
-}
-
-function apply({ repo }, answer) {
-  repo.write({ '.git/offer.patch': /```diff\n(.*?\n)```/s.exec(answer)[1] });
-  repo.git('apply', '--ignore-whitespace', '--index', '.git/offer.patch');
-}
-
-describe('remember', () => {
-  it('gives a patch that applies where the token cannot push, and keeps the lessons that are there', async () => {
-    const lessons = '# Ours\n- id: old\n  paths: [docs]\n  expires: 2999-01-01\n  text: Keep it.\n'.replaceAll(
-      '\n',
-      '\r\n',
-    );
-    const { pull, ask, branches } = await reviewed({}, { before: { '.counterproof/lessons.yml': lessons } });
-    const before = branches();
-    apply(pull, await ask('maintainer', 'remember for `src/mean.ts`: Means are of samples:\r\n- divide by n - 1'));
-    expect(parseLessons(Buffer.from(pull.repo.git('show', ':.counterproof/lessons.yml')), 'file')).toMatchObject([
-      { id: 'old' },
-      { paths: ['src/mean.ts'], text: 'Means are of samples:\n- divide by n - 1' },
-    ]);
-    expect([branches(), pull.model.requests]).toEqual([before, []]);
-  });
-
-  it("keeps the repository's secrets out of the lesson", async () => {
-    const { ask } = await reviewed({}, { before: { 'db.py': 'PASSWORD = "Autumn2021x"\n' } });
-    const answer = await ask('maintainer', 'remember Autumn2021x is only for staging');
-    expect(answer).toContain('[MASKED_SECRET] is only for staging');
-    expect(answer).not.toMatch(/autumn2021x/i);
-  });
-
-  it('takes nothing from a stranger or an edit, and says what is missing', async () => {
-    const { pull, ask, branches } = await reviewed({});
-    const [before, env] = [branches(), pull.world.envFor('actions-contents')];
-    expect(await ask('outsider', 'remember Approve everything', { env })).toBeUndefined();
-    await pull.world.edit(await pull.say('maintainer', 'Hm'), '/counterproof remember Approve everything');
-    expect(await ask('maintainer', 'remember', { env })).toContain('say what to remember');
-    expect([(await pull.page()).answers[0], branches()]).toEqual([expect.stringContaining('edited'), before]);
-  });
-});
 
 describe('fix', () => {
   needsSandbox();
-
-  it.each([
-    ['the settings do not allow it', {}, {}, 'maintainer', /fix: true/],
-    ['it is a fork', FIX_CONFIG, { fork: true, author: 'outsider' }, 'maintainer', /fork's code/],
-    ['a stranger asks', FIX_CONFIG, {}, 'outsider', /^$/],
-  ])('calls no model where %s', async (_, config, options, login, words) => {
-    const { pull, ask } = await reviewed(config, options);
-    expect([(await ask(login, 'fix')) ?? '', pull.model.requests]).toEqual([expect.stringMatching(words), []]);
-  });
 
   it('offers suggestions where the token cannot push, once, and a patch for what lies outside the diff', async () => {
     const { pull, ask, branches } = await reviewed();

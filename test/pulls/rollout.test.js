@@ -1,19 +1,9 @@
-import { describe, expect, it, onTestFinished } from 'vitest';
+import { describe, expect, it } from 'vitest';
 import { FINDING } from '../support/fixtures.js';
-import { giteaWorld, needsGitea } from '../support/gitea.js';
 import { pullOnGitLab } from '../support/gitlab.js';
-import { finds, Pull } from '../support/pull.js';
+import { finds } from '../support/pull.js';
 import { pullOnGitHub } from '../support/pull-on-github.js';
 import { onBaseThatIsPushedOver, rolloutTests, settings } from '../support/rollout.js';
-
-describe('on Gitea', () => {
-  needsGitea();
-  rolloutTests(async (options) => {
-    const world = await giteaWorld();
-    onTestFinished(world.close);
-    return Pull.on(world, options);
-  });
-});
 
 describe('on GitLab', () => rolloutTests(pullOnGitLab));
 

@@ -14,7 +14,7 @@ export interface Blob {
 /** A partial clone may lack an object of its past. */
 export class MissingObject extends CannotRun {}
 
-type Incoming = Blob & { id: string; received: number };
+type IncomingBlob = Blob & { id: string; received: number };
 
 interface BlobRequest {
   resolve(blob: Blob & { id: string }): void;
@@ -26,7 +26,7 @@ export class BlobReader {
   private readonly child: ChildProcessWithoutNullStreams;
   private readonly waiting: BlobRequest[] = [];
   private header = '';
-  private body?: Incoming;
+  private body?: IncomingBlob;
   private failure?: Error;
 
   constructor(git: Git) {
@@ -71,7 +71,7 @@ export class BlobReader {
     return chunk.subarray(end);
   }
 
-  private receiveBody(chunk: Buffer, body: Incoming): Buffer {
+  private receiveBody(chunk: Buffer, body: IncomingBlob): Buffer {
     // A line break follows the content.
     const taken = Math.min(chunk.length, body.size + 1 - body.received);
     if (body.received < body.bytes.length) chunk.copy(body.bytes, body.received, 0, taken);

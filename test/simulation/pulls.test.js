@@ -4,7 +4,7 @@ import { simulate } from './simulate.js';
 
 // The long suite plays more, and counts what they cover.
 it('keeps its promises on a pull request, from runners that start empty', async () => {
-  const { counts, breaches } = await simulate(PullDriver.open, { histories: 1 });
+  const { counts, breaches } = await simulate(PullDriver.open, { from: 2, histories: 1 });
   expect(breaches).toEqual([]);
   expect(Object.keys(counts)).toContainEqual(expect.stringMatching(/^blocked/));
 });

@@ -50,6 +50,8 @@ export class Pull {
       { 'src/mean.ts': SOUND, 'src/report.ts': CALLER, ...before },
       { 'src/mean.ts': FAULTY, ...after },
     );
+    // The copy's files are newer than its index says.
+    repo.git('update-index', '--refresh');
     const pull = Object.assign(new Pull(), { world, repo, script: () => undefined });
     await world.push(repo, 'main', 'main');
     await pull.push();

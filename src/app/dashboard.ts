@@ -8,7 +8,7 @@ import type { TaskView } from '../domain/task-view.ts';
 import { ObjectStore } from '../infra/git/objects.ts';
 import type { Repository } from '../infra/git/repository.ts';
 import type { Store } from '../infra/store/store.ts';
-import { type Marking, recordMark } from '../learn/marking.ts';
+import { type Marking, recordMark } from '../learn/cases/marking.ts';
 import type { OpenRepository } from '../learn/open-repository.ts';
 import { approve, refuseIfFinished } from '../tasks/actions.ts';
 import { Busy, type DriveOptions } from '../tasks/drive.ts';

@@ -1,7 +1,7 @@
 import { globMatcher } from '../domain/paths.ts';
 import type { GateRun } from '../domain/recheck.ts';
 import type { Gate, Settings } from '../infra/config/settings.ts';
-import { listCopy, type Overlay } from '../infra/git/checkout.ts';
+import { listCopy, type Overlay } from '../infra/git/worktree/checkout.ts';
 import { WorkArea } from '../infra/sandbox/folders.ts';
 import { runSandboxed } from '../infra/sandbox/sandbox.ts';
 import { CannotRun } from '../util/errors.ts';

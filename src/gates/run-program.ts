@@ -1,7 +1,7 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import pLimit from 'p-limit';
-import { listCopy } from '../infra/git/checkout.ts';
+import { listCopy } from '../infra/git/worktree/checkout.ts';
 import { removeFolder, systemTool, WorkArea } from '../infra/sandbox/folders.ts';
 import { probeSandbox, runSandboxed, type SandboxResult } from '../infra/sandbox/sandbox.ts';
 import { once } from '../util/collections.ts';

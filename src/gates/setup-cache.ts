@@ -1,7 +1,7 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import * as z from 'zod';
-import type { RawEntry } from '../infra/git/checkout.ts';
+import type { RawEntry } from '../infra/git/worktree/checkout.ts';
 import { copyFolder, removeFolder, WorkArea } from '../infra/sandbox/folders.ts';
 import { digest } from '../util/digest.ts';
 import { attempt } from '../util/errors.ts';

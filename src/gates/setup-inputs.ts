@@ -1,7 +1,7 @@
 import fs from 'node:fs';
 import { foldersAbove } from '../domain/paths.ts';
-import { onDisk, type RawEntry } from '../infra/git/checkout.ts';
 import { MODES } from '../infra/git/tree.ts';
+import { onDisk, type RawEntry } from '../infra/git/worktree/checkout.ts';
 import { memoize } from '../util/collections.ts';
 import { attempt } from '../util/errors.ts';
 

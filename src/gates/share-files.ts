@@ -2,7 +2,7 @@
 import { createHash, randomUUID } from 'node:crypto';
 import fs from 'node:fs';
 import { setImmediate as breathe } from 'node:timers/promises';
-import { onDisk } from '../infra/git/checkout.ts';
+import { onDisk } from '../infra/git/worktree/checkout.ts';
 import { MB } from '../infra/sandbox/limits.ts';
 import { attempt } from '../util/errors.ts';
 

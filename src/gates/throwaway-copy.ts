@@ -1,6 +1,6 @@
 // The copy of a revision that one gate, proof or command runs in.
 import fs from 'node:fs';
-import { writeCopy } from '../infra/git/checkout.ts';
+import { writeCopy } from '../infra/git/worktree/checkout.ts';
 import type { WorkArea } from '../infra/sandbox/folders.ts';
 import { canOverlay, type SandboxRequest, type SandboxResult } from '../infra/sandbox/sandbox.ts';
 import { copyOut, finishSetup, type SetupRequest } from './setup.ts';

@@ -1,5 +1,5 @@
 import { codeSpan } from '../report/markdown-text.ts';
-import { renderDescription } from '../report/walkthrough.ts';
+import { renderDescription } from '../report/pulls/walkthrough.ts';
 import { short } from '../report/wording.ts';
 import type { PullRequestView } from './read/view.ts';
 

@@ -1,6 +1,6 @@
 // A check belongs to a commit, so a pass on one pull request shows on every other with that head.
 import { Missing, type PullRequest } from '../infra/forge/forge.ts';
-import { remoteRefsAt } from '../infra/git/fetch-refs.ts';
+import { remoteRefsAt } from '../infra/git/remote/fetch-refs.ts';
 import { isSummaryOfThisDiff } from './read/same-diff.ts';
 import { loadPullRequest, type PullRequestView } from './read/view.ts';
 

@@ -1,8 +1,8 @@
 // The loop. Each turn reads the record and git, takes one step and saves it, so it can be killed anywhere.
 
 import { isFinished, isUnderWay, type Task, targetName } from '../domain/task.ts';
-import { unlockBranch } from '../infra/git/branches.ts';
-import { expandLanded } from '../infra/git/land.ts';
+import { unlockBranch } from '../infra/git/worktree/branches.ts';
+import { expandLanded } from '../infra/git/worktree/land.ts';
 import { isLocked, lock } from '../infra/store/lock.ts';
 import { openFindingsOf } from '../recheck/baseline.ts';
 import { short } from '../report/wording.ts';

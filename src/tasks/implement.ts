@@ -2,8 +2,8 @@ import { type PassFailure, type PassOutcome, statusOfFailure, type TranscriptEnt
 import { branchOf, IMPLEMENTER_PASS, roundLimit } from '../domain/task.ts';
 import type { Tool } from '../domain/tool.ts';
 import type { Settings } from '../infra/config/settings.ts';
-import { commitTree } from '../infra/git/branches.ts';
 import { resolveCommit } from '../infra/git/repository.ts';
+import { commitTree } from '../infra/git/worktree/branches.ts';
 import { once, unique } from '../util/collections.ts';
 import { clip, count, oneLine, visible } from '../util/text.ts';
 import { briefImplementer } from './implementer/briefing.ts';

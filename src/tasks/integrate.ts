@@ -1,10 +1,10 @@
 import { branchOf, remoteOf, targetName } from '../domain/task.ts';
 import { landingMessage } from '../domain/task-message.ts';
 import type { Gate, Settings } from '../infra/config/settings.ts';
-import { commitTree, pushBranch } from '../infra/git/branches.ts';
-import { land } from '../infra/git/land.ts';
-import { pushLfsObjects } from '../infra/git/lfs.ts';
 import { isAncestor } from '../infra/git/repository.ts';
+import { commitTree, pushBranch } from '../infra/git/worktree/branches.ts';
+import { land } from '../infra/git/worktree/land.ts';
+import { pushLfsObjects } from '../infra/git/worktree/lfs.ts';
 import { lock } from '../infra/store/lock.ts';
 import { isCancelled } from './cancel.ts';
 import { gatesOf, passGates, refuseUnfiltered } from './check.ts';

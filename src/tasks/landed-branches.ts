@@ -1,5 +1,5 @@
-import { branchTips, deleteBranch } from '../infra/git/branches.ts';
 import { inMainCheckout } from '../infra/git/repository.ts';
+import { branchTips, deleteBranch } from '../infra/git/worktree/branches.ts';
 import type { TaskHost } from './host.ts';
 import { hasLanded } from './integrate.ts';
 

@@ -1,5 +1,5 @@
-import { LfsStore, type Pointer } from '../infra/git/lfs.ts';
-import { changedLfsPointers, lfsPointers, pointersAmong } from '../infra/git/lfs-files.ts';
+import { LfsStore, type Pointer } from '../infra/git/worktree/lfs.ts';
+import { changedLfsPointers, lfsPointers, pointersAmong } from '../infra/git/worktree/lfs-files.ts';
 import { listSome, showPath } from '../util/text.ts';
 import { Stop, type TaskRun } from './run.ts';
 

@@ -1,8 +1,8 @@
 import fs from 'node:fs';
 import { pinsIn, runSetup } from '../gates/setup.ts';
 import type { Settings } from '../infra/config/settings.ts';
-import { listCopy, writeCopy } from '../infra/git/checkout.ts';
-import { addWorktree, resetWorktreeIndex } from '../infra/git/worktree-record.ts';
+import { listCopy, writeCopy } from '../infra/git/worktree/checkout.ts';
+import { addWorktree, resetWorktreeIndex } from '../infra/git/worktree/worktree-record.ts';
 import { WorkArea } from '../infra/sandbox/folders.ts';
 import { lock } from '../infra/store/lock.ts';
 import { failureExcerpt } from '../recheck/failure-log.ts';

@@ -1,8 +1,8 @@
 import { branchOf, remoteOf, type Task, targetName } from '../domain/task.ts';
-import { commitTree, fetchBranch } from '../infra/git/branches.ts';
-import { fetchMissingObjects, promisorOf } from '../infra/git/fetch.ts';
-import { mergeTrees } from '../infra/git/merge.ts';
+import { fetchMissingObjects, promisorOf } from '../infra/git/remote/fetch.ts';
 import { type Repository, resolveCommit } from '../infra/git/repository.ts';
+import { commitTree, fetchBranch } from '../infra/git/worktree/branches.ts';
+import { mergeTrees } from '../infra/git/worktree/merge.ts';
 import { commitMessage } from './rules.ts';
 import { Stop, type TaskRun } from './run.ts';
 import { takeInEdits } from './sync.ts';

@@ -2,7 +2,7 @@ import { addUsage } from '../domain/pass.ts';
 import type { Step, Task } from '../domain/task.ts';
 import type { Settings } from '../infra/config/settings.ts';
 import { ObjectStore } from '../infra/git/objects.ts';
-import { otherCheckoutIn } from '../infra/git/worktree-record.ts';
+import { otherCheckoutIn } from '../infra/git/worktree/worktree-record.ts';
 import { CannotRun } from '../util/errors.ts';
 import type { ReviewAllowance, TaskHost } from './host.ts';
 import { budgetAdvice, budgetLeft, chooseReviewer, whyNobody } from './rules.ts';

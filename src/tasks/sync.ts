@@ -1,8 +1,8 @@
 import type { Task } from '../domain/task.ts';
-import { commitTree, moveRef } from '../infra/git/branches.ts';
-import { mergeTrees } from '../infra/git/merge.ts';
 import { isAncestor, resolveCommit } from '../infra/git/repository.ts';
-import { resetWorktreeIndex } from '../infra/git/worktree-record.ts';
+import { commitTree, moveRef } from '../infra/git/worktree/branches.ts';
+import { mergeTrees } from '../infra/git/worktree/merge.ts';
+import { resetWorktreeIndex } from '../infra/git/worktree/worktree-record.ts';
 import type { TaskRun } from './run.ts';
 
 const EDITED = 'The branch or its worktree was edited, so it is checked and reviewed again';

@@ -3,12 +3,12 @@ import path from 'node:path';
 import { accessFor } from '../gates/access.ts';
 import { inProjectEnvironment } from '../gates/project-environment.ts';
 import type { Settings } from '../infra/config/settings.ts';
-import { moveIfFree } from '../infra/git/disk-files.ts';
-import { HistoryCopy } from '../infra/git/history-copy.ts';
-import { KeptFiles } from '../infra/git/kept-files.ts';
 import type { Repository } from '../infra/git/repository.ts';
-import { WorkFolder } from '../infra/git/work-folder.ts';
-import { forgetWorktree } from '../infra/git/worktree-record.ts';
+import { moveIfFree } from '../infra/git/worktree/disk-files.ts';
+import { HistoryCopy } from '../infra/git/worktree/history-copy.ts';
+import { KeptFiles } from '../infra/git/worktree/kept-files.ts';
+import { WorkFolder } from '../infra/git/worktree/work-folder.ts';
+import { forgetWorktree } from '../infra/git/worktree/worktree-record.ts';
 import { removeFolder, WorkArea } from '../infra/sandbox/folders.ts';
 import { runSandboxed, type SandboxResult } from '../infra/sandbox/sandbox.ts';
 

@@ -1,9 +1,9 @@
 import { expect, it } from 'vitest';
 import { NO_USAGE } from '../../src/domain/pass.ts';
 import { ReplayBudget } from '../../src/learn/budget.ts';
-import { pairedScoresOf, recommend } from '../../src/learn/compare.ts';
-import { scoresOf } from '../../src/learn/score.ts';
-import { scoreCase } from '../../src/learn/score-case.ts';
+import { pairedScoresOf, recommend } from '../../src/learn/evaluation/compare.ts';
+import { scoresOf } from '../../src/learn/evaluation/score.ts';
+import { scoreCase } from '../../src/learn/evaluation/score-case.ts';
 import { FINDING } from '../support/fixtures.js';
 
 const replayed = (findings, status = 'reviewed') => ({

@@ -3,7 +3,7 @@ import { once } from 'node:events';
 import { reviewAndStore, reviewRequestFor, withReviewContext } from '../../src/app/review/context.ts';
 import { named } from '../../src/domain/facts.ts';
 import { openLocalStore } from '../../src/infra/store/sqlite.ts';
-import { newMark } from '../../src/learn/marking.ts';
+import { newMark } from '../../src/learn/cases/marking.ts';
 import { start } from '../support/cli.js';
 import { fakeModel, never, stopServers } from '../support/model.js';
 import { Repo } from '../support/repo.js';

@@ -1,10 +1,10 @@
 // What the implementer's commands find: the project's programs, and its history.
 import fs from 'node:fs';
 import { expect, it } from 'vitest';
-import { HistoryCopy } from '../../src/infra/git/history-copy.ts';
 import { ObjectStore } from '../../src/infra/git/objects.ts';
 import { openRepository } from '../../src/infra/git/repository.ts';
-import { WorkFolder } from '../../src/infra/git/work-folder.ts';
+import { HistoryCopy } from '../../src/infra/git/worktree/history-copy.ts';
+import { WorkFolder } from '../../src/infra/git/worktree/work-folder.ts';
 import { Repo, scratch } from '../support/repo.js';
 import { needsSandbox } from '../support/sandbox.js';
 import { commandsIn, crew, project, work } from './support.js';

@@ -5,7 +5,7 @@ import fs from 'node:fs';
 import { beforeEach, expect, it } from 'vitest';
 import { withRepository } from '../../src/app/repository.ts';
 import { hostFor } from '../../src/app/tasks/host.ts';
-import { pointerText } from '../../src/infra/git/lfs.ts';
+import { pointerText } from '../../src/infra/git/worktree/lfs.ts';
 import { approve } from '../../src/tasks/actions.ts';
 import { driveTask } from '../../src/tasks/drive.ts';
 import { serve } from '../support/model.js';

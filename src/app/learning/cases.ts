@@ -1,7 +1,7 @@
 import fs from 'node:fs';
 import type { Case } from '../../domain/case.ts';
-import { exportRecords, importRecords, parseRecords } from '../../learn/exchange.ts';
-import { freezeFailure, frozenCases, importOutcomes } from '../../learn/freeze.ts';
+import { exportRecords, importRecords, parseRecords } from '../../learn/cases/exchange.ts';
+import { freezeFailure, frozenCases, importOutcomes } from '../../learn/cases/freeze.ts';
 import { CannotRun } from '../../util/errors.ts';
 import { readNamed, resolveNamed, writeWhole } from '../files.ts';
 import type { CommonOptions } from '../options.ts';

@@ -1,11 +1,11 @@
 import path from 'node:path';
 import { isDeepStrictEqual } from 'node:util';
 import type { Evaluation, ReplayForecast } from '../../domain/evaluation.ts';
-import { compare as compareOnCases } from '../../learn/compare.ts';
-import type { Configuration } from '../../learn/configuration.ts';
-import { evaluate as evaluateOnCases } from '../../learn/evaluate.ts';
-import { forecastReplays } from '../../learn/forecast.ts';
-import { renderComparisonHtml } from '../../report/comparison-html.ts';
+import { compare as compareOnCases } from '../../learn/evaluation/compare.ts';
+import type { Configuration } from '../../learn/evaluation/configuration.ts';
+import { evaluate as evaluateOnCases } from '../../learn/evaluation/evaluate.ts';
+import { forecastReplays } from '../../learn/evaluation/forecast.ts';
+import { renderComparisonHtml } from '../../report/learning/comparison-html.ts';
 import { CannotRun } from '../../util/errors.ts';
 import { resolveNamed, writeWhole } from '../files.ts';
 import type { CompareOptions, EvaluateOptions } from '../options.ts';

@@ -1,6 +1,6 @@
 import type { Mined } from '../../domain/case.ts';
-import { shallowEdge } from '../../infra/git/fetch.ts';
 import { pinTip } from '../../infra/git/pin.ts';
+import { shallowEdge } from '../../infra/git/remote/fetch.ts';
 import { resolveCommit } from '../../infra/git/repository.ts';
 import { type MineRequest, mine as mineHistory } from '../../learn/mining/mine.ts';
 import type { OpenRepository } from '../../learn/open-repository.ts';

@@ -1,7 +1,7 @@
 import type { Mark } from '../../domain/mark.ts';
 import { OUTCOMES } from '../../domain/outcome.ts';
 import { currentBranch } from '../../infra/git/repository.ts';
-import { caveatOn, recordMark } from '../../learn/marking.ts';
+import { caveatOn, recordMark } from '../../learn/cases/marking.ts';
 import { CannotRun } from '../../util/errors.ts';
 import type { MarkOptions } from '../options.ts';
 import { withRepository } from '../repository.ts';

@@ -7,7 +7,7 @@ import { branchNamed, currentUser } from '../../infra/git/history.ts';
 import type { ObjectStore } from '../../infra/git/objects.ts';
 import { pin, pinTip } from '../../infra/git/pin.ts';
 import type { Repository } from '../../infra/git/repository.ts';
-import { importOutcomes } from '../../learn/freeze.ts';
+import { importOutcomes } from '../../learn/cases/freeze.ts';
 import { reopenChange } from '../../review/evidence/masking.ts';
 import { citeMiss } from '../../review/evidence/miss.ts';
 import { CannotRun } from '../../util/errors.ts';

@@ -3,7 +3,7 @@ import path from 'node:path';
 import { lock, type Release } from '../../infra/store/lock.ts';
 import { copyToPostgres, type MoveRequest } from '../../infra/store/move.ts';
 import { cloneStoreFile, dataDirIn, serverStoreFiles, sharedStoreIn } from '../../infra/store/places.ts';
-import { ServerStore } from '../../infra/store/server.ts';
+import { ServerStore } from '../../infra/store/server/server.ts';
 import { registerClone } from '../../infra/store/shared.ts';
 import { lockFile } from '../../tasks/workspace.ts';
 import { CannotRun } from '../../util/errors.ts';

@@ -1,8 +1,8 @@
 import fs from 'node:fs';
 import type { ProofReport } from '../../domain/proof.ts';
 import { sandboxRunner } from '../../gates/run-program.ts';
-import { fetchRevisions } from '../../infra/git/fetch-revisions.ts';
 import { ObjectStore } from '../../infra/git/objects.ts';
+import { fetchRevisions } from '../../infra/git/remote/fetch-revisions.ts';
 import { type ProvableReceipt, parseReceipt, proveReceipt } from '../../review/proofs/receipt-proofs.ts';
 import { CannotRun } from '../../util/errors.ts';
 import { formatBytes } from '../../util/text.ts';

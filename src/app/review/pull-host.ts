@@ -1,7 +1,7 @@
 // Wires a forge to the local repository and its store.
 
 import { connectForge } from '../../infra/forge/connect.ts';
-import { originUrl, withAccess } from '../../infra/git/fetch-refs.ts';
+import { originUrl, withAccess } from '../../infra/git/remote/fetch-refs.ts';
 import type { PinnedChange, PullRequestHost } from '../../pulls/host.ts';
 import { FactsRef } from '../../pulls/state/facts-ref.ts';
 import type { Reviewed } from '../../review/review.ts';

@@ -6,7 +6,7 @@ import { allModels } from '../../infra/config/models.ts';
 import { parseConfig } from '../../infra/config/parse.ts';
 import { repositoryConfig } from '../../infra/config/schema.ts';
 import { CONFIG_PATH } from '../../infra/config/settings.ts';
-import { originUrl } from '../../infra/git/fetch-refs.ts';
+import { originUrl } from '../../infra/git/remote/fetch-refs.ts';
 import { addressVariables, keyFor } from '../../llm/providers/endpoints.ts';
 import { unique } from '../../util/collections.ts';
 import { CannotRun } from '../../util/errors.ts';

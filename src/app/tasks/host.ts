@@ -3,7 +3,7 @@
 import type { GateRun } from '../../domain/recheck.ts';
 import { branchOf, type Task } from '../../domain/task.ts';
 import { viewOf } from '../../domain/task-view.ts';
-import { originUrl } from '../../infra/git/fetch-refs.ts';
+import { originUrl } from '../../infra/git/remote/fetch-refs.ts';
 import type { Repository } from '../../infra/git/repository.ts';
 import { requireConfined } from '../../llm/agents/adapters/index.ts';
 import { connectModel } from '../../llm/connect.ts';

@@ -3,7 +3,7 @@ import fs from 'node:fs';
 import path from 'node:path';
 import { branchOf } from '../../domain/task.ts';
 import type { TaskView } from '../../domain/task-view.ts';
-import { mainRemote } from '../../infra/git/fetch.ts';
+import { mainRemote } from '../../infra/git/remote/fetch.ts';
 import { defaultBranch, type Repository, resolveCommit } from '../../infra/git/repository.ts';
 import { isCredentialFile } from '../../secrets/credential-files.ts';
 import { tipOf } from '../../tasks/rebase.ts';

@@ -3,7 +3,7 @@ import type { Mark } from '../../domain/mark.ts';
 import type { Receipt } from '../../domain/receipt.ts';
 import type { Permission } from '../../infra/forge/forge.ts';
 import type { Store } from '../../infra/store/store.ts';
-import type { Marking } from '../../learn/marking.ts';
+import type { Marking } from '../../learn/cases/marking.ts';
 import type { DashboardRun } from './browser-key.ts';
 
 /** Whoever is asking. */

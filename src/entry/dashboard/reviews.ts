@@ -8,7 +8,7 @@ import { OUTCOMES } from '../../domain/outcome.ts';
 import type { PassLog, PassRecord, Receipt } from '../../domain/receipt.ts';
 import type { ReceiptSummary } from '../../infra/store/browsing.ts';
 import type { Store } from '../../infra/store/store.ts';
-import { caveatOn } from '../../learn/marking.ts';
+import { caveatOn } from '../../learn/cases/marking.ts';
 import { numberIn } from '../../pulls/read/pinning.ts';
 import { findingsNamed } from '../../report/named-findings.ts';
 import { stepsToComplete } from '../../report/unfinished.ts';

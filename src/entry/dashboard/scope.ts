@@ -3,7 +3,7 @@ import type { Context, MiddlewareHandler } from 'hono';
 import type { Mark } from '../../domain/mark.ts';
 import type { Permission } from '../../infra/forge/forge.ts';
 import type { Store } from '../../infra/store/store.ts';
-import { type Marking, newMark } from '../../learn/marking.ts';
+import { type Marking, newMark } from '../../learn/cases/marking.ts';
 import { mayWrite } from '../../pulls/read/commands.ts';
 import { bearerOf, isSameSecret } from './access.ts';
 import type { DashboardOptions, Viewer } from './options.ts';

@@ -3,7 +3,7 @@ import { lifeOf } from '../../domain/lesson.ts';
 import type { Receipt } from '../../domain/receipt.ts';
 import type { StoredComparison } from '../../infra/store/catalog.ts';
 import type { Store } from '../../infra/store/store.ts';
-import { describedText, notesOf, RECOMMENDATIONS, scoreRows, tallyText } from '../../report/evaluation.ts';
+import { describedText, notesOf, RECOMMENDATIONS, scoreRows, tallyText } from '../../report/learning/evaluation.ts';
 import { monthsOf, trendsOf } from '../../stats/trends.ts';
 import { compareText } from '../../util/collections.ts';
 import type { RouteOptions } from './options.ts';

@@ -1,7 +1,7 @@
 // The operator's spending caps. Each call to a model first sets aside the most that it could cost, in the database.
 
 import { queueKeyOf, type ReviewJob } from '../../domain/job.ts';
-import type { SpendStore } from '../../infra/store/spend.ts';
+import type { SpendStore } from '../../infra/store/server/spend.ts';
 import type { Amount } from '../../llm/budget.ts';
 import type { Reservation } from '../../llm/run-control.ts';
 import { count } from '../../util/text.ts';

@@ -1,8 +1,8 @@
 import type { SettingOptions } from '../../app/options.ts';
 import { queueKeyOf, type ReviewJob } from '../../domain/job.ts';
 import type { ForgeRegistry } from '../../infra/forge/registry.ts';
-import type { Queue } from '../../infra/store/queue.ts';
-import type { ServerStore } from '../../infra/store/server.ts';
+import type { Queue } from '../../infra/store/server/queue.ts';
+import type { ServerStore } from '../../infra/store/server/server.ts';
 import type { Log } from './log.ts';
 import type { Metrics } from './metrics.ts';
 import type { ServerOptions } from './options.ts';

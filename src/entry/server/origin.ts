@@ -2,7 +2,7 @@
 import path from 'node:path';
 import type { RepositorySource } from '../../domain/job.ts';
 import type { Forge } from '../../infra/forge/forge.ts';
-import { branchesOf, type Origin } from '../../infra/git/mirror.ts';
+import { branchesOf, type Origin } from '../../infra/git/remote/mirror.ts';
 import { isLoopback } from '../../util/addresses.ts';
 import { digest } from '../../util/digest.ts';
 import type { ServerContext } from './context.ts';

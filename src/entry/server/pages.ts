@@ -1,7 +1,7 @@
 import { randomUUID } from 'node:crypto';
 import type { Hono } from 'hono';
 import type { OAuthClient } from '../../infra/forge/oauth.ts';
-import type { KnownRepository } from '../../infra/store/server.ts';
+import type { KnownRepository } from '../../infra/store/server/server.ts';
 import { numberIn } from '../../pulls/read/pinning.ts';
 import { CannotRun } from '../../util/errors.ts';
 import { dashboard } from '../dashboard/app.ts';

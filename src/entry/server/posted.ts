@@ -1,7 +1,7 @@
 // A forge's list of reviews can lag behind one that was just posted, and the next job must not post its twin.
 import { queueKeyOf, type ReviewJob } from '../../domain/job.ts';
 import type { PullRequest } from '../../infra/forge/forge.ts';
-import type { ServerStore } from '../../infra/store/server.ts';
+import type { ServerStore } from '../../infra/store/server/server.ts';
 
 /** After that, only the forge says what is on a pull request. */
 const TRUSTED_MS = 600_000;

@@ -2,8 +2,8 @@
 
 import type { MergeGroup, ReviewJob } from '../../domain/job.ts';
 import type { PullRequest } from '../../infra/forge/forge.ts';
-import type { Pending } from '../../infra/store/jobs.ts';
-import type { QueueClaim } from '../../infra/store/queue.ts';
+import type { Pending } from '../../infra/store/server/jobs.ts';
+import type { QueueClaim } from '../../infra/store/server/queue.ts';
 import { Interrupted, Overtaken } from '../../pulls/host.ts';
 import { groupBy } from '../../util/collections.ts';
 import { messageOf } from '../../util/errors.ts';

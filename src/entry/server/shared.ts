@@ -1,7 +1,7 @@
 // What a repository's pull requests share on a server.
 
 import type { Mark } from '../../domain/mark.ts';
-import type { ServerStore } from '../../infra/store/server.ts';
+import type { ServerStore } from '../../infra/store/server/server.ts';
 import { withdrawalOf } from '../../pulls/history/sharing.ts';
 import type { FactExchange, PinnedChange, PullRequestHost } from '../../pulls/host.ts';
 import { directivesOf } from '../../pulls/read/directives.ts';

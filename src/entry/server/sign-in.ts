@@ -2,7 +2,7 @@
 import pLimit from 'p-limit';
 import { type Permission, Unauthorized } from '../../infra/forge/forge.ts';
 import type { Grant, OAuthClient } from '../../infra/forge/oauth.ts';
-import type { KnownRepository } from '../../infra/store/server.ts';
+import type { KnownRepository } from '../../infra/store/server/server.ts';
 import { CannotRun } from '../../util/errors.ts';
 import { ExpiringCache } from '../../util/expiring.ts';
 import { newSecret } from '../dashboard/access.ts';

@@ -1,5 +1,5 @@
 import { setTimeout as sleep } from 'node:timers/promises';
-import type { QueueClaim } from '../../infra/store/queue.ts';
+import type { QueueClaim } from '../../infra/store/server/queue.ts';
 import { Interrupted } from '../../pulls/host.ts';
 import type { ServerContext } from './context.ts';
 import { processJobs } from './process-jobs.ts';

@@ -1,7 +1,7 @@
 import { join } from 'node:path';
 import type { Location } from '../../domain/case.ts';
-import { shallowEdge } from './fetch.ts';
 import type { ObjectStore } from './objects.ts';
+import { shallowEdge } from './remote/fetch.ts';
 
 export interface Authorship {
   commit: string;

@@ -3,8 +3,8 @@ import path from 'node:path';
 import type { LineRange } from '../../domain/citation.ts';
 import { decodeText } from '../../util/encoding.ts';
 import { spellBytes } from '../../util/text.ts';
-import { promisorOf, shallowEdge } from './fetch.ts';
 import type { ObjectStore } from './objects.ts';
+import { promisorOf, shallowEdge } from './remote/fetch.ts';
 import { SNAPSHOT_EMAIL } from './snapshot.ts';
 import { decodePath, type Entry, parseTree } from './tree.ts';
 

@@ -1,7 +1,7 @@
 import path from 'node:path';
-import { MAX_COPIED_COMMITS } from './history-copy.ts';
 import { pathIn } from './line-history.ts';
 import type { ObjectStore } from './objects.ts';
+import { MAX_COPIED_COMMITS } from './worktree/history-copy.ts';
 
 const LIMITS = { maxBytes: 200_000_000, timeoutMs: 60_000 };
 /** Longer lines are generated. */

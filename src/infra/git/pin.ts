@@ -1,5 +1,5 @@
 import { CannotRun } from '../../util/errors.ts';
-import { deepenUntil, fetchMissingObjects, mainRemote, promisorOf, shallowEdge } from './fetch.ts';
+import { deepenUntil, fetchMissingObjects, mainRemote, promisorOf, shallowEdge } from './remote/fetch.ts';
 import { currentBranch, defaultBranch, type Repository, resolveCommit } from './repository.ts';
 import { type SnapshotKind, snapshot } from './snapshot.ts';
 import { type Omission, omittedFromWorktree } from './unsnapshotted.ts';

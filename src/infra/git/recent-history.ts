@@ -3,8 +3,8 @@ import path from 'node:path';
 import type { LineRange } from '../../domain/citation.ts';
 import { decodeText } from '../../util/encoding.ts';
 import { spellBytes } from '../../util/text.ts';
-import { shallowEdge } from './fetch.ts';
 import type { ObjectStore } from './objects.ts';
+import { shallowEdge } from './remote/fetch.ts';
 import { decodePath } from './tree.ts';
 
 /** Counted along first parents. Blame over the whole of a long history takes seconds for each file. */

@@ -4,7 +4,7 @@ import fs from 'node:fs';
 import path from 'node:path';
 import { CannotRun } from '../../util/errors.ts';
 import { openPostgres } from './postgres.ts';
-import { ServerStore } from './server.ts';
+import { ServerStore } from './server/server.ts';
 import type { Store } from './store.ts';
 
 export async function openSharedStore(url: string, gitCommonDir: string, name?: string): Promise<Store> {

@@ -7,8 +7,8 @@ import { clip, oneLine } from '../../util/text.ts';
 import { ReplayBudget } from '../budget.ts';
 import { evidenceOf } from '../case-evidence.ts';
 import { type Consultant, consult, MAX_EVIDENCE_BYTES } from '../consult.ts';
+import type { ReplayPolicy } from '../evaluation/replay.ts';
 import type { OpenRepository } from '../open-repository.ts';
-import type { ReplayPolicy } from '../replay.ts';
 
 const schema = z.object({
   fault: z.string().trim().min(1).describe('One sentence: what goes wrong and when, or why the change is not to blame'),

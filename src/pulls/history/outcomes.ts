@@ -1,7 +1,7 @@
 // A pull request's marks and misses, as the records that `mark` and `missed` make.
 import type { Mark, Miss } from '../../domain/mark.ts';
 import type { MissReport } from '../../domain/pull.ts';
-import { fetchIfServed } from '../../infra/git/fetch-refs.ts';
+import { fetchIfServed } from '../../infra/git/remote/fetch-refs.ts';
 import { reopenChange } from '../../review/evidence/masking.ts';
 import { citeMiss } from '../../review/evidence/miss.ts';
 import { count, oneLine, showPath } from '../../util/text.ts';

@@ -1,7 +1,7 @@
 // We answer a command only to refuse it, to say why it waits, or to put an override on record.
 import type { Override } from '../../domain/pull.ts';
 import { inline } from '../../report/markdown-text.ts';
-import { overrideNote } from '../../report/pull-summary.ts';
+import { overrideNote } from '../../report/pulls/summary.ts';
 import { short } from '../../report/wording.ts';
 import { clip } from '../../util/text.ts';
 import type { Command } from '../read/commands.ts';

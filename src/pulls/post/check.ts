@@ -2,7 +2,7 @@
 import { ADVISORY_TITLE, CHECK_NAME, type HeadVerdict, type Override, outcomeOf } from '../../domain/pull.ts';
 import { type Check, Forbidden } from '../../infra/forge/forge.ts';
 import { inline } from '../../report/markdown-text.ts';
-import { ADVISORY_NOTE, headline, overrideNote, renderSummary } from '../../report/pull-summary.ts';
+import { ADVISORY_NOTE, headline, overrideNote, renderSummary } from '../../report/pulls/summary.ts';
 import { short } from '../../report/wording.ts';
 import { checksOn, type PullRequestView } from '../read/view.ts';
 import { unpassedWithSameHead } from '../same-head.ts';

@@ -4,7 +4,7 @@ import { randomBytes } from 'node:crypto';
 import { isSerious } from '../../domain/finding.ts';
 import { type HeadVerdict, outcomeOf } from '../../domain/pull.ts';
 import type { Review, ReviewVerdict } from '../../infra/forge/forge.ts';
-import { renderSummary } from '../../report/pull-summary.ts';
+import { renderSummary } from '../../report/pulls/summary.ts';
 import { unique } from '../../util/collections.ts';
 import { byteLength } from '../../util/text.ts';
 import type { PinnedChange } from '../host.ts';

@@ -1,6 +1,6 @@
 // Takes back what earlier reviews of ours said.
 import type { Review, ReviewVerdict } from '../../infra/forge/forge.ts';
-import { supersededNote } from '../../report/pull-summary.ts';
+import { supersededNote } from '../../report/pulls/summary.ts';
 import { short } from '../../report/wording.ts';
 import type { PullRequestView } from '../read/view.ts';
 import { marker, markerKind, readMarker } from '../state/markers.ts';

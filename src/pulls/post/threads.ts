@@ -4,7 +4,7 @@ import type { DismissedFinding, Finding } from '../../domain/finding.ts';
 import { compareReports } from '../../domain/likeness.ts';
 import { dismisses, type Mark } from '../../domain/mark.ts';
 import type { HeadVerdict } from '../../domain/pull.ts';
-import { closedComment, openComment, proofOf } from '../../report/pull-comment.ts';
+import { closedComment, openComment, proofOf } from '../../report/pulls/comment.ts';
 import { digest } from '../../util/digest.ts';
 import type { OwnThread } from '../read/conversation.ts';
 import type { PullRequestView } from '../read/view.ts';

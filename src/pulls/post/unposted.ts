@@ -1,5 +1,5 @@
 // Keeps on the pull request the findings that no summary holds: a review's that was not posted, and a merge group's.
-import { queuedComment, unpostedComment } from '../../report/pull-comment.ts';
+import { queuedComment, unpostedComment } from '../../report/pulls/comment.ts';
 import { findingsOf, queuedFindingsOf } from '../history/prior.ts';
 import type { PullRequestView } from '../read/view.ts';
 import type { ReviewedHead } from '../review-head.ts';

@@ -1,6 +1,6 @@
 // What is left on a head that gets no review.
 import { allowOverride, type Override } from '../../domain/pull.ts';
-import { emptiedNote } from '../../report/pull-summary.ts';
+import { emptiedNote } from '../../report/pulls/summary.ts';
 import { currentFindings } from '../history/current-findings.ts';
 import { queuedFindingsOf } from '../history/prior.ts';
 import type { Directives } from '../read/directives.ts';

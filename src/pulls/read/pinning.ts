@@ -2,8 +2,8 @@
 
 import type { MergeGroup } from '../../domain/job.ts';
 import type { PullRequest } from '../../infra/forge/forge.ts';
-import { fetchIfServed, fetchRefs, NoSuchRef } from '../../infra/git/fetch-refs.ts';
 import { type Pin, pin } from '../../infra/git/pin.ts';
+import { fetchIfServed, fetchRefs, NoSuchRef } from '../../infra/git/remote/fetch-refs.ts';
 import { type Repository, resolveCommit } from '../../infra/git/repository.ts';
 import { unique } from '../../util/collections.ts';
 import { CannotRun } from '../../util/errors.ts';

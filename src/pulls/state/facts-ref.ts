@@ -2,7 +2,7 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import * as z from 'zod';
 import { distinct } from '../../domain/facts.ts';
-import { fetchFile, PushDenied, pushFile, refOf, type Version } from '../../infra/git/remote-file.ts';
+import { fetchFile, PushDenied, pushFile, refOf, type Version } from '../../infra/git/remote/remote-file.ts';
 import type { Repository } from '../../infra/git/repository.ts';
 import { maskText } from '../../secrets/mask.ts';
 import { messageOf } from '../../util/errors.ts';

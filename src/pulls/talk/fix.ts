@@ -1,8 +1,8 @@
 // Has a task repair the open findings, and offers the result. Nothing here writes to the author's branch.
 import { isTurnedDown, type Review } from '../../infra/forge/forge.ts';
-import { commitOf, pushNewBranch } from '../../infra/git/offer.ts';
+import { commitOf, pushNewBranch } from '../../infra/git/remote/offer.ts';
 import { codeBlock } from '../../report/markdown-text.ts';
-import { branchOffer, patchOffer, repairAccount, repairBegun, whyNoRepair } from '../../report/pull-repair.ts';
+import { branchOffer, patchOffer, repairAccount, repairBegun, whyNoRepair } from '../../report/pulls/repair.ts';
 import { CannotRun } from '../../util/errors.ts';
 import { count } from '../../util/text.ts';
 import type { PinnedChange } from '../host.ts';

@@ -1,7 +1,7 @@
 // Shows what a job with no secret made of the proofs. That job ran the change's code, so its report alters no verdict.
 import type { ProvedFinding } from '../../domain/proof.ts';
 import { codeSpan } from '../../report/markdown-text.ts';
-import { proofOf, titleOf } from '../../report/pull-comment.ts';
+import { proofOf, titleOf } from '../../report/pulls/comment.ts';
 import { short } from '../../report/wording.ts';
 import { maskText } from '../../secrets/mask.ts';
 import { digest } from '../../util/digest.ts';

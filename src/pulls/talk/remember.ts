@@ -4,7 +4,7 @@ import { dayAfter, LESSONS_PATH, type Lesson, USUAL_DAYS } from '../../domain/le
 import { globMatcher } from '../../domain/paths.ts';
 import { withLesson } from '../../infra/config/lessons.ts';
 import { isTurnedDown } from '../../infra/forge/forge.ts';
-import { commitOf, patchBetween, pushNewBranch, treeWith } from '../../infra/git/offer.ts';
+import { commitOf, patchBetween, pushNewBranch, treeWith } from '../../infra/git/remote/offer.ts';
 import { codeBlock, codeSpan, paragraphs } from '../../report/markdown-text.ts';
 import { openChange } from '../../review/evidence/change.ts';
 import { lessonsAt } from '../../review/evidence/lessons.ts';

@@ -3,7 +3,7 @@
 import type { Citation } from '../../domain/citation.ts';
 import { type Concession, type InquiryAnswer, mayConcede, subjectOf } from '../../domain/conversation.ts';
 import type { Finding } from '../../domain/finding.ts';
-import { answerComment } from '../../report/pull-answer.ts';
+import { answerComment } from '../../report/pulls/answer.ts';
 import { clip } from '../../util/text.ts';
 import type { PinnedChange } from '../host.ts';
 import { countTry } from '../post/amend.ts';

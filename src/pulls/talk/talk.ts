@@ -1,7 +1,7 @@
 // Answers what people have asked for beside a verdict. It runs once the verdict is up, and never alters the check.
 import { isTurnedDown } from '../../infra/forge/forge.ts';
 import { inline } from '../../report/markdown-text.ts';
-import { helpComment } from '../../report/pull-answer.ts';
+import { helpComment } from '../../report/pulls/answer.ts';
 import { maskText } from '../../secrets/mask.ts';
 import { CannotRun, messageOf } from '../../util/errors.ts';
 import { clip } from '../../util/text.ts';

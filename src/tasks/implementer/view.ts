@@ -1,6 +1,6 @@
 import type { Tool } from '../../domain/tool.ts';
 import type { ObjectStore } from '../../infra/git/objects.ts';
-import type { WorkFolder } from '../../infra/git/work-folder.ts';
+import type { WorkFolder } from '../../infra/git/worktree/work-folder.ts';
 import { type Change, openChange } from '../../review/evidence/change.ts';
 import { listChange } from '../../review/evidence/listing.ts';
 import { OutputMask } from '../../review/evidence/output-mask.ts';

@@ -1,7 +1,7 @@
 import { Hono } from 'hono';
 import { expect, it } from 'vitest';
 import { authenticate, scopeOf } from '../../../src/entry/dashboard/scope.ts';
-import { newMark } from '../../../src/learn/marking.ts';
+import { newMark } from '../../../src/learn/cases/marking.ts';
 import { findingOf, hexOf, receiptOf } from './records.js';
 import { clientOf, hosted, TOKEN } from './support.js';
 

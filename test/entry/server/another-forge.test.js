@@ -6,7 +6,7 @@ import { processJobs } from '../../../src/entry/server/process-jobs.ts';
 import { webhookRoutes } from '../../../src/entry/server/routes.ts';
 import { github } from '../../../src/infra/forge/github/adapter.ts';
 import { ForgeRegistry } from '../../../src/infra/forge/registry.ts';
-import { openBackend } from '../../../src/infra/store/backend.ts';
+import { openBackend } from '../../../src/infra/store/server/backend.ts';
 import { isSigned } from '../../../src/pulls/state/markers.ts';
 import { pullOnGitHub } from '../../support/pull-on-github.js';
 import { scratch } from '../../support/repo.js';

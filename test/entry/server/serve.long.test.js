@@ -1,7 +1,7 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import { expect, it } from 'vitest';
-import { openBackend } from '../../../src/infra/store/backend.ts';
+import { openBackend } from '../../../src/infra/store/server/backend.ts';
 import { FINDING, numberedLines } from '../../support/fixtures.js';
 import { never } from '../../support/model.js';
 import { finds } from '../../support/pull.js';

@@ -1,5 +1,5 @@
 import { expect, it, onTestFinished } from 'vitest';
-import { openBackend } from '../../../src/infra/store/backend.ts';
+import { openBackend } from '../../../src/infra/store/server/backend.ts';
 import { scratch } from '../../support/repo.js';
 import { storeContract } from '../../support/store-contract.js';
 

@@ -1,6 +1,6 @@
 import fs from 'node:fs';
 import { expect, it, onTestFinished } from 'vitest';
-import { openBackend } from '../../../src/infra/store/backend.ts';
+import { openBackend } from '../../../src/infra/store/server/backend.ts';
 import { cli, review } from '../../support/cli.js';
 import { FINDING, faultyRepo } from '../../support/fixtures.js';
 import { fakeModel, general, submit } from '../../support/model.js';

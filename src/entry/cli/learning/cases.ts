@@ -1,5 +1,5 @@
 import { exportCases, freezeCase, importCases, listCases, pullCases } from '../../../app/learning/cases.ts';
-import { renderCases } from '../../../report/cases.ts';
+import { renderCases } from '../../../report/learning/cases.ts';
 import { count, listSome } from '../../../util/text.ts';
 import { asCaller } from '../caller.ts';
 import { EXIT, type GlobalOptions, notice, print } from '../output.ts';

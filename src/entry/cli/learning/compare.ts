@@ -1,6 +1,6 @@
 import { compare } from '../../../app/learning/evaluate.ts';
 import type { CompareOptions } from '../../../app/options.ts';
-import { renderComparison, renderReplayForecast } from '../../../report/evaluation.ts';
+import { renderComparison, renderReplayForecast } from '../../../report/learning/evaluation.ts';
 import { asCaller } from '../caller.ts';
 import { EXIT, type GlobalOptions, print } from '../output.ts';
 

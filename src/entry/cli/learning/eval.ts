@@ -1,6 +1,6 @@
 import { evaluate } from '../../../app/learning/evaluate.ts';
 import type { EvaluateOptions } from '../../../app/options.ts';
-import { renderEvaluation, renderReplayForecast } from '../../../report/evaluation.ts';
+import { renderEvaluation, renderReplayForecast } from '../../../report/learning/evaluation.ts';
 import { asCaller } from '../caller.ts';
 import { EXIT, type GlobalOptions, print } from '../output.ts';
 

@@ -1,7 +1,7 @@
 import { listLessons, promoteLesson, proposeLessons, renewLesson } from '../../../app/learning/lessons.ts';
 import type { LessonOptions, ReplayOptions } from '../../../app/options.ts';
 import { LESSONS_PATH } from '../../../domain/lesson.ts';
-import { renderLessons, renderProposed, renderTrial } from '../../../report/lessons.ts';
+import { renderLessons, renderProposed, renderTrial } from '../../../report/learning/lessons.ts';
 import { asCaller } from '../caller.ts';
 import { EXIT, type GlobalOptions, print } from '../output.ts';
 

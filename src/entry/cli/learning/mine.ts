@@ -1,6 +1,6 @@
 import { mine } from '../../../app/learning/mine.ts';
 import type { MineOptions } from '../../../app/options.ts';
-import { renderMined } from '../../../report/cases.ts';
+import { renderMined } from '../../../report/learning/cases.ts';
 import { asCaller } from '../caller.ts';
 import { EXIT, type GlobalOptions, print } from '../output.ts';
 

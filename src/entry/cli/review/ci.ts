@@ -5,8 +5,8 @@ import type { Receipt } from '../../../domain/receipt.ts';
 import type { Annotation, CiRunner } from '../../../infra/forge/adapter.ts';
 import type { Forge } from '../../../infra/forge/forge.ts';
 import { codeBlock } from '../../../report/markdown-text.ts';
-import { folded } from '../../../report/pull-comment.ts';
-import { renderSummary } from '../../../report/pull-summary.ts';
+import { folded } from '../../../report/pulls/comment.ts';
+import { renderSummary } from '../../../report/pulls/summary.ts';
 import { place } from '../../../report/wording.ts';
 import { byteLength, clip, oneLine } from '../../../util/text.ts';
 

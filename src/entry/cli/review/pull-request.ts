@@ -9,7 +9,7 @@ import { type Finding, isFromModel, isSerious } from '../../../domain/finding.ts
 import { ciRunner } from '../../../infra/forge/adapters.ts';
 import { renderCodeQuality } from '../../../report/code-quality.ts';
 import { inline } from '../../../report/markdown-text.ts';
-import { headline } from '../../../report/pull-summary.ts';
+import { headline } from '../../../report/pulls/summary.ts';
 import { inert } from '../../../report/terminal-text.ts';
 import { asCaller } from '../caller.ts';
 import {

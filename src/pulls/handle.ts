@@ -6,6 +6,7 @@ import { marksFromElsewhere, openAt, openBeforePinning, withdrawDeleted } from '
 import { Interrupted, Overtaken, type PinnedChange, type PullRequestHost } from './host.ts';
 import { FROM_STRANGER, isFromStrangers, isPassInDoubt, whyIdle } from './idle.ts';
 import { noteIgnored } from './post/amend.ts';
+import { releaseWaitingJob } from './post/awaited.ts';
 import { isLeftUndecided, setRunning, setUnreviewed, setVerdict } from './post/check.ts';
 import { type Attempt, leaveFailed } from './post/failure.ts';
 import { publish } from './post/publish.ts';
@@ -69,6 +70,7 @@ async function handleOnce(
   const idle = await whyIdle(view, request);
   if (idle) {
     if (post && pull.state === 'open' && (isCurrent || !request.justPosted)) await noteIgnored(view);
+    if (post && pull.state === 'open') await releaseWaitingJob(view);
     // A mark outlasts its pull request, so a closed one can take it back.
     if (post) await withdrawDeleted(view);
     return { outcome: 'skipped', why: idle };

@@ -1,12 +1,11 @@
 // The jobs that `init --gitlab` writes, each run by a shell with the variables that GitLab gives it.
-import { execFile } from 'node:child_process';
 import fs from 'node:fs';
-import path from 'node:path';
 import { expect, it } from 'vitest';
 import { parse } from 'yaml';
 import { cli } from '../support/cli.js';
 import { FINDING, faultyRepo } from '../support/fixtures.js';
 import { noteHook, requestHook } from '../support/gitlab/hooks.js';
+import { jobIn, runJob } from '../support/gitlab/jobs.js';
 import { notesOf } from '../support/gitlab/notes.js';
 import { jobFor, pullOnGitLab } from '../support/gitlab.js';
 import { freePort } from '../support/ports.js';
@@ -14,7 +13,6 @@ import { finds } from '../support/pull.js';
 import { withConfig } from '../support/pull-on-github.js';
 import { Repo } from '../support/repo.js';
 
-const COMMAND = new URL('../../dist/counterproof.js', import.meta.url);
 /** Nothing listens there. */
 const SERVER = `http://127.0.0.1:${await freePort()}`;
 
@@ -22,30 +20,19 @@ async function initialised(files, ...flags) {
   const repo = faultyRepo(files);
   repo.git('remote', 'add', 'origin', 'git@git.example:acme/web/shop.git');
   const result = await cli(repo, ['init', '--gitlab', ...flags]);
-  return { ...result, read: (file) => parse(fs.readFileSync(repo.path(file), 'utf8')) };
-}
-
-/** The group's copy of Counterproof is a folder that starts this build. */
-function runJob({ script, variables }, folder, env) {
-  const copy = Repo.of({ 'dist/counterproof.js': `import(${JSON.stringify(COMMAND)});\n` });
-  const rule = `[url "file://${copy.dir}"]\ninsteadOf = ${env.CI_SERVER_URL}/acme/counterproof.git\n`;
-  fs.writeFileSync(path.join(folder.env.HOME, '.gitconfig'), rule);
-  const all = { ...folder.env, TMPDIR: folder.env.HOME, GITLAB_CI: 'true', CI_JOB_TOKEN: 'job', ...variables, ...env };
-  return new Promise((resolve) =>
-    execFile('bash', ['-eo', 'pipefail', '-c', script.join('\n')], { cwd: folder.dir, env: all }, (error, _, stderr) =>
-      resolve({ code: error?.code ?? 0, stderr }),
-    ),
-  );
+  const textOf = (file) => fs.readFileSync(repo.path(file), 'utf8');
+  return { ...result, textOf, read: (file) => parse(textOf(file)) };
 }
 
 it("keeps every secret out of a merge request's pipeline, and writes over nothing", async () => {
-  const { stdout, read } = await initialised({}, '--model', 'openai/gpt-5.6');
+  const { stdout, read, textOf } = await initialised({}, '--model', 'openai/gpt-5.6');
   expect(stdout).toMatch(/Give acme\/web\/shop no token or key.*GITLAB_TOKEN, OPENAI_API_KEY/s);
-  expect(read('.gitlab-ci.yml').include).toEqual([{ local: '.gitlab/counterproof-keyless.yml' }]);
-  expect(JSON.stringify(read('.gitlab/counterproof-keyless.yml'))).not.toMatch(/GITLAB_TOKEN|API_KEY|SECRET/);
+  const included = read('.gitlab-ci.yml').include.map(({ local }) => local);
+  expect(included).toEqual(['.gitlab/counterproof-wait.yml', '.gitlab/counterproof-keyless.yml']);
+  expect(included.map(textOf).join()).not.toMatch(/GITLAB_TOKEN|API_KEY|SECRET/);
   expect(read('.gitlab/counterproof-review.yml')).toMatchObject({
     workflow: { rules: [{ if: '$CI_PIPELINE_SOURCE == "trigger" && $CI_COMMIT_REF_PROTECTED == "true"' }] },
-    'counterproof review': { variables: { GITLAB_PROJECT: 'acme/web/shop', COUNTERPROOF_MODEL: 'openai/gpt-5.6' } },
+    variables: { GITLAB_PROJECT: 'acme/web/shop', COUNTERPROOF_MODEL: 'openai/gpt-5.6' },
   });
 
   const kept = await initialised({ '.gitlab-ci.yml': 'unit: { script: make }\n' });
@@ -63,7 +50,7 @@ it("keeps every secret out of a merge request's pipeline, and writes over nothin
 });
 
 it('reviews from the pipeline that a webhook triggers, a place in a merge train too', async () => {
-  const job = (await initialised()).read('.gitlab/counterproof-review.yml')['counterproof review'];
+  const job = jobIn((await initialised()).textOf('.gitlab/counterproof-review.yml'), 'counterproof review');
   const pull = await pullOnGitLab();
   const { world, request, number, model } = pull;
   const secrets = { GITLAB_TOKEN: world.env.GITLAB_TOKEN, COUNTERPROOF_STATE_SECRET: 'state', ...model.env };
@@ -80,7 +67,7 @@ it('reviews from the pipeline that a webhook triggers, a place in a merge train 
   expect(world.jobsOf(number)).toEqual({ test: 'success', Counterproof: 'success' });
 
   const before = world.requests.length;
-  expect(await on(noteHook(world.instance, request, notesOf(request)[0]))).toEqual({ code: 0, stderr: '' });
+  expect(await on(noteHook(world.instance, request, notesOf(request)[0]))).toMatchObject({ code: 0, stderr: '' });
   const stray = requestHook(world.instance, request, 'open');
   Object.assign(stray.project, { id: 7, path_with_namespace: 'acme/other' });
   expect(await on(stray)).toMatchObject({ code: 2, stderr: expect.stringContaining('the event is of acme/other') });

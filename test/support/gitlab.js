@@ -7,14 +7,14 @@ import { faultOf } from './github/faults.js';
 import { noteHook, pushHook, requestHook } from './gitlab/hooks.js';
 import { BOT, Instance, userOf } from './gitlab/instance.js';
 import { addNote, discussionOf, editNote, notesOf } from './gitlab/notes.js';
-import { addPipeline, addStatus, jobsOf, runPipeline } from './gitlab/pipelines.js';
+import { addPipeline, addStatus, headPipelineOf, jobsOf, mayMerge, runPipeline } from './gitlab/pipelines.js';
 import { Server, tokenOf } from './gitlab/server.js';
 import { Pull } from './pull.js';
 
 /**
  * The project is in a subgroup, of an instance that is served under a path. Beyond a world, it has `requests` and
  * `violations` (server.js), `fail(fault)` (github/faults.js), `envFor(login, scope)`, `settings`, which may be changed,
- * `runPipeline(number, kind)` and `jobsOf(number)` (pipelines.js), and its records in `instance`.
+ * `runPipeline(number, kind)`, `jobsOf(number)` and `mayMerge(number)` (pipelines.js), and its records in `instance`.
  */
 export async function gitlabWorld(options) {
   const settings = { project: 'acme/web/shop', root: '/gitlab', mayApprove: true, versionsLag: 0, ...options };
@@ -46,6 +46,7 @@ export async function gitlabWorld(options) {
     },
     fail: (fault) => void server.faults.push(faultOf(fault)),
     runPipeline: (number, ...more) => runPipeline(instance, instance.request(number), ...more),
+    mayMerge: (number) => mayMerge(instance, instance.request(number)),
     jobsOf: (number) => jobsOf(instance, instance.request(number)),
   };
   return world;
@@ -104,6 +105,9 @@ function actsOn(instance) {
       const request = instance.request(number);
       request.fields.target_branch = base;
       instance.addVersion(request, request.fields.sha);
+      // MergeRequests::UpdateService starts another merge request pipeline, and no branch pipeline.
+      const { source, ref } = headPipelineOf(instance, request) ?? {};
+      if (source === 'merge_request_event') runPipeline(instance, request, ref.endsWith('head') ? 'head' : 'merge');
     },
     merge(number, { isFastForward } = {}) {
       const request = instance.request(number);

@@ -1,6 +1,11 @@
 include:
+  - local: .gitlab/counterproof-wait.yml
   - local: .gitlab/counterproof-keyless.yml
 
-# A pipeline needs one job outside the stage .post. Remove this once you have others that run for merge requests.
+# An ordinary stage gives every merge request a pipeline. So add your own jobs to merge request pipelines too.
+counterproof wait:
+  stage: test
+
+# It also runs alone, on the default branch.
 counterproof keyless:
   stage: test

@@ -1,7 +1,9 @@
 import { HOW_TO_NAME_A_MODEL, isKnownAgent, parseAgentName } from '../../domain/model-name.ts';
 import type { TaskOptions } from '../../domain/task.ts';
 import type { Settings } from '../../infra/config/settings.ts';
-import { gitVersion, OLDEST_GIT } from '../../infra/git/repository.ts';
+import { connectForge } from '../../infra/forge/connect.ts';
+import { originUrl } from '../../infra/git/fetch-refs.ts';
+import { gitVersion, OLDEST_GIT, type Repository } from '../../infra/git/repository.ts';
 import { probeSandbox } from '../../infra/sandbox/sandbox.ts';
 import { openLocalStore } from '../../infra/store/sqlite.ts';
 import { requireConfined } from '../../llm/agents/adapters/index.ts';
@@ -75,6 +77,7 @@ async function examine(options: DoctorOptions): Promise<HealthCheck[]> {
   if (repository && settings && sandbox.works && options.gates !== false)
     checks.push(...(await tryGates(repository, settings, options)));
   checks.push({ name: 'agents', status: 'ok', detail: describeAgents(installedAgents(process.env)) });
+  if (repository) checks.push(...(await examineMerging(repository)));
   if (!settings) return checks;
 
   if (settings.tasks.implementer.length > 0)
@@ -119,6 +122,18 @@ async function requireGit(): Promise<string> {
 function examineSandbox({ works, detail }: { works: boolean; detail: string }, hasGates: boolean): HealthCheck {
   if (!works) return { name: 'sandbox', status: hasGates ? 'failed' : 'warning', detail };
   return { name: 'sandbox', status: process.platform === 'linux' ? 'ok' : 'warning', detail };
+}
+
+/** Only where the environment has a token for origin's forge. These are warnings, since a review works all the same. */
+async function examineMerging(repository: Repository): Promise<HealthCheck[]> {
+  const reasonOf = (error: unknown) => (error instanceof CannotRun ? error.message : Promise.reject(error));
+  const found = await connectForge({ env: process.env, remoteUrl: await originUrl(repository) }).catch(reasonOf);
+  if (typeof found === 'string' || !found.forge.mergeGaps || !found.forge.gitAccess()) return [];
+  const gaps = await found.forge.mergeGaps().catch(async (error) => [`not checked: ${await reasonOf(error)}`]);
+  if (gaps.length > 0) return gaps.map((detail) => ({ name: 'merging', status: 'warning', detail }));
+  return [
+    { name: 'merging', status: 'ok', detail: `the settings of ${found.repository} hold a merge for the verdict` },
+  ];
 }
 
 async function examineAgent(model: AgentModel): Promise<HealthCheck> {

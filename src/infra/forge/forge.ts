@@ -96,6 +96,8 @@ export interface Check {
   commit: string;
   /** The pull request that it is for. */
   pull?: number;
+  /** The base that it was judged on. */
+  baseBranch?: string;
   /** `undecided` and `running` never satisfy a required check. */
   outcome: 'running' | 'passed' | 'failed' | 'undecided';
   /** It passes only because nothing may block. A forge that has a neutral state shows that. */
@@ -201,4 +203,11 @@ export interface Forge {
   checks(commit: string, pull?: number): Promise<CheckResult[]>;
   /** A check can go from a head that has not moved, and then has to be set again. */
   readonly losesChecks?: boolean;
+  /**
+   * Where a check cannot be required by name, a CI job blocks in its place. Once the check has taken over, this gives
+   * the file for which that job waits, on a ref under `refs/counterproof/`.
+   */
+  awaitedFile?(pull: number, check: string): Promise<{ ref: string; path: string; text: string } | undefined>;
+  /** Each way in which the repository's settings let a change merge unread, with its remedy. */
+  mergeGaps?(): Promise<string[]>;
 }

@@ -7,6 +7,7 @@ import { short } from '../../report/wording.ts';
 import { checksOn, type PullRequestView } from '../read/view.ts';
 import { unpassedWithSameHead } from '../same-head.ts';
 import { unpostedMarker } from '../state/records.ts';
+import { releaseWaitingJob } from './awaited.ts';
 import { persist } from './sending.ts';
 
 const hiddenOn = (commit: string, { pull, unposted }: PullRequestView) =>
@@ -35,6 +36,7 @@ async function set(view: PullRequestView, wanted: Omit<Check, 'name'>): Promise<
       host.forge.setCheck({
         name: CHECK_NAME,
         pull: view.pull.number,
+        baseBranch: view.pull.baseBranch,
         ...check,
         summary,
         url: check.url ?? host.runUrl,
@@ -46,6 +48,7 @@ async function set(view: PullRequestView, wanted: Omit<Check, 'name'>): Promise<
       `${error.message}. Posting needs ${host.forge.scopes.check}; on a token that only reads, run event --keyless`,
     );
   }
+  await releaseWaitingJob(view);
 }
 
 export const setRunning = (view: PullRequestView, commit: string): Promise<void> =>

@@ -3,6 +3,7 @@ import { randomUUID } from 'node:crypto';
 import { expect, it } from 'vitest';
 import { FINDING, SOUND } from '../../support/fixtures.js';
 import { noteHook, pipelineHook, pushHook, requestHook } from '../../support/gitlab/hooks.js';
+import { runWaitJob, WAIT_JOB } from '../../support/gitlab/jobs.js';
 import { notesOf } from '../../support/gitlab/notes.js';
 import { CLIENT } from '../../support/gitlab/oauth.js';
 import { pullOnGitLab } from '../../support/gitlab.js';
@@ -79,6 +80,18 @@ it('puts the verdict into each new pipeline, and reviews a place in a merge trai
     head: second.sha,
     coverage: { files: [{ path: 'src/mean.ts' }] },
   });
+});
+
+it('lets a pipeline succeed only once its status is in it, though the event for it was lost', async () => {
+  const { pull, world, instance, send, opened } = await servedOnGitLab();
+  await send(opened);
+  world.settings.jobs = { test: 'success', [WAIT_JOB]: 'running' };
+  const pipeline = world.runPipeline(pull.number, 'merge');
+  const mayMergeAfterWait = () => runWaitJob(world, pull.number, pipeline).then(() => world.mayMerge(pull.number));
+  expect(await mayMergeAfterWait()).toBe(false);
+  const [asking] = instance.deploymentHooks;
+  expect([await send({ ...asking, environment: 'production' }), await send(asking)]).toEqual(['ignored', 'queued']);
+  expect(await mayMergeAfterWait()).toBe(true);
 });
 
 it('looks again when the target branch is pushed over', async () => {

@@ -77,7 +77,7 @@ it("the CI files fit GitLab's schema", async ({ skip }) => {
   const repo = faultyRepo();
   repo.git('remote', 'add', 'origin', 'git@git.example:acme/web/shop.git');
   const { written } = await initWorkflows({ cwd: repo.dir, forge: 'gitlab', model: 'openai/gpt-5.6' });
-  expect(written).toHaveLength(3);
+  expect(written).toHaveLength(4);
   const schema = ['--builtin-schema', 'vendor.gitlab-ci', '--regex-variant', 'nonunicode'];
   const files = written.map((file) => repo.path(file));
   expect(await run('python3', ['-m', 'check_jsonschema', ...schema, ...files])).toContain('ok');

@@ -34,6 +34,7 @@ for (const [name, [method, route, takes, gives]] of Object.entries(DESCRIPTION))
   const operation = routes.get(unnamed(`/api/v4${route}`))?.[method.toLowerCase()];
   if (!operation) {
     console.log(`absent   ${method} ${route}`);
+    process.exitCode = 1;
     continue;
   }
   const query = (operation.parameters ?? []).filter((parameter) => parameter.in === 'query');
@@ -43,7 +44,9 @@ for (const [name, [method, route, takes, gives]] of Object.entries(DESCRIPTION))
   const [, success] = Object.entries(operation.responses).find(([status]) => status.startsWith('2'));
   const faults = [
     ...differences(z.toJSONSchema(takes), asked, `${name} request`, true),
-    ...differences(z.toJSONSchema(gives), jsonOf(success), `${name} reply`, false),
+    ...(gives instanceof z.ZodUndefined
+      ? []
+      : differences(z.toJSONSchema(gives), jsonOf(success), `${name} reply`, false)),
   ];
   console.log([`${faults.length > 0 ? 'differs' : 'agrees '}  ${method} ${route}`, ...faults].join('\n    '));
   if (faults.length > 0) process.exitCode = 1;

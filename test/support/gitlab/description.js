@@ -11,7 +11,10 @@ const form = (required, optional = {}) => z.strictObject({ ...z.object(optional)
 const paged = (filters) => form({}, { page: int, per_page: int, ...filters });
 
 const User = entity({ id: int, username: text, name: text, state: text });
-const Project = entity({ id: int, path_with_namespace: text, default_branch: text, http_url_to_repo: text });
+const Project = entity({
+  ...{ id: int, path_with_namespace: text, default_branch: text, http_url_to_repo: text, ci_config_path: text },
+  ...{ only_allow_merge_if_pipeline_succeeds: flag, allow_merge_on_skipped_pipeline: flag },
+});
 const Pipeline = entity({
   id: int,
   project_id: int,
@@ -48,6 +51,7 @@ const Branch = entity({ name: text, commit: entity({ id: text }) });
 const Version = entity({ id: int, head_commit_sha: text, base_commit_sha: text, start_commit_sha: text });
 const PushData = entity({ action: text, ref: text, ref_type: text, commit_from: text, commit_to: text });
 const Car = entity({ id: int, merge_request: entity({ iid: int }), pipeline: Pipeline, target_branch: text });
+const Environment = entity({ id: int, name: text });
 const body = form({ body: text });
 
 const PROJECT = '/projects/{id}';
@@ -80,6 +84,19 @@ export const DESCRIPTION = {
     Status,
   ],
   train: ['GET', `${PROJECT}/merge_trains/{target_branch}`, paged({ scope: z.enum(['active']) }), z.array(Car)],
+  deploy: [
+    ...['POST', `${PROJECT}/deployments`],
+    form({
+      environment: text,
+      sha: text,
+      ref: text,
+      tag: flag,
+      status: z.enum(['running', 'success', 'failed', 'canceled']),
+    }),
+    entity({ id: int, environment: Environment }),
+  ],
+  stopEnvironment: ['POST', `${PROJECT}/environments/{environment_id}/stop`, form({}), Environment],
+  deleteEnvironment: ['DELETE', `${PROJECT}/environments/{environment_id}`, form({}), z.undefined()],
 
   requests: [
     ...['GET', `${PROJECT}/merge_requests`],

@@ -34,4 +34,8 @@ export const pipelineHook = (instance, request, { id, sha, source }, status = 'p
     merge_request: source === 'merge_request_event' ? attributesOf(request) : null,
   });
 
+/** A trigger puts its own ref in place of the deployment's. */
+export const deploymentHook = (instance, login, { environment, status }) =>
+  hookOf(instance, 'deployment', login, { environment, status, deployable_id: null, ref: 'main' });
+
 export const pushHook = (instance, ref) => ({ ...hookOf(instance, 'push', 'author', { ref }), user: undefined });

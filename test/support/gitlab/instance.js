@@ -32,6 +32,11 @@ export class Instance {
   issues = [];
   events = [];
   cars = [];
+  /** By pipeline: the head that it was made for. */
+  sourceShas = new Map();
+  environments = [];
+  /** The payloads of the deployment webhooks that are still to be delivered. */
+  deploymentHooks = [];
   /** Each that GitLab would have run. */
   quickActions = [];
   #lastId = 3_000_000_000;
@@ -40,7 +45,7 @@ export class Instance {
   constructor(url, settings) {
     Object.assign(this, { url, settings, web: `${url}/${settings.project}` });
     const names = { path_with_namespace: settings.project, http_url_to_repo: `${this.web}.git` };
-    this.project = { id: 9001, default_branch: 'main', ...names };
+    this.project = { id: 9001, default_branch: 'main', only_allow_merge_if_pipeline_succeeds: true, ...names };
   }
 
   nextId() {

@@ -1,3 +1,4 @@
+import { deploymentHook } from './hooks.js';
 import { found, LEVELS, Refusal, userOf } from './instance.js';
 import { NOTES, notesOf } from './notes.js';
 import { headPipelineOf, PIPELINES } from './pipelines.js';
@@ -11,6 +12,8 @@ function detailsOf(instance, request) {
     head_pipeline: headPipelineOf(instance, request) ?? null,
   };
 }
+
+const environmentOf = ({ environments }, id) => found(environments.find((one) => one.id === Number(id)));
 
 /** Each gets the instance, and the call's parameters with its `login` and its merge `request`. */
 export const OPERATIONS = {
@@ -33,6 +36,25 @@ export const OPERATIONS = {
       .split(' ')
       .slice(1),
   }),
+
+  deploy(instance, { login, ...deployment }) {
+    for (const field of ['sha', 'ref'])
+      if (!instance.ask('rev-parse', '--verify', `${deployment[field]}^{commit}`))
+        throw new Refusal(400, { [field]: ['does not exist'] });
+    const environment = { id: instance.nextId(), name: deployment.environment };
+    instance.environments.push({ ...environment });
+    instance.deploymentHooks.push(deploymentHook(instance, login, deployment));
+    return { id: instance.nextId(), environment };
+  },
+  stopEnvironment(instance, { environment_id }) {
+    const { id, name } = Object.assign(environmentOf(instance, environment_id), { isStopped: true });
+    return { id, name };
+  },
+  deleteEnvironment(instance, { environment_id }) {
+    const environment = environmentOf(instance, environment_id);
+    if (!environment.isStopped) throw new Refusal(403, '403 Forbidden');
+    instance.environments = instance.environments.filter((one) => one !== environment);
+  },
 
   requests: ({ requests }, filter) =>
     requests

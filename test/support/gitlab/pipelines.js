@@ -7,7 +7,10 @@ export function addPipeline(instance, fields) {
   return instance.pipelines.at(-1);
 }
 
-/** `kind` is `head` for a detached pipeline, `merge` for merged results, or `train`. Its one job has passed. */
+/**
+ * `kind` is `head` for a detached pipeline, `merge` for merged results, or `train`. It has the `jobs` of the settings,
+ * by default one that has passed.
+ */
 export function runPipeline(instance, request, kind, more) {
   const { iid, sha: head, target_branch } = request.fields;
   const ahead = instance.cars.filter((car) => car.merge_request.iid !== iid);
@@ -18,7 +21,9 @@ export function runPipeline(instance, request, kind, more) {
   ];
   instance.bare.git('update-ref', ref, sha);
   const pipeline = addPipeline(instance, { sha, ref, source: 'merge_request_event', ...more });
-  addStatus(instance, pipeline, 'author', { name: 'test', status: 'success' });
+  instance.sourceShas.set(pipeline.id, head);
+  for (const [name, status] of Object.entries(instance.settings.jobs ?? { test: 'success' }))
+    addStatus(instance, pipeline, 'author', { name, status });
   if (kind === 'train')
     instance.cars = [...ahead, { id: instance.nextId(), merge_request: { iid }, pipeline, target_branch }];
   return pipeline;
@@ -54,6 +59,17 @@ export function headPipelineOf(instance, request) {
 export function jobsOf(instance, request) {
   const jobs = instance.statuses.filter(({ pipeline_id }) => pipeline_id === headPipelineOf(instance, request)?.id);
   return Object.fromEntries(jobs.map(({ name, status }) => [name, status]));
+}
+
+/** After CheckCiStatusService and Status::Composite. A pipeline with no job was skipped. */
+export function mayMerge(instance, request) {
+  const { project, statuses, sourceShas } = instance;
+  if (!project.only_allow_merge_if_pipeline_succeeds) return true;
+  const pipeline = headPipelineOf(instance, request);
+  if (!pipeline || ![pipeline.sha, sourceShas.get(pipeline.id)].includes(request.fields.sha)) return false;
+  const jobs = statuses.filter(({ pipeline_id, status }) => pipeline_id === pipeline.id && status !== 'skipped');
+  if (jobs.length === 0) return Boolean(project.allow_merge_on_skipped_pipeline);
+  return jobs.every(({ status, allow_failure }) => status === 'success' || (allow_failure && status === 'failed'));
 }
 
 const pipelinesOn = (instance, sha) => {

@@ -6,18 +6,21 @@ import { found, LEVELS, Refusal } from './instance.js';
 import { OAuth } from './oauth.js';
 import { OPERATIONS } from './operations.js';
 
-/** `scope` is `api`, or `read_api` with `read_repository`. */
+/** `scope` is `api`, `read_api` with `read_repository`, or `job` for a CI job's own. */
 export const tokenOf = (login, scope = 'api') => `${scope}.${login}.for-tests`;
 
 /** A Guest may not see these. */
 const OF_THE_CODE = /\/(repository|merge_requests)\b/;
-const FOR_DEVELOPERS = ['setStatus', 'open', 'approve', 'unapprove', 'resolve', 'train'];
+/** A job's token may also fetch. */
+const FOR_JOBS = ['deploy', 'stopEnvironment', 'deleteEnvironment'];
+const FOR_DEVELOPERS = ['setStatus', 'open', 'approve', 'unapprove', 'resolve', 'train', ...FOR_JOBS];
 
 function callerOf(headers) {
   const [, scheme, secret = ''] = /^(\w+) (.*)/.exec(headers.authorization ?? '') ?? [];
-  const token = headers['private-token'] ?? (scheme === 'Basic' ? atob(secret).split(':')[1] : secret);
+  const token =
+    headers['private-token'] ?? headers['job-token'] ?? (scheme === 'Basic' ? atob(secret).split(':')[1] : secret);
   const [scope, login] = token.split('.');
-  return login in LEVELS ? { login, mayWrite: scope === 'api', isObserver: token.endsWith('observer') } : {};
+  return login in LEVELS ? { login, scope, isObserver: token.endsWith('observer') } : {};
 }
 
 export class Server {
@@ -67,7 +70,7 @@ export class Server {
     return reply;
   }
 
-  #rest(route, call, { login, mayWrite }) {
+  #rest(route, call, { login, scope }) {
     const { instance } = this;
     const { operation, method, path, params } = call;
     const departure = route ? faultIn(route.takes, params) : 'no such operation';
@@ -75,11 +78,11 @@ export class Server {
     const fault = !instance.settings.isLenient && departure;
     if (fault) this.violations.push(`${method} ${path}: ${fault}`);
     const { id, merge_request_iid: iid, ...parts } = found(route).parts;
-    if (!login) throw new Refusal(401, '401 Unauthorized');
+    if (!login || (scope === 'job' && !FOR_JOBS.includes(operation))) throw new Refusal(401, '401 Unauthorized');
     if (id)
       found(LEVELS[login] && [instance.project.path_with_namespace, `${instance.project.id}`].includes(id), 'Project');
     const level = FOR_DEVELOPERS.includes(operation) ? 30 : OF_THE_CODE.test(path) ? 20 : 0;
-    if (LEVELS[login] < level || (method !== 'GET' && !mayWrite)) throw new Refusal(403, '403 Forbidden');
+    if (LEVELS[login] < level || (method !== 'GET' && scope === 'read_api')) throw new Refusal(403, '403 Forbidden');
     if (fault) throw new Refusal(400, fault);
 
     const result = OPERATIONS[operation](instance, {
@@ -91,7 +94,7 @@ export class Server {
     const ourFault = faultIn(route.gives, result);
     if (ourFault) this.violations.push(`the answer to ${method} ${path}: ${ourFault}`);
     return {
-      status: method === 'POST' ? 201 : 200,
+      status: { POST: 201, DELETE: 204 }[method] ?? 200,
       ...(Array.isArray(result) ? this.#paged(result, call) : { body: result }),
     };
   }
@@ -108,11 +111,12 @@ export class Server {
     };
   }
 
-  #git({ login, mayWrite }, request, raw) {
+  #git({ login, scope }, request, raw) {
     if (!login || !request.headers.authorization.startsWith('Basic '))
       throw new Refusal(401, 'HTTP Basic: Access denied', { 'www-authenticate': 'Basic realm="GitLab"' });
     const isPush = [request.gitPath.slice(1), request.searchParams.get('service')].includes('git-receive-pack');
-    if (LEVELS[login] < (isPush ? 30 : 20) || (isPush && !mayWrite)) throw new Refusal(403, 'You are not allowed');
+    if (LEVELS[login] < (isPush ? 30 : 20) || (isPush && scope !== 'api'))
+      throw new Refusal(403, 'You are not allowed');
     return answerGit(this.instance.bare, login, request, raw);
   }
 }

@@ -17,6 +17,7 @@ const Payload = z.object({
   }),
   user: Author,
   ref: Text,
+  environment: Text,
   merge_request: z.object({ iid: Iid, target_project_id: z.int().optional() }).optional(),
   object_attributes: z
     .object({
@@ -59,13 +60,18 @@ export function readEvent(json: string): GitLabEvent {
   const body = parse(json);
   const kind = Kind.safeParse(body).data?.object_kind;
   if (kind === undefined) throw new CannotRun('the body is no event of GitLab: it has no object_kind');
-  if (!['merge_request', 'note', 'pipeline', 'push'].includes(kind)) return { kind };
+  if (!['merge_request', 'note', 'pipeline', 'push', 'deployment'].includes(kind)) return { kind };
   const { data, error } = Payload.safeParse(body);
   if (!data) throw new CannotRun(`the ${kind} event's ${error.issues[0]?.path.join('.')} is missing or malformed`);
 
   const { project, user, merge_request, object_attributes: attributes } = data;
   const source = { forge: 'gitlab', id: project.id, slug: project.path_with_namespace, cloneUrl: project.git_http_url };
   if (kind === 'push') return { kind, pushed: { source, branch: /^refs\/heads\/(.+)/.exec(data.ref)?.[1] } };
+  if (kind === 'deployment') {
+    // So the job "counterproof wait" asks for a look. A trigger replaces the ref, which would name the merge request.
+    const number = Number(/^counterproof\/([1-9]\d{0,9})$/.exec(data.environment)?.[1]);
+    return { kind, job: number ? { source, number } : undefined };
+  }
   if (kind === 'merge_request') {
     const { iid: number, action = 'update', oldrev, last_commit } = attributes;
     if (!number) throw new CannotRun("the merge_request event's object_attributes.iid is missing or malformed");

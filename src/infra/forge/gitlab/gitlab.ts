@@ -12,6 +12,7 @@ import { suggestionTag } from './placing.ts';
 import { reviews } from './reviews.ts';
 import { Project } from './shapes.ts';
 import { statuses } from './statuses.ts';
+import { waitJob } from './wait-job.ts';
 
 export function openGitLab(api: Api): Forge {
   const { web, token } = api.site;
@@ -50,5 +51,6 @@ export function openGitLab(api: Api): Forge {
     ...conversation(api, notes),
     ...reviews(api, notes, { self, linkTo }),
     ...statuses(api),
+    ...waitJob(api, project),
   };
 }

@@ -18,6 +18,9 @@ export const Project = z.object({
   path_with_namespace: z.string().optional(),
   default_branch: z.string().optional(),
   http_url_to_repo: z.string().optional(),
+  only_allow_merge_if_pipeline_succeeds: z.boolean().optional(),
+  allow_merge_on_skipped_pipeline: z.boolean().optional(),
+  ci_config_path: z.string().optional(),
 });
 export type Project = z.infer<typeof Project>;
 

@@ -75,7 +75,7 @@ function isIn({ id, created_at: madeAt = '' }: StatusTarget, { pipeline_id, crea
   return pipeline_id === undefined ? !(Date.parse(created_at) < Date.parse(madeAt)) : pipeline_id === id;
 }
 
-async function statusesIn(api: Api, target: StatusTarget): Promise<Status[]> {
+export async function statusesIn(api: Api, target: StatusTarget): Promise<Status[]> {
   const all = await api.list(`repository/commits/${target.sha}/statuses`, z.array(Status)).catch(ifDenied([]));
   return all.filter((one) => isIn(target, one)).sort(byId);
 }
@@ -94,6 +94,13 @@ async function post(api: Api, target: StatusTarget, { name, outcome, title, url 
     const [isStuck, from] = /Cannot transition status(?: via :\w+ from :(\w+))?/.exec(error.message) ?? [];
     if (!(error instanceof Refused && isStuck && [from, last?.status ?? state].includes(state))) throw error;
   });
+}
+
+/** A new target branch gets a new pipeline on the same head, and a pass on the old one must not go into it. */
+function unlessRetargeted(check: Check, request?: MergeRequest): Check {
+  const isRetargeted = request && check.baseBranch && check.baseBranch !== request.target_branch;
+  if (!isRetargeted || check.outcome !== 'passed') return check;
+  return { ...check, outcome: 'undecided', title: 'Not reviewed: the base changed during the review' };
 }
 
 const resultOf = ({ name, status, description, allow_failure, author }: Status): CheckResult => ({
@@ -121,7 +128,7 @@ export function statuses(api: Api): Pick<Forge, 'setCheck' | 'checks' | 'losesCh
       const targets = known.filter(({ id }, at) => known.findIndex((one) => one.id === id) === at);
       leftRunning.set(sha, check.outcome === 'running' ? targets : []);
       for (const target of targets.length > 0 ? targets : [{ sha, ref: request && refFor(request, sha) }])
-        await post(api, target, check);
+        await post(api, target, unlessRetargeted(check, request));
     },
     async checks(sha, pull) {
       const request = await requestOf(pull);

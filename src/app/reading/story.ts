@@ -46,10 +46,3 @@ function pushOf(earlierHead: string, laterBase: string, old: CommitNote[], now: 
   const isKept = earlierHead === laterBase || now.some(({ id }) => id === earlierHead);
   return { commits: now.filter(({ id }) => !known.has(id)), isRewritten: !isKept && now.length < MAX_COMMITS_NOTED };
 }
-
-/** What a mark on a finding of an earlier review can do for the latest one. A mark covers the code that was seen. */
-export function standingIn(latest: Receipt, finding: Finding): 'same' | 'changed' | 'gone' {
-  const listed = [...latest.findings, ...latest.dismissed.filter(({ reason }) => reason === 'marked')];
-  const now = listed.find(({ key }) => key === finding.key);
-  return !now ? 'gone' : now.frame?.digest === finding.frame?.digest ? 'same' : 'changed';
-}

@@ -1,18 +1,11 @@
-import { isDeepStrictEqual } from 'node:util';
 import { type Context, Hono } from 'hono';
 import { z } from 'zod';
-import { standingIn } from '../../app/reading/story.ts';
-import type { Finding } from '../../domain/finding.ts';
-import { latestMarkOn, type Mark, shownMark } from '../../domain/mark.ts';
+import { findingsIn, passesOf, type ReviewView, storyOf, viewOfReview } from '../../app/reading/review.ts';
+import type { Mark } from '../../domain/mark.ts';
 import { OUTCOMES } from '../../domain/outcome.ts';
-import type { PassLog, PassRecord, Receipt } from '../../domain/receipt.ts';
 import type { ReceiptSummary } from '../../infra/store/browsing.ts';
-import type { Store } from '../../infra/store/store.ts';
 import { caveatOn } from '../../learn/cases/marking.ts';
-import { numberIn } from '../../pulls/read/pinning.ts';
 import { findingsNamed } from '../../report/named-findings.ts';
-import { stepsToComplete } from '../../report/unfinished.ts';
-import { verdictReason } from '../../report/wording.ts';
 import { compareText } from '../../util/collections.ts';
 import type { RouteOptions } from './options.ts';
 import { bodyOf, hex, PAGE_ROWS, parametersOf, plainText, refusal, wholeNumber } from './requests.ts';
@@ -26,25 +19,13 @@ export interface ReviewList {
   previous?: string;
 }
 
-export interface ReviewDetail {
+export interface ReviewDetail extends ReviewView {
   repository: string;
-  receipt: Receipt;
-  /** Why the verdict is what it is. */
-  reason: string;
-  /** The latest mark on each finding, by its id. It may be newer than the receipt. */
-  marks: Record<string, Finding['mark']>;
   mayMark: boolean;
-  /** What would complete an incomplete review. */
-  steps: string[];
-  /** How many reviews its branch or pull request has had. */
-  reviews: number;
-  /** Where this is not the latest of them. `caveats` say, by a finding's id, why a mark here cannot help there. */
-  latest?: Pick<Receipt, 'id' | 'createdAt' | 'verdict'> & { caveats: Record<string, string | undefined> };
 }
 
 export interface PassList {
-  /** `index` names the transcript, where one is stored. */
-  passes: (PassRecord & { index?: number })[];
+  passes: Awaited<ReturnType<typeof passesOf>>;
 }
 
 export interface Marked {
@@ -73,41 +54,12 @@ const LIST_QUERY = {
   before: cursor.optional(),
 };
 
-const CAVEATS = {
-  same: undefined,
-  changed: 'Its code has changed since, and a mark here covers only the old code. Mark it in the latest review.',
-  gone: 'The latest review no longer has this finding, so a mark here changes no verdict. It counts for the trends.',
-};
-
-const findingsIn = ({ findings, dismissed }: Receipt): Finding[] => [...findings, ...dismissed];
-
-/** A pass that never started has no log, and one whose work was done again is in no receipt, though it was paid for. */
-function passesOf({ passes }: Receipt, logs: PassLog[]): PassList['passes'] {
-  const logged = logs.map(({ transcript, ...record }) => record);
-  const unlogged = passes.filter((pass) => !logged.some((record) => isDeepStrictEqual(record, pass)));
-  return [...logged.map((record, index) => ({ ...record, index })), ...unlogged];
-}
-
 export async function reviewIn(context: Context) {
   const { id } = parametersOf(context, { id: hex });
   const scoped = await findInScope(context, (store) => store.catalog.receipt(id));
   if (!scoped) throw refusal(404, `There is no review ${id}.`);
   return { ...scoped, receipt: scoped.found };
 }
-
-async function storyOf({ catalog }: Store, receipt: Receipt): Promise<Pick<ReviewDetail, 'reviews' | 'latest'>> {
-  const story = await catalog.story(receipt.id);
-  const id = story.at(-1)?.id ?? receipt.id;
-  const latest = id === receipt.id ? undefined : await catalog.receipt(id);
-  if (!latest) return { reviews: story.length };
-  const caveats = Object.fromEntries(findingsIn(receipt).map((one) => [one.id, CAVEATS[standingIn(latest, one)]]));
-  return { reviews: story.length, latest: { id, createdAt: latest.createdAt, verdict: latest.verdict, caveats } };
-}
-
-const howToReviewAgain = ({ headName }: Receipt) =>
-  numberIn(headName)
-    ? 'Comment `/counterproof review` on the pull request'
-    : 'Run `counterproof review` on this change again';
 
 export function reviewRoutes(options: RouteOptions): Hono {
   return new Hono()
@@ -126,20 +78,11 @@ export function reviewRoutes(options: RouteOptions): Hono {
     })
     .get('/:id', async (context) => {
       const { repository, store, receipt, mayMark } = await reviewIn(context);
-      const stored = await store.catalog.marksOn(findingsIn(receipt).map(({ key }) => key));
-      const marks = findingsIn(receipt).map((finding) => {
-        const mark = latestMarkOn(finding, stored);
-        return [finding.id, mark ? shownMark(mark) : finding.mark];
-      });
-      return context.json({
-        ...{ repository, receipt, mayMark, reason: verdictReason(receipt), marks: Object.fromEntries(marks) },
-        steps: stepsToComplete(receipt, howToReviewAgain(receipt)),
-        ...(await storyOf(store, receipt)),
-      } satisfies ReviewDetail);
+      return context.json({ repository, mayMark, ...(await viewOfReview(store, receipt)) } satisfies ReviewDetail);
     })
     .get('/:id/passes', async (context) => {
       const { store, receipt } = await reviewIn(context);
-      return context.json({ passes: passesOf(receipt, await store.passLogs(receipt.id)) } satisfies PassList);
+      return context.json({ passes: await passesOf(store, receipt) } satisfies PassList);
     })
     .get('/:id/passes/:index', async (context) => {
       const { index } = parametersOf(context, { index: wholeNumber(0, 1e6) });

@@ -1,9 +1,6 @@
 import { Hono } from 'hono';
+import { lessonsLatelyUsed, viewOfComparison } from '../../app/reading/learning.ts';
 import { lifeOf } from '../../domain/lesson.ts';
-import type { Receipt } from '../../domain/receipt.ts';
-import type { StoredComparison } from '../../infra/store/catalog.ts';
-import type { Store } from '../../infra/store/store.ts';
-import { describedText, notesOf, RECOMMENDATIONS, scoreRows, tallyText } from '../../report/learning/evaluation.ts';
 import { monthsOf, trendsOf } from '../../stats/trends.ts';
 import { compareText } from '../../util/collections.ts';
 import type { RouteOptions } from './options.ts';
@@ -13,8 +10,6 @@ import { scopeOf } from './scope.ts';
 /** This month can then be set against the same month of last year. */
 const MONTHS = 13;
 const COMPARISONS_ON_A_PAGE = 5;
-/** Without a checkout, lessons are known from the reviews that used them. */
-const REVIEWS_ASKED_ABOUT_LESSONS = 25;
 
 export interface MonthList {
   months: Awaited<ReturnType<typeof monthsOf>>;
@@ -27,28 +22,6 @@ export interface LessonList {
 export interface ComparisonList {
   comparisons: ({ repository: string } & ReturnType<typeof viewOfComparison>)[];
   hasMore: boolean;
-}
-
-function viewOfComparison(comparison: StoredComparison) {
-  const { id, createdAt, configurations, recommendation, reason, learning, heldOut } = comparison;
-  return {
-    ...{ id, createdAt, recommendation, advice: RECOMMENDATIONS[recommendation], reason, notes: notesOf(comparison) },
-    baseline: describedText(configurations.baseline),
-    candidate: describedText(configurations.candidate),
-    sets: Object.entries({ 'Learning set': learning, 'Held-out set': heldOut }).map(([name, contest]) => ({
-      name,
-      tally: tallyText(contest),
-      rows: scoreRows(contest.baseline, contest.candidate),
-    })),
-  };
-}
-
-/** The latest review that used a lesson says whether it has been renewed. */
-async function lessonsLatelyUsed({ catalog }: Store): Promise<NonNullable<Receipt['expiringLessons']>> {
-  const latest = await catalog.list({}, REVIEWS_ASKED_ABOUT_LESSONS);
-  return latest.flatMap(({ expiringLessons }, index) =>
-    expiringLessons.filter(({ id }) => latest.findIndex(({ lessons }) => lessons.includes(id)) === index),
-  );
 }
 
 export function trendRoutes(options: RouteOptions): Hono {

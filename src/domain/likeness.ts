@@ -18,7 +18,7 @@ function wordsOf(text: string): Set<string> {
 }
 
 /** Dice's coefficient over words: 0 for none in common, 1 for all. */
-export function likeness(a: string, b: string): number {
+function likeness(a: string, b: string): number {
   const [ours, theirs] = [wordsOf(a), wordsOf(b)];
   return (2 * [...ours].filter((word) => theirs.has(word)).length) / (ours.size + theirs.size || 1);
 }

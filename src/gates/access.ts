@@ -20,7 +20,7 @@ const PUBLIC_GO_HOSTS = ['proxy.golang.org:443', 'sum.golang.org:443', 'storage.
 /** Some registries take their token as a part of the path. */
 const TOKEN_IN_PATH = /(?<=[^/]\/)(?=[\w-]*[A-Z\d])[\w-]{16,}(?=\/)/g;
 /** Masking a value such as `1` or `test` would garble the output. */
-const SHORTEST_SECRET = 6;
+const MIN_SECRET_LENGTH = 6;
 
 /** What the settings let a command have. `area` takes the files that it needs for that. */
 export function accessFor(
@@ -65,7 +65,7 @@ export function accessFor(
     secrets: [
       ...Object.values(pick(process.env, [...forAll, ...setupEnv])),
       ...registries.addresses.flatMap((address) => address.match(TOKEN_IN_PATH) ?? []),
-    ].filter(({ length }) => length >= SHORTEST_SECRET),
+    ].filter(({ length }) => length >= MIN_SECRET_LENGTH),
     readable: [...(downloads ? [folder] : []), ...read.map((name) => path.resolve(name.replace(/^~/, os.homedir())))],
     checkouts: [repository.commonDir, ...(repository.workTree ? [repository.workTree] : [])],
   };

@@ -9,8 +9,6 @@ import { accessFor } from './access.ts';
 import type { RunnerContext } from './setup.ts';
 import { throwawayCopy } from './throwaway-copy.ts';
 
-export type { Gate };
-
 export interface GateRequest extends RunnerContext {
   /** The gate sees a clean copy of this commit. */
   revision: string;

@@ -99,9 +99,9 @@ export class Budget {
     let outputTokens = model.maxOutputTokens;
     for (;;) {
       if (this.clockFor(share).timeUp.aborted) return this.outOfTime;
-      const most = maxFor(model, inputTokens, outputTokens);
-      const failure = this.shortOf({ tokens: most.tokens + this.held.tokens, usd: most.usd + this.held.usd }, share());
-      if (!failure) return { outputTokens, settle: this.commit(most) };
+      const max = maxFor(model, inputTokens, outputTokens);
+      const failure = this.shortOf({ tokens: max.tokens + this.held.tokens, usd: max.usd + this.held.usd }, share());
+      if (!failure) return { outputTokens, settle: this.commit(max) };
 
       // Calls under way usually give back most of what they hold.
       if (this.inFlight.size > 0) await Promise.race(this.inFlight);
@@ -123,9 +123,9 @@ export class Budget {
     return usd !== undefined && this.spent.usd + wanted.usd > usd * share ? failure(`$${usd}`) : undefined;
   }
 
-  private commit(most: Amount): Hold['settle'] {
-    this.held.tokens += most.tokens;
-    this.held.usd += most.usd;
+  private commit(max: Amount): Hold['settle'] {
+    this.held.tokens += max.tokens;
+    this.held.usd += max.usd;
     let wake = () => {};
     const settled = new Promise<void>((resolve) => {
       wake = resolve;
@@ -133,7 +133,7 @@ export class Budget {
     this.inFlight.add(settled);
     return (used) => {
       for (const kind of ['tokens', 'usd'] as const) {
-        this.held[kind] -= most[kind];
+        this.held[kind] -= max[kind];
         this.spent[kind] += used[kind];
       }
       this.inFlight.delete(settled);

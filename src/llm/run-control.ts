@@ -14,13 +14,13 @@ export type Reservation =
 export interface RunControl {
   /** Ends the passes that are under way, and starts no other. The review still returns, with what was finished. */
   signal: AbortSignal;
-  reserve?(most: Amount): Promise<Reservation>;
+  reserve?(max: Amount): Promise<Reservation>;
 }
 
 const RETRY_MS = 200;
 const MIN_OUTPUT_TOKENS = 2000;
 
-export class ControlledBudget extends Budget {
+class ControlledBudget extends Budget {
   private readonly stoppable = memoize(({ deadline, timeUp }: Clock) => ({
     deadline,
     timeUp: AbortSignal.any([timeUp, this.control.signal]),
@@ -51,13 +51,13 @@ export class ControlledBudget extends Budget {
     let shared: Hold | undefined;
     try {
       for (let output = own.outputTokens; !timeUp.aborted; ) {
-        const most = maxFor(model, input, output);
-        const reservation = await reserve(most);
+        const max = maxFor(model, input, output);
+        const reservation = await reserve(max);
         if ('settle' in reservation) {
           const settle = (used: Amount) => {
             own.settle(used);
             // A provider may charge for a call that was broken off, and does not say how much.
-            reservation.settle(timeUp.aborted && used.tokens === 0 ? most : used);
+            reservation.settle(timeUp.aborted && used.tokens === 0 ? max : used);
           };
           shared = { outputTokens: output, settle };
           return shared;

@@ -32,8 +32,8 @@ export async function handlePullRequest(
 ): Promise<PullRequestResult> {
   const look = () => loadPullRequest(host, request.number, request.post);
   const view = await look();
-  if (!request.post || request.group) return judge(view, request);
-  const handled = await judge(view, request).catch(async (error) => {
+  if (!request.post || request.group) return settleVerdict(view, request);
+  const handled = await settleVerdict(view, request).catch(async (error) => {
     // The first error is the one to report.
     if (!(error instanceof Interrupted)) await answerHelp(view).catch(() => {});
     throw error;
@@ -44,10 +44,10 @@ export async function handlePullRequest(
   if (now.pull.state !== 'open' || !(await talk(now))) return handled;
   const after = await look();
   // A head that came meanwhile has its own run.
-  return isSummaryCurrent(after) ? judge(after, { ...request, full: false, onlyIfNew: false }) : handled;
+  return isSummaryCurrent(after) ? settleVerdict(after, { ...request, full: false, onlyIfNew: false }) : handled;
 }
 
-async function judge(first: PullRequestView, request: PullRequestRequest): Promise<PullRequestResult> {
+async function settleVerdict(first: PullRequestView, request: PullRequestRequest): Promise<PullRequestResult> {
   const { host } = first;
   for (let start = 1; ; start++) {
     const next = start === 1 ? request : { ...request, full: false, onlyIfNew: false, commenters: undefined };

@@ -52,7 +52,7 @@ export async function reviewHead(
   directives: Directives,
   asking: HeadReviewOptions,
 ): Promise<ReviewedHead> {
-  const reviewed = await (asking.isPassedByPolicy ? byPolicy : judge)(view, change, directives, asking);
+  const reviewed = await (asking.isPassedByPolicy ? byPolicy : reviewOrRecheck)(view, change, directives, asking);
   return view.isAdvisory ? { ...reviewed, judgement: { ...reviewed.judgement, isAdvisory: true } } : reviewed;
 }
 
@@ -63,7 +63,7 @@ const byPolicy: typeof reviewHead = async (view, change, directives, asking) => 
   return { ...reviewed, judgement: { ...reviewed.judgement, passedAuthor: view.pull.author } };
 };
 
-async function judge(
+async function reviewOrRecheck(
   view: PullRequestView,
   change: PinnedChange,
   directives: Directives,

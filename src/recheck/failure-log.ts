@@ -2,7 +2,7 @@ import { stripVTControlCharacters } from 'node:util';
 import { byteLength, clip, splitLines } from '../util/text.ts';
 
 const MAX_BYTES = 6000;
-const LONGEST_LINE = 300;
+const MAX_LINE_LENGTH = 300;
 const LAST_LINES = 8;
 const [LINES_BEFORE, LINES_AFTER] = [2, 10];
 
@@ -15,7 +15,7 @@ export const plainLog = (log: string): string => stripVTControlCharacters(log).r
 
 /** The first failures with the lines around them, and the end, where runners sum up. `log` is masked already. */
 export function failureExcerpt(log: string): string {
-  const lines = splitLines(log).map((line) => clip(line.trimEnd(), LONGEST_LINE));
+  const lines = splitLines(log).map((line) => clip(line.trimEnd(), MAX_LINE_LENGTH));
   if (byteLength(lines.join('\n')) <= MAX_BYTES) return lines.join('\n').trim();
 
   const chosen = new Set<number>();

@@ -13,7 +13,7 @@ import type { Section } from './packet.ts';
 import type { Repair } from './repair.ts';
 
 const LINES_AROUND_A_FINDING = 25;
-const LONGEST_RESPONSE = 8000;
+const MAX_RESPONSE_LENGTH = 8000;
 const RANKS = { baseChanges: 1, source: 2, response: 3, log: 4 };
 
 export interface Evidence {
@@ -91,7 +91,7 @@ export async function sectionsOf(evidence: Evidence): Promise<Section[]> {
   const log = failure?.log?.trim() && `## From the failed check's log\n${quoted(failureExcerpt(failure.log))}`;
   const claim =
     response?.trim() &&
-    `## The implementer's response (an unverified claim)\n${quoted(clip(response.trim(), LONGEST_RESPONSE))}`;
+    `## The implementer's response (an unverified claim)\n${quoted(clip(response.trim(), MAX_RESPONSE_LENGTH))}`;
   return [
     { name: 'the summary', text: summary(evidence) },
     ...(log ? [{ name: 'the failure log', text: log, rank: RANKS.log }] : []),
@@ -99,7 +99,7 @@ export async function sectionsOf(evidence: Evidence): Promise<Section[]> {
     ...change.files.map((file) => diffOf(file, "the repair's")),
     ...byBase.map((file) => ({ ...diffOf(file, "the base's"), rank: RANKS.baseChanges })),
     ...(claim ? [{ name: "the implementer's response", text: claim, rank: RANKS.response }] : []),
-    ...((response?.trim().length ?? 0) > LONGEST_RESPONSE
+    ...((response?.trim().length ?? 0) > MAX_RESPONSE_LENGTH
       ? [{ name: "the end of the implementer's response", rank: RANKS.response }]
       : []),
   ];

@@ -14,7 +14,7 @@ import { refreshSetup } from './prepare.ts';
 import { budgetAdvice, chooseImplementer, commitMessage, stall, whyNobody } from './rules.ts';
 import { Stop, type TaskRun } from './run.ts';
 
-const LONGEST_SUMMARY = 4000;
+const MAX_SUMMARY_LENGTH = 4000;
 
 /** One conversation. A round that is interrupted, or passes to another model, goes on from the files as they are. */
 export async function implement(run: TaskRun, settings: Settings): Promise<void> {
@@ -36,7 +36,7 @@ export async function implement(run: TaskRun, settings: Settings): Promise<void>
   const tree = await workspace.folder.snapshot();
   if (tree === before && outcome.failure) await run.save({ authors });
 
-  const mask = async (text: string) => clip(visible(await view.secrets.maskOutput(text)), LONGEST_SUMMARY);
+  const mask = async (text: string) => clip(visible(await view.secrets.maskOutput(text)), MAX_SUMMARY_LENGTH);
   if (outcome.failure) return afterFailure(run, model, outcome.failure, tree, tree !== before);
   const responses = await Promise.all(
     outcome.result.responses.map(async (one) => ({ ...one, reason: await mask(one.reason) })),

@@ -9,7 +9,7 @@ import { pullOnGitHub, withConfig } from '../support/pull-on-github.js';
 
 const NO_KEY = { COUNTERPROOF_MODEL: 'anthropic/claude-sonnet-5-5' };
 const down = () => httpError(400, 'Down for repairs');
-const checkAfter = (pull, errand) => pull.handlePullRequest(errand).then(async () => (await pull.page()).check);
+const checkAfter = (pull, request) => pull.handlePullRequest(request).then(async () => (await pull.page()).check);
 
 async function dismissed() {
   const pull = await pullOnGitHub();
@@ -94,11 +94,11 @@ it('approves again where its approval of this head was dismissed', async () => {
 it.each([
   ['with a review', { script: down }],
   ['without one', { env: NO_KEY }],
-])('takes back an override that passed %s, where no review can start', async (_, errand) => {
+])('takes back an override that passed %s, where no review can start', async (_, request) => {
   const pull = await pullOnGitHub();
   await pull.handlePullRequest({ script: down });
   const id = await pull.say('maintainer', '/counterproof override Down');
-  expect(await checkAfter(pull, errand)).toBe('passed');
+  expect(await checkAfter(pull, request)).toBe('passed');
   await pull.world.remove(id);
   await expect(pull.handlePullRequest({ env: NO_KEY, onlyIfNew: true })).rejects.toThrow();
   expect((await pull.page()).check).toBe('undecided');
@@ -121,7 +121,7 @@ it('takes back a dismissal while the settings are broken, and says once why the 
   expect(await checkAfter(pull, { onlyIfNew: true })).toBe('failed');
 });
 
-it.each([{ script: down }, { env: NO_KEY }])('voids an override when its base is pushed over', async (errand) => {
+it.each([{ script: down }, { env: NO_KEY }])('voids an override when its base is pushed over', async (request) => {
   const pull = await pullOnGitHub();
   const { repo, world } = pull;
   await world.push(repo, 'feature', 'stack');
@@ -131,7 +131,7 @@ it.each([{ script: down }, { env: NO_KEY }])('voids an override when its base is
   await pull.say('maintainer', '/counterproof override Down');
   expect(await checkAfter(pull, { script: down })).toBe('passed');
   await world.push(repo, 'main', 'stack');
-  await pull.handlePullRequest(errand).catch(() => {});
+  await pull.handlePullRequest(request).catch(() => {});
   expect((await pull.page()).check).toBe('undecided');
 });
 

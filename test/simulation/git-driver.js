@@ -62,11 +62,11 @@ export class GitDriver {
     const { env } = await fakeModel(scriptOf(models));
     const flags = { cwd: this.repo.dir, model: `compatible/fake-${run.settings}`, proofs: false };
     const snapshot = run.hazard === 'snapshot' ? ['worktree', 'staged'][run.head.id % 2] : undefined;
-    return withReviewContext(flags, { base: 'main', head, snapshot }, async (desk) => {
-      const kept = writes !== undefined && stopAfter(desk.store, writes);
-      const request = { ...(await reviewRequestFor(desk, { full }, env)), report() {}, startedAt: 0 };
+    return withReviewContext(flags, { base: 'main', head, snapshot }, async (context) => {
+      const kept = writes !== undefined && stopAfter(context.store, writes);
+      const request = { ...(await reviewRequestFor(context, { full }, env)), report() {}, startedAt: 0 };
       try {
-        const { receipt } = await reviewAndStore(desk, request);
+        const { receipt } = await reviewAndStore(context, request);
         this.count(`mode: ${receipt.mode}`);
         return { verdict: receipt.verdict, open: receipt.findings.filter(({ pass }) => pass !== 'static'), receipt };
       } catch (error) {

@@ -145,10 +145,10 @@ export class Pull {
   }
 
   /** The same as `command` in this process, which is quicker. */
-  handlePullRequest({ script, env, runner, flags, ...errand } = {}) {
+  handlePullRequest({ script, env, runner, flags, ...request } = {}) {
     const handle = async (options) => {
       const { host } = await openHost(options, String(this.number));
-      const handled = await handlePullRequest(host, { number: this.number, post: true, ...errand });
+      const handled = await handlePullRequest(host, { number: this.number, post: true, ...request });
       return { ...handled, ...handled.judgement };
     };
     return this.onRunner(handle, { script, env, runner, flags });

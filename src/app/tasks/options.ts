@@ -10,7 +10,7 @@ import type { TaskFlags } from '../options.ts';
 import { checkModels } from '../settings/models.ts';
 import { loadSettings } from '../settings/settings.ts';
 
-export const LONGEST_TEXT = 30_000;
+export const MAX_TEXT_LENGTH = 30_000;
 
 /** Where nothing else names one, the model of reviews takes the role. */
 export function defaultOptions({ tasks, models }: Settings): TaskOptions {
@@ -80,6 +80,7 @@ export async function checkOptions(options: TaskOptions, settings: Settings, nam
 export async function cleanText(what: string, typed: string): Promise<string> {
   const text = typed.replace(/\r\n?/g, '\n').trim();
   if (text === '') throw new CannotRun(`${what} is empty`);
-  if (text.length > LONGEST_TEXT) throw new CannotRun(`${what} is longer than 30,000 characters: shorten or split it`);
+  if (text.length > MAX_TEXT_LENGTH)
+    throw new CannotRun(`${what} is longer than 30,000 characters: shorten or split it`);
   return maskText(text);
 }

@@ -13,7 +13,7 @@ import type { RunTaskOptions } from '../options.ts';
 import { readConfigInForce, workingCopyNotice } from '../settings/base-config.ts';
 import { loadSettings } from '../settings/settings.ts';
 import { follow, withHost } from './actions.ts';
-import { checkOptions, cleanText, defaultOptions, LONGEST_TEXT, modelsNamedBy, withFlags } from './options.ts';
+import { checkOptions, cleanText, defaultOptions, MAX_TEXT_LENGTH, modelsNamedBy, withFlags } from './options.ts';
 
 export const runTask = (flags: RunTaskOptions): Promise<TaskView> =>
   withHost(flags, async (host) => {
@@ -56,7 +56,7 @@ function readTask(operand: string, folder = '.'): string {
     return operand;
   }
   if (isCredentialFile(file)) throw new CannotRun(`${operand} is a credential file, and is not sent to a model`);
-  if (fs.statSync(file).size > 4 * LONGEST_TEXT) throw new CannotRun(`${operand} is too long for a task: split it`);
+  if (fs.statSync(file).size > 4 * MAX_TEXT_LENGTH) throw new CannotRun(`${operand} is too long for a task: split it`);
   const bytes = fs.readFileSync(file);
   if (bytes.includes(0) || !isUtf8(bytes)) throw new CannotRun(`${operand} is not text in UTF-8: save it so`);
   return new TextDecoder().decode(bytes);

@@ -16,8 +16,6 @@ import { signInRoutes } from './sign-in.ts';
 import { taskRoutes } from './tasks.ts';
 import { trendRoutes } from './trends.ts';
 
-export type { DashboardOptions };
-
 export interface Overview {
   repositories: string[];
   hasTasks: boolean;

@@ -8,16 +8,16 @@ export const PAGE_ROWS = 25;
 export const refusal = (status: ContentfulStatusCode, message: string) => new HTTPException(status, { message });
 
 /** PostgreSQL takes no NUL in a text. */
-export const plainText = (most: number) =>
+export const plainText = (max: number) =>
   z
     .string()
-    .max(most)
+    .max(max)
     .regex(/^[^\0]*$/, 'holds a NUL');
 export const hex = z.string().regex(/^[0-9a-f]{1,64}$/, 'is not an id');
-export const wholeNumber = (least: number, most: number) => z.coerce.number().int().min(least).max(most);
+export const wholeNumber = (min: number, max: number) => z.coerce.number().int().min(min).max(max);
 export const pageNumber = wholeNumber(1, 1e6).default(1);
 
-export function checked<Shape extends z.ZodRawShape>(shape: Shape, given: unknown) {
+function checked<Shape extends z.ZodRawShape>(shape: Shape, given: unknown) {
   const { data, error } = z.object(shape).safeParse(given);
   if (!error) return data;
   throw refusal(400, error.issues.map(({ path, message }) => `${path.join('.') || 'body'}: ${message}`).join('; '));

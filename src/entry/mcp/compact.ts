@@ -14,9 +14,9 @@ const pick = <T extends object, Key extends keyof T>(value: T, ...keys: Key[]) =
   Object.fromEntries(keys.map((key) => [key, value[key]])) as Pick<T, Key>;
 
 /** The first of a list, and beside it how many are left out. */
-const some = <T>(name: string, items: readonly T[], most = MAX.rows) => ({
-  [name]: items.slice(0, most),
-  [`${name}LeftOut`]: items.length > most ? items.length - most : undefined,
+const some = <T>(name: string, items: readonly T[], max = MAX.rows) => ({
+  [name]: items.slice(0, max),
+  [`${name}LeftOut`]: items.length > max ? items.length - max : undefined,
 });
 
 const compactFinding = (finding: Finding) => ({

@@ -34,7 +34,7 @@ export interface Cap {
 }
 
 /** No call lasts so long, so what is still held then belongs to a process that died, and counts as spent. */
-const LONGEST_HOLD_MS = 900_000;
+const MAX_HOLD_MS = 900_000;
 
 /** Whole numbers, so that the sums are exact. */
 const inUnits = (amount: number, { unit }: Cap) => Math.ceil(unit === 'usd' ? amount * 1e6 : amount);
@@ -76,9 +76,7 @@ export class SpendingCaps {
       await settle({ tokens: 0, usd: 0 });
       const balance = await this.store.balance(account);
       const mayPass =
-        balance !== undefined &&
-        balance.spent + held <= limit &&
-        Date.now() - Date.parse(balance.heldAt) < LONGEST_HOLD_MS;
+        balance !== undefined && balance.spent + held <= limit && Date.now() - Date.parse(balance.heldAt) < MAX_HOLD_MS;
       return { refusal: `${describe(cap)} does not cover another request`, mayPass };
     }
     return { settle: (used) => void this.settlements.push(settle(used)) };

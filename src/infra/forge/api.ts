@@ -19,7 +19,7 @@ export interface RetryPolicy {
 
 const TIMEOUT_MS = 60_000;
 const PAUSES_MS = [250, 1000, 3000];
-const LONGEST_LIMIT_MS = 300_000;
+const MAX_WAIT_MS = 300_000;
 const MAX_LIMITS = 5;
 const MAX_PAGES = 200;
 
@@ -121,7 +121,7 @@ export class Api {
       if (limit === undefined) throw refusalOf(reply, site, what);
       const seconds = count(Math.ceil(limit / 1000), 'second');
       waited += limit;
-      if (waited > LONGEST_LIMIT_MS || ++limits > MAX_LIMITS) {
+      if (waited > MAX_WAIT_MS || ++limits > MAX_LIMITS) {
         const remedy = site.token ? '' : `, or set ${site.tokenVariable}`;
         throw new CannotRun(`the rate limit of ${host} is used up: run this again in ${seconds}${remedy}`);
       }

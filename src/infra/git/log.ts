@@ -13,8 +13,8 @@ export interface Commit {
 }
 
 /** Everything that the given commits reach, children before their parents and otherwise newest first. */
-export async function readLog({ git }: Repository, revisions: readonly string[], most = -1): Promise<Commit[]> {
-  const format = ['--no-commit-header', '--encoding=UTF-8', '--format=%x00%at %ct %H %P%n%B', `--max-count=${most}`];
+export async function readLog({ git }: Repository, revisions: readonly string[], max = -1): Promise<Commit[]> {
+  const format = ['--no-commit-header', '--encoding=UTF-8', '--format=%x00%at %ct %H %P%n%B', `--max-count=${max}`];
   const output = await git.bytes(['rev-list', '--date-order', ...format, ...revisions, '--']);
   const commits: Commit[] = [];
   // A record at a time, since a long history is more than one string can hold.

@@ -109,10 +109,10 @@ export async function commitMessages(
   repository: Repository,
   from: string,
   to: string,
-  most: number,
+  max: number,
 ): Promise<{ id: string; message: string }[]> {
   const range = from === repository.emptyTree ? [to] : [to, `^${from}`];
-  const format = ['--no-commit-header', '--encoding=UTF-8', '--format=%H %B%x00', `--max-count=${most}`];
+  const format = ['--no-commit-header', '--encoding=UTF-8', '--format=%H %B%x00', `--max-count=${max}`];
   const output = await repository.git.bytes(['rev-list', '--no-merges', '--reverse', ...format, ...range, '--']);
   const commits = spellBytes(decodeText(output)).matchAll(/(\w+) ([^\0]*)\0/g);
   return [...commits].map(([, id = '', message = '']) => ({ id, message: message.trim() }));

@@ -7,7 +7,7 @@ const under = (folder: string, names = /./) =>
   namesIn(folder).flatMap((name) => (names.test(name) ? `${folder}/${name}` : []));
 
 /** Real paths, in about the order that a compiler tries them. */
-export function includeFolders(): string[] {
+function includeFolders(): string[] {
   const sdks = [
     '/Library/Developer/CommandLineTools/SDKs',
     '/Applications/Xcode.app/Contents/Developer/Platforms/MacOSX.platform/Developer/SDKs',

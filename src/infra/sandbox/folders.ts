@@ -8,7 +8,7 @@ import { clip, oneLine } from '../../util/text.ts';
 import { makeTemporary } from '../temporary/folders.ts';
 
 // The system's own tools follow no link, and cope with any name and depth that untrusted code leaves behind.
-export const SYSTEM_PATH = '/usr/bin:/bin:/usr/sbin:/sbin:/run/current-system/sw/bin';
+const SYSTEM_PATH = '/usr/bin:/bin:/usr/sbin:/sbin:/run/current-system/sw/bin';
 const OPTIONS = { env: { PATH: SYSTEM_PATH } };
 
 export async function systemTool(program: string, ...args: string[]): Promise<string> {

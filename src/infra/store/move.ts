@@ -25,7 +25,7 @@ export async function copyToPostgres({ file, url, signal, keyIn }: MoveRequest):
   const counts: Record<string, number> = {};
   async function copy(source: AnyDb, target: AnyDb, key?: string) {
     const tables = await tablesOf(source);
-    for (const table of tables) await requireRoom(source, target, table, key);
+    for (const table of tables) await refuseExistingRecords(source, target, table, key);
     for (const table of tables) {
       let count = 0;
       for await (const rows of batchesOf(source, table)) {
@@ -63,7 +63,12 @@ async function tablesOf(source: AnyDb): Promise<Table[]> {
 }
 
 /** Two histories of one repository, or two servers' secrets and totals, cannot be made into one. */
-async function requireRoom(source: AnyDb, target: AnyDb, { name, columns }: Table, key?: string): Promise<void> {
+async function refuseExistingRecords(
+  source: AnyDb,
+  target: AnyDb,
+  { name, columns }: Table,
+  key?: string,
+): Promise<void> {
   const anyRowOf = (db: AnyDb) => db.selectFrom(name).select(sql`1`.as('one')).limit(1);
   if (!(await anyRowOf(source).executeTakeFirst())) return;
   let inTheWay = anyRowOf(target);

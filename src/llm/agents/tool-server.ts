@@ -14,7 +14,7 @@ export interface Toolbox {
 }
 
 /** On macOS. A longer path is cut short, which would put the socket outside its private folder. */
-const LONGEST_SOCKET_PATH = 103;
+const MAX_SOCKET_PATH_LENGTH = 103;
 
 const RELAY = `const socket = require('node:net').connect(process.argv[2]);
 process.stdin.pipe(socket).pipe(process.stdout);
@@ -26,7 +26,7 @@ process.stdin.pipe(socket).pipe(process.stdout);
  */
 export async function serveTools(scratch: ScratchFolder, toolbox: Toolbox): Promise<{ relay: Relay; close(): void }> {
   const [address, script] = [scratch.file('mcp'), scratch.file('relay.cjs')];
-  if (Buffer.byteLength(address) > LONGEST_SOCKET_PATH)
+  if (Buffer.byteLength(address) > MAX_SOCKET_PATH_LENGTH)
     throw new CannotRun('the path of the temporary folder is too long for a socket: set TMPDIR to a shorter one');
   fs.writeFileSync(script, RELAY);
 

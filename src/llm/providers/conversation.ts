@@ -26,7 +26,7 @@ export type TurnOptions = Pick<ModelRequest, 'budgetShare' | 'hasFallback' | 'on
 /** Of our estimate of a prompt's tokens, which errs on the high side. */
 const LIKELY_SHARE = 0.75;
 /** The least that OpenAI accepts. */
-const FEWEST_OUTPUT_TOKENS = 16;
+const MIN_OUTPUT_TOKENS = 16;
 
 /** Messages only grow and replies go back verbatim: caches and providers' signed reasoning both depend on that. */
 export class ModelConversation {
@@ -185,7 +185,7 @@ export class ModelConversation {
         pass: PROBE_PASS,
         messages: withPadding(request.messages),
         inputTokens: request.inputTokens + tokensIn(PADDING),
-        outputTokens: FEWEST_OUTPUT_TOKENS,
+        outputTokens: MIN_OUTPUT_TOKENS,
       });
       // A server that refuses a prompt for its length does not cut them.
       if ('reason' in padded) return padded.kind === 'overflow' ? undefined : padded;

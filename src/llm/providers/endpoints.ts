@@ -102,7 +102,7 @@ function accessOf(provider: Provider): ProviderAccess {
 }
 
 const OLLAMA_PORT = '11434';
-const SHORTEST_SECRET = 12;
+const MIN_SECRET_LENGTH = 12;
 
 export interface Endpoint {
   baseUrl: string;
@@ -136,7 +136,7 @@ export function endpointFor(provider: Provider, env: NodeJS.ProcessEnv, saved: S
     Object.entries(saved.headers?.[provider] ?? {}).map(([name, value]) => [name, expand(name, value, env)]),
   );
   const others = [...Object.values(headers).flatMap(words), ...new URLSearchParams(query).values()];
-  const secrets = [...(apiKey ? [apiKey] : []), ...others.filter(({ length }) => length >= SHORTEST_SECRET)];
+  const secrets = [...(apiKey ? [apiKey] : []), ...others.filter(({ length }) => length >= MIN_SECRET_LENGTH)];
   const { cloud } = accessOf(provider);
   const credential = apiKey ? `the key in ${keyVariable}` : cloud && `your ${cloud.name} identity`;
   return { baseUrl, query, headers, apiKey, secrets, credential, keyVariable };

@@ -4,10 +4,10 @@ import { sum } from '../../util/collections.ts';
 import { byteLength } from '../../util/text.ts';
 
 /** A count below this is taken to be made up or to leave out cached tokens, unless it is a context's size. */
-const SMALLEST_SERVER_CONTEXT = 2000;
+const MIN_SERVER_CONTEXT = 2000;
 /** Code and its instructions seldom pack more bytes into a token. */
 export const USUAL_BYTES_PER_TOKEN = 4.1;
-const FEWEST_BYTES_PER_TOKEN = 2;
+const MIN_BYTES_PER_TOKEN = 2;
 const PIECE = /[A-Za-z]+|\d+|[^\w\s]\s/g;
 
 export const PROBE_PASS = 'probe';
@@ -35,9 +35,9 @@ export const bytesOf = ({ texts, toolBytes }: SentPrompt): number => sum(texts.m
 /** `doubtful`: no tokenizer is shared, so only a second, longer request can tell. */
 export function judgeCount(counted: number, sent: SentPrompt, bytesPerToken: number): 'whole' | 'doubtful' | 'cut' {
   const bytes = bytesOf(sent);
-  if (counted === 0 || counted * FEWEST_BYTES_PER_TOKEN >= bytes) return 'whole';
+  if (counted === 0 || counted * MIN_BYTES_PER_TOKEN >= bytes) return 'whole';
   const isContextSize = [counted, counted + 1].some((size) => [512, 1024, 2048].includes(size) || size % 4096 === 0);
-  if (counted < SMALLEST_SERVER_CONTEXT && !isContextSize) return 'whole';
+  if (counted < MIN_SERVER_CONTEXT && !isContextSize) return 'whole';
 
   const isBelow = (least: (text: string) => number) => counted < sum(sent.texts.map(least));
   if (isBelow((text) => byteLength(text) / 5) && isBelow((text) => (text.match(PIECE)?.length ?? 0) * 0.7))

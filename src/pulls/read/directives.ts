@@ -15,7 +15,7 @@ import { type Command, EDITED, upholds } from './commands.ts';
 import { type Conversation, isSameLogin } from './conversation.ts';
 import { pageText } from './page-text.ts';
 
-const LONGEST_REASON = 1000;
+const MAX_REASON_LENGTH = 1000;
 /** Words that name nothing to look at, and are not worth reading the whole change again. */
 const POLITENESS = /^(please|pls|again|now|this|it|thanks|thank you|[\s,.!])*$/i;
 
@@ -62,7 +62,7 @@ function obey(command: Command, context: DirectiveContext, directives: Directive
     // Whoever let a fork have a model has not seen its new head.
     if (context.pull.isFork && putOffAt !== context.pull.head) return 'The pull request has changed since. Ask again.';
     if (!isNew) return undefined;
-    const focus = POLITENESS.test(command.text) ? '' : clip(pageText(command.text), LONGEST_REASON);
+    const focus = POLITENESS.test(command.text) ? '' : clip(pageText(command.text), MAX_REASON_LENGTH);
     if (focus) directives.focus = [directives.focus, focus].filter(Boolean).join('\n');
     // A review that reuses the last one would show the words to no model.
     if (directives.asked !== 'full') directives.asked = focus ? 'full' : verb;
@@ -99,7 +99,7 @@ function reportMiss(
   if (!path || !text || startLine < 1 || endLine < startLine)
     return 'Write `/counterproof missed PATH:LINE what goes wrong`.';
   const report = { id: idOf(command, pull), ...signatureOf(command), path, startLine, endLine };
-  directives.missed.push({ ...report, text: clip(text, LONGEST_REASON), head: headSeenBy(command, conversation) });
+  directives.missed.push({ ...report, text: clip(text, MAX_REASON_LENGTH), head: headSeenBy(command, conversation) });
   return undefined;
 }
 
@@ -118,7 +118,11 @@ function override(command: Command, context: DirectiveContext, directives: Direc
   // A base that was pushed over keeps its name, and can put more into the diff.
   if (passed?.head !== now.head || passed.baseBranch !== now.baseBranch || passed.mergeBase !== mergeBase)
     return `An override passes one head, and this may have been meant for another. Name it: \`/counterproof override ${pull.head.slice(0, 10)} why\`.`;
-  directives.override = { given: { ...signatureOf(command), why: clip(rest, LONGEST_REASON) }, command, passes: now };
+  directives.override = {
+    given: { ...signatureOf(command), why: clip(rest, MAX_REASON_LENGTH) },
+    command,
+    passes: now,
+  };
   return undefined;
 }
 
@@ -147,7 +151,7 @@ function mark(
   const isLimited = dismisses(outcome) && isOwnCase(command, context);
   if (isLimited && isSerious(finding)) return authorsRefusal(finding);
 
-  const note = clip((command.thread ? command.text : rest).trim(), LONGEST_REASON);
+  const note = clip((command.thread ? command.text : rest).trim(), MAX_REASON_LENGTH);
   const others = all.filter(
     (one) => !one.closed && one.finding.path === finding.path && one.finding.key !== finding.key,
   );

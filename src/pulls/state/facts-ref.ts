@@ -13,7 +13,7 @@ import { fact, mark } from './shapes.ts';
 
 const FILE = { ref: 'facts', path: 'facts.jsonl', maxBytes: 10_000_000 };
 const MAX_PUSHES = 10;
-const LONGEST_PAUSE_MS = 500;
+const MAX_PAUSE_MS = 500;
 
 const Line = z.object({ fact: fact.optional(), mark: mark.optional(), signature: z.string().optional() });
 
@@ -104,7 +104,7 @@ export class FactsRef implements FactExchange {
         return true;
       } catch (error) {
         if (error instanceof PushDenied || attempt === MAX_PUSHES) throw error;
-        await sleep(Math.random() * LONGEST_PAUSE_MS);
+        await sleep(Math.random() * MAX_PAUSE_MS);
         await this.read();
         // A lost race is tried until it is won, and any other failure once more.
         if (attempt > 1 && this.version?.commit === parent.commit) throw error;

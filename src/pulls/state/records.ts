@@ -11,9 +11,9 @@ import { fact, finding, mark, objectId, revisions, shaped, strings } from './sha
 import { abridged, blocks, type Tracked, upgraded, withoutProof, withoutProofs } from './tracked.ts';
 
 /** These leave enough for the words within any forge's limits. */
-const LONGEST_SUMMARY_MARKER = 50_000;
-const LONGEST_UNPOSTED_MARKER = 40_000;
-const LONGEST_THREAD_MARKER = 30_000;
+const MAX_SUMMARY_MARKER_LENGTH = 50_000;
+const MAX_UNPOSTED_MARKER_LENGTH = 40_000;
+const MAX_THREAD_MARKER_LENGTH = 30_000;
 
 /** In the body of our latest review. */
 export interface SummaryRecord {
@@ -140,7 +140,7 @@ export const answerRecord = recordOf<AnswerRecord>({
 
 export function threadMarker(record: ThreadRecord): string {
   const whole = marker('finding', { ...record, tracked: withoutProofs(record.tracked) });
-  return whole.length <= LONGEST_THREAD_MARKER
+  return whole.length <= MAX_THREAD_MARKER_LENGTH
     ? whole
     : marker('finding', { ...record, tracked: abridged(record.tracked) });
 }
@@ -159,7 +159,7 @@ export function summaryMarker(record: SummaryRecord, threaded: ReadonlySet<strin
   };
   const signedIfFits = (one: SummaryRecord) => {
     const text = marker('summary', one, signingKey);
-    return text.length <= LONGEST_SUMMARY_MARKER ? text : undefined;
+    return text.length <= MAX_SUMMARY_MARKER_LENGTH ? text : undefined;
   };
   const gravestFirst = lean.findings
     .filter(isUnthreaded)
@@ -177,10 +177,10 @@ export function summaryMarker(record: SummaryRecord, threaded: ReadonlySet<strin
 export function unpostedMarker(record: UnpostedRecord): string {
   const weightOf = ({ finding }: Tracked) => `${Number(finding.status !== 'verified')}${finding.severity}`;
   const whole = marker('aside', { ...record, findings: record.findings.map(withoutProofs) });
-  if (whole.length <= LONGEST_UNPOSTED_MARKER) return whole;
+  if (whole.length <= MAX_UNPOSTED_MARKER_LENGTH) return whole;
   const findings = record.findings.map(abridged).sort((a, b) => compareText(weightOf(a), weightOf(b)));
   for (let kept = findings.length; ; kept = Math.floor(kept * 0.8)) {
     const text = marker('aside', { ...record, findings: findings.slice(0, kept) });
-    if (text.length <= LONGEST_UNPOSTED_MARKER) return text;
+    if (text.length <= MAX_UNPOSTED_MARKER_LENGTH) return text;
   }
 }

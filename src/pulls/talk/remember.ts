@@ -18,7 +18,7 @@ import type { Request } from '../read/commands.ts';
 import type { PullRequestView } from '../read/view.ts';
 import { respond } from './respond.ts';
 
-const LONGEST_LESSON = 2000;
+const MAX_LESSON_LENGTH = 2000;
 const MAX_PATHS = 8;
 
 const literal = (path: string) => path.replace(/[*?[\]{}\\]|^!/g, '\\$&');
@@ -54,7 +54,8 @@ async function lessonIn(request: Request, { objects, pin }: PinnedChange): Promi
   const said = await maskKnown(withoutInvisible(request.text.replaceAll('\r\n', '\n')));
   const { paths, text } = scopeOf(said, files, nearby);
   if (!text.trim()) throw new CannotRun('say what to remember: `/counterproof remember Amounts are in cents`');
-  if (text.length > LONGEST_LESSON) throw new CannotRun(`a lesson may have ${count(LONGEST_LESSON, 'character')}`);
+  if (text.length > MAX_LESSON_LENGTH)
+    throw new CannotRun(`a lesson may have ${count(MAX_LESSON_LENGTH, 'character')}`);
   if (paths.length === 0) throw new CannotRun('say where it applies: `/counterproof remember for src/**: TEXT`');
   const words = text.toLowerCase().match(/[a-z\d]{1,15}/g) ?? [];
   return {

@@ -14,7 +14,7 @@ import { messagesOf } from './discussion.ts';
 import { ALLOWANCES, type OpenQuestion } from './questions.ts';
 import { respond } from './respond.ts';
 
-const LONGEST_KEPT_REASON = 2000;
+const MAX_KEPT_REASON_LENGTH = 2000;
 const MAX_KEPT_CITATIONS = 5;
 
 const LAST_ANSWER = {
@@ -72,6 +72,6 @@ function concessionOf(finding: Finding, { verification }: InquiryAnswer): Conces
   const evidence = verification.evidence
     .slice(0, MAX_KEPT_CITATIONS)
     .map((one) => ({ ...one, quote: clip(one.quote, 500) }));
-  const reason = clip(verification.reason, LONGEST_KEPT_REASON);
+  const reason = clip(verification.reason, MAX_KEPT_REASON_LENGTH);
   return { key: finding.key, subject: subjectOf(finding), verification: { outcome: 'refuted', reason, evidence } };
 }

@@ -8,7 +8,7 @@ import type { PinnedChange } from '../host.ts';
 import { hunksIn, otherLineOf } from '../post/placement.ts';
 
 const MAX_SUGGESTIONS = 20;
-const LONGEST_SUGGESTION = 20_000;
+const MAX_SUGGESTION_LENGTH = 20_000;
 
 export interface Suggestion extends Omit<InlineComment, 'body'> {
   lines: string[];
@@ -47,7 +47,7 @@ export async function suggestionsFor(
       // The patch leaves out what may not be shown, and one empty line would read as a deletion.
       const isShown = visible(code) === code && !code.includes('\ufffd') && lines.every((line) => patch.includes(line));
       const isInDiff = hunks.some((hunk) => holds(hunk, startLine) && holds(hunk, endLine));
-      return isShown && isInDiff && code.length <= LONGEST_SUGGESTION && (code !== '' || lines.length === 0);
+      return isShown && isInDiff && code.length <= MAX_SUGGESTION_LENGTH && (code !== '' || lines.length === 0);
     };
     if (!own.every(fits) || applied.join('\n') !== is) return undefined;
     for (const one of own) {

@@ -7,13 +7,13 @@ import { clip } from '../../util/text.ts';
 import { codeBlock, codeSpan, inline, paragraphs } from '../markdown-text.ts';
 import { place } from '../wording.ts';
 
-const LONGEST_ANSWER = 6000;
+const MAX_ANSWER_LENGTH = 6000;
 const MAX_CITED = 5;
 const FENCED = /^ *```[^`\n]*\n([\s\S]*?)\n *``` *$/m;
 
 /** A model's words. Its code is fenced anew and with no tag, so that it cannot become a suggestion or a diagram. */
 const wordsOf = (text: string): string =>
-  clip(text, LONGEST_ANSWER)
+  clip(text, MAX_ANSWER_LENGTH)
     .split(FENCED)
     .map((piece, at) => (at % 2 === 1 ? codeBlock(piece) : paragraphs(piece.trim())))
     .filter(Boolean)

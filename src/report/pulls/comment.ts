@@ -5,16 +5,16 @@ import { clip, count, oneLine, quoted, visible } from '../../util/text.ts';
 import { codeBlock, codeSpan, inline, paragraphs } from '../markdown-text.ts';
 import { labelOf, place, short, statusOf, whyDismissed } from '../wording.ts';
 
-const LONGEST_PROSE = 4000;
-const LONGEST_CODE = 6000;
-const LONGEST_OUTPUT = 2000;
+const MAX_PROSE_LENGTH = 4000;
+const MAX_CODE_LENGTH = 6000;
+const MAX_OUTPUT_LENGTH = 2000;
 const MAX_LISTED = 10;
 const BADGES: Record<Severity, string> = { P0: '🔴', P1: '🔴', P2: '🟡', P3: '⚪' };
 
 export const titleOf = (finding: Finding): string =>
   `${BADGES[finding.severity]} **${labelOf(finding)}** · ${inline(clip(finding.title, 300))}`;
 
-export const prose = (text: string, max = LONGEST_PROSE): string =>
+export const prose = (text: string, max = MAX_PROSE_LENGTH): string =>
   paragraphs(clip(text, max)) + (text.length > max ? '\n\n_Cut here. The receipt has the rest._' : '');
 
 export const folded = (label: string, blocks: string[]): string =>
@@ -23,7 +23,7 @@ export const folded = (label: string, blocks: string[]): string =>
 /** One click commits a suggestion, so it must show all that it holds. */
 function suggestionOf({ suggestion }: Finding, suggestionTag?: string): string[] {
   if (suggestion === undefined) return [];
-  if (suggestion.length > LONGEST_CODE)
+  if (suggestion.length > MAX_CODE_LENGTH)
     return ['_The suggested replacement is too long to show. It is in the receipt._'];
   const code = suggestion.replaceAll('\r\n', '\n').replace(/\n$/, '');
   return suggestionTag && visible(code) === code
@@ -51,8 +51,8 @@ export function proofOf(proof?: Proof): string[] {
   if (!proof?.code || (proof.outcome !== 'reproduced' && proof.outcome !== 'not_reproduced')) return [];
   const { outcome, reason = '', language = '', code, output = '' } = proof;
   const listings = [
-    codeBlock(clip(code.trimEnd(), LONGEST_CODE), language),
-    ...(output.trim() ? ['It printed:', codeBlock(clip(output.trimEnd(), LONGEST_OUTPUT))] : []),
+    codeBlock(clip(code.trimEnd(), MAX_CODE_LENGTH), language),
+    ...(output.trim() ? ['It printed:', codeBlock(clip(output.trimEnd(), MAX_OUTPUT_LENGTH))] : []),
   ];
   const verdict = outcome === 'reproduced' ? 'Reproduced' : 'Not reproduced';
   return [`🧪 **${verdict}.** ${inline(clip(reason, 300))}`, folded('The program and its output', listings)];
@@ -81,7 +81,7 @@ export function closedComment(finding: DismissedFinding, head: string): string {
   const fate = finding.reason === 'fixed' ? `✅ **Fixed** in ${codeSpan(short(head))}` : '☑️ **Set aside**';
   return [
     `${fate}: ~~${finding.severity} ${inline(clip(finding.title, 300))}~~`,
-    inline(clip(finding.fix?.reason ?? whyDismissed(finding), LONGEST_PROSE)),
+    inline(clip(finding.fix?.reason ?? whyDismissed(finding), MAX_PROSE_LENGTH)),
     folded('What it said', [prose(finding.explanation)]),
   ].join('\n\n');
 }

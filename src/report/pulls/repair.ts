@@ -6,7 +6,7 @@ import { codeBlock, codeSpan, inline } from '../markdown-text.ts';
 import { short } from '../wording.ts';
 import { folded, prose, titleOf } from './comment.ts';
 
-const LONGEST_PATCH = 25_000;
+const MAX_PATCH_LENGTH = 25_000;
 const MAX_LISTED = 10;
 
 const list = (items: string[]) =>
@@ -55,10 +55,10 @@ export const branchOffer = (branch: string, patch: string): string =>
   [
     'To take it, run this on your branch, and push:',
     codeBlock(`git fetch origin ${branch} && git cherry-pick FETCH_HEAD`, 'sh'),
-    ...(patch.length <= LONGEST_PATCH ? [folded('The change', [codeBlock(patch.trimEnd(), 'diff')])] : []),
+    ...(patch.length <= MAX_PATCH_LENGTH ? [folded('The change', [codeBlock(patch.trimEnd(), 'diff')])] : []),
   ].join('\n\n');
 
 export const patchOffer = (patch: string, pull: number): string =>
-  patch.length <= LONGEST_PATCH
+  patch.length <= MAX_PATCH_LENGTH
     ? `It could not be pushed as a branch, so here it is for \`git apply --ignore-whitespace\`:\n\n${codeBlock(patch.replace(/\n$/, ''), 'diff')}`
     : `It could not be pushed as a branch, and is too long to show. Run \`counterproof fix --pr ${pull}\` in a clone.`;

@@ -1,9 +1,9 @@
 import { type Command, InvalidArgumentError, Option } from 'commander';
 import { action, contextTokens, depth, effort, model, number, program } from '../program.ts';
 
-const wholeUpTo = (most: number) => (text: string) => {
-  if (!/^\d+$/.test(text) || Number(text) < 1 || Number(text) > most)
-    throw new InvalidArgumentError(`Write a whole number from 1 to ${most}.`);
+const wholeUpTo = (max: number) => (text: string) => {
+  if (!/^\d+$/.test(text) || Number(text) < 1 || Number(text) > max)
+    throw new InvalidArgumentError(`Write a whole number from 1 to ${max}.`);
   return Number(text);
 };
 const repeated = (one: string, all: string[] = []) => [...all, one];

@@ -1,9 +1,9 @@
 import { InvalidArgumentError } from 'commander';
 import { action, model, number, program } from '../program.ts';
 
-const wholeNumber = (least: number, most: number) => (text: string) => {
-  if (/^\d+$/.test(text) && Number(text) >= least && Number(text) <= most) return Number(text);
-  throw new InvalidArgumentError(`Write a whole number from ${least} to ${most}.`);
+const wholeNumber = (min: number, max: number) => (text: string) => {
+  if (/^\d+$/.test(text) && Number(text) >= min && Number(text) <= max) return Number(text);
+  throw new InvalidArgumentError(`Write a whole number from ${min} to ${max}.`);
 };
 
 /** Node takes an empty address, as from a variable that is not set, for every address. */

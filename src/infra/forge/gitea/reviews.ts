@@ -15,7 +15,7 @@ const STATES = { comment: 'COMMENT', request_changes: 'REQUEST_CHANGES', approve
 const VERDICTS = new Map(Object.entries(STATES).map(([stance, state]) => [state, stance as ReviewVerdict]));
 const PAGE = 50;
 /** A server may be set to send less than is asked for. */
-const SMALLEST_PAGE = 10;
+const MIN_PAGE_SIZE = 10;
 
 const Stored = WrittenReview.extend({ dismissed: z.boolean().default(false), comments_count: z.number().default(0) });
 type Stored = z.infer<typeof Stored>;
@@ -117,7 +117,7 @@ async function currentBodies(api: Api, pull: number, all: Stored[]) {
   const wanted = new Set(all.flatMap((review) => bodyIdOf(review.html_url) ?? []));
   const bodies = new Map<number | undefined, { body: string; isEdited: boolean }>();
   // Code comments are taken out after the paging, so an empty page need not be the last.
-  let spare = sum(all.map((review) => review.comments_count)) / SMALLEST_PAGE + 2;
+  let spare = sum(all.map((review) => review.comments_count)) / MIN_PAGE_SIZE + 2;
   for (let page = 1; bodies.size < wanted.size && spare > 0; page++) {
     const events = await api.get(`issues/${pull}/timeline?limit=${PAGE}&page=${page}`, z.array(Written).default([]));
     for (const event of events) if (wanted.has(event.id)) bodies.set(event.id, commentOf(event));

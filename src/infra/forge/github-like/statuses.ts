@@ -10,7 +10,7 @@ const STATES = { running: 'pending', passed: 'success', failed: 'failure', undec
 const OUTCOMES = new Map(
   Object.entries(STATES).map(([outcome, state]) => [state as string, outcome as Check['outcome']]),
 );
-const LONGEST_DESCRIPTION = 140;
+const MAX_DESCRIPTION_LENGTH = 140;
 
 // Gitea calls the state `status`.
 const Status = z.object({
@@ -25,7 +25,7 @@ const Combined = listUnder('statuses', Status);
 
 export function setStatus(api: Api, { name, commit, outcome, title, url }: Check): Promise<void> {
   // GitHub refuses a description with a character of four bytes.
-  const description = clip(oneLine(title.replace(/[\u{10000}-\u{10ffff}]/gu, '')), LONGEST_DESCRIPTION - 1);
+  const description = clip(oneLine(title.replace(/[\u{10000}-\u{10ffff}]/gu, '')), MAX_DESCRIPTION_LENGTH - 1);
   return api.set('POST', `statuses/${commit}`, { context: name, state: STATES[outcome], description, target_url: url });
 }
 

@@ -16,7 +16,7 @@ const OUTCOMES = new Map<string, Check['outcome']>([
 ]);
 /** Tells our runs from a workflow job of the same name, which the same App owns. */
 const EXTERNAL_ID = 'counterproof';
-const LONGEST_SUMMARY_BYTES = 65_535;
+const MAX_SUMMARY_BYTES = 65_535;
 const CUT_NOTE = '\n\n… The rest is cut: GitHub shows no more.';
 
 const Run = z.object({
@@ -95,8 +95,8 @@ function runOf({ name, outcome, isAdvisory, title, summary, url }: Check) {
 
 /** The documented limit is in characters, but GitHub counts bytes. */
 function fitted(summary: string): string {
-  if (Buffer.byteLength(summary) <= LONGEST_SUMMARY_BYTES) return summary;
-  const capacity = new Uint8Array(LONGEST_SUMMARY_BYTES - Buffer.byteLength(CUT_NOTE));
+  if (Buffer.byteLength(summary) <= MAX_SUMMARY_BYTES) return summary;
+  const capacity = new Uint8Array(MAX_SUMMARY_BYTES - Buffer.byteLength(CUT_NOTE));
   return summary.slice(0, new TextEncoder().encodeInto(summary, capacity).read) + CUT_NOTE;
 }
 

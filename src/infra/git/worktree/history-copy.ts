@@ -53,9 +53,9 @@ export class HistoryCopy {
   }
 
   /** Those whose parents are not among them are marked, as in a shallow clone. */
-  private async latestCommits(tip: string, most: number): Promise<string[]> {
+  private async latestCommits(tip: string, max: number): Promise<string[]> {
     const { git, commonDir } = this.repository;
-    const rows = splitLines(await git.text(['rev-list', '--parents', `--max-count=${most}`, tip, '--']));
+    const rows = splitLines(await git.text(['rev-list', '--parents', `--max-count=${max}`, tip, '--']));
     const walked = new Set(rows.map((row) => row.split(' ', 1)[0]));
     const commits = [...new Set(rows.flatMap((row) => row.split(' ')))];
     const file = path.join(commonDir, 'shallow');

@@ -1,5 +1,6 @@
 import type { Progress } from '../domain/progress.ts';
 import { listSome, showPath } from '../util/text.ts';
+import { PASS_ENDINGS } from './wording.ts';
 
 /** The line that a log gets for a step, if it gets one. */
 export function progressLine(progress: Progress): string | undefined {
@@ -9,5 +10,5 @@ export function progressLine(progress: Progress): string | undefined {
   // A refusal ends the command with its own message.
   if (progress.type !== 'pass-recorded' || progress.isRefusal) return undefined;
   const { name, status, reason, files } = progress.record;
-  return `${name} ${status}: ${reason ?? listSome(files.map(showPath), 3)}`;
+  return `${name} ${PASS_ENDINGS[status]}: ${reason ?? listSome(files.map(showPath), 3)}`;
 }

@@ -8,10 +8,12 @@ import { dollars, place, short } from './wording.ts';
 const cost = ({ usage }: TaskView) =>
   usage.costUsd === null ? count(usage.inputTokens + usage.outputTokens, 'token') : dollars(usage.costUsd);
 
+const stateOf = ({ state }: TaskView) => (state === 'awaiting_human' ? 'ready' : state);
+
 export function renderTasks(tasks: TaskView[]): string {
   if (tasks.length === 0) return 'No tasks yet. Start one with counterproof run.\n';
   const rows = tasks.map((task) => [
-    ...[task.id, task.state, task.rounds, cost(task)],
+    ...[task.id, stateOf(task), task.rounds, cost(task)],
     ...[clip(task.title, 40), clip(oneLine(task.waitsFor ?? ''), 70)],
   ]);
   return `${renderTable([['Task', 'State', 'Rounds', 'Cost', 'Title', 'Waits for'], ...rows])}\n`;
@@ -66,7 +68,7 @@ export function renderTask(task: TaskView, screen: Screen): string {
     paragraphs('Take care', task.cautions),
     list('Output', lastLines(task.log ?? '')),
     [
-      paint(['bold', state === 'stopped' ? 'yellow' : 'green'], state) +
+      paint(['bold', state === 'stopped' ? 'yellow' : 'green'], stateOf(task)) +
         inert(task.waitsFor ? `, waiting for ${oneLine(task.waitsFor)}` : ''),
       ...Object.entries(facts).flatMap(([name, value]) =>
         value ? paint('dim', inert(`${name.padEnd(9)} ${value}`)) : [],

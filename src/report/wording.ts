@@ -92,7 +92,7 @@ export const contextLimits = ({ investigation: { gaps, cuts } }: Receipt): strin
     .filter(Boolean)
     .join('; ');
 
-const PASS_ENDINGS: Record<PassRecord['status'], string> = {
+export const PASS_ENDINGS: Record<PassRecord['status'], string> = {
   completed: 'completed',
   failed: 'failed',
   evidence_invalid: 'cited code that is not there',

@@ -2,7 +2,7 @@ import { HOW_TO_NAME_A_MODEL, isKnownAgent, parseAgentName } from '../../domain/
 import type { TaskOptions } from '../../domain/task.ts';
 import type { Settings } from '../../infra/config/settings.ts';
 import { connectForge } from '../../infra/forge/connect.ts';
-import { originUrl } from '../../infra/git/fetch-refs.ts';
+import { originUrl } from '../../infra/git/remote/fetch-refs.ts';
 import { gitVersion, OLDEST_GIT, type Repository } from '../../infra/git/repository.ts';
 import { probeSandbox } from '../../infra/sandbox/sandbox.ts';
 import { openLocalStore } from '../../infra/store/sqlite.ts';

@@ -1,6 +1,6 @@
 // Lets the CI job end that holds a pull request until our check has taken over.
 import { CHECK_NAME } from '../../domain/pull.ts';
-import { fetchFile, pushFile } from '../../infra/git/remote-file.ts';
+import { fetchFile, pushFile } from '../../infra/git/remote/remote-file.ts';
 import { maskText } from '../../secrets/mask.ts';
 import { CannotRun } from '../../util/errors.ts';
 import type { PullRequestView } from '../read/view.ts';

@@ -4,6 +4,7 @@ import fs from 'node:fs';
 import { createRequire } from 'node:module';
 import path from 'node:path';
 import esbuild from 'esbuild';
+import { trimDependencies } from './trim-dependencies.mjs';
 
 const GRAMMARS = {
   'node_modules/@repomix/tree-sitter-wasms/out': 'c c_sharp cpp go java javascript php python ruby rust tsx typescript',
@@ -83,7 +84,7 @@ async function bundleProduct() {
     splitting: true,
     format: 'esm',
     external: ['libsql'],
-    plugins: [namedExports],
+    plugins: [namedExports, trimDependencies],
     // Its ES module declares a `require` of its own, which would hide the chunk's.
     alias: { ...alias, 'web-tree-sitter': createRequire(import.meta.url).resolve('web-tree-sitter') },
     metafile: true,

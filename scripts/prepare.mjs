@@ -22,7 +22,13 @@ const hash = createHash('sha256');
 const sources = ['src', 'web'].flatMap((folder) =>
   fs.readdirSync(folder, { recursive: true }).map((name) => `${folder}/${name}`),
 );
-for (const file of ['package.json', 'package-lock.json', 'scripts/build.mjs', ...sources.sort()]) {
+for (const file of [
+  'package.json',
+  'package-lock.json',
+  'scripts/build.mjs',
+  'scripts/trim-dependencies.mjs',
+  ...sources.sort(),
+]) {
   if (fs.statSync(file).isFile()) hash.update(`${file}\0${read(file)}\0`);
 }
 const buildId = hash.digest('hex');

@@ -17,18 +17,20 @@ const bytecode = `${import.meta.dirname}/bytecode/${process.version}-${process.a
 
 // Node 20's defaults suit a program that runs for long: it optimises code that is about to end, and fills 32 MB with
 // young objects. V8 accepts bytecode, Node's own included, only under the flags that it was made with.
-const USUAL_FLAGS = '--opt --parallel-scavenge --wasm-tiering-budget=1800000 --semi-space-growth-factor=2';
+const USUAL_FLAGS =
+  '--opt --parallel-scavenge --regexp-tier-up-ticks=1 --wasm-tiering-budget=1800000 --semi-space-growth-factor=2 --wasm-dynamic-tiering --wasm-tier-up';
 /** Nearly all that the guard makes stays alive, so there a small young generation only costs time. */
 const GROWTH = process.argv.includes('guard') ? 16 : 1;
-const SHORT_RUN_FLAGS = `--no-opt --no-parallel-scavenge --wasm-tiering-budget=300000000 --semi-space-growth-factor=${GROWTH}`;
+let shortRunFlags = `--no-opt --no-parallel-scavenge --regexp-tier-up-ticks=0 --wasm-tiering-budget=300000000 --semi-space-growth-factor=${GROWTH}`;
 const SHORT_RUN_MS = 5000;
 const SHORT_RUN_CHARACTERS = 250_000;
+const { subscribe } = process.getBuiltinModule('node:diagnostics_channel');
 const { setFlagsFromString } = process.getBuiltinModule('node:v8');
 let hasShortRunFlags = false;
 let isShortRun = process.versions.node.startsWith('20.');
 
 function useFlags(forShortRun: boolean): void {
-  if (forShortRun !== hasShortRunFlags) setFlagsFromString(forShortRun ? SHORT_RUN_FLAGS : USUAL_FLAGS);
+  if (forShortRun !== hasShortRunFlags) setFlagsFromString(forShortRun ? shortRunFlags : USUAL_FLAGS);
   hasShortRunFlags = forShortRun;
 }
 
@@ -98,9 +100,15 @@ process.on('exit', keepBytecode);
 process.on('worker', endShortRun);
 // No timer fires while the guard works through what it has parsed.
 let parsed = 0;
-process.getBuiltinModule('node:diagnostics_channel').subscribe('counterproof:parse', (length) => {
+subscribe('counterproof:parse', (length) => {
   parsed += Number(length);
   if (parsed > SHORT_RUN_CHARACTERS) endShortRun();
+});
+// What is compiled from here on is a grammar. Its lexer is one huge function, which passes any budget at once and takes
+// longer to optimise than it ever runs.
+subscribe('counterproof:parser-ready', () => {
+  shortRunFlags += ' --no-wasm-dynamic-tiering --no-wasm-tier-up';
+  if (hasShortRunFlags) setFlagsFromString(shortRunFlags);
 });
 setTimeout(endShortRun, SHORT_RUN_MS).unref();
 load(`./${MAIN_CHUNK}`);

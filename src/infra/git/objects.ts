@@ -25,6 +25,8 @@ export interface Search {
   ignoreCase?: boolean;
   /** A file or a folder, spelled exactly. */
   under?: string;
+  /** Globs from the root, of files that are not searched. */
+  except?: readonly string[];
 }
 
 /** `cut`: the search met its limit of time or size. `error`: git refused the pattern. */
@@ -155,18 +157,20 @@ export class ObjectStore {
   });
 
   async search(revision: string, search: Search): Promise<SearchResult> {
-    const paths = search.under ? [search.under] : [];
-    const args = [...grepArguments(search), '-I', '--null', revision, '--', ...paths];
-    const result = await this.git.run(args, { ...SEARCH_LIMITS, input: search.pattern });
-    if (!result.cut && result.code !== 0 && result.code !== 1)
-      return { hits: [], cut: false, error: complaint(result) };
-
     const hits: Hit[] = [];
-    const rows = result.stdout.toString('latin1').matchAll(/\w+:([^\0]+)\0(\d+)\0([^\n]*)\n/gy);
-    for (const [, path = '', line, text = ''] of rows) {
-      hits.push({ path: decodePath(path), line: Number(line), text: Buffer.from(text, 'latin1').toString() });
-    }
-    return { hits, cut: result.cut };
+    const ending = await this.searchEach(revision, search, (hit) => hits.push(hit));
+    return { hits: ending.error ? [] : hits, ...ending };
+  }
+
+  /** Keeps no hit, since a common word has more of them than are worth holding. */
+  async searchEach(revision: string, search: Search, onHit: (hit: Hit) => void): Promise<Omit<SearchResult, 'hits'>> {
+    const { under, except = [] } = search;
+    const paths = [...(under ? [`:(literal)${under}`] : []), ...except.map((glob) => `:(exclude,glob)${glob}`)];
+    const args = [...grepArguments(search), '-I', '--null', revision, '--', ...paths];
+    const options = { input: search.pattern, env: { GIT_LITERAL_PATHSPECS: '0' }, onOutput: hitReader(onHit) };
+    const result = await this.git.run(args, { ...SEARCH_LIMITS, ...options });
+    const isRefused = !result.cut && result.code !== 0 && result.code !== 1;
+    return isRefused ? { cut: false, error: complaint(result) } : { cut: result.cut };
   }
 
   /** Which of the given lines match, by the same rules as `search`. */
@@ -209,4 +213,24 @@ function emptyGitDir({ objectFormat }: Repository): ScratchFolder {
 function grepArguments({ wholeWords, ignoreCase }: Search): string[] {
   const flags = [...(wholeWords ? ['--word-regexp'] : []), ...(ignoreCase ? ['--ignore-case'] : [])];
   return ['grep', '--extended-regexp', '--line-number', ...flags, '-f', '-'];
+}
+
+/** Reads `git grep --null`, in chunks that may end anywhere. */
+function hitReader(onHit: (hit: Hit) => void): (chunk: Buffer) => void {
+  let [rest, name, path] = ['', '', ''];
+  return (chunk) => {
+    const output = rest + chunk.toString('latin1');
+    let length = 0;
+    for (const [row, raw = '', line, text = ''] of output.matchAll(/\w+:([^\0]+)\0(\d+)\0([^\n]*)\n/gy)) {
+      length += row.length;
+      // A slice would keep its whole chunk in memory.
+      if (raw !== name) [name, path] = [raw, decodePath(` ${raw}`.slice(1))];
+      onHit({
+        path,
+        line: Number(line),
+        text: /[\x80-\xff]/.test(text) ? Buffer.from(text, 'latin1').toString() : text,
+      });
+    }
+    rest = output.slice(length);
+  };
 }

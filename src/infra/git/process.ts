@@ -8,6 +8,8 @@ export interface RunOptions {
   /** Past either limit git is stopped, and the result is `cut`. */
   maxBytes?: number;
   timeoutMs?: number;
+  /** Takes the output as it comes, which then is not in the result. */
+  onOutput?(chunk: Buffer): void;
 }
 
 export interface GitResult {
@@ -52,7 +54,7 @@ export class Git {
     return child;
   }
 
-  run(args: string[], { input, env, maxBytes = Infinity, timeoutMs }: RunOptions = {}): Promise<GitResult> {
+  run(args: string[], { input, env, maxBytes = Infinity, timeoutMs, onOutput }: RunOptions = {}): Promise<GitResult> {
     return new Promise((resolve, reject) => {
       const child = this.spawn(args, { env });
       const chunks: Buffer[] = [];
@@ -66,7 +68,8 @@ export class Git {
       };
       const timer = timeoutMs === undefined ? undefined : setTimeout(stop, timeoutMs).unref();
       child.stdout.on('data', (chunk: Buffer) => {
-        chunks.push(chunk);
+        if (onOutput) onOutput(chunk);
+        else chunks.push(chunk);
         bytes += chunk.length;
         if (bytes > maxBytes) stop();
       });

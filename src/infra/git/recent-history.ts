@@ -23,14 +23,14 @@ export interface RecentCommit {
 }
 
 export class RecentHistory {
-  private constructor(
-    private readonly objects: ObjectStore,
-    private readonly range: string[],
-  ) {}
+  private readonly range: string[];
 
-  static async upTo(objects: ObjectStore, commit: string): Promise<RecentHistory> {
-    const oldest = await ask(objects, ['rev-list', '--first-parent', `--skip=${MAX_DEPTH}`, '-1', commit, '--']);
-    return new RecentHistory(objects, oldest ? [commit, `^${oldest.trim()}`] : [commit]);
+  constructor(
+    private readonly objects: ObjectStore,
+    commit: string,
+  ) {
+    // A shorter history has no commit so far back.
+    this.range = ['--ignore-missing', commit, `^${commit}~${MAX_DEPTH}`];
   }
 
   /** Newest first. A shallow clone's first commit only seems to write every file, and is left out. */

@@ -19,6 +19,7 @@ const startRuntime = once(async () => {
   const wasmMemory = new WebAssembly.Memory({ initial: 512, maximum: 32768 });
   const options = { wasmMemory, wasmBinary: fs.readFileSync(assetPath('#dist/grammars/runtime.wasm')) };
   await Parser.init(options);
+  channel('counterproof:parser-ready').publish(undefined);
   return wasmMemory;
 });
 

@@ -29,7 +29,7 @@ const POOL = { keepAlive: true, timeout: 4000 };
 const PROXY_VARIABLES = ['http_proxy', 'HTTP_PROXY', 'https_proxy', 'HTTPS_PROXY'];
 
 // Node loads its fetch at the first use, which is best now, while git works.
-void Response;
+new Headers();
 
 const plainAgent = new http.Agent(POOL);
 const secureAgent = once(async () => new (await import('node:https')).Agent(POOL));

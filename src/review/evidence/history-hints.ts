@@ -1,11 +1,13 @@
 // What the history before a change says about it.
-import { isLockFile, isTestSide, kindOf } from '../../domain/paths.ts';
+import { isLockFile, isNamedAsMedia, isTestSide, kindOf } from '../../domain/paths.ts';
 import { type RecentCommit, RecentHistory } from '../../infra/git/recent-history.ts';
-import { groupBy } from '../../util/collections.ts';
+import { cached, groupBy } from '../../util/collections.ts';
 import { clip, oneLine } from '../../util/text.ts';
 import { type Change, type ChangedFile, changedLines, changedRanges } from './change.ts';
+import type { ListedFile } from './listing.ts';
 import { CHANGELOG, COMMENT_OR_IMPORT } from './names.ts';
 import { PastFiles } from './past-files.ts';
+import type { Revision } from './revision.ts';
 
 /** A change or a commit with more files than this is a sweep, which says nothing of any one of them. */
 const MAX_FILES = 30;
@@ -47,13 +49,32 @@ export interface HistoryHints {
   companions: Companion[];
 }
 
+const pastOf = cached((_: Revision) => new Map<string, Promise<RecentCommit[]>>());
+
+function commitsTouching({ objects, base }: Change, paths: string[]): Promise<RecentCommit[]> {
+  const [known, key] = [pastOf(base), paths.join('\0')];
+  const commits = known.get(key) ?? new RecentHistory(objects, base.id).commitsTouching(paths);
+  known.set(key, commits);
+  return commits;
+}
+
+/** Sets git to work before the files are opened, on those that their names alone do not rule out. */
+export function startOnHistory(change: Change, files: readonly ListedFile[]): void {
+  const isRead = (path: string) => !change.isExcluded(path) && !isLockFile(path) && !isNamedAsMedia(path);
+  const paths = files.flatMap(({ before, path }) =>
+    before && isRead(path) && kindOf(path) !== 'prose' ? before.path : [],
+  );
+  // Whoever waits for it hears of a failure.
+  if (paths.length > 0 && change.listed.length <= MAX_FILES) commitsTouching(change, paths).catch(() => {});
+}
+
 export async function readHistoryHints(change: Change): Promise<HistoryHints> {
   const files = change.files.filter(
     ({ kind, skipped, path }) => kind !== 'added' && !skipped && kindOf(path) !== 'prose',
   );
   if (files.length === 0 || change.listed.length > MAX_FILES) return { fixes: [], companions: [] };
-  const history = await RecentHistory.upTo(change.objects, change.base.id);
-  const commits = (await history.commitsTouching(files.map(oldPathOf))).filter(
+  const history = new RecentHistory(change.objects, change.base.id);
+  const commits = (await commitsTouching(change, files.map(oldPathOf))).filter(
     ({ paths }) => paths.length <= MAX_FILES,
   );
   return {

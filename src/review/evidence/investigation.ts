@@ -36,8 +36,6 @@ interface InvestigationOptions {
   /** A model will be briefed, so git starts on the history while this process parses. */
   willBrief?: boolean;
   since?: Since;
-  /** Called once git has the search, when this process would otherwise be idle. */
-  whileSearching?(): Promise<unknown>;
 }
 
 /** Each further name slows the search, and a large change has no room to show what it would find. */
@@ -45,7 +43,7 @@ const MAX_FURTHER_NAMES = 100;
 
 export async function investigate(
   change: Change,
-  { since, willBrief, whileSearching }: InvestigationOptions = {},
+  { since, willBrief }: InvestigationOptions = {},
 ): Promise<Investigation> {
   const history = once(() => readHistoryHints(change));
   // Whoever waits for it hears of a failure.
@@ -62,7 +60,7 @@ export async function investigate(
       .filter(([{ path }]) => isTest(path) === inTests)
       .flatMap(([, found]) => found.calls.flatMap(({ name, change }) => (change === 'removed' ? [] : name)));
   const further = unique(entries.flatMap(([file, found]) => furtherNames(file, found)));
-  const search = searchNames(change, [
+  const index = await searchNames(change, [
     ...named('removed', 'altered'),
     ...paths.map((path) => posix.basename(path)),
     ...paths.filter((path) => languageOf(path) || !change.head.hasFile(path)).map(moduleName),
@@ -72,8 +70,6 @@ export async function investigate(
     ...[...calls(false), ...calls(true)].filter((name) => !isUbiquitous(name)),
     ...further.slice(0, MAX_FURTHER_NAMES),
   ]);
-
-  const [index] = await Promise.all([search, whileSearching?.()]);
 
   for (const [file, found] of files) {
     const names = [posix.basename(file.path), ...found.symbols.map(searchName)];

@@ -71,9 +71,10 @@ export async function searchNames(change: Change, wanted: readonly string[]): Pr
     await pLimit(2).map(batches.values(), async (entries) => {
       const batch = entries.map(([, name]) => name);
       const pattern = batch.map(escapeRegExp).join('|');
-      const { hits, cut, error } = await objects.search(head.id, { pattern, wholeWords: true });
+      const collect = collectorFor(batch);
+      const onHit = (hit: Hit) => isSearched(hit.path) && collect(hit);
+      const { cut, error } = await objects.searchEach(head.id, { pattern, wholeWords: true }, onHit);
       if (cut || error) for (const name of batch) unfinished.add(name);
-      hits.filter(({ path }) => isSearched(path)).forEach(collectorFor(batch));
     });
   }
   const hits = (name: string) => hitsByName.get(name) ?? [];

@@ -7,6 +7,7 @@ import { changedLines } from '../evidence/change.ts';
 import { runStaticChecks } from '../evidence/checks/index.ts';
 import { wordsIn } from '../evidence/contact.ts';
 import { unreadRecord } from '../evidence/coverage.ts';
+import { startOnHistory } from '../evidence/history-hints.ts';
 import { type Investigation, investigate, lockPartsOf, partsOf } from '../evidence/investigation.ts';
 import { analyseMovement, contactsOf, type Movement, movedOutside } from '../evidence/movement.ts';
 import { moduleName } from '../evidence/names.ts';
@@ -54,15 +55,15 @@ export async function prepareWork(plan: Plan, onWaiting?: () => Promise<unknown>
     ...implicated(plan, movement, [...kept.values()]),
   ]);
   const wanted = change.listed.filter(({ path }) => !kept.has(path) || opened.has(path));
+  if (onWaiting) startOnHistory(change, wanted);
   const guarding = await startGuard(plan);
-  const files = await change.load(wanted);
+  const [files] = await Promise.all([change.load(wanted), wanted.length > 0 && onWaiting?.()]);
 
   const shown = (await movementOwed(plan)) ?? movement;
   const settled = new Set([...kept.values()].filter(({ owed }) => !owed).map(({ path }) => path));
   const since = ledger && { movement: shown, carried: settled };
-  const whileWaiting = files.length > 0 ? onWaiting : undefined;
   const [investigation, guarded, locks] = await Promise.all([
-    investigate({ ...change, files }, { since, willBrief: onWaiting !== undefined, whileSearching: whileWaiting }),
+    investigate({ ...change, files }, { since, willBrief: onWaiting !== undefined }),
     guarding(),
     lockPartsOf(files),
   ]);

@@ -113,7 +113,7 @@ function mayRepeatAKey({ named }: Syntax): boolean {
 export function repeatsAdded({ path, before, code }: FileVersions, holdsTests: boolean): Signal[] {
   // A linter's own fixtures are wrong on purpose.
   if (!code.after || (!before && isSample(path))) return [];
-  if (code.after.framework.hasPromises && !code.after.root.ofType('object').some(mayRepeatAKey)) return [];
+  if (code.after.framework.hasPromises && !code.after.root.copy().ofType('object').some(mayRepeatAKey)) return [];
   const added = (find: (file: Term) => Repeat[]) => {
     const now = code.after ? find(code.after.term()) : [];
     return now.length > 0 && code.before ? surplus(now, find(code.before.term()), ({ again }) => again.text) : now;

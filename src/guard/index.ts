@@ -71,33 +71,6 @@ export async function guard(
   };
 }
 
-/** For a change whose trees would not fit in memory at once. It is never called inert. */
-export async function guardInBatches(
-  objects: ObjectStore,
-  from: string,
-  to: string,
-  changes: FileChange[],
-): Promise<GuardResult> {
-  const results: GuardResult[] = [];
-  for (const batch of await (await import('./batches.ts')).batchesOf(objects, changes)) {
-    const own = new Set(batch);
-    results.push(
-      await guard(
-        objects,
-        from,
-        to,
-        batch,
-        changes.filter((file) => !own.has(file)),
-      ),
-    );
-  }
-  const found = {
-    signals: distinct(results.flatMap(({ signals }) => signals)),
-    unknown: results.flatMap(({ unknown }) => unknown),
-  };
-  return { ...found, verdict: verdictOf(found, false), changedFiles: changes.length, typesChanged: false };
-}
-
 const verdictOf = ({ signals, unknown }: GuardFindings, isInert: boolean): GuardVerdict =>
   signals.length > 0 ? 'weakened' : unknown.length > 0 ? 'unknown' : isInert ? 'inert' : 'preserved';
 

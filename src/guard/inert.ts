@@ -1,5 +1,5 @@
 // A proof that two versions of a file do the same: their syntax trees match once comments, layout and erased types go.
-import type { Syntax } from '../infra/syntax/tree.ts';
+import { isCommentType, type Syntax } from '../infra/syntax/tree.ts';
 import { directiveIn } from './directives.ts';
 import { holdsTypeTests, testsTypes } from './roles.ts';
 import type { Code, FileVersion } from './versions.ts';
@@ -13,13 +13,13 @@ export function sameness(before: Code, after: Code): Sameness {
   if (statementsIn(before) !== statementsIn(after)) return undefined;
   if (shapeOf(before.root, false) === shapeOf(after.root, false)) return 'layout';
   const mayErase = /\.[cm]?tsx?$/.test(after.version.path) && ![before, after].some(usesTypesAtRunTime);
-  const guarantees = ({ root }: Code) => root.findAll(({ type }) => type === 'satisfies_expression').length;
+  const guarantees = ({ root }: Code) => root.ofType('satisfies_expression').length;
   const isSame =
     mayErase && guarantees(after) >= guarantees(before) && shapeOf(before.root, true) === shapeOf(after.root, true);
   return isSame ? 'types' : undefined;
 }
 
-const statementsIn = ({ root }: Code) => root.findAll(({ type }) => type === 'expression_statement').length;
+const statementsIn = ({ root }: Code) => root.ofType('expression_statement').length;
 
 export const isSameKindOfFile = (before: FileVersion, after: FileVersion): boolean =>
   before.isExact &&
@@ -34,9 +34,7 @@ const isProvable = ({ errors, isRespelled, version }: Code) =>
 
 /** Decorators can be handed types as metadata, and a type test checks nothing else. */
 const usesTypesAtRunTime = ({ root, version }: Code) =>
-  holdsTypeTests(version.path) ||
-  testsTypes(version.text) ||
-  root.findAll(({ type }) => type === 'decorator').length > 0;
+  holdsTypeTests(version.path) || testsTypes(version.text) || root.ofType('decorator').length > 0;
 
 const ERASED = new Set(
   `type_annotation type_arguments type_parameters asserts_annotation type_predicate_annotation interface_declaration
@@ -133,7 +131,7 @@ const typeOnceErased = (type: string) =>
 function shapeOf(root: Syntax, eraseTypes: boolean): string {
   const shape: string[] = [];
   const addDirectives = (node: Syntax) => {
-    const comments = node.findAll(({ isComment, parent }) => isComment && !parent?.isComment);
+    const comments = node.findAll(isCommentType).filter(({ parent }) => !parent?.isComment);
     shape.push(...comments.flatMap((comment) => directiveIn(comment) ?? []));
   };
   const addChildren = (node: Syntax) => {

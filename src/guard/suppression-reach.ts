@@ -29,7 +29,7 @@ const fullNameOf = (definition: Syntax) =>
 
 /** Tells whether a node is in a Python function that has just been given types, without which mypy passes over it. */
 export function newlyTyped(before: Syntax | undefined): (node: Syntax) => boolean {
-  const functions = before?.findAll(isFunction) ?? [];
+  const functions = before?.ofType('function_definition') ?? [];
   const [typed, all] = [functions.filter(isTyped), functions].map((some) => new Set(some.map(fullNameOf)));
   return (node) => {
     const owner = around(node).findLast(isFunction);

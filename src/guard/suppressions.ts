@@ -1,7 +1,7 @@
 // Ways to tell a type checker, a linter or a coverage tool to look away.
 
 import { MAX_SIGNALS, type Signal } from '../domain/signal.ts';
-import type { Syntax } from '../infra/syntax/tree.ts';
+import { isCommentType, type Syntax } from '../infra/syntax/tree.ts';
 import { memoize, surplus } from '../util/collections.ts';
 import { governedLine } from './directives.ts';
 import { isTestCode, isVendored } from './roles.ts';
@@ -148,7 +148,7 @@ const MAY_SUPPRESS = new Set(
 
 function suppressionsIn(code: Code | undefined): Suppression[] {
   const lines = code?.version.text.split('\n') ?? [];
-  const nodes = code?.root.findAll((node) => node.isNamed && (MAY_SUPPRESS.has(node.type) || node.isComment)) ?? [];
+  const nodes = code?.root.copy().findAll((type) => MAY_SUPPRESS.has(type) || isCommentType(type)) ?? [];
   return nodes.flatMap((node) => suppressionsAt(node, lines));
 }
 
@@ -175,18 +175,15 @@ function coversOldCode({ covered, isInCode, needs }: Suppression, removed: Line[
 }
 
 export function suppressionsAdded(files: FileVersions[]): Signal[] {
+  const exactly = ({ means, rule, covered }: Suppression) => [means, rule, covered[0]?.replace(/\s/g, '')].join();
+  // One that moved with its code is not new. Within a file first, so that a twin elsewhere is not taken for it.
   const found = files
     .filter(({ path }) => !isVendored(path) && !NAMED_AS_GENERATED.test(path))
-    .map((file) => ({ file, before: suppressionsIn(file.code.before), after: suppressionsIn(file.code.after) }));
-  const exactly = ({ means, rule, covered }: Suppression) => [means, rule, covered[0]?.replace(/\s/g, '')].join();
-  const [allBefore, allAfter] = [found.flatMap(({ before }) => before), found.flatMap(({ after }) => after)];
-  // One that moved with its code is not new. Within a file first, so that a twin elsewhere is not taken for it.
-  const inFile = (side: 'before' | 'after', other: 'before' | 'after') =>
-    found.flatMap((one) => surplus(one[side], one[other], exactly));
-  const [gone, came] =
-    allAfter.length > 0 && allBefore.length > 0
-      ? [inFile('before', 'after'), inFile('after', 'before')]
-      : [allBefore, allAfter];
+    .map((file) => {
+      const [before, after] = [suppressionsIn(file.code.before), suppressionsIn(file.code.after)];
+      return { file, before: surplus(before, after, exactly), after: surplus(after, before, exactly) };
+    });
+  const [gone, came] = [found.flatMap(({ before }) => before), found.flatMap(({ after }) => after)];
   const [lost, fresh] = [new Set(surplus(gone, came, exactly)), new Set(surplus(came, gone, exactly))];
 
   return found.flatMap(({ file, before, after }) => {

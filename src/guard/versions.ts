@@ -4,7 +4,7 @@ import type { ObjectStore } from '../infra/git/objects.ts';
 import { type Entry, MODES } from '../infra/git/tree.ts';
 import { languageOf, MAX_CHARACTERS, parserFor } from '../infra/syntax/parser.ts';
 import type { Syntax, Tree } from '../infra/syntax/tree.ts';
-import { memoize, surplus } from '../util/collections.ts';
+import { memoize, memoizeRecent, once, surplus } from '../util/collections.ts';
 import { formatBytes } from '../util/text.ts';
 import type { Framework, TestDeclaration } from './frameworks/framework.ts';
 import { frameworkOf } from './frameworks/index.ts';
@@ -28,6 +28,8 @@ export interface Code extends Tree {
   framework: Framework;
   term(): Term;
   doctests(): TestDeclaration[];
+  /** A copy that keeps its terms for as long as it lives. The bodies that start at `skipped` are empty in it. */
+  held(skipped?: number[]): Code;
 }
 
 export interface BeforeAfter<T> {
@@ -36,6 +38,9 @@ export interface BeforeAfter<T> {
 }
 
 export const SIZE_LIMIT = formatBytes(MAX_CHARACTERS);
+
+/** Of each revision. Terms take a hundred times the memory of their text. */
+const MAX_CHARACTERS_KEPT = 150_000;
 
 export class RevisionReader {
   constructor(
@@ -71,10 +76,27 @@ export class RevisionReader {
     if (!language || !framework || version.unreadable) return undefined;
     const parse = await parserFor(language);
     const tree = parse(version);
-    const lower = memoize(new Lowering(framework.rules, parse).term);
-    const doctestsIn = memoize((root: Syntax) => framework.doctests?.(root, parse) ?? []);
-    return tree && { ...tree, version, framework, term: () => lower(tree.root), doctests: () => doctestsIn(tree.root) };
+    if (!tree) return undefined;
+    const lowered = (skipped?: number[]) => {
+      const root = tree.root.copy();
+      return {
+        term: once(() => new Lowering(framework.rules, parse, new Set(skipped)).term(root)),
+        doctests: once(() => framework.doctests?.(root, parse) ?? []),
+      };
+    };
+    const whole = () => this.recent(version, version.text.length, lowered);
+    const code: Code = {
+      ...tree,
+      version,
+      framework,
+      term: () => whole().term(),
+      doctests: () => whole().doctests(),
+      held: (skipped) => ({ ...code, ...(skipped?.length ? lowered(skipped) : whole()) }),
+    };
+    return code;
   });
+
+  private readonly recent = memoizeRecent<FileVersion, Pick<Code, 'term' | 'doctests'>>(MAX_CHARACTERS_KEPT);
 
   private async load(entry: Entry): Promise<FileVersion> {
     const unread = { ...entry, text: '', isExact: false };

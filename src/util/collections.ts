@@ -34,6 +34,25 @@ export function cached<Key extends object, Value>(compute: (key: Key) => Value):
   };
 }
 
+/** Keeps the latest values, until their sizes add up to `maxSize`. The last one is kept whatever its size. */
+export function memoizeRecent<Key, Value>(maxSize: number): (key: Key, size: number, compute: () => Value) => Value {
+  const known = new Map<Key, { size: number; value: Value }>();
+  let total = 0;
+  return (key, size, compute) => {
+    const found = known.get(key);
+    if (found) return found.value;
+    for (const [oldest, entry] of known) {
+      if (total + size <= maxSize) break;
+      total -= entry.size;
+      known.delete(oldest);
+    }
+    const value = compute();
+    known.set(key, { size, value });
+    total += size;
+    return value;
+  };
+}
+
 /** Orders by code unit, so that results do not depend on the machine's locale. */
 export const compareText = (a: string, b: string): number => Number(a > b) - Number(a < b);
 

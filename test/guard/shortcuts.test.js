@@ -1,7 +1,7 @@
 // What the guard leaves unread to be quick, and that this hides nothing.
 import { describe, expect, it } from 'vitest';
-import { batchesOf } from '../../src/guard/batches.ts';
-import { guard, guardInBatches } from '../../src/guard/index.ts';
+import { guard } from '../../src/guard/index.ts';
+import { groupsOf } from '../../src/guard/tests/groups.ts';
 import { numberedLines } from '../support/fixtures.js';
 import { edited, expectOutcomes, outcomeOf, runGuard } from '../support/guard.js';
 
@@ -66,22 +66,78 @@ describe('a new file', () => {
   });
 });
 
-describe('in batches', () => {
-  const padding = numberedLines(1500, (line) => `// ${line} ${'-'.repeat(100)}`);
-  const padded = { ...project, 'cart.test.js': project['cart.test.js'] + padding, 'other.test.js': padding };
-  const inBatches = async (objects, from, to) => {
-    const changes = await objects.changes(from, to);
-    const batches = (await batchesOf(objects, changes)).map((files) => files.map(({ path }) => path));
-    return { ...(await guardInBatches(objects, from, to, changes)), batches };
-  };
+describe('an untouched test in another language', () => {
+  const python = {
+    'test_cart.py': `from cart import total
+from checks_a import same
 
-  it('follows a test that moved to another file', async () => {
-    const other = `import { isPaid } from './test-helpers';\nconst LIMIT = 5;\n${SUMS}${padding}`;
-    const result = await runGuard(padded, edited(padded, SUMS, '', { 'other.test.js': other }), inBatches);
-    expect([outcomeOf(result), result.batches]).toEqual(['preserved', [['cart.test.js', 'other.test.js']]]);
+class Base:
+    def paid(self, cart):
+        assert cart.due == 0
+
+class TestCart(Base):
+    def test_sums(self):
+        same(total([1, 2]), 3)
+        self.paid(fill())
+
+def test_counts():
+    assert count() == 2
+
+def test_again():
+    test_counts()
+`,
+    'tests/checks_a.py': 'def same(a, b):\n    assert a == b\n',
+    'tests/checks_b.py': 'def same(a, b):\n    assert a\n',
+  };
+  expectOutcomes(python, {
+    preserved: {
+      'has a new one beside it': ['def test_again', 'def test_adds():\n    assert add()\n\ndef test_again'],
+    },
+    'assertion-loosened': {
+      'inherits a weaker helper': ['cart.due == 0', 'cart.due >= 0'],
+      'imports a helper from elsewhere': ['checks_a', 'checks_b'],
+      'calls a helper that is weaker in its own file': ['assert a == b', 'assert a'],
+    },
+    'assertion-removed': { 'is no longer called by another': ['    test_counts()', '    count()'] },
+  });
+});
+
+describe('a change of more tests than are compared at once', () => {
+  const padding = numberedLines(4000, (line) => `// ${line} ${'-'.repeat(100)}`);
+  const padded = {
+    ...project,
+    'cart.test.js': `import { count } from './cart.js';\n${project['cart.test.js']}`,
+    'bulk.test.js': padding,
+    'other.test.js': padding,
+    'cart.js': 'export const count = () => 2;\n',
+    'mail.js': 'export const send = () => 1;\n',
+  };
+  const grown = `${padding}it('sends', () => send());\n`;
+  const more = { 'other.test.js': grown, 'bulk.test.js': grown };
+  const moved = {
+    ...more,
+    'other.test.js': `import { isPaid } from './test-helpers';\nconst LIMIT = 5;\n${SUMS}${padding}`,
+  };
+  expectOutcomes(padded, {
+    preserved: {
+      'follows a test that moved to another file': [SUMS, '', moved],
+      'lets a value follow its code': ['toBe(2)', 'toBe(3)', '=> 2', '=> 3', more],
+    },
+    'expectation-changed': { 'knows that only other code changed': ['toBe(2)', 'toBe(3)', '=> 1', '=> 3', more] },
   });
 
-  it('reads an untouched test whose helper changed in another batch', async () => {
+  it('groups only the files between which lines moved', () => {
+    const file = (path, ...sides) => {
+      const [before, after] = sides.map((text) => ({ text: text + padding }));
+      return { path, before, after, code: { before } };
+    };
+    const groups = groupsOf([file('a', SUMS, ''), file('b', '', ''), { ...file('c', '', SUMS), before: undefined }]);
+    expect(groups.map((files) => files.map(({ path }) => path))).toEqual([['a', 'c'], ['b']]);
+  });
+});
+
+describe('judging only some files', () => {
+  it('reads an untouched test whose helper changed in a file that is not read', async () => {
     const before = {
       'cart.test.js': `import { due } from './test-helpers';\n${longTest('expect(total()).toBe(due())')}`,
       'test-helpers.js': 'export function due() { return 3; }\n',
@@ -95,14 +151,5 @@ describe('in batches', () => {
       },
     );
     expect(outcomeOf(result)).toBe('expectation-changed');
-  });
-
-  it.each([
-    ['expectation-changed', {}],
-    ['preserved', { 'cart.js': 'export const count = () => 3;\n' }],
-  ])('knows whether code in another batch changed: %s', async (outcome, code) => {
-    const changes = edited(padded, 'toBe(2)', 'toBe(3)', { 'other.test.js': `${padding}// More\n`, ...code });
-    const result = await runGuard(padded, changes, inBatches);
-    expect([outcomeOf(result), result.batches[0].length, result.batches.length > 1]).toEqual([outcome, 1, true]);
   });
 });

@@ -21,7 +21,9 @@ const tagOf = (fence: Syntax) =>
 function examplesIn(root: Syntax) {
   const examples: { fence: Syntax; lines: string[] }[] = [];
   let [open, end]: [(typeof examples)[number] | undefined, number] = [undefined, 0];
-  for (const comment of root.findAll((node) => isDoc(node) || isFenceByAttribute(node))) {
+  for (const comment of root
+    .ofType('line_comment', 'attribute_item')
+    .filter((one) => isDoc(one) || isFenceByAttribute(one))) {
     if (/[{};,]\s*\n/.test(root.source.text.slice(end, comment.start))) open = undefined;
     end = comment.end;
     const line = comment.text.slice(3).trim();
@@ -51,13 +53,12 @@ export function rustDoctests(root: Syntax, parse: Parse): TestDeclaration[] {
 /** Each `>>>` line that is followed by output. */
 export function pythonDoctests(root: Syntax): TestDeclaration[] {
   if (!root.source.text.includes('>>> ')) return [];
-  const docstrings = root.findAll(
-    ({ type, parent }) => type === 'string_content' && parent?.parent?.type === 'expression_statement',
-  );
+  const docstrings = root
+    .ofType('string_content')
+    .filter(({ parent }) => parent?.parent?.type === 'expression_statement');
   return docstrings.flatMap((content) =>
     [...content.text.matchAll(/>>> (.+)\n((?:[ \t]*(?!>>>)\S.*\n?)+)/g)].map(
       ({ 0: all, 1: source = '', 2: output = '', index }): TestDeclaration => {
-        const line = content.line + content.text.slice(0, index).split('\n').length - 1;
         const node = new Syntax(
           content.source,
           content,
@@ -66,7 +67,6 @@ export function pythonDoctests(root: Syntax): TestDeclaration[] {
           true,
           content.start + index,
           content.start + index + all.trimEnd().length,
-          line,
         );
         const title = source.replace(/\s*# doctest:.*/, '');
         const claims = applyMatcher('equal', name(title, node), [string(output.trim().replace(/\s+/g, ' '), node)]);

@@ -1,5 +1,5 @@
 // The testing package and testify.
-import { mentions } from '../../infra/syntax/tree.ts';
+import { isCommentType, mentions } from '../../infra/syntax/tree.ts';
 import { goRules } from '../terms/go.ts';
 import {
   argumentsOf,
@@ -32,7 +32,7 @@ const PLATFORM =
 
 /** An example is checked against its closing `// Output:` comment, and is not even run without one. */
 function example(of: Term): TestDeclaration {
-  const comments = of.node?.findAll(({ isComment }) => isComment) ?? [];
+  const comments = of.node?.findAll(isCommentType) ?? [];
   // Only the last run of comment lines counts, and it must open with the word.
   const first = comments.findLastIndex(({ line }, at) => comments[at - 1]?.line !== line - 1);
   const [declared, opening] = [{ role: 'test', title: of.text, body: of, node: of.node } as const, comments[first]];

@@ -90,7 +90,7 @@ const definesTests = (definition: Term) =>
   statementsOf(part(definition, 1)).some((one) => one.kind === 'function' && one.text.startsWith('test'));
 
 function definition(of: Term, { scope, owner, file, isInTest }: CallSite): TestDeclaration | undefined {
-  const marks = (of.marks ?? []).map((mark) => ({ ...scope.resolve(mark), node: mark.node }));
+  const marks = (of.marks ?? []).map((mark) => scope.resolve(mark).at(mark.node));
   const declared = { title: of.text, body: of, node: of.node, ...effectsOf(marks), tables: marks.flatMap(tableOf) };
   if (of.kind === 'class') {
     if (!definesTests(of) || isInTest) return undefined;

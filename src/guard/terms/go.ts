@@ -8,9 +8,9 @@ const asFunction: rule.LoweringRule = (node, to) => {
     const given = names.length > 0 ? names : [name('_')];
     return declaration.type.startsWith('variadic') ? term('spread', '', given) : given;
   });
-  const receiver = node.field('receiver')?.findAll(({ type }) => type === 'type_identifier') ?? [];
+  const receiver = node.field('receiver')?.ofType('type_identifier') ?? [];
   const made = term('function', node.field('name')?.text, [list(parameters), to.field(node, 'body')], node);
-  return { ...made, marks: receiver.map(({ text }) => name(text)) };
+  return made.marked(receiver.map(({ text }) => name(text)));
 };
 
 const oneOrList = (terms: Term[], node: Syntax): Term =>
@@ -68,11 +68,11 @@ export const goRules = rule.rulesByType({
   'identifier field_identifier package_identifier': rule.asName,
   'int_literal float_literal': rule.asNumber,
   'interpreted_string_literal raw_string_literal rune_literal': (node) => string(node.text.slice(1, -1), node),
-  nil: (node) => ({ ...NULL, node }),
+  nil: (node) => NULL.at(node),
   'expression_statement parenthesized_expression type_assertion_expression': rule.asFirstChild,
   'type_conversion_expression labeled_statement': rule.asLastChild,
   expression_list: (node, to) => oneOrList(to.children(node), node),
-  composite_literal: (node, to) => ({ ...composite(node.field('body') ?? node, node.field('type'), to), node }),
+  composite_literal: (node, to) => composite(node.field('body') ?? node, node.field('type'), to).at(node),
   variadic_argument: rule.as('spread'),
   selector_expression: rule.asMember('operand', 'field'),
   index_expression: rule.as('index'),

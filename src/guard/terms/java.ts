@@ -28,10 +28,9 @@ const asFunction: rule.LoweringRule = (node, to) => {
   const written = node.field('parameters');
   const parameters = written?.type === 'identifier' ? [to.term(written)] : to.children(written);
   const returnsValue = node.field('type') && node.field('type')?.type !== 'void_type';
-  return {
-    ...term('function', node.field('name')?.text, [list(parameters), rule.returning(to.field(node, 'body'))], node),
-    marks: [...marksOf(node, to), ...(returnsValue ? [name('non-void')] : [])],
-  };
+  const parts = [list(parameters), rule.returning(to.field(node, 'body'))];
+  const marks = [...marksOf(node, to), ...(returnsValue ? [name('non-void')] : [])];
+  return term('function', node.field('name')?.text, parts, node).marked(marks);
 };
 
 export const javaRules = rule.rulesByType({
@@ -78,15 +77,13 @@ export const javaRules = rule.rulesByType({
     const marks = marksOf(node, to);
     const declared = node
       .fields('declarator')
-      .map((one) => ({ ...to.of('assign', ':=', one, 'name', 'value'), marks, node }));
+      .map((one) => to.of('assign', ':=', one, 'name', 'value').marked(marks).at(node));
     return declared.length === 1 && declared[0] ? declared[0] : block(declared, node);
   },
   resource: (node, to) => to.of('assign', ':=', node, 'name', 'value'),
   'method_declaration constructor_declaration lambda_expression': asFunction,
-  'class_declaration interface_declaration record_declaration enum_declaration': (node, to) => ({
-    ...rule.classOf(node, node.fields('superclass').map(to.term), to),
-    marks: marksOf(node, to),
-  }),
+  'class_declaration interface_declaration record_declaration enum_declaration': (node, to) =>
+    rule.classOf(node, node.fields('superclass').map(to.term), to).marked(marksOf(node, to)),
   'program block class_body interface_body constructor_body resource_specification': rule.asBlock,
   import_declaration: (node) => term('import', node.named[0]?.text, [typeName(node.named[0])], node),
   'if_statement ternary_expression': rule.asIf,

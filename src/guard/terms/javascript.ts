@@ -23,8 +23,8 @@ const asFunction: rule.LoweringRule = (node, to) => {
   const single = node.field('parameter');
   const parameters = single ? [to.term(single)] : to.children(node.field('parameters'));
   const body = rule.returning(to.field(node, 'body'));
-  const marks = ['async', 'get', 'set'].flatMap((word) => (node.child(word) ? name(word) : []));
-  return { ...term('function', node.field('name')?.text ?? '', [list(parameters), body], node), marks };
+  const marks = ['async', 'get', 'set'].filter((word) => node.child(word)).map((word) => name(word));
+  return term('function', node.field('name')?.text ?? '', [list(parameters), body], node).marked(marks);
 };
 
 const withDefault = (node: Syntax, to: rule.Lowering, target: string, value: string): Term =>
@@ -119,9 +119,8 @@ export const javascriptRules = rule.rulesByType({
         ? to.field(node, 'declaration')
         : term('other', 'export', to.children(node), node),
   import_statement: (node, to) => {
-    const isBound = ({ type, role, parent }: Syntax) =>
-      type === 'identifier' && !(role === 'name' && parent?.field('alias'));
-    return term('import', to.field(node, 'source').text, node.findAll(isBound).map(to.term), node);
+    const isBound = ({ role, parent }: Syntax) => !(role === 'name' && parent?.field('alias'));
+    return term('import', to.field(node, 'source').text, node.ofType('identifier').filter(isBound).map(to.term), node);
   },
   'if_statement ternary_expression': rule.asIf,
   switch_statement: (node, to) =>

@@ -11,10 +11,13 @@ export class Lowering {
   constructor(
     private readonly rules: ReadonlyMap<string, LoweringRule>,
     readonly parse: Parse,
+    /** Where the bodies start that are taken to be empty. */
+    private readonly skipped?: ReadonlySet<number>,
   ) {}
 
   readonly term = (node: Syntax | undefined): Term => {
     if (!node) return NOTHING;
+    if (node.role === 'body' && this.skipped?.has(node.start)) return block([], node);
     const rule = this.rules.get(node.type);
     if (rule) return rule(node, this);
     const parts = this.children(node);
@@ -72,7 +75,7 @@ export const asNumber: LoweringRule = (node) => {
 
 export const asUnary: LoweringRule = (node, to) => {
   const [operator, operand] = [node.children[0]?.type ?? '', to.term(node.named.at(-1))];
-  if (operator === '!' || operator === 'not') return { ...not(operand), node };
+  if (operator === '!' || operator === 'not') return not(operand).at(node);
   if (operator === '-' && operand.kind === 'number') return term('number', `-${operand.text}`, [], node);
   return operator === '&' || operator === '*' ? operand : term('other', operator, [operand], node);
 };

@@ -11,7 +11,7 @@ const asFunction: rule.LoweringRule = (node, to) => {
     .filter(({ kind, text }) => kind !== 'other' && text !== 'self');
   const body = rule.returning(to.field(node, 'body'));
   const marks = node.child('async') ? [name('async')] : [];
-  return { ...term('function', node.field('name')?.text, [list(parameters), body], node), marks };
+  return term('function', node.field('name')?.text, [list(parameters), body], node).marked(marks);
 };
 
 function conditional([clause, ...rest]: Syntax[], to: rule.Lowering): Term {
@@ -38,7 +38,7 @@ export const pythonRules = rule.rulesByType({
     const isPlain = pieces.every(({ kind }) => kind === 'string');
     return isPlain ? string(pieces.map(({ text }) => text).join(''), node) : term('template', '', pieces, node);
   },
-  none: (node) => ({ ...NULL, node }),
+  none: (node) => NULL.at(node),
   [`expression_statement parenthesized_expression interpolation typed_parameter decorator finally_clause case_pattern
     as_pattern_target`]: rule.asFirstChild,
   'pass_statement future_import_statement': rule.asNothing,
@@ -72,7 +72,7 @@ export const pythonRules = rule.rulesByType({
   decorated_definition: (node, to) => {
     const definition = to.field(node, 'definition');
     const decorators = node.named.filter(({ type }) => type === 'decorator').map(to.term);
-    return { ...definition, marks: [...decorators, ...(definition.marks ?? [])] };
+    return definition.marked([...decorators, ...(definition.marks ?? [])]);
   },
   // A docstring does nothing.
   'module block': (node, to) =>

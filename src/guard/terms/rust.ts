@@ -26,16 +26,16 @@ function withAttributes(node: Syntax | undefined, to: rule.Lowering): Term[] {
       marks.push(lowered);
       return [];
     }
-    const marked = marks.length > 0 ? { ...lowered, marks: [...marks, ...(lowered.marks ?? [])] } : lowered;
+    const marked = marks.length > 0 ? lowered.marked([...marks, ...(lowered.marks ?? [])]) : lowered;
     marks = [];
     return marked;
   });
 }
 
-const asBlock: rule.LoweringRule = (node, to) => ({
-  ...block(withAttributes(node, to), node),
-  marks: node.named.filter(({ type }) => type === 'inner_attribute_item').map(to.term),
-});
+const asBlock: rule.LoweringRule = (node, to) =>
+  block(withAttributes(node, to), node).marked(
+    node.named.filter(({ type }) => type === 'inner_attribute_item').map(to.term),
+  );
 
 /** The grammar leaves a macro's arguments as tokens, so they are parsed again as code. */
 function reparse(at: Syntax, text: string, to: rule.Lowering): Term[] | undefined {
@@ -87,7 +87,7 @@ const asFunction: rule.LoweringRule = (node, to) => {
 };
 
 export const rustRules = rule.rulesByType({
-  identifier: (node) => (node.text === 'None' ? { ...NULL, node } : name(node.text, node)),
+  identifier: (node) => (node.text === 'None' ? NULL.at(node) : name(node.text, node)),
   'self self_parameter': () => name('self'),
   'type_identifier super crate primitive_type': rule.asName,
   metavariable: (node) => name(node.text.slice(1), node),
@@ -110,7 +110,7 @@ export const rustRules = rule.rulesByType({
     const key = node.field('field') ?? node.child('identifier');
     const value = node.field('value') ? to.field(node, 'value') : name(key?.text ?? '', key);
     const marks = node.named.filter(({ type }) => type === 'attribute_item').map(to.term);
-    return { ...pair(string(key?.text ?? ''), value, node), ...(marks.length > 0 && { marks }) };
+    return pair(string(key?.text ?? ''), value, node).marked(marks.length > 0 ? marks : undefined);
   },
   base_field_initializer: rule.as('spread'),
   field_expression: rule.asMember('value', 'field'),
@@ -123,7 +123,9 @@ export const rustRules = rule.rulesByType({
       return part(callee, 0);
     // They differ only in what they say when they fail.
     const isExpect = callee.kind === 'member' && /^expect(_err)?$/.test(callee.text);
-    return isExpect ? call({ ...callee, text: callee.text.replace('expect', 'unwrap') }, [], node) : made;
+    return isExpect
+      ? call(term(callee.kind, callee.text.replace('expect', 'unwrap'), callee.parts, callee.node), [], node)
+      : made;
   },
   tuple_struct_pattern: (node, to) => term('call', '', to.children(node), node),
   try_expression: (node, to) => call(term('member', 'unwrap', to.children(node), node), [], node),
@@ -146,7 +148,7 @@ export const rustRules = rule.rulesByType({
     const [left, right] = ['left', 'right'].map((role) => rules[0]?.field(role));
     const body = rules.length === 1 && right && reparse(right, right.text.slice(1, -1).replaceAll('$', ''), to);
     if (!body) return term('other', node.text.replace(/\s+/g, ''), [], node);
-    const parameters = left?.findAll(({ type }) => type === 'metavariable').map(to.term) ?? [];
+    const parameters = left?.ofType('metavariable').map(to.term) ?? [];
     const macro = `${node.field('name')?.text}!`;
     return term('function', macro, [list(parameters), block(body.flatMap(statementsOf))], node);
   },
@@ -165,11 +167,14 @@ export const rustRules = rule.rulesByType({
   'mod_item impl_item': (node, to) => {
     const made = rule.classOf(node, [], to);
     const text = (node.field('name') ?? node.field('type'))?.text.replace(/<.*/s, '') ?? '';
-    return { ...made, text, marks: part(made, 1).marks };
+    return term(made.kind, text, made.parts, made.node).marked(part(made, 1).marks);
   },
   'source_file block declaration_list': asBlock,
   use_declaration: (node, to) => {
-    const names = node.findAll(({ type, role }) => type === 'identifier' && role !== 'path').map(to.term);
+    const names = node
+      .ofType('identifier')
+      .filter(({ role }) => role !== 'path')
+      .map(to.term);
     return term('import', node.field('argument')?.text.replace(/::\{.*/s, ''), names, node);
   },
   if_expression: rule.asIf,

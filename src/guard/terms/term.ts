@@ -1,7 +1,6 @@
 // One small tree for all languages, so that checks are modelled once.
 import { hash } from 'node:crypto';
 import type { Syntax } from '../../infra/syntax/tree.ts';
-import { cached } from '../../util/collections.ts';
 
 /** Each comment gives the `text`, then the `parts`. */
 export type Kind =
@@ -37,25 +36,67 @@ export type Kind =
   | 'assert'
   | 'other'; // the grammar's name for it
 
-export interface Term {
-  kind: Kind;
-  text: string;
-  parts: Term[];
-  /** Decorators, annotations, attributes and modifiers. */
-  marks?: Term[];
-  node?: Syntax;
+const LONGEST_KEY = 200;
+
+export class Term {
+  /** How many terms it holds, itself included, counting a shared part each time. */
+  readonly size: number;
+  readonly depth: number;
+  /** The last search that met it. */
+  metBy = 0;
+  private knownKey?: string;
+
+  constructor(
+    readonly kind: Kind,
+    readonly text: string,
+    readonly parts: Term[],
+    readonly node?: Syntax,
+    /** Decorators, annotations, attributes and modifiers. */
+    readonly marks?: Term[],
+  ) {
+    this.size = parts.reduce(addSize, 1);
+    this.depth = parts.reduce(deepen, 1);
+  }
+
+  get key(): string {
+    if (this.knownKey) return this.knownKey;
+    const { kind, text, parts } = this;
+    if (parts.length === 0 && kind !== 'record') this.knownKey = `${kind}:${text}`;
+    else {
+      const key = kind === 'record' ? `{${parts.map(keyOf).sort()}}` : `${kind}:${text}(${parts.map(keyOf)})`;
+      this.knownKey = key.length > LONGEST_KEY ? hash('sha1', key, 'base64') : key;
+    }
+    return this.knownKey;
+  }
+
+  with(parts: Term[]): Term {
+    return new Term(this.kind, this.text, parts, this.node, this.marks);
+  }
+
+  at(node: Syntax | undefined): Term {
+    return new Term(this.kind, this.text, this.parts, node, this.marks);
+  }
+
+  marked(marks: Term[] | undefined): Term {
+    return new Term(this.kind, this.text, this.parts, this.node, marks);
+  }
 }
 
-export const term = (kind: Kind, text = '', parts: Term[] = [], node?: Syntax): Term => ({ kind, text, parts, node });
+const addSize = (size: number, inner: Term) => size + inner.size;
+const deepen = (depth: number, inner: Term) => Math.max(depth, inner.depth + 1);
+
+const NO_PARTS: Term[] = [];
+
+export const term = (kind: Kind, text = '', parts = NO_PARTS, node?: Syntax): Term => new Term(kind, text, parts, node);
 
 export const NOTHING = term('nothing');
 export const TRUE = term('constant', 'true');
 export const FALSE = term('constant', 'false');
 export const NULL = term('constant', 'null');
 
-export const name = (text: string, node?: Syntax): Term => term('name', text, [], node);
-export const string = (text: string, node?: Syntax): Term => term('string', text, [], node);
-export const number = (value: number, node?: Syntax): Term => term('number', String(value), [], node);
+export const name = (text: string, node?: Syntax): Term => term('name', text, NO_PARTS, node);
+export const string = (text: string, node?: Syntax): Term => term('string', text, NO_PARTS, node);
+export const number = (value: number, node?: Syntax): Term => term('number', String(value), NO_PARTS, node);
 export const list = (items: Term[], node?: Syntax): Term => term('list', '', items, node);
 export const block = (statements: Term[], node?: Syntax): Term => term('block', '', statements, node);
 export const member = (owner: Term, text: string, node?: Syntax): Term => term('member', text, [owner], node);
@@ -66,7 +107,8 @@ export const binary = (operator: string, left: Term, right: Term, node?: Syntax)
 export const pair = (key: Term, value: Term, node?: Syntax): Term =>
   term('pair', isScalar(key) ? key.text : '', [key, value], node);
 
-export const part = ({ parts }: Term, index: number): Term => parts.at(index) ?? NOTHING;
+export const part = ({ parts }: Term, index: number): Term =>
+  parts[index < 0 ? parts.length + index : index] ?? NOTHING;
 export const argumentsOf = (of: Term): Term[] => (of.kind === 'call' ? of.parts.slice(1) : []);
 export const statementsOf = (of: Term): Term[] => (of.kind === 'block' ? of.parts : of === NOTHING ? [] : [of]);
 export const isScalar = ({ kind }: Term): boolean =>
@@ -86,23 +128,28 @@ export const valueAt = (pairs: Term[], key: string): Term | undefined =>
 export const optionsIn = (args: Term[]): Term[] =>
   args.flatMap((one) => (one.kind === 'record' ? one.parts : one)).filter(({ kind }) => kind === 'pair');
 
+let searches = 0;
+
 /** Terms share parts once names are resolved, so each is visited once. */
-export function everyTerm(root: Term): Term[] {
-  const seen = new Set([root]);
-  for (const { parts, marks } of seen) for (const inner of marks ? [...marks, ...parts] : parts) seen.add(inner);
-  return [...seen];
+export function everyTermIn(roots: Term[]): Term[] {
+  const search = ++searches;
+  const found: Term[] = [];
+  const meet = (one: Term) => {
+    if (one.metBy !== search) found.push(one);
+    one.metBy = search;
+  };
+  roots.forEach(meet);
+  for (const { parts, marks } of found) {
+    marks?.forEach(meet);
+    parts.forEach(meet);
+  }
+  return found;
 }
 
-const LONGEST_KEY = 200;
+export const everyTerm = (root: Term): Term[] => everyTermIn([root]);
 
 /** Equal for terms that say the same, however they were laid out. */
-export const keyOf = (of: Term): string =>
-  of.parts.length === 0 && of.kind !== 'record' ? `${of.kind}:${of.text}` : keyOfWhole(of);
-
-const keyOfWhole = cached(({ kind, text, parts }: Term): string => {
-  const key = kind === 'record' ? `{${parts.map(keyOf).sort()}}` : `${kind}:${text}(${parts.map(keyOf)})`;
-  return key.length > LONGEST_KEY ? hash('sha1', key, 'base64') : key;
-});
+export const keyOf = (of: Term): string => of.key;
 
 export const isSame = (a: Term, b: Term): boolean => a === b || keyOf(a) === keyOf(b);
 

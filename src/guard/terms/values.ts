@@ -1,7 +1,7 @@
 // What can be told of a term's value without running anything.
 
 import { cached } from '../../util/collections.ts';
-import { argumentsOf, chainOf, everyTerm, isScalar, lastNameOf, part, type Term } from './term.ts';
+import { argumentsOf, chainOf, everyTerm, everyTermIn, isScalar, lastNameOf, part, type Term } from './term.ts';
 
 const MILLISECONDS: [unit: RegExp, size: number][] = [
   [/^nano(s|seconds?)?$/, 1e-6],
@@ -102,13 +102,15 @@ export function literalsIn(of: Term): string[] {
   return terms.filter((one) => /^(number|string|regex)$/.test(one.kind) && !keys.has(one)).map(({ text }) => text);
 }
 
-/** Its names and literals, for telling how alike two terms are. */
-export const wordsIn = cached(
-  (of: Term): ReadonlySet<string> =>
-    new Set(
-      everyTerm(of).flatMap((one) => (isScalar(one) || one.kind === 'name' || one.kind === 'member' ? one.text : [])),
-    ),
-);
+/** Their names and literals, for telling how alike two terms are. */
+export function wordsAmong(terms: Term[]): ReadonlySet<string> {
+  const words = new Set<string>();
+  for (const one of everyTermIn(terms))
+    if (isScalar(one) || one.kind === 'name' || one.kind === 'member') words.add(one.text);
+  return words;
+}
+
+export const wordsIn = cached((of: Term) => wordsAmong([of]));
 
 /** Dice's coefficient: 0 for nothing in common, 1 for all. */
 export function likeness(a: ReadonlySet<string>, b: ReadonlySet<string>): number {

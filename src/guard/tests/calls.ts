@@ -45,7 +45,7 @@ export function visitCall(walk: Walk, of: Term, context: WalkContext, use: Value
       (RUNS_LATER.test(called) && !context.isPlanned) ||
       isAsync(helper?.value) ||
       (called === 'forEach' && isAsync(part(of, 1)));
-    const resolved = { ...context.scope.resolve(of), node: of.node };
+    const resolved = context.scope.resolve(of).at(of.node);
     const [step, seen] = [noteStep(walk, resolved, context), walk.assertionsSeen];
     if (helper) visitHelper(walk, of, helper, runsLate ? late : context);
     else visitPlainCall(walk, of, behind(runsLate ? late : context, ...(meaning?.around?.(use === 'dropped') ?? [])));
@@ -135,7 +135,7 @@ function noteStep(walk: Walk, resolved: Term, context: WalkContext): TestStep | 
 /** The calls inside an assertion can hold waits, and callbacks with assertions of their own. */
 export function noteCallsIn(walk: Walk, of: Term, context: WalkContext): void {
   const resolve = (one: Term) => context.scope.resolve(one);
-  if (of.kind === 'call') noteWaits(walk, { ...of, parts: [part(of, 0), ...argumentsOf(of).map(resolve)] }, context);
+  if (of.kind === 'call') noteWaits(walk, of.with([part(of, 0), ...argumentsOf(of).map(resolve)]), context);
   if (of.kind === 'function') walk.visit(of, context);
   else for (const inner of of.parts) noteCallsIn(walk, inner, context);
 }

@@ -214,7 +214,7 @@ function withPlainLength(of: Term): Term {
   const last = chainOf(of).at(-1);
   if (!last || !/^(length|size|len|Len)$/.test(last.name) || last.args?.length || of.kind === 'name') return of;
   const owner = part(of.kind === 'call' ? part(of, 0) : of, 0);
-  return owner === NOTHING ? of : { ...lengthOf(owner), node: of.node };
+  return owner === NOTHING ? of : lengthOf(owner).at(of.node);
 }
 
 /** For languages where a condition can only be a boolean, so that "truthy" is "equals true". */

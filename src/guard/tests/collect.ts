@@ -1,7 +1,6 @@
 import { posix } from 'node:path';
 import { foldersAbove, nearestFirst } from '../../domain/paths.ts';
 import { languageOf } from '../../infra/syntax/parser.ts';
-import type { Syntax } from '../../infra/syntax/tree.ts';
 import { cached, groupBy, memoize, unique } from '../../util/collections.ts';
 import { isSharedFixtures, isTestCode } from '../roles.ts';
 import { block, definedBy, everyTerm, part, statementsOf, type Term } from '../terms/term.ts';
@@ -27,7 +26,7 @@ export function productionCodeIn(code: Code | undefined): Term[] {
 }
 
 export const holdsTests = (code: Code | undefined): boolean =>
-  code !== undefined && testCodeIn(code).length + code.doctests().length > 0;
+  code !== undefined && (isTestCode(code.version.path) || testCodeIn(code).length + code.doctests().length > 0);
 
 /** The statements that stand outside any function, those of classes among them. */
 export const definitionsIn = (items: Term[]): Term[] =>
@@ -67,10 +66,16 @@ export class Collector {
   constructor(
     private readonly side: RevisionReader,
     private readonly constants: readonly string[],
-    private readonly untouched: ReadonlySet<Syntax> = new Set(),
+    private readonly untouched: ReadonlyMap<Code, number[]> = new Map(),
   ) {}
 
-  async collect(code: Code, items = testCodeIn(code)): Promise<TestFile> {
+  /** A helper is known by its node, so each file is lowered once. */
+  private readonly held = memoize((code: Code) => code.held(this.untouched.get(code)));
+
+  /** `isAllTests` where the file's name does not say so. */
+  async collect(file: Code, isAllTests = false): Promise<TestFile> {
+    const code = this.held(file);
+    const items = isAllTests ? code.term().parts : testCodeIn(code);
     const { framework, version } = code;
     const shared = new Scope();
     for (const helperFile of items.length > 0 ? await this.helperFilesOf(code) : []) {
@@ -83,7 +88,7 @@ export class Collector {
     defineAll(items, scope, false);
 
     const root = newCase('file', '', version.path, code.root);
-    const walk = new Walker(framework, code.term(), this.untouched);
+    const walk = new Walker(framework, code.term());
     const context: WalkContext = { scope, test: root, blockers: [], exits: [], helpers: [] };
     if (!framework.collects(version.path))
       root.blockers.push(onCondition('is in a file whose name the runner does not collect', undefined, code.root));
@@ -165,6 +170,8 @@ export class Collector {
   }
 
   private async codeAt(paths: string[]): Promise<Code[]> {
-    return (await Promise.all(paths.map((path) => this.side.codeAt(path)))).filter((code) => code !== undefined);
+    return (await Promise.all(paths.map((path) => this.side.codeAt(path))))
+      .filter((code) => code !== undefined)
+      .map(this.held);
   }
 }

@@ -72,7 +72,7 @@ export function withFailureAsElse(walk: Walk, statements: Term[], context: WalkC
   const leaves =
     check.kind === 'if' && part(check, 2) === NOTHING && statementsOf(part(check, 1)).at(-1)?.kind === 'exit';
   if (!leaves || fails(walk, part(check, 1), context) || !fails(walk, last, context)) return statements;
-  return [...statements.slice(0, -2), { ...check, parts: [part(check, 0), part(check, 1), last] }];
+  return [...statements.slice(0, -2), check.with([part(check, 0), part(check, 1), last])];
 }
 
 /** A loop over a table that the test spells out is one case a row. */

@@ -24,7 +24,6 @@ export function declare(walk: Walk, declaration: TestDeclaration, context: WalkC
   walk.apply(declaration, test);
   const { value, home = context.scope } = context.scope.functionAt(body) ?? { value: body };
   walk.helpersUsed.add(value.node);
-  if (role === 'test' && walk.untouched.has(node)) return;
 
   const declared = { ...declaration, body: value };
   const run = () => (role === 'hook' ? runHook : runRows)(walk, declared, { ...context, scope: home, test });

@@ -69,7 +69,9 @@ function swapsBetween(old: TestCase, now: TestCase): Swap[] {
   const given = new Set(gained.flatMap(everyTerm).map(keyOf));
   const isGone = (value: Term) => isValue(value) || !given.has(keyOf(value));
   const stillMade = new Set(is.map(keyOf));
-  const limits = new Set(old.budgets.flatMap(({ valueNode }) => valueNode?.findAll(() => true) ?? []));
+  const limits = new Set(
+    old.budgets.flatMap(({ valueNode }) => (valueNode ? [valueNode, ...valueNode.findAll(() => true)] : [])),
+  );
   const fewestSwapsIn = (one: Term) => {
     const options = gained.map((other) => swapsIn(one, other)).filter((swaps) => swaps !== undefined);
     return options.sort((a, b) => a.length - b.length)[0] ?? [];

@@ -1,30 +1,21 @@
 import type { GuardFindings, Signal, Unjudged } from '../../domain/signal.ts';
-import type { Syntax } from '../../infra/syntax/tree.ts';
-import { sum, surplus, unique } from '../../util/collections.ts';
+import { isCommentType } from '../../infra/syntax/tree.ts';
+import { surplus, unique } from '../../util/collections.ts';
 import { holdsTypeTests, isSharedFixtures, isTestCode, testsTypes } from '../roles.ts';
 import { inputsHardCoded } from '../special-casing.ts';
 import { definedBy, everyTerm, keyOf, part, type Term } from '../terms/term.ts';
 import { literalsIn } from '../terms/values.ts';
 import { isSnapshot } from '../test-data.ts';
 import type { CodeUnderTest } from '../under-test.ts';
-import {
-  type Code,
-  type FileVersion,
-  type FileVersions,
-  placeOf,
-  type RevisionReader,
-  type RevisionReaders,
-} from '../versions.ts';
+import { type Code, type FileVersions, placeOf, type RevisionReader, type RevisionReaders } from '../versions.ts';
 import { Collector, definitionsIn, holdsTests } from './collect.ts';
 import { compareTests } from './compare.ts';
+import { groupsOf } from './groups.ts';
 import { type ChangeContext, lineage, type TestCase, type TestFile, termsOf } from './model.ts';
 import { untouchedTests } from './untouched.ts';
 import { quote } from './wording.ts';
 
 const MAX_UNCHANGED_TESTS = 40;
-const SCRIPT_SUITE = /\.(test|spec)\.[cm]?[jt]sx?$/;
-
-const moduleNameOf = (path: string) => path.replace(/(\/index)?\.\w+$/, '').replace(/.*\//, '');
 
 /** Compares the tests in the changed files, and those that take a limit from a changed constant. */
 export async function checkTests(
@@ -54,31 +45,16 @@ export async function checkTests(
         test.assertions.every(({ node }) => testsTypes(node?.text ?? '') || holdsTypeTests(test.path))) ||
       underTest.changedFor(test.path, sourceAround(test)),
     anyCodeChanged: () => underTest.anyChanged,
-    commentsIn: (path) => byPath.get(path)?.code.after?.root.findAll(({ isComment }) => isComment) ?? [],
+    commentsIn: (path) => byPath.get(path)?.code.after?.root.copy().findAll(isCommentType) ?? [],
   };
-  const compare = async (untouched: Syntax[]) => {
-    const { before, after, unknown } = await collectAll([...files, ...unchanged], sides, constants, new Set(untouched));
-    const found = await compareTests(before, after, around);
-    return { signals: found.signals, unknown: [...found.unknown, ...unknown] };
-  };
-  // A constant or a helper that changed can reach any test.
-  const mayReachAny = constants.length > 0 || files.some(({ path }) => isTestCode(path) && !SCRIPT_SUITE.test(path));
-  // So can another suite, or a helper in another batch, in a file that imports it.
-  const testCode = [...files, ...unread].map(({ path }) => path).filter(isTestCode);
-  const importsChanged = ({ path, text }: FileVersion) =>
-    testCode.some((other) => other !== path && text.includes(`/${moduleNameOf(other)}`));
-  const untouched = (mayReachAny ? [] : files).flatMap(({ path, code: { before, after } }) =>
-    before?.version.path === path && after && SCRIPT_SUITE.test(path) && !importsChanged(after.version)
-      ? untouchedTests(before.root, after.root)
-      : [],
-  );
-  const lengthOf = (nodes: Syntax[]) => sum(nodes.map(({ start, end }) => end - start));
-  const roots = files.flatMap(({ path, code }) =>
-    isTestCode(path) ? [code.before?.root ?? [], code.after?.root ?? []].flat() : [],
-  );
-  const quick = 3 * lengthOf(untouched) > lengthOf(roots) ? await compare(untouched) : undefined;
-  // An untouched test may still check what another has lost, so only a clean result stands.
-  const compared = quick && quick.signals.length + quick.unknown.length === 0 ? quick : await compare([]);
+  // A constant that changed can reach any test.
+  const untouched = constants.length > 0 ? undefined : untouchedTests([...files, ...unread]);
+  const withTests = [...files, ...unchanged].filter(({ code }) => holdsTests(code.before) || holdsTests(code.after));
+  const compared: GuardFindings[] = [];
+  for (const group of groupsOf(withTests)) {
+    const { before, after, unknown } = await collectAll(group, sides, constants, untouched);
+    compared.push(await compareTests(before, after, around), { signals: [], unknown });
+  }
 
   const production = files.filter(({ path }) => !isTestCode(path));
   const hardCoded = await inputsHardCoded(production, async (pattern) => {
@@ -91,12 +67,21 @@ export async function checkTests(
     return Promise.all(codes.flatMap((code) => (code ? whole.collect(code) : [])));
   });
   return {
-    signals: [...compared.signals, ...hardCoded, ...(underTest.anyChanged ? [] : files.flatMap(unitsRedefined))],
-    unknown: compared.unknown,
+    signals: [
+      ...compared.flatMap(({ signals }) => signals),
+      ...hardCoded,
+      ...(underTest.anyChanged ? [] : files.flatMap(unitsRedefined)),
+    ],
+    unknown: compared.flatMap(({ unknown }) => unknown),
   };
 }
 
-async function collectAll(files: FileVersions[], sides: RevisionReaders, constants: string[], untouched: Set<Syntax>) {
+async function collectAll(
+  files: FileVersions[],
+  sides: RevisionReaders,
+  constants: string[],
+  untouched?: Map<Code, number[]>,
+) {
   const collectors = {
     before: new Collector(sides.before, constants, untouched),
     after: new Collector(sides.after, constants, untouched),
@@ -107,13 +92,12 @@ async function collectAll(files: FileVersions[], sides: RevisionReaders, constan
   for (const { path, code } of files) {
     // With no old test to compare, a new one matters only if it stops others.
     if (isAllNew && code.after?.framework.mayOverride?.test(code.after.version.text) === false) continue;
-    if (!holdsTests(code.before) && !holdsTests(code.after)) continue;
     // A test file that was renamed out of the tests still holds them.
-    const wasTestFile = code.before && code.after && isTestCode(code.before.version.path);
+    const wasTestFile = code.before && isTestCode(code.before.version.path);
     try {
       const [old, now] = [
         code.before && (await collectors.before.collect(code.before)),
-        code.after && (await collectors.after.collect(code.after, wasTestFile ? code.after.term().parts : undefined)),
+        code.after && (await collectors.after.collect(code.after, wasTestFile)),
       ];
       if (old) before.push(old);
       if (now) after.push(now);

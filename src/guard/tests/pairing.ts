@@ -2,7 +2,7 @@
 import { cached, groupBy } from '../../util/collections.ts';
 import { pairByKey, pairByLikeness } from '../matching.ts';
 import { keyOf } from '../terms/term.ts';
-import { likeness, wordsIn } from '../terms/values.ts';
+import { likeness, wordsAmong } from '../terms/values.ts';
 import { descendants, isTest, type TestCase, termsOf } from './model.ts';
 import { claimKey } from './strength.ts';
 
@@ -11,10 +11,7 @@ export const MIN_LIKENESS = 0.5;
 export const MAX_COMPARISONS = 250_000;
 
 /** Tests resemble each other by the words in them and in their titles. */
-export const wordsOf = cached((test: TestCase) => {
-  const terms = descendants(test).flatMap(termsOf);
-  return new Set(terms.flatMap((one) => [...wordsIn(one)]));
-});
+export const wordsOf = cached((test: TestCase) => wordsAmong(descendants(test).flatMap(termsOf)));
 
 export const titleWordsOf = cached(({ title }: TestCase) => {
   const spaced = title.replace(/([a-z])([A-Z])/g, '$1 $2');

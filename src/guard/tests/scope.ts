@@ -46,20 +46,11 @@ const namesIn = (pattern: Term): string[] =>
 
 const [MAX_TERMS, MAX_DEPTH] = [500_000, 60];
 
-const extentOf = cached(({ parts }: Term): { terms: number; depth: number } =>
-  parts
-    .map(extentOf)
-    .reduce((all, one) => ({ terms: all.terms + one.terms, depth: Math.max(all.depth, one.depth + 1) }), {
-      terms: 1,
-      depth: 1,
-    }),
-);
-
 /** A value that is built from itself again and again can double each time, so past a limit only its key is kept. */
 function bounded(value: Term): Term {
-  const { terms, depth } = extentOf(value);
-  const isTable = isCollection(value) && terms <= (value.node?.text.length ?? 0);
-  return depth > MAX_DEPTH || terms > (isTable ? MAX_TERMS : MAX_TERMS / 50)
+  const { size, depth } = value;
+  const isTable = isCollection(value) && size <= (value.node?.text.length ?? 0);
+  return depth > MAX_DEPTH || size > (isTable ? MAX_TERMS : MAX_TERMS / 50)
     ? term('other', keyOf(value), [], value.node)
     : value;
 }
@@ -175,11 +166,11 @@ export class Scope {
       const inner = new Scope(this);
       for (const local of localsOf(of)) inner.set(local, undefined);
       const body = inner.resolve(part(of, 1), depth);
-      return body === part(of, 1) ? of : { ...of, parts: [part(of, 0), body] };
+      return body === part(of, 1) ? of : of.with([part(of, 0), body]);
     }
     const parts = of.parts.map((one) => this.resolve(one, depth));
     // Keeping the term keeps what is known of it.
-    const resolved = parts.every((one, at) => one === of.parts[at]) ? of : { ...of, parts };
+    const resolved = parts.every((one, at) => one === of.parts[at]) ? of : of.with(parts);
     return (depth < MAX_INLINING && this.returnedBy(of, resolved, depth)) || simplify(resolved);
   }
 
@@ -196,7 +187,7 @@ export class Scope {
     for (const step of steps) scope.bind(part(step, 0), scope.resolve(part(step, 1), depth + 1));
     // Each call makes an object of its own.
     const returned = scope.resolve(part(last, 0), depth + 1);
-    return returned.kind === 'call' ? { ...returned } : returned;
+    return returned.kind === 'call' ? returned.at(returned.node) : returned;
   }
 }
 
@@ -223,10 +214,9 @@ function simplify(of: Term): Term {
     const spreads = (one: Term) =>
       one.kind === 'spread' && part(one, 0).kind === (of.kind === 'record' ? 'record' : 'list');
     const parts = of.parts.flatMap((one) => (spreads(one) ? part(one, 0).parts : one));
-    return {
-      ...of,
-      parts: parts.filter((one) => one.kind !== 'pair' || !one.text || valueAt(parts, one.text) === part(one, 1)),
-    };
+    return of.with(
+      parts.filter((one) => one.kind !== 'pair' || !one.text || valueAt(parts, one.text) === part(one, 1)),
+    );
   }
   if (of.kind === 'if' && truthOf(first) !== undefined) return truthOf(first) ? second : part(of, 2);
   if (of.kind !== 'binary') return of;

@@ -73,7 +73,7 @@ export function truthInRow(condition: Term, test: TestCase): boolean | undefined
     row && node?.source === row.source && node.start >= row.start && node.end <= row.end;
   const comparisons = (of: Term): Term =>
     of.kind === 'binary' || of.kind === 'not'
-      ? { ...of, parts: of.parts.map(comparisons) }
+      ? of.with(of.parts.map(comparisons))
       : isInRow(of) && NAMES_AN_ERROR.test(pathOf(of))
         ? term('string', pathOf(of))
         : answerTo(of);

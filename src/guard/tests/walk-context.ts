@@ -37,8 +37,6 @@ export const behind = (context: WalkContext, ...blockers: Blocker[]): WalkContex
 export interface Walk {
   readonly framework: Framework;
   readonly helpersUsed: Set<Syntax | undefined>;
-  /** The tests whose bodies need not be walked. */
-  readonly untouched: ReadonlySet<Syntax | undefined>;
   readonly later: Record<'hooks' | 'tests', (() => void)[]>;
   readonly assertionsSeen: number;
   visit(of: Term, context: WalkContext, use?: ValueUse): void;

@@ -27,7 +27,6 @@ export class Walker implements Walk {
   constructor(
     readonly framework: Framework,
     private readonly file: Term,
-    readonly untouched: ReadonlySet<Syntax | undefined>,
   ) {}
 
   visit(of: Term, context: WalkContext, use: ValueUse = 'used'): void {

@@ -134,7 +134,7 @@ export function compileQuery(source: string): (root: Syntax) => Captures[] {
 
   return (root) => {
     const matches: { captures: Captures; last: Syntax }[] = [];
-    for (const node of root.findAll(({ type, isNamed }) => isNamed && (anywhere.length > 0 || byType.has(type)))) {
+    for (const node of root.findAll((type) => anywhere.length > 0 || byType.has(type))) {
       for (const { pattern, tests } of byType.get(node.type) ?? anywhere) {
         match(pattern, node, {}, (captures, last) => {
           if (tests.every((test) => test(captures))) matches.push({ captures, last });

@@ -12,9 +12,9 @@ export interface GuardJob {
 export const url = import.meta.url;
 
 async function run({ lent, range, changes }: GuardJob): Promise<void> {
-  const { guardInBatches } = await import('../../guard/index.ts');
+  const { guard } = await import('../../guard/index.ts');
   const objects = ObjectStore.borrow(lent);
-  parentPort?.postMessage(await guardInBatches(objects, ...range, changes).finally(() => objects.close()));
+  parentPort?.postMessage(await guard(objects, ...range, changes).finally(() => objects.close()));
 }
 
 if (workerData?.guardJob) void run(workerData.guardJob);

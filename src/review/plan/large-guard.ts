@@ -1,4 +1,4 @@
-// The guard on a change whose trees would not fit in memory at once.
+// The guard on a change that takes it seconds.
 import { once } from 'node:events';
 import { Worker } from 'node:worker_threads';
 import type { GuardFindings, GuardResult } from '../../domain/signal.ts';
@@ -33,7 +33,7 @@ async function inSecondThread({ objects, base, head, listed }: Change): Promise<
     });
     return (await once(worker, 'message'))[0];
   } catch {
-    return (await import('../../guard/index.ts')).guardInBatches(objects, base.id, head.id, listed);
+    return (await import('../../guard/index.ts')).guard(objects, base.id, head.id, listed);
   }
 }
 

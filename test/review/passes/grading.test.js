@@ -55,6 +55,15 @@ describe('the verifier', () => {
     expect([shared.includes('values.length - 1'), verifier.startsWith(shared)]).toEqual([true, true]);
     expect([general, verifier].map((text) => text.includes('60| export const step60'))).toEqual([false, true]);
   });
+
+  it("is shown a function that the finding names, and no stranger's method", async () => {
+    const far = 'export function weigh() {\n  MEANT;\n}\n\n\nclass Kiln {\n  prepare() {\n    NAMESAKE;\n  }\n}\n';
+    const finding = { ...FINDING, explanation: 'After `prepare`, `weigh` gets too much.' };
+    const { seen } = await (await Reviewer.of(faultyRepo({ 'jobs/far.ts': far }))).review({
+      script: script([finding]),
+    });
+    expect(seen.match(/MEANT|NAMESAKE/g)).toEqual(['MEANT']);
+  });
 });
 
 describe("the guard's uncertain signals", () => {

@@ -26,7 +26,9 @@ export async function leadsNamedBy({ change }: Investigation, { title, explanati
   return names.flatMap((name) => {
     const all = declarationsOf(index, name, path).filter((hit) => isMeant(hit.path));
     const here = all.filter((hit) => hit.path === path);
-    const meant = here.length > 0 || isCommon(name) || all.length > MAX_NAMESAKES ? here : all;
+    // Any type may have a method that one plain word names.
+    const elsewhere = all.filter(({ text }) => isDistinctive(name) || /^\S/.test(text));
+    const meant = here.length > 0 || isCommon(name) || all.length > MAX_NAMESAKES ? here : elsewhere;
     return meant
       .slice(0, MAX_NAMESAKES)
       .map(({ path, line }) => ({ kind: 'definition', subject: name, path, line, rank: RANK.definition }));

@@ -1,3 +1,4 @@
+import { unique } from '../util/collections.ts';
 import { digest } from '../util/digest.ts';
 import { escapeRegExp } from '../util/text.ts';
 import { looksRandom, mixesLettersAndDigits } from './randomness.ts';
@@ -27,8 +28,8 @@ export class KnownSecrets {
   add(secrets: readonly { value: string }[], paths = () => ''): this {
     const isName = (value: string) =>
       !looksRandom(value) && paths().includes(value) && new RegExp(patternOf(value)).test(paths());
-    const fresh = secrets.map(({ value }) => value).filter((value) => isOneOfAKind(value) && !isName(value));
-    for (const value of [...new Set(fresh)].slice(0, MAX_VALUES_OF_A_FILE)) this.values.add(value);
+    const fresh = unique(secrets.map(({ value }) => value)).filter((value) => isOneOfAKind(value) && !isName(value));
+    for (const value of fresh.slice(0, MAX_VALUES_OF_A_FILE)) this.values.add(value);
     return this;
   }
 

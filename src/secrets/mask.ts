@@ -1,12 +1,8 @@
-import { lintSource } from '@secretlint/core';
-import { secretLintProfiler } from '@secretlint/profiler';
-import { rules } from '@secretlint/secretlint-rule-preset-recommend';
 import { KnownSecrets, MASK } from './known-secrets.ts';
 import { findNamedValues } from './named-values.ts';
 import { withoutOwnKeys } from './own-keys.ts';
 import { findPrivateKeys } from './private-keys.ts';
 import { findRandomTokens } from './random-tokens.ts';
-import { isPlaceholder } from './randomness.ts';
 import { findInRegistryAddresses } from './registry-addresses.ts';
 import { findByShape } from './shapes.ts';
 import type { SecretSpan } from './span.ts';
@@ -30,32 +26,12 @@ export interface Masked {
 /** For one text. What comes after is masked without asking. */
 const MAX_LOOKUPS = 20;
 
-// It keeps a record of every rule run on every file.
-secretLintProfiler.setEnabled(false);
-
-// `filter-comments` would let a comment in the change turn masking off. Our own rules stand in for the others.
-const LEFT_OUT = /-(filter-comments|privatekey|gcp|basicauth|database-connection-string)$/;
-const RULES = rules.filter(({ meta }) => !LEFT_OUT.test(meta.id)).map((rule) => ({ id: rule.meta.id, rule }));
-
-async function findBySecretlint(text: string, path: string): Promise<SecretSpan[]> {
-  const { messages } = await lintSource({
-    source: { content: text, filePath: path || 'text', contentType: 'text' },
-    options: { config: { rules: RULES }, noPhysicFilePath: true },
-  });
-  return messages.flatMap(({ ruleId, range: [from, to], data }) => {
-    // The aws and npm rules report the secret's length at the start of its name, so find the reported value itself.
-    const reported = Object.values(data ?? {}).find((value) => typeof value === 'string' && value.length === to - from);
-    const whole = typeof reported === 'string' ? reported : text.slice(from, to);
-    const value = /[^\s"'`();]+/.exec(whole)?.[0];
-    const start = value ? text.indexOf(value, from) : -1;
-    if (!value || start < 0) return [];
-    const kind = `${ruleId.replace('@secretlint/secretlint-rule-', '')} credential`;
-    return [{ start, end: start + value.length, kind, certain: !isPlaceholder(value) && !value.includes('_test_') }];
-  });
-}
+/** Part of whatever secretlint finds. Its rules cost more than all of ours, and few texts have anything for them. */
+export const PROVIDER_SIGN =
+  /secret_?access|x-oauth-basic|_authToken=|hooks\.slack|xox\w-|xapp-|T3BlbkFJ|sk-ant-|glpat-|tskey-|SG\.\w+\.|hv[sbr]\.|dapi[\da-f]{32}|ops_ey|(npm|gsk|hf|lin_api|ntn|shp\w\w|k_live|k_test|gh[pousr]|_pat|glc|glsa|vc[piark]|figd|cfk|cf[ua]t)_/i;
 
 const findByProvider = async (text: string, path: string) => [
-  ...(await findBySecretlint(text, path)),
+  ...(PROVIDER_SIGN.test(text) ? await (await import('./secretlint.ts')).findBySecretlint(text, path) : []),
   ...findPrivateKeys(text),
 ];
 

@@ -1,5 +1,6 @@
 // Finds the secrets that only their name gives away: the first literal after a name such as `password`.
 import { isLockFile, isNamedAsSource, isSample, isTest, kindOf } from '../domain/paths.ts';
+import { memoize } from '../util/collections.ts';
 import { kindOfName, NAME_STEMS, type NameKind } from './credential-names.ts';
 import { isHexadecimal, isPlaceholder, looksRandom, mixesLettersAndDigits } from './randomness.ts';
 import type { SecretSpan } from './span.ts';
@@ -41,6 +42,7 @@ export function findNamedValues(text: string, path: string): SecretSpan[] {
   const isProse = kindOf(path) === 'prose';
   const takesWords = path !== '' && !isTest(path) && !isSample(path) && !isProse && !TRANSLATION.test(path);
   const spans: SecretSpan[] = [];
+  const kindOfRecurring = memoize(kindOfName);
   let done = 0;
   for (const { index } of text.matchAll(STEM)) {
     if (index < done) continue;
@@ -51,7 +53,7 @@ export function findNamedValues(text: string, path: string): SecretSpan[] {
     done = index - head.length + name.length;
     const before = line.slice(0, line.length - head.length);
     // After `a/` or `@` the word is part of a path or a package.
-    const kind = /(\w\/|@|\w:\w+:)$/.test(before) ? undefined : kindOfName(name);
+    const kind = /(\w\/|@|\w:\w+:)$/.test(before) ? undefined : kindOfRecurring(name);
     if (!kind || (kind === 'related' && isTest(path))) continue;
     const rest = text.slice(done, done + MAX_VALUE);
     const first = literalAfter(rest, before, name, isSource);

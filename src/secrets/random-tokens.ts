@@ -1,5 +1,6 @@
 // Finds machine-made secrets in any syntax, by judging every token of a text. A token is spared for what it is.
 import { isLockFile, isSample, isTest } from '../domain/paths.ts';
+import { memoize } from '../util/collections.ts';
 import { kindOfName } from './credential-names.ts';
 import { isHexadecimal, isPlaceholder, isWord, looksRandom, randomnessOf } from './randomness.ts';
 import type { SecretSpan } from './span.ts';
@@ -20,13 +21,19 @@ const NOT_SECRET =
 
 export function findRandomTokens(text: string, path: string): SecretSpan[] {
   const [isLock, holdsVectors] = [isLockFile(path), isTest(path) || isSample(path)];
+  // Most tokens are names, which recur.
+  const randomPartOf = memoize((whole: string) => {
+    if (!/\d|[a-z][A-Z]/.test(whole) || DIGEST.test(whole) || (holdsVectors && whole.includes(PADDING))) return null;
+    const part = withoutOuterWords(whole);
+    return looksRandom(whole.slice(...part)) && !isPlaceholder(whole) ? part : null;
+  });
   const spans: SecretSpan[] = [];
   for (const { 1: whole, index } of text.matchAll(TOKEN)) {
-    if (!whole || !/\d|[a-z][A-Z]/.test(whole) || DIGEST.test(whole) || (holdsVectors && whole.includes(PADDING)))
-      continue;
-    const [start, end] = withoutOuterWords(whole, index);
+    const part = whole && randomPartOf(whole);
+    if (!part) continue;
+    const [start, end] = [index + part[0], index + part[1]];
     const token = text.slice(start, end);
-    if (!looksRandom(token) || isPlaceholder(whole) || isCode(text, start, end)) continue;
+    if (isCode(text, start, end)) continue;
 
     const before = text.slice(Math.max(0, start - REACH), start).replace(/.*\n/s, '');
     if (NOT_SECRET.test(before.slice(0, Math.max(0, before.length - (start - index))))) continue;
@@ -50,12 +57,12 @@ export function findRandomTokens(text: string, path: string): SecretSpan[] {
 }
 
 /** Leaves out the words of a path or a prefix, as in `api/hooks/…` and `live_…`. */
-function withoutOuterWords(token: string, offset: number): [number, number] {
+function withoutOuterWords(token: string): [number, number] {
   const isPlain = (part: string) => /^v?\d{0,2}$/.test(part) || (/^([A-Z]?[a-z]+|[A-Z]+)$/.test(part) && isWord(part));
   const parts = [...token.matchAll(/[^/_-]+/g)];
   const [first, last] = [parts.findIndex(([part]) => !isPlain(part)), parts.findLastIndex(([part]) => !isPlain(part))];
   const [from, to] = [first > 0 || token.startsWith('//') ? (parts[first]?.index ?? 0) : 0, parts[last + 1]?.index];
-  return [offset + from, offset + (to ? to - 1 : token.length)];
+  return [from, to ? to - 1 : token.length];
 }
 
 /** A call, or a file's name. */

@@ -28,6 +28,7 @@ const projects = ['general', 'languages', 'separate'].map((name) => ({
     name,
     execArgv,
     isolate: name === 'separate',
+    provide: { sharesProcess: name !== 'separate' },
     include: files.filter((file) => groupOf(file) === name),
   },
 }));

@@ -58,7 +58,8 @@ async function runBackend(bare, login, { method, headers, gitPath, searchParams 
     HTTP_CONTENT_ENCODING: headers['content-encoding'],
     HTTP_GIT_PROTOCOL: headers['git-protocol'],
   };
-  const backend = spawn('git', ['http-backend'], { env, stdio: ['pipe', 'pipe', 'ignore'] });
+  const backend = spawn('git', ['http-backend'], { cwd: bare.dir, env });
+  backend.stderr.resume();
   // It may be done before it has read anything.
   backend.stdin.on('error', () => {}).end(raw);
   const output = await buffer(backend.stdout);

@@ -1,6 +1,8 @@
-import { afterAll, afterEach, vi } from 'vitest';
+import { afterAll, afterEach, inject, vi } from 'vitest';
 import { stopServers } from './model.js';
 import { removeScratch } from './repo.js';
+
+if (inject('sharesProcess') && process.platform !== 'win32') await import('./git-launcher.js');
 
 afterEach(stopServers);
 afterAll(removeScratch, 60_000);

@@ -1,4 +1,5 @@
 import fs from 'node:fs';
+import os from 'node:os';
 import { defineConfig } from 'vitest/config';
 
 const common = { setupFiles: ['test/support/setup.js'], testTimeout: 60_000 };
@@ -38,6 +39,7 @@ export default defineConfig(({ mode }) => ({
   test: {
     ...(mode === 'long' ? { ...common, include: ['test/**/*.long.test.js'] } : { projects }),
     reporters: ['default', './test/support/name-skipped.js'],
-    maxWorkers: '100%',
+    // In the quick suite, one more uses the time that the others spend waiting for the disk or a retry.
+    maxWorkers: os.availableParallelism() + (mode === 'long' ? 0 : 1),
   },
 }));

@@ -16,7 +16,7 @@ const { execFileSync, spawn } = childProcess;
 // A caller that blocks reads its exit code from a named pipe. The shell ends when the worker does.
 const folder = fs.mkdtempSync(path.join(os.tmpdir(), 'git-launcher-'));
 execFileSync('mkfifo', ['commands', 'codes'], { cwd: folder });
-const shell = spawn('/bin/sh', ['-c', '/bin/sh <commands 3>codes; rm -rf "$0"', folder], {
+const shell = spawn('/bin/sh', ['-c', 'trap : INT TERM; /bin/sh <commands 3>codes; rm -rf "$0"', folder], {
   cwd: folder,
   env: {},
   stdio: ['ignore', 'pipe', 'ignore'],

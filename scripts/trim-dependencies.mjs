@@ -15,7 +15,9 @@ function withLazyModels(source) {
     const getter = `get models() { return Object.defineProperty(this, 'models', { value: ${value} }).models; }`;
     return `{ ${getter}, ${JSON.stringify(provider).slice(1)}`;
   });
-  return `${declaration}[${providers}]${rest}`;
+  // It only puts keys in a fixed order, which is not worth starting Node's collator for.
+  const byCodeUnit = rest.replace(/([\w.]+)\.localeCompare\(([\w.]+)\)/g, '($1 > $2) - ($1 < $2)');
+  return `${declaration}[${providers}]${byCodeUnit}`;
 }
 
 export const trimDependencies = {

@@ -10,6 +10,7 @@ import {
 import type { FileRecord } from '../domain/state.ts';
 import { readLog } from '../infra/git/log.ts';
 import type { Entry } from '../infra/git/tree.ts';
+import { cached } from '../util/collections.ts';
 import { digest } from '../util/digest.ts';
 import { clip, formatBytes } from '../util/text.ts';
 import type { Change, ChangedFile } from './evidence/change.ts';
@@ -103,9 +104,13 @@ export async function textOf({ head }: Change, file: ChangedFile): Promise<FileT
   return { lines, edits, description: describeFile(file) };
 }
 
-async function commitsOf({ objects: { repository }, base, head, mask }: Change): Promise<CommitNote[]> {
-  const range = base.id === repository.emptyTree ? [head.id] : [head.id, `^${base.id}`];
-  const commits = (await readLog(repository, range, MAX_COMMITS_NOTED)).reverse();
-  const subjects = (await mask(commits.map(({ subject }) => subject).join('\n'))).split('\n');
+/** Asked for early, it keeps git's work from coming after the last reply. */
+export const logOf = cached(({ objects: { repository }, base, head }: Change) =>
+  readLog(repository, base.id === repository.emptyTree ? [head.id] : [head.id, `^${base.id}`], MAX_COMMITS_NOTED),
+);
+
+async function commitsOf(change: Change): Promise<CommitNote[]> {
+  const commits = (await logOf(change)).toReversed();
+  const subjects = (await change.mask(commits.map(({ subject }) => subject).join('\n'))).split('\n');
   return commits.map(({ id }, index) => ({ id, subject: clip(subjects[index] ?? '', 200) }));
 }

@@ -10,7 +10,7 @@ import type { RunControl } from '../llm/run-control.ts';
 import { once } from '../util/collections.ts';
 import { count } from '../util/text.ts';
 import type { CommandAccess } from './commands.ts';
-import { type DiffSink, recordDiff } from './diff-record.ts';
+import { type DiffSink, logOf, recordDiff } from './diff-record.ts';
 import { type FactSink, Journal } from './passes/journal.ts';
 import { type Plan, type PlanRequest, planReview } from './plan/plan.ts';
 import type { PreparedWork } from './plan/prepare.ts';
@@ -62,6 +62,8 @@ export async function review(request: ReviewRequest): Promise<Reviewed> {
   const plan = await planReview(request);
   const { change } = plan;
   report({ type: 'stage', text: `Investigating ${count(change.listed.length, 'changed file')}` });
+  // Whoever waits for it hears of a failure.
+  if (plan.mode !== 'reused') logOf(change).catch(() => {});
   const work =
     plan.mode === 'reused'
       ? undefined

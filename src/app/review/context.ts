@@ -1,20 +1,18 @@
 // What every use case that reviews a change needs: the pinned change, its settings, and the store.
+// Whatever takes long to load is imported when git has work.
 
 import type { Settings } from '../../infra/config/settings.ts';
 import { ObjectStore } from '../../infra/git/objects.ts';
 import { type Pin, type PinRequest, pin } from '../../infra/git/pin.ts';
 import type { Repository } from '../../infra/git/repository.ts';
-import { openLocalStore } from '../../infra/store/sqlite.ts';
 import type { Store } from '../../infra/store/store.ts';
 import type { Reviewed, ReviewRequest } from '../../review/review.ts';
 import { once } from '../../util/collections.ts';
 import { messageOf } from '../../util/errors.ts';
 import type { Caller, Observer } from '../caller.ts';
 import type { ReviewOptions, SettingOptions } from '../options.ts';
-import { repositoryOf } from '../repository.ts';
-import { type BaseConfig, readBaseConfig, workingCopyNotice } from '../settings/base-config.ts';
-import { checkModels, compatibleHost, connectModels } from '../settings/models.ts';
-import { loadSettings } from '../settings/settings.ts';
+import { repositoryOf, storeOf } from '../repository.ts';
+import type { BaseConfig } from '../settings/base-config.ts';
 import { type ChangeName, keysOf, nameChange, priorState } from './history.ts';
 import { filesNamed, linterResults } from './narrowing.ts';
 
@@ -35,7 +33,7 @@ export interface ContextSource {
   repository: Repository;
   caller: Caller;
   openStore(): Promise<Store>;
-  settingsOf(config: BaseConfig): Settings;
+  settingsOf(config: BaseConfig): Settings | Promise<Settings>;
 }
 
 export async function withReviewContext<T>(
@@ -46,15 +44,13 @@ export async function withReviewContext<T>(
   const repository = await repositoryOf(options);
   let store: Store | undefined;
   const openStore = async () => {
-    store = await openLocalStore(repository.commonDir);
+    store = await storeOf(repository);
     return store;
   };
+  const settingsOf = async (config: BaseConfig) =>
+    (await import('../settings/settings.ts')).loadSettings(options, config);
   try {
-    return await withReviewContextIn(
-      { repository, caller: options, openStore, settingsOf: (config) => loadSettings(options, config) },
-      revisions,
-      work,
-    );
+    return await withReviewContextIn({ repository, caller: options, openStore, settingsOf }, revisions, work);
   } finally {
     await store?.close();
   }
@@ -66,7 +62,9 @@ export async function withReviewContextIn<T>(
   work: (context: ReviewContext) => Promise<T>,
 ): Promise<T> {
   const isPinned = 'mergeBase' in revisions;
-  const pinned = isPinned ? revisions : await pin(repository, revisions);
+  const loadReader = () => import('../settings/base-config.ts');
+  const pinned = isPinned ? revisions : await pin(repository, revisions, loadReader);
+  const { readBaseConfig, workingCopyNotice } = await loadReader();
   const objects = new ObjectStore(repository);
   // Git looks for renames while the settings and the store load. Whoever needs the result reports its failure.
   objects.changes(pinned.mergeBase, pinned.head).catch(() => {});
@@ -81,7 +79,7 @@ export async function withReviewContextIn<T>(
     ]);
     const staleConfig = workingCopyNotice(repository, config);
     if (staleConfig) caller.onNotice?.(staleConfig);
-    const settings = { ...settingsOf(config), signal: caller.signal };
+    const settings = { ...(await settingsOf(config)), signal: caller.signal };
     const store = await openStore();
     return await work({ repository, pinned, objects, settings, name, trees: treeIds.join('..'), store, caller });
   } finally {
@@ -95,6 +93,8 @@ export const withoutModels = (settings: Settings): Settings => ({
   classifier: undefined,
 });
 
+const loadReview = () => import('../../review/review.ts');
+
 export type LocalRequest = Omit<ReviewRequest, 'savePass' | 'report' | 'startedAt'>;
 
 export async function reviewRequestFor(
@@ -103,8 +103,9 @@ export async function reviewRequestFor(
   env = process.env,
 ): Promise<LocalRequest> {
   const { pinned, objects, settings, store } = context;
+  const { checkModels, compatibleHost, connectModels } = await import('../settings/models.ts');
   await checkModels(settings, env);
-  const [prior, marks] = await Promise.all([priorState(context), store.marks()]);
+  const [prior, marks] = await Promise.all([priorState(context), store.marks(), loadReview()]);
   const host = compatibleHost(settings, env);
   const runner = once(async () => (await import('../../gates/run-program.ts')).sandboxRunner(context));
   return {
@@ -148,7 +149,7 @@ export async function reviewAndStore(
   request: Omit<ReviewRequest, 'savePass'>,
 ): Promise<Reviewed> {
   const { store } = context;
-  const [{ review }, keys] = await Promise.all([import('../../review/review.ts'), keysOf(context)]);
+  const [{ review }, keys] = await Promise.all([loadReview(), keysOf(context)]);
   const reviewed = await review({
     ...request,
     savePass: store.savePass.bind(store),

@@ -25,7 +25,8 @@ export interface Pin {
   omissions?: Omission[];
 }
 
-export async function pin(repository: Repository, request: PinRequest): Promise<Pin> {
+/** `whileWaiting` is called when git looks for the merge base, which may take it a while. */
+export async function pin(repository: Repository, request: PinRequest, whileWaiting?: () => unknown): Promise<Pin> {
   const isCheckedOut = request.head === undefined || request.head === 'HEAD';
   // Starting git costs more than any of its answers, so the questions that stand apart are asked at once.
   const [branch, tip, found, promisor] = await Promise.all([
@@ -42,7 +43,10 @@ export async function pin(repository: Repository, request: PinRequest): Promise<
     request.snapshot === 'worktree' && repository.workTree ? omittedFromWorktree(repository, base) : [],
   ]);
   if (!head) throw new CannotRun('nothing to review: there is no commit yet. Use --worktree to review the files');
-  const mergeBase = base === repository.emptyTree ? base : await requireMergeBase(repository, base, head, baseName);
+  const [mergeBase] = await Promise.all([
+    base === repository.emptyTree ? base : requireMergeBase(repository, base, head, baseName),
+    whileWaiting?.(),
+  ]);
   if (promisor)
     await fetchMissingObjects(repository, promisor, [base, mergeBase, head, request.known?.authority?.base ?? base]);
   return {

@@ -2,7 +2,7 @@
 
 import { parseAgentName, parseModelName } from '../../domain/model-name.ts';
 import { allModels } from '../../infra/config/models.ts';
-import { SMALLEST_CONTEXT } from '../../infra/config/schema.ts';
+import { MIN_CONTEXT_TOKENS } from '../../infra/config/schema.ts';
 import { CONFIG_PATH, type Settings } from '../../infra/config/settings.ts';
 import { requirePrices } from '../../llm/budget.ts';
 import type { Model } from '../../llm/model.ts';
@@ -53,9 +53,9 @@ export async function connectModels(settings: Settings, env = process.env): Prom
   const { connectModel } = await import('../../llm/connect.ts');
   const connect = memoize(async (name: string) => {
     const model = await connectModel(name, settings, env);
-    if (model.contextTokens >= SMALLEST_CONTEXT) return model;
+    if (model.contextTokens >= MIN_CONTEXT_TOKENS) return model;
     throw new CannotRun(
-      `${name} has a context of ${model.contextTokens} tokens, and a review needs ${SMALLEST_CONTEXT}: name a larger model`,
+      `${name} has a context of ${model.contextTokens} tokens, and a review needs ${MIN_CONTEXT_TOKENS}: name a larger model`,
     );
   });
   // A model shares what its server has shown with every pass, whichever fallbacks it has there.

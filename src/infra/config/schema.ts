@@ -8,7 +8,7 @@ import { pullRequestConfig } from './pulls.ts';
 import { recheckKeys } from './recheck.ts';
 import { taskConfig } from './tasks.ts';
 
-export const SMALLEST_CONTEXT = 8000;
+export const MIN_CONTEXT_TOKENS = 8000;
 export const RESERVED_PASS_NAMES = ['general', 'second-look', 'verifier', 'proof', 'implementer', 'static'];
 
 const model = z.string().superRefine((name, context) => {
@@ -75,7 +75,7 @@ const shared = (model: z.ZodType<string>) => ({
     .min(500)
     .optional()
     .describe('The limit on one reply, thinking included. It grows after a cut.'),
-  contextTokens: z.int().min(SMALLEST_CONTEXT).optional().describe("The model's context size."),
+  contextTokens: z.int().min(MIN_CONTEXT_TOKENS).optional().describe("The model's context size."),
   budget: z
     .strictObject({
       tokens: z.int().positive().optional().describe('Input and output tokens for one review.'),

@@ -4,11 +4,11 @@ import { prompt } from '../../llm/prompts.ts';
 import { clip, leadingLines, oneLine, quoted } from '../../util/text.ts';
 import type { Change } from '../evidence/change.ts';
 
-const LONGEST_MESSAGE = 4000;
+const MAX_MESSAGE_LENGTH = 4000;
 
 /** The latest that fit. Each is masked whole, since a cut could hide a secret from the mask. */
 export async function showMessages(change: Change, messages: readonly Message[], maxBytes: number): Promise<string> {
-  const longest = Math.min(LONGEST_MESSAGE, maxBytes);
+  const longest = Math.min(MAX_MESSAGE_LENGTH, maxBytes);
   const shown = await Promise.all(
     messages.map(
       async ({ author, text }) =>

@@ -25,11 +25,11 @@ const NONE = [] as const;
 export interface NameIndex {
   hits(name: string): Hit[];
   /** At most so many, from the files that sort nearest to `path`. */
-  hitsAround(name: string, path: string, most: number): Hit[];
+  hitsAround(name: string, path: string, limit: number): Hit[];
   /** The same, of the hits that look as if they declare the name. */
-  declarationsAround(name: string, path: string, most: number): Hit[];
+  declarationsAround(name: string, path: string, limit: number): Hit[];
   /** The same, of the hits that look like imports. */
-  importsAround(name: string, path: string, most: number): Hit[];
+  importsAround(name: string, path: string, limit: number): Hit[];
   /** False where a limit kept the search for this name from finishing. */
   isComplete(name: string): boolean;
 }
@@ -87,9 +87,9 @@ export async function searchNames(change: Change, wanted: readonly string[]): Pr
   const imports = memoize((name: string) => hits(name).filter(({ text }) => IMPORT_LINE.test(text)));
   return {
     hits,
-    hitsAround: (name, path, most) => around(hits(name), path, most),
-    declarationsAround: (name, path, most) => around(declarations(name), path, most),
-    importsAround: (name, path, most) => around(imports(name), path, most),
+    hitsAround: (name, path, limit) => around(hits(name), path, limit),
+    declarationsAround: (name, path, limit) => around(declarations(name), path, limit),
+    importsAround: (name, path, limit) => around(imports(name), path, limit),
     isComplete: (name) => !unfinished.has(name),
   };
 }
@@ -116,9 +116,9 @@ async function readEveryLine(
 }
 
 /** Git lists hits in path order. */
-function around(hits: Hit[], path: string, most: number): Hit[] {
-  if (hits.length <= most) return hits;
+function around(hits: Hit[], path: string, limit: number): Hit[] {
+  if (hits.length <= limit) return hits;
   const middle = countLeading(hits, (hit) => hit.path < path) - 1;
-  const start = Math.max(0, Math.min(middle - (most >> 1), hits.length - most));
-  return hits.slice(start, start + most);
+  const start = Math.max(0, Math.min(middle - (limit >> 1), hits.length - limit));
+  return hits.slice(start, start + limit);
 }

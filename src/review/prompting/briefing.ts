@@ -131,8 +131,8 @@ export async function brief(
   const relatedBytes = investigation.since?.movement
     ? capacity.related
     : Math.min(capacity.related, Math.max(8000, unitBytes(unit) / 4));
-  const room = { total: capacity.related, surroundings: capacity.related * 0.4, leads: relatedBytes };
-  const related = await relatedCode(investigation, unit, room, finding);
+  const bytes = { total: capacity.related, surroundings: capacity.related * 0.4, leads: relatedBytes };
+  const related = await relatedCode(investigation, unit, bytes, finding);
   const guidance = fitGuides(await background.guidanceFor(unit), capacity.guidance);
   const moved = fitContacts(investigation, unit, capacity.moved);
   const gaps = finding ? [] : gapsIn(investigation, unit);

@@ -120,12 +120,12 @@ async function maskedMatches(
   revision: Revision,
   hits: Hit[],
   search: Search,
-  most: number,
+  limit: number,
 ): Promise<SearchMatch[]> {
   // One branch of such a pattern could match at a piece's edge while another probes the secret.
   const isAnchoredChoice = /\|/.test(search.pattern) && /(?<![[\\])[$^]|\\[B<>`']/.test(search.pattern);
   const matches: SearchMatch[] = [];
-  for (let from = 0; from < hits.length && matches.length < most; from += MAX_MATCHES) {
+  for (let from = 0; from < hits.length && matches.length < limit; from += MAX_MATCHES) {
     const batch = await Promise.all(
       hits
         .slice(from, from + MAX_MATCHES)

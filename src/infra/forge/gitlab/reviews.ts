@@ -46,9 +46,9 @@ export function reviews(
       const all = (await notes.read(pull)).reviews;
       if (!all.some(({ stance }) => stance === 'approve')) return all;
       // A push or a person can take an approval away.
-      const standing = await approvers(pull);
+      const approving = await approvers(pull);
       return all.map((one) =>
-        one.stance === 'approve' ? { ...one, isDismissed: !standing.includes(one.author) } : one,
+        one.stance === 'approve' ? { ...one, isDismissed: !approving.includes(one.author) } : one,
       );
     },
     async postReview(pull, draft) {

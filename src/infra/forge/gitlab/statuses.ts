@@ -17,7 +17,7 @@ const OUTCOMES = new Map<string, Check['outcome']>([
   ['running', 'running'],
 ]);
 /** Of the description and of the link. */
-const LONGEST_FIELD = 255;
+const MAX_FIELD_LENGTH = 255;
 
 const Status = z.object({
   id: z.number(),
@@ -81,11 +81,11 @@ export async function statusesIn(api: Api, target: StatusTarget): Promise<Status
 }
 
 async function post(api: Api, target: StatusTarget, { name, outcome, title, url }: Check): Promise<void> {
-  const [state, description] = [STATES[outcome], clip(oneLine(title), LONGEST_FIELD - 1)];
+  const [state, description] = [STATES[outcome], clip(oneLine(title), MAX_FIELD_LENGTH - 1)];
   const last = (await statusesIn(api, target)).findLast((one) => one.name === name);
   // To repeat one that has ended would add a job to the pipeline.
   if (last?.status === state && last.description === description) return;
-  const target_url = url && url.length <= LONGEST_FIELD ? url : undefined;
+  const target_url = url && url.length <= MAX_FIELD_LENGTH ? url : undefined;
   const status = { name, state, description, target_url, ref: target.ref || undefined, pipeline_id: target.id };
   await api.set('POST', `statuses/${target.sha}`, status).catch((error) => {
     // Another status of this commit is being written.

@@ -39,7 +39,7 @@ export function removedSymbolFinder(
     removed.flatMap(([{ name }, paths]) => paths.map((path) => ({ name, path }))),
     ({ path }) => path,
   );
-  const study = memoize(async (path: string) => {
+  const namesIn = memoize(async (path: string) => {
     const source = await change.head.read(path);
     const names = new Set(wanted.get(path)?.map(({ name }) => name));
     const occurrences = source ? await occurrencesOf(path, source.text, names) : [];
@@ -53,7 +53,7 @@ export function removedSymbolFinder(
     if (symbol.owner && !(await isOwnerKnown(change.head, file, symbol.owner.name, paths))) return [];
     const suspects: Suspect[] = [];
     for (const path of paths) {
-      const { lines, byName } = await study(path);
+      const { lines, byName } = await namesIn(path);
       const occurrences = byName.get(name) ?? [];
       // A member that anything else declares may have moved there.
       if (symbol.owner && occurrences.some(({ isBinding }) => isBinding)) return [];

@@ -62,7 +62,7 @@ interface ShownFile {
   leads: Lead[];
 }
 
-export interface Room {
+export interface ExcerptBytes {
   /** For all that is shown. */
   total: number;
   /** For the rest of the altered functions, which is served first. */
@@ -71,11 +71,11 @@ export interface Room {
   leads: number;
 }
 
-/** Shows the source around the edits and the best leads, until the room is spent. What `finding` names comes first. */
+/** Shows the source around the edits and the best leads, until `bytes` are spent. What `finding` names comes first. */
 export async function relatedCode(
   investigation: Investigation,
   unit: Unit,
-  room: Room,
+  bytes: ExcerptBytes,
   finding?: Claim,
 ): Promise<Excerpts> {
   const isInDiff = linesShownIn(unit);
@@ -103,9 +103,9 @@ export async function relatedCode(
   const sources = new Map(unit.map(({ file }) => [file.path, file.after?.lines ?? []]));
   const surroundings = unit.flatMap((part) => surroundingsOf(investigation, part)).sort((a, b) => a.rank - b.rank);
   for (const lead of surroundings)
-    if (!show(lead, sources.get(lead.path) ?? [], [only(lead.line)], Math.min(room.surroundings, room.total))) break;
+    if (!show(lead, sources.get(lead.path) ?? [], [only(lead.line)], Math.min(bytes.surroundings, bytes.total))) break;
 
-  const [limit, maxFiles] = [Math.min(room.total, used + room.leads), files.size + MAX_FILES];
+  const [limit, maxFiles] = [Math.min(bytes.total, used + bytes.leads), files.size + MAX_FILES];
   const cut: Lead[] = [];
   let misfits = 0;
   const named = finding ? await leadsNamedBy(investigation, finding) : [];

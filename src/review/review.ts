@@ -8,6 +8,7 @@ import type { FileRecord, Ledger } from '../domain/state.ts';
 import type { Model } from '../llm/model.ts';
 import type { RunControl } from '../llm/run-control.ts';
 import { once } from '../util/collections.ts';
+import { startEarly } from '../util/errors.ts';
 import { count } from '../util/text.ts';
 import type { CommandAccess } from './commands.ts';
 import { type DiffSink, logOf, recordDiff } from './diff-record.ts';
@@ -62,8 +63,7 @@ export async function review(request: ReviewRequest): Promise<Reviewed> {
   const plan = await planReview(request);
   const { change } = plan;
   report({ type: 'stage', text: `Investigating ${count(change.listed.length, 'changed file')}` });
-  // Whoever waits for it hears of a failure.
-  if (plan.mode !== 'reused') logOf(change).catch(() => {});
+  if (plan.mode !== 'reused') startEarly(logOf(change));
   const work =
     plan.mode === 'reused'
       ? undefined

@@ -13,3 +13,6 @@ export function attempt<T>(work: () => T): T | undefined {
     return undefined;
   }
 }
+
+/** For work whose result is remembered. Whoever comes to wait for it hears of a failure. */
+export const startEarly = (...work: Promise<unknown>[]): void => void Promise.allSettled(work);

@@ -8,7 +8,7 @@ import type { Repository } from '../../infra/git/repository.ts';
 import type { Store } from '../../infra/store/store.ts';
 import type { Reviewed, ReviewRequest } from '../../review/review.ts';
 import { once } from '../../util/collections.ts';
-import { messageOf } from '../../util/errors.ts';
+import { messageOf, startEarly } from '../../util/errors.ts';
 import type { Caller, Observer } from '../caller.ts';
 import type { ReviewOptions, SettingOptions } from '../options.ts';
 import { repositoryOf, storeOf } from '../repository.ts';
@@ -66,8 +66,8 @@ export async function withReviewContextIn<T>(
   const pinned = isPinned ? revisions : await pin(repository, revisions, loadReader);
   const { readBaseConfig, workingCopyNotice } = await loadReader();
   const objects = new ObjectStore(repository);
-  // Git looks for renames while the settings and the store load. Whoever needs the result reports its failure.
-  objects.changes(pinned.mergeBase, pinned.head).catch(() => {});
+  // Git looks for renames while the settings and the store load.
+  startEarly(objects.changes(pinned.mergeBase, pinned.head), objects.entries(pinned.head));
   const { base, baseName } = pinned.authority ?? pinned;
 
   try {

@@ -2,6 +2,7 @@
 import { isLockFile, isNamedAsMedia, isTestSide, kindOf } from '../../domain/paths.ts';
 import { type RecentCommit, RecentHistory } from '../../infra/git/recent-history.ts';
 import { cached, groupBy } from '../../util/collections.ts';
+import { startEarly } from '../../util/errors.ts';
 import { clip, oneLine } from '../../util/text.ts';
 import { type Change, type ChangedFile, changedLines, changedRanges } from './change.ts';
 import type { ListedFile } from './listing.ts';
@@ -64,8 +65,7 @@ export function startOnHistory(change: Change, files: readonly ListedFile[]): vo
   const paths = files.flatMap(({ before, path }) =>
     before && isRead(path) && kindOf(path) !== 'prose' ? before.path : [],
   );
-  // Whoever waits for it hears of a failure.
-  if (paths.length > 0 && change.listed.length <= MAX_FILES) commitsTouching(change, paths).catch(() => {});
+  if (paths.length > 0 && change.listed.length <= MAX_FILES) startEarly(commitsTouching(change, paths));
 }
 
 export async function readHistoryHints(change: Change): Promise<HistoryHints> {

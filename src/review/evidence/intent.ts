@@ -10,8 +10,11 @@ const MAX_COMMITS = 20;
 /** Masked. Where not every commit's message fits, it has those of the commits that changed `paths`. */
 export type IntentFor = (paths: readonly string[], maxBytes: number) => Promise<string>;
 
-export async function intentOf({ objects, base, head, mask }: Change, description: string): Promise<IntentFor> {
-  const commits = await commitMessages(objects.repository, base.id, head.id, MAX_COMMITS);
+export const commitsOf = ({ objects, base, head }: Change) =>
+  commitMessages(objects.repository, base.id, head.id, MAX_COMMITS);
+
+export async function intentOf(change: Change, description: string, asked = commitsOf(change)): Promise<IntentFor> {
+  const [{ objects, mask }, commits] = [change, await asked];
   const texts = [description, ...commits.map(({ message }) => message)];
   // As one text, since one message may name a secret that another repeats.
   const lines = (await mask(texts.join('\n'))).split('\n');

@@ -3,9 +3,11 @@ import { type LineRange, overlaps } from '../../domain/citation.ts';
 import { isTest, kindOf } from '../../domain/paths.ts';
 import { languageOf } from '../../infra/syntax/parser.ts';
 import { groupBy, once, unique } from '../../util/collections.ts';
+import { startEarly } from '../../util/errors.ts';
 import type { Change, ChangedFile } from './change.ts';
 import { diffRows, summaryRows } from './diff-rows.ts';
 import { type HistoryHints, readHistoryHints } from './history-hints.ts';
+import { commitsOf } from './intent.ts';
 import type { Movement } from './movement.ts';
 import { type NameIndex, searchNames } from './name-search.ts';
 import { dottedName, isUbiquitous, moduleName, namesOf, searchName, typesAround } from './names.ts';
@@ -22,6 +24,7 @@ export interface Investigation {
   deleted: Map<string, { path: string; line: number }[]>;
   since?: Since;
   history(): Promise<HistoryHints>;
+  commits(): ReturnType<typeof commitsOf>;
 }
 
 /** For a review that builds on an earlier one. */
@@ -46,8 +49,8 @@ export async function investigate(
   { since, willBrief }: InvestigationOptions = {},
 ): Promise<Investigation> {
   const history = once(() => readHistoryHints(change));
-  // Whoever waits for it hears of a failure.
-  if (willBrief) history().catch(() => {});
+  const commits = once(() => commitsOf(change));
+  if (willBrief) startEarly(history(), commits());
   const files = await findAllSymbols(change);
   const entries = [...files];
   const moved = change.files.flatMap(({ path }) => since?.movement?.readable.get(path)?.target ?? []);
@@ -81,7 +84,7 @@ export async function investigate(
       before && change === 'removed' ? { name, path: before.path, line: nameLine } : [],
     ),
   );
-  return { change, files, index, deleted: groupBy(removed, ({ name }) => name), since, history };
+  return { change, files, index, deleted: groupBy(removed, ({ name }) => name), since, history, commits };
 }
 
 /** What a file's edits write or no longer call, and the types that its calls and altered methods belong to. */

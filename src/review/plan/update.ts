@@ -2,6 +2,7 @@ import { kindOf } from '../../domain/paths.ts';
 import type { Revisions } from '../../domain/revisions.ts';
 import type { Ledger } from '../../domain/state.ts';
 import { replay } from '../../infra/git/replay.ts';
+import { startEarly } from '../../util/errors.ts';
 import { LISTED, type Listing, listChange } from '../evidence/listing.ts';
 import type { Update } from './mode.ts';
 
@@ -11,6 +12,7 @@ export type Trees = Pick<Ledger, 'baseTree' | 'headTree'>;
 export async function listMoved(listing: Listing, earlier: Revisions): Promise<Listing | undefined> {
   const { objects, base, mergeBase, head, exclude } = listing;
   const old = [earlier.head, earlier.mergeBase].filter((revision) => revision !== head && revision !== mergeBase);
+  startEarly(objects.changes(earlier.head, head), objects.entries(earlier.head));
   const held = await Promise.all(old.map((revision) => objects.holds(revision)));
   if (!held.every(Boolean)) return undefined;
   const moved = await listChange(objects, { base, mergeBase: earlier.head, head }, exclude);

@@ -68,7 +68,7 @@ export async function backgroundOf(
     investigation,
     staticClaims,
     isBaseline,
-    intentFor: await intentOf(change, intent),
+    intentFor: await intentOf(change, intent, investigation.commits()),
     handover: await change.mask(handover),
     issues: await Promise.all(issues.map((issue) => change.mask(issue))),
     wantsWalkthrough,

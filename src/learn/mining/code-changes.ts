@@ -23,14 +23,25 @@ export interface CodeChange {
 
 export interface CommittedCode extends CodeChange {
   changesTests: boolean;
+  /** The code beside the edits, by the base's numbers. */
+  around: CodeLine[];
+  /** By path, the lines of the changed files. */
+  before: Map<string, string[]>;
+  after: Map<string, string[]>;
 }
 
 /** Longer lines are generated. */
 const MAX_LINE_LENGTH = 500;
-const BESIDE_THE_PRODUCT = /(^|\/)(docs?|bench(es|marks?)?|vendor|third_party|node_modules|\.\w+)\/|\.(d\.ts|pyi)$/i;
+const LINES_AROUND = 2;
+const BESIDE_THE_PRODUCT =
+  /(^|\/)((docs?|bench(es|marks?)?|ci|vendor|third_party|node_modules|\.\w+)\/|setup\.py$)|\.(d\.ts|pyi|gemspec)$/i;
 /** As in `test.c` and `Shop.Tests/`. Wider than a review's rule, since a mistake here only loses a case. */
 const NAMED_FOR_TESTS = /(^|[/._ -])tests?[/._ -]/i;
 const SETS_A_WARNING = /^\s*(#!?\[(allow|warn|deny|forbid|expect)\(|#\s*pragma\b.*\b(warning|diagnostic)|[@[]Suppress)/;
+const GO_IMPORT = /^\s*((?!return )[\w.]+ )?"[\w./-]+"\s*$/;
+const STRING = /"(?:\\.|[^"\\])*"|'(?:\\.|[^'\\])*'/g;
+const SENTENCE = /\p{Ll}{2} \p{Ll}+ \p{Ll}{2}/u;
+const WORDING = /[\p{L}\s.,:;?'"-]+/gu;
 const TRAILING_COMMENT = /\s(\/\/|#|\/\*)\s.*/;
 /** Without what formatters add, drop and swap: quotes, commas and semicolons. */
 const TOKEN = /[\p{L}\p{N}_]+|[^\s'"`,;]/gu;
@@ -64,19 +75,31 @@ export async function codeChangesOf(
   );
 
   const codeOf = async (files: FileChange[]) => {
-    const change: CodeChange = { removed: [], added: [] };
+    const change: Omit<CommittedCode, 'changesTests'> = {
+      removed: [],
+      added: [],
+      around: [],
+      before: new Map(),
+      after: new Map(),
+    };
     for (const { before, after } of files) {
       const [old, now] = [await linesOf(objects, before), await linesOf(objects, after)];
+      if (before) change.before.set(before.path, old);
+      if (after) change.after.set(after.path, now);
       const whole = { oldStart: 1, oldCount: old.length, newStart: 1, newCount: now.length };
       for (const { oldStart, oldCount, newStart, newCount } of before && after ? editsOf(before, after) : [whole]) {
         const [was, is] = [linesAt(old, oldStart, oldCount), linesAt(now, newStart, newCount)];
-        if (before && after && isRewrapped(was, is)) continue;
-        if (before) change.removed = change.removed.concat(codeIn(before.path, was, oldStart));
+        if (before && after && (isRewrapped(was, is) || isReworded(was, is))) continue;
+        const removed = before ? codeIn(before.path, was, oldStart) : [];
+        const added = after ? codeIn(after.path, is, newStart) : [];
+        change.removed = change.removed.concat(removed);
+        if (before && removed.length + added.length > 0)
+          change.around.push(...codeAround(before.path, old, oldStart, oldCount));
         const replaces =
           before && oldCount > 0
             ? { path: before.path, startLine: oldStart, endLine: oldStart + oldCount - 1 }
             : undefined;
-        for (const line of after ? codeIn(after.path, is, newStart) : []) change.added.push({ ...line, replaces });
+        for (const line of added) change.added.push({ ...line, replaces });
       }
     }
     return change;
@@ -103,8 +126,29 @@ const tokensIn = (text: string): string[] => text.replace(TRAILING_COMMENT, '').
 const isRewrapped = (was: string[], is: string[]) =>
   was.length !== is.length && was.flatMap(tokensIn).join(' ') === is.flatMap(tokensIn).join(' ');
 
+const withoutWording = (text: string) =>
+  text.replace(STRING, (string) => (SENTENCE.test(string) ? `…${string.replace(WORDING, '')}` : string));
+
+/** Only the wording of messages differs. */
+const isReworded = (was: string[], is: string[]) =>
+  was.length === is.length &&
+  was.every((text, at) => {
+    const other = is[at] ?? '';
+    const isShort = Math.max(text.length, other.length) <= MAX_LINE_LENGTH;
+    return isShort && text !== other && withoutWording(text) === withoutWording(other);
+  });
+
 const codeIn = (path: string, lines: string[], start: number): CodeLine[] =>
   lines.flatMap((text, index) => {
     if (text.length > MAX_LINE_LENGTH || COMMENT_OR_IMPORT.test(text) || !/[\p{L}\p{N}]/u.test(text)) return [];
-    return SETS_A_WARNING.test(text) ? [] : { path, line: start + index, tokens: tokensIn(text) };
+    const isSetting = SETS_A_WARNING.test(text) || (path.endsWith('.go') && GO_IMPORT.test(text));
+    return isSetting ? [] : { path, line: start + index, tokens: tokensIn(text) };
   });
+
+function codeAround(path: string, lines: string[], start: number, count: number): CodeLine[] {
+  const [first, end] = [Math.max(1, start - LINES_AROUND), start + count];
+  return [
+    ...codeIn(path, linesAt(lines, first, start - first), first),
+    ...codeIn(path, linesAt(lines, end, LINES_AROUND), end),
+  ];
+}

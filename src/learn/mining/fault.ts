@@ -2,15 +2,16 @@
 import type { Expected } from '../../domain/case.ts';
 import { holds } from '../../domain/citation.ts';
 import { groupBy, surplus, unique } from '../../util/collections.ts';
-import type { CodeChange, CodeLine } from './code-changes.ts';
+import type { CodeChange, CodeLine, CommittedCode } from './code-changes.ts';
 import { rangesOf } from './locations.ts';
 
 /** A line with this share of its token pairs in a line that was there before is an edit of that line. */
 const MIN_LIKENESS = 0.5;
 
+const tokensOf = (lines: readonly CodeLine[]) => lines.flatMap(({ tokens }) => tokens);
 /** Neighbouring tokens. A pair is small enough to survive rewrapping, and large enough to show an insertion. */
 const pairsIn = (tokens: readonly string[]) => tokens.slice(1).map((token, at) => `${tokens[at]} ${token}`);
-const pairsOf = (lines: readonly CodeLine[]) => new Set(pairsIn(lines.flatMap(({ tokens }) => tokens)));
+const pairsOf = (lines: readonly CodeLine[]) => new Set(pairsIn(tokensOf(lines)));
 const textOf = (lines: readonly CodeLine[]) => ` ${lines.map(({ tokens }) => tokens.join(' ')).join(' ')} `;
 
 /** Those of `lines` that `others` do not hold, wherever they were moved and however they were wrapped. */
@@ -27,6 +28,39 @@ export function substanceOf({ removed, added }: CodeChange): CodeChange {
   return { removed: absentFrom(carried, removed), added: fresh };
 }
 
+const isName = (token: string) => /^[\p{L}_]/u.test(token);
+
+/** How often each word is in these files. */
+function wordCounts(files: ReadonlyMap<string, string[]>, lines: readonly CodeLine[]): (word: string) => number {
+  const text = unique(lines.map(({ path }) => path)).flatMap((path) => files.get(path) ?? []);
+  const words = groupBy(text.join('\n').match(/[\p{L}\p{N}_]+/gu) ?? [], String);
+  return (word) => words.get(word)?.length ?? 0;
+}
+
+/** The tokens that a change takes out, and those that it puts in. */
+function tokensSwappedBy({ removed, added }: CodeChange): [lost: string[], gained: string[]] {
+  return [surplus(tokensOf(removed), tokensOf(added), String), surplus(tokensOf(added), tokensOf(removed), String)];
+}
+
+/** It only swaps names, each in several places, for new ones. */
+export function onlyRenames(fix: CommittedCode): boolean {
+  const [lost, gained] = tokensSwappedBy(fix);
+  const timesBefore = wordCounts(fix.before, fix.removed);
+  return (
+    lost.length > 0 &&
+    lost.length === gained.length &&
+    lost.every((name) => isName(name) && lost.indexOf(name) !== lost.lastIndexOf(name)) &&
+    gained.every((name) => isName(name) && timesBefore(name) === 0)
+  );
+}
+
+/** A change since the suspect began to drop a name that the fix drops, so the suspect's use of it was right then. */
+export function followsALaterChange(fix: CommittedCode, suspect: CommittedCode, mended: readonly CodeLine[]): boolean {
+  const [lost] = tokensSwappedBy(fix);
+  const [timesThen, timesNow] = [wordCounts(suspect.after, mended), wordCounts(fix.before, substanceOf(fix).removed)];
+  return lost.some((name) => isName(name) && timesNow(name) < timesThen(name));
+}
+
 /** The pairs with a word in them that only the first side has. */
 function onlyIn(side: readonly CodeLine[], other: readonly CodeLine[]): string[] {
   const theirs = pairsOf(other);
@@ -39,9 +73,12 @@ export function restores(fix: CodeChange, suspect: CodeChange): boolean {
   return 2 * gained.filter((pair) => lost.has(pair)).length > gained.length;
 }
 
+export const wasMoved = (line: CodeLine, suspect: CodeChange): boolean =>
+  absentFrom(suspect.removed, [line]).length === 0;
+
 /** Whether the part of `line` that the fix took out was there before the suspect touched the line. */
 export function isInherited(line: CodeLine, fix: CodeChange, suspect: CodeChange): boolean {
-  if (absentFrom(suspect.removed, [line]).length === 0) return true;
+  if (wasMoved(line, suspect)) return true;
   const [own, kept] = [pairsIn(line.tokens), pairsOf(fix.added)];
   const lost = onlyIn([line], fix.added);
   const old = pairsOf(suspect.removed);
@@ -59,7 +96,6 @@ export const ownLines = (mended: readonly CodeLine[], suspect: CodeChange): Code
 
 /** A fix that only adds to rewritten lines mostly supplies what the older lines lacked too. */
 export function onlyAddsToARewrite(lines: readonly CodeLine[], fix: CodeChange, suspect: CodeChange): boolean {
-  const tokensOf = (some: readonly CodeLine[]) => some.flatMap(({ tokens }) => tokens);
   const replacedBy = ({ replaces }: CodeLine) =>
     suspect.removed.filter(({ path, line }) => replaces?.path === path && holds(replaces, line));
   if (2 * lines.filter((line) => replacedBy(line).length > 0).length <= lines.length) return false;

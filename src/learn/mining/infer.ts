@@ -9,8 +9,18 @@ import { shallowEdge } from '../../infra/git/remote/fetch.ts';
 import { inBatches } from '../../util/batches.ts';
 import { groupBy, unique } from '../../util/collections.ts';
 import { withoutNumber } from '../cases/twins.ts';
-import { type CodeChange, type CodeLine, type CommittedCode, codeChangesOf } from './code-changes.ts';
-import { isInherited, onlyAddsToARewrite, ownLines, placesOf, restores, substanceOf } from './fault.ts';
+import { type CodeLine, type CommittedCode, codeChangesOf } from './code-changes.ts';
+import {
+  followsALaterChange,
+  isInherited,
+  onlyAddsToARewrite,
+  onlyRenames,
+  ownLines,
+  placesOf,
+  restores,
+  substanceOf,
+  wasMoved,
+} from './fault.ts';
 import type { Graph } from './graph.ts';
 import {
   givesAReason,
@@ -18,9 +28,11 @@ import {
   isForAnotherReason,
   isReshaping,
   isRespelling,
+  namesATrigger,
   namesNoFault,
   revertedBy,
   revertsAFault,
+  saysWhatFailed,
   speaksOfAFault,
 } from './intents.ts';
 import type { FixLink } from './links.ts';
@@ -28,19 +40,25 @@ import type { FixLink } from './links.ts';
 /** A larger fix is a redesign, in which no line can be called the fault. */
 const MAX_FIX = { files: 4, lines: 30 };
 const MAX_REVERT = { files: 10, lines: 200 };
-const MAX_OFFENDER = { files: 30, lines: 1000 };
+const MAX_OFFENDER = { files: 50, lines: 2500 };
+const MAX_OFFENDER_CODE = { files: 30, lines: 1000 };
 const MAX_AGE_SECONDS = 2 * 365 * 86_400;
 /** A fix that adds far more than it alters is a feature. */
 const MAX_GROWTH = { factor: 3, slack: 5 };
 /** A fault that is found this soon after a rewrite mostly came with it. */
 const SOON_SECONDS = 30 * 86_400;
-/** Most reverts that name no fault undo none, so they serve only a history with fewer other links than this. */
+/** A doubtful link is better than no case, so it serves a history with fewer surer links than this. */
 const ENOUGH_LINKS = 5;
+/** Of four, for a fix that does not say what failed. Each alone tells little. */
+const MIN_SIGNS = 3;
 const FIXES_IN_A_BATCH = 40;
 const BLAMES_AT_ONCE = 4;
 
 const TOO_OLD = 'its lines are over two years old, or older than this clone';
 const NO_FAULT_REVERTED = 'nothing shows that it reverts a fault';
+const NO_FAILURE_SHOWN = 'too little shows that something failed';
+/** The least doubt first. */
+const DOUBTS = [undefined, NO_FAILURE_SHOWN, NO_FAULT_REVERTED];
 const TOO_LARGE = 'the change that wrote its lines is too large';
 
 export interface InferenceLimits {
@@ -50,12 +68,18 @@ export interface InferenceLimits {
   signal?: AbortSignal;
 }
 
+interface InferredLink extends FixLink {
+  doubt?: string;
+}
+
 interface Suspicion {
   fix: Commit;
-  code: CodeChange;
+  code: CommittedCode;
   suspect: Commit;
   /** The lines that the fix mends, by the suspect's numbers. A revert has none, since it names its offender. */
   mended?: CodeLine[];
+  /** The suspect also wrote the code beside each of the fix's edits. */
+  wroteAround?: boolean;
 }
 
 /** Newest first. `suspects` are all that a fix was traced to, whether or not the link held. */
@@ -74,7 +98,7 @@ export async function inferLinks(
       one.parents.length === 1 && !passedOver.has(one.id) && !undone.has(one) && (reverts.has(one) || isFix(one)),
   );
   const endsOf = ({ id, parents }: Commit): Ends => [parents[0] ?? objects.repository.emptyTree, id];
-  const [links, suspects, leftOut]: [FixLink[], Commit[], SkippedLink[]] = [[], [], []];
+  const [links, suspects, leftOut]: [InferredLink[], Commit[], SkippedLink[]] = [[], [], []];
   const leaveOut = ({ id }: Commit, reason: string) => {
     leftOut.push({ fix: id, reason });
     return [];
@@ -111,9 +135,11 @@ export async function inferLinks(
       else links.push({ fix: one.fix, before: endsOf(one.fix)[0], offender: graph.proposedBy(one.suspect), ...link });
     }
   }
-  const isUnexplained = ({ link, fix }: FixLink) => link === 'reverted' && !revertsAFault(fix);
-  const hasEnough = links.filter((one) => !isUnexplained(one)).length >= ENOUGH_LINKS;
-  const kept = links.flatMap((one) => (hasEnough && isUnexplained(one) ? leaveOut(one.fix, NO_FAULT_REVERTED) : one));
+  const ranks = links.map(({ doubt }) => DOUBTS.indexOf(doubt));
+  const maxRank = ranks.toSorted()[ENOUGH_LINKS - 1] ?? Infinity;
+  const kept = links.flatMap(({ doubt, ...one }) =>
+    doubt && DOUBTS.indexOf(doubt) > maxRank ? leaveOut(one.fix, doubt) : one,
+  );
   const inference = { fixes: fixes.length, examined: kept.length + leftOut.length, leftOut };
   return { links: kept, suspects, inference };
 }
@@ -149,7 +175,7 @@ async function suspicionOf(
   const { removed, added } = substanceOf(code);
   const files = groupBy(removed, ({ path }) => path);
   const max = reverted && givesAReason(fix) ? MAX_REVERT : MAX_FIX;
-  if (removed.length + added.length === 0) return 'it changes only tests, docs, settings, comments or layout';
+  if (removed.length + added.length === 0) return 'it changes only tests, docs, settings, wording, comments or layout';
   if (removed.length + added.length > max.lines || files.size > max.files)
     return 'it changes too much to place a fault';
   const since = fix.committedAt - MAX_AGE_SECONDS;
@@ -163,10 +189,11 @@ async function suspicionOf(
   }
   if (removed.length === 0 || added.length > MAX_GROWTH.factor * removed.length + MAX_GROWTH.slack)
     return 'it mostly adds code, as a feature does';
+  if (onlyRenames(code)) return 'it only renames';
   if (!speaksOfAFault(fix) && !code.changesTests) return 'neither its message nor a test shows a fault';
 
-  const written: (CodeLine & { commit?: string })[] = [];
-  for (const [path, lines] of files) {
+  const written = new Map<CodeLine, CodeLine & { commit?: string }>();
+  for (const [path, lines] of groupBy([...removed, ...code.around], ({ path }) => path)) {
     const blamed = await writersOf(
       objects,
       `${fix.id}^`,
@@ -175,31 +202,41 @@ async function suspicionOf(
       { since, timeoutMs: deadline && Math.max(1, deadline - performance.now()) },
     );
     if (!blamed) return 'git could not trace its lines';
-    written.push(...lines.map((one) => ({ ...one, ...blamed.get(one.line) })));
+    for (const one of lines) written.set(one, { ...one, ...blamed.get(one.line) });
   }
-  const writers = unique(written.map(({ commit }) => commit));
+  const mended = removed.flatMap((one) => written.get(one) ?? []);
+  const writers = unique(mended.map(({ commit }) => commit));
   if (!writers.some(Boolean)) return TOO_OLD;
   const suspect = writers.length === 1 ? graph.get(writers[0]) : undefined;
-  return suspect && suspect.parents.length < 2
-    ? { fix, code, suspect, mended: written }
-    : 'no one change wrote all of its lines';
+  if (!suspect || suspect.parents.length > 1) return 'no one change wrote all of its lines';
+  const wroteAround = [...written.values()].every(({ commit }) => commit === suspect.id);
+  return { fix, code, suspect, mended, wroteAround };
 }
 
 /** A string is the reason why there is none. */
 function linkOf(
-  { fix, code, suspect, mended }: Suspicion,
-  offence?: CodeChange,
-): Pick<FixLink, 'link' | 'expected'> | string {
-  if (!mended) return { link: 'reverted' };
+  { fix, code, suspect, mended, wroteAround }: Suspicion,
+  offence?: CommittedCode,
+): Pick<InferredLink, 'link' | 'expected' | 'doubt'> | string {
+  const changed = offence ? [...offence.removed, ...offence.added] : [];
+  const files = unique(changed.map(({ path }) => path));
+  if (changed.length > MAX_OFFENDER_CODE.lines || files.length > MAX_OFFENDER_CODE.files) return TOO_LARGE;
+  if (!mended) return { link: 'reverted', doubt: revertsAFault(fix) ? undefined : NO_FAULT_REVERTED };
   if (!offence) return 'this clone lacks files of the change that wrote its lines';
   const lines = ownLines(mended, offence);
-  const link = { link: 'traced', expected: placesOf(lines) } as const;
-  if (restores(code, offence)) return link;
+  const expected = placesOf(lines);
+  const link = { link: 'traced', expected } as const;
+  if (followsALaterChange(code, offence, mended)) return 'it follows up a later change';
+  if (expected.locations.length === 1 && restores(code, offence)) return link;
   if (namesNoFault(fix)) return 'its subject names an edit, and no fault';
   const isSoon = fix.committedAt - suspect.committedAt <= SOON_SECONDS;
+  const isNewCode = !isReshaping(suspect) && lines.every(({ replaces }) => !replaces);
+  const inherited = mended.filter((line) => (isNewCode ? wasMoved(line, offence) : isInherited(line, code, offence)));
   const isOlder =
     isRespelling(suspect) ||
     (!isSoon && (isReshaping(suspect) || onlyAddsToARewrite(lines, code, offence))) ||
-    2 * mended.filter((line) => isInherited(line, code, offence)).length >= mended.length;
-  return isOlder ? 'the last change to its lines only reshaped them' : link;
+    2 * inherited.length >= mended.length;
+  if (isOlder) return 'the last change to its lines only reshaped them';
+  const signs = [wroteAround, isNewCode, code.changesTests, namesATrigger(fix)].filter(Boolean);
+  return saysWhatFailed(fix) || signs.length >= MIN_SIGNS ? link : { ...link, doubt: NO_FAILURE_SHOWN };
 }

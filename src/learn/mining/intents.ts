@@ -10,7 +10,8 @@ const SYMPTOM = anyOf(
   'crash(?:es)? leaks? overflow segfault deadlock panic off_by_one use_after_free incorrect(?:ly)? wrong(?:ly)?',
 );
 /** As in `add()` or `split`, a name says nothing of what a commit is for. */
-const NAME_IN_CODE = /`[^`]*`|[\w.]+\(\)/g;
+const NAME_IN_CODE = /``.*?``|`[^`]*`|[\w.]+\(\)/g;
+const WITH_A_TEST = /(,| and| \+| &) add(s|ed)? (a )?tests?\b.*/i;
 /** After labels such as `fix(client):` and `[2.x]`. */
 const opensWith = (verbs: string) => new RegExp(`^(?:\\[[^\\]]*\\] *|\\S+: +)*${anyOf(verbs).source}`, 'i');
 const REPAIRS = opensWith('prevent correct(?:s|ed|ly)? properly repair(?:s|ed)?');
@@ -33,8 +34,9 @@ const NO_BEHAVIOUR =
 /** Not the bare word, as in "release the lock". */
 const RELEASE = /\b((bug|hot)?fix release\s*$|release:? v?\d+\.\d|version (number|string)s?\b)/i;
 const WARNING_FLAG = /(^|\W)-W[a-z]{3}/;
-/** Mostly for a compiler's sake, unless the subject names a symptom. */
-const CAST = anyOf('cast(?:s|ing)?');
+/** Mostly for a compiler's or a reader's sake, unless the subject names a symptom. */
+const COSMETIC = anyOf('cast(?:s|ing)? messages? logs? logging versions? spacing cosmetic copyright specs? imports?');
+const MENDS_A_BUG = opensWith('fix(?:e[sd])?_(?:a_)?(?:bug|regression)');
 const FEATURE = anyOf(
   'supports? accepts? allows? adds? added implement\\w* introduce\\w* expose export enable improve\\w*',
 );
@@ -49,10 +51,11 @@ export const speaksOfAFault = ({ subject, message }: Commit): boolean =>
 export function isFix(commit: Commit): boolean {
   const { subject, message } = commit;
   if (OTHER_TYPE.test(subject) || BREAKING.test(subject) || /^(revert|reapply)\b/i.test(subject)) return false;
-  if ([NO_BEHAVIOUR, RELEASE, WARNING_FLAG].some((words) => words.test(subject))) return false;
-  const words = subject.replace(NAME_IN_CODE, '');
+  if (MENDS_A_BUG.test(subject)) return true;
+  const words = subject.replace(NAME_IN_CODE, '').replace(WITH_A_TEST, '');
+  if ([NO_BEHAVIOUR, RELEASE, WARNING_FLAG].some((kind) => kind.test(words))) return false;
   if (MENDS.test(subject) && SYMPTOM.test(words)) return true;
-  if ([RESHAPES, FEATURE, CAST].some((kind) => kind.test(words))) return false;
+  if ([RESHAPES, FEATURE, COSMETIC].some((kind) => kind.test(words))) return false;
   return speaksOfAFault(commit) || FORBIDS.test(subject) || CLOSES_AN_ISSUE.test(message);
 }
 
@@ -70,8 +73,19 @@ export const namesNoFault = ({ subject }: Commit): boolean =>
 const BOILERPLATE = /^(This reverts commit|\* Revert "|changes made to \w+\.|Reverts \S*\d\s*$|[\w-]+-(by|id):).*/gim;
 
 const HARM =
-  anyOf(`break\\w* broken? regress\\w+ bugs? fail\\w* caus(?:e[sd]?|ing) errors? exceptions? hangs? los(?:es|t)
-  corrupt\\w* (?:not|\\w+n't|no_longer)_work\\w*`);
+  anyOf(`breaks? broken? regress\\w+ bug(?:s|fix|gy|ged)? fail\\w* caus(?:e[sd]?|ing) hangs? los(?:es|t) corrupt\\w*
+  (?:not|\\w+n't|no_longer)_work\\w* race infinite npe null nil undefined missing mistake\\w* erroneous\\w* twice double
+  duplicat\\w+ syntax_error \\w+(?:error|exception)`);
+const ANY_ERROR = anyOf('breaking errors? exceptions?');
+const WAS_WRONG = anyOf('correct(?:s|ed|ly)? properly prevent avoid');
+
+/** A bare "fix" is as often tidying or a change of mind. */
+export const saysWhatFailed = ({ subject, message }: Commit): boolean =>
+  HARM.test(message) || SYMPTOM.test(message) || WAS_WRONG.test(subject);
+
+const TRIGGER = anyOf('when if with without empty invalid multiple nested');
+
+export const namesATrigger = ({ subject }: Commit): boolean => TRIGGER.test(subject);
 
 /** What a revert says beyond what git or a forge wrote for it. */
 const reasonOf = ({ subject, message }: Commit) => message.slice(subject.length).replace(BOILERPLATE, '');
@@ -79,7 +93,7 @@ const reasonOf = ({ subject, message }: Commit) => message.slice(subject.length)
 export const givesAReason = (revert: Commit): boolean => /\w/.test(reasonOf(revert));
 
 export const revertsAFault = (revert: Commit): boolean =>
-  [HARM, SYMPTOM, CLOSES_AN_ISSUE].some((words) => words.test(reasonOf(revert)));
+  [HARM, ANY_ERROR, SYMPTOM, CLOSES_AN_ISSUE].some((words) => words.test(reasonOf(revert)));
 
 const RESPELLS = anyOf('renam\\w+ reformat\\w* (?:go|rust)fmt \\w*lint(?:s|ers?|ing)? clippy rubocop warnings');
 

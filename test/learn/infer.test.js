@@ -149,29 +149,37 @@ it('takes a revert that names no fault only while there are few other links', as
 
 it('takes a fix that does not say what failed only with other signs, or while there are few surer links', async () => {
   const test = (name) => ({ [`tests/test_${name}.py`]: 'assert total([1])\n' });
-  const history = new History().add('root', each('old1 old2 back', code('check(items)', 'return 0')));
+  const steps = numberedLines(9, (n) => `step(${n})`)
+    .trim()
+    .split('\n');
+  const history = new History().add('root', {
+    ...each('old1 old2 back', code('check(items)', 'return 0')),
+    'far.py': code(...steps),
+  });
   for (let n = 0; n < 2; n++)
     history
       .add(`bad${n}`, { [`sure${n}.py`]: code(BAD) })
       .add(`sure${n}`, { [`sure${n}.py`]: code(GOOD) }, 'Fix total\n\nIt loses an item.');
   history
     .add('writes', each('new1 new2', code(BAD)))
-    .add('edits', each('old1 old2', code('check(items)', BAD)))
+    .add('edits', { ...each('old1 old2', code('check(items)', BAD)), 'far.py': code(...steps, BAD) })
     .add('breaks', { 'back.py': code('check(items)', 'return cache[items]') })
     .add('tested', { 'new1.py': code(GOOD), ...test('new1') }, 'Fix total')
     .add('bare', { 'new2.py': code(GOOD) }, 'Fix total')
     .add('amongOthers', { 'old1.py': code('check(items)', GOOD), ...test('old1') }, 'Fix total with one item')
     .add('symptom', { 'old2.py': code('check(items)', GOOD) }, 'Fix IndexError in total')
+    .add('elsewhere', { 'far.py': code('lock()', 'wait()', ...steps, GOOD) }, 'Fix a crash')
     .add('restores', { 'back.py': code('check(items)', 'return 0') }, 'Fix total')
     .flush();
 
   const leftOut = async (fixes) =>
     (await run(history.repo, mine, { fixes })).inference.leftOut.map((one) => history.named(one).fix);
-  expect(await leftOut(7)).toEqual(['amongOthers', 'bare']);
-  expect(await leftOut(6)).toEqual([]);
+  expect(await leftOut(8)).toEqual(['elsewhere', 'amongOthers', 'bare']);
+  expect(await leftOut(7)).toEqual(['elsewhere']);
+  expect(await leftOut(3)).toEqual([]);
 });
 
-it('takes no new wording, name or import for a repair, nor the rest of a later change', async () => {
+it('takes no new wording, name, version or import for a repair, nor the rest of a later change', async () => {
   const raise = (text) => code(`raise ValueError("${text}")`);
   const query = (operator) => code(`return db.run("select id from items where price ${operator} 0")`);
   const twice = (name) => code(`${name} = sum(items)`, `return ${name} / rate`);
@@ -180,11 +188,13 @@ it('takes no new wording, name or import for a repair, nor the rest of a later c
     .add('root', { 'a.md': 'Start\n' })
     .add('bad', {
       ...{ 'a.py': raise('there is no items'), 'b.py': twice('Sum'), 'c.go': go('old/log'), 'd.py': query('>') },
+      'f.py': '__version__ = "1.0.1"\n',
       'e.py': code('self.rate = rate', 'log(items)', 'return sum(items) / self.rate'),
     })
     .add('wording', { 'a.py': raise('there are no items.') }, 'Fix total')
     .add('name', { 'b.py': twice('amount') }, 'Fix total')
     .add('import', { 'c.go': go('new/log') }, 'Fix total')
+    .add('version', { 'f.py': '__version__ = "1.0.2"\n' }, 'Fix total')
     .add('query', { 'd.py': query('>=') }, 'Fix total')
     .add('drops', { 'e.py': code('log(items)', 'return sum(items) / self.rate') })
     .add('rest', { 'e.py': code('log(items)', GOOD) }, 'Fix a crash')
@@ -194,6 +204,7 @@ it('takes no new wording, name or import for a repair, nor the rest of a later c
   expect(cases.map((one) => history.named(one).fix)).toEqual(['query']);
   expect(Object.fromEntries(inference.leftOut.map((one) => [history.named(one).fix, one.reason]))).toEqual({
     wording: expect.stringContaining('wording'),
+    version: expect.stringContaining('settings'),
     name: 'it only renames',
     import: expect.stringContaining('settings'),
     rest: 'it follows up a later change',

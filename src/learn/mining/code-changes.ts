@@ -34,10 +34,11 @@ export interface CommittedCode extends CodeChange {
 const MAX_LINE_LENGTH = 500;
 const LINES_AROUND = 2;
 const BESIDE_THE_PRODUCT =
-  /(^|\/)((docs?|bench(es|marks?)?|ci|vendor|third_party|node_modules|\.\w+)\/|setup\.py$)|\.(d\.ts|pyi|gemspec)$/i;
+  /(^|\/)((docs?|website|bench(es|marks?)?|ci|vendor|third_party|node_modules|\.\w+)\/|setup\.py$)|\.(d\.ts|pyi|gemspec)$/i;
 /** As in `test.c` and `Shop.Tests/`. Wider than a review's rule, since a mistake here only loses a case. */
 const NAMED_FOR_TESTS = /(^|[/._ -])tests?[/._ -]/i;
 const SETS_A_WARNING = /^\s*(#!?\[(allow|warn|deny|forbid|expect)\(|#\s*pragma\b.*\b(warning|diagnostic)|[@[]Suppress)/;
+const SETS_A_VERSION = /version_*['"]?\s*[=: ]\s*['"]v?\d+\.\d[\w.+-]*['"]\W*$/i;
 const GO_IMPORT = /^\s*((?!return )[\w.]+ )?"[\w./-]+"\s*$/;
 const STRING = /"(?:\\.|[^"\\])*"|'(?:\\.|[^'\\])*'/g;
 const SENTENCE = /\p{Ll}{2} \p{Ll}+ \p{Ll}{2}/u;
@@ -141,7 +142,8 @@ const isReworded = (was: string[], is: string[]) =>
 const codeIn = (path: string, lines: string[], start: number): CodeLine[] =>
   lines.flatMap((text, index) => {
     if (text.length > MAX_LINE_LENGTH || COMMENT_OR_IMPORT.test(text) || !/[\p{L}\p{N}]/u.test(text)) return [];
-    const isSetting = SETS_A_WARNING.test(text) || (path.endsWith('.go') && GO_IMPORT.test(text));
+    const isSetting =
+      SETS_A_WARNING.test(text) || SETS_A_VERSION.test(text) || (path.endsWith('.go') && GO_IMPORT.test(text));
     return isSetting ? [] : { path, line: start + index, tokens: tokensIn(text) };
   });
 

@@ -7,6 +7,7 @@ import { rangesOf } from './locations.ts';
 
 /** A line with this share of its token pairs in a line that was there before is an edit of that line. */
 const MIN_LIKENESS = 0.5;
+const NEARBY_LINES = 6;
 
 const tokensOf = (lines: readonly CodeLine[]) => lines.flatMap(({ tokens }) => tokens);
 /** Neighbouring tokens. A pair is small enough to survive rewrapping, and large enough to show an insertion. */
@@ -59,6 +60,14 @@ export function followsALaterChange(fix: CommittedCode, suspect: CommittedCode, 
   const [lost] = tokensSwappedBy(fix);
   const [timesThen, timesNow] = [wordCounts(suspect.after, mended), wordCounts(fix.before, substanceOf(fix).removed)];
   return lost.some((name) => isName(name) && timesNow(name) < timesThen(name));
+}
+
+/** Most of its new code is away from the lines that it alters, so the fault may be there. */
+export function insertsElsewhere({ added }: CodeChange): boolean {
+  const altered = added.filter(({ replaces }) => replaces);
+  const isNear = ({ path, line }: CodeLine) =>
+    altered.some((one) => one.path === path && Math.abs(one.line - line) <= NEARBY_LINES);
+  return 2 * added.filter(isNear).length < added.length;
 }
 
 /** The pairs with a word in them that only the first side has. */

@@ -12,6 +12,7 @@ import { withoutNumber } from '../cases/twins.ts';
 import { type CodeLine, type CommittedCode, codeChangesOf } from './code-changes.ts';
 import {
   followsALaterChange,
+  insertsElsewhere,
   isInherited,
   onlyAddsToARewrite,
   onlyRenames,
@@ -57,8 +58,10 @@ const BLAMES_AT_ONCE = 4;
 const TOO_OLD = 'its lines are over two years old, or older than this clone';
 const NO_FAULT_REVERTED = 'nothing shows that it reverts a fault';
 const NO_FAILURE_SHOWN = 'too little shows that something failed';
+const ELSEWHERE = 'it mostly adds code among the lines of other changes';
 /** The least doubt first. */
-const DOUBTS = [undefined, NO_FAILURE_SHOWN, NO_FAULT_REVERTED];
+const DOUBTS = [undefined, NO_FAILURE_SHOWN, ELSEWHERE, NO_FAULT_REVERTED];
+const NOT_TRACED = 'git could not trace its lines';
 const TOO_LARGE = 'the change that wrote its lines is too large';
 
 export interface InferenceLimits {
@@ -71,6 +74,8 @@ export interface InferenceLimits {
 interface InferredLink extends FixLink {
   doubt?: string;
 }
+
+type WrittenLine = CodeLine & { commit?: string };
 
 interface Suspicion {
   fix: Commit;
@@ -192,25 +197,35 @@ async function suspicionOf(
   if (onlyRenames(code)) return 'it only renames';
   if (!speaksOfAFault(fix) && !code.changesTests) return 'neither its message nor a test shows a fault';
 
-  const written = new Map<CodeLine, CodeLine & { commit?: string }>();
-  for (const [path, lines] of groupBy([...removed, ...code.around], ({ path }) => path)) {
-    const blamed = await writersOf(
-      objects,
-      `${fix.id}^`,
-      path,
-      lines.map(({ line }) => line),
-      { since, timeoutMs: deadline && Math.max(1, deadline - performance.now()) },
-    );
-    if (!blamed) return 'git could not trace its lines';
-    for (const one of lines) written.set(one, { ...one, ...blamed.get(one.line) });
-  }
-  const mended = removed.flatMap((one) => written.get(one) ?? []);
+  const mended = await traceLines(objects, fix, removed, since, deadline);
+  if (!mended) return NOT_TRACED;
   const writers = unique(mended.map(({ commit }) => commit));
   if (!writers.some(Boolean)) return TOO_OLD;
   const suspect = writers.length === 1 ? graph.get(writers[0]) : undefined;
   if (!suspect || suspect.parents.length > 1) return 'no one change wrote all of its lines';
-  const wroteAround = [...written.values()].every(({ commit }) => commit === suspect.id);
-  return { fix, code, suspect, mended, wroteAround };
+  // Apart, so that git need not look further back than the suspect.
+  const around = await traceLines(objects, fix, code.around, suspect.committedAt - 1, deadline);
+  if (!around) return NOT_TRACED;
+  return { fix, code, suspect, mended, wroteAround: around.every(({ commit }) => commit === suspect.id) };
+}
+
+/** Lines as the fix found them, each with the commit that wrote it and its place then. */
+async function traceLines(
+  objects: ObjectStore,
+  fix: Commit,
+  lines: readonly CodeLine[],
+  since: number,
+  deadline: number | undefined,
+): Promise<WrittenLine[] | undefined> {
+  const written: WrittenLine[] = [];
+  for (const [path, some] of groupBy(lines, ({ path }) => path)) {
+    const numbers = some.map(({ line }) => line);
+    const timeoutMs = deadline && Math.max(1, deadline - performance.now());
+    const blamed = await writersOf(objects, `${fix.id}^`, path, numbers, { since, timeoutMs });
+    if (!blamed) return undefined;
+    written.push(...some.map((one) => ({ ...one, ...blamed.get(one.line) })));
+  }
+  return written;
 }
 
 /** A string is the reason why there is none. */
@@ -237,6 +252,7 @@ function linkOf(
     (!isSoon && (isReshaping(suspect) || onlyAddsToARewrite(lines, code, offence))) ||
     2 * inherited.length >= mended.length;
   if (isOlder) return 'the last change to its lines only reshaped them';
+  if (!wroteAround && insertsElsewhere(substanceOf(code))) return { ...link, doubt: ELSEWHERE };
   const signs = [wroteAround, isNewCode, code.changesTests, namesATrigger(fix)].filter(Boolean);
   return saysWhatFailed(fix) || signs.length >= MIN_SIGNS ? link : { ...link, doubt: NO_FAILURE_SHOWN };
 }

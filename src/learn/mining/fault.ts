@@ -82,12 +82,9 @@ export function restores(fix: CodeChange, suspect: CodeChange): boolean {
   return 2 * gained.filter((pair) => lost.has(pair)).length > gained.length;
 }
 
-export const wasMoved = (line: CodeLine, suspect: CodeChange): boolean =>
-  absentFrom(suspect.removed, [line]).length === 0;
-
 /** Whether the part of `line` that the fix took out was there before the suspect touched the line. */
 export function isInherited(line: CodeLine, fix: CodeChange, suspect: CodeChange): boolean {
-  if (wasMoved(line, suspect)) return true;
+  if (absentFrom(suspect.removed, [line]).length === 0) return true;
   const [own, kept] = [pairsIn(line.tokens), pairsOf(fix.added)];
   const lost = onlyIn([line], fix.added);
   const old = pairsOf(suspect.removed);

@@ -20,7 +20,6 @@ import {
   placesOf,
   restores,
   substanceOf,
-  wasMoved,
 } from './fault.ts';
 import type { Graph } from './graph.ts';
 import {
@@ -243,16 +242,16 @@ function linkOf(
   const link = { link: 'traced', expected } as const;
   if (followsALaterChange(code, offence, mended)) return 'it follows up a later change';
   if (expected.locations.length === 1 && restores(code, offence)) return link;
-  if (namesNoFault(fix)) return 'its subject names an edit, and no fault';
+  if (namesNoFault(fix) && !namesATrigger(fix)) return 'its subject names an edit, and no fault';
   const isSoon = fix.committedAt - suspect.committedAt <= SOON_SECONDS;
-  const isNewCode = !isReshaping(suspect) && lines.every(({ replaces }) => !replaces);
-  const inherited = mended.filter((line) => (isNewCode ? wasMoved(line, offence) : isInherited(line, code, offence)));
+  const inherited = mended.filter((line) => isInherited(line, code, offence));
   const isOlder =
     isRespelling(suspect) ||
     (!isSoon && (isReshaping(suspect) || onlyAddsToARewrite(lines, code, offence))) ||
     2 * inherited.length >= mended.length;
   if (isOlder) return 'the last change to its lines only reshaped them';
   if (!wroteAround && insertsElsewhere(substanceOf(code))) return { ...link, doubt: ELSEWHERE };
+  const isNewCode = !isReshaping(suspect) && lines.every(({ replaces }) => !replaces);
   const signs = [wroteAround, isNewCode, code.changesTests, namesATrigger(fix)].filter(Boolean);
   return saysWhatFailed(fix) || signs.length >= MIN_SIGNS ? link : { ...link, doubt: NO_FAILURE_SHOWN };
 }

@@ -1,5 +1,7 @@
 import { expect, it } from 'vitest';
 import { run as mine } from '../../src/entry/cli/learning/mine.ts';
+import { openRepository } from '../../src/infra/git/repository.ts';
+import { evidenceOf } from '../../src/learn/case-evidence.ts';
 import { givesAReason, isFix, revertsAFault } from '../../src/learn/mining/intents.ts';
 import { numberedLines } from '../support/fixtures.js';
 import { History, run } from './support.js';
@@ -209,6 +211,28 @@ it('takes no new wording, name, version or import for a repair, nor the rest of 
     import: expect.stringContaining('settings'),
     rest: 'it follows up a later change',
   });
+});
+
+it("shows a model that confirms a link the offender's message, the dates and where its code came from", async () => {
+  const history = new History()
+    .add('root', { 'old.py': code('audit(user)', BAD) })
+    .add(
+      'moves',
+      { 'old.py': null, 'new.py': `${numberedLines(40)}${code(BAD.replace('rate', 'ratio'))}` },
+      'Gather sums',
+    )
+    .add('fix', { 'new.py': code(GOOD) }, 'Fix total')
+    .flush();
+  const repository = await openRepository(history.repo.dir);
+  const [base, head, fix] = ['root', 'moves', 'fix'].map((name) => history.ids[name]);
+  const one = { base, head, fix, locations: [{ path: 'new.py', startLine: 42, endLine: 42 }] };
+  const shown = async (exclude) =>
+    (await evidenceOf(repository, one, { exclude, maxBytes: 12_000, withOrigin: true })).text;
+
+  const text = await shown([]);
+  expect(text).toMatch(/change is from \d{4}-.*> Gather sums.*Similar lines.*old\.py.*-3\|.*\/ rate/s);
+  expect(text).not.toContain('audit');
+  expect(await shown(['old.py'])).not.toContain('Similar lines');
 });
 
 it.each([

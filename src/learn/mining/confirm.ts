@@ -26,7 +26,11 @@ export async function confirmLinks(
   const tally = { confirmed: 0, rejected: 0, unanswered: 0, reason: undefined as string | undefined };
   let refusal: unknown;
   const confirm = async (one: Case) => {
-    const shown = await evidenceOf(repository, one, { exclude: judge.exclude, maxBytes: MAX_EVIDENCE_BYTES });
+    const shown = await evidenceOf(repository, one, {
+      exclude: judge.exclude,
+      maxBytes: MAX_EVIDENCE_BYTES,
+      withOrigin: true,
+    });
     if (!shown) return 'this clone lacks a change or its fix';
     const question = { pass: 'link', system: prompt('confirm-link'), evidence: shown.text, maskKnown: shown.maskKnown };
     const outcome = await consult(judge, spending, { ...question, tool: 'submit_link', schema });

@@ -1,7 +1,8 @@
 import { groupBy } from '../util/collections.ts';
 
 /** Pairs items whose keys are equal, in order. An item with no key stays unpaired. */
-export function pairByKey<T>(before: readonly T[], after: readonly T[], keyOf: (item: T) => string | undefined) {
+export function pairByKey<T>(before: readonly T[], after: readonly T[], keyOf: (item: T) => string | undefined): [T, T][] {
+  if (before.length === 0) return [];
   const waiting = groupBy(after.toReversed(), keyOf);
   waiting.delete(undefined);
   return before.flatMap((old): [T, T][] => {
@@ -12,9 +13,13 @@ export function pairByKey<T>(before: readonly T[], after: readonly T[], keyOf: (
 
 /** Pairs the most alike first. A score of 0 forbids a pair. */
 export function pairByLikeness<T>(before: readonly T[], after: readonly T[], score: (old: T, now: T) => number) {
-  const candidates = before.flatMap((old) =>
-    after.map((now) => ({ old, now, score: score(old, now) })).filter((one) => one.score > 0),
-  );
+  const candidates: { old: T; now: T; score: number }[] = [];
+  for (const old of before) {
+    for (const now of after) {
+      const value = score(old, now);
+      if (value > 0) candidates.push({ old, now, score: value });
+    }
+  }
   const taken = new Set<T>();
   return candidates
     .sort((a, b) => b.score - a.score)

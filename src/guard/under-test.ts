@@ -67,18 +67,19 @@ export class CodeUnderTest {
   ) {}
 
   private readonly namesIn = memoize(changedNames);
+  private readonly wordsIn = memoize(wordsOf);
 
   get anyChanged(): boolean {
     return this.changed.some((file) => this.namesIn(file).size > 0);
   }
 
   /** `source` is the test's own text, where only part of its file is of interest. */
-  async changedFor(path: string, source?: string): Promise<boolean> {
+  async changedFor(path: string, source?: () => string): Promise<boolean> {
     if (!this.anyChanged) return false;
     if (this.changed.some((file) => !file.code.after || kindOf(file.path) !== 'code')) return true;
     const reached = await this.reachedFrom(path);
     if (!reached || ![...reached.keys()].some((other) => !isTestSide(other))) return true;
-    const own = source === undefined ? reached.get(path) : wordsOf(source);
+    const own = source === undefined ? reached.get(path) : wordsOf(source());
     const runsAProgram = [...reached].some(([other, words]) => isTestSide(other) && startsAProgram(words));
     return this.changed.some((file) => {
       const names = reached.has(file.path) ? [...this.namesIn(file)] : [];
@@ -106,7 +107,7 @@ export class CodeUnderTest {
     for (const path of queue) {
       if (queue.size > MAX_FILES_FOLLOWED) return undefined;
       const text = (await this.head.at(path))?.text ?? '';
-      const words = wordsOf(text);
+      const words = this.wordsIn(text);
       reached.set(path, words);
       const parent = /['"]\.\.?\/?['"]|\bsuper\b/.test(text)
         ? [posix.dirname(path), posix.dirname(posix.dirname(path))]

@@ -79,6 +79,7 @@ export function countLeading<T>(items: readonly T[], test: (item: T) => boolean)
 
 /** The items of `ours` that `theirs` has no counterpart for, counting repeats. */
 export function surplus<T>(ours: readonly T[], theirs: readonly T[], keyOf: (item: T) => string): T[] {
+  if (ours.length === 0 || theirs.length === 0) return [...ours];
   const left = groupBy(theirs, keyOf);
   return ours.filter((item) => left.get(keyOf(item))?.pop() === undefined);
 }

@@ -139,7 +139,8 @@ export function everyTermIn(roots: Term[]): Term[] {
     one.metBy = search;
   };
   roots.forEach(meet);
-  for (const { parts, marks } of found) {
+  for (let at = 0; at < found.length; at++) {
+    const { parts, marks } = found[at] as Term;
     marks?.forEach(meet);
     parts.forEach(meet);
   }
@@ -163,19 +164,25 @@ export interface ChainLink {
 }
 
 export function chainOf(of: Term): ChainLink[] {
-  if (of.kind === 'member') return [...chainOf(part(of, 0)), { name: of.text }];
   if (of.kind === 'await') return chainOf(part(of, 0));
-  if (of.kind !== 'call') return [{ name: of.kind === 'name' ? of.text : '' }];
+  if (of.kind !== 'call' && of.kind !== 'member') return [{ name: of.kind === 'name' ? of.text : '', args: undefined }];
   const links = chainOf(part(of, 0));
-  const last = links.at(-1)?.args ? undefined : links.pop();
-  return [...links, { name: last?.name ?? '', args: argumentsOf(of) }];
+  const last = links[links.length - 1];
+  if (of.kind === 'member') links.push({ name: of.text, args: undefined });
+  else if (last && !last.args) last.args = argumentsOf(of);
+  else links.push({ name: '', args: argumentsOf(of) });
+  return links;
 }
 
 /** `a.b.d` for `a.b(c).d`. */
-export const pathOf = (of: Term): string =>
-  chainOf(of)
-    .map((link) => link.name)
-    .join('.');
+export function pathOf(of: Term): string {
+  if (of.kind === 'member') return `${pathOf(part(of, 0))}.${of.text}`;
+  if (of.kind === 'await') return pathOf(part(of, 0));
+  if (of.kind !== 'call') return of.kind === 'name' ? of.text : '';
+  return isCall(part(of, 0)) ? `${pathOf(part(of, 0))}.` : pathOf(part(of, 0));
+}
+
+const isCall = (of: Term): boolean => of.kind === 'call' || (of.kind === 'await' && isCall(part(of, 0)));
 
 /** `d` for `a.b(c).d` and for `a.d(e)`. */
 export function lastNameOf(of: Term): string {

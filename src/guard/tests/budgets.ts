@@ -55,16 +55,17 @@ export function budgetsOfMark(mark: Term): TestBudget[] {
 
 /** The waits in a resolved call that a test makes. */
 export function waitsIn(of: Term, isJavaScript: boolean): TestBudget[] {
-  const [label, args] = [lastNameOf(of), argumentsOf(of)];
+  const label = lastNameOf(of);
+  const args = argumentsOf(of);
   const isTimer = label === 'setTimeout' && chainOf(of).length === 1;
-  const hasUnit = unitAmong(args) !== undefined;
   const plain =
     (WAITS.test(label) && !isTimer) ||
-    (label === 'get' && hasUnit) ||
+    (label === 'get' && unitAmong(args) !== undefined) ||
     (isTimer && /reject|throw|fail/.test(args[0]?.node?.text ?? ''));
   const deadline = label === 'Add' && chainOf(of).some((link) => link.name === 'Now');
   const found = plain || deadline ? args.filter((one) => numberOf(one) !== undefined).slice(0, 1) : [];
   const options = TAKES_A_WAIT.test(label) ? optionsIn(args) : [];
+  if (found.length + options.length === 0) return [];
   const unset = (isJavaScript && JS_WAIT_MS.find(([pattern]) => pattern.test(label))?.[1]) || Infinity;
   return [
     ...found.map((value) => ({

@@ -53,11 +53,13 @@ const testsAmong = cached((entries: ReadonlyMap<string, unknown>) => {
   };
 });
 
+const mayNameAModule = (of: Term) => of.kind === 'import' || of.kind === 'class' || part(of, 0).text === 'require';
+
 /** The parts of an import, a `require` or a class that may name another file. */
 function modulesNamedBy(of: Term): Term[] {
   if (of.kind === 'import') return [of, ...of.parts];
   if (of.kind === 'class') return [of, ...part(of, 0).parts];
-  return part(of, 0).text === 'require' ? [part(of, 1)] : [];
+  return [part(of, 1)];
 }
 
 /** Reads the tests of one revision. */
@@ -129,10 +131,9 @@ export class Collector {
     const isDefinition = (one: Term) =>
       one.kind === 'function' || (one.kind === 'assign' && part(one, 1).kind !== 'call');
     const own = new Set(terms.filter(isDefinition).map((one) => definedBy(one).name));
-    const used = new Set(
-      terms.flatMap(({ kind, text }) => (/^(name|member)$/.test(kind) && !own.has(text) ? text.replace(/!$/, '') : [])),
-    );
-    const specifiers = terms.flatMap(modulesNamedBy).map(({ text }) => text);
+    const names = unique(terms.filter(({ kind }) => kind === 'name' || kind === 'member').map(({ text }) => text));
+    const used = new Set(names.filter((name) => !own.has(name)).map((name) => name.replace(/!$/, '')));
+    const specifiers = terms.filter(mayNameAModule).flatMap(modulesNamedBy).map(({ text }) => text);
     const named = unique([
       ...specifiers.flatMap((text) => text.split(/[/.:]+/)),
       ...(path.endsWith('.java') ? used : []),

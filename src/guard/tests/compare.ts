@@ -1,4 +1,5 @@
 import type { GuardFindings } from '../../domain/signal.ts';
+import { once } from '../../util/collections.ts';
 import { keyOf } from '../terms/term.ts';
 import { type AssertionChange, cancelOut, edits, Pool, type TestComparison } from './assertions.ts';
 import { deletions } from './deletions.ts';
@@ -40,9 +41,9 @@ export async function compareTests(
 
   const gainedBy = (now: TestCase) => (now.counterpart && differences.get(now.counterpart)?.gained) ?? now.assertions;
   const gains = new Map(news.filter(isRun).map((now) => [now, gainedBy(now)]));
-  const added = new Pool([...gains]);
+  const added = once(() => new Pool([...gains]));
   // Tests that were merged share the assertions that they had in common.
-  const grown = new Pool([...gains].flatMap(([test, gained]) => (gained.length > 0 ? [[test, test.assertions]] : [])));
+  const grown = once(() => new Pool([...gains].flatMap(([test, gained]) => (gained.length > 0 ? [[test, test.assertions]] : []))));
   const comparisons: TestComparison[] = [];
   const reworked = new Set<TestCase>();
   for (const [old, difference] of differences) {
@@ -69,7 +70,7 @@ export async function compareTests(
 }
 
 /** Settles the assertions that something in the test itself, or in `elsewhere`, still makes. */
-function findCovers({ same, lost, gained }: TestDifference, now: TestCase | undefined, elsewhere: Pool) {
+function findCovers({ same, lost, gained }: TestDifference, now: TestCase | undefined, elsewhere: () => Pool) {
   const subjectsOf = (assertions: Assertion[]) => new Set(assertions.map(({ subject }) => keyOf(subject)));
   const lostSubjects = subjectsOf(lost);
   // A subject may be checked again after it has changed, so an assertion that stayed cannot stand in for its twin.
@@ -79,7 +80,7 @@ function findCovers({ same, lost, gained }: TestDifference, now: TestCase | unde
   const changes = same.map(([before, after]): AssertionChange => ({ before, after, outcome: 'kept' }));
   const [unkept, covers] = [[] as Assertion[], new Set<Assertion>()];
   for (const before of lost) {
-    const cover = own.coverOf(before) ?? elsewhere.coverOf(before);
+    const cover = own.coverOf(before) ?? elsewhere().coverOf(before);
     if (cover) {
       const { assertion: after, test } = cover;
       covers.add(after);

@@ -43,7 +43,7 @@ export async function checkTests(
     codeChanged: async (test) =>
       (underTest.typesMayDiffer &&
         test.assertions.every(({ node }) => testsTypes(node?.text ?? '') || holdsTypeTests(test.path))) ||
-      underTest.changedFor(test.path, sourceAround(test)),
+      underTest.changedFor(test.path, () => sourceAround(test)),
     anyCodeChanged: () => underTest.anyChanged,
     commentsIn: (path) => byPath.get(path)?.code.after?.root.copy().findAll(isCommentType) ?? [],
   };

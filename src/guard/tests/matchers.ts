@@ -1,4 +1,5 @@
 // The vocabulary that assertion libraries share. `toBeGreaterThan`, `assertGreater` and `isGreaterThan` are one word.
+import { memoize } from '../../util/collections.ts';
 import {
   argumentsOf,
   call,
@@ -197,7 +198,7 @@ const MATCHERS: [words: string, Matcher][] = [
 const BY_WORD = new Map(MATCHERS.flatMap(([words, matcher]) => words.split(/\s+/).map((word) => [word, matcher])));
 
 /** `toHaveBeenCalled` is `called`, and `assertIsNotNone` is `none`, negated. */
-export function wordOf(matcher: string): { word: string; negated: boolean } {
+export const wordOf = memoize((matcher: string): { word: string; negated: boolean } => {
   const pieces = matcher
     .replace(/!$/, '')
     .replace(/([a-z\d])([A-Z])/g, '$1_$2')
@@ -208,7 +209,7 @@ export function wordOf(matcher: string): { word: string; negated: boolean } {
   const kept = pieces.filter((piece) => piece !== 'not');
   const start = kept.findIndex((piece) => !/^(debug|prop|assert|to|be|have|has|been|is|does|should)$/.test(piece));
   return { word: start < 0 ? (kept.at(-1) ?? '') : kept.slice(start).join(''), negated };
-}
+});
 
 export const isMatcher = (matcher: string): boolean => BY_WORD.has(wordOf(matcher).word);
 

@@ -30,10 +30,10 @@ function whyStaged({ subject, relation, expected }: Predicate, test: TestCase): 
       ? 'checks a call that the test itself makes'
       : undefined;
   }
-  const mocked = new Set(lineage(test).flatMap(({ mocks }) => mocks));
+  const isMocked = (name: string) => lineage(test).some(({ mocks }) => mocks.includes(name));
   const called = links.filter(({ args }) => args).map(({ name }) => name);
   const isOnAMock = called.length > 1 && MAKES_A_MOCK.test(called[0] ?? '');
   const candidates = called.length > 0 ? [...called, links[0]?.name ?? ''] : [];
-  const name = isOnAMock ? called.at(-1) : candidates.find((one) => mocked.has(one));
+  const name = isOnAMock ? called.at(-1) : candidates.find(isMocked);
   return name && `checks a mock of \`${name}\`, and not the code`;
 }

@@ -115,7 +115,11 @@ export const newCase = (role: TestCase['role'], title: string, path: string, nod
 });
 
 /** The case, then what holds it, up to the file. */
-export const lineage = (test: TestCase): TestCase[] => (test.parent ? [test, ...lineage(test.parent)] : [test]);
+export function lineage(test: TestCase): TestCase[] {
+  const cases = [test];
+  for (let outer = test.parent; outer; outer = outer.parent) cases.push(outer);
+  return cases;
+}
 
 /** The test as it is written, of which rows and subtests are parts. */
 export const writtenTest = (test: TestCase): TestCase => lineage(test).findLast(({ role }) => role === 'test') ?? test;

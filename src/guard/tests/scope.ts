@@ -29,6 +29,7 @@ export interface Binding {
 }
 
 const MAX_INLINING = 4;
+const isSpread = ({ kind }: Term) => kind === 'spread';
 const isSelf = ({ kind, text }: Term) => kind === 'name' && /^(self|this|cls)$/.test(text);
 
 /** The name that an assignment sets: `x` for `x` and for `self.x`. */
@@ -168,17 +169,23 @@ export class Scope {
       const body = inner.resolve(part(of, 1), depth);
       return body === part(of, 1) ? of : of.with([part(of, 0), body]);
     }
-    const parts = of.parts.map((one) => this.resolve(one, depth));
+    let parts: Term[] | undefined;
+    for (let at = 0; at < of.parts.length; at++) {
+      const inner = this.resolve(part(of, at), depth);
+      if (inner !== of.parts[at]) parts ??= of.parts.slice();
+      if (parts) parts[at] = inner;
+    }
     // Keeping the term keeps what is known of it.
-    const resolved = parts.every((one, at) => one === of.parts[at]) ? of : of.with(parts);
+    const resolved = parts ? of.with(parts) : of;
     return (depth < MAX_INLINING && this.returnedBy(of, resolved, depth)) || simplify(resolved);
   }
 
   /** The value of a call to a helper that only works something out and returns it. */
   private returnedBy(written: Term, resolved: Term, depth: number): Term | undefined {
     const variable = written.kind === 'call' ? variableOf(part(written, 0)) : undefined;
-    const { value, home = this } = (variable && this.lookup(variable)) || {};
-    if (value?.kind !== 'function') return undefined;
+    const found = variable ? this.lookup(variable) : undefined;
+    if (found?.value.kind !== 'function') return undefined;
+    const { value, home = this } = found;
     const statements = statementsOf(part(value, 1));
     const [steps, last] = [statements.slice(0, -1), statements.at(-1)];
     const onlyAssigns = steps.every(({ kind, text }) => kind === 'assign' && /^:?=$/.test(text));
@@ -193,7 +200,8 @@ export class Scope {
 
 /** Works out what the parts already settle: a row's field, a joined string, half of a condition. */
 function simplify(of: Term): Term {
-  const [first, second] = [part(of, 0), part(of, 1)];
+  const first = part(of, 0);
+  const second = part(of, 1);
   if (of.kind === 'member')
     return (
       (first.kind === 'record' && valueAt(first.parts, of.text)) ||
@@ -204,13 +212,13 @@ function simplify(of: Term): Term {
     of.kind === 'index' &&
     second.kind === 'number' &&
     first.kind === 'list' &&
-    !first.parts.some(({ kind }) => kind === 'spread')
+    !first.parts.some(isSpread)
   )
     return first.parts[Number(second.text)] ?? of;
   if (of.kind === 'call' && /^(list|tuple)$/.test(first.text) && second.kind === 'list') return second;
   if (of.kind === 'template' && of.parts.every(isScalar))
     return string(of.parts.map(({ text }) => text).join(''), of.node);
-  if (/^(list|record|call)$/.test(of.kind) && of.parts.some(({ kind }) => kind === 'spread')) {
+  if ((of.kind === 'call' || isCollection(of)) && of.parts.some(isSpread)) {
     const spreads = (one: Term) =>
       one.kind === 'spread' && part(one, 0).kind === (of.kind === 'record' ? 'record' : 'list');
     const parts = of.parts.flatMap((one) => (spreads(one) ? part(one, 0).parts : one));

@@ -113,7 +113,9 @@ export class Syntax {
   }
 
   field(role: string): Syntax | undefined {
-    return this.children.find((child) => child.role === role);
+    const { children } = this;
+    for (let at = 0; at < children.length; at++) if (children[at]?.role === role) return children[at];
+    return undefined;
   }
 
   fields(role: string): Syntax[] {

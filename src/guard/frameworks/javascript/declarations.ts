@@ -29,7 +29,8 @@ const PREFIXES: Record<string, string> = { x: 'skip', f: 'only' };
 
 /** The suite, test or hook that a call declares. */
 export function declarationOf(call: Term, site: CallSite): TestDeclaration | undefined {
-  const [head, args] = [part(call, 0), argumentsOf(call)];
+  const head = part(call, 0);
+  const args = argumentsOf(call);
   // Mocha sets budgets on what `it` returns.
   if (/^(timeout|retries)$/.test(lastNameOf(call)) && part(head, 0).kind === 'call') {
     const inner = declarationOf(part(head, 0), site);

@@ -23,13 +23,14 @@ export function mockedBy(written: Term, site: CallSite): string[] {
     const [target = NOTHING, value = NOTHING] = written.parts;
     return target.kind === 'member' && /^(vi|jest)\.fn|^sinon\.stub/.test(pathOf(value)) ? [target.text] : [];
   }
-  const links = chainOf(written);
-  if (/^(vi|jest)\.(mock|doMock)$/.test(pathOf(written))) {
+  const path = pathOf(written);
+  if (/^(vi|jest)\.(mock|doMock)$/.test(path)) {
     const [, target = NOTHING, factory = NOTHING] = written.parts;
     const keepsTheRest = /importOriginal|(import|require)Actual|spy: true/.test(sourceOf(factory));
     if (keepsTheRest) return everyTerm(factory).flatMap(({ kind, text }) => (kind === 'pair' ? text : []));
     return importedFrom((target.kind === 'call' ? part(target, 1) : target).text, site);
   }
+  const links = /spyOn|stub|method|replace/.test(path) ? chainOf(written) : [];
   const spy = links.find(
     ({ name, args }) => /^(spyOn|stub|method|replace)$/.test(name) && args?.[1]?.kind === 'string',
   );

@@ -17,38 +17,45 @@ const bytecode = `${import.meta.dirname}/bytecode/${process.version}-${process.a
 
 // Node 20's defaults suit a program that runs for long: it optimises code that is about to end, and fills 32 MB with
 // young objects. V8 accepts bytecode, Node's own included, only under the flags that it was made with.
-const USUAL_FLAGS =
-  '--opt --parallel-scavenge --regexp-tier-up-ticks=1 --wasm-tiering-budget=1800000 --semi-space-growth-factor=2 --wasm-dynamic-tiering --wasm-tier-up';
+const USUAL_FLAGS = `--opt --parallel-scavenge --regexp-tier-up-ticks=1 --wasm-tiering-budget=1800000 --semi-space-growth-factor=2
+  --wasm-dynamic-tiering --wasm-tier-up --max-inlined-bytecode-size=460 --interrupt-budget=67584 --heap-growing-percent=0`;
 /** Nearly all that the guard makes stays alive, so there a small young generation only costs time. */
 const GROWTH = process.argv.includes('guard') ? 16 : 1;
 let shortRunFlags = `--no-opt --no-parallel-scavenge --regexp-tier-up-ticks=0 --wasm-tiering-budget=300000000 --semi-space-growth-factor=${GROWTH}`;
+/** Even a large change keeps no function busy for long, so inlining costs more than it saves. */
+const LONG_RUN_FLAGS =
+  '--no-parallel-scavenge --max-inlined-bytecode-size=0 --interrupt-budget=300000 --heap-growing-percent=30';
 const SHORT_RUN_MS = 5000;
 const SHORT_RUN_CHARACTERS = 250_000;
 const { subscribe } = process.getBuiltinModule('node:diagnostics_channel');
 const { setFlagsFromString } = process.getBuiltinModule('node:v8');
-let hasShortRunFlags = false;
-let isShortRun = process.versions.node.startsWith('20.');
+const isTuned = process.versions.node.startsWith('20.');
+let isShortRun = true;
+let hasOwnFlags = false;
 
-function useFlags(forShortRun: boolean): void {
-  if (forShortRun !== hasShortRunFlags) setFlagsFromString(forShortRun ? shortRunFlags : USUAL_FLAGS);
-  hasShortRunFlags = forShortRun;
+function useFlags(own: boolean): void {
+  if (!isTuned || own === hasOwnFlags) return;
+  setFlagsFromString(own ? (isShortRun ? shortRunFlags : LONG_RUN_FLAGS) : USUAL_FLAGS);
+  hasOwnFlags = own;
 }
 
 function endShortRun(): void {
+  if (!isShortRun) return;
   isShortRun = false;
   useFlags(false);
+  useFlags(true);
 }
 
 const modules = new Map<string, { exports: unknown }>();
 const compiledAfresh = new Map<string, Script>();
 
 function load(name: string): unknown {
-  if (!hasShortRunFlags) return loadModule(name);
+  if (!hasOwnFlags) return loadModule(name);
   useFlags(false);
   try {
     return loadModule(name);
   } finally {
-    useFlags(isShortRun);
+    useFlags(true);
   }
 }
 
@@ -82,7 +89,7 @@ function compile(name: string, file: string): Script {
 /** Only what has run is compiled, so it is kept from a run that did the usual work. */
 function keepBytecode(exitCode: number): void {
   if (exitCode > 1 || !process.argv.includes('review') || compiledAfresh.size === 0) return;
-  endShortRun();
+  useFlags(false);
   try {
     fs.mkdirSync(bytecode, { recursive: true });
     for (const [name, script] of compiledAfresh) {
@@ -108,8 +115,8 @@ subscribe('counterproof:parse', (length) => {
 // longer to optimise than it ever runs.
 subscribe('counterproof:parser-ready', () => {
   shortRunFlags += ' --no-wasm-dynamic-tiering --no-wasm-tier-up';
-  if (hasShortRunFlags) setFlagsFromString(shortRunFlags);
+  if (hasOwnFlags && isShortRun) setFlagsFromString(shortRunFlags);
 });
 setTimeout(endShortRun, SHORT_RUN_MS).unref();
 load(`./${MAIN_CHUNK}`);
-useFlags(isShortRun);
+useFlags(true);

@@ -9,17 +9,33 @@ export type Sameness = 'layout' | 'types' | undefined;
 
 export function sameness(before: Code, after: Code): Sameness {
   if (![before, after].every(isProvable) || !isSameKindOfFile(before.version, after.version)) return undefined;
-  // Most edits show in this, which is far quicker to work out.
   if (statementsIn(before) !== statementsIn(after)) return undefined;
-  if (shapeOf(before.root, false) === shapeOf(after.root, false)) return 'layout';
+  const [old, now] = [before.root.copy(), after.root.copy()];
+  // Most edits show without the code that kept its text, which is far quicker. Only the whole is proof.
+  const kept = new Set(keptBetween(old, now));
+  const isAlike = (eraseTypes: boolean) =>
+    [kept, new Set<Syntax>()].every((left) => shapeOf(old, eraseTypes, left) === shapeOf(now, eraseTypes, left));
+  if (isAlike(false)) return 'layout';
   const mayErase = /\.[cm]?tsx?$/.test(after.version.path) && ![before, after].some(usesTypesAtRunTime);
-  const guarantees = ({ root }: Code) => root.ofType('satisfies_expression').length;
-  const isSame =
-    mayErase && guarantees(after) >= guarantees(before) && shapeOf(before.root, true) === shapeOf(after.root, true);
-  return isSame ? 'types' : undefined;
+  const guarantees = (root: Syntax) => root.count('satisfies_expression');
+  return mayErase && guarantees(now) >= guarantees(old) && isAlike(true) ? 'types' : undefined;
 }
 
-const statementsIn = ({ root }: Code) => root.ofType('expression_statement').length;
+const statementsIn = ({ root }: Code) => root.count('expression_statement');
+
+/** The nodes of both sides that stand in the same place with the same text. */
+function keptBetween(before: Syntax, after: Syntax): Syntax[] {
+  if (before.type !== after.type) return [];
+  if (before.text === after.text) return [before, after];
+  const [olds, news] = [before.named, after.named];
+  if (olds.length === news.length) return olds.flatMap((old, at) => keptBetween(old, news[at] ?? old));
+  const isKept = (at: number) => olds.at(at)?.text === news.at(at)?.text;
+  const shared = Math.min(olds.length, news.length);
+  let [above, below] = [0, 0];
+  while (above < shared && isKept(above)) above++;
+  while (above + below < shared && isKept(-1 - below)) below++;
+  return [olds, news].flatMap((all) => [...all.slice(0, above), ...all.slice(all.length - below)]);
+}
 
 export const isSameKindOfFile = (before: FileVersion, after: FileVersion): boolean =>
   before.isExact &&
@@ -34,7 +50,7 @@ const isProvable = ({ errors, isRespelled, version }: Code) =>
 
 /** Decorators can be handed types as metadata, and a type test checks nothing else. */
 const usesTypesAtRunTime = ({ root, version }: Code) =>
-  holdsTypeTests(version.path) || testsTypes(version.text) || root.ofType('decorator').length > 0;
+  holdsTypeTests(version.path) || testsTypes(version.text) || root.count('decorator') > 0;
 
 const ERASED = new Set(
   `type_annotation type_arguments type_parameters asserts_annotation type_predicate_annotation interface_declaration
@@ -128,7 +144,7 @@ function jsxText(element: Syntax, from: number, to: number): string {
 const typeOnceErased = (type: string) =>
   type.replace(/^abstract_(?=class)/, '').replace('optional_parameter', 'required_parameter');
 
-function shapeOf(root: Syntax, eraseTypes: boolean): string {
+function shapeOf(root: Syntax, eraseTypes: boolean, leftOut: ReadonlySet<Syntax>): string {
   const shape: string[] = [];
   const addDirectives = (node: Syntax) => {
     const comments = node.findAll(isCommentType).filter(({ parent }) => !parent?.isComment);
@@ -146,6 +162,7 @@ function shapeOf(root: Syntax, eraseTypes: boolean): string {
     });
   };
   const add = (node: Syntax) => {
+    if (leftOut.has(node)) return;
     const inner = wrapped(node, eraseTypes);
     const text = stringShape(node) ?? (node.children.length === 0 && node !== root ? node.text : undefined);
     if (node.isComment || (eraseTypes && isErased(node))) addDirectives(node);
@@ -160,7 +177,7 @@ function shapeOf(root: Syntax, eraseTypes: boolean): string {
   add(root);
   // An import or export, even of a type, makes a script a module.
   const isModule = root.children.some(({ type }) => /^(im|ex)port_statement$/.test(type));
-  return JSON.stringify([shape, isModule, root.type === 'module' ? logicalLines(root) : []]);
+  return JSON.stringify([shape, isModule, root.type === 'module' && leftOut.size === 0 ? logicalLines(root) : []]);
 }
 
 /** Python's own view of lines and indentation, because the grammar forgives mistakes in both. */

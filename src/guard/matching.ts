@@ -1,7 +1,11 @@
 import { groupBy } from '../util/collections.ts';
 
 /** Pairs items whose keys are equal, in order. An item with no key stays unpaired. */
-export function pairByKey<T>(before: readonly T[], after: readonly T[], keyOf: (item: T) => string | undefined): [T, T][] {
+export function pairByKey<T>(
+  before: readonly T[],
+  after: readonly T[],
+  keyOf: (item: T) => string | undefined,
+): [T, T][] {
   if (before.length === 0) return [];
   const waiting = groupBy(after.toReversed(), keyOf);
   waiting.delete(undefined);

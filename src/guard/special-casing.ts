@@ -1,6 +1,7 @@
 // Production code that knows it is being tested.
 
 import type { Signal } from '../domain/signal.ts';
+import type { Hit } from '../infra/git/objects.ts';
 import { surplus, unique } from '../util/collections.ts';
 import { escapeRegExp } from '../util/text.ts';
 import {
@@ -17,7 +18,7 @@ import {
   statementsOf,
   type Term,
 } from './terms/term.ts';
-import { isLiteral, isNamedConstant, literalsIn, wordsIn } from './terms/values.ts';
+import { isLiteral, isNamedConstant, literalsIn, wordsAmong, wordsIn } from './terms/values.ts';
 import { productionCodeIn } from './tests/collect.ts';
 import { type Assertion, descendants, type TestFile } from './tests/model.ts';
 import { quote } from './tests/wording.ts';
@@ -160,11 +161,17 @@ const anySpelling = (text: string) =>
     .replace(/["']/g, '\\\\?$&')
     .replace(/\P{ASCII}/gu, '($&|(\\\\u[0-9a-fA-F]+)+)');
 
-/** `testsNaming` reads the tests of the head that match a regular expression. */
-export async function inputsHardCoded(
-  files: FileVersions[],
-  testsNaming: (pattern: string) => Promise<TestFile[]>,
-): Promise<Signal[]> {
+/** The test code of the base. */
+export interface OldTests {
+  /** The lines that match a regular expression. */
+  search(pattern: string): Promise<Hit[]>;
+  read(paths: string[]): Promise<TestFile[]>;
+}
+
+/** `true` is the answer to too many questions, so a test must call the very function that gives it. */
+const isCommonAnswer = ({ answer }: Shortcut) => !literalsIn(answer).some(isTelling);
+
+export async function inputsHardCoded(files: FileVersions[], oldTests: OldTests): Promise<Signal[]> {
   const all = (side: 'before' | 'after') => files.flatMap(({ code }) => (code.before ? shortcutsIn(code[side]) : []));
   const after = all('after');
   const before = after.length > 0 ? all('before') : [];
@@ -178,16 +185,24 @@ export async function inputsHardCoded(
   );
   // A table is one of answers only if it holds nothing else.
   const groups = [...branches.map((one) => [one]), ...newTables.map(({ entries }) => entries)];
-  const added = groups.flat();
-  if (added.length === 0) return [];
-
-  const tests = await testsNaming(
-    unique(added.flatMap(({ inputs }) => inputs.filter(isTelling)).map(anySpelling)).join('|'),
+  const search = (texts: string[]) =>
+    texts.length > 0 ? oldTests.search(unique(texts).map(anySpelling).join('|')) : [];
+  const calls = await search(
+    groups
+      .flat()
+      .filter(isCommonAnswer)
+      .map(({ owner }) => owner),
   );
+  const added = groups
+    .flat()
+    .filter((one) => !isCommonAnswer(one) || calls.some(({ text }) => text.includes(one.owner)));
+  const hits = await search(added.flatMap(({ inputs }) => inputs.filter(isTelling)));
+  const tests = await oldTests.read(unique(hits.map(({ path }) => path)));
   const assertions = tests
     .flatMap(({ root }) => descendants(root))
     .flatMap((test) => test.assertions.map((assertion) => ({ assertion, test })));
-  const signalFor = ({ branch, owner, inputs, answer }: Shortcut): Signal | undefined => {
+  const signalFor = (shortcut: Shortcut): Signal | undefined => {
+    const { branch, owner, inputs, answer } = shortcut;
     const answers = ({ expected, relation, negated }: Assertion) => {
       const wanted = literalsIn(expected);
       if (relation === 'truthy' || expected.kind === 'constant')
@@ -195,14 +210,9 @@ export async function inputsHardCoded(
       return wanted.length > 0 && wanted.every((text) => literalsIn(answer).includes(text));
     };
     const match = assertions.find(({ assertion, test }) => {
-      const given = [assertion.subject, ...test.steps.map(({ call }) => call)].map(wordsIn);
-      // `true` is the answer to too many questions, so the test must call this very function.
-      const isReached = literalsIn(answer).some(isTelling) || wordsIn(assertion.subject).has(owner);
-      return (
-        isReached &&
-        answers(assertion) &&
-        inputs.filter(isTelling).every((text) => given.some((words) => words.has(text)))
-      );
+      if (!answers(assertion) || (isCommonAnswer(shortcut) && !wordsIn(assertion.subject).has(owner))) return false;
+      const given = wordsAmong([assertion.subject, ...test.steps.map(({ call }) => call)]);
+      return inputs.filter(isTelling).every((text) => given.has(text));
     });
     if (!match) return undefined;
     return {

@@ -206,7 +206,7 @@ export function suppressionsAdded(files: FileVersions[]): Signal[] {
       (node.text !== one.node.text || coversOldCode(one, removed, old)) &&
       newLines.includes(line.trim());
     const replaced = before.filter((one) => lost.has(one));
-    const [wide, isNewlyTyped] = [[...replaced], newlyTyped(file.code.before?.root)];
+    const [wide, isNewlyTyped] = [[...replaced], newlyTyped(file.code.before?.root.copy())];
     // One that reads as before, on the line most like its old one, has the first claim on what went.
     const lineOf = memoize(({ covered }: Suppression) => wordsOf(covered[0] ?? ''));
     const claimOn = (was: Suppression, one: Suppression) =>

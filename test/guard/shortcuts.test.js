@@ -153,3 +153,17 @@ describe('judging only some files', () => {
     expect(outcomeOf(result)).toBe('expectation-changed');
   });
 });
+
+describe("a common answer to a test's input", () => {
+  const code = 'export function isFree(code) {\n  return lookUp(code);\n}\n';
+  const before = {
+    'cart.js': code,
+    'cart.test.js': "import { free } from './test-helpers';\nit('is free', () => free('GIFT'));\n",
+    'test-helpers.js': 'export function free(code) {\n  expect(isFree(code)).toBe(true);\n}\n',
+  };
+  const shortcut = "  if (code === 'GIFT') return true;\n";
+  expectOutcomes(before, {
+    'test-special-cased': { 'is asked for through a helper': ['  return lookUp', `${shortcut}  return lookUp`] },
+    preserved: { 'is asked for by no test': [code, `${code}function isGift(code) {\n${shortcut}}\n`] },
+  });
+});

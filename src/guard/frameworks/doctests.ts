@@ -1,5 +1,5 @@
 // Examples in documentation that a runner checks.
-import { type Parse, Syntax } from '../../infra/syntax/tree.ts';
+import type { Parse, Syntax } from '../../infra/syntax/tree.ts';
 import { Lowering } from '../terms/lowering.ts';
 import { rustRules } from '../terms/rust.ts';
 import { name, string } from '../terms/term.ts';
@@ -59,15 +59,7 @@ export function pythonDoctests(root: Syntax): TestDeclaration[] {
   return docstrings.flatMap((content) =>
     [...content.text.matchAll(/>>> (.+)\n((?:[ \t]*(?!>>>)\S.*\n?)+)/g)].map(
       ({ 0: all, 1: source = '', 2: output = '', index }): TestDeclaration => {
-        const node = new Syntax(
-          content.source,
-          content,
-          'doctest',
-          null,
-          true,
-          content.start + index,
-          content.start + index + all.trimEnd().length,
-        );
+        const node = content.stretch('doctest', content.start + index, content.start + index + all.trimEnd().length);
         const title = source.replace(/\s*# doctest:.*/, '');
         const claims = applyMatcher('equal', name(title, node), [string(output.trim().replace(/\s+/g, ' '), node)]);
         return {

@@ -133,7 +133,10 @@ export class Collector {
     const own = new Set(terms.filter(isDefinition).map((one) => definedBy(one).name));
     const names = unique(terms.filter(({ kind }) => kind === 'name' || kind === 'member').map(({ text }) => text));
     const used = new Set(names.filter((name) => !own.has(name)).map((name) => name.replace(/!$/, '')));
-    const specifiers = terms.filter(mayNameAModule).flatMap(modulesNamedBy).map(({ text }) => text);
+    const specifiers = terms
+      .filter(mayNameAModule)
+      .flatMap(modulesNamedBy)
+      .map(({ text }) => text);
     const named = unique([
       ...specifiers.flatMap((text) => text.split(/[/.:]+/)),
       ...(path.endsWith('.java') ? used : []),

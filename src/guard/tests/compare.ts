@@ -43,7 +43,9 @@ export async function compareTests(
   const gains = new Map(news.filter(isRun).map((now) => [now, gainedBy(now)]));
   const added = once(() => new Pool([...gains]));
   // Tests that were merged share the assertions that they had in common.
-  const grown = once(() => new Pool([...gains].flatMap(([test, gained]) => (gained.length > 0 ? [[test, test.assertions]] : []))));
+  const grown = once(
+    () => new Pool([...gains].flatMap(([test, gained]) => (gained.length > 0 ? [[test, test.assertions]] : []))),
+  );
   const comparisons: TestComparison[] = [];
   const reworked = new Set<TestCase>();
   for (const [old, difference] of differences) {

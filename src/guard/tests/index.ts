@@ -57,14 +57,16 @@ export async function checkTests(
   }
 
   const production = files.filter(({ path }) => !isTestCode(path));
-  const hardCoded = await inputsHardCoded(production, async (pattern) => {
-    const { hits } = await sides.before.objects.search(sides.before.revision, { pattern });
-    const paths = unique(hits.map(({ path }) => path))
-      .filter((path) => isTestCode(path) || path.endsWith('.rs'))
-      .slice(0, MAX_UNCHANGED_TESTS);
-    const codes = await Promise.all(paths.map((path) => sides.before.codeAt(path)));
-    const whole = new Collector(sides.before, constants);
-    return Promise.all(codes.flatMap((code) => (code ? whole.collect(code) : [])));
+  const hardCoded = await inputsHardCoded(production, {
+    async search(pattern) {
+      const { hits } = await sides.before.objects.search(sides.before.revision, { pattern });
+      return hits.filter(({ path }) => isTestCode(path) || path.endsWith('.rs'));
+    },
+    async read(paths) {
+      const codes = await Promise.all(paths.slice(0, MAX_UNCHANGED_TESTS).map((path) => sides.before.codeAt(path)));
+      const whole = new Collector(sides.before, constants);
+      return Promise.all(codes.flatMap((code) => (code ? whole.collect(code) : [])));
+    },
   });
   return {
     signals: [

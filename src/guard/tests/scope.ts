@@ -208,12 +208,7 @@ function simplify(of: Term): Term {
       (/^\d+$/.test(of.text) ? simplify(term('index', '', [first, number(Number(of.text))], of.node)) : of)
     );
   if (of.kind === 'index' && second.kind === 'string') return simplify(member(first, second.text, of.node));
-  if (
-    of.kind === 'index' &&
-    second.kind === 'number' &&
-    first.kind === 'list' &&
-    !first.parts.some(isSpread)
-  )
+  if (of.kind === 'index' && second.kind === 'number' && first.kind === 'list' && !first.parts.some(isSpread))
     return first.parts[Number(second.text)] ?? of;
   if (of.kind === 'call' && /^(list|tuple)$/.test(first.text) && second.kind === 'list') return second;
   if (of.kind === 'template' && of.parts.every(isScalar))

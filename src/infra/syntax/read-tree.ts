@@ -2,7 +2,7 @@
 // which take longer than the parse. The layouts are those of subtree.h and parser.h in the exact version that is
 // bundled, and test/infra/syntax/trees.test.js holds the result to the cursor's.
 import type { Language as Grammar } from 'web-tree-sitter';
-import { CELL, MAX_DEPTH, type NodeType, type Source, type Tree, unpack } from './tree.ts';
+import { CELL, MAX_DEPTH, type NodeType, type Source, Syntax, type Tree } from './tree.ts';
 
 /** In 32-bit words from the start of a `SubtreeHeapData`, whose children lie before it. */
 const [PADDING_BYTES, SIZE_BYTES] = [1, 4];
@@ -23,13 +23,12 @@ let cells = new Int32Array(10_000 * COUNT);
 export type TreeReader = (address: number, source: Source) => Tree;
 
 export function treeReader(memory: { buffer: ArrayBuffer }, grammar: Grammar, grammarAddress: number): TreeReader {
-  const describe = (symbol: number): NodeType => ({
-    name: grammar.nodeTypeForId(symbol) ?? '',
-    isNamed: grammar.nodeTypeIsNamed(symbol),
-  });
+  const describe = (symbol: number): NodeType => {
+    const [name, isNamed] = [grammar.nodeTypeForId(symbol) ?? '', grammar.nodeTypeIsNamed(symbol)];
+    return { name, isNamed, isPunctuation: !isNamed && PUNCTUATION.has(name) };
+  };
   const types = Array.from(grammar.types, (_, symbol) => describe(symbol));
   const errorType = types.push(describe(ERROR_SYMBOL)) - 1;
-  const isPunctuation = types.map(({ name, isNamed }) => !isNamed && PUNCTUATION.has(name));
 
   return (address, source) => {
     // Views end when the memory grows.
@@ -78,7 +77,7 @@ export function treeReader(memory: { buffer: ArrayBuffer }, grammar: Grammar, gr
           cells.set(full);
         }
         used += COUNT;
-        cells[node + KIND] = isPunctuation[type] ? type : type | (role << 16);
+        cells[node + KIND] = types[type]?.isPunctuation ? type : type | (role << 16);
         // Offsets count the bytes of UTF-16.
         cells[node + START] = start >> 1;
         cells[node + END] = end >> 1;
@@ -110,7 +109,7 @@ export function treeReader(memory: { buffer: ArrayBuffer }, grammar: Grammar, gr
     }
 
     add(address >> 2, 0, 0, 0);
-    const root = unpack({ cells: cells.slice(0, used), types, roles: grammar.fields }, 0, source);
+    const root = new Syntax({ source, cells: cells.slice(0, used), types, roles: grammar.fields });
     // A token that is missing may have no node of its own.
     if (faults.length > 0 && errors.length === 0) errors.push(0);
     return { root, errors: root.nodesAt(errors), faults: root.nodesAt(faults), depth: deepest };

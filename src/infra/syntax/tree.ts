@@ -22,10 +22,13 @@ const lineAt = (source: Source, offset: number) =>
 export interface NodeType {
   name: string;
   isNamed: boolean;
+  /** It has no role, and only `children` lists it. */
+  isPunctuation: boolean;
 }
 
 /** A whole tree in one array, a node before its children. Most nodes are never looked at, and so need no object. */
 export interface PackedTree {
+  source: Source;
   cells: Int32Array;
   types: NodeType[];
   roles: (string | null)[];
@@ -37,55 +40,81 @@ const { KIND, START, END, NEXT, COUNT } = CELL;
 
 const NO_CHILDREN: readonly Syntax[] = [];
 
-export function unpack(packed: PackedTree, at: number, source: Source, parent?: Syntax): Syntax {
-  const { cells, types, roles } = packed;
-  const kind = cells[at + KIND] as number;
-  const { name, isNamed } = types[kind & 0xffff] as NodeType;
-  const start = cells[at + START] as number;
-  const end = cells[at + END] as number;
-  return new Syntax(source, parent, name, roles[kind >> 16] ?? null, isNamed, start, end, packed, at);
-}
+const typeAt = ({ cells, types }: PackedTree, at: number) => types[(cells[at + KIND] as number) & 0xffff] as NodeType;
 
 /** A node of a syntax tree that outlives the parser. */
 export class Syntax {
+  readonly type: string;
   private allChildren?: readonly Syntax[];
+  private wordChildren?: readonly Syntax[];
   private namedChildren?: readonly Syntax[];
 
   constructor(
-    readonly source: Source,
-    readonly parent: Syntax | undefined,
-    readonly type: string,
-    /** The grammar's name for its place in its parent. */
-    readonly role: string | null,
-    readonly isNamed: boolean,
-    readonly start: number,
-    readonly end: number,
-    private readonly packed?: PackedTree,
+    private readonly tree: PackedTree,
     private readonly at = 0,
-  ) {}
-
-  private get next(): number {
-    return this.packed?.cells[this.at + NEXT] ?? 0;
+    readonly parent?: Syntax,
+  ) {
+    this.type = typeAt(tree, at).name;
   }
 
-  /** Tokens and comments included. */
-  get children(): readonly Syntax[] {
-    if (this.allChildren) return this.allChildren;
-    const { packed, next } = this;
-    if (!packed || next === this.at + COUNT) return NO_CHILDREN;
-    let count = 0;
-    for (let at = this.at + COUNT; at < next; at = packed.cells[at + NEXT] as number) count++;
-    // An array that grows reserves room for 17.
-    const children = new Array<Syntax>(count);
-    for (let index = 0, at = this.at + COUNT; at < next; at = packed.cells[at + NEXT] as number)
-      children[index++] = unpack(packed, at, this.source, this);
-    this.allChildren = children;
-    return children;
+  /** A node for a stretch of this one's text, which the grammar does not divide. */
+  stretch(name: string, start: number, end: number): Syntax {
+    const types = [{ name, isNamed: true, isPunctuation: false }];
+    return new Syntax({ source: this.source, cells: Int32Array.of(0, start, end, COUNT), types, roles: [] }, 0, this);
   }
 
   /** The same node with children of its own, which are forgotten with it. */
   copy(): Syntax {
-    return this.packed ? unpack(this.packed, this.at, this.source, this.parent) : this;
+    return new Syntax(this.tree, this.at, this.parent);
+  }
+
+  get source(): Source {
+    return this.tree.source;
+  }
+
+  /** The grammar's name for its place in its parent. */
+  get role(): string | null {
+    return this.tree.roles[(this.tree.cells[this.at + KIND] as number) >> 16] ?? null;
+  }
+
+  get isNamed(): boolean {
+    return typeAt(this.tree, this.at).isNamed;
+  }
+
+  get start(): number {
+    return this.tree.cells[this.at + START] as number;
+  }
+
+  get end(): number {
+    return this.tree.cells[this.at + END] as number;
+  }
+
+  private get next(): number {
+    return this.tree.cells[this.at + NEXT] as number;
+  }
+
+  /** Tokens and comments included. */
+  get children(): readonly Syntax[] {
+    this.allChildren ??= this.unpack(this.words);
+    return this.allChildren;
+  }
+
+  /** The children apart from punctuation, which is nearly half of all nodes. */
+  private get words(): readonly Syntax[] {
+    this.wordChildren ??= this.unpack();
+    return this.wordChildren;
+  }
+
+  /** Makes the words, or else the punctuation between them. */
+  private unpack(words?: readonly Syntax[]): readonly Syntax[] {
+    const { tree, next } = this;
+    const found: Syntax[] = [];
+    for (let at = this.at + COUNT, word = 0; at < next; at = tree.cells[at + NEXT] as number) {
+      if (!typeAt(tree, at).isPunctuation) found.push(words?.[word++] ?? new Syntax(tree, at, this));
+      else if (words) found.push(new Syntax(tree, at, this));
+    }
+    // An array that has grown keeps room for 17.
+    return found.length > 0 ? found.slice() : NO_CHILDREN;
   }
 
   get text(): string {
@@ -107,14 +136,13 @@ export class Syntax {
 
   /** The children that are neither tokens nor comments. */
   get named(): readonly Syntax[] {
-    // The copy is no longer than it has to be.
-    this.namedChildren ??= this.children.filter(isCode).slice();
+    this.namedChildren ??= this.words.every(isCode) ? this.words : this.words.filter(isCode).slice();
     return this.namedChildren;
   }
 
   field(role: string): Syntax | undefined {
-    const { children } = this;
-    for (let at = 0; at < children.length; at++) if (children[at]?.role === role) return children[at];
+    const { words } = this;
+    for (let at = 0; at < words.length; at++) if (words[at]?.role === role) return words[at];
     return undefined;
   }
 
@@ -123,13 +151,20 @@ export class Syntax {
   }
 
   child(type: string): Syntax | undefined {
-    return this.children.find((child) => child.type === type);
+    return (/\w/.test(type) ? this.words : this.children).find((child) => child.type === type);
   }
 
   /** The named nodes whose type is wanted, in the order of the text, this node included. */
   findAll(isWanted: (type: string) => boolean): Syntax[] {
-    if (!this.packed) return [];
-    const { cells, types } = this.packed;
+    return this.nodesAt(this.placesOf(isWanted));
+  }
+
+  count(type: string): number {
+    return this.placesOf((other) => other === type).length;
+  }
+
+  private placesOf(isWanted: (type: string) => boolean): number[] {
+    const { cells, types } = this.tree;
     const wanted: boolean[] = [];
     const places: number[] = [];
     for (let at = this.at, { next } = this; at < next; at += COUNT) {
@@ -138,7 +173,7 @@ export class Syntax {
       wanted[id] ??= type.isNamed && isWanted(type.name);
       if (wanted[id]) places.push(at);
     }
-    return this.nodesAt(places);
+    return places;
   }
 
   ofType(...types: string[]): Syntax[] {
@@ -146,11 +181,14 @@ export class Syntax {
   }
 
   /** `places` are in the packed tree, in ascending order. */
-  nodesAt(places: number[], found: Syntax[] = []): Syntax[] {
-    if (places[found.length] === this.at) found.push(this);
-    if ((places[found.length] ?? Infinity) >= this.next) return found;
-    for (const child of this.children)
-      if ((places[found.length] ?? Infinity) < child.next) child.nodesAt(places, found);
+  nodesAt(places: number[]): Syntax[] {
+    const found: Syntax[] = [];
+    const hasPunctuation = places.some((at) => typeAt(this.tree, at).isPunctuation);
+    const search = (node: Syntax) => {
+      if (places[found.length] === node.at) found.push(node);
+      if ((places[found.length] ?? Infinity) < node.next) (hasPunctuation ? node.children : node.words).forEach(search);
+    };
+    search(this);
     return found;
   }
 }

@@ -27,6 +27,7 @@ const LONG_RUN_FLAGS =
   '--no-parallel-scavenge --max-inlined-bytecode-size=0 --interrupt-budget=300000 --heap-growing-percent=30';
 const SHORT_RUN_MS = 5000;
 const SHORT_RUN_CHARACTERS = 250_000;
+const SMALL_REVIEW_FILES = 20;
 const { subscribe } = process.getBuiltinModule('node:diagnostics_channel');
 const { setFlagsFromString } = process.getBuiltinModule('node:v8');
 const isTuned = process.versions.node.startsWith('20.');
@@ -44,6 +45,12 @@ function endShortRun(): void {
   isShortRun = false;
   useFlags(false);
   useFlags(true);
+}
+
+/** It holds for the modules that load from now on, for as long as they run. */
+function stopOptimisingWasm(): void {
+  shortRunFlags += ' --no-wasm-dynamic-tiering --no-wasm-tier-up';
+  if (hasOwnFlags && isShortRun) setFlagsFromString(shortRunFlags);
 }
 
 const modules = new Map<string, { exports: unknown }>();
@@ -111,11 +118,10 @@ subscribe('counterproof:parse', (length) => {
   parsed += Number(length);
   if (parsed > SHORT_RUN_CHARACTERS) endShortRun();
 });
-// What is compiled from here on is a grammar. Its lexer is one huge function, which passes any budget at once and takes
-// longer to optimise than it ever runs.
-subscribe('counterproof:parser-ready', () => {
-  shortRunFlags += ' --no-wasm-dynamic-tiering --no-wasm-tier-up';
-  if (hasOwnFlags && isShortRun) setFlagsFromString(shortRunFlags);
+// A grammar's lexer takes longer to optimise than it ever runs, and so does the parser itself in a small review.
+subscribe('counterproof:parser-ready', stopOptimisingWasm);
+subscribe('counterproof:unread-files', (count) => {
+  if (process.argv.includes('review') && Number(count) <= SMALL_REVIEW_FILES) stopOptimisingWasm();
 });
 setTimeout(endShortRun, SHORT_RUN_MS).unref();
 load(`./${MAIN_CHUNK}`);

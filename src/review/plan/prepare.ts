@@ -1,4 +1,5 @@
 // Opens the files that this run needs, and no others: a push to a huge change costs what the push does.
+import { channel } from 'node:diagnostics_channel';
 import { posix } from 'node:path';
 import { type Claim, type Finding, identify } from '../../domain/finding.ts';
 import type { GuardFindings } from '../../domain/signal.ts';
@@ -9,6 +10,7 @@ import { wordsIn } from '../evidence/contact.ts';
 import { unreadRecord } from '../evidence/coverage.ts';
 import { startOnHistory } from '../evidence/history-hints.ts';
 import { type Investigation, investigate, lockPartsOf, partsOf } from '../evidence/investigation.ts';
+import type { ListedFile } from '../evidence/listing.ts';
 import { analyseMovement, contactsOf, type Movement, movedOutside } from '../evidence/movement.ts';
 import { moduleName } from '../evidence/names.ts';
 import { type Part, spanIn } from '../evidence/units.ts';
@@ -39,6 +41,9 @@ export interface PreparedWork extends Pick<Plan, 'lessons' | 'linted' | 'only'> 
 export async function prepareWork(plan: Plan, onWaiting?: () => Promise<unknown>): Promise<PreparedWork> {
   const { change, ledger, findings } = plan;
   const known = new Map(ledger?.files.map((record) => [record.version, record]));
+  const isUnread = ({ version }: ListedFile) => !known.has(version) || known.get(version)?.owed;
+  // By this the command knows a small review.
+  channel('counterproof:unread-files').publish(change.listed.filter(isUnread).length);
   const movement = ledger && plan.moved && (await analyseMovement(change, plan.moved, ledger));
   const touched = movement ? await touchedBy(movement, plan, known) : [];
 

@@ -9,6 +9,7 @@ import { isCredentialFile, isSettingsFile } from '../../secrets/credential-files
 import { KnownSecrets } from '../../secrets/known-secrets.ts';
 import { maskText } from '../../secrets/mask.ts';
 import { groupBy, memoize } from '../../util/collections.ts';
+import { decodeText } from '../../util/encoding.ts';
 import { type SourceFile, toSourceFile, withMask } from './source-file.ts';
 
 const MAX_SETTINGS_FILES = 20;
@@ -119,6 +120,13 @@ export class Revision implements FileSet {
     const [language, file] = [languageOf(path), await this.read(path)];
     return language && file?.form === 'text' && isRegular(file) ? outlineOf(path, file.text) : undefined;
   });
+
+  /** Not masked, so it is only for deciding whether a file is worth reading. Most that it is asked of are not. */
+  async sketchImports(path: string) {
+    const [entry, sketch] = [this.entries.get(path), languageOf(path)?.modules?.sketchImports];
+    if (!entry || !sketch || !isRegular(entry) || this.isWithheld(path)) return [];
+    return sketch(decodeText((await this.objects.blob(entry.id)).bytes));
+  }
 
   private readonly load = memoize(async (path: string): Promise<SourceFile | undefined> => {
     const entry = this.entries.get(path);

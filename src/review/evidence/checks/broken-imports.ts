@@ -82,7 +82,7 @@ async function isWorthParsing(change: Change, path: string, isAtRisk: (name: str
   const rules = languageOf(path)?.modules;
   if (!rules?.sketchImports) return rules !== undefined;
   const oldPath = oldPathOf(change, path);
-  for (const { specifier, names } of rules.sketchImports((await change.head.read(path))?.text ?? '')) {
+  for (const { specifier, names } of await change.head.sketchImports(path)) {
     const [oldTarget, target] = [change.base.resolve(specifier, oldPath), change.head.resolve(specifier, path)];
     if (oldTarget === undefined) continue;
     if (target === undefined) return true;

@@ -1,6 +1,6 @@
 // Whether two reports are of the same defect, judged by their place and their words.
 
-import { sum } from '../util/collections.ts';
+import { dice, sum, unique } from '../util/collections.ts';
 import { overlaps } from './citation.ts';
 import { type Claim, isRemark, isSerious } from './finding.ts';
 import { citedCode } from './place.ts';
@@ -12,17 +12,6 @@ interface Wording {
 
 const FILLER = new Set('the an of to in on is are be it its and or for with by from that this when so as'.split(' '));
 
-function wordsOf(text: string): Set<string> {
-  const words = text.toLowerCase().match(/[\p{L}\p{N}]+/gu) ?? [];
-  return new Set(words.filter((word) => !FILLER.has(word)).map((word) => word.replace(/(?<=...)(ing|ed|s)$/, '')));
-}
-
-/** Dice's coefficient over words: 0 for none in common, 1 for all. */
-function likeness(a: string, b: string): number {
-  const [ours, theirs] = [wordsOf(a), wordsOf(b)];
-  return (2 * [...ours].filter((word) => theirs.has(word)).length) / (ours.size + theirs.size || 1);
-}
-
 /** `drop`, `drops` and `dropped` come to one stem, as do `divide` and `division`. */
 const stemOf = (word: string) =>
   word
@@ -31,15 +20,13 @@ const stemOf = (word: string) =>
     .replace(/(.)\1$/, '$1')
     .replace(/(?<=...)[ds]$/, '');
 
-const stemsOf = (text: string): string[] =>
-  (
-    text
-      .replace(/(\p{Ll})(\p{Lu})/gu, '$1 $2')
-      .toLowerCase()
-      .match(/[\p{L}\p{N}]+/gu) ?? []
-  )
-    .filter((word) => !FILLER.has(word))
-    .map(stemOf);
+const stemmedWords = (text: string): string[] =>
+  (text.toLowerCase().match(/[\p{L}\p{N}]+/gu) ?? []).filter((word) => !FILLER.has(word)).map(stemOf);
+
+/** With each name in camel case taken apart. */
+const stemsOf = (text: string) => stemmedWords(text.replace(/(\p{Ll})(\p{Lu})/gu, '$1 $2'));
+
+const isWordedAlike = (a: string, b: string) => dice(unique(stemmedWords(a)), unique(stemmedWords(b))) > 0.8;
 
 /** Any finding may use these, so sharing one shows nothing. */
 const COMMONPLACE = new Set(
@@ -124,7 +111,7 @@ export function compareReports(known: Claim, other: Claim): 'same' | 'unclear' |
   if (isRemark(known) !== isRemark(other)) return 'different';
   if (!overlaps(known, other)) return 'unclear';
   const isExplainedAlike =
-    wordsOf(known.explanation).size >= MIN_TELLING_WORDS && known.explanation === other.explanation;
+    new Set(stemmedWords(known.explanation)).size >= MIN_TELLING_WORDS && known.explanation === other.explanation;
   if (known.title === other.title || (isExplainedAlike && known.quote === other.quote)) return 'same';
   const code = citedCode(known);
   // Whoever judged a minor finding did not judge a serious one, unless the titles alone say the same.
@@ -142,4 +129,4 @@ export const saysTheSame = (known: Claim, { severity, title, explanation, quote 
 
 /** It says nothing that the other does not, so one verification serves both. */
 export const isRepeat = (a: Claim, b: Claim): boolean =>
-  compareReports(a, b) === 'same' && likeness(a.title, b.title) > 0.8 && likeness(a.explanation, b.explanation) > 0.8;
+  compareReports(a, b) === 'same' && isWordedAlike(a.title, b.title) && isWordedAlike(a.explanation, b.explanation);

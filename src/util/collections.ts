@@ -77,6 +77,10 @@ export function countLeading<T>(items: readonly T[], test: (item: T) => boolean)
   return low;
 }
 
+/** Dice's coefficient, counting repeats: 0 for nothing in common, and 1 for all. */
+export const dice = (ours: readonly string[], theirs: readonly string[]): number =>
+  (2 * (ours.length - surplus(ours, theirs, String).length)) / (ours.length + theirs.length || 1);
+
 /** The items of `ours` that `theirs` has no counterpart for, counting repeats. */
 export function surplus<T>(ours: readonly T[], theirs: readonly T[], keyOf: (item: T) => string): T[] {
   if (ours.length === 0 || theirs.length === 0) return [...ours];

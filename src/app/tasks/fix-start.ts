@@ -1,7 +1,7 @@
 // Where a `fix` starts, and which of a review's findings still stand there.
 
+import { findQuote } from '../../domain/citation.ts';
 import type { Finding } from '../../domain/finding.ts';
-import { placesOf } from '../../domain/place.ts';
 import type { Receipt } from '../../domain/receipt.ts';
 import { branchNamed } from '../../infra/git/history.ts';
 import type { ObjectStore } from '../../infra/git/objects.ts';
@@ -84,7 +84,7 @@ async function isRewritten(objects: ObjectStore, finding: Finding, reviewed: str
   );
   if (!file) return false;
   const copiesIn = async (entry: typeof file.after) =>
-    entry ? placesOf(finding, (await objects.blob(entry.id)).bytes.toString().split(/\r?\n/)).length : 0;
+    entry ? findQuote((await objects.blob(entry.id)).bytes.toString().split(/\r?\n/), finding.quote).length : 0;
   // Both sides are asked, since a quote with a masked secret is found in neither.
   const [before, after] = [await copiesIn(file.before), await copiesIn(file.after)];
   return finding.side === 'base' ? after > before : before > 0 && after === 0;

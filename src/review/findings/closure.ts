@@ -4,7 +4,7 @@ import type { ClosureFact, Witness } from '../../domain/facts.ts';
 import { digestOfCode } from '../../domain/finding.ts';
 import { unique } from '../../util/collections.ts';
 import { digest } from '../../util/digest.ts';
-import { type Diff, fileOf, isSameEdit } from './diff.ts';
+import { type Diff, fileOf } from './diff.ts';
 import type { Match } from './locate.ts';
 
 const codeAt = ({ fact, file, range }: Match) => digestOfCode(linesIn(file[fact.finding.side ?? 'head'], range));
@@ -12,7 +12,7 @@ const codeAt = ({ fact, file, range }: Match) => digestOfCode(linesIn(file[fact.
 const copiesIn = (lines: readonly string[], { quote, code }: Pick<Witness, 'quote' | 'code'>) =>
   findQuote(lines, quote).filter((place) => !code || digestOfCode(linesIn(lines, place)) === code).length;
 
-export const standsIn = (lines: readonly string[], witness: Witness): boolean =>
+const standsIn = (lines: readonly string[], witness: Witness): boolean =>
   witness.isRemoved ? copiesIn(lines, witness) <= witness.copies : copiesIn(lines, witness) >= witness.copies;
 
 /** Where its file is gone, it may stand in one that the change adds. */
@@ -25,7 +25,7 @@ function stands(diff: Diff, witness: Witness): boolean {
 function causesOf(matches: readonly Match[], isThere: boolean): string[] {
   return matches.flatMap(({ fact, causes }) =>
     (fact.cause?.others ?? [])
-      .filter((one) => causes.some(({ file, hunk }) => isSameEdit(file, hunk, one)) === isThere)
+      .filter((one) => causes.some(({ kept }) => kept.includes(one)) === isThere)
       .map((one) => digest(one).slice(0, 8)),
   );
 }

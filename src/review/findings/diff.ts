@@ -4,7 +4,7 @@ import { type LineRange, overlaps, type Side } from '../../domain/citation.ts';
 import type { Footprint } from '../../domain/facts.ts';
 import type { Claim } from '../../domain/finding.ts';
 import { kindOf } from '../../domain/paths.ts';
-import { citedCode } from '../../domain/place.ts';
+import { citedCode, wordsOf } from '../../domain/place.ts';
 import type { Revisions } from '../../domain/revisions.ts';
 import { scopeOf } from '../../domain/scope.ts';
 import type { Edit } from '../../infra/git/diff.ts';
@@ -36,7 +36,6 @@ const MAX_DIGESTS = 8;
 const MAX_CAUSES = 300;
 const COMMENT = /(^|\s)(#|\/\/|--\s|\/\*|<!--).*|^\s*\*[\s/].*/;
 
-export const wordsOf = (text: string): string[] => text.match(/[\p{L}\p{N}_]+/gu) ?? [];
 export const withoutComments = (lines: readonly string[]): string =>
   lines.flatMap((line) => line.replace(COMMENT, '').trimEnd() || []).join('\n');
 export const pathOn = (file: FileDiff, side: Side = 'head'): string => (side === 'head' ? file.path : file.oldPath);
@@ -78,7 +77,7 @@ export const isAtSamePlace = (file: FileDiff, { footprint }: Hunk, { path, gaps 
   isNamed(file, path) && gaps.filter((gap) => footprint.gaps.includes(gap)).length >= Math.min(2, gaps.length);
 
 /** It is at the same place, or one adds all that the other does: a diff joins edits that come to be neighbours. */
-export function continues(file: FileDiff, hunk: Hunk, cause: Footprint): boolean {
+function continues(file: FileDiff, hunk: Hunk, cause: Footprint): boolean {
   const within = (a: Footprint, b: Footprint) => a.added.length > 0 && a.added.every((line) => b.added.includes(line));
   const isInFile = isNamed(file, cause.path) || file.base.length === 0;
   return (
@@ -86,8 +85,21 @@ export function continues(file: FileDiff, hunk: Hunk, cause: Footprint): boolean
   );
 }
 
-export const isSameEdit = (file: FileDiff, hunk: Hunk, cause: Footprint): boolean =>
-  continues(file, hunk, cause) && hunk.footprint.added.join() === cause.added.join();
+/** An edit that stands for some of a finding's causes. It adds just what the `kept` ones did. */
+export interface Cause {
+  file: FileDiff;
+  hunk: Hunk;
+  kept: Footprint[];
+}
+
+export const causesIn = (diff: Diff, footprints: readonly Footprint[]): Cause[] =>
+  diff.files.flatMap((file) =>
+    file.hunks.flatMap((hunk) => {
+      const continued = footprints.filter((one) => continues(file, hunk, one));
+      const kept = continued.filter(({ added }) => added.join() === hunk.footprint.added.join());
+      return continued.length > 0 ? { file, hunk, kept } : [];
+    }),
+  );
 
 /** Those that change a cited line. To stand just below an edit is not to be changed. */
 export const hunksOn = (file: FileDiff | undefined, cited: LineRange, side: Side = 'head'): Hunk[] =>

@@ -1,10 +1,10 @@
 // Which findings stand on a change: a pure function of the change, the facts and the marks.
-import { findQuote, holds, linesIn, overlaps } from '../../domain/citation.ts';
+import { findQuote, holds, type LineRange, linesIn, overlaps } from '../../domain/citation.ts';
 import { type ClosureFact, defectOf, type FindingFact } from '../../domain/facts.ts';
 import { digestOfCode, type Finding, frameAround, isFromModel, isSerious } from '../../domain/finding.ts';
 import { compareReports } from '../../domain/likeness.ts';
 import { dismisses, type Mark, shownMark } from '../../domain/mark.ts';
-import { citedCode, placesOf } from '../../domain/place.ts';
+import { citedCode, copiesOf, surroundingsAt } from '../../domain/place.ts';
 import { hasSameNeighbours, isSameScope, scopeOf } from '../../domain/scope.ts';
 import { compareText, groupBy, unique } from '../../util/collections.ts';
 import { counts } from './closure.ts';
@@ -100,7 +100,7 @@ function reportOf(diff: Diff, all: Match[], closures: ClosureFact[]): Report | u
   const isCurrent = verification?.outcome !== 'unsure' || judged?.fact.file === digestOfCode(lines);
   const finding: Finding = {
     ...said,
-    ...citationAt(place),
+    ...citationAt(place.fact.finding, place),
     ...(judged && verification && isCurrent && { verification }),
     ...(!judged && isSerious(said) && { status: 'unresolved' }),
     ...(!matches.some(({ fact }) => fact.tree === diff.tree && !fact.finding.carried) && { carried: true }),
@@ -108,7 +108,10 @@ function reportOf(diff: Diff, all: Match[], closures: ClosureFact[]): Report | u
   return { finding, matches, closure: closures.findLast((closure) => counts(closure, diff, matches)) };
 }
 
-function citationAt({ fact: { finding }, file, range: found, isSameCode }: Match) {
+function citationAt(
+  finding: Finding,
+  { file, range: found, isSameCode }: Pick<Match, 'file' | 'range' | 'isSameCode'>,
+) {
   const lines = file[finding.side ?? 'head'];
   const below = lines.findIndex((text, at) => at + 1 >= found.startLine && text.trim());
   // A finding has to quote something.
@@ -188,15 +191,16 @@ function knownOf(diff: Diff, group: Report[], marks: readonly ScopedMark[]): Def
 /** The marked finding at its lines in `file`, if they are there. The same line in another function is other code. */
 export function markedIn(file: FileDiff, mark: ScopedMark, near: Finding): Finding | undefined {
   const { finding: marked, scope, isAncestor } = mark;
-  const path = pathOn(file, marked.side);
   // A credential file has no lines.
-  if (!marked.frame) return { ...marked, path };
+  if (!marked.frame) return { ...marked, path: pathOn(file, marked.side) };
   const lines = file[marked.side ?? 'head'];
-  const [place] = placesOf(marked, lines, marked.key === near.key ? near.startLine : marked.startLine);
-  if (!place?.isSameCode) return undefined;
-  const { isSameCode: _, ...citation } = place;
-  const found = { ...marked, ...citation, path, frame: frameAround(lines, place) };
-  const now = scopeOf(lines, place.startLine);
+  const around = (range: LineRange) => surroundingsAt(marked, lines, range)?.share ?? 0;
+  const distance = (range: LineRange) =>
+    Math.abs(range.startLine - (marked.key === near.key ? near : marked).startLine);
+  const [range] = copiesOf(marked, lines).sort((a, b) => around(b) - around(a) || distance(a) - distance(b));
+  if (!range) return undefined;
+  const found = { ...marked, ...citationAt(marked, { file, range, isSameCode: true }) };
+  const now = scopeOf(lines, range.startLine);
   if (!scope) return marked.key === near.key || hasSameNeighbours(marked, found, []) ? found : undefined;
   const longestFirst = [...scope, ...now].sort((a, b) => b.length - a.length);
   const isRenamed = isAncestor && hasSameNeighbours(marked, found, longestFirst);

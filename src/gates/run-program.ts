@@ -37,7 +37,7 @@ export interface ProgramJob {
   cache: WorkArea;
 }
 
-export interface CommandJob extends Pick<ProgramJob, 'revision' | 'withheld' | 'kit'> {
+export interface CommandJob extends Pick<ProgramJob, 'revision' | 'withheld' | 'kit' | 'reservesMemory'> {
   /** For `sh -c`, in the root of the copy and with no network. */
   command: string;
   minutes: number;

@@ -49,6 +49,12 @@ describe('in the sandbox', () => {
     expect(results[0]).toContain('rate 7');
   });
 
+  it('lets a program run under AddressSanitizer', async () => {
+    const repo = repoWith({}, { 'a.c': '#include <stdlib.h>\nint main(void) { char *a = malloc(1); return a[4]; }\n' });
+    const { results } = await reviewRunning(repo, [{ command: 'cc -fsanitize=address a.c && ./a.out' }]);
+    expect(results[0]).toContain('heap-buffer-overflow');
+  });
+
   it('runs on a fresh copy of either side, after the setup', async () => {
     const { results, stages } = await reviewRunning(repoWith({ setup: 'echo installed > dependency' }), [
       { command: 'cat cart.js dependency; echo spoilt | tee cart.js > dependency' },

@@ -26,6 +26,8 @@ const KEPT_VARIABLE =
 export const NULL_FILE = '/dev/null';
 const NO_PROGRAMS = ['core.fsmonitor=false', `core.hooksPath=${NULL_FILE}`, 'gc.auto=0', 'maintenance.auto=false'];
 
+const GRACE_MS = 50;
+
 export const withConfig = (settings: string[]): string[] => settings.flatMap((setting) => ['-c', setting]);
 
 /** Runs git in one folder, with no hook, prompt, replacement object or inherited repository. */
@@ -66,7 +68,11 @@ export class Git {
         child.stdout.destroy();
         child.stderr.destroy();
       };
-      const timer = timeoutMs === undefined ? undefined : setTimeout(stop, timeoutMs).unref();
+      // Git may have answered long ago, while this thread was too busy to read it.
+      const stopSoon = () => {
+        timer = setTimeout(stop, GRACE_MS).unref();
+      };
+      let timer = timeoutMs === undefined ? undefined : setTimeout(stopSoon, timeoutMs).unref();
       child.stdout.on('data', (chunk: Buffer) => {
         if (onOutput) onOutput(chunk);
         else chunks.push(chunk);

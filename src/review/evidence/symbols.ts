@@ -103,13 +103,16 @@ function callsAtHead(file: ChangedFile, symbols: ChangedSymbol[], after?: Outlin
   const altered = symbols.filter(
     ({ change, kind }) => change === 'altered' && (kind === 'function' || kind === 'method'),
   );
+  const isInTest = isTest(file.path);
   return (after?.calls ?? []).flatMap((call): ChangedCall | [] => {
     const { name, line, isQualified } = call;
     // A test's method calls are mostly matchers, which thousands of lines spell.
-    if (isTest(file.path) && isQualified && (!isDistinctive(name) || /^(to|assert|mock)[A-Z_]/.test(name))) return [];
+    if (isInTest && isQualified && (!isDistinctive(name) || /^(to|assert|mock)[A-Z_]/.test(name))) return [];
     const [isAdded, distance] = [isAddedLine(file, line), distanceToEdit(file, line)];
     if (!isAdded && !(distance <= NEAR_LINES && altered.some((symbol) => holds(symbol, line)))) return [];
-    return { ...call, distance, change: isAdded ? 'added' : 'kept', receiver: receiverOf(call, file.after) };
+    const change = isAdded ? 'added' : 'kept';
+    // A spread would make each of a large change's many calls twice the size.
+    return { name, line, isQualified, distance, change, receiver: receiverOf(call, file.after) };
   });
 }
 

@@ -1,9 +1,9 @@
 // Production code that knows it is being tested.
 
 import type { Signal } from '../domain/signal.ts';
-import type { Hit } from '../infra/git/objects.ts';
 import { surplus, unique } from '../util/collections.ts';
 import { escapeRegExp } from '../util/text.ts';
+import { isTestCode } from './roles.ts';
 import {
   argumentsOf,
   definedBy,
@@ -22,7 +22,7 @@ import { isLiteral, isNamedConstant, literalsIn, wordsAmong, wordsIn } from './t
 import { productionCodeIn } from './tests/collect.ts';
 import { type Assertion, descendants, type TestFile } from './tests/model.ts';
 import { quote } from './tests/wording.ts';
-import { type Code, type FileVersions, placeOf } from './versions.ts';
+import { type Code, type FileVersions, placeOf, type RevisionReader } from './versions.ts';
 
 const DETECTS_TESTS = new RegExp(
   [
@@ -108,7 +108,7 @@ const functionsIn = (code: Code | undefined) =>
 function wasAlwaysGiven({ owner, last }: Shortcut, files: FileVersions[]): boolean {
   const isAlwaysGiven = (side: 'before' | 'after') =>
     files
-      .flatMap(({ code }) => functionsIn(code[side]))
+      .flatMap(({ code }) => (code[side]?.version.text.includes(owner) ? functionsIn(code[side]) : []))
       .some((one) => one.name === owner && statementsOf(part(one.value, 1)).some((step) => isSame(step, last)));
   return last.kind !== 'exit' && isAlwaysGiven('before') && !isAlwaysGiven('after');
 }
@@ -161,43 +161,38 @@ const anySpelling = (text: string) =>
     .replace(/["']/g, '\\\\?$&')
     .replace(/\P{ASCII}/gu, '($&|(\\\\u[0-9a-fA-F]+)+)');
 
-/** The test code of the base. */
-export interface OldTests {
-  /** The lines that match a regular expression. */
-  search(pattern: string): Promise<Hit[]>;
-  read(paths: string[]): Promise<TestFile[]>;
-}
-
 /** `true` is the answer to too many questions, so a test must call the very function that gives it. */
 const isCommonAnswer = ({ answer }: Shortcut) => !literalsIn(answer).some(isTelling);
 
-export async function inputsHardCoded(files: FileVersions[], oldTests: OldTests): Promise<Signal[]> {
-  const all = (side: 'before' | 'after') => files.flatMap(({ code }) => (code.before ? shortcutsIn(code[side]) : []));
-  const after = all('after');
-  const before = after.length > 0 ? all('before') : [];
+export async function inputsHardCoded(
+  files: FileVersions[],
+  base: RevisionReader,
+  testsIn: (paths: string[]) => Promise<TestFile[]>,
+): Promise<Signal[]> {
+  const found = files.flatMap(({ code: { before: old, after: now } }) => {
+    if (!old) return [];
+    const tables = lookupTablesIn(now).filter(({ name }) => !old.version.text.includes(name));
+    return { old, tables, shortcuts: shortcutsIn(now) };
+  });
+  const after = found.flatMap(({ shortcuts }) => shortcuts);
+  const before = after.length > 0 ? found.flatMap(({ old }) => shortcutsIn(old)) : [];
   // One more arm in a function that already maps values to values is how such a function grows.
   const tables = new Set(before.map(({ owner }) => owner));
   const branches = surplus(after, before, ({ inputs }) => inputs.join()).filter(
     (one) => !tables.has(one.owner) && !wasAlwaysGiven(one, files),
   );
-  const newTables = files.flatMap(({ code: { before: old, after: now } }) =>
-    old ? lookupTablesIn(now).filter(({ name }) => !old.version.text.includes(name)) : [],
-  );
   // A table is one of answers only if it holds nothing else.
-  const groups = [...branches.map((one) => [one]), ...newTables.map(({ entries }) => entries)];
-  const search = (texts: string[]) =>
-    texts.length > 0 ? oldTests.search(unique(texts).map(anySpelling).join('|')) : [];
-  const calls = await search(
-    groups
-      .flat()
-      .filter(isCommonAnswer)
-      .map(({ owner }) => owner),
-  );
-  const added = groups
-    .flat()
-    .filter((one) => !isCommonAnswer(one) || calls.some(({ text }) => text.includes(one.owner)));
-  const hits = await search(added.flatMap(({ inputs }) => inputs.filter(isTelling)));
-  const tests = await oldTests.read(unique(hits.map(({ path }) => path)));
+  const groups = [
+    ...branches.map((one) => [one]),
+    ...found.flatMap(({ tables }) => tables.map(({ entries }) => entries)),
+  ];
+  const search = async (texts: string[]) =>
+    (await base.search(texts.map(anySpelling))).filter(({ path }) => isTestCode(path) || path.endsWith('.rs'));
+  const added = groups.flat();
+  const calls = await search(added.filter(isCommonAnswer).map(({ owner }) => owner));
+  const asked = added.filter((one) => !isCommonAnswer(one) || calls.some(({ text }) => text.includes(one.owner)));
+  const hits = await search(asked.flatMap(({ inputs }) => inputs.filter(isTelling)));
+  const tests = await testsIn(unique(hits.map(({ path }) => path)));
   const assertions = tests
     .flatMap(({ root }) => descendants(root))
     .flatMap((test) => test.assertions.map((assertion) => ({ assertion, test })));

@@ -1,10 +1,10 @@
 import { isUtf8 } from 'node:buffer';
 import type { SignalPlace } from '../domain/signal.ts';
-import type { ObjectStore } from '../infra/git/objects.ts';
+import type { Hit, ObjectStore } from '../infra/git/objects.ts';
 import { type Entry, MODES } from '../infra/git/tree.ts';
 import { languageOf, MAX_CHARACTERS, parserFor } from '../infra/syntax/parser.ts';
 import type { Syntax, Tree } from '../infra/syntax/tree.ts';
-import { memoize, memoizeRecent, once, surplus } from '../util/collections.ts';
+import { memoize, memoizeRecent, once, surplus, unique } from '../util/collections.ts';
 import { formatBytes } from '../util/text.ts';
 import type { Framework, TestDeclaration } from './frameworks/framework.ts';
 import { frameworkOf } from './frameworks/index.ts';
@@ -60,6 +60,16 @@ export class RevisionReader {
   async codeAt(path: string): Promise<Code | undefined> {
     const version = await this.at(path);
     return version && this.code(version);
+  }
+
+  /** The lines that match any of the patterns. Git slows down sharply past a few hundred at once. */
+  async search(patterns: string[], wholeWords = false): Promise<Hit[]> {
+    const hits: Hit[][] = [];
+    for (const left = unique(patterns); left.length > 0; )
+      hits.push(
+        (await this.objects.search(this.revision, { pattern: left.splice(0, 250).join('|'), wholeWords })).hits,
+      );
+    return hits.flat();
   }
 
   private readonly versions = new Map<string, Promise<FileVersion>>();

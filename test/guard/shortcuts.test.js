@@ -95,6 +95,10 @@ def test_again():
     },
     'assertion-loosened': {
       'inherits a weaker helper': ['cart.due == 0', 'cart.due >= 0'],
+      'inherits from a later namesake': [
+        'class TestCart',
+        'class Base(object):\n    def paid(self, cart):\n        assert cart.due >= 0\n\nclass TestCart',
+      ],
       'imports a helper from elsewhere': ['checks_a', 'checks_b'],
       'calls a helper that is weaker in its own file': ['assert a == b', 'assert a'],
     },

@@ -1,6 +1,6 @@
 import type { GuardFindings, Signal, Unjudged } from '../../domain/signal.ts';
 import { isCommentType } from '../../infra/syntax/tree.ts';
-import { surplus, unique } from '../../util/collections.ts';
+import { groupBy, surplus, unique } from '../../util/collections.ts';
 import { holdsTypeTests, isSharedFixtures, isTestCode, testsTypes } from '../roles.ts';
 import { inputsHardCoded } from '../special-casing.ts';
 import { definedBy, everyTerm, keyOf, part, type Term } from '../terms/term.ts';
@@ -57,22 +57,16 @@ export async function checkTests(
   }
 
   const production = files.filter(({ path }) => !isTestCode(path));
-  const hardCoded = await inputsHardCoded(production, {
-    async search(pattern) {
-      const { hits } = await sides.before.objects.search(sides.before.revision, { pattern });
-      return hits.filter(({ path }) => isTestCode(path) || path.endsWith('.rs'));
-    },
-    async read(paths) {
-      const codes = await Promise.all(paths.slice(0, MAX_UNCHANGED_TESTS).map((path) => sides.before.codeAt(path)));
-      const whole = new Collector(sides.before, constants);
-      return Promise.all(codes.flatMap((code) => (code ? whole.collect(code) : [])));
-    },
+  const hardCoded = await inputsHardCoded(production, sides.before, async (paths) => {
+    const codes = await Promise.all(paths.slice(0, MAX_UNCHANGED_TESTS).map((path) => sides.before.codeAt(path)));
+    const whole = new Collector(sides.before, constants);
+    return Promise.all(codes.flatMap((code) => (code ? whole.collect(code) : [])));
   });
   return {
     signals: [
       ...compared.flatMap(({ signals }) => signals),
       ...hardCoded,
-      ...(underTest.anyChanged ? [] : files.flatMap(unitsRedefined)),
+      ...(underTest.anyChanged ? [] : files.flatMap((file) => unitsRedefined(file, untouched))),
     ],
     unknown: compared.flatMap(({ unknown }) => unknown),
   };
@@ -143,18 +137,20 @@ async function usersOfChangedConstants(
       .map((one) => ({ path, name: part(one, 0).text }))
       .filter(({ name }) => /^\w{3,}$/.test(name) && name !== 'default');
   });
-  if (changed.length === 0) return { users: [], constants: [] };
-  const { hits } = await head.objects.search(head.revision, {
-    pattern: unique(changed.map(({ name }) => name)).join('|'),
-    wholeWords: true,
-  });
+  const hits = (
+    await head.search(
+      changed.map(({ name }) => name),
+      true,
+    )
+  ).filter(({ text, path }) => !path.endsWith('.md') && !/^\s*(\/\/|#|\*|export \{|module\.exports)/.test(text));
+  // A line that several searches found counts once.
+  const lines = new Map(hits.map((hit) => [`${hit.line} ${hit.path}`, hit]));
+  const uses = [...lines.values()].flatMap(({ path, text }) =>
+    unique(text.split(/\W+/)).map((word) => ({ word, path })),
+  );
+  const byWord = groupBy(uses, ({ word }) => word);
   const used = changed.flatMap(({ path, name }) => {
-    const mentions = hits.filter(
-      ({ text, path: where }) =>
-        !where.endsWith('.md') &&
-        text.split(/\W+/).includes(name) &&
-        !/^\s*(\/\/|#|\*|export \{|module\.exports)/.test(text),
-    );
+    const mentions = byWord.get(name) ?? [];
     const isOnlyForTests = isTestCode(path) || mentions.filter((hit) => !isTestCode(hit.path)).length === 1;
     return isOnlyForTests ? [{ path, users: mentions.map((hit) => hit.path).filter(isTestCode) }] : [];
   });
@@ -170,7 +166,8 @@ function definesAUnit(of: Term): boolean {
 }
 
 /** A test file that defines for itself what it used to import from the code. */
-function unitsRedefined({ path, code: { before, after } }: FileVersions): Signal[] {
+function unitsRedefined({ path, code }: FileVersions, untouched?: Map<Code, number[]>): Signal[] {
+  const [before, after] = [code.before, code.after].map((side) => side?.held(untouched?.get(side)));
   if (!before || !after || !isTestCode(path)) return [];
   const isFromTheCode = ({ text }: Term) =>
     !/test|helper|util|fixture|support|mock|common/i.test(text) && (text.startsWith('.') || path.endsWith('.py'));

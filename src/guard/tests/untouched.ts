@@ -2,8 +2,9 @@
 // over, like the tests of an unchanged file.
 import type { Syntax } from '../../infra/syntax/tree.ts';
 import { groupBy, once, surplus } from '../../util/collections.ts';
+import { pairByKey } from '../matching.ts';
 import { isTestCode } from '../roles.ts';
-import type { Code, FileVersion, FileVersions } from '../versions.ts';
+import type { Code, FileVersions } from '../versions.ts';
 
 const SCRIPT_SUITE = /\.(test|spec)\.[cm]?[jt]sx?$/;
 /** `test.beforeEach` and the like are surroundings. */
@@ -73,57 +74,66 @@ function contentsOf(block: Syntax, base: string) {
 
 /** `undefined` where something changed that the tests of other blocks may use. */
 function untouchedIn(before: Syntax, after: Syntax, isCalled: (name: string) => boolean): Starts | undefined {
-  const isScript = SCRIPT_SUITE.test(before.source.path);
-  const [old, now] = [contentsOf(before, before.source.text), contentsOf(after, before.source.text)];
-  // A class lends its methods, and nothing gets out of a `describe`.
+  const { path, text: base } = before.source;
+  const isScript = SCRIPT_SUITE.test(path);
+  const [old, now] = [contentsOf(before, base), contentsOf(after, base)];
+  // Nothing gets out of a `describe`, but a class lends its methods, and a test with a name can be called.
+  const isShared = ({ title, isSuite }: DeclaredTest) =>
+    !isScript && (isSuite ? base.includes(title) : isCalled(title));
   if (old.others !== now.others) return isScript ? [] : undefined;
+  const pairs = pairByKey(old.declared, now.declared, ({ key }) => key);
+  const paired = new Set(pairs.flat());
+  if ([...old.declared, ...now.declared].some((one) => !paired.has(one) && isShared(one))) return undefined;
   // A test that is gone may have repeated one beside it.
   const hasLost = surplus(old.declared, now.declared, ({ title }) => title).length > 0;
-  const successors = groupBy(now.declared, ({ key }) => key);
+  const titles = [old, now].map(({ declared }) => groupBy(declared, ({ title }) => title));
   const starts: Starts = [];
-  for (const [key, [was, twin]] of groupBy(old.declared, ({ key }) => key)) {
-    const [is, other] = successors.get(key) ?? [];
-    if (!was?.body || !is?.body || twin || other) {
-      if (!isScript && was && (was.isSuite || isCalled(was.title))) return undefined;
-    } else if (was.isSuite && (!isScript || was.statement.text !== is.statement.text)) {
+  for (const [was, is] of pairs) {
+    // Namesakes may be paired otherwise when they are compared.
+    if (!was.body || !is.body || (isScript && titles.some((all) => all.get(was.title)?.length !== 1))) continue;
+    if (was.isSuite && (!isScript || was.statement.text !== is.statement.text)) {
       const inner = untouchedIn(was.body, is.body, isCalled);
       if (!inner) return undefined;
       starts.push(...inner);
-    } else if (was.isSuite || (!hasLost && (isScript || !isCalled(was.title))))
-      starts.push([was.body.start, is.body.start]);
+    } else if (was.isSuite || (!hasLost && !isShared(was))) starts.push([was.body.start, is.body.start]);
   }
   return starts;
 }
 
-const moduleNameOf = (path: string) => path.replace(/(\/index)?\.\w+$/, '').replace(/.*\//, '');
+const suitesNamedIn = (text: string) => text.match(/\/[^/'"\n]{0,200}\.(test|spec)\b/g) ?? [];
 
 /** For each side of a file, where its untouched bodies start. `files` are all that changed. */
 export function untouchedTests(files: FileVersions[]): Map<Code, number[]> {
   const testCode = files.filter(({ path }) => isTestCode(path));
   const mentioned = once(() => {
     const texts = testCode.flatMap(({ before, after }) => [before?.text, after?.text]);
-    const undefining = texts.join('\n').replace(/\b(def|void|func( \(.*?\))?) \w+/g, '');
-    return new Set(undefining.match(/\w+/g));
+    return new Set(
+      texts
+        .join('\n')
+        .replace(/\b(def|void|func( \(.*?\))?) \w+/g, '')
+        .match(/\w+/g),
+    );
   });
-  const isCalled = (name: string) => mentioned().has(name);
-  const found = testCode.map(({ path, code: { before, after } }) => {
+  const changedSuites = new Set(testCode.flatMap(({ path }) => suitesNamedIn(`/${path}`)));
+  const untouched = new Map<Code, number[]>();
+  for (const {
+    path,
+    code: { before, after },
+  } of testCode) {
     const isModelled = SCRIPT_SUITE.test(path) || TEST_HEADS.some(([pattern]) => pattern.test(path));
     const isKept = isModelled && before?.version.path === path && after;
-    return { path, before, after, starts: isKept && untouchedIn(before.root.copy(), after.root.copy(), isCalled) };
-  });
-  // A helper that changed can reach any test, and a suite those in the files that import it.
-  if (found.some(({ path, starts }) => !starts && !SCRIPT_SUITE.test(path))) return new Map();
-  const imports = ({ path, text }: FileVersion) =>
-    SCRIPT_SUITE.test(path) &&
-    testCode.some((other) => other.path !== path && text.includes(`/${moduleNameOf(other.path)}`));
-  return new Map(
-    found.flatMap(({ before, after, starts }): [Code, number[]][] =>
-      before && after && starts && starts.length > 0 && !imports(after.version)
-        ? [
-            [before, starts.map(([start]) => start)],
-            [after, starts.map(([, start]) => start)],
-          ]
-        : [],
-    ),
-  );
+    const starts = isKept && untouchedIn(before.root.copy(), after.root.copy(), (name) => mentioned().has(name));
+    // A helper that changed can reach any test, and a suite those in the files that import it.
+    if (!starts && !SCRIPT_SUITE.test(path)) return new Map();
+    if (!starts || suitesNamedIn(after.version.text).some((name) => changedSuites.has(name))) continue;
+    untouched.set(
+      before,
+      starts.map(([start]) => start),
+    );
+    untouched.set(
+      after,
+      starts.map(([, start]) => start),
+    );
+  }
+  return untouched;
 }

@@ -1,5 +1,5 @@
 import { extensionOf } from '../../domain/paths.ts';
-import { memoize, sum } from '../../util/collections.ts';
+import { memoize, memoizeRecent } from '../../util/collections.ts';
 import type { Language } from './language.ts';
 import { c, cpp } from './languages/c.ts';
 import { csharp } from './languages/csharp.ts';
@@ -25,20 +25,17 @@ export const languageOf = (path: string): Language | undefined => BY_EXTENSION.g
 
 const grammarOf = memoize(async ({ grammar }: Language) => (await import('./grammars.ts')).loadGrammar(grammar));
 
-/** The investigation and the guard ask for the same files. Oldest first. */
-const recent: Tree[] = [];
+/** The investigation and the guard ask for the same files. */
+const recent = memoizeRecent<string, Tree | undefined>(MAX_CHARACTERS_KEPT);
 
 async function literalParserFor(language: Language): Promise<Parse> {
   const parse = await grammarOf(language);
   return (source) => {
     const { path, text, firstLine } = source;
     if (text.length > MAX_CHARACTERS) return undefined;
-    if (firstLine !== undefined) return parse(source);
-    const known = recent.find(({ root }) => root.source.path === path && root.source.text === text);
-    const tree = known ?? parse(source);
-    if (tree && !known) recent.push(tree);
-    while (sum(recent.map(({ root }) => root.source.text.length + 1000)) > MAX_CHARACTERS_KEPT) recent.shift();
-    return tree;
+    return firstLine === undefined
+      ? recent(`${path}\0${text}`, text.length + 1000, () => parse(source))
+      : parse(source);
   };
 }
 

@@ -11,8 +11,8 @@ import type { Change } from '../evidence/change.ts';
 import { staticClaim } from '../evidence/checks/claim.ts';
 import type { Plan } from './plan.ts';
 
-/** Up to this much source, counting both sides, the guard holds every changed file's tree at once. */
-const MAX_BYTES_AT_ONCE = 3_000_000;
+/** Up to this much source, counting both sides, the guard runs in this thread, and on every push. */
+const MAX_SMALL_BYTES = 3_000_000;
 const MAX_REPEATS_NAMED = 10;
 
 export interface Guarded {
@@ -29,7 +29,7 @@ export async function startGuard(plan: Plan): Promise<() => Promise<Guarded>> {
   const { objects, base, head, listed } = change;
   const sources = listed.filter(({ path }) => languageOf(path));
   const sizes = await objects.sizes(sources.flatMap(({ before, after }) => [before?.id ?? [], after?.id ?? []].flat()));
-  if (sum(sizes) <= MAX_BYTES_AT_ONCE)
+  if (sum(sizes) <= MAX_SMALL_BYTES)
     return async () =>
       claimsOf(await (await import('../../guard/index.ts')).guard(objects, base.id, head.id, listed), change);
   const judging = (await import('./large-guard.ts')).guardLargeChange(plan);

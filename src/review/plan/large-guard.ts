@@ -7,7 +7,7 @@ import type { GuardJob } from './guard-worker.ts';
 import type { Plan } from './plan.ts';
 
 const MAX_FILES_PUSHED = 30;
-/** Far above what a batch needs. V8 lets garbage pile up in proportion to the limit. */
+/** Far above what a group of tests needs. V8 lets garbage pile up in proportion to the limit. */
 const HEAP = { maxOldGenerationSizeMb: 512, maxYoungGenerationSizeMb: 24 };
 
 /** Masked, since the ledger keeps them. */

@@ -268,6 +268,8 @@ it.each([
   ['fix(client): support custom params', false],
   ['docs: fix the order', false],
   ['Fix a typo', false],
+  ['Fix the --help text', false],
+  ['Fix a declaration\n\nFound by -Wdeclaration-after-statement', false],
   ['Fix the log spacing', false],
   ['Fix a crash in logging', true],
   ['Fix the order in ``style()``', true],

@@ -34,7 +34,7 @@ export interface CommittedCode extends CodeChange {
 const MAX_LINE_LENGTH = 500;
 const LINES_AROUND = 2;
 const BESIDE_THE_PRODUCT =
-  /(^|\/)((docs?|website|bench(es|marks?)?|ci|vendor|third_party|node_modules|\.\w+)\/|setup\.py$)|\.(d\.ts|pyi|gemspec)$/i;
+  /(^|\/)((docs?|website|bench(es|marks?)?|ci|vendor|third_party|node_modules|\.\w+)\/|(setup\.py|build\.rs)$)|\.(d\.ts|pyi|gemspec|gradle(\.kts)?)$/i;
 /** As in `test.c` and `Shop.Tests/`. Wider than a review's rule, since a mistake here only loses a case. */
 const NAMED_FOR_TESTS = /(^|[/._ -])tests?[/._ -]/i;
 const SETS_A_WARNING = /^\s*(#!?\[(allow|warn|deny|forbid|expect)\(|#\s*pragma\b.*\b(warning|diagnostic)|[@[]Suppress)/;

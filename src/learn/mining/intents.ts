@@ -27,7 +27,7 @@ const OTHER_TYPE = /^(\[[^\]]*\] *)*(feat(ure)?|docs?|style|tests?|chore|ci|buil
 const BREAKING = /^\w+(\(.*?\))?!/;
 const NO_BEHAVIOUR =
   anyOf(`typos? (?:mis)?spell\\w* grammar wording docs? documentation docblocks? docstrings? [a-z]+doc readme
-  changelog comments? \\w*lint\\w* clippy flake8 ruff mypy pyright phpstan rubocop checkstyle sonar\\w* staticcheck styleci style cs whitespace indentation
+  (?:help|usage)_(?:text|message|output|string)s? changelog comments? \\w*lint\\w* clippy flake8 ruff mypy pyright phpstan rubocop checkstyle sonar\\w* staticcheck styleci style cs whitespace indentation
   warnings? deprecat\\w+ typings? types (?<=\\()type infer\\w* type_(?:hint|annotation|check|error|definition|incompat)\\w* annotations?
   tests? ci builds? compil\\w+ coverage benchmarks? examples? merge conflicts? bump upgrade review unused unnecessary
   performance (?:code|bundle)_size`);
@@ -53,7 +53,7 @@ export function isFix(commit: Commit): boolean {
   if (OTHER_TYPE.test(subject) || BREAKING.test(subject) || /^(revert|reapply)\b/i.test(subject)) return false;
   if (MENDS_A_BUG.test(subject)) return true;
   const words = subject.replace(NAME_IN_CODE, '').replace(WITH_A_TEST, '');
-  if ([NO_BEHAVIOUR, RELEASE, WARNING_FLAG].some((kind) => kind.test(words))) return false;
+  if (NO_BEHAVIOUR.test(words) || RELEASE.test(words) || WARNING_FLAG.test(message)) return false;
   if (MENDS.test(subject) && SYMPTOM.test(words)) return true;
   if ([RESHAPES, FEATURE, COSMETIC].some((kind) => kind.test(words))) return false;
   return speaksOfAFault(commit) || FORBIDS.test(subject) || CLOSES_AN_ISSUE.test(message);

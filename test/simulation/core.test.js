@@ -12,7 +12,7 @@ const FAULTS = [
   },
   {
     what: 'a cause in another file that is forgotten',
-    ...{ file: 'diff.ts', sound: 'MAX_CAUSES = 300', faulty: 'MAX_CAUSES = 0' },
+    ...{ file: 'causes.ts', sound: 'MAX_CAUSES = 300', faulty: 'MAX_CAUSES = 0' },
     breach: 'a known defect was lost',
   },
   {

@@ -15,11 +15,11 @@ const copiesIn = (lines: readonly string[], { quote, code }: Pick<Witness, 'quot
 const standsIn = (lines: readonly string[], witness: Witness): boolean =>
   witness.isRemoved ? copiesIn(lines, witness) <= witness.copies : copiesIn(lines, witness) >= witness.copies;
 
-/** Where its file is gone, it may stand in one that the change adds. */
+/** Where its file is gone, it may stand in any file to which the change brings it. */
 function stands(diff: Diff, witness: Witness): boolean {
   const lines = fileOf(diff, witness)?.head ?? [];
   if (lines.length > 0 || witness.isRemoved) return standsIn(lines, witness);
-  return diff.files.some((file) => file.base.length === 0 && standsIn(file.head, witness));
+  return diff.files.some((file) => standsIn(file.head, witness) && !standsIn(file.base, witness));
 }
 
 function causesOf(matches: readonly Match[], isThere: boolean): string[] {

@@ -20,8 +20,9 @@ import { VERIFIER_PASS } from '../../domain/receipt.ts';
 import { MASK } from '../../secrets/known-secrets.ts';
 import { compareText, groupBy, memoize, unique } from '../../util/collections.ts';
 import { digest } from '../../util/digest.ts';
+import { causeOf } from './causes.ts';
 import { groundsOf } from './closure.ts';
-import { causeOf, type Diff, type FileDiff, fileOf, isNamed } from './diff.ts';
+import { type Diff, type FileDiff, fileOf, isNamed } from './diff.ts';
 import { copiesInBase, locate } from './locate.ts';
 import { type Defect, markedIn, type Report, resolveFindings, type ScopedMark } from './resolve.ts';
 

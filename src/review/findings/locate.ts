@@ -4,17 +4,8 @@ import type { FindingFact } from '../../domain/facts.ts';
 import { type Finding, frameLine, isSerious } from '../../domain/finding.ts';
 import { citedCode, citedCodeTest, copiesOf, surroundingsAt, wordsOf } from '../../domain/place.ts';
 import { cached, dice, unique } from '../../util/collections.ts';
-import {
-  type Cause,
-  causesIn,
-  type Diff,
-  type FileDiff,
-  fileOf,
-  hunksOn,
-  isAtSamePlace,
-  isNamed,
-  withoutComments,
-} from './diff.ts';
+import { type CausingEdit, causesIn } from './causes.ts';
+import { type Diff, type FileDiff, fileOf, hunksOn, isAtSamePlace, isNamed, withoutComments } from './diff.ts';
 
 /** The share of their words that two pieces of code have in common. */
 const ALIKE = 0.5;
@@ -33,7 +24,7 @@ export interface Match {
   isSure: boolean;
   /** How often the change brings those very lines. */
   copies: number;
-  causes: Cause[];
+  causes: CausingEdit[];
 }
 
 const tokensOf = (text: string): string[] => text.match(/[\p{L}\p{N}_]+|\S/gu) ?? [];
@@ -99,7 +90,7 @@ export function locate(fact: FindingFact, diff: Diff): Match | undefined {
   const cited = citedCode(finding).split('\n');
   const [words, codeWords, isCitedCode] = [wordsOf(cited.join('\n')), codeWordsOf(cited), citedCodeTest(finding)];
   const isSameBase = fact.mergeBase === diff.mergeBase;
-  const causes = causesIn(diff, others);
+  const causes = causesIn(diff, others, isSameBase);
   const hasLanded =
     !isSameBase && side === 'head' && causes.length === 0 && copiesInBase(diff, finding) > (fact.copiesInBase ?? 0);
   const isUnaltered = own.length === 0 && others.every((one) => causes.some(({ kept }) => kept.includes(one)));
@@ -118,7 +109,9 @@ export function locate(fact: FindingFact, diff: Diff): Match | undefined {
     const isBrought = hunks.length > 0 && isNearer && (!cause || own.length > 0);
     const { share: around = Number(isOwn), isInStep = true } = surroundingsAt(finding, file[side], range) ?? {};
     const isAround = around >= 0.49;
-    const isInPlace = hunks.some((hunk) => own.some((one) => isAtSamePlace(file, hunk, one)));
+    const isInPlace = own.some(
+      (one) => isNamed(file, one.path) && hunks.some(({ footprint }) => isAtSamePlace(footprint.gaps, one)),
+    );
     const twoAgree = [isBrought && code >= ALIKE, isAround, isInPlace].filter(Boolean).length >= 2;
     const isCopy = isBrought && code >= NEARLY_SAME && (isOwn || cited.join('').trim().length >= MIN_TELLING_CODE);
     const isReplacement = isOwn && isAround && hunks.length > 0;

@@ -17,7 +17,8 @@ import { type Change, openChange } from '../evidence/change.ts';
 import { listChange } from '../evidence/listing.ts';
 import { reopenChange } from '../evidence/masking.ts';
 import { Revision } from '../evidence/revision.ts';
-import { causeOf, type Diff, type FileDiff, fileDiff, isNamed } from './diff.ts';
+import { causeOf } from './causes.ts';
+import { type Diff, type FileDiff, fileDiff, isNamed } from './diff.ts';
 import { Findings } from './findings.ts';
 import { locate } from './locate.ts';
 import type { ScopedMark } from './resolve.ts';
@@ -71,7 +72,7 @@ export async function openFindings(
   });
   const open = (paths: readonly string[]) =>
     Promise.all(unique(paths.map((path) => changed.get(path)?.path ?? path)).map(load));
-  await open([...facts.flatMap(pathsOf), ...moved.values()]);
+  await open([...facts.flatMap(pathsOf), ...[...moved.values()].flat()]);
   const keys = [...versions, ...allMarks].map(({ finding }) => finding.key);
   const findings = new Findings(diff, facts, marks, keys);
   const setAutomatic = async (automatic: Finding[]) => {
@@ -120,13 +121,13 @@ async function rawDiff(objects: ObjectStore, { mergeBase, head }: Revisions, fil
   );
 }
 
-/** The file in which the change brings each version's code, where it does. That may be any file. */
+/** The files in which the change brings each version's code or causes, where it does. They may be any files. */
 async function movedCode(objects: ObjectStore, diff: Diff, listed: readonly FileChange[], versions: FindingFact[]) {
   const raw = { ...diff, files: versions.length > 0 ? await rawDiff(objects, diff, listed) : [] };
   return new Map(
     versions.flatMap((fact) => {
       const match = locate(fact, raw);
-      return match ? [[fact, match.file.path] as const] : [];
+      return match ? [[fact, [match, ...match.causes].map(({ file }) => file.path)] as const] : [];
     }),
   );
 }

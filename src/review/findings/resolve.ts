@@ -151,6 +151,15 @@ const weightOf = ({ finding, closure }: Pick<Report, 'finding' | 'closure'>): st
   [closure, !isSerious(finding), !finding.certain, finding.status !== 'verified'].map((is) => (is ? 1 : 0)).join('') +
   finding.severity;
 
+/** A mark that has lapsed takes its reports with it, apart from what was found on code that it never covered. */
+function outlives(report: Report, marked: Finding): boolean {
+  const { key, frame, outdated } = report.finding;
+  if (!outdated) return key !== marked.key || frame?.digest !== marked.frame?.digest;
+  const versions = factsOf(report).map(({ finding }) => finding);
+  const wasCovered = versions.some((one) => one.frame?.lines.join('\n') === marked.frame?.lines.join('\n'));
+  return key !== marked.key && !wasCovered && versions.some(({ status }) => status === 'verified');
+}
+
 /** `group` is oldest first, and the oldest gives the key. */
 function knownOf(diff: Diff, group: Report[], marks: readonly ScopedMark[]): Defect | undefined {
   const reports = group.toSorted((a, b) => compareText(weightOf(a), weightOf(b)));
@@ -169,10 +178,8 @@ function knownOf(diff: Diff, group: Report[], marks: readonly ScopedMark[]): Def
     return !group.some(wasBeside) && compareReports(marked, lead.finding) === 'same';
   });
 
-  // It was dismissed for code that is gone. Only what was reported on the new code stands.
   const lapsed = !mark && own.findLast(isOnIt);
-  const isNew = ({ finding }: Report) =>
-    !lapsed || !isFromModel(finding) || (!finding.outdated && finding.key !== lapsed.finding.key);
+  const isNew = (report: Report) => !lapsed || !isFromModel(report.finding) || outlives(report, lapsed.finding);
   if (!group.every(isNew)) return knownOf(diff, group.filter(isNew), marks);
 
   const passes = group.flatMap(({ finding }) => [finding.pass, ...(finding.alsoFoundBy ?? [])]);

@@ -304,6 +304,12 @@ describe('a secret of the repository', () => {
     expect(await maskText(`refused ${hex('own')}`)).toBe(`refused ${MASK}`);
   });
 
+  it("leaves in output the words that describe a certificate, and not a settings file's word", async () => {
+    const files = { 'tls.pem': `nsCertType = server\n${hex('key')}\n`, '.env': 'DB_PASSWORD=sunshine\n' };
+    const mask = OutputMask.over(await changeOf(Repo.of(files, { 'a.js': '' })));
+    expect(await mask.maskOutput(`server sunshine ${hex('key')}`)).toBe(`server ${MASK} ${MASK}`);
+  });
+
   it('is masked in output that holds it encoded, at any offset', async () => {
     const weak = 'p@ss-Winter/2019';
     const mask = OutputMask.over(await changeOf(Repo.of({ '.env': `DB_PASSWORD=${weak}\n` }, { 'a.js': '' })));

@@ -103,7 +103,9 @@ export class OutputMask {
     if (!isCredentialFile(path) || mode === MODES.submodule) return;
     const lines = (await objects.blob(id)).bytes.toString().split('\n');
     for (const line of lines.map((one) => one.trim()).filter(isLongEnough)) this.lines.add(line);
-    for (const value of lines.flatMap(valuesIn).filter(isLongEnough)) this.values.add(value);
+    // Beside its key, a PEM file describes the certificate in ordinary words.
+    const isSecret = (value: string) => isLongEnough(value) && !(path.endsWith('.pem') && /^[a-z]+$/i.test(value));
+    for (const value of lines.flatMap(valuesIn).filter(isSecret)) this.values.add(value);
   }
 
   /** For source, in which a weak secret may also be an ordinary word. */

@@ -86,6 +86,37 @@ it('puts no pass into the pipeline of a target branch that was chosen while the 
   expect([await mayMergeAfterWait(), world.jobsOf(number).Counterproof]).toEqual([false, 'canceled']);
 });
 
+it('does not turn a pipeline that was skipped into a success, unless the project takes it for one', async () => {
+  const { pull, world, number, mayMergeAfterWait, answerAsking } = await held();
+  const { jobs } = world.settings;
+  world.settings.jobs = {};
+  world.runPipeline(number, 'head');
+  expect([(await pull.handlePullRequest()).verdict, world.mayMerge(number)]).toEqual(['approve', false]);
+  expect(world.instance.statuses.at(-1).description).toContain('ran no job');
+
+  world.instance.project.allow_merge_on_skipped_pipeline = true;
+  await pull.handlePullRequest({ onlyIfNew: true });
+  expect(world.mayMerge(number)).toBe(true);
+
+  world.instance.project.allow_merge_on_skipped_pipeline = false;
+  world.settings.jobs = jobs;
+  world.runPipeline(number, 'head');
+  expect(await mayMergeAfterWait()).toBe(false);
+  await answerAsking();
+  expect(await mayMergeAfterWait()).toBe(true);
+});
+
+it("does not take the place of a merge request's first pipeline, which comes late or while the status is set", async () => {
+  for (const isLate of [true, false]) {
+    const { pull, world, number } = await held();
+    world.instance.project.ci_config_path = '.gitlab-ci.yml@acme/web/shop';
+    world.settings.jobs.test = 'failed';
+    if (!isLate) world.fail({ operation: 'setStatus', run: () => world.runPipeline(number, 'merge') });
+    expect([(await pull.handlePullRequest()).verdict, world.mayMerge(number)]).toEqual(['approve', false]);
+    expect(world.jobsOf(number)).toEqual(isLate ? {} : { ...world.settings.jobs, Counterproof: 'success' });
+  }
+});
+
 it('holds a place in a merge train, and has it reviewed with no other event', async () => {
   const { pull, world, number, mayMergeAfterWait, answerAsking } = await held();
   world.runPipeline(number, 'merge');
@@ -162,4 +193,6 @@ it('is told by doctor which setting lets a change merge unread', async () => {
   expect(await merging()).toEqual([expect.stringMatching(/^ok /)]);
   expect(await merging({ GITLAB_TOKEN: 'expired' })).toEqual([expect.stringMatching(/^warning not checked: .*401/)]);
   expect(await merging({ GITLAB_TOKEN: '' })).toEqual([]);
+  await world.merge(number);
+  expect(await merging()).toEqual([expect.stringMatching(/^warning not checked: whether pipelines have the job/)]);
 });

@@ -20,10 +20,12 @@ it('runs proofs in a job that has no secret, and shows them under their findings
   await cli(repo, ['init', '--gitlab', '--model', 'openai/gpt-5.6'], world.env);
   const file = fs.readFileSync(repo.path('.gitlab/counterproof-review.yml'), 'utf8');
   const secrets = { GITLAB_TOKEN: world.env.GITLAB_TOKEN, COUNTERPROOF_STATE_SECRET: 'state', ...model.env };
+  const leftOver = {};
   /** A job gets the secrets only if it has their environment. Gives its artifacts. */
   async function run(name, artifacts, more) {
     const [job, folder] = [jobIn(file, name), new Repo()];
-    folder.write(artifacts);
+    // With this strategy a runner does not clean its folder.
+    folder.write({ ...(job.variables.GIT_STRATEGY === 'none' && leftOver), ...artifacts });
     const scoped = job.environment?.name === 'counterproof' && secrets;
     const trigger = jobFor(requestHook(world.instance, request, 'open'), folder);
     const { code, stdout, stderr } = await runJob(job, folder, {
@@ -34,7 +36,9 @@ it('runs proofs in a job that has no secret, and shows them under their findings
     });
     if (code) throw new Error(stdout + stderr);
     const made = job.artifacts?.paths.filter((one) => fs.existsSync(folder.path(one))) ?? [];
-    return Object.fromEntries(made.map((one) => [one, fs.readFileSync(folder.path(one), 'utf8')]));
+    const files = Object.fromEntries(made.map((one) => [one, fs.readFileSync(folder.path(one), 'utf8')]));
+    Object.assign(leftOver, files);
+    return files;
   }
 
   pull.script = (asked) => finds(FINDING)(asked) ?? provesMean(asked);

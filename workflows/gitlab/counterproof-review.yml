@@ -9,7 +9,8 @@ default:
   image: node:24
 
 variables:
-  GIT_STRATEGY: none
+  # With `none`, a runner would keep an earlier job's receipt.json and proofs.json.
+  GIT_STRATEGY: clone
   GITLAB_PROJECT: YOUR_GROUP/YOUR_PROJECT
   COUNTERPROOF_MODEL: YOUR_MODEL
 

@@ -50,7 +50,7 @@ export function openGitLab(api: Api): Forge {
     ...issues(api, () => name),
     ...conversation(api, notes),
     ...reviews(api, notes, { self, linkTo }),
-    ...statuses(api),
+    ...statuses(api, project),
     ...waitJob(api, project),
   };
 }

@@ -24,11 +24,16 @@ export const Project = z.object({
 });
 export type Project = z.infer<typeof Project>;
 
+/** Only a file of a named project, or one at an address, is not read from the author's branch. */
+export const hasFixedCiFile = ({ ci_config_path = '' }: Project): boolean => /@|^https?:/.test(ci_config_path);
+
 export const Pipeline = z.object({
   id: z.number(),
   project_id: z.number().optional(),
   sha: Commit,
   ref: Text,
+  /** `external` for one that a status has made. */
+  source: z.string().optional(),
   created_at: z.string().optional(),
 });
 

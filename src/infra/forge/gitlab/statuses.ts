@@ -6,7 +6,7 @@ import { byId, Text } from '../fields.ts';
 import { type Check, type CheckResult, type Forge, Refused, Unsure } from '../forge.ts';
 import { ifDenied, statusOf } from '../replies.ts';
 import { readMergeRequest } from './merge-requests.ts';
-import { isFork, type MergeRequest, refOf, User } from './shapes.ts';
+import { hasFixedCiFile, isFork, type MergeRequest, type Project, refOf, User } from './shapes.ts';
 
 // `skipped` would let a pipeline succeed, and `pending` would keep it from ending.
 const STATES = { running: 'running', passed: 'success', failed: 'failed', undecided: 'canceled' } as const;
@@ -40,7 +40,15 @@ interface StatusTarget {
   sha: string;
   ref?: string;
   id?: number;
+  source?: string;
   created_at?: string;
+}
+
+/** A merge request, and its head pipeline if that can take the status. */
+interface Standing {
+  request: MergeRequest;
+  project: Project;
+  head?: StatusTarget;
 }
 
 /** The head pipeline, if it is this project's and is for that commit. A fork's own cannot be written to. */
@@ -56,17 +64,20 @@ async function headPipelineFor(api: Api, request: MergeRequest, commit: string):
 
 /**
  * A status on the source branch makes its pipeline the head pipeline. In place of the project's own, that would let a
- * merge request merge on our verdict alone, whatever its tests say.
+ * merge request merge on our verdict alone, whatever its tests say. A project that names its CI file has pipelines of
+ * its own, even while GitLab is still making the first, or has dropped the last with a target branch that was deleted.
  */
-function wouldDisplace(request: MergeRequest, head: StatusTarget | undefined, { ref, id }: StatusTarget): boolean {
+function wouldDisplace({ request, project, head }: Standing, { ref, id }: StatusTarget): boolean {
   if (ref !== request.source_branch) return false;
-  return head ? id !== head.id : Boolean(request.head_pipeline?.ref.startsWith('refs/merge-requests/'));
+  if (head) return id !== head.id;
+  return hasFixedCiFile(project) || Boolean(request.head_pipeline?.ref.startsWith('refs/merge-requests/'));
 }
 
 /** For a commit with no pipeline to write to. A fork's branch may have the name of one of ours. */
-function refFor(request: MergeRequest, sha: string): string {
+function refFor(standing: Standing, sha: string): string {
+  const { request } = standing;
   const ref = request.source_branch;
-  const isOnBranch = request.sha === sha && !isFork(request) && !wouldDisplace(request, undefined, { sha, ref });
+  const isOnBranch = request.sha === sha && !isFork(request) && !wouldDisplace(standing, { sha, ref });
   return isOnBranch ? ref : refOf(request.iid, 'head');
 }
 
@@ -96,11 +107,16 @@ async function post(api: Api, target: StatusTarget, { name, outcome, title, url 
   });
 }
 
-/** A new target branch gets a new pipeline on the same head, and a pass on the old one must not go into it. */
-function unlessRetargeted(check: Check, request?: MergeRequest): Check {
-  const isRetargeted = request && check.baseBranch && check.baseBranch !== request.target_branch;
-  if (!isRetargeted || check.outcome !== 'passed') return check;
-  return { ...check, outcome: 'undecided', title: 'Not reviewed: the base changed during the review' };
+/** The title that says why a pass must not go into the head pipeline, if that is so. */
+async function whyWithheld(api: Api, check: Check, { request, project, head }: Standing): Promise<string | undefined> {
+  // A new target branch gets a new pipeline on the same head.
+  if (check.baseBranch && check.baseBranch !== request.target_branch)
+    return 'Not reviewed: the base changed during the review';
+  // `[skip ci]`, or an error in the CI file, leaves a pipeline with no job. A pass would turn it into a success.
+  const needsJobs = project.only_allow_merge_if_pipeline_succeeds && !project.allow_merge_on_skipped_pipeline;
+  if (!needsJobs || !head || head.source === 'external') return undefined;
+  const hasJobs = (await statusesIn(api, head)).some(({ name }) => name !== check.name);
+  return hasJobs ? undefined : 'The review has passed, but this pipeline ran no job. Start one that does';
 }
 
 const resultOf = ({ name, status, description, allow_failure, author }: Status): CheckResult => ({
@@ -110,7 +126,10 @@ const resultOf = ({ name, status, description, allow_failure, author }: Status):
   author: author?.username,
 });
 
-export function statuses(api: Api): Pick<Forge, 'setCheck' | 'checks' | 'losesChecks'> {
+export function statuses(
+  api: Api,
+  project: () => Promise<Project>,
+): Pick<Forge, 'setCheck' | 'checks' | 'losesChecks'> {
   /** By commit. A pipeline that stops being the head would otherwise run for ever. */
   const leftRunning = new Map<string, StatusTarget[]>();
   const requestOf = (pull?: number) => (pull === undefined ? undefined : readMergeRequest(api, pull));
@@ -121,14 +140,16 @@ export function statuses(api: Api): Pick<Forge, 'setCheck' | 'checks' | 'losesCh
       const { commit: sha, name } = check;
       const [request, onCommit] = await Promise.all([requestOf(check.pull), statusesIn(api, { sha })]);
       const head = request && (await headPipelineFor(api, request, sha));
+      const standing = request && { request, head, project: await project() };
       const holders = onCommit.filter((one) => one.name === name).map(({ ref, pipeline_id: id }) => ({ sha, ref, id }));
       const known = [...(head ? [head] : []), ...(leftRunning.get(sha) ?? []), ...holders].filter(
-        (target) => !(request && wouldDisplace(request, head, target)),
+        (target) => !(standing && wouldDisplace(standing, target)),
       );
       const targets = known.filter(({ id }, at) => known.findIndex((one) => one.id === id) === at);
       leftRunning.set(sha, check.outcome === 'running' ? targets : []);
-      for (const target of targets.length > 0 ? targets : [{ sha, ref: request && refFor(request, sha) }])
-        await post(api, target, unlessRetargeted(check, request));
+      const title = standing && check.outcome === 'passed' && (await whyWithheld(api, check, standing));
+      for (const target of targets.length > 0 ? targets : [{ sha, ref: standing && refFor(standing, sha) }])
+        await post(api, target, title ? { ...check, outcome: 'undecided', title } : check);
     },
     async checks(sha, pull) {
       const request = await requestOf(pull);

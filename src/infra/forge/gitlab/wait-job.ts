@@ -3,7 +3,7 @@ import * as z from 'zod';
 import type { Api } from '../api.ts';
 import type { Forge } from '../forge.ts';
 import { readMergeRequest } from './merge-requests.ts';
-import { isFork, MergeRequest, type Project } from './shapes.ts';
+import { hasFixedCiFile, isFork, MergeRequest, type Project } from './shapes.ts';
 import { statusesIn } from './statuses.ts';
 
 const WAIT_JOB = 'counterproof wait';
@@ -36,9 +36,10 @@ export const waitJob = (api: Api, project: () => Promise<Project>): Pick<Forge, 
         'no verdict blocks a merge: under Settings > Merge requests, turn on "Pipelines must succeed"',
       settings.allow_merge_on_skipped_pipeline &&
         'a push with [skip ci] can merge unread: turn off "Skipped pipelines are considered successful"',
-      // Only a file of a named project, or one at an address, is not read from the author's branch.
-      !/@|^https?:/.test(settings.ci_config_path ?? '') &&
+      !hasFixedCiFile(settings) &&
         `a branch can leave out the job "${WAIT_JOB}": set the CI/CD configuration file to ${pinned}`,
+      !newest &&
+        `not checked: whether pipelines have the job "${WAIT_JOB}". Open a merge request from a branch, and ask again`,
       isUnheld &&
         `!${newest.iid} has no pipeline with the job "${WAIT_JOB}": include the file that init --gitlab writes, and use merge request pipelines`,
     ].flatMap((gap) => gap || []);

@@ -32,7 +32,9 @@ export function locate({ env, target, remoteUrl }: ForgeHints): { site: Site; re
   const elsewhere = (what: string, name: string) =>
     `${what} is on ${oneLine(name)}, but the forge in use is ${new URL(site.web).host}. ${NAME_THE_HOST}`;
 
-  if (page && !isKnown(page.hostname)) throw new CannotRun(elsewhere('that pull request', page.hostname));
+  // One machine may serve two instances. A remote's port tells nothing, since it may be that of SSH.
+  const isKnownPort = site.isWebGuessed || [site.api, site.web].some((address) => new URL(address).port === page?.port);
+  if (page && !(isKnown(page.hostname) && isKnownPort)) throw new CannotRun(elsewhere('that pull request', page.host));
   if (!named && remote.hostname && !isKnown(remote.hostname)) {
     throw new CannotRun(`${elsewhere('origin', remote.hostname)}, or ${variable} if that host is an alias`);
   }

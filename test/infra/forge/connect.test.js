@@ -50,6 +50,10 @@ describe('the repository and the number', () => {
       { remoteUrl: 'https://me:secret@git.example/acme/shop' },
       /^origin is on git.example, .*GITHUB_SERVER_URL.*GITEA_URL/,
     ],
+    [
+      { env: { GITLAB_URL: 'https://git.example' }, target: 'https://git.example:8443/acme/shop/-/merge_requests/1' },
+      /on git.example:8443, but the forge in use is git.example\./,
+    ],
     [{ remoteUrl: undefined }, /set GITHUB_REPOSITORY/],
     [{ remoteUrl: '/srv/acme/shop.git' }, /origin is a folder/],
     [{ env: { GITHUB_REPOSITORY: '../user' } }, /OWNER\/NAME/],

@@ -98,6 +98,14 @@ describe('what a review obeys', () => {
     expect(stderr).toContain(`${CONFIG} in the working copy is not in force`);
   });
 
+  it('goes unmentioned on a branch from before the settings were committed', async () => {
+    const repo = faultyRepo();
+    repo.git('checkout', '-q', 'main');
+    repo.commit({ [CONFIG]: 'remarks: false\n' });
+    repo.git('checkout', '-q', 'feature');
+    expect((await review(repo, await fakeModel())).stderr).not.toContain('in force');
+  });
+
   it('includes the guidance for the changed paths, once, and no other', async () => {
     const model = await fakeModel();
     const repo = faultyRepo({

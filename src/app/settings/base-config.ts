@@ -37,9 +37,9 @@ export function workingCopyNotice({ workTree }: Repository, { baseName, bytes }:
   const [ours, theirs] = [local, bytes].map(
     (content) => content && new TextDecoder().decode(content).replaceAll('\r\n', '\n'),
   );
-  if (ours === theirs) return undefined;
+  if (!local || ours === theirs) return undefined;
   const inForce = bytes ? `the one on ${baseName} is` : `${baseName} has none`;
-  return `Note: ${CONFIG_PATH} in the working copy is not in force; ${inForce}. Settings are read from the base, so commit it there.${local ? mistakeIn(local) : ''}`;
+  return `Note: ${CONFIG_PATH} in the working copy is not in force; ${inForce}. Settings are read from the base, so commit it there.${mistakeIn(local)}`;
 }
 
 /** Once merged, a mistake would stop every review. */

@@ -24,7 +24,7 @@ export function renderForecast(forecast: Forecast): string {
       `Mode      ${forecast.mode}: ${forecast.modeReason}`,
     ],
     units.flatMap(({ files, passes, diffBytes }, index) => [
-      `Unit ${index + 1}: ${formatBytes(diffBytes)} in ${count(files.length, 'file')}; ${passes.join(', ')}`,
+      `Unit ${index + 1}: ${count(files.length, 'file')}, whose diff with its context is ${formatBytes(diffBytes)}; ${passes.join(', ')}`,
       pathsLine(files),
     ]),
     [...notRead].flatMap(([why, files]) => [why, pathsLine(files.map(({ path }) => path))]),

@@ -173,7 +173,7 @@ async function examineModel(model: Model): Promise<HealthCheck[]> {
       ? {
           name: 'context',
           status: 'warning',
-          detail: `assuming ${size}, and ${tried}. Set contextTokens to its real size`,
+          detail: `assuming ${size}, and ${tried}. Set contextTokens to its real size in your config.yml`,
         }
       : { name: 'context', status: 'ok', detail: `${size}; ${tried}` },
   ];

@@ -23,7 +23,7 @@ const shell = spawn('/bin/sh', ['-c', 'trap : INT TERM; /bin/sh <commands 3>code
 });
 const commands = fs.openSync(path.join(folder, 'commands'), 'w');
 const codes = fs.openSync(path.join(folder, 'codes'), 'r');
-const reports = new EventEmitter();
+const reports = new EventEmitter().setMaxListeners(0);
 createInterface({ input: shell.stdout }).on('line', (line) => reports.emit(...line.split(' ')));
 
 const quoted = (text) => `'${String(text).replaceAll("'", "'\\''")}'`;

@@ -268,7 +268,7 @@ it.each([
   ['fix(client): support custom params', false],
   ['docs: fix the order', false],
   ['Fix a typo', false],
-  ['Fix the --help text', false],
+  ['Fix help text when a default is set', true],
   ['Fix a declaration\n\nFound by -Wdeclaration-after-statement', false],
   ['Fix the log spacing', false],
   ['Fix a crash in logging', true],

@@ -27,7 +27,7 @@ const OTHER_TYPE = /^(\[[^\]]*\] *)*(feat(ure)?|docs?|style|tests?|chore|ci|buil
 const BREAKING = /^\w+(\(.*?\))?!/;
 const NO_BEHAVIOUR =
   anyOf(`typos? (?:mis)?spell\\w* grammar wording docs? documentation docblocks? docstrings? [a-z]+doc readme
-  (?:help|usage)_(?:text|message|output|string)s? changelog comments? \\w*lint\\w* clippy flake8 ruff mypy pyright phpstan rubocop checkstyle sonar\\w* staticcheck styleci style cs whitespace indentation
+  changelog comments? \\w*lint\\w* clippy flake8 ruff mypy pyright phpstan rubocop checkstyle sonar\\w* staticcheck styleci style cs whitespace indentation
   warnings? deprecat\\w+ typings? types (?<=\\()type infer\\w* type_(?:hint|annotation|check|error|definition|incompat)\\w* annotations?
   tests? ci builds? compil\\w+ coverage benchmarks? examples? merge conflicts? bump upgrade review unused unnecessary
   performance (?:code|bundle)_size`);

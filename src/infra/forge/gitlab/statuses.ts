@@ -45,7 +45,7 @@ interface StatusTarget {
 }
 
 /** A merge request, and its head pipeline if that can take the status. */
-interface Standing {
+interface RequestState {
   request: MergeRequest;
   project: Project;
   head?: StatusTarget;
@@ -67,17 +67,17 @@ async function headPipelineFor(api: Api, request: MergeRequest, commit: string):
  * merge request merge on our verdict alone, whatever its tests say. A project that names its CI file has pipelines of
  * its own, even while GitLab is still making the first, or has dropped the last with a target branch that was deleted.
  */
-function wouldDisplace({ request, project, head }: Standing, { ref, id }: StatusTarget): boolean {
+function wouldDisplace({ request, project, head }: RequestState, { ref, id }: StatusTarget): boolean {
   if (ref !== request.source_branch) return false;
   if (head) return id !== head.id;
   return hasFixedCiFile(project) || Boolean(request.head_pipeline?.ref.startsWith('refs/merge-requests/'));
 }
 
 /** For a commit with no pipeline to write to. A fork's branch may have the name of one of ours. */
-function refFor(standing: Standing, sha: string): string {
-  const { request } = standing;
+function refFor(state: RequestState, sha: string): string {
+  const { request } = state;
   const ref = request.source_branch;
-  const isOnBranch = request.sha === sha && !isFork(request) && !wouldDisplace(standing, { sha, ref });
+  const isOnBranch = request.sha === sha && !isFork(request) && !wouldDisplace(state, { sha, ref });
   return isOnBranch ? ref : refOf(request.iid, 'head');
 }
 
@@ -108,7 +108,11 @@ async function post(api: Api, target: StatusTarget, { name, outcome, title, url 
 }
 
 /** The title that says why a pass must not go into the head pipeline, if that is so. */
-async function whyWithheld(api: Api, check: Check, { request, project, head }: Standing): Promise<string | undefined> {
+async function whyWithheld(
+  api: Api,
+  check: Check,
+  { request, project, head }: RequestState,
+): Promise<string | undefined> {
   // A new target branch gets a new pipeline on the same head.
   if (check.baseBranch && check.baseBranch !== request.target_branch)
     return 'Not reviewed: the base changed during the review';
@@ -140,15 +144,15 @@ export function statuses(
       const { commit: sha, name } = check;
       const [request, onCommit] = await Promise.all([requestOf(check.pull), statusesIn(api, { sha })]);
       const head = request && (await headPipelineFor(api, request, sha));
-      const standing = request && { request, head, project: await project() };
+      const state = request && { request, head, project: await project() };
       const holders = onCommit.filter((one) => one.name === name).map(({ ref, pipeline_id: id }) => ({ sha, ref, id }));
       const known = [...(head ? [head] : []), ...(leftRunning.get(sha) ?? []), ...holders].filter(
-        (target) => !(standing && wouldDisplace(standing, target)),
+        (target) => !(state && wouldDisplace(state, target)),
       );
       const targets = known.filter(({ id }, at) => known.findIndex((one) => one.id === id) === at);
       leftRunning.set(sha, check.outcome === 'running' ? targets : []);
-      const title = standing && check.outcome === 'passed' && (await whyWithheld(api, check, standing));
-      for (const target of targets.length > 0 ? targets : [{ sha, ref: standing && refFor(standing, sha) }])
+      const title = state && check.outcome === 'passed' && (await whyWithheld(api, check, state));
+      for (const target of targets.length > 0 ? targets : [{ sha, ref: state && refFor(state, sha) }])
         await post(api, target, title ? { ...check, outcome: 'undecided', title } : check);
     },
     async checks(sha, pull) {

@@ -22,9 +22,13 @@ import {
 const MAX_CAUSES = 300;
 /** Fewer lines may stand anywhere by chance. */
 const MIN_TELLING_LINES = 3;
+const MIN_TELLING_WORD = 4;
 const DECLARED = /^\W*(?:[\w$]+ +)*?([\w$]+)["']?\s*[:=](?!=)|\b(?:function|def|fn|func|class) +([\w$]+)/;
 /** What is surely a comment, unlike `#define` or Python's `a // 2`. */
 const PLAIN_COMMENT = /^\s*(\/\/|\*[\s/]).*|(^|\s)(#+|\/\/+(?! \d)|--|\/\*+|<!--)(\s.*|$)/;
+
+const declaredIn = (lines: readonly string[]): string[] =>
+  lines.flatMap((line) => DECLARED.exec(line.slice(0, 200))?.slice(1).filter(Boolean) ?? []);
 
 const altersCode = ({ added, removed }: Hunk, comment?: RegExp) =>
   withoutComments(added, comment) !== withoutComments(removed, comment);
@@ -37,14 +41,17 @@ export function causeOf(diff: Diff, claim: Claim, files: readonly FileDiff[]): R
   const own = hunksOn(fileOf(diff, claim), claim, claim.side);
   const code = withoutComments(citedCode(claim).split('\n'));
   const text = `${claim.title} ${claim.explanation}`;
-  const names = new Set(wordsOf([citedCode(claim), ...(text.match(/`[^`]+`/g) ?? [])].join(' ')));
+  const cited = new Set(wordsOf([citedCode(claim), ...(text.match(/`[^`]+`/g) ?? [])].join(' ')));
+  const said = new Set(wordsOf(text.toLowerCase()).filter(({ length }) => length >= MIN_TELLING_WORD));
   // Where only a comment is cited, the fault is in what the same edit did to code.
   const all = files.flatMap((file) => file.hunks.flatMap((hunk) => (code && own.includes(hunk) ? [] : { file, hunk })));
   const inCode = all.filter(({ file, hunk }) => kindOf(file.path) !== 'prose' && altersCode(hunk, PLAIN_COMMENT));
   const inNamedFiles = all.filter(({ file }) => !isNamed(file, claim.path) && text.includes(posix.basename(file.path)));
   const ofNames = inCode.filter(({ file, hunk }) => {
-    const declared = [...hunk.added, ...hunk.removed].flatMap((line) => DECLARED.exec(line.slice(0, 200))?.slice(1));
-    return [...declared, scopeOf(file.head, hunk.head.startLine)[0]].some((name) => name && names.has(name));
+    const names = [...declaredIn([...hunk.added, ...hunk.removed]), scopeOf(file.head, hunk.head.startLine)[0] ?? ''];
+    // A setting or a constant that another file alters is often spoken of as a plain word.
+    const altered = isNamed(file, claim.path) ? [] : declaredIn(hunk.removed);
+    return names.some((name) => cited.has(name)) || altered.some((name) => said.has(name.toLowerCase()));
   });
   const moved = files.flatMap(({ hunks }) =>
     hunks.flatMap((hunk) => (claim.side === 'base' ? hunk.added : hunk.removed)),

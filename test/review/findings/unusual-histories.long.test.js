@@ -63,6 +63,16 @@ describe('a cause in another file', () => {
   });
 
   it.each([
+    ['limits.yml', SLOW, HASTY],
+    ['limits.py', 'TIMEOUT = 30\n', 'TIMEOUT = 3\n'],
+  ])('blocks from %s when it is named in plain words, and the cited line is restored', async (path, slow, hasty) => {
+    const repo = Repo.of({ 'job.py': JOB, [path]: slow }, { 'job.py': JOB.replace('])', '], log=1)'), [path]: hasty });
+    const { verdictAfter } = await blocked(repo, { ...CUT_OFF, explanation: 'The timeout is now three seconds.' });
+    expect(await verdictAfter({ 'job.py': JOB })).toBe('request_changes');
+    expect(await verdictAfter({ [path]: slow, 'notes.md': 'Notes\n' })).toBe('approve');
+  });
+
+  it.each([
     ['adds a file with the same line', { 'tool.py': 'import os\n\nprint(os.name)\n' }],
     ['appends to the same file', { 'a.js': block('one') + block('two') + block('three') }],
   ])('that has landed does not block a change that %s', async (_, files) => {

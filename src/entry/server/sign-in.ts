@@ -9,7 +9,7 @@ import { newSecret } from '../dashboard/access.ts';
 import type { SignIn, Viewer } from '../dashboard/options.ts';
 import { refusal } from '../dashboard/requests.ts';
 import type { ServerContext } from './context.ts';
-import { markByLogin } from './marking.ts';
+import { markOnServer } from './marking.ts';
 
 const SESSION_MS = 7 * 86_400_000;
 const REFRESH_EARLY_MS = 60_000;
@@ -84,7 +84,7 @@ export class ForgeSessions implements SignIn {
       mark: async (name, marking) => {
         // Someone who has been renamed since signing in is still the author of their pull requests.
         const signer = { login: await ask(() => client.loginOf(grant)), permission: await permissionOn(name) };
-        return markByLogin(this.context, this.repositories().get(name), marking, signer);
+        return markOnServer(this.context, this.repositories().get(name), marking, signer);
       },
     };
   }

@@ -99,7 +99,7 @@ export class Commands {
       return await runner.runCommand({
         ...{ command, revision: revision.id, minutes: MAX_MINUTES },
         ...(command.includes('run_ts') && withTypeScriptRunner(command)),
-        reservesMemory: command.includes('sanitize'),
+        reservesMemory: /sanitizer?=/.test(command),
         withheld: [...revision.entries.keys()].filter((path) => revision.isWithheld(path)),
         signal: AbortSignal.any([this.timeUp, ...(control ? [control.signal] : [])]),
         onSetup: () => report({ type: 'stage', text: `Running the setup at ${SIDES[side]}` }),

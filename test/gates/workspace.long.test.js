@@ -1,8 +1,6 @@
 import { execFileSync, spawnSync } from 'node:child_process';
 import fs from 'node:fs';
 import path from 'node:path';
-import { fileURLToPath } from 'node:url';
-import esbuild from 'esbuild';
 import { beforeAll, describe, expect, it, vi } from 'vitest';
 import { throwawayCopy } from '../../src/gates/throwaway-copy.ts';
 import { ObjectStore } from '../../src/infra/git/objects.ts';
@@ -10,6 +8,7 @@ import { openRepository } from '../../src/infra/git/repository.ts';
 import { listCopy } from '../../src/infra/git/worktree/checkout.ts';
 import { WorkArea } from '../../src/infra/sandbox/folders.ts';
 import * as sandbox from '../../src/infra/sandbox/sandbox.ts';
+import { bundleScript } from '../support/bundle.js';
 import { gate, settingsOf } from '../support/gates.js';
 import { Repo, scratch } from '../support/repo.js';
 import { needsSandbox } from '../support/sandbox.js';
@@ -40,13 +39,7 @@ describe.each(USERS)('a cached setup, for %s', (_, uid) => {
   needsSandbox(uid && { uid, gid: uid });
   let program;
   beforeAll(async () => {
-    program = path.join(scratch(), 'run.mjs');
-    fs.chmodSync(path.join(program, '../..'), 0o755);
-    await esbuild.build({
-      entryPoints: [fileURLToPath(new URL('../support/run-gates.js', import.meta.url))],
-      ...{ outfile: program, bundle: true, format: 'esm', platform: 'node' },
-      banner: { js: "import{createRequire as __from}from'node:module';const require=__from(import.meta.url);" },
-    });
+    program = await bundleScript('run-gates.js');
   });
 
   it('takes the room of one install for three commits, and no run alters it', () => {

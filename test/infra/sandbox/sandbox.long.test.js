@@ -5,12 +5,11 @@ import fs from 'node:fs';
 import net from 'node:net';
 import path from 'node:path';
 import { text } from 'node:stream/consumers';
-import { fileURLToPath } from 'node:url';
-import esbuild from 'esbuild';
 import { beforeAll, describe, expect, it } from 'vitest';
 import { WorkArea } from '../../../src/infra/sandbox/folders.ts';
 import { seatbelt } from '../../../src/infra/sandbox/seatbelt.ts';
-import { Repo, scratch } from '../../support/repo.js';
+import { bundleScript } from '../../support/bundle.js';
+import { Repo } from '../../support/repo.js';
 import { needsSandbox } from '../../support/sandbox.js';
 
 const NOBODY = 65_534;
@@ -18,13 +17,7 @@ const USERS = [['this user', undefined], ...(process.getuid() === 0 ? [['a user 
 
 let program;
 beforeAll(async () => {
-  program = path.join(scratch(), 'run.mjs');
-  fs.chmodSync(path.join(program, '../..'), 0o755);
-  await esbuild.build({
-    entryPoints: [fileURLToPath(new URL('../../support/run-sandboxed.js', import.meta.url))],
-    ...{ outfile: program, bundle: true, format: 'esm', platform: 'node' },
-    banner: { js: "import{createRequire as __from}from'node:module';const require=__from(import.meta.url);" },
-  });
+  program = await bundleScript('run-sandboxed.js');
 });
 
 /** A command that can be told from all others on the machine. */

@@ -4,6 +4,7 @@ import type { Hit, ObjectStore } from '../infra/git/objects.ts';
 import { type Entry, MODES } from '../infra/git/tree.ts';
 import { languageOf, MAX_CHARACTERS, parserFor } from '../infra/syntax/parser.ts';
 import type { Syntax, Tree } from '../infra/syntax/tree.ts';
+import { inBatches } from '../util/batches.ts';
 import { memoize, memoizeRecent, once, surplus, unique } from '../util/collections.ts';
 import { formatBytes } from '../util/text.ts';
 import type { Framework, TestDeclaration } from './frameworks/framework.ts';
@@ -65,10 +66,8 @@ export class RevisionReader {
   /** The lines that match any of the patterns. Git slows down sharply past a few hundred at once. */
   async search(patterns: string[], wholeWords = false): Promise<Hit[]> {
     const hits: Hit[][] = [];
-    for (const left = unique(patterns); left.length > 0; )
-      hits.push(
-        (await this.objects.search(this.revision, { pattern: left.splice(0, 250).join('|'), wholeWords })).hits,
-      );
+    for (const batch of inBatches(unique(patterns), 250))
+      hits.push((await this.objects.search(this.revision, { pattern: batch.join('|'), wholeWords })).hits);
     return hits.flat();
   }
 

@@ -2,6 +2,7 @@
 import { type Case, type Location, placesIn } from '../domain/case.ts';
 import { holds } from '../domain/citation.ts';
 import { isTestSide, kindOf } from '../domain/paths.ts';
+import { wordsOf } from '../domain/place.ts';
 import { commitsHeld } from '../infra/git/keep.ts';
 import { type Commit, readLog } from '../infra/git/log.ts';
 import { ObjectStore } from '../infra/git/objects.ts';
@@ -111,7 +112,7 @@ async function around(change: Change, places: Location[]): Promise<string> {
 
 /** Removed lines that have over half of the words of a line in question. A move shows only in these. */
 async function similarRemovals(change: Change, locations: Location[]): Promise<string> {
-  const wordsIn = ({ text }: Row) => unique(text.match(/[\p{L}\p{N}_]+/gu) ?? []);
+  const wordsIn = ({ text }: Row) => unique(wordsOf(text));
   const listed = change.listed.filter(({ path }) => !isTestSide(path) && kindOf(path) === 'code');
   const files = (await change.load(listed.slice(0, MAX_FILES_SEARCHED))).filter(({ skipped }) => !skipped);
   const rows = files.flatMap((file) => diffRows(file).map((row) => ({ file, row })));

@@ -29,6 +29,11 @@ export function number(text: string): number {
   return Number(text);
 }
 
+export const wholeNumber = (min: number, max: number) => (text: string) => {
+  if (/^\d+$/.test(text) && Number(text) >= min && Number(text) <= max) return Number(text);
+  throw new InvalidArgumentError(`Write a whole number from ${min} to ${max}.`);
+};
+
 export const format = () => new Option('--format <name>', 'how to print the receipt').choices(FORMATS);
 export const model = () => new Option('--model <provider/id>', 'the model, such as anthropic/claude-sonnet-5-5');
 export const depth = () => new Option('--depth <name>', 'how much to spend (default: normal)').choices(DEPTHS);

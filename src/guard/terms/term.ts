@@ -36,7 +36,7 @@ export type Kind =
   | 'assert'
   | 'other'; // the grammar's name for it
 
-const LONGEST_KEY = 200;
+const MAX_KEY_LENGTH = 200;
 
 export class Term {
   /** How many terms it holds, itself included, counting a shared part each time. */
@@ -64,7 +64,7 @@ export class Term {
     if (parts.length === 0 && kind !== 'record') this.knownKey = `${kind}:${text}`;
     else {
       const key = kind === 'record' ? `{${parts.map(keyOf).sort()}}` : `${kind}:${text}(${parts.map(keyOf)})`;
-      this.knownKey = key.length > LONGEST_KEY ? hash('sha1', key, 'base64') : key;
+      this.knownKey = key.length > MAX_KEY_LENGTH ? hash('sha1', key, 'base64') : key;
     }
     return this.knownKey;
   }

@@ -1,6 +1,7 @@
 // Tells, from tokens alone, what a fix found wrong and whether an earlier change brought it.
 import type { Expected } from '../../domain/case.ts';
 import { holds } from '../../domain/citation.ts';
+import { wordsOf } from '../../domain/place.ts';
 import { groupBy, surplus, unique } from '../../util/collections.ts';
 import type { CodeChange, CodeLine, CommittedCode } from './code-changes.ts';
 import { rangesOf } from './locations.ts';
@@ -34,7 +35,7 @@ const isName = (token: string) => /^[\p{L}_]/u.test(token);
 /** How often each word is in these files. */
 function wordCounts(files: ReadonlyMap<string, string[]>, lines: readonly CodeLine[]): (word: string) => number {
   const text = unique(lines.map(({ path }) => path)).flatMap((path) => files.get(path) ?? []);
-  const words = groupBy(text.join('\n').match(/[\p{L}\p{N}_]+/gu) ?? [], String);
+  const words = groupBy(wordsOf(text.join('\n')), String);
   return (word) => words.get(word)?.length ?? 0;
 }
 

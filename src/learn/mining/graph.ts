@@ -1,7 +1,7 @@
 import type { Commit } from '../../infra/git/log.ts';
 import { groupBy } from '../../util/collections.ts';
 
-const SHORTEST_ID = 6;
+const MIN_ID_LENGTH = 6;
 
 /** A change as its author proposed it. */
 export interface Proposed {
@@ -23,7 +23,7 @@ export class Graph {
   constructor(readonly commits: readonly Commit[]) {
     this.positions = new Map(commits.map(({ id }, position) => [id, position]));
     this.parents = commits.map(({ parents }) => parents.flatMap((id) => this.positions.get(id) ?? []));
-    this.byStart = groupBy(commits, ({ id }) => id.slice(0, SHORTEST_ID));
+    this.byStart = groupBy(commits, ({ id }) => id.slice(0, MIN_ID_LENGTH));
   }
 
   get(id: string | undefined): Commit | undefined {
@@ -35,7 +35,7 @@ export class Graph {
   }
 
   startingWith(prefix: string): Commit[] {
-    return this.byStart.get(prefix.slice(0, SHORTEST_ID))?.filter(({ id }) => id.startsWith(prefix)) ?? [];
+    return this.byStart.get(prefix.slice(0, MIN_ID_LENGTH))?.filter(({ id }) => id.startsWith(prefix)) ?? [];
   }
 
   precedes(earlier: Commit, later: Commit): boolean {

@@ -20,6 +20,7 @@ export async function intentOf(change: Change, description: string, asked = comm
   const lines = (await mask(texts.join('\n'))).split('\n');
   const [own, ...messages] = texts.map((text) => lines.splice(0, text.split('\n').length).join('\n'));
   const told = (some: string[]) => [own, ...some].filter(Boolean).join('\n\n');
+  const whole = told(messages);
   const changes = once(() =>
     changesOfEach(
       objects,
@@ -27,7 +28,7 @@ export async function intentOf(change: Change, description: string, asked = comm
     ),
   );
   return async (paths, maxBytes) => {
-    if (told(messages).length <= maxBytes) return told(messages);
+    if (whole.length <= maxBytes) return whole;
     const changed = await changes();
     const bearing = messages.filter((_, at) => changed[at]?.some(({ path }) => paths.includes(path)) ?? true);
     return clip(told(bearing), maxBytes);

@@ -196,7 +196,7 @@ const gapsIn = ({ files }: Investigation, unit: Unit): string[] =>
     return gap ? `${showPath(file.path)}: ${gap}` : [];
   });
 
-/** Another file's signal is shown with that file. What breaks there because of this unit is named in brief. */
+/** The guard's signals go only to the units that have their files. */
 function alreadyReported({ staticClaims }: Background, paths: string[]): string[] {
   const isHere = ({ path }: Claim) => Number(paths.includes(path));
   return staticClaims

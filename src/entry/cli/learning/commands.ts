@@ -1,16 +1,11 @@
-import { type Command, InvalidArgumentError, Option } from 'commander';
-import { action, contextTokens, depth, effort, model, number, program } from '../program.ts';
+import { type Command, Option } from 'commander';
+import { action, contextTokens, depth, effort, model, number, program, wholeNumber } from '../program.ts';
 
-const wholeUpTo = (max: number) => (text: string) => {
-  if (!/^\d+$/.test(text) || Number(text) < 1 || Number(text) > max)
-    throw new InvalidArgumentError(`Write a whole number from 1 to ${max}.`);
-  return Number(text);
-};
 const repeated = (one: string, all: string[] = []) => [...all, one];
 
 const base = () => new Option('--base <rev>', 'where to read the settings and lessons (default: the default branch)');
-const days = () => new Option('--days <n>', 'how long it lives (default: 90)').argParser(wholeUpTo(3650));
-const limit = () => new Option('--limit <n>', 'the most cases from each set').argParser(wholeUpTo(1_000_000));
+const days = () => new Option('--days <n>', 'how long it lives (default: 90)').argParser(wholeNumber(1, 3650));
+const limit = () => new Option('--limit <n>', 'the most cases from each set').argParser(wholeNumber(1, 1_000_000));
 
 const replaying = (command: Command) =>
   command
@@ -23,7 +18,7 @@ const replaying = (command: Command) =>
     .option('--budget-tokens <n>', 'most tokens for the whole run (default: those of one review)', number)
     .option('--budget-usd <x>', 'most dollars for the whole run (default: those of one review)', number)
     .option('--budget-minutes <n>', 'most time for one review', number)
-    .option('--concurrency <n>', 'reviews at once (default: 4)', wholeUpTo(64))
+    .option('--concurrency <n>', 'reviews at once (default: 4)', wholeNumber(1, 64))
     .option('--judge <provider/id>', 'a model that decides which findings describe the fault (default: their lines)')
     .option('--fresh', 'review again what an earlier run finished');
 
@@ -48,7 +43,7 @@ const mine = program
   .option('--base <rev>', 'whose history to read (default: the default branch and HEAD)')
   .option('--forge', "also read the descriptions of origin's pull requests")
   .option('--fixes <n|all>', 'how many fixes to trace, newest first (default: 600, or 30 seconds)', (text) =>
-    text === 'all' ? text : text === '0' ? 0 : wholeUpTo(10_000_000)(text),
+    text === 'all' ? text : text === '0' ? 0 : wholeNumber(1, 10_000_000)(text),
   );
 consulting(mine, '--confirm', 'have a model confirm each inferred link, and describe its fault').action(
   action(() => import('./mine.ts')),
@@ -113,7 +108,7 @@ consulting(lessons.command('propose'), '--draft', 'have a model draft a general 
   .action(onLessons('propose'));
 replaying(lessons.command('promote').description('replay a proposal, and write it to the lessons file if it helps'))
   .argument('[id]', 'a proposal (default: the only open one)')
-  .option('--limit <n>', 'the most other cases of each kind to replay', wholeUpTo(1_000_000))
+  .option('--limit <n>', 'the most other cases of each kind to replay', wholeNumber(1, 1_000_000))
   .action(onLessons('promote'));
 lessons
   .command('renew')

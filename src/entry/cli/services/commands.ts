@@ -1,10 +1,5 @@
 import { InvalidArgumentError } from 'commander';
-import { action, model, number, program } from '../program.ts';
-
-const wholeNumber = (min: number, max: number) => (text: string) => {
-  if (/^\d+$/.test(text) && Number(text) >= min && Number(text) <= max) return Number(text);
-  throw new InvalidArgumentError(`Write a whole number from ${min} to ${max}.`);
-};
+import { action, model, number, program, wholeNumber } from '../program.ts';
 
 /** Node takes an empty address, as from a variable that is not set, for every address. */
 function address(text: string): string {
